@@ -1,0 +1,1 @@
+"""The `oracles` command: one module per subcommand."""

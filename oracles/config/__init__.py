@@ -1,0 +1,1 @@
+"""The layered settings, and which of them a person has trusted."""

@@ -1,0 +1,1 @@
+"""The model: change, finding, outcome and newness. No I/O."""

@@ -1,0 +1,1 @@
+"""Claude Code's payloads, replies and settings. No other package knows them."""

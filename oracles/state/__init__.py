@@ -1,0 +1,1 @@
+"""What is remembered between calls. All of it is disposable."""

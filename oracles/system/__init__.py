@@ -1,0 +1,1 @@
+"""Processes, git, safe writes and finding tools."""
