@@ -1,0 +1,76 @@
+"""What a file's path says about the values in it."""
+
+import re
+from pathlib import PurePosixPath
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# A folder counts by its last word, which covers `__tests__`, `integration-tests` and `App.Tests`.
+_SAMPLE_FOLDERS = _words("""
+    test tests testing testdata testsuite testutil testutils unittest unittests spec specs e2e
+    fixture fixtures mock mocks snapshots cassettes stories cypress bench benches benchmarks
+    doc docs documentation example examples sample samples demo demos tutorial tutorials
+""")
+_SAMPLE_FOLDER_PREFIXES = _words("test tests docs example examples sample mock")
+# A file counts by any word of its name but the extension: `test_a.py`, `a.spec.ts`, `ATest.java`.
+_SAMPLE_FILE_WORDS = _words("""
+    test tests conftest spec fixture fixtures mock mocks stories example examples sample samples
+""")
+_SAMPLE_SUFFIXES = _words("""
+    .md .mdx .markdown .rst .adoc .asciidoc .pod .rdoc .snap .feature .example .sample
+""")
+_DOCUMENTS = _words("readme changelog changes contributing history news faq")
+
+_LOCKFILES = _words("""
+    package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved
+    go.sum go.work.sum .terraform.lock.hcl pylock.toml .secrets.baseline
+""")
+_MACHINE_ENDINGS = (
+    *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", "-lock.yml"),
+    *(".min.js", ".min.mjs", ".min.cjs", "-min.js", ".min.css", ".map", ".svg"),
+)
+_MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
+_MINIFIED_SIZE = 2000
+_MINIFIED_LINE_LENGTH = 300
+
+# `src/main/java/com/example/demo` is what project generators call production code.
+_JVM_PACKAGE = re.compile(r"\bsrc/main/(?:java|kotlin|scala)/.*")
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
+
+
+def is_sample(path: str) -> bool:
+    """Whether the file is a test, a fixture, an example or documentation."""
+    file = PurePosixPath(path)
+    folders = _JVM_PACKAGE.sub("", str(file.parent)).split("/")
+    return _is_sample_file(file) or any(_is_sample_folder(name) for name in folders)
+
+
+def is_machine_written(path: str, text: str) -> bool:
+    """Whether the file is a lockfile, minified code, a source map or an SVG image."""
+    name = PurePosixPath(path).name.lower()
+    if name in _LOCKFILES or name.endswith(_MACHINE_ENDINGS):
+        return True
+    if not name.endswith(_MINIFIABLE) or len(text) < _MINIFIED_SIZE:
+        return False
+    return len(text) / (text.count("\n") + 1) > _MINIFIED_LINE_LENGTH
+
+
+def _is_sample_folder(name: str) -> bool:
+    words = _split(name)
+    return bool(words) and (words[-1] in _SAMPLE_FOLDERS or words[0] in _SAMPLE_FOLDER_PREFIXES)
+
+
+def _is_sample_file(file: PurePosixPath) -> bool:
+    suffix = file.suffix.lower()
+    if suffix in _SAMPLE_SUFFIXES:
+        return True
+    if suffix in {"", ".txt"} and file.stem.lower() in _DOCUMENTS:
+        return True
+    return not _SAMPLE_FILE_WORDS.isdisjoint(_split(file.stem))
+
+
+def _split(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
