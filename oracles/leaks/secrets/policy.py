@@ -1,0 +1,94 @@
+"""Decides which candidates are reported, and which of those block."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+from oracles.leaks.leak import Leak
+from oracles.leaks.places import is_machine_written, is_sample
+from oracles.leaks.secrets import assignments, logins, notebooks, private_keys, tokens, web_tokens
+from oracles.leaks.secrets.candidate import Candidate, Evidence
+
+# The more specific comes first, and names a value that two of them find.
+_DETECTORS = (
+    tokens.detect,
+    private_keys.detect,
+    web_tokens.detect,
+    logins.detect,
+    assignments.detect,
+)
+_ALLOW_COMMENT = re.compile(r"pragma: ?(?:allow|white)list(?P<next>[ -]nextline)?[ -]secret")
+
+
+def find(text: str, path: str) -> list[Leak]:
+    """Every secret in the text of a file, in order. No two overlap."""
+    view = notebooks.decode(text) if path.lower().endswith(".ipynb") else notebooks.View(text)
+    if is_machine_written(path, text):
+        candidates = [c for c in tokens.detect(view.text) if c.evidence is Evidence.FORMAT]
+    else:
+        candidates = _without_allowed(_detect(view.text), view.text)
+    in_sample = is_sample(path)
+    return [
+        Leak(
+            candidate.rule,
+            candidate.kind,
+            view.original(candidate.start),
+            view.original(candidate.end),
+            blocks=_blocks(candidate.evidence, in_sample),
+        )
+        for candidate in _without_overlaps(candidates, len(view.text))
+        if not (in_sample and candidate.evidence is Evidence.DOUBTFUL)
+    ]
+
+
+def spans(text: str) -> list[tuple[int, int]]:
+    """What to mask in a text from anywhere: all that `find` could report, in order, merged."""
+    views = {notebooks.View(text), notebooks.decode(text)}
+    return _merged(
+        (view.original(candidate.start), view.original(candidate.end))
+        for view in views
+        for candidate in _detect(view.text)
+    )
+
+
+def _detect(text: str) -> list[Candidate]:
+    return [candidate for detect in _DETECTORS for candidate in detect(text)]
+
+
+def _blocks(evidence: Evidence, in_sample: bool) -> bool:
+    return evidence is Evidence.FORMAT or (evidence is Evidence.LIKELY and not in_sample)
+
+
+def _without_allowed(candidates: list[Candidate], text: str) -> list[Candidate]:
+    """An agent can write an allow comment too, so it never covers a provider's token."""
+    comments = list(_ALLOW_COMMENT.finditer(text)) if candidates else []
+    if not comments:
+        return candidates
+    line_ends = [match.start() for match in re.finditer("\n", text)]
+    allowed = {bisect_right(line_ends, c.start()) + bool(c["next"]) for c in comments}
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.evidence is Evidence.FORMAT
+        or allowed.isdisjoint(bisect_left(line_ends, at) for at in (candidate.start, candidate.end))
+    ]
+
+
+def _without_overlaps(candidates: list[Candidate], size: int) -> list[Candidate]:
+    taken = bytearray(size)
+    kept = []
+    for candidate in sorted(candidates, key=lambda c: c.evidence is not Evidence.FORMAT):
+        if taken.find(1, candidate.start, candidate.end) < 0:
+            taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
+            kept.append(candidate)
+    return sorted(kept, key=lambda candidate: candidate.start)
+
+
+def _merged(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

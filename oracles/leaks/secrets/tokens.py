@@ -1,0 +1,91 @@
+"""Finds tokens in the formats of their providers."""
+
+import importlib
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache
+
+from oracles.leaks.secrets.candidate import Candidate, Evidence
+from oracles.leaks.secrets.formats import FORMATS, Format
+from oracles.leaks.secrets.harmless import is_made_up
+from oracles.leaks.secrets.randomness import wordiness
+
+# Every token lies in such a run, and most of a source file does not.
+_RUN = re.compile(r"[A-Za-z0-9_.:/+=~$-]{20,}")
+# These end in a letter or a digit, and yet a token can start right after them.
+_SEPARATOR = re.compile(
+    r"(?:\\[nrtfvb0]|\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|%(?:25)?[0-9a-f]{2}|\[[0-9;]*m|\bbot)\Z",
+    re.IGNORECASE,
+)
+_BLOB_SIZE = 80
+_BLOB = re.compile(rf"[A-Za-z0-9+/]{{{_BLOB_SIZE}}}|[A-Za-z0-9_-]{{{_BLOB_SIZE}}}")
+_FIREBASE_WEB_CONFIG = re.compile(r"authDomain|AUTH_DOMAIN|\.firebaseapp\.com|\"current_key\"")
+
+# detect-secrets has import cycles, which two threads entering at different modules would trip on.
+_IMPORT_LOCK = threading.Lock()
+
+
+def detect(text: str) -> Iterator[Candidate]:
+    runs = "\n".join(_RUN.findall(text))
+    for token_format in FORMATS:
+        is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
+        if is_anchored and _pattern(token_format).search(runs):
+            yield from _tokens(text, token_format)
+
+
+def warm() -> None:
+    """Loads now what a scan would load on first need."""
+    for token_format in FORMATS:
+        _pattern(token_format)
+        if token_format.plugin:
+            _denylist(token_format.plugin)
+
+
+def _tokens(text: str, token_format: Format) -> Iterator[Candidate]:
+    for match in _pattern(token_format).finditer(text):
+        if _stands_alone(text, match.start()) and _is_genuine(match, token_format):
+            start = match.start("body") if token_format.labelled else match.start()
+            evidence = _evidence(match, token_format)
+            yield Candidate(token_format.rule, token_format.kind, start, match.end(), evidence)
+
+
+def _stands_alone(text: str, start: int) -> bool:
+    before = text[max(0, start - _BLOB_SIZE) : start]
+    if before[-1:].isalnum() and before[-1].isascii():
+        return _SEPARATOR.search(before[-12:]) is not None
+    return not (_BLOB.fullmatch(before) and wordiness(before) < 0.5)
+
+
+def _is_genuine(match: re.Match[str], token_format: Format) -> bool:
+    generated = match[0] if token_format.lead else match["body"]
+    if is_made_up(generated) or wordiness(generated) > 0.8:
+        return False
+    if token_format.plugin is None:
+        return True
+    # A plugin's own methods return only the prefix of some tokens, and can call their provider.
+    return any(pattern.search(match[0]) for pattern in _denylist(token_format.plugin))
+
+
+def _evidence(match: re.Match[str], token_format: Format) -> Evidence:
+    # Firebase gives apps a Google API key that is meant to be shipped to every user.
+    if token_format.rule == "google-api-key":
+        start = max(0, match.start() - 200)
+        if _FIREBASE_WEB_CONFIG.search(match.string, start, match.end() + 200):
+            return Evidence.DOUBTFUL
+    return Evidence.LIKELY if token_format.heuristic else Evidence.FORMAT
+
+
+@cache
+def _pattern(token_format: Format) -> re.Pattern[str]:
+    anchors = "|".join(re.escape(anchor) for anchor in token_format.anchors.split())
+    source = f"{token_format.lead}(?:{anchors})(?P<body>{token_format.body})(?![A-Za-z0-9])"
+    return re.compile(source, re.ASCII)
+
+
+@cache
+def _denylist(plugin: str) -> tuple[re.Pattern[str], ...]:
+    module_name, class_name = plugin.split(".")
+    with _IMPORT_LOCK:
+        module = importlib.import_module(f"detect_secrets.plugins.{module_name}")
+    return tuple(getattr(module, class_name)().denylist)

@@ -1,0 +1,60 @@
+"""Judges a value of no known format, once its surroundings say that it is a credential."""
+
+import re
+
+from oracles.leaks.secrets.candidate import Evidence
+from oracles.leaks.secrets.harmless import decode_base64, is_harmless, is_stock_password
+from oracles.leaks.secrets.randomness import looks_random, wordiness
+
+_SHORTEST_PASSWORD = 8
+_SHORTEST_GENERATED = 12
+_CLASSES = tuple(map(re.compile, ("[a-z]", "[A-Z]", "[0-9]", r"[^\w./:-]")))
+_PART = re.compile(r"[A-Za-z0-9+]{20,}")
+_SEPARATORS = re.compile(r"[_./:-]")
+_WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
+
+
+def judge_token(value: str) -> Evidence | None:
+    if len(value) < _SHORTEST_GENERATED or not _is_literal(value):
+        return None
+    return Evidence.LIKELY if _is_generated(value) else None
+
+
+def judge_password(value: str) -> Evidence | None:
+    """People choose passwords too, so one that only meets the usual rules is worth advice."""
+    if len(value) < _SHORTEST_PASSWORD or not _is_literal(value):
+        return None
+    if len(value) >= _SHORTEST_GENERATED and _is_generated(value):
+        return Evidence.LIKELY
+    has_digit = any(character.isdigit() for character in value)
+    if has_digit and _variety(value) >= 3 and not is_stock_password(value):
+        return Evidence.DOUBTFUL
+    return None
+
+
+def _is_literal(value: str) -> bool:
+    # A web token has a detector of its own, which knows the public ones.
+    return value.isascii() and not _WEB_TOKEN.match(value) and not is_harmless(value)
+
+
+def _is_generated(value: str) -> bool:
+    # A generated part is enough, whatever words an issuer puts before it.
+    if any(looks_random(part) for part in _PART.findall(value[:256])):
+        decoded = decode_base64(value)
+        return decoded is None or wordiness(decoded) < 0.8
+    if is_stock_password(value) or not looks_random(value):
+        return False
+    # Abbreviations are no words, yet `x-amz-sse-kms` is a name. A generator seldom separates.
+    parts = _SEPARATORS.split(value)
+    is_name = len(parts) > 1 and all(map(_is_plain, parts))
+    return not is_name and (_variety(value) > 1 or len(value) >= 16)
+
+
+def _is_plain(part: str) -> bool:
+    letters = part.rstrip("0123456789")
+    is_one_case = letters.islower() or letters.isupper() or letters.istitle()
+    return not letters or (letters.isalpha() and is_one_case and len(letters) < 12)
+
+
+def _variety(value: str) -> int:
+    return sum(pattern.search(value) is not None for pattern in _CLASSES)
