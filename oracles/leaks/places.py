@@ -22,7 +22,7 @@ _SAMPLE_FILE_WORDS = _words("""
 _SAMPLE_SUFFIXES = _words("""
     .md .mdx .markdown .rst .adoc .asciidoc .pod .rdoc .snap .feature .example .sample
 """)
-_DOCUMENTS = _words("readme changelog changes contributing history news faq")
+_DOCUMENTS = _words("readme changelog changes contributing history news faq metadata pkg-info")
 
 _LOCKFILES = _words("""
     package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved
@@ -30,7 +30,8 @@ _LOCKFILES = _words("""
 """)
 _MACHINE_ENDINGS = (
     *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", "-lock.yml"),
-    *(".min.js", ".min.mjs", ".min.cjs", "-min.js", ".min.css", ".map", ".svg"),
+    *(".min.js", ".min.mjs", ".min.cjs", "-min.js", ".min.css", ".chunk.js", ".bundle.js"),
+    *(".map", ".svg"),
 )
 _MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
 _MINIFIED_SIZE = 2000

@@ -13,6 +13,7 @@ from oracles.leaks.secrets.names import STEMS, Meaning, meaning
 from oracles.leaks.secrets.values import judge_password, judge_token
 
 _LONGEST_NAME = 60
+_LONG_VALUE = 100
 _STEM = re.compile("(?:" + "|".join(sorted(STEMS)) + r")[\wéè-]*+", re.ASCII)
 _NAME_START = re.compile(r"[\w.-]*")
 
@@ -20,16 +21,18 @@ _SPACE = r"[ \t]{0,60}+"
 _BLANK = r"\s{0,120}+"
 _QUOTE = r"""\\?["'`]"""
 _CLOSE = rf"(?:{_QUOTE})?[\])]?"
-_TYPE = r"(?::[ \w.&'<>\[\]|?]{1,40}| [A-Za-z ]{3,16}|\[\w{0,12}\]| \{ get;[ a-z;]{0,16}\})"
+_ANNOTATION = r": ?(?:&'static |[\w.&<>\[\]?]| ?\| ?|, ){1,40}+"
+_TYPE = rf"(?:{_ANNOTATION}| [A-Za-z ]{{3,16}}|\[\w{{0,12}}\]| \{{ get;[ a-z;]{{0,16}}\}})"
 _OPERATOR = r"(?:[!=]==?|=>|[:?]=|\|\|=?|\?\?=?|<-|[:=])"
+_ASSIGNS = rf"(?:{_TYPE}{_SPACE}=|{_SPACE}{_OPERATOR})"
 _CALLS = rf"(?:(?:new )?[\w.:\[\]&!<>]{{1,40}}+\({_BLANK}){{0,2}}(?:\w{{1,12}} ?[=:] ?)?"
-_FALLBACK = r"""(?:\|\||\?\?|\?:| or |default ?[=:(]|(?i:unwrap_or|orElse)\(|_[A-Z]+["'],)"""
+_FALLBACK = r"""(?:\|\||\?\?|\?:| or |default ?[=:(]|(?i:unwrap_or|orElse)\(|[A-Z]["'],)"""
 _VALUE_FIELD = rf"(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})? *[:=]{_SPACE}"
 
 # What stands between a name and a value in quotes.
 _LINKS_TO_QUOTED = (
-    rf"{_CLOSE}{_TYPE}?{_SPACE}{_OPERATOR}{_BLANK}[(\[{{]?{_BLANK}{_CALLS}",  # name: T = f("v")
-    rf"{_CLOSE}{_TYPE}?{_SPACE}[:=][^\n;{{]{{1,100}}?{_FALLBACK}{_BLANK}",  # name = env or "v"
+    rf"{_CLOSE}{_ASSIGNS}{_BLANK}[(\[{{]?{_BLANK}{_CALLS}",  # name: T = f("v")
+    rf"{_CLOSE}{_ASSIGNS}[^\n;{{]{{1,100}}?{_FALLBACK}{_BLANK}",  # name = env or "v"
     rf"{_CLOSE}{_SPACE}{_FALLBACK}{_BLANK}",  # env["NAME"] or "v"
     rf"{_QUOTE},{_BLANK}(?:default ?[=:] ?)?",  # set("name", "v")
     rf"(?:\.equals)?\({_BLANK}",  # setName("v")
@@ -48,21 +51,24 @@ _LINKS_TO_BARE = (
 )
 _QUOTED = (
     r"""(?:[bruBRUL@]|r\#)?(?P<quote>\\?(?:"{3}|'{3}|["'`]))"""
-    r"(?P<value>(?:(?!(?P=quote))\S){8,2000})(?P=quote)"
+    # The one secret with blanks in it is the app password of a Google account.
+    r"(?P<value>(?:(?!(?P=quote))\S){8,2000}+|[a-z]{4}(?: [a-z]{4}){3})(?P=quote)"
 )
 _BARE = r"""(?P<value>[^\s"'`\\]{8,2000}+)"""
 
 # Where a value without quotes ends before the next blank: a query, a connection string, a tag.
-_BARE_END = re.compile(r"&(?:amp;)?[a-z_]{2,}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>|[,;.)}\]]+$")
+_BARE_END = re.compile(r"&(?:amp;)?[a-z_]{2,}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>|&$")
 _EXPRESSION = re.compile(
     r"""
     [!&*$@(\[{<]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*
     (?: [(\[<] [\w$.,=:()\[\]<>*+-]* [)\]>(\[,;:] | [(\[<] )$
     | [!&*$@]*[A-Za-z_$][\w$]{0,30}(?:(?:\??\.|::|->)[A-Za-z_$][\w$]{0,30})+(?:$|[(\[,;:)|&])
-    | .*(?:\|\||&&|=>|==.|\)\.|\(\))
+    | [\w$.!(\[\])]+(?:\|\||&&)[\w$!(]+[.(\[|&;)]
+    | .*(?:=>[({]|===|\)\.[a-z_]{3}|\(\)(?:$|[,;.)])|[)}];[a-z]{2}) | ![01]\b
     """,
     re.VERBOSE,
 )
+_SETTING = re.compile(r"(?:^ *|\n *|ENV |--|login \S+ )[\w-]+\Z")
 _PLAIN = re.compile(r"[\w+/=.~-]+")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _AWS_SECRET_NAME = re.compile(r"aws.*secret|secret.?access.?key", re.IGNORECASE)
@@ -71,13 +77,20 @@ _AWS_SECRET = re.compile(r"(?=.*[A-Z])[A-Za-z0-9+/]{40}")
 
 def detect(text: str) -> Iterator[Candidate]:
     # The dotted capital I is the one character that grows when lowered, and would shift offsets.
-    for stem in _STEM.finditer(text.replace("İ", "I").lower()):
-        name = _name_ending_at(text, stem.end())
-        if named := meaning(name):
-            for start, end in _values_after(text, stem.end()):
-                if candidate := _judge(name, named, text[start:end], start):
-                    yield candidate
-                    break
+    lowered = text.replace("İ", "I").lower()
+    position = 0
+    while stem := _STEM.search(lowered, position):
+        position = stem.end()
+        name = _name_ending_at(text, position)
+        if (named := meaning(name)) is None:
+            continue
+        for start, end in _values_after(text, stem.end()):
+            # Or else each name inside a long value would have the rest of it judged again.
+            if end - start > _LONG_VALUE:
+                position = max(position, end - _LONGEST_NAME)
+            if candidate := _judge(name, named, text[start:end], start):
+                yield candidate
+                break
 
 
 def _name_ending_at(text: str, end: int) -> str:
@@ -104,20 +117,23 @@ def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
 def _bare_size(match: re.Match[str]) -> int:
     """How much of an unquoted text is a literal: none of it, if it reads as code."""
     written = match["value"]
-    if _EXPRESSION.match(written[:200]):
+    if _EXPRESSION.match(written[:_LONG_VALUE]):
         return 0
-    end = _BARE_END.search(written[:200])
-    value = written[: end.start()] if end else written
+    end = _BARE_END.search(written)
+    value = written[: end.start()] if end else written.rstrip(",;.)}]")
     # A quote right after punctuation opens a string: this was the start of a call.
-    opens_string = match.string.startswith(('"', "'", "`"), match.end()) and value[-1:] in "([{,:+"
-    follows_blank = match[0][: -len(written)].isspace()
-    if opens_string or (follows_blank and not _PLAIN.fullmatch(value) and not _ends_line(match)):
+    opens_string = match.string.startswith(('"', "'", "`"), match.end()) and written[-1] in "([{,:+"
+    if opens_string or not (_PLAIN.fullmatch(value) or _may_hold_symbols(match)):
         return 0
     return len(value)
 
 
-def _ends_line(match: re.Match[str]) -> bool:
-    return match.string[match.end() : match.end() + 1] in {"", "\n"}
+def _may_hold_symbols(match: re.Match[str]) -> bool:
+    """After a mere blank, symbols are the punctuation of prose, unless the line is a setting."""
+    if not match.string[match.start() : match.start("value")].isspace():
+        return True
+    before = match.string[max(0, match.start() - _LONGEST_NAME) : match.start()]
+    return _SETTING.search(before) is not None
 
 
 def _judge(name: str, named: Meaning, value: str, start: int) -> Candidate | None:

@@ -23,11 +23,11 @@ class Format:
 
 
 def _alnum(least: int, most: int | None = None) -> str:
-    return f"[A-Za-z0-9]{{{least},{most or least}}}"
+    return f"[A-Za-z0-9]{{{least},{most or least}}}+"
 
 
 def _hex(least: int, most: int | None = None) -> str:
-    return f"[0-9a-fA-F]{{{least},{most or least}}}"
+    return f"[0-9a-fA-F]{{{least},{most or least}}}+"
 
 
 def _urlsafe(least: int, most: int | None = None) -> str:
@@ -132,8 +132,10 @@ FORMATS = (
     Format("netlify-token", "Netlify token", "nfp_ nfc_ nfo_", _alnum(36, 40)),
     Format("planetscale-token", "PlanetScale token", "pscale_tkn_ pscale_pw_ pscale_oauth_",
            _urlsafe(32, 64)),
+    Format("openshift-token", "OpenShift token", "sha256~", _urlsafe(43)),
     Format("pulumi-token", "Pulumi token", "pul-", _hex(40)),
     Format("render-key", "Render API key", "rnd_", _alnum(28, 32)),
+    Format("scalingo-token", "Scalingo token", "tk-us-", _urlsafe(48)),
     Format("supabase-key", "Supabase secret key", "sb_secret_", _urlsafe(28, 50)),
     Format("supabase-token", "Supabase access token", "sbp_ sbp_v0_ sbp_oauth_", _alnum(40)),
     Format("tailscale-key", "Tailscale key", "tskey-", "[a-z]{3,8}-" + _urlsafe(28, 90)),
@@ -162,6 +164,7 @@ FORMATS = (
            rf"{_alnum(16)}\${_hex(32)}"),
     Format("easypost-key", "EasyPost API key", "EZAK", _alnum(54)),
     Format("flutterwave-key", "Flutterwave secret key", "FLWSECK-", _hex(32) + "-X"),
+    Format("plaid-token", "Plaid access token", "access-production-", _UUID),
     Format("shippo-token", "Shippo token", "shippo_live_", _hex(40)),
     Format("shopify-token", "Shopify token", "shpat_ shpca_ shppa_ shpss_", _hex(32)),
     Format("square-token", "Square token", "sq0atp-", _urlsafe(22, 60)),

@@ -13,60 +13,58 @@ from oracles.leaks.secrets.values import judge_password, judge_token
 class _Carrier:
     rule: str
     kind: str
-    anchors: tuple[str, ...]
-    pattern: str
+    openings: tuple[str, ...]
+    """Literal texts. A pattern that starts with one is found much faster than a choice of them."""
+    rest: str
     is_password: bool = True
+    requires: str = ""
+    """A literal further on, for an opening that is too common to search for in every text."""
 
 
 _USER = r"""[^\s:/"'`]{0,100}+"""
 _PASSWORD = r"""(?P<value>[^\s"'`\\]{6,200}+)"""
 _QUOTED = r"""["'](?P<value>[^\s"']{6,200}+)["']"""
+_OPTIONS = r"[^\n]{0,150}?"
 
 _CARRIERS = (
     _Carrier(
         "url-password",
         "password in a URL",
         ("://",),
-        rf"""://{_USER}:(?P<value>[^\s/"'`\\]{{6,200}})@(?P<host>[\w.\[$%{{-]{{1,100}})""",
+        rf"""{_USER}:(?P<value>[^\s/"'`\\]{{6,200}})@(?P<host>[\w.\[$%{{-]{{1,100}})""",
     ),
     _Carrier(
         "url-password",
         "password in a URL",
-        ("@tcp(",),
-        r""":(?P<value>[^\s:"'`]{6,100})@tcp\((?P<host>[\w.-]{0,100})""",
+        (":",),
+        r"""(?P<value>[^\s:"'`]{6,100})@tcp\((?P<host>[\w.-]{0,100})""",
+        requires="@tcp(",
     ),
     _Carrier(
         "authorization-header",
         "credential in an Authorization header",
-        ("Bearer", "bearer ", "Basic ", "Token ", "token ", "ApiKey "),
-        r"(?:[Bb]earer|Basic|(?<=[\"'`:] |.[\"'`])(?:[Tt]oken|ApiKey))(?: |%20)"
+        ("Bearer ", "Bearer%20", "bearer ", "Basic ", "Token ", "ApiKey ", "SSWS "),
         r"(?P<value>[\w.~+/|-]{16,2000}+={0,2})",
         is_password=False,
     ),
     _Carrier(
         "password",
         "password",
-        ("curl ",),
-        rf""" (?:-u ?|--user[ =])["']?{_USER}:{_PASSWORD}""",
+        ("curl",),
+        rf"""(?s:.{{0,300}}?) (?:-u ?|--user[ =])["']?{_USER}:{_PASSWORD}""",
     ),
     _Carrier(
         "password",
         "password",
-        ("mysql", "mariadb", "sshpass", "docker login", "redis-cli"),
-        r"(?:mysql|mariadb|sshpass|docker login|redis-cli(?=[^\n]{0,100} -a ))"
-        rf"""[^\n]{{0,150}}? -[pa] ?["']?(?!\d+\s){_PASSWORD}""",
+        ("mysql", "mariadb", "sshpass", "docker login", "az login"),
+        rf"""{_OPTIONS} -p ?["']?{_PASSWORD}""",
     ),
+    _Carrier("password", "password", ("redis-cli",), rf"""{_OPTIONS} -a ["']?{_PASSWORD}"""),
+    _Carrier("password", "password", ("IDENTIFIED BY ", "identified by "), _QUOTED),
     _Carrier(
         "password",
         "password",
-        ("IDENTIFIED BY", "identified by"),
-        rf"(?:IDENTIFIED BY|identified by) {_QUOTED}",
-    ),
-    _Carrier(
-        "password",
-        "password",
-        ("login(", "Auth(", "auth=(", "auth = (", "Credential(", "Credentials(", "Connection("),
-        r"(?:login|Auth|auth ?= ?|Credentials?|getConnection)\("
+        ("login(", "Auth(", "auth=(", "Credential(", "Credentials(", "getConnection("),
         rf"(?:[^,()\n]{{1,150}}+,\s{{0,40}}){{1,2}}{_QUOTED}\s{{0,40}}\)",
     ),
 )
@@ -77,10 +75,15 @@ _RESERVED_HOST = re.compile(
 
 def detect(text: str) -> Iterator[Candidate]:
     for carrier in _CARRIERS:
-        if any(anchor in text for anchor in carrier.anchors):
-            for match in _compile(carrier.pattern).finditer(text):
-                if evidence := _judge(match, carrier):
-                    yield Candidate(carrier.rule, carrier.kind, *match.span("value"), evidence)
+        for match in _matches(text, carrier):
+            if evidence := _judge(match, carrier):
+                yield Candidate(carrier.rule, carrier.kind, *match.span("value"), evidence)
+
+
+def _matches(text: str, carrier: _Carrier) -> Iterator[re.Match[str]]:
+    for opening in carrier.openings:
+        if (carrier.requires or opening) in text:
+            yield from _compile(re.escape(opening) + carrier.rest).finditer(text)
 
 
 def _judge(match: re.Match[str], carrier: _Carrier) -> Evidence | None:

@@ -35,11 +35,11 @@ _UNLOCKING = _words("""
 # With one of these, it identifies something.
 _IDENTIFYING = _words("""
     anti antiforgery asset bucket cache cancel cancellation column composite continuation contract
-    correlation csrf cursor dedup dedupe device doc entity etag event field file foreign gpg hash
-    host i18n idempotence idempotency image index issue item job lock lookup map marker message
-    next node object page pagination paging partition pgp previous primary project query range
-    record request resume routing row s3 shard sort storage sync task trace translation unique
-    upload verification verify xsrf
+    correlation csrf cursor dedup dedupe device dkim doc entity etag event field file foreign gpg
+    hash host i18n idempotence idempotency image index issue item job lock lookup map marker
+    message next node object page pagination paging partition pgp previous primary project query
+    range record request resume routing row s3 shard sort storage sync task trace translation
+    unique upload verification verify xsrf
 """)
 # With one of these, nothing is secret.
 _OPEN = _words("""

@@ -3,10 +3,19 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from dataclasses import replace
 
 from oracles.leaks.leak import Leak
 from oracles.leaks.places import is_machine_written, is_sample
-from oracles.leaks.secrets import assignments, logins, notebooks, private_keys, tokens, web_tokens
+from oracles.leaks.secrets import (
+    assignments,
+    documentation,
+    logins,
+    notebooks,
+    private_keys,
+    tokens,
+    web_tokens,
+)
 from oracles.leaks.secrets.candidate import Candidate, Evidence
 
 # The more specific comes first, and names a value that two of them find.
@@ -28,6 +37,8 @@ def find(text: str, path: str) -> list[Leak]:
     else:
         candidates = _without_allowed(_detect(view.text), view.text)
     in_sample = is_sample(path)
+    if not in_sample:
+        candidates = _doubting_examples(candidates, view.text)
     return [
         Leak(
             candidate.rule,
@@ -53,6 +64,18 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 def _detect(text: str) -> list[Candidate]:
     return [candidate for detect in _DETECTORS for candidate in detect(text)]
+
+
+def _doubting_examples(candidates: list[Candidate], text: str) -> list[Candidate]:
+    if not candidates:
+        return []
+    is_documentation = documentation.locator(text)
+    return [
+        replace(candidate, evidence=Evidence.DOUBTFUL)
+        if candidate.evidence is Evidence.LIKELY and is_documentation(candidate.start)
+        else candidate
+        for candidate in candidates
+    ]
 
 
 def _blocks(evidence: Evidence, in_sample: bool) -> bool:

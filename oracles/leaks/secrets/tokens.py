@@ -13,11 +13,13 @@ from oracles.leaks.secrets.randomness import wordiness
 
 # Every token lies in such a run, and most of a source file does not.
 _RUN = re.compile(r"[A-Za-z0-9_.:/+=~$-]{20,}")
+_IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,14}+(?![a-z])|[_.:/=-])+")
 # These end in a letter or a digit, and yet a token can start right after them.
 _SEPARATOR = re.compile(
     r"(?:\\[nrtfvb0]|\\x[0-9a-f]{2}|\\u[0-9a-f]{4}|%(?:25)?[0-9a-f]{2}|\[[0-9;]*m|\bbot)\Z",
     re.IGNORECASE,
 )
+_ALPHANUMERIC = re.compile("[A-Za-z0-9]")
 _BLOB_SIZE = 80
 _BLOB = re.compile(rf"[A-Za-z0-9+/]{{{_BLOB_SIZE}}}|[A-Za-z0-9_-]{{{_BLOB_SIZE}}}")
 _FIREBASE_WEB_CONFIG = re.compile(r"authDomain|AUTH_DOMAIN|\.firebaseapp\.com|\"current_key\"")
@@ -27,7 +29,7 @@ _IMPORT_LOCK = threading.Lock()
 
 
 def detect(text: str) -> Iterator[Candidate]:
-    runs = "\n".join(_RUN.findall(text))
+    runs = "\n".join(run for run in set(_RUN.findall(text)) if not _IDENTIFIER.fullmatch(run))
     for token_format in FORMATS:
         is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
         if is_anchored and _pattern(token_format).search(runs):
@@ -44,15 +46,18 @@ def warm() -> None:
 
 def _tokens(text: str, token_format: Format) -> Iterator[Candidate]:
     for match in _pattern(token_format).finditer(text):
-        if _stands_alone(text, match.start()) and _is_genuine(match, token_format):
+        if _stands_alone(text, *match.span()) and _is_genuine(match, token_format):
             start = match.start("body") if token_format.labelled else match.start()
             evidence = _evidence(match, token_format)
             yield Candidate(token_format.rule, token_format.kind, start, match.end(), evidence)
 
 
-def _stands_alone(text: str, start: int) -> bool:
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    # As lookarounds, these would fail each match in a long run, and retry at the next anchor.
+    if _ALPHANUMERIC.match(text, end):
+        return False
     before = text[max(0, start - _BLOB_SIZE) : start]
-    if before[-1:].isalnum() and before[-1].isascii():
+    if _ALPHANUMERIC.match(before[-1:]):
         return _SEPARATOR.search(before[-12:]) is not None
     return not (_BLOB.fullmatch(before) and wordiness(before) < 0.5)
 
@@ -79,7 +84,7 @@ def _evidence(match: re.Match[str], token_format: Format) -> Evidence:
 @cache
 def _pattern(token_format: Format) -> re.Pattern[str]:
     anchors = "|".join(re.escape(anchor) for anchor in token_format.anchors.split())
-    source = f"{token_format.lead}(?:{anchors})(?P<body>{token_format.body})(?![A-Za-z0-9])"
+    source = f"{token_format.lead}(?:{anchors})(?P<body>{token_format.body})"
     return re.compile(source, re.ASCII)
 
 

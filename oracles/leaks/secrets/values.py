@@ -10,7 +10,7 @@ _SHORTEST_PASSWORD = 8
 _SHORTEST_GENERATED = 12
 _CLASSES = tuple(map(re.compile, ("[a-z]", "[A-Z]", "[0-9]", r"[^\w./:-]")))
 _PART = re.compile(r"[A-Za-z0-9+]{20,}")
-_SEPARATORS = re.compile(r"[_./:-]")
+_SEPARATORS = re.compile(r"[_./:,=-]")
 _WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
 
 
@@ -45,7 +45,7 @@ def _is_generated(value: str) -> bool:
     if is_stock_password(value) or not looks_random(value):
         return False
     # Abbreviations are no words, yet `x-amz-sse-kms` is a name. A generator seldom separates.
-    parts = _SEPARATORS.split(value)
+    parts = _SEPARATORS.split(value.rstrip("="))
     is_name = len(parts) > 1 and all(map(_is_plain, parts))
     return not is_name and (_variety(value) > 1 or len(value) >= 16)
 
@@ -53,7 +53,7 @@ def _is_generated(value: str) -> bool:
 def _is_plain(part: str) -> bool:
     letters = part.rstrip("0123456789")
     is_one_case = letters.islower() or letters.isupper() or letters.istitle()
-    return not letters or (letters.isalpha() and is_one_case and len(letters) < 12)
+    return not letters or (letters.isalpha() and is_one_case and len(letters) < 16)
 
 
 def _variety(value: str) -> int:
