@@ -1,0 +1,34 @@
+"""Python files, through black."""
+
+from oracles.checks.oracle import Formatter
+from oracles.checks.project import Plan, Project
+from oracles.checks.python_configs import black_config
+from oracles.core.change import Source
+
+_EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    config = black_config(path, project) if path.endswith((".py", ".pyi")) else None
+    if config is None:
+        return None
+    program = project.tool("black", path, cure="install it in the project's .venv")
+    table = project.toml(config, "tool", "black") or {}
+    # For a file that it is given by name, black honours only `force-exclude`. It reads a pattern
+    # of several lines as a verbose one.
+    patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
+    excluded = "|".join(f"(?x:{each}\n)" if "\n" in each else f"(?-x:{each})" for each in patterns)
+    args = ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
+    return Plan(program, args, configs=(config,))
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    name = f"--stdin-filename={project.root / source.path}"
+    completed = project.run(plan, name, "-", stdin=source.text)
+    if completed.status and "cannot parse" in completed.complaint.lower():
+        return None
+    # Some versions print nothing for an excluded file.
+    return completed.expect().text or source.text
+
+
+FORMATTER = Formatter(name="black", plan=_plan, format=_format)

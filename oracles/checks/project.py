@@ -1,0 +1,118 @@
+"""What an oracle can ask of the project that it judges."""
+
+import os
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from oracles.config.settings import Settings
+from oracles.core.change import Source
+from oracles.core.errors import UnavailableError
+from oracles.system import files, folders, git, process, tools
+from oracles.system.deadline import Deadline
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How an oracle is run on a file. With the file's path and text, it decides the result."""
+
+    program: Path | None = None
+    args: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
+    folder: Path | None = None
+    """Where it runs, if not at the root."""
+    configs: tuple[Path, ...] = ()
+    """The other files that it reads, whether or not they exist."""
+
+
+@dataclass(frozen=True)
+class Project:
+    """A work tree as one request sees it."""
+
+    root: Path
+    env: Mapping[str, str]
+    """With PATH repaired."""
+    settings: Settings
+    deadline: Deadline = field(default_factory=Deadline)
+    is_agents_program: Callable[[Path], bool] = lambda _: False
+    _memos: dict[object, object] = field(default_factory=dict)
+
+    @property
+    def git(self) -> git.Git | None:
+        inside = os.path.exists(self.root / ".git")
+        return git.Git(self.root, self.env, self.deadline) if inside else None
+
+    def memo(self, key: object, compute: Callable[[], T]) -> T:
+        """Computes something once in this request, however many files need it."""
+        if key not in self._memos:
+            self._memos[key] = compute()
+        return cast(T, self._memos[key])
+
+    def above(self, path: str) -> Iterator[Path]:
+        """The folders that hold the file at `path`, from its own up to the root."""
+        return folders.upwards((self.root / path).parent, self.root)
+
+    def nearest(self, path: str, *names: str) -> Path | None:
+        """The closest file with one of `names`, beside or above the file at `path`."""
+        candidates = (folder / name for folder in self.above(path) for name in names)
+        return next(filter(os.path.isfile, candidates), None)
+
+    def text(self, file: Path) -> str:
+        return self.memo(("text", file), lambda: files.text_or_empty(file))
+
+    def toml(self, file: Path, *keys: str) -> dict[str, Any] | None:
+        """A table in another tool's config, or `None` if it is not there or cannot be read."""
+        table: object = _parsed_toml(self.text(file))
+        for key in keys:
+            table = table.get(key) if isinstance(table, dict) else None
+        return table if isinstance(table, dict) else None
+
+    def holds(self, source: Source) -> bool:
+        """Whether a tool that opens the file itself would read this very text."""
+        try:
+            content = files.read(self.root / source.path)
+        except files.UnreadableError:
+            return False
+        return bool(content and content.encoding == "utf-8" and content.text == source.text)
+
+    def tool(self, name: str, path: str, *, cure: str) -> Path:
+        """The program for the file at `path`: the project's own, else ours, else one on PATH."""
+        folder = (self.root / path).parent
+        return self.memo(("tool", name, folder), lambda: self._find(name, path, cure))
+
+    def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
+        assert plan.program
+        return process.run(
+            [str(plan.program), *plan.args, *args],
+            cwd=plan.folder or self.root,
+            env={**self.env, "NO_COLOR": "1", **dict(plan.env)},
+            deadline=self.deadline,
+            stdin=stdin.encode(),
+        )
+
+    def _find(self, name: str, path: str, cure: str) -> Path:
+        ours = tools.bundled(name)
+        if not self.settings.may_run_project_code:
+            candidates, cure = [ours], "run `oracles trust` to let this project's tools run"
+        else:
+            # A new worktree has no environment yet, and wants the versions of its main checkout.
+            own = tools.in_project(name, [*self.above(path), git.main_checkout(self.root)])
+            candidates = [own, ours, tools.on_path(name, self.env)]
+        for program in filter(None, candidates):
+            if not self.is_agents_program(program):
+                return program
+            cure = f"an agent wrote {program}, so it is not run; reinstall it"
+        raise UnavailableError(f"{name} is not available: {cure}")
+
+
+@lru_cache(maxsize=64)
+def _parsed_toml(text: str) -> dict[str, Any] | None:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return None

@@ -1,0 +1,54 @@
+"""Which of ruff and black a Python file's project has configured, and where."""
+
+import os
+import re
+from pathlib import Path
+
+from oracles.checks.project import Project
+
+_BLACK_HOOK = re.compile(
+    r"^[ \t-]*id:[ \t]*['\"]?black(-jupyter)?['\"]?[ \t]*(#.*)?$", re.MULTILINE
+)
+
+
+def ruff_configs(path: str, project: Project) -> list[Path]:
+    """The nearest ruff config, then those that it extends. Empty if there is none."""
+    chain: list[Path] = []
+    config = next(filter(None, (_ruff_config(each, project) for each in project.above(path))), None)
+    while config and config not in chain:
+        chain.append(config)
+        parent = (_ruff_table(config, project) or {}).get("extend")
+        config = (config.parent / parent).resolve() if isinstance(parent, str) else None
+    return chain
+
+
+def black_config(path: str, project: Project) -> Path | None:
+    """The file that selects black, unless a nearer one asks for ruff's formatter by name."""
+    for folder in project.above(path):
+        if _configures("black", folder / "pyproject.toml", project):
+            return folder / "pyproject.toml"
+        if _BLACK_HOOK.search(project.text(folder / ".pre-commit-config.yaml")):
+            return folder / ".pre-commit-config.yaml"
+        ruff = _ruff_config(folder, project)
+        if ruff and "format" in (_ruff_table(ruff, project) or {}):
+            return None
+    return None
+
+
+def _ruff_config(folder: Path, project: Project) -> Path | None:
+    for name in (".ruff.toml", "ruff.toml"):
+        if os.path.isfile(folder / name):
+            return folder / name
+    pyproject = folder / "pyproject.toml"
+    return pyproject if _configures("ruff", pyproject, project) else None
+
+
+def _ruff_table(config: Path, project: Project) -> dict[str, object] | None:
+    return project.toml(config, *(("tool", "ruff") if config.name == "pyproject.toml" else ()))
+
+
+def _configures(tool: str, pyproject: Path, project: Project) -> bool:
+    if project.toml(pyproject) is None:
+        # It is broken. Let the tool say so, rather than carry on as if it had no config.
+        return f"[tool.{tool}" in project.text(pyproject)
+    return project.toml(pyproject, "tool", tool) is not None

@@ -1,0 +1,117 @@
+"""Python files and notebooks, through ruff's linter and its formatter."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from oracles.checks.oracle import Formatter, TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.python_configs import black_config, ruff_configs
+from oracles.core import notebook
+from oracles.core.change import Source
+from oracles.core.finding import Finding, Tempo
+from oracles.core.place import Place
+
+_SUFFIXES = (".py", ".pyi", notebook.SUFFIX)
+_SYNTAX = "invalid-syntax"
+
+_CERTAIN_BUGS = ("--isolated", "--select=F821,F822,F823,F701,F702,F706,F707")
+"""For a project without a ruff config: undefined names, and code that Python will not compile."""
+
+_HALF_FINISHED = re.compile(
+    r"F401|F841|F842|B007|RUF059|RUF100|ARG\d+|PYI0(18|46|47|49)"  # not used yet
+    r"|I00\d|TCH?00[1-3]|RUF022"  # import order, and imports that only types need so far
+    r"|INP001"  # the package's `__init__.py` is still to come
+)
+
+_TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifying")
+"""Valid in a later Python than ruff's target, which without a config is only ruff's guess."""
+
+
+def _plan(path: str, project: Project, *args: str) -> Plan:
+    program = project.tool("ruff", path, cure="reinstall oracles, which brings it along")
+    # Whichever config applies, the nearest pyproject.toml may set the target version.
+    configs = (
+        *ruff_configs(path, project),
+        *filter(None, [project.nearest(path, "pyproject.toml")]),
+    )
+    return Plan(program, (*args, "--no-cache", "--force-exclude"), configs=configs)
+
+
+def _plan_lint(path: str, project: Project) -> Plan | None:
+    if not path.endswith(_SUFFIXES):
+        return None
+    rules = () if ruff_configs(path, project) else _CERTAIN_BUGS
+    return _plan(path, project, "check", *rules)
+
+
+def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+    # One process for many files is far quicker, but only stdin can take a text that is not on disk.
+    on_disk = {
+        str(project.root / source.path): source
+        for source in sources
+        if len(sources) > 1 and project.holds(source)
+    }
+    rows: dict[Source, list[dict[str, Any]]] = {source: [] for source in on_disk.values()}
+    if on_disk:
+        for row in _check(plan, project, "--", *on_disk):
+            rows[on_disk[row["filename"]]].append(row)
+    for source in sources:
+        if source not in rows:
+            name = f"--stdin-filename={source.path}"
+            rows[source] = _check(plan, project, name, "-", stdin=source.text)
+        yield from _findings(source, rows[source], guessing="--isolated" in plan.args)
+
+
+def _check(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dict[str, Any]]:
+    # These come last, to overrule a config or `args` that would have ruff write files.
+    fixed = ("--no-fix", "--no-fix-only", "--output-format=json")
+    completed = project.run(plan, *fixed, *args, stdin=stdin).expect({0, 1})
+    # Before 0.9, ruff printed nothing at all for an excluded file.
+    return list(json.loads(completed.text)) if completed.status or completed.text else []
+
+
+def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Iterator[Finding]:
+    cells = notebook.Notebook(source) if rows and source.suffix == notebook.SUFFIX else None
+    for row in rows:
+        too_new = bool(_TOO_NEW.search(row["message"]))
+        if too_new and guessing:
+            continue
+        rule = _SYNTAX if row["code"] in (None, "E999") else row["code"]
+        start, end = row["location"], row["end_location"]
+        finding = Finding(
+            "ruff",
+            rule,
+            source.path,
+            Place(start["row"], start["column"], end["row"], end["column"]),
+            row["message"],
+            remedy=(row["fix"] or {}).get("message") or "",
+            due=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
+            blinding=rule == _SYNTAX and not too_new,
+        )
+        yield cells.from_cell(row["cell"], finding) if cells else finding
+
+
+def _plan_format(path: str, project: Project) -> Plan | None:
+    if path.endswith(_SUFFIXES) and ruff_configs(path, project) and not black_config(path, project):
+        return _plan(path, project, "format")
+    return None
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    is_notebook = source.suffix == notebook.SUFFIX
+    if is_notebook and not notebook.Notebook(source).script:
+        return None
+    completed = project.run(plan, f"--stdin-filename={source.path}", "-", stdin=source.text)
+    if completed.status and f"Failed to parse {source.path}" in completed.complaint:
+        return None
+    formatted = Source(source.path, completed.expect().text)
+    # Ruff also sorts a notebook's JSON keys, which alone is no reason to rewrite it.
+    if is_notebook and notebook.Notebook(formatted).script == notebook.Notebook(source).script:
+        return source.text
+    return formatted.text
+
+
+LINTER = TextOracle(name="ruff", plan=_plan_lint, inspect=_inspect)
+FORMATTER = Formatter(name="ruff-format", plan=_plan_format, format=_format)

@@ -1,0 +1,140 @@
+"""Runs the rules through ast-grep.
+
+On stdin, ast-grep knows no path, so `files:` and `ignores:` could not apply; and the text before
+an edit is not on the disk. So the texts are laid out in a temporary folder under their own paths.
+"""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.oracle import Problem
+from oracles.checks.project import Plan, Project
+from oracles.checks.rules import catalogue
+from oracles.checks.rules.catalogue import Catalogue, Rule
+from oracles.core import notebook
+from oracles.core.change import Source
+from oracles.core.finding import Finding, Severity
+from oracles.core.place import Place
+from oracles.system.process import Completed
+
+_CONFIG = ".oracles-sgconfig.yml"
+_BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
+_CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
+
+
+def plan(path: str, project: Project) -> Plan:
+    program = project.tool("ast-grep", path, cure="reinstall oracles, which brings it along")
+    return Plan(program, ("scan",), configs=_catalogue(path, project).files)
+
+
+def inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding | Problem]:
+    known = _catalogue(sources[0].path, project)
+    yield from map(Problem, known.problems)
+    for base in dict.fromkeys(rule.base for rule in known.rules):
+        rules = tuple(rule for rule in known.rules if rule.base == base)
+        with tempfile.TemporaryDirectory(prefix="oracles-", dir=_temporary(project)) as folder:
+            tree = Path(folder, "tree")
+            yield from _scan(sources, base, replace(known, rules=rules), tree, plan, project)
+
+
+def _catalogue(path: str, project: Project) -> Catalogue:
+    sgconfig = project.nearest(path, *catalogue.CONFIG_NAMES)
+    return project.memo(("rules", sgconfig), lambda: catalogue.load(sgconfig, project))
+
+
+def _temporary(project: Project) -> str | None:
+    chosen = project.env.get("TMPDIR", "")
+    return chosen if os.path.isabs(chosen) and os.path.isdir(chosen) else None
+
+
+def _scan(
+    sources: Sequence[Source],
+    base: Path,
+    known: Catalogue,
+    tree: Path,
+    plan: Plan,
+    project: Project,
+) -> Iterator[Finding | Problem]:
+    by_name = {str((project.root / source.path).relative_to(base)): source for source in sources}
+    notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
+    for name, source in by_name.items():
+        cells = notebooks.get(source.path)
+        _write(tree / name, cells.script if cells else source.text)
+    _write_rules(tree, known)
+
+    # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
+    while True:
+        arguments = (f"--config={_CONFIG}", "--json=stream", "--", *by_name)
+        completed = project.run(replace(plan, folder=tree), *arguments)
+        if blamed := _BLAMED_RULE.search(completed.complaint):
+            (tree.parent / f"rules/{blamed[1]}.yml").unlink()
+            yield _broken(known.rules[int(blamed[1])], completed, project)
+        elif completed.status > 1 and (known.utilities or known.languages):
+            known = replace(known, utilities=(), languages={})
+            _write_config(tree, known)
+            yield Problem(f"sgconfig.yml or one of its `utilDirs` is broken: {_cause(completed)}")
+        else:
+            break
+    if completed.status and not completed.stdout:
+        raise completed.failure()
+
+    ids = {rule.id for rule in known.rules}
+    for line in completed.expect({0, 1}).stdout.splitlines():
+        row = json.loads(line)
+        # It has built-in rules too, such as one for a suppression that is not needed.
+        if row["ruleId"] in ids:
+            finding = _finding(by_name[row["file"]], row)
+            cells = notebooks.get(finding.path)
+            yield cells.from_script(finding) if cells else finding
+
+
+def _write_rules(tree: Path, known: Catalogue) -> None:
+    for folder, rules in (("rules", known.rules), ("utilities", known.utilities)):
+        for number, rule in enumerate(rules):
+            _write(tree.parent / f"{folder}/{number}.yml", rule.text)
+    _write_config(tree, known)
+
+
+def _write_config(tree: Path, known: Catalogue) -> None:
+    globs = {"python": [], **known.languages.get("languageGlobs", {})}
+    config = {
+        **known.languages,
+        "ruleDirs": ["../rules"],
+        "utilDirs": ["../utilities"] if known.utilities else [],
+        "languageGlobs": globs | {"python": [*globs["python"], f"*{notebook.SUFFIX}"]},
+    }
+    # Globs are relative to the config's folder, so it stands among the texts.
+    _write(tree / _CONFIG, json.dumps(config))
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+
+
+def _broken(rule: Rule, completed: Completed, project: Project) -> Problem:
+    file = catalogue.shown(rule.file, project)
+    return Problem(f"{file}: the rule `{rule.id}` is broken: {_cause(completed)}")
+
+
+def _cause(completed: Completed) -> str:
+    return " ".join(_CAUSE.findall(completed.complaint)[-2:]) or str(completed.failure())
+
+
+def _finding(source: Source, row: dict[str, Any]) -> Finding:
+    start, end = row["range"]["start"], row["range"]["end"]
+    return Finding(
+        "rules",
+        row["ruleId"],
+        source.path,
+        Place(start["line"] + 1, start["column"] + 1, end["line"] + 1, end["column"] + 1),
+        row["message"] or "This code matches the rule",
+        remedy=row["note"] or "",
+        severity=Severity.BLOCK if row["severity"] == "error" else Severity.ADVISE,
+    )

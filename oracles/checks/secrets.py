@@ -1,0 +1,64 @@
+"""Credentials in any text that git would commit."""
+
+from collections.abc import Iterator, Sequence
+
+from oracles.checks.oracle import Problem, TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.place import LineIndex
+from oracles.leaks import secrets
+from oracles.leaks.secrets import baseline
+
+_BASELINE = ".secrets.baseline"
+_REMEDY = (
+    "Read it from an environment variable, or keep it in a file that git ignores, such as .env. "
+    "If it is no secret, a person can allow its fingerprint in oracles.toml."
+)
+
+
+def _plan(path: str, project: Project) -> Plan:
+    return Plan(configs=(project.root / _BASELINE,))
+
+
+def _inspect(
+    sources: Sequence[Source], plan: Plan, project: Project
+) -> Iterator[Finding | Problem]:
+    accepted = None
+    if listing := project.text(project.root / _BASELINE):
+        try:
+            accepted = baseline.parse(listing)
+        except ValueError as error:
+            yield Problem(f"{_BASELINE} allows nothing: {error}")
+    allowed = project.settings.of("secrets").allow
+
+    for source in sources:
+        leaks = secrets.find(source.text, source.path)
+        index = LineIndex(source.text if leaks else "")
+        for leak in leaks:
+            fingerprint = secrets.fingerprint(source.text[leak.start : leak.end])
+            if fingerprint in allowed or (
+                accepted and accepted.allows(source.path, source.text, leak)
+            ):
+                continue
+            yield Finding(
+                "secrets",
+                leak.rule,
+                source.path,
+                index.place(leak.start, leak.end),
+                f"{leak.kind} (fingerprint {fingerprint})",
+                _REMEDY,
+                Severity.BLOCK if leak.blocks else Severity.ADVISE,
+                identity=fingerprint,
+            )
+
+
+ORACLE = TextOracle(
+    name="secrets",
+    plan=_plan,
+    inspect=_inspect,
+    tempo=Tempo.WRITE,
+    any_file=True,
+    lints=False,
+    warm=secrets.warm,
+)

@@ -1,0 +1,52 @@
+"""The `oracles` command."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from oracles.cli import check, daemon, demo, install, trust
+from oracles.core.errors import OraclesError
+from oracles.leaks.mask import mask
+from oracles.state import log
+from oracles.system import process
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(install.install)
+app.command()(install.uninstall)
+app.command()(check.check)
+app.command()(trust.trust)
+app.command()(demo.demo)
+app.add_typer(daemon.app, name="daemon")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"oracles {version('oracles')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Catch a coding agent's mistakes the second it makes them."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except Exception as error:
+        problem = str(error) if isinstance(error, OraclesError) else log.fault(error, os.environ)
+        for line in mask(problem).splitlines():
+            print(f"oracles: {line}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        process.kill_all()

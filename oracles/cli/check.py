@@ -1,0 +1,102 @@
+"""`oracles check`."""
+
+import os
+import sys
+from contextlib import closing
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oracles.checks import registry
+from oracles.checks.project import Project
+from oracles.config.schema import suggestion
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Tempo
+from oracles.engine import workspace
+from oracles.engine.judge import enabled, judge
+from oracles.engine.selection import Selection, select
+from oracles.report import json, lines, text
+from oracles.state.ledger import Ledger
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class Depth(StrEnum):
+    EDIT = "edit"
+    STOP = "stop"
+
+
+_RENDERERS = {Format.TEXT: text.render, Format.JSON: json.render}
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")
+    ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Compare with the merge base with REF.")
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Judge the index.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Count everything as new.")] = False,
+    tempo: Annotated[
+        Depth, typer.Option(help="`edit` leaves out what waits for the end of a turn.")
+    ] = Depth.STOP,
+    only: Annotated[str, typer.Option(metavar="ORACLE,...", help="Only these oracles.")] = "",
+    rules: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", exists=True, file_okay=False, help="Also use these rules."),
+    ] = None,
+    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.TEXT,
+) -> None:
+    """Report what is new since HEAD, untracked files included. It never writes a file.
+
+    The exit status is 0 if clean, 1 for a blocking finding, and 2 if something failed.
+    """
+    if sum([base is not None, staged, everything]) > 1:
+        raise OraclesError("choose one of --base, --staged and --all")
+    if base == "":
+        raise OraclesError("--base needs a branch or a commit")
+    with closing(Ledger("", os.environ)) as ledger:
+        project = _project(paths or [], rules or [], ledger)
+        pace = Tempo[tempo.name]
+        oracles = enabled(project, pace, _names(only))
+        changes, unread = select(Selection(paths or (), base, staged, everything), project)
+        try:
+            verdict = judge(changes, project, pace, oracles, unread)
+        finally:
+            # After Ctrl-C, this keeps the other threads from starting anything more.
+            project.deadline.abandoned.set()
+    print(_RENDERERS[output](verdict))
+    raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
+
+
+def _project(paths: list[Path], rule_dirs: list[Path], ledger: Ledger) -> Project:
+    cwd = Path.cwd()
+    first = paths[0].resolve() if paths else cwd
+    in_agents_shell = bool(os.environ.get("CLAUDECODE"))
+    folder = first if first.is_dir() else first.parent
+    project = workspace.open_project(folder, cwd, os.environ, needs_trust=in_agents_shell)
+    settings = project.settings
+    if settings.problems:
+        raise OraclesError("\n".join(settings.problems))
+    for line in lines.untrusted(settings.untrusted):
+        print(f"oracles: {line}", file=sys.stderr)
+    if in_agents_shell:
+        project = replace(project, is_agents_program=ledger.is_agents_program)
+    folders = (*settings.rule_dirs, *(each.resolve() for each in rule_dirs))
+    return replace(project, settings=replace(settings, rule_dirs=folders))
+
+
+def _names(only: str) -> list[str]:
+    names = [name.strip() for name in only.split(",") if name.strip()]
+    for name in names:
+        if name not in registry.NAMES:
+            hint = suggestion(name, registry.NAMES) or f"; there are {', '.join(registry.NAMES)}"
+            raise OraclesError(f'unknown oracle "{name}"{hint}')
+    return names

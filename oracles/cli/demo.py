@@ -1,0 +1,92 @@
+"""`oracles demo`: a short run of edits through the real hook, in a temporary repository."""
+
+import os
+import random
+import string
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.daemon import client, lifecycle
+from oracles.host import wiring
+from oracles.host.stand_in import Heard, StandIn
+from oracles.system import tools
+from oracles.system.deadline import Deadline
+from oracles.system.git import Git
+
+_FILES = {
+    "ruff.toml": 'lint.select = ["E", "F"]\n',
+    ".oracles/rules/refund-is-audited.yml": """\
+id: refund-is-audited
+language: python
+severity: error
+message: This refund is never audited
+note: Call audit(order) before the money moves.
+rule:
+  kind: function_definition
+  has: {pattern: bank.refund($$$), stopBy: end}
+  not:
+    has: {pattern: audit($$$), stopBy: end}
+""",
+    "shop.py": """\
+import os
+
+from payments import audit, bank
+
+
+def total(order):
+    return sum(line.price for line in order.lines) + legacy_fee
+
+
+def refund(order):
+    audit(order)
+    bank.refund(order.id, total(order))
+""",
+}
+
+
+def demo() -> None:
+    """Play a few edits through the real hook, and show what the agent would be told."""
+    hook = tools.bundled(wiring.EXECUTABLE)
+    if hook is None:
+        raise OraclesError(f"{wiring.EXECUTABLE} is not beside this Python; reinstall oracles")
+    with tempfile.TemporaryDirectory(prefix="oracles-demo-") as folder:
+        # A home of its own: the demo reads none of the person's config, and leaves nothing behind.
+        env = {
+            "HOME": folder,
+            "XDG_RUNTIME_DIR": folder,
+            "PATH": os.environ.get("PATH", os.defpath),
+        }
+        agent = StandIn.running([str(hook)], _repository(Path(folder, "shop"), env), env)
+        address = client.address(env)
+        print("shop.py has old debt: an unused import and an undefined name.")
+        try:
+            lifecycle.start(address, env)
+            for title, heard in _edits(agent):
+                print(f"\n{title} ({heard.seconds * 1000:.0f} ms)")
+                said = "\n".join(filter(None, [heard.agent, heard.person]))
+                print(textwrap.indent(said or "(silence)", "    "))
+        finally:
+            lifecycle.stop(address)
+
+
+def _repository(root: Path, env: dict[str, str]) -> Path:
+    for name, text in _FILES.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    Git(root, env, Deadline()).run("init", "--quiet")
+    return root
+
+
+def _edits(agent: StandIn) -> Iterator[tuple[str, Heard]]:
+    yield "A harmless edit", agent.edit("shop.py", "line.price for", "line.net for")
+    yield "A typo", agent.edit("shop.py", "total(order))", "totl(order))")
+    yield "The typo mended", agent.edit("shop.py", "totl(order))", "total(order))")
+    yield "A required call deleted", agent.edit("shop.py", "    audit(order)\n", "")
+    yield "Put back, untidily", agent.edit("shop.py", "    bank.", "    audit( order )\n    bank.")
+    token = "ghp_" + "".join(random.sample(string.ascii_letters + string.digits, 36))
+    yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{token}"\n')
+    logged = '    print("refund for", order.email)\n    bank.'
+    yield "An address in a log", agent.edit("shop.py", "    bank.", logged)

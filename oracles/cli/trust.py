@@ -1,0 +1,33 @@
+"""`oracles trust`."""
+
+import os
+import sys
+from pathlib import Path
+
+import typer
+
+from oracles.checks import registry
+from oracles.config import layers
+from oracles.config import trust as store
+from oracles.core.errors import OraclesError
+from oracles.engine import workspace
+
+
+def trust() -> None:
+    """Let hooks use the commands, arguments and outside paths in this project's config."""
+    if os.environ.get("CLAUDECODE") or not sys.stdin.isatty():
+        raise OraclesError("only a person can trust a project; run this in a terminal of your own")
+    root = workspace.root_of(Path.cwd(), Path.cwd())
+    problems: list[str] = []
+    layer = layers.project_layer(root, registry.NAMES, problems)
+    if problems:
+        raise OraclesError("\n".join(problems))
+
+    grants = store.grants(layer, root, os.environ)
+    print(f"Hooks will run the tools of {root} without asking{', with:' if grants else '.'}")
+    for grant in grants:
+        print(f"  {grant.text}")
+    if not typer.confirm("Trust this?"):
+        raise typer.Exit(1)
+    store.record(root, os.environ, grants)
+    print("Trusted." + (" A changed value will need your trust again." if grants else ""))

@@ -1,0 +1,111 @@
+"""Reads the config files and merges them, later layers winning key by key."""
+
+import os
+import tomllib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+
+from oracles.config import schema, trust
+from oracles.config.schema import Table
+from oracles.config.settings import OracleSettings, Settings
+from oracles.core.errors import OraclesError
+from oracles.system import files, folders, git
+
+FILE_NAME = "oracles.toml"
+
+
+def load(
+    root: Path, env: Mapping[str, str], oracles: Collection[str], *, needs_trust: bool
+) -> Settings:
+    """Never raises for a bad config: a typo in one key must not switch every check off."""
+    problems: list[str] = []
+    personal = _personal_layer(env, oracles, problems)
+    project = project_layer(root, oracles, problems)
+
+    untrusted: list[str] = []
+    confined = needs_trust and personal.get("project_tools") == "trusted"
+    if needs_trust and (confined or trust.grants(project, root, env)):
+        try:
+            trusted = trust.read(root, env)
+        except OraclesError as error:
+            problems.append(str(error))
+            trusted = None
+        confined = confined and trusted is None
+        for grant in trust.grants(project, root, env):
+            if grant.digest not in (trusted or ()):
+                grant.withdraw_from(project)
+                untrusted.append(grant.name)
+
+    layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
+    merged = reduce(_merge, layers)
+    return Settings(
+        exclude=merged.get("exclude", ()),
+        rule_dirs=tuple(folders.expand(name, env, root) for name in merged.get("rule_dirs", ())),
+        path=merged.get("path", ()),
+        **merged.get("edit", {}),
+        oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
+        may_run_project_code=not confined,
+        problems=tuple(problems),
+        untrusted=tuple(untrusted),
+    )
+
+
+def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> Table:
+    section = schema.for_project(oracles)
+    if os.path.lexists(root / FILE_NAME):
+        report = _reporter(FILE_NAME, problems)
+        return schema.check(_read(root / FILE_NAME, report), section, report)
+    # A broken pyproject.toml that does not mention us is the syntax oracle's business.
+    if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
+        return {}
+    report = _reporter("pyproject.toml", problems)
+    tools = _read(root / "pyproject.toml", report).get("tool")
+    ours = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
+    valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
+    return dict(valid.get("oracles", {}))
+
+
+def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: list[str]) -> Table:
+    path = folders.config(env) / FILE_NAME
+    report = _reporter(str(path), problems)
+    return schema.check(_read(path, report), schema.for_person(oracles), report)
+
+
+def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
+    for name, table in personal.get("project", {}).items():
+        if git.common_folder(folders.expand(name, env, folders.home(env))) == git.common_folder(
+            root
+        ):
+            yield table
+
+
+def _variables(env: Mapping[str, str], problems: list[str]) -> Table:
+    budget = env.get("ORACLES_BUDGET_MS", "").strip()
+    if budget.isdecimal() and int(budget) > 0:
+        return {"edit": {"budget_ms": int(budget)}}
+    if budget:
+        problems.append(f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"')
+    return {}
+
+
+def _read(path: Path, report: Callable[[str], None]) -> Table:
+    try:
+        content = files.read(path)
+        return tomllib.loads(content.text) if content else {}
+    except files.UnreadableError as error:
+        report(str(error))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        report(f"not valid TOML: {error}")
+    return {}
+
+
+def _reporter(file: str, problems: list[str]) -> Callable[[str], None]:
+    return lambda problem: problems.append(f"{file}: {problem}")
+
+
+def _merge(lower: Table, upper: Table) -> Table:
+    return lower | {
+        key: _merge(lower.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in upper.items()
+    }

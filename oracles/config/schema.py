@@ -1,0 +1,126 @@
+"""The keys that a config may have, and errors that name the file, the key and the nearest one."""
+
+import json
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from oracles.core.finding import Severity
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Value:
+    expected: str
+    accepts: Callable[[Any], bool]
+    convert: Callable[[Any], object] = lambda value: value
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    keys: Mapping[str, "Value | Section"]
+    others: "Section | None" = None
+    """What a key that the user names holds, as in `[project."~/code/app"]`."""
+
+
+def _one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
+    expected = " or ".join(f'"{choice}"' for choice in choices)
+    return Value(expected, lambda value: value in choices, convert, choices)
+
+
+def _are_words(values: Iterable[object]) -> bool:
+    return all(isinstance(value, str) and "\0" not in value for value in values)
+
+
+_FLAG = Value("true or false", lambda value: isinstance(value, bool))
+_SECONDS = Value(
+    "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf
+)
+_COUNT = Value("a whole number above 0", lambda value: type(value) is int and value > 0)
+_WORDS = Value(
+    "a list of strings", lambda value: isinstance(value, list) and _are_words(value), tuple
+)
+_VARIABLES = Value(
+    "a table of strings",
+    lambda value: isinstance(value, dict) and _are_words([*value, *value.values()]),
+    lambda value: tuple(sorted(value.items())),
+)
+
+_ANY_ORACLE = {
+    "enabled": _FLAG,
+    "severity": _one_of(*Severity, convert=Severity),
+    "exclude": _WORDS,
+    "ignore": _WORDS,
+    "timeout_s": _SECONDS,
+}
+_WRAPPED_TOOL = {"args": _WORDS, "env": _VARIABLES}
+_OUR_OWN: Mapping[str, Mapping[str, Value]] = {
+    "secrets": {"allow": _WORDS},
+    "pii": {"names": _WORDS, "maskers": _WORDS},
+    "syntax": {},
+    "conflicts": {},
+}
+
+
+def for_project(oracles: Collection[str]) -> Section:
+    tables = {
+        name: Section({**_ANY_ORACLE, **_OUR_OWN.get(name, _WRAPPED_TOOL)}) for name in oracles
+    }
+    return Section(
+        {
+            "exclude": _WORDS,
+            "rule_dirs": _WORDS,
+            "edit": Section({"budget_ms": _COUNT, "format": _one_of("fix", "check", "off")}),
+            "oracle": Section(tables),
+        }
+    )
+
+
+def for_person(oracles: Collection[str]) -> Section:
+    project = Section({**for_project(oracles).keys, "path": _WORDS})
+    return Section(
+        {
+            **project.keys,
+            "project_tools": _one_of("all", "trusted"),
+            "project": Section({}, others=project),
+        }
+    )
+
+
+def check(
+    table: Table, section: Section, report: Callable[[str], None], at: tuple[str, ...] = ()
+) -> Table:
+    """The valid part of `table`, converted. Each key that is left out is reported."""
+    where = f" in [{'.'.join(at)}]" if at else ""
+    valid: Table = {}
+    for key, value in table.items():
+        match section.keys.get(key, section.others):
+            case None:
+                known = f"; the keys are {', '.join(section.keys)}"
+                report(f"unknown key {_shown(key)}{where}{suggestion(key, section.keys) or known}")
+            case Section() as inner if isinstance(value, dict):
+                valid[key] = check(value, inner, report, (*at, key))
+            case Section():
+                report(f"{_shown(key)}{where} must be a table, not {_shown(value)}")
+            case Value() as rule if rule.accepts(value):
+                valid[key] = rule.convert(value)
+            case Value() as rule:
+                hint = suggestion(str(value), rule.choices)
+                report(f"{_shown(key)}{where} must be {rule.expected}, not {_shown(value)}{hint}")
+    return valid
+
+
+def suggestion(word: str, valid: Iterable[str]) -> str:
+    nearest = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.5)
+    return f'; did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def _shown(value: object) -> str:
+    # A table here is usually `env`, whose values are nobody's business.
+    if isinstance(value, dict):
+        return "a table with other values"
+    return json.dumps(value, ensure_ascii=False, default=str)

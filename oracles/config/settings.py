@@ -1,0 +1,40 @@
+"""The settings in force, once the layers are merged. The defaults are the first layer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from oracles.core.finding import Severity
+
+
+@dataclass(frozen=True)
+class OracleSettings:
+    enabled: bool = True
+    severity: Severity | None = None
+    exclude: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    timeout_s: float | None = None
+    args: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
+    allow: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    maskers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    exclude: tuple[str, ...] = ()
+    rule_dirs: tuple[Path, ...] = ()
+    path: tuple[str, ...] = ()
+    budget_ms: int = 900
+    format: Literal["fix", "check", "off"] = "fix"
+    oracles: Mapping[str, OracleSettings] = field(default_factory=dict)
+    may_run_project_code: bool = True
+    problems: tuple[str, ...] = ()
+    """What is wrong in the config. Those keys were left out, and the rest holds."""
+    untrusted: tuple[str, ...] = ()
+    """The keys that were left out until a person trusts them."""
+
+    def of(self, oracle: str) -> OracleSettings:
+        return self.oracles.get(oracle, OracleSettings())

@@ -1,0 +1,92 @@
+"""What a person has allowed a project's config to do.
+
+Hooks run without a permission prompt, and an agent can edit the config. So the keys that could run
+or read something of the agent's choosing take effect only once a person has seen their exact value.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.config.schema import Table
+from oracles.core.errors import OraclesError
+from oracles.system import files, folders, git
+
+_FORMAT = 1
+_GUARDED_KEYS = ("args", "env")
+
+
+@dataclass(frozen=True)
+class Grant:
+    """One key of a project's config that needs trust."""
+
+    keys: tuple[str, ...]
+    value: object
+
+    @property
+    def name(self) -> str:
+        return ".".join(self.keys)
+
+    @property
+    def text(self) -> str:
+        # JSON escapes control characters, which could hide part of a value on a terminal.
+        return f"{json.dumps(self.name)[1:-1]} = {json.dumps(self.value)}"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def withdraw_from(self, layer: Table) -> None:
+        for key in self.keys[:-1]:
+            layer = layer[key]
+        del layer[self.keys[-1]]
+
+
+def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
+    found = [
+        Grant(("oracle", name, key), table[key])
+        for name, table in layer.get("oracle", {}).items()
+        for key in _GUARDED_KEYS
+        if key in table
+    ]
+    rule_dirs = layer.get("rule_dirs", ())
+    if not all(
+        folders.expand(name, env, root).resolve().is_relative_to(root) for name in rule_dirs
+    ):
+        found.append(Grant(("rule_dirs",), rule_dirs))
+    return found
+
+
+def read(root: Path, env: Mapping[str, str]) -> list[str] | None:
+    """The digests of what is trusted in a project, or `None` if it was never trusted."""
+    return _load(env)[1].get(str(git.common_folder(root)))
+
+
+def record(root: Path, env: Mapping[str, str], granted: Iterable[Grant]) -> None:
+    """Adds to what is trusted: a worktree on another branch may still need the earlier values."""
+    stored, projects = _load(env)
+    project = str(git.common_folder(root))
+    projects[project] = sorted({*projects.get(project, ()), *(grant.digest for grant in granted)})
+    document = json.dumps({"format": _FORMAT, "projects": projects}, indent=2) + "\n"
+    folders.private(_path(env).parent)
+    files.replace(_path(env), document.encode(), expected=stored, mode=0o600)
+
+
+def _path(env: Mapping[str, str]) -> Path:
+    return folders.data(env) / "trust.json"
+
+
+def _load(env: Mapping[str, str]) -> tuple[bytes | None, dict[str, list[str]]]:
+    try:
+        content = files.read(_path(env))
+        if content is None:
+            return None, {}
+        document = json.loads(content.text)
+        if document["format"] != _FORMAT:
+            raise OraclesError(f"{_path(env)} is from a later version of oracles; upgrade it")
+        return content.data, {name: list(each) for name, each in document["projects"].items()}
+    except (files.UnreadableError, ValueError, LookupError, TypeError, AttributeError) as error:
+        cure = "mend or remove it, then run `oracles trust` again"
+        raise OraclesError(f"{_path(env)} is damaged ({error}); {cure}") from error

@@ -1,0 +1,48 @@
+"""A file's text, and a change to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+
+@dataclass(frozen=True)
+class Source:
+    """One version of a file: decoded, with LF line ends and no BOM."""
+
+    path: str
+    """Relative to the project root, with forward slashes."""
+    text: str
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix.lower()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not `splitlines`: a form feed or U+2028 ends no line for the tools that we wrap.
+        return self.text.split("\n")
+
+
+@dataclass(frozen=True)
+class Change:
+    """A file before and after. It was created, deleted or renamed if a side is absent or differs
+    in its path."""
+
+    before: Source | None
+    after: Source | None
+    first: Source | None
+    """The file before the agent first touched it."""
+
+    @classmethod
+    def between(cls, before: Source | None, after: Source | None) -> "Change":
+        """A change with no earlier history."""
+        return cls(before, after, first=before)
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A changed file whose text could not be had."""
+
+    path: str
+    reason: str
+    binary: bool = False

@@ -1,0 +1,73 @@
+"""What an oracle finds, and how its run ended."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+from oracles.core.place import Place
+
+
+class Severity(StrEnum):
+    BLOCK = "block"
+    ADVISE = "advise"
+
+
+class Tempo(IntEnum):
+    """When an oracle runs. Each tempo includes the ones before it."""
+
+    WRITE = 1
+    EDIT = 2
+    STOP = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    oracle: str
+    rule: str
+    path: str
+    place: Place
+    message: str
+    remedy: str = ""
+    severity: Severity = Severity.BLOCK
+    due: Tempo = Tempo.WRITE
+    """The first tempo at which to say it: an unused import is normal in half-finished work."""
+    blinding: bool = False
+    """The text does not parse, so the oracle may have missed anything else in it."""
+    identity: str = ""
+    """Tells apart findings whose messages read the same, such as two tokens. Never shown."""
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity is Severity.BLOCK
+
+
+class Status(StrEnum):
+    RAN = "ran"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    oracle: str
+    status: Status
+    reason: str | None = None
+    ms: int = 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is new in some changes, and whether each oracle was able to look."""
+
+    findings: tuple[Finding, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+
+    def __add__(self, other: "Verdict") -> "Verdict":
+        return Verdict(self.findings + other.findings, self.outcomes + other.outcomes)
+
+    @property
+    def blocks(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
+
+    @property
+    def failed(self) -> bool:
+        return any(outcome.status is Status.FAILED for outcome in self.outcomes)

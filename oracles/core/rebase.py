@@ -1,0 +1,34 @@
+"""Keeps the agent answerable for its own work alone when someone else changes the same file."""
+
+from oracles.core import diff
+
+
+def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
+    """The file as it would be `now` had the agent never touched it.
+
+    The agent took it from `first` to `left`; a person, a pull or a checkout then made it `now`.
+    Undoing what survives of the agent's hunks gives a new first text, in which the others' work
+    is old and the agent's is not. `None` is a file that does not exist.
+    """
+    if now == left:
+        return first
+    if now is None or left is None:
+        return now
+    original = first.split("\n") if first is not None else []
+    agents, current = left.split("\n"), now.split("\n")
+    survivors = diff.unchanged(agents, current)
+
+    for hunk in reversed(diff.hunks(original, agents)):
+        restored = [original[index] for index in hunk.old]
+        kept = [survivors[index] for index in hunk.new if index in survivors]
+        if any(current[index].strip() for index in kept):
+            for index in reversed(kept):
+                del current[index]
+            current[kept[0] : kept[0]] = restored
+        elif not any(agents[index].strip() for index in hunk.new):
+            # A deletion still stands if nothing has come between its two neighbours.
+            above = survivors.get(hunk.new.start - 1) if hunk.new.start else -1
+            below = survivors.get(hunk.new.stop, len(current))
+            if above is not None and below - above - 1 == len(hunk.new):
+                current[above + 1 : below] = restored
+    return "\n".join(current)

@@ -1,0 +1,129 @@
+"""Starting, finding and stopping the daemon.
+
+Whoever starts one takes a lock first and hands it down, and the daemon holds it for life. So twenty
+hooks at once start one daemon, and the lock also tells whether one is alive.
+"""
+
+import contextlib
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import cast
+
+from oracles.core.errors import OraclesError
+from oracles.daemon import client
+
+_START_SECONDS = 60
+_STOP_SECONDS = 5
+_POLL_SECONDS = 0.02
+
+_KEPT_VARIABLES = (
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "TMPDIR",
+    "XDG_STATE_HOME",
+    "XDG_CACHE_HOME",
+)
+"""Each request brings its own environment, so the daemon need not hold the first one's secrets."""
+
+# Isolated mode leaves out the user's site folder, where we may be installed.
+_BOOT = (
+    "import sys; sys.path.append(sys.argv[1]); from oracles.serve import main; main(sys.argv[2])"
+)
+_IMPORT_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+@dataclass(frozen=True)
+class Status:
+    pid: int
+    warm: bool
+
+
+def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | None":
+    """Starts a daemon without waiting for it, unless there is one."""
+    with _lock(address) as lock:
+        if lock is None:
+            return None
+        nowhere = subprocess.DEVNULL
+        daemon = subprocess.Popen(
+            [sys.executable, "-I", "-c", _BOOT, _IMPORT_ROOT, address],
+            cwd="/",
+            env={name: env[name] for name in _KEPT_VARIABLES if name in env},
+            # The host waits for a hook's pipes to close, so the daemon must not inherit them.
+            stdin=nowhere,
+            stdout=nowhere,
+            stderr=nowhere,
+            pass_fds=[lock],
+            start_new_session=True,
+        )
+        os.write(lock, str(daemon.pid).encode())
+        return daemon
+
+
+def status(address: str) -> Status | None:
+    try:
+        return Status(*cast(tuple[int, bool], client.ask(address, ("status",))))
+    except OSError:
+        return None
+
+
+def start(address: str, env: Mapping[str, str]) -> Status:
+    """Returns once a daemon is warm."""
+    daemon = None
+    for _ in _polling(_START_SECONDS):
+        found = status(address)
+        if found and found.warm:
+            return found
+        daemon = daemon or spawn(address, env)
+        if daemon and daemon.poll() is not None:
+            raise OraclesError("the daemon ended as it started; reinstall oracles")
+    raise OraclesError(f"the daemon was not ready in {_START_SECONDS} s; run `oracles daemon stop`")
+
+
+def stop(address: str) -> bool:
+    """Returns once no daemon runs, with whether one did."""
+    was_running = False
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        for _ in _polling(_STOP_SECONDS):
+            with _lock(address) as lock:
+                if lock is not None:
+                    return was_running
+            was_running = True
+            with contextlib.suppress(OSError, ValueError), open(_lock_path(address)) as file:
+                os.kill(int(file.read()), ending)
+    raise OraclesError(f"the daemon that holds {_lock_path(address)} does not end")
+
+
+def _lock_path(address: str) -> str:
+    return address.removesuffix(".sock") + ".lock"
+
+
+@contextlib.contextmanager
+def _lock(address: str) -> Iterator[int | None]:
+    """The locked file, or `None` if another process has it."""
+    descriptor = os.open(_lock_path(address), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield None
+        else:
+            # The id of a daemon that is gone may by now be another program's.
+            os.ftruncate(descriptor, 0)
+            yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _polling(seconds: float) -> Iterator[None]:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        yield
+        time.sleep(_POLL_SECONDS)

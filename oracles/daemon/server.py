@@ -1,0 +1,110 @@
+"""The daemon's side of the socket. `client` describes the protocol."""
+
+import contextlib
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any, cast
+
+from oracles.daemon import client
+from oracles.daemon.messages import Handler, Reply, Request
+
+IDLE_SECONDS = 30 * 60
+_BEAT_SECONDS = 0.1
+_REQUEST_SECONDS = 10
+_DRAIN_SECONDS = 2
+
+
+class Server:
+    """Serves until it is told to stop, is idle, loses its socket or finds its code replaced."""
+
+    def __init__(self, address: str, handle: Handler, idle_seconds: float = IDLE_SECONDS) -> None:
+        self.stopping = threading.Event()
+        self._address = address
+        self._handle = handle
+        self._idle_seconds = idle_seconds
+        self._warm = threading.Event()
+        self._workers: list[threading.Thread] = []
+        self._sources = [str(file) for file in Path(__file__).parent.parent.rglob("*.py")]
+        self._code = _stamps(self._sources)
+
+    def serve(self, warm_up: Callable[[], None]) -> None:
+        """The caller holds the lock that makes this the only daemon for its address."""
+        with socket.socket(socket.AF_UNIX) as listener:
+            Path(self._address).unlink(missing_ok=True)
+            listener.bind(self._address)
+            listener.listen(128)
+            listener.settimeout(_BEAT_SECONDS * 2)
+            threading.Thread(target=self._warm_up, args=[warm_up], daemon=True).start()
+            self._accept(listener)
+            Path(self._address).unlink(missing_ok=True)
+        patience = time.monotonic() + _DRAIN_SECONDS
+        for worker in self._workers:
+            worker.join(max(0, patience - time.monotonic()))
+
+    def _warm_up(self, warm_up: Callable[[], None]) -> None:
+        try:
+            warm_up()
+        finally:
+            self._warm.set()
+
+    def _accept(self, listener: socket.socket) -> None:
+        last_busy = time.monotonic()
+        while not self.stopping.is_set() and os.path.exists(self._address):
+            self._workers = [worker for worker in self._workers if worker.is_alive()]
+            if self._workers:
+                last_busy = time.monotonic()
+            elif time.monotonic() - last_busy > self._idle_seconds:
+                return
+            try:
+                connection, _ = listener.accept()
+            except TimeoutError:
+                continue
+            if _stamps(self._sources) != self._code:
+                # With no greeting, the hook does the work itself and starts the upgraded daemon.
+                connection.close()
+                return
+            worker = threading.Thread(target=self._converse, args=[connection], daemon=True)
+            worker.start()
+            self._workers.append(worker)
+
+    def _converse(self, connection: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            with connection:
+                connection.settimeout(_REQUEST_SECONDS)
+                connection.sendall(client.BEAT)
+                kind, *fields = cast(tuple[Any, ...], client.receive(connection))
+                if kind == "status":
+                    connection.sendall(
+                        client.ANSWER + client.pack((os.getpid(), self._warm.is_set()))
+                    )
+                    return
+                reply = self._answer(connection, Request(*fields))
+            if reply.afterwards:
+                reply.afterwards()
+
+    def _answer(self, connection: socket.socket, request: Request) -> Reply:
+        with ThreadPoolExecutor(1) as pool:
+            work = pool.submit(self._handle, request)
+            try:
+                while not wait([work], _BEAT_SECONDS).done:
+                    connection.sendall(client.BEAT)
+            except OSError:
+                request.abandoned.set()
+                raise
+            reply = work.result()
+            connection.sendall(
+                client.ANSWER + client.pack((reply.stdout, reply.stderr, reply.status))
+            )
+        return reply
+
+
+def _stamps(files: list[str]) -> list[int]:
+    try:
+        return [os.stat(file).st_mtime_ns for file in files]
+    except OSError:
+        return []

@@ -1,0 +1,90 @@
+"""The engine: changes and a tempo in, new findings and outcomes out."""
+
+import math
+from collections.abc import Collection, Sequence
+from concurrent.futures import wait
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from oracles.checks.oracle import Formatter, Oracle, TextOracle
+from oracles.checks.project import Project
+from oracles.checks.registry import ORACLES
+from oracles.core.change import Change, Unread
+from oracles.core.finding import Finding, Status, Tempo, Verdict
+from oracles.engine import formatting, scope, tasks, texts
+from oracles.engine.run import Run
+
+_GRACE_SECONDS = 0.015
+"""For an oracle to end its program and clear up after the deadline."""
+
+
+def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
+    settings = project.settings
+    return [
+        oracle
+        for oracle in ORACLES
+        if oracle.tempo <= tempo
+        and (oracle.name in only or not only)
+        and settings.of(oracle.name).enabled
+        and not (isinstance(oracle, Formatter) and settings.format == "off")
+    ]
+
+
+def judge(
+    changes: Sequence[Change],
+    project: Project,
+    tempo: Tempo,
+    oracles: Sequence[Oracle],
+    unread: Sequence[Unread] = (),
+) -> Verdict:
+    """Runs `oracles` side by side, and returns by the project's deadline whatever they do."""
+    paths = [change.after.path for change in changes if change.after]
+    paths += [file.path for file in unread]
+    unlinted = scope.unlinted(paths, changes, project) if any(map(_lints, oracles)) else set()
+
+    # The guard against secrets is never put off.
+    unhurried = replace(project, deadline=project.deadline.lifted())
+    runs = [
+        Run(each, unhurried if each.tempo is Tempo.WRITE else project, tempo) for each in oracles
+    ]
+    futures = [
+        tasks.start(partial(_verdict, run, changes, unread, unlinted if _lints(run.oracle) else ()))
+        for run in runs
+    ]
+
+    verdict = Verdict()
+    for run, future in zip(runs, futures, strict=True):
+        deadline = run.project.deadline
+        patience = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
+        if wait([future], None if patience == math.inf else patience).done:
+            verdict += future.result()
+        else:
+            run.note_lateness()
+            verdict += Verdict(outcomes=run.outcomes())
+    return replace(verdict, findings=tuple(sorted(verdict.findings, key=_reading_order)))
+
+
+def _lints(oracle: Oracle) -> bool:
+    return not isinstance(oracle, TextOracle) or oracle.lints
+
+
+def _verdict(
+    run: Run[Any], changes: Sequence[Change], unread: Sequence[Unread], left_out: Collection[str]
+) -> Verdict:
+    changes = [each for each in changes if each.after is None or each.after.path not in left_out]
+    findings: list[Finding] = []
+    with run.noting_errors():
+        shape = formatting if isinstance(run.oracle, Formatter) else texts
+        findings = shape.judge(changes, run)
+    for file in unread:
+        expected = file.path in left_out or (file.binary and run.oracle.any_file)
+        if not expected and run.plan(file.path):
+            run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
+    if severity := run.settings.severity:
+        findings = [replace(finding, severity=severity) for finding in findings]
+    return Verdict(tuple(findings), run.outcomes())
+
+
+def _reading_order(finding: Finding) -> tuple[object, ...]:
+    return finding.path, finding.place, finding.oracle, finding.rule

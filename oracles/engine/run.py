@@ -1,0 +1,116 @@
+"""One oracle at work on one request: its plans, deadline, cache and troubles."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from oracles.checks.oracle import Oracle
+from oracles.checks.project import Plan, Project
+from oracles.config.settings import OracleSettings
+from oracles.core import globs
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
+from oracles.core.finding import Outcome, Status, Tempo
+from oracles.leaks.mask import mask
+from oracles.state import log
+from oracles.state.cache import Cache, digest
+
+T = TypeVar("T")
+Shape = TypeVar("Shape", bound=Oracle)
+
+_TIMEOUT_SECONDS = 60
+
+_results: Cache[Any] = Cache(capacity=16_000_000, weigh=lambda result: 200 + len(repr(result)))
+
+
+@dataclass(frozen=True)
+class Run(Generic[Shape]):
+    oracle: Shape
+    project: Project
+    tempo: Tempo
+    _started: float = field(default_factory=time.monotonic)
+    _endings: dict[tuple[Status, str | None], None] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> OracleSettings:
+        return self.project.settings.of(self.oracle.name)
+
+    def plan(self, path: str) -> Plan | None:
+        """How to run on a file, or `None` if it does not apply or, as noted, cannot run."""
+        if globs.matches(path, self.settings.exclude):
+            return None
+        with self.noting_errors():
+            if plan := self.oracle.plan(path, self.project):
+                args, env = plan.args + self.settings.args, plan.env + self.settings.env
+                return replace(plan, args=args, env=env)
+        return None
+
+    def call(self, work: Callable[[Project], T], plan: Plan, sources: Sequence[Source]) -> T:
+        """Does the oracle's `work` within its time, unless the result is known already."""
+        deadline = self.project.deadline.within(self._timeout)
+        project = replace(self.project, deadline=deadline)
+        if self.tempo is Tempo.STOP:
+            # A tool may also depend on what no key covers, such as which modules exist. An edit
+            # can live with that; the last word cannot.
+            result = work(project)
+        else:
+            result = _results.get(self._key(plan, sources), lambda: work(project), deadline)
+        self.note(Status.RAN)
+        return result
+
+    @contextmanager
+    def noting_errors(self) -> Iterator[None]:
+        """Turns an error into an outcome, so that it passes neither for clean nor for a finding."""
+        try:
+            yield
+        except OutOfTimeError:
+            self.note_lateness()
+        except UnavailableError as error:
+            self.note(Status.SKIPPED, str(error))
+        except OraclesError as error:
+            self.note(Status.FAILED, str(error))
+        except Exception as error:
+            self.note(Status.FAILED, log.fault(error, self.project.env))
+
+    def note(self, status: Status, reason: str | None = None) -> None:
+        self._endings[status, reason and mask(reason)] = None
+
+    def note_lateness(self) -> None:
+        budgeted = self.tempo is Tempo.EDIT and self.project.deadline.at < math.inf
+        if budgeted and self.project.deadline.at <= self._started + self._timeout:
+            budget = f"the edit budget of {self.project.settings.budget_ms} ms"
+            self.note(Status.SKIPPED, f"no answer within {budget}; `oracles check` has no budget")
+        else:
+            cure = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
+            self.note(
+                Status.FAILED, f"no answer within {self._timeout:g} s, so it was ended; {cure}"
+            )
+
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """Nothing if it applied to no file. It only counts as having run if nothing failed."""
+        ms = round((time.monotonic() - self._started) * 1000)
+        endings = list(self._endings)
+        failed = any(status is Status.FAILED for status, _ in endings)
+        return tuple(
+            Outcome(self.oracle.name, status, reason, ms)
+            for wanted in Status
+            for status, reason in endings
+            if status is wanted and not (failed and status is Status.RAN)
+        )
+
+    @property
+    def _timeout(self) -> float:
+        return self.settings.timeout_s or _TIMEOUT_SECONDS
+
+    def _key(self, plan: Plan, sources: Sequence[Source]) -> str:
+        tool = os.stat(plan.program) if plan.program else None
+        return digest(
+            repr((self.oracle.name, self.project.root, self.settings, plan)),
+            repr(tool and (tool.st_ino, tool.st_size, tool.st_mtime_ns)),
+            *(self.project.text(config) for config in plan.configs),
+            *(part for source in sources for part in (source.path, source.text)),
+        )

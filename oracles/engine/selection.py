@@ -1,0 +1,86 @@
+"""The changes that `oracles check` judges."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.core.change import Change, Unread
+from oracles.core.errors import OraclesError
+from oracles.engine import scope
+from oracles.system import snapshots
+from oracles.system.git import Git
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: Sequence[Path] = ()
+    """Files or folders. None means the whole project."""
+    base: str | None = None
+    staged: bool = False
+    everything: bool = False
+
+
+def select(selection: Selection, project: Project) -> tuple[list[Change], list[Unread]]:
+    within = [_relative(path, project) for path in selection.paths]
+
+    def is_wanted(path: str) -> bool:
+        return not within or any(Path(path).is_relative_to(folder) for folder in within)
+
+    git = project.git
+    if git:
+        pairs = _from_git(selection, git)
+    elif selection.base or selection.staged:
+        raise OraclesError(
+            f"{project.root} is not in a git repository; leave out --base and --staged"
+        )
+    elif selection.everything or within:
+        pairs = _from_disk(within or [Path()], project)
+    else:
+        raise OraclesError(
+            f"{project.root} is not in a git repository; name the files, or use --all"
+        )
+    # Deleted files stay in, since what is wanted may have been moved from one of them.
+    pairs = [(before, after) for before, after in pairs if after is None or is_wanted(after.path)]
+    return snapshots.load(project.root, git, pairs)
+
+
+def _relative(path: Path, project: Project) -> Path:
+    resolved = path.resolve()
+    if not resolved.exists():
+        raise OraclesError(f"{path} does not exist")
+    if not resolved.is_relative_to(project.root):
+        raise OraclesError(f"{path} is outside the project at {project.root}")
+    return resolved.relative_to(project.root)
+
+
+def _from_git(selection: Selection, git: Git) -> list[snapshots.Pair]:
+    if selection.everything:
+        return snapshots.everything(git)
+    if selection.staged:
+        # `git commit -a` and `git commit FILE` give their hooks an index of their own.
+        git = replace(git, index=git.env.get("GIT_INDEX_FILE"))
+    commit = _merge_base(selection.base, git) if selection.base else git.commit("HEAD")
+    return snapshots.since(git, commit, staged=selection.staged)
+
+
+def _merge_base(base: str, git: Git) -> str:
+    commit = git.commit(base)
+    found = commit and git.run("merge-base", commit, "HEAD", ok={0, 1}).decode().strip()
+    if found:
+        return found
+    problem = f'HEAD shares no history with "{base}"' if commit else f'git does not know "{base}"'
+    if git.run("rev-parse", "--is-shallow-repository").strip() == b"true":
+        problem += "; this clone is shallow, so run `git fetch --unshallow` and fetch that branch"
+    raise OraclesError(problem)
+
+
+def _from_disk(within: list[Path], project: Project) -> list[snapshots.Pair]:
+    found = [project.root / path for path in within if (project.root / path).is_file()]
+    for folder in within:
+        for parent, children, names in os.walk(project.root / folder):
+            children[:] = sorted(set(children) - scope.VENDORED_FOLDERS - {".git"})
+            found += [Path(parent, name) for name in sorted(names)]
+    paths = dict.fromkeys(str(file.relative_to(project.root)) for file in found)
+    return [(None, snapshots.Version(p)) for p in paths if not scope.is_ignored(p, project)]

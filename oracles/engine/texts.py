@@ -1,0 +1,91 @@
+"""Runs an oracle that reads texts on both sides of some changes, and keeps what is new."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from oracles.checks.oracle import Problem, TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Status
+from oracles.core.newness import new_findings
+from oracles.engine import tasks
+from oracles.engine.run import Run
+from oracles.leaks.mask import mask
+
+_BATCH = 200
+
+_Found = dict[Source, list[Finding]]
+_Batch = tuple[Plan, list[Source]]
+
+
+def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
+    found: _Found = {}
+    _survey((change.after for change in changes), run, found)
+    # A file that could not be judged takes no part: its findings are neither old nor new.
+    changes = [change for change in changes if change.after is None or change.after in found]
+    new = [finding for findings in found.values() for finding in findings if _is_due(finding, run)]
+
+    # Most findings are explained by their own file just before, so look no further than needed.
+    flagged = [change for change in changes if change.after and found[change.after]]
+    for earlier in (
+        [change.before for change in flagged],
+        [change.before for change in changes],
+        [change.first for change in changes],
+    ):
+        if not new:
+            break
+        lost = _survey(earlier, run, found)
+        changes = [change for change in changes if not {change.before, change.first} & lost]
+        new = [finding for finding in new_findings(changes, found) if _is_due(finding, run)]
+    return new
+
+
+def _is_due(finding: Finding, run: Run[TextOracle]) -> bool:
+    return finding.due <= run.tempo and finding.rule not in run.settings.ignore
+
+
+def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
+    """Adds to `found` what is not there yet. Returns the texts that could not be judged."""
+    by_plan: defaultdict[Plan, list[Source]] = defaultdict(list)
+    for source in dict.fromkeys(filter(None, sources)):
+        if source not in found and (plan := run.plan(source.path)):
+            by_plan[plan].append(source)
+    batches = [
+        (plan, group[start : start + _BATCH])
+        for plan, group in by_plan.items()
+        for start in range(0, len(group), _BATCH)
+    ]
+    for result in tasks.each(lambda batch: _inspect(batch, run), batches):
+        found |= result
+    return {source for group in by_plan.values() for source in group if source not in found}
+
+
+def _inspect(batch: _Batch, run: Run[TextOracle]) -> _Found:
+    plan, sources = batch
+    by_path = {source.path: source for source in sources}
+
+    def work(project: Project) -> list[Finding | Problem]:
+        return [
+            _masked(each, by_path[each.path]) if isinstance(each, Finding) else each
+            for each in run.oracle.inspect(sources, plan, project)
+        ]
+
+    with run.noting_errors():
+        found: _Found = {source: [] for source in sources}
+        for each in run.call(work, plan, sources):
+            if isinstance(each, Problem):
+                run.note(Status.FAILED, each.reason)
+            else:
+                found[by_path[each.path]].append(each)
+        return found
+    return {}
+
+
+def _masked(finding: Finding, source: Source) -> Finding:
+    place = finding.place
+    # The line above too, since a value may stand below the name that gives it away.
+    quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
+    return replace(
+        finding, message=mask(finding.message, quoted), remedy=mask(finding.remedy, quoted)
+    )

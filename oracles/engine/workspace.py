@@ -1,0 +1,40 @@
+"""From a folder and an environment to the project that the oracles judge."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from oracles.checks import registry
+from oracles.checks.project import Project
+from oracles.config import layers
+from oracles.system import git, search_path
+
+_ROOT_MARKERS = (
+    (layers.FILE_NAME, ".oracles", "sgconfig.yml"),
+    ("pyproject.toml", "ruff.toml", ".ruff.toml", "package.json", "Cargo.toml", "go.mod"),
+)
+
+_DIVERSIONS = {"RUFF_OUTPUT_FILE"}
+"""This would send a tool's findings to a file, and leave us an empty answer."""
+
+
+def root_of(folder: Path, cwd: Path) -> Path:
+    """The root of the project that holds `folder`. Both paths are resolved.
+
+    Outside git, it is the nearest folder with a config of ours, else the nearest that looks like a
+    project, else `cwd` if that holds it.
+    """
+    if root := git.work_tree(folder):
+        return root
+    for markers in _ROOT_MARKERS:
+        for parent in (folder, *folder.parents):
+            if any(os.path.exists(parent / marker) for marker in markers):
+                return parent
+    return cwd if folder.is_relative_to(cwd) else folder
+
+
+def open_project(folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust: bool) -> Project:
+    root = root_of(folder, cwd)
+    settings = layers.load(root, env, registry.NAMES, needs_trust=needs_trust)
+    repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
+    return Project(root, {k: v for k, v in repaired.items() if k not in _DIVERSIONS}, settings)

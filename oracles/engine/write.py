@@ -1,0 +1,24 @@
+"""The `write` tempo: judges a text that is not on the disk yet."""
+
+from dataclasses import replace
+
+from oracles.checks.project import Project
+from oracles.core.change import Change, Unread
+from oracles.core.finding import Tempo, Verdict
+from oracles.engine import scope
+from oracles.engine.judge import enabled, judge
+from oracles.system import files
+
+
+def guard(change: Change, project: Project) -> Verdict:
+    """What must keep the change off the disk. Advice can wait until the edit is made."""
+    assert change.after
+    path, oracles = change.after.path, enabled(project, Tempo.WRITE)
+    if len(change.after.text) > files.SIZE_LIMIT:
+        verdict = judge([], project, Tempo.WRITE, oracles, [Unread(path, files.TOO_LARGE)])
+    else:
+        verdict = judge([change], project, Tempo.WRITE, oracles)
+    # Git is asked last, as nearly every write is clean.
+    if verdict.blocks and scope.is_ignored(path, project):
+        return Verdict()
+    return replace(verdict, findings=tuple(each for each in verdict.findings if each.blocks))

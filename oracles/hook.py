@@ -1,0 +1,74 @@
+"""`oracles-hook`: forwards a hook call to the daemon, or does the work itself if there is none.
+
+It shares no entry point with the `oracles` command, whose exit status 2 the host reads as "block".
+Like `daemon.client`, it imports next to nothing unless it has to.
+"""
+
+import os
+import sys
+import time
+
+from oracles.daemon import client
+
+_Answer = tuple[str, str, int]
+_Fields = tuple[list[str], str, dict[str, str], bytes, float]
+
+
+def main() -> None:
+    # The budget counts from the start of this process, which has done nothing but compute so far.
+    started = time.monotonic() - time.process_time()
+    try:
+        env = dict(os.environ)
+        payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
+        if env.get("ORACLES_DISABLE", "") in ("", "0"):
+            stdout, stderr, status = _answer((sys.argv[1:], _cwd(), env, payload, started))
+        else:
+            stdout, stderr, status = "", "", 0
+    except Exception as error:
+        # Only a broken installation gets this far, so nothing more of ours is imported.
+        notice = f"oracles cannot run ({type(error).__name__}), so nothing is checked; reinstall it"
+        stdout, stderr, status = f'{{"systemMessage": "{notice}"}}\n', "", 0
+    try:
+        for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
+            stream.buffer.write(text.encode(errors="backslashreplace"))
+            stream.flush()
+    finally:
+        os._exit(status)
+
+
+def _answer(fields: _Fields) -> _Answer:
+    try:
+        answer = client.ask(client.address(fields[2]), ("hook", *fields))
+    except OSError:
+        return _work_alone(fields)
+    assert isinstance(answer, tuple)
+    return answer
+
+
+def _work_alone(fields: _Fields) -> _Answer:
+    import contextlib
+    import signal
+
+    from oracles.daemon import lifecycle
+    from oracles.daemon.messages import Request
+    from oracles.host.events import handle
+    from oracles.system import process
+
+    request = Request(*fields)
+    for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(ending, lambda *_: request.abandoned.set())
+    try:
+        reply = handle(request)
+    finally:
+        process.kill_all()
+        # Started last, so that its imports do not compete with this call for the budget.
+        with contextlib.suppress(OSError):
+            lifecycle.spawn(client.address(fields[2]), request.env)
+    return reply.stdout, reply.stderr, reply.status
+
+
+def _cwd() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return "/"

@@ -1,0 +1,43 @@
+"""One hook call, and the project as it sees it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.core.finding import Verdict
+from oracles.daemon.messages import Request
+from oracles.engine import workspace
+from oracles.host.payload import Payload
+from oracles.report.lines import plain, troubles, untrusted
+from oracles.state.ledger import Ledger
+from oracles.system.deadline import Deadline
+
+_REPLY_SECONDS = 0.05
+"""Kept back from the budget, to record the edit and answer."""
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    payload: Payload
+    ledger: Ledger
+
+    def project(self, folder: Path) -> Project:
+        project = workspace.open_project(
+            folder, self.payload.cwd, self.request.env, needs_trust=True
+        )
+        return replace(
+            project,
+            deadline=Deadline(abandoned=self.request.abandoned),
+            is_agents_program=self.ledger.is_agents_program,
+        )
+
+    def on_budget(self, project: Project) -> Project:
+        end = self.request.started + project.settings.budget_ms / 1000 - _REPLY_SECONDS
+        return replace(project, deadline=replace(project.deadline, at=end))
+
+
+def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:
+    """What the person should know: what is wrong in the config, and what could not run."""
+    lines = (*project.settings.problems, *untrusted(project.settings.untrusted), *others)
+    return {line: plain(line) for line in lines} | troubles(verdict.outcomes)

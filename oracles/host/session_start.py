@@ -1,0 +1,36 @@
+"""SessionStart: repairs the PATH of the Bash tool. The call itself has started the daemon."""
+
+import os
+import shlex
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Verdict
+from oracles.host.call import Call, notices
+from oracles.host.replies import Answer
+from oracles.system import search_path
+
+
+def start(call: Call) -> Answer:
+    env, cwd = call.request.env, call.payload.cwd
+    project = call.project(cwd)
+    if env_file := env.get("CLAUDE_ENV_FILE"):
+        _export(search_path.missing(env, cwd, project.root, project.settings.path), Path(env_file))
+    call.ledger.prune()
+    return Answer(notices=notices(project, Verdict()))
+
+
+def _export(folders: list[str], env_file: Path) -> None:
+    """Only ever appends, since other hooks write to the same file at the same time."""
+    lines = [
+        os.fsencode(f'export PATH="${{PATH:+$PATH:}}"{shlex.quote(name)}\n') for name in folders
+    ]
+    try:
+        present = env_file.read_bytes() if env_file.exists() else b""
+        # SessionStart fires again at each compaction.
+        if additions := b"".join(line for line in lines if line not in present):
+            unfinished = present and not present.endswith(b"\n")
+            with env_file.open("ab") as file:
+                file.write(b"\n" + additions if unfinished else additions)
+    except OSError as error:
+        raise OraclesError(f"PATH was not repaired: {env_file}: {error.strerror}") from error

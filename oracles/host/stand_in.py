@@ -1,0 +1,103 @@
+"""Plays Claude Code's part: makes an edit, and sends the hook what the host would send."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from oracles.system import files, process
+from oracles.system.deadline import Deadline
+
+_HOOK_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What came of one tool call's hooks."""
+
+    agent: str = ""
+    person: str = ""
+    blocked: bool = False
+    denied: bool = False
+    seconds: float = 0.0
+
+    def __add__(self, other: "Heard") -> "Heard":
+        return Heard(
+            "\n".join(filter(None, [self.agent, other.agent])),
+            "\n".join(filter(None, [self.person, other.person])),
+            self.blocked or other.blocked,
+            self.denied or other.denied,
+            self.seconds + other.seconds,
+        )
+
+
+@dataclass(frozen=True)
+class StandIn:
+    hook: Callable[[bytes], str]
+    """From a payload to what the hook prints."""
+    cwd: Path
+    session: str = field(default_factory=lambda: os.urandom(8).hex())
+
+    @classmethod
+    def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "StandIn":
+        def hook(payload: bytes) -> str:
+            deadline = Deadline().within(_HOOK_SECONDS)
+            return (
+                process.run(command, cwd=cwd, env=env, deadline=deadline, stdin=payload)
+                .expect()
+                .text
+            )
+
+        return cls(hook, cwd)
+
+    def write(self, path: str, content: str) -> Heard:
+        old = files.read(self.cwd / path)
+        response = {"type": "update" if old else "create", "originalFile": old and old.text}
+        return self._call("Write", path, {"content": content}, content.encode(), response)
+
+    def edit(self, path: str, old: str, new: str) -> Heard:
+        content = files.read(self.cwd / path)
+        if content is None or old not in content.text:
+            raise ValueError(f"{path} does not hold the text to replace")
+        data = content.encode(content.text.replace(old, new, 1))
+        call = {"old_string": old, "new_string": new}
+        return self._call("Edit", path, call, data, {"originalFile": content.text})
+
+    def send(self, event: str, **fields: Any) -> Heard:
+        payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        return self.send_bytes(json.dumps(payload | fields).encode())
+
+    def send_bytes(self, payload: bytes) -> Heard:
+        started = time.perf_counter()
+        stdout = self.hook(payload)
+        seconds = time.perf_counter() - started
+        output = json.loads(stdout or "{}")
+        specific = output.get("hookSpecificOutput", {})
+        denial = specific.get("permissionDecisionReason")
+        return Heard(
+            denial or output.get("reason") or specific.get("additionalContext", ""),
+            output.get("systemMessage", ""),
+            blocked=output.get("decision") == "block",
+            denied=specific.get("permissionDecision") == "deny",
+            seconds=seconds,
+        )
+
+    def _call(
+        self,
+        tool: str,
+        path: str,
+        call: dict[str, str],
+        data: bytes,
+        response: Mapping[str, object],
+    ) -> Heard:
+        file = self.cwd / path
+        fields = {"tool_name": tool, "tool_input": {"file_path": str(file), **call}}
+        heard = self.send("PreToolUse", **fields)
+        if heard.denied:
+            return heard
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+        return heard + self.send("PostToolUse", **fields, tool_response=response)

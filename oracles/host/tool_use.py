@@ -1,0 +1,54 @@
+"""PreToolUse and PostToolUse for the tools that write a file."""
+
+from contextlib import closing
+
+from oracles.core.change import Change, Source, Unread
+from oracles.engine import edit, write
+from oracles.host import edits
+from oracles.host.call import Call, notices
+from oracles.host.payload import FILE_TOOLS
+from oracles.host.replies import Answer
+from oracles.report import agent
+from oracles.system import files
+
+
+def before(call: Call) -> Answer:
+    if call.payload.tool not in FILE_TOOLS:
+        return Answer()
+    file = call.payload.file
+    project = call.project(file.parent)
+    path = str(file.relative_to(project.root))
+    now, proposed = edits.proposed(call.payload)
+    change = Change.between(None if now is None else Source(path, now), Source(path, proposed))
+
+    verdict = write.guard(change, project)
+    told = notices(project, verdict)
+    if verdict.blocks:
+        return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
+
+    def rehearse() -> None:
+        with closing(call.ledger):
+            edit.rehearse(change, call.on_budget(project), call.ledger)
+
+    return Answer(notices=told, afterwards=rehearse if len(proposed) <= files.SIZE_LIMIT else None)
+
+
+def after(call: Call) -> Answer:
+    # A staged change is held for review, and the file is as it was.
+    if call.payload.tool not in FILE_TOOLS or call.payload.tool_response.get("staged"):
+        return Answer()
+    file = call.payload.file
+    project = call.on_budget(call.project(file.parent))
+    path = str(file.relative_to(project.root))
+    try:
+        original = edits.original(call.payload)
+    except files.UnreadableError as error:
+        edited = edit.pass_over(Unread(path, str(error)), project)
+    else:
+        edited = edit.review(path, original, project, call.ledger)
+
+    return Answer(
+        agent.after_edit(edited.verdict.findings, edited.rewrite),
+        edited.verdict.blocks,
+        notices(project, edited.verdict, *edited.notices),
+    )

@@ -1,0 +1,44 @@
+"""The wording that the renderers share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from oracles.core.finding import Finding, Outcome, Status
+
+
+def plain(text: str) -> str:
+    """One line of text, which cannot pose as a line of ours or steer a terminal."""
+    return "".join(
+        character if character.isprintable() else ascii(character)[1:-1]
+        for character in " ".join(text.split())
+    )
+
+
+def finding_line(finding: Finding) -> str:
+    place = finding.place
+    path = finding.path if finding.path.isprintable() else ascii(finding.path)
+    advice = "" if finding.blocks else " (advice)"
+    return (
+        f"{path}:{place.line}:{place.column} {plain(finding.rule)} {plain(finding.message)}{advice}"
+    )
+
+
+def troubles(outcomes: Iterable[Outcome]) -> dict[str, str]:
+    """For each reason why oracles did not run, a line that says so."""
+    names: defaultdict[tuple[Status, str], list[str]] = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.status is not Status.RAN:
+            names[outcome.status, outcome.reason or ""].append(outcome.oracle)
+    return {
+        reason: f"{', '.join(oracles)} {status}: {plain(reason)}"
+        for (status, reason), oracles in names.items()
+    }
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def untrusted(keys: Sequence[str]) -> list[str]:
+    cure = "run `oracles trust` at a terminal"
+    return [f"the project's config is not trusted with {', '.join(keys)}; {cure}"] if keys else []

@@ -1,0 +1,62 @@
+"""Results kept in memory by a hash of everything that decides them."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import xxhash
+
+from oracles.core.errors import OutOfTimeError
+from oracles.system.deadline import Deadline
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+
+
+def digest(*parts: str) -> str:
+    hashed = xxhash.xxh3_128()
+    for part in parts:
+        data = part.encode(errors="surrogatepass")
+        hashed.update(len(data).to_bytes(8))
+        hashed.update(data)
+    return hashed.hexdigest()
+
+
+class Cache(Generic[T]):
+    """Keeps the most recently used results up to a total weight. A failure is never kept."""
+
+    def __init__(self, capacity: int, weigh: Callable[[T], int]) -> None:
+        self._room = capacity
+        self._weigh = weigh
+        self._results: OrderedDict[str, T] = OrderedDict()
+        self._under_way: set[str] = set()
+        self._changed = threading.Condition()
+
+    def get(self, key: str, compute: Callable[[], T], deadline: Deadline) -> T:
+        """The result for `key`. If another thread is computing it already, waits for that one."""
+        with self._changed:
+            while key in self._under_way:
+                if not deadline.remaining:
+                    raise OutOfTimeError("it did not finish in time")
+                self._changed.wait(min(deadline.remaining, _POLL_SECONDS))
+            if key in self._results:
+                self._results.move_to_end(key)
+                return self._results[key]
+            self._under_way.add(key)
+        try:
+            result = compute()
+            self._keep(key, result)
+            return result
+        finally:
+            with self._changed:
+                self._under_way.remove(key)
+                self._changed.notify_all()
+
+    def _keep(self, key: str, result: T) -> None:
+        with self._changed:
+            self._results[key] = result
+            self._room -= self._weigh(result)
+            while self._room < 0:
+                self._room += self._weigh(self._results.popitem(last=False)[1])

@@ -1,0 +1,32 @@
+"""The log of our own faults."""
+
+import contextlib
+import os
+import time
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+
+from oracles.system import folders
+
+_SIZE_CAP = 500_000
+
+
+def path(env: Mapping[str, str]) -> Path:
+    return folders.state(env) / "faults.log"
+
+
+def fault(error: BaseException, env: Mapping[str, str]) -> str:
+    """Logs where `error` came from, and returns what to tell the person.
+
+    Its message is left out, since it may quote the user's text.
+    """
+    name = type(error).__name__
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    with contextlib.suppress(OSError):
+        log = folders.private(path(env).parent) / path(env).name
+        if log.exists() and log.stat().st_size > _SIZE_CAP:
+            log.replace(log.with_suffix(".log.1"))
+        with open(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w") as file:
+            file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {name}\n{frames}\n")
+    return f"a fault in oracles itself ({name}); please report it with {path(env)}"

@@ -1,0 +1,139 @@
+"""Reading a user's file in any ordinary form, and the one function that writes one."""
+
+import codecs
+import contextlib
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+
+SIZE_LIMIT = 2_000_000
+TOO_LARGE = f"it is over the limit of {SIZE_LIMIT // 1_000_000} MB"
+
+# UTF-32 first: its little-endian mark starts with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_SNIFFED = 8000
+"""As far into a file as git looks for a NUL."""
+
+
+class UnreadableError(OraclesError):
+    """Its message is the reason alone, to follow a path."""
+
+
+class BinaryError(UnreadableError):
+    pass
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file's bytes, and what it takes to write another text in the same form."""
+
+    data: bytes
+    text: str
+    """With LF line ends and no BOM."""
+    encoding: str
+    mark: bytes
+    newline: str
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.replace("\n", self.newline).encode(self.encoding)
+
+    @property
+    def rewritable(self) -> bool:
+        """Whether new text would leave the rest as it is: not with mixed line ends, nor where the
+        encoding is a guess."""
+        return self.encoding == "utf-8" and self.encode(self.text) == self.data
+
+
+def normalise(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def decode(data: bytes) -> Content:
+    if len(data) > SIZE_LIMIT:
+        raise UnreadableError(TOO_LARGE)
+    mark, encoding = next(
+        (form for form in _MARKS if data.startswith(form[0])), (b"", _unmarked_encoding(data))
+    )
+    try:
+        text = data[len(mark) :].decode(encoding)
+    except UnicodeDecodeError:
+        # Any bytes are Latin-1, and the ASCII that oracles look at comes through it intact.
+        encoding, text = "latin-1", data[len(mark) :].decode("latin-1")
+    if "\0" in text[:_SNIFFED]:
+        raise BinaryError("it is binary")
+    return Content(data, normalise(text), encoding, mark, "\r\n" if "\r\n" in text else "\n")
+
+
+def _unmarked_encoding(data: bytes) -> str:
+    """UTF-16 without a BOM shows as a NUL in nearly every second byte, and none in between."""
+    even, odd = data[:_SNIFFED:2], data[1:_SNIFFED:2]
+    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
+        if high.count(0) > 0.8 * len(high) and 0 not in low:
+            return encoding
+    return "utf-8"
+
+
+def read(path: Path) -> Content | None:
+    """The content of a file, or `None` if there is no such file."""
+    try:
+        # Without O_NONBLOCK, opening a FIFO waits for a writer.
+        with open(path, "rb", opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
+            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+                raise UnreadableError("it is not a regular file")
+            return decode(file.read(SIZE_LIMIT + 1))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+
+
+def text_or_empty(path: Path) -> str:
+    """For other tools' files that we only glance at, where unreadable is as good as absent."""
+    try:
+        content = read(path)
+    except UnreadableError:
+        return ""
+    return content.text if content else ""
+
+
+def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o666) -> None:
+    """Writes `data` whole or not at all, provided that the file still holds `expected`.
+
+    `None` expects no file, and the new one gets `mode`. A symlink is followed and stays one.
+    """
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".oracles-{os.urandom(6).hex()}.tmp")
+    try:
+        old = target.stat() if expected is not None else None
+        if old and not (old.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
+            raise OraclesError(f"{path} is read-only, so it was left as it is")
+        _write_draft(draft, data, old, mode)
+        if (target.read_bytes() if target.exists() else None) != expected:
+            raise OraclesError(f"{path} was changed by something else, so it was left as it is")
+        draft.replace(target)
+    except OSError as error:
+        raise OraclesError(f"{path} could not be written: {error.strerror}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _write_draft(draft: Path, data: bytes, old: os.stat_result | None, mode: int) -> None:
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else mode)
+    with open(descriptor, "wb") as file:
+        if old:
+            with contextlib.suppress(PermissionError):
+                os.fchown(descriptor, old.st_uid, old.st_gid)
+            os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+        file.write(data)
+        file.flush()
+        os.fsync(descriptor)

@@ -1,0 +1,56 @@
+"""Where our own files are.
+
+Each function takes the environment, since one daemon serves hooks with different ones.
+"""
+
+import os
+import pwd
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+
+
+def expand(path: str, env: Mapping[str, str], base: Path) -> Path:
+    """A path as a person writes it in a config: under `~`, absolute, or relative to `base`."""
+    if path == "~" or path.startswith("~/"):
+        return home(env) / path[2:]
+    return base / path
+
+
+def config(env: Mapping[str, str]) -> Path:
+    return _xdg(env, "XDG_CONFIG_HOME", ".config")
+
+
+def data(env: Mapping[str, str]) -> Path:
+    return _xdg(env, "XDG_DATA_HOME", ".local/share")
+
+
+def state(env: Mapping[str, str]) -> Path:
+    return _xdg(env, "XDG_STATE_HOME", ".local/state")
+
+
+def _xdg(env: Mapping[str, str], variable: str, default: str) -> Path:
+    chosen = env.get(variable, "")
+    return (Path(chosen) if os.path.isabs(chosen) else home(env) / default) / "oracles"
+
+
+def private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def bundled(name: str) -> Path:
+    """One of the data folders: inside the package in a wheel, beside it in a checkout."""
+    installed = _PACKAGE / "_bundled" / name
+    return installed if installed.is_dir() else _PACKAGE.parent / name
+
+
+def upwards(folder: Path, root: Path) -> Iterator[Path]:
+    """`folder` and those above it, nearest first, up to and including `root`."""
+    yield folder
+    yield from folder.parents[: len(folder.parts) - len(root.parts)]

@@ -1,0 +1,130 @@
+"""The changes that git knows of, as texts before and after."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.core import diff
+from oracles.core.change import Change, Source, Unread
+from oracles.system import files
+from oracles.system.git import Git
+
+_BLOBS_PER_CALL = 25
+"""So many files at the size limit still fit under the limit on a program's output."""
+_MOST_COMPARISONS = 2500
+"""Deleted files times created files. Past this, only a file moved unchanged is followed."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """Where to get one side of a change: from a blob, or else from the work tree."""
+
+    path: str
+    blob: str | None = None
+
+
+Pair = tuple[Version | None, Version | None]
+
+
+def since(git: Git, commit: str | None, *, staged: bool = False) -> list[Pair]:
+    """What differs between `commit` and the index, or the work tree with its untracked files."""
+    empty_tree = ("hash-object", "-t", "tree", "--stdin")
+    base = commit or git.run(*empty_tree).decode().strip()
+    # Unlike `git diff`, this never refreshes the index; files that were only touched drop out
+    # once their texts are compared.
+    fields = iter(git.fields("diff-index", "-z", "-M", *["--cached"] * staged, base, "--"))
+    pairs: list[Pair] = []
+    for header in fields:
+        old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
+        old_path = next(fields)
+        new_path = next(fields) if status.startswith("R") else old_path
+        before = Version(old_path, old_blob) if _is_file(old_mode) else None
+        after = Version(new_path, new_blob if staged else None) if _is_file(new_mode) else None
+        pairs.append((before, after))
+    if not staged:
+        pairs += _created(git, "--others")
+    return pairs
+
+
+def everything(git: Git) -> list[Pair]:
+    """Every file that git would commit, as if it were new."""
+    return _created(git, "--others", "--cached")
+
+
+def _created(git: Git, *which: str) -> list[Pair]:
+    paths = dict.fromkeys(git.fields("ls-files", "-z", "--exclude-standard", *which))
+    return [(None, Version(path)) for path in paths if _is_plain(git.root / path)]
+
+
+def _is_file(mode: str) -> bool:
+    return mode.startswith("100")
+
+
+def _is_plain(path: Path) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)
+
+
+def load(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Change], list[Unread]]:
+    wanted = [side.blob for pair in pairs for side in pair if side and side.blob]
+    blobs = _blobs(git, wanted) if git and wanted else {}
+
+    def source(version: Version | None) -> Source | None:
+        if version is None:
+            return None
+        if version.blob and version.blob not in blobs:
+            raise files.UnreadableError(files.TOO_LARGE)
+        path = root / version.path
+        content = files.decode(blobs[version.blob]) if version.blob else files.read(path)
+        return Source(version.path, content.text) if content else None
+
+    changes, unread = [], []
+    for before, after in pairs:
+        try:
+            change = Change.between(source(before), source(after))
+        except files.UnreadableError as error:
+            if after:
+                unread.append(Unread(after.path, str(error), isinstance(error, files.BinaryError)))
+            continue
+        if change.before != change.after:
+            changes.append(change)
+    return follow_moves(changes), unread
+
+
+def _blobs(git: Git, wanted: Sequence[str]) -> dict[str, bytes]:
+    """The content of those blobs that are within the size limit."""
+    sizes = git.sizes(wanted)
+    small = [blob for blob in dict.fromkeys(wanted) if sizes.get(blob, 0) <= files.SIZE_LIMIT]
+    found: dict[str, bytes] = {}
+    for start in range(0, len(small), _BLOBS_PER_CALL):
+        found |= git.contents(small[start : start + _BLOBS_PER_CALL])
+    return found
+
+
+def follow_moves(changes: Sequence[Change]) -> list[Change]:
+    """Makes one change of a deletion and a creation with much the same text, as `mv` leaves."""
+    deleted = [change.before for change in changes if change.before and not change.after]
+    created = [change.after for change in changes if change.after and not change.before]
+    followed = [change for change in changes if change.before and change.after]
+    taken: set[Source] = set()
+    for old, new in _likely_moves(deleted, created):
+        if old not in taken and new not in taken:
+            taken |= {old, new}
+            followed.append(Change.between(old, new))
+    followed += [Change.between(old, None) for old in deleted if old not in taken]
+    return followed + [Change.between(None, new) for new in created if new not in taken]
+
+
+def _likely_moves(deleted: list[Source], created: list[Source]) -> Iterator[tuple[Source, Source]]:
+    """The most alike first, down to half the lines in common, which is git's own threshold."""
+    by_text = {old.text: old for old in deleted}
+    yield from ((by_text[new.text], new) for new in created if new.text in by_text)
+    if len(deleted) * len(created) <= _MOST_COMPARISONS:
+        scored = [(_likeness(old, new), old, new) for old in deleted for new in created]
+        scored.sort(key=lambda row: -row[0])
+        yield from ((old, new) for likeness, old, new in scored if likeness >= 0.5)
+
+
+def _likeness(old: Source, new: Source) -> float:
+    left, right = ([line for line in source.lines if line.strip()] for source in (old, new))
+    return len(diff.unchanged(left, right)) / max(len(left), len(right), 1)

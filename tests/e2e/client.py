@@ -1,0 +1,131 @@
+"""The real Claude Code client, talking to a scripted Messages API on loopback."""
+
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+
+CLAUDE = Path(find_spec("claude_agent_sdk").origin).parent / "_bundled/claude"
+HEADLESS = ("-p", "go", "--output-format=stream-json", "--verbose")
+PERMISSIONS = ("--permission-mode=acceptEdits", "--allowedTools=Bash")
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    input: dict
+
+
+def write(path, content):
+    return Tool("Write", {"file_path": str(path), "content": content})
+
+
+def edit(path, old, new):
+    return Tool("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
+
+
+def bash(command):
+    return Tool("Bash", {"command": command})
+
+
+class Model:
+    """Answers each request with the next step: a tool call, or words that end the turn."""
+
+    def __init__(self, steps):
+        self.steps = list(steps)
+        self.heard = []
+        """What reached the model after each of its steps."""
+        self._answered = 0
+
+    def answer(self, request):
+        # The client also asks for such things as a title, with no tools on offer.
+        if not request.get("tools"):
+            return "Fine."
+        messages = request["messages"]
+        own = [index for index, each in enumerate(messages) if each["role"] == "assistant"]
+        if own:
+            self.heard.append("\n".join(_strings(messages[own[-1] + 1 :])))
+        self._answered += 1
+        return self.steps[self._answered - 1] if self._answered <= len(self.steps) else "Done."
+
+    def events(self, request):
+        step = self.answer(request)
+        if isinstance(step, Tool):
+            block = {
+                "type": "tool_use",
+                "id": f"toolu_{self._answered}",
+                "name": step.name,
+                "input": {},
+            }
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(step.input)}
+        else:
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": f"msg_{self._answered}", "type": "message", "role": "assistant"}
+        message |= {"model": request["model"], "content": [], "usage": usage}
+        ending = {"stop_reason": "tool_use" if isinstance(step, Tool) else "end_turn"}
+        return [
+            {"type": "message_start", "message": message},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": ending, "usage": usage},
+            {"type": "message_stop"},
+        ]
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for each in value:
+            yield from _strings(each)
+    elif isinstance(value, dict):
+        yield from _strings([value.get("content"), value.get("text")])
+
+
+@contextmanager
+def serving(model):
+    """The environment that points the client at `model`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if self.path.split("?")[0] != "/v1/messages":
+                return self.send_error(404)
+            events = (
+                f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in model.events(request)
+            )
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write("".join(events).encode())
+            return None
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield {
+                "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+                "ANTHROPIC_API_KEY": "made-up",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "DISABLE_AUTOUPDATER": "1",
+                "DISABLE_TELEMETRY": "1",
+            }
+        finally:
+            server.shutdown()
+
+
+def play(box, *steps):
+    """Runs one headless prompt, and returns what reached the model after each step."""
+    model = Model(steps)
+    with serving(model) as env:
+        ended = box.run(CLAUDE, *HEADLESS, *PERMISSIONS, env=env)
+    assert ended.returncode == 0, ended.stdout[-2000:] + ended.stderr
+    return model.heard
