@@ -15,6 +15,8 @@ from oracles.leaks.secrets.values import judge_password, judge_token
 _LONGEST_NAME = 60
 _LONG_VALUE = 100
 _STEM = re.compile("(?:" + "|".join(sorted(STEMS)) + r")[\wéè-]*+", re.ASCII)
+# Most names are used rather than given a value, and this spares them every link below.
+_MERE_MENTION = re.compile(r"\.(?!equals)|\)\n|,(?!\s{0,120}+(?i:value|default))|\)[:,)]|\(\)")
 _NAME_START = re.compile(r"[\w.-]*")
 
 _SPACE = r"[ \t]{0,60}+"
@@ -26,7 +28,10 @@ _TYPE = rf"(?:{_ANNOTATION}| [A-Za-z ]{{3,16}}|\[\w{{0,12}}\]| \{{ get;[ a-z;]{{
 _OPERATOR = r"(?:[!=]==?|=>|[:?]=|\|\|=?|\?\?=?|<-|[:=])"
 _ASSIGNS = rf"(?:{_TYPE}{_SPACE}=|{_SPACE}{_OPERATOR})"
 _CALLS = rf"(?:(?:new )?[\w.:\[\]&!<>]{{1,40}}+\({_BLANK}){{0,2}}(?:\w{{1,12}} ?[=:] ?)?"
-_FALLBACK = r"""(?:\|\||\?\?|\?:| or |default ?[=:(]|(?i:unwrap_or|orElse)\(|[A-Z]["'],)"""
+_FALLBACK = (
+    r"""(?:\|\||\?\?|\?:| \? | or | else |\) \{(?= ")"""
+    r"""|default ?[=:(]|(?i:unwrap_or|orElse)\(|[A-Z]["'],)"""
+)
 _VALUE_FIELD = rf"(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})? *[:=]{_SPACE}"
 
 # What stands between a name and a value in quotes.
@@ -57,7 +62,7 @@ _QUOTED = (
 _BARE = r"""(?P<value>[^\s"'`\\]{8,2000}+)"""
 
 # Where a value without quotes ends before the next blank: a query, a connection string, a tag.
-_BARE_END = re.compile(r"&(?:amp;)?[a-z_]{2,}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>|&$")
+_BARE_END = re.compile(r"&(?:amp;)?[a-z_]{2,}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>")
 _EXPRESSION = re.compile(
     r"""
     [!&*$@(\[{<]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*
@@ -81,8 +86,11 @@ def detect(text: str) -> Iterator[Candidate]:
     position = 0
     while stem := _STEM.search(lowered, position):
         position = stem.end()
+        if _MERE_MENTION.match(text, position):
+            continue
         name = _name_ending_at(text, position)
-        if (named := meaning(name)) is None:
+        named = meaning(name)
+        if named is None or _ends_path(text, position - len(name), position):
             continue
         for start, end in _values_after(text, stem.end()):
             # Or else each name inside a long value would have the rest of it judged again.
@@ -100,6 +108,11 @@ def _name_ending_at(text: str, end: int) -> str:
         start += 1
     # In `self.client.token` only the end names the value, but `api.key` needs both its words.
     return ".".join(text[start:end].split(".")[-2:])
+
+
+def _ends_path(text: str, start: int, end: int) -> bool:
+    """In a manifest, `"src/auth"` is followed by its digest."""
+    return text[start - 1 : start] == "/" and text.startswith('":', end)
 
 
 def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:

@@ -10,6 +10,7 @@ from oracles.leaks.secrets.randomness import is_patterned
 # Published for anyone to use. A token is listed without its prefix.
 _DOCUMENTED = frozenset(
     {
+        "731fa294d036e54f",  # Telegram's API reference
         "153a182586451358",  # Stripe's API reference
         "74e11884b07b1d51",  # Stripe's API reference
         "c1c45784935eda01",  # Stripe's API reference
@@ -47,8 +48,9 @@ _PLACEHOLDER = re.compile(
 _TEMPLATE = re.compile(
     r"""
     \$\{[\w{] | \$\(\w+[ )] | \{\{[ .\w] | \{%[ -] | <%= | \#\{[\w@.]+ | %\(\w+\)s | \\\(\w+
-    | \{[a-z_][\w.]{2,}[}\[(!:] | \{[A-Z_]{3,}\} | \{\d?\}$ | %[sv]\b.*%[sdv]\b
-    | ^\$[A-Z_][A-Z0-9_]*$ | ^\$env: | ^%\w+%$ | ^<.*>$ | ^\[.*\]$ | ^@\w+@$ | ^__\w+__$
+    | \{[a-z_][\w.]{2,}[}\[(!:] | \{[A-Z_]{3,}\} | \{\d?\}$ | %[sv]\b.*%[sdv]\b | <[\w-]{3,}>
+    | ^\$[A-Z_][A-Z0-9_]*$ | ^\$[a-z_]\w{0,23}$ | ^\$env:
+    | ^%\w+%$ | ^<.*>$ | ^\[.*\]$ | ^@\w+@$ | ^__\w+__$
     """,
     re.VERBOSE,
 )
@@ -65,8 +67,11 @@ _NOT_A_SECRET = re.compile(
     # Where a secret is, rather than what it is.
     | [a-z][a-z0-9+.-]{1,20}:// | arn: | urn: | data: | vault: | projects/ | \.{1,2}/ | ~/
     | /[a-z]{3,}/ | [A-Z]:\\ | .*\.(?:json|ya?ml|pem|key|txt|png|jpe?g|html|js|py|com|net|org)$
+    # Versions and dependencies, of packages named `auth` or `js-tokens`.
+    | [v^~]?\d+\.\d+\.\d | github: | npm: | workspace:
     # Regular expressions and dates.
-    | \^.*\$$ | .*\[(?:a-z|A-Z|0-9|\^) | .*\(\?[:=!P] | \d{4}-\d\d-\d\d
+    | \^.*\$$ | .*\[(?:a-z|A-Z|0-9|\^) | .*\(\?[:=!P] | .*\\[dwsS][+*{]
+    | \d{4}-\d\d-\d\d
     """,
     re.VERBOSE,
 )

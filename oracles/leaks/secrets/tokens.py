@@ -11,8 +11,8 @@ from oracles.leaks.secrets.formats import FORMATS, Format
 from oracles.leaks.secrets.harmless import is_made_up
 from oracles.leaks.secrets.randomness import wordiness
 
-# Every token lies in such a run, and most of a source file does not.
-_RUN = re.compile(r"[A-Za-z0-9_.:/+=~$-]{20,}")
+_SHORTEST_TOKEN = 20
+_RUN = re.compile(rf"[A-Za-z0-9_.:/+=~$-]{{{_SHORTEST_TOKEN},}}")
 _IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,14}+(?![a-z])|[_.:/=-])+")
 # These end in a letter or a digit, and yet a token can start right after them.
 _SEPARATOR = re.compile(
@@ -29,7 +29,7 @@ _IMPORT_LOCK = threading.Lock()
 
 
 def detect(text: str) -> Iterator[Candidate]:
-    runs = "\n".join(run for run in set(_RUN.findall(text)) if not _IDENTIFIER.fullmatch(run))
+    runs = _promising_runs(text)
     for token_format in FORMATS:
         is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
         if is_anchored and _pattern(token_format).search(runs):
@@ -42,6 +42,12 @@ def warm() -> None:
         _pattern(token_format)
         if token_format.plugin:
             _denylist(token_format.plugin)
+
+
+def _promising_runs(text: str) -> str:
+    """The small part of a text that could hold a token, where a search for anchors is cheap."""
+    long_words = " ".join({word for word in text.split() if len(word) >= _SHORTEST_TOKEN})
+    return " ".join(run for run in _RUN.findall(long_words) if not _IDENTIFIER.fullmatch(run))
 
 
 def _tokens(text: str, token_format: Format) -> Iterator[Candidate]:

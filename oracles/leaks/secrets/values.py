@@ -11,6 +11,7 @@ _SHORTEST_GENERATED = 12
 _CLASSES = tuple(map(re.compile, ("[a-z]", "[A-Z]", "[0-9]", r"[^\w./:-]")))
 _PART = re.compile(r"[A-Za-z0-9+]{20,}")
 _SEPARATORS = re.compile(r"[_./:,=-]")
+_TELLING_WORD = re.compile(r"[Kk]ey|KEY|[Aa]uth|AUTH|[Tt]oken|TOKEN|[Cc]ert|[Cc]red")
 _WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
 
 
@@ -24,8 +25,9 @@ def judge_password(value: str) -> Evidence | None:
     """People choose passwords too, so one that only meets the usual rules is worth advice."""
     if len(value) < _SHORTEST_PASSWORD or not _is_literal(value):
         return None
-    if len(value) >= _SHORTEST_GENERATED and _is_generated(value):
-        return Evidence.LIKELY
+    if _is_generated(value):
+        is_long = len(value) >= _SHORTEST_GENERATED
+        return Evidence.LIKELY if is_long else Evidence.DOUBTFUL
     has_digit = any(character.isdigit() for character in value)
     if has_digit and _variety(value) >= 3 and not is_stock_password(value):
         return Evidence.DOUBTFUL
@@ -38,16 +40,24 @@ def _is_literal(value: str) -> bool:
 
 
 def _is_generated(value: str) -> bool:
+    if _is_foreign_word(value):
+        return False
     # A generated part is enough, whatever words an issuer puts before it.
     if any(looks_random(part) for part in _PART.findall(value[:256])):
         decoded = decode_base64(value)
         return decoded is None or wordiness(decoded) < 0.8
-    if is_stock_password(value) or not looks_random(value):
+    if is_stock_password(value) or _TELLING_WORD.search(value) or not looks_random(value):
         return False
     # Abbreviations are no words, yet `x-amz-sse-kms` is a name. A generator seldom separates.
     parts = _SEPARATORS.split(value.rstrip("="))
     is_name = len(parts) > 1 and all(map(_is_plain, parts))
     return not is_name and (_variety(value) > 1 or len(value) >= 16)
+
+
+def _is_foreign_word(value: str) -> bool:
+    """A translation of "password" has letter pairs that English lacks, but it has vowels."""
+    vowels = sum(character in "aeiouy" for character in value)
+    return value.isalpha() and (value.istitle() or (value.islower() and vowels > len(value) / 3))
 
 
 def _is_plain(part: str) -> bool:

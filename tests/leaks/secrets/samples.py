@@ -125,6 +125,7 @@ ASSIGNMENTS = [
 NAMES = """
     password DB_PASSWORD dbPass smtp_pwd passphrase client_secret JWT_SECRET SECRET_KEY apiKey
     APIKEY x-api-key access_token authToken token ENCRYPTION_KEY STRIPE_KEY api_key_prod
+    PROJECT_ACCESS_TOKEN SITE_PASSWORD GITHUB_PAT
     mot_de_passe motDePasseAdmin MDP cle_api clé_secrète jeton_acces
 """.split()  # noqa: SIM905
 VALUES = ["<a16>", "<a24>", "<a40>", "<h32>", "<h64>", "<u43>", "<b43>=", "<l20>", "live_<a24>"]
@@ -139,6 +140,8 @@ LOGINS = [
     ("a.sh", "mysql -u root -pVALUE shop"),
     ("a.sql", "CREATE USER app IDENTIFIED BY 'VALUE';"),
     ("a.sql", "ALTER ROLE app WITH PASSWORD 'VALUE';"),
+    ("a.js", "jwt.sign({ id: 1, role: 2 }, 'VALUE')"),
+    ("a.py", 'hmac.new(b"VALUE", body)'),
     ("a.py", 'smtp.login(user, "VALUE")'),
     ("a.py", 'requests.get(url, auth=("app", "VALUE"))'),
 ]
@@ -171,7 +174,7 @@ STAND_INS = """
 OTHER_NAMES = """
     checksum etag commit request_id public_key publishableKey key_id client_id cache_key
     idempotencyKey next_page_token password_hash hashed_password token_address secret_name
-    recaptcha_site_key author passenger cycle keyboard tokenizer_revision csrf_token
+    recaptcha_site_key author passenger cycle keyboard tokenizer_revision csrf_token monkey
 """.split()  # noqa: SIM905
 LOOK_ALIKES = [
     ("a.py", "password = get_password(user2, cfg['db'])"),
@@ -193,6 +196,10 @@ LOOK_ALIKES = [
     ("a.pem", "-----BEGIN PUBLIC KEY-----\n<b64>\n<b64>\n-----END PUBLIC KEY-----"),
     ("a.tf", 'ssh_key = "ssh-ed25519 AAAAC3Nza<b59> deploy"'),
     ("a.py", "from hub import hf_hub_download_with_progress_and_retries"),
+    ("a.json", '{"src/auth": "<h64>", "next-auth": "github:a/b#<h40>"}'),
+    ("cy.json", '{"resetPassword": "Ailosodycyfrinair"}'),
+    ("a.go", "privateKey = secp256k1PrivKey"),
+    ("a.yaml", "secret: tls-cert-<l10>"),
     ("yarn.lock", 'auth-token: "<a40>"'),
 ]
 
