@@ -1,10 +1,7 @@
-import tempfile
-from pathlib import Path
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.sandbox import Sandbox
+from tests.sandbox import sandbox
 
 settings.register_profile(
     "seeded",
@@ -18,13 +15,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def box():
-    # Not `tmp_path`, which is too long for a socket to lie in.
-    with tempfile.TemporaryDirectory(prefix="o-", dir="/tmp") as folder:
-        sandbox = Sandbox(Path(folder).resolve())
-        try:
-            yield sandbox
-        finally:
-            sandbox.close()
+    with sandbox() as box:
+        yield box
 
 
 @pytest.fixture

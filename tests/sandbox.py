@@ -7,7 +7,9 @@ import shutil
 import string
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from oracles.daemon import client, lifecycle
@@ -52,7 +54,8 @@ class Sandbox:
         return self.run(GIT, *_IDENTITY, *args, cwd=cwd, check=True).stdout.strip()
 
     def run(self, *command, cwd=None, env=None, **options):
-        options.setdefault("input", "")
+        if "stdin" not in options:
+            options.setdefault("input", "")
         return subprocess.run(
             [str(word) for word in command],
             cwd=cwd or self.root,
@@ -105,11 +108,32 @@ class Sandbox:
     def oracles(self, *args, **options):
         return self.run(BIN / "oracles", *args, **options)
 
+    def trust(self, answer="y", **options):
+        """Runs `oracles trust` at a terminal."""
+        keyboard, terminal = os.openpty()
+        try:
+            os.write(keyboard, f"{answer}\n".encode())
+            return self.oracles("trust", stdin=terminal, **options)
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
+
     def check(self, *args, **options):
         """The JSON report of `oracles check`, with its exit status."""
         ended = self.oracles("check", "--format=json", *args, **options)
         assert ended.stdout, ended.stderr
         return json.loads(ended.stdout) | {"status": ended.returncode}
+
+
+@contextmanager
+def sandbox():
+    # Not pytest's `tmp_path`, which is too long for a socket to lie in.
+    with tempfile.TemporaryDirectory(prefix="o-", dir="/tmp") as folder:
+        box = Sandbox(Path(folder).resolve())
+        try:
+            yield box
+        finally:
+            box.close()
 
 
 def places(report):

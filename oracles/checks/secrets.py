@@ -46,7 +46,8 @@ def _inspect(
                 leak.rule,
                 source.path,
                 index.place(leak.start, leak.end),
-                f"{leak.kind} (fingerprint {fingerprint})",
+                # What only earns advice may be a weak password, which its fingerprint gives away.
+                f"{leak.kind} (fingerprint {fingerprint})" if leak.blocks else leak.kind,
                 _REMEDY,
                 Severity.BLOCK if leak.blocks else Severity.ADVISE,
                 identity=fingerprint,

@@ -14,7 +14,7 @@ def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
         return first
     if now is None or left is None:
         return now
-    original = first.split("\n") if first is not None else []
+    original = (first or "").split("\n")
     agents, current = left.split("\n"), now.split("\n")
     survivors = diff.unchanged(agents, current)
 

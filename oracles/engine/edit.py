@@ -47,7 +47,8 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
 
     if content.encoding == "utf-8":
         return edited
-    return replace(edited, notices=(f"{path} is not UTF-8; it was read as {content.encoding}",))
+    notice = f"{path} is not UTF-8; it was read as {content.encoding} and is not reformatted"
+    return replace(edited, notices=(notice,))
 
 
 def pass_over(file: Unread, project: Project) -> Edited:
@@ -91,13 +92,14 @@ def _fixes(oracle: Oracle, project: Project) -> bool:
 
 
 def _fix(change: Change, run: Run[Formatter], on_disk: files.Content | None) -> Source | None:
+    if on_disk and on_disk.encoding != "utf-8":
+        return None
     formatted = formatting.reformatted(change, run)
     if formatted is None or on_disk is None:
         return formatted
     with run.noting_errors():
-        if not on_disk.rewritable:
-            cure = "save it as UTF-8 with one kind of line end"
-            raise UnavailableError(f"{formatted.path} cannot be rewritten safely; {cure}")
+        if on_disk.encode(on_disk.text) != on_disk.data:
+            raise UnavailableError(f"{formatted.path} has mixed line ends; save it with one kind")
         data = on_disk.encode(formatted.text)
         files.replace(run.project.root / formatted.path, data, expected=on_disk.data)
         return formatted

@@ -53,12 +53,26 @@ class Run(Generic[Shape]):
         """Does the oracle's `work` within its time, unless the result is known already."""
         deadline = self.project.deadline.within(self._timeout)
         project = replace(self.project, deadline=deadline)
+
+        def compute() -> T:
+            try:
+                return work(project)
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
+                if plan.program is None:
+                    raise
+                # Adapters read a tool's output as they expect it, and leave the doubting to us.
+                log.fault(error, project.env)
+                cure = f"see whether {plan.program} works, and report it if it does"
+                raise OraclesError(
+                    f"{plan.program.name} printed something unexpected; {cure}"
+                ) from error
+
         if self.tempo is Tempo.STOP:
             # A tool may also depend on what no key covers, such as which modules exist. An edit
             # can live with that; the last word cannot.
-            result = work(project)
+            result = compute()
         else:
-            result = _results.get(self._key(plan, sources), lambda: work(project), deadline)
+            result = _results.get(self._key(plan, sources), compute, deadline)
         self.note(Status.RAN)
         return result
 

@@ -46,12 +46,6 @@ class Content:
     def encode(self, text: str) -> bytes:
         return self.mark + text.replace("\n", self.newline).encode(self.encoding)
 
-    @property
-    def rewritable(self) -> bool:
-        """Whether new text would leave the rest as it is: not with mixed line ends, nor where the
-        encoding is a guess."""
-        return self.encoding == "utf-8" and self.encode(self.text) == self.data
-
 
 def normalise(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")

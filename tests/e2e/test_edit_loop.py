@@ -86,7 +86,7 @@ def test_the_model_hears_of_each_new_mistake_and_of_nothing_else(box, set_up):
     assert "oracles" not in harmless
     assert "the edit was applied" in typo
     assert "shop.py:5:12 F821 Undefined name `ordr`" in typo
-    assert "old_fee" not in typo
+    assert "`old_fee`" not in typo
     assert "jobs/nightly.py:4:1 job-needs-guard This job never calls guard()" in unguarded
     assert "page.ts:1:1 no-debugger-ts" in bundled
     assert "deploy.py:1:10" in denied

@@ -19,8 +19,10 @@ class Rule:
     file: Path
     text: str
     """As it was written: PyYAML would write `severity: off` back as a boolean."""
+    globs: tuple[str, ...]
+    """Those under `files:` and `ignores:`."""
     base: Path
-    """What its `files:` and `ignores:` are relative to."""
+    """What they are relative to."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,16 @@ def shown(file: Path, project: Project) -> str:
 
 
 def _names(value: object) -> list[str]:
-    return [str(name) for name in value] if isinstance(value, list) else []
+    """A list of folders or globs. A glob may also be written as `{glob: …}`."""
+    entries = value if isinstance(value, list) else []
+    return [str(each.get("glob") if isinstance(each, dict) else each) for each in entries]
+
+
+def _is_config(config: object) -> bool:
+    globs = (config.get("languageGlobs") or {}) if isinstance(config, dict) else None
+    if not isinstance(config, dict) or not isinstance(globs, dict):
+        return False
+    return all(isinstance(each, list) for each in [config.get("ruleDirs") or [], *globs.values()])
 
 
 @dataclass(frozen=True)
@@ -77,9 +88,9 @@ class _Reader:
 
     def config(self, file: Path) -> dict[str, Any]:
         for _, config in self._documents(file):
-            if isinstance(config, dict) and isinstance(config.get("ruleDirs", []), list):
-                return config
-            self._report(file, "`ruleDirs` must be a list of folders")
+            if _is_config(config):
+                return dict(config)
+            self._report(file, "`ruleDirs` must be a list, and `languageGlobs` a mapping of lists")
         return {}
 
     def rules(self, places: list[Path], base: Path) -> dict[str, Rule]:
@@ -93,7 +104,8 @@ class _Reader:
                     other = shown(found[name].file, self.project)
                     self._report(file, f"the id `{name}` is already used in {other}")
                 else:
-                    found[name] = Rule(name, file, text, base)
+                    globs = (*_names(fields.get("files")), *_names(fields.get("ignores")))
+                    found[name] = Rule(name, file, text, globs, base)
         return found
 
     def _yaml_files(self, folder: Path) -> Iterator[Path]:

@@ -25,6 +25,7 @@ from oracles.system.process import Completed
 
 _CONFIG = ".oracles-sgconfig.yml"
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
+_BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
 _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 
@@ -69,12 +70,13 @@ def _scan(
     _write_rules(tree, known)
 
     # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
+    standing = dict(enumerate(known.rules))
     while True:
         arguments = (f"--config={_CONFIG}", "--json=stream", "--", *by_name)
         completed = project.run(replace(plan, folder=tree), *arguments)
-        if blamed := _BLAMED_RULE.search(completed.complaint):
-            (tree.parent / f"rules/{blamed[1]}.yml").unlink()
-            yield _broken(known.rules[int(blamed[1])], completed, project)
+        if (blamed := _blamed(completed, standing)) is not None:
+            (tree.parent / f"rules/{blamed}.yml").unlink()
+            yield _broken(standing.pop(blamed), completed, project)
         elif completed.status > 1 and (known.utilities or known.languages):
             known = replace(known, utilities=(), languages={})
             _write_config(tree, known)
@@ -116,6 +118,15 @@ def _write_config(tree: Path, known: Catalogue) -> None:
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
+
+
+def _blamed(completed: Completed, rules: dict[int, Rule]) -> int | None:
+    """The number of the rule that ast-grep complains of. For a bad glob, it names no file."""
+    if file := _BLAMED_RULE.search(completed.complaint):
+        return int(file[1])
+    if glob := _BLAMED_GLOB.search(completed.complaint):
+        return next((number for number, rule in rules.items() if glob[1] in rule.globs), None)
+    return None
 
 
 def _broken(rule: Rule, completed: Completed, project: Project) -> Problem:

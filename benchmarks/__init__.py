@@ -1,0 +1,1 @@
+"""Speed and noise, as ratios and counts within one run. `docs/benchmarks.md` has the method."""

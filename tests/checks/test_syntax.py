@@ -1,0 +1,50 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.json", '\ufeff{"url": "http://a/*b*/"}\r\n'),
+        ("empty.json", ""),
+        ("records.json", '{"a": 1}\n{"a": 2}\n'),
+        ("tsconfig.app.json", '{\n  // why\n  "a": ["//", /* b */ 1,],\n}'),
+        (".vscode/settings.json", "// mine\n{}"),
+        ("a.jsonc", '{"a": "\\"//",}'),
+        ("a.yaml", "a: 1\n---\nb: &x 2\nc: *x\n...\n"),
+        ("stack.yml", "a: !Ref b\nc: !!python/name:os.system ''\n"),
+        ("ci.yml", "if: ${{ a && b }}\n"),
+        ("chart/templates/a.yaml", '{{- if .Values.a }}\nb: "{{ c "d" }}"\n{{- end }}\n'),
+        ("meta.yaml", "{% set a = 1 %}\nb: {{ a }}\n"),
+        ("database.yml", "<% if a %>\nb: 1\n<% end %>\n"),
+        ("a.toml", "[a]\nb = 1\n"),
+    ],
+)
+def test_valid_files_and_templates_are_silent(agent, path, text):
+    heard = agent.write(path, text)
+    assert (heard.agent, heard.person) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "place"),
+    [
+        ("package.json", '{\n  // why\n  "a": 1\n}', "2:3 json"),
+        ("a.json", '{"a": {"b": 1}}}', "1:16 json"),
+        ("tsconfig.json", '{\n  /* é */ "a" 1\n}', "2:15 json"),
+        ("a.yaml", "a: 1\n---\nb: [1\nc: 2\n", "4:2 yaml"),
+        ("a.yaml", "a: *nowhere\n", "1:4 yaml"),
+        ("a.yaml", "é: 1\nb: \x01\n", "2:4 yaml"),
+        ("play.yml", 'a: "{{ b }}"\n c: 1\n', "2:2 yaml"),
+        ("ci.yml", "if: ${{ a }}\n\tb: 1\n", "2:1 yaml"),
+        ("a.toml", "a = 1\nb = \n", "2:5 toml"),
+        ("a.toml", "a = 1\nb = [1,\n", "2:1 toml"),
+    ],
+)
+def test_a_syntax_error_blocks_at_its_place(agent, path, text, place):
+    heard = agent.write(path, text)
+    assert heard.blocked
+    assert f"\n{path}:{place} Invalid" in heard.agent
+
+
+def test_a_file_that_was_already_broken_can_be_edited(box, agent):
+    box.commit({"a.json": '{\n"a": 1,\n"b": oops\n}'})
+    assert agent.edit("a.json", '"a": 1,', '"a": 1,\n"c": 2,').agent == ""

@@ -1,0 +1,118 @@
+import json
+import re
+
+import pytest
+
+from tests.sandbox import BIN, CHECKOUT
+
+THEIRS = {"type": "command", "command": "echo oracles-hook"}
+SETTINGS = {
+    "model": "modèle",
+    "hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [THEIRS]}], "Notification": []},
+}
+
+
+@pytest.fixture
+def settings(box):
+    return box.put(box.home / ".claude/settings.json", json.dumps(SETTINGS, indent=4) + "\n")
+
+
+def commands(path):
+    events = json.loads(path.read_text(encoding="utf-8-sig"))["hooks"].values()
+    return [each["command"] for groups in events for group in groups for each in group["hooks"]]
+
+
+def test_install_merges_backs_up_and_is_idempotent(box, settings):
+    original = settings.read_bytes()
+    assert box.oracles("install").returncode == 0
+    installed = settings.read_bytes()
+    assert "already" in box.oracles("install").stdout
+
+    assert settings.read_bytes() == installed
+    assert {command.split()[0] for command in commands(settings)} == {"echo", f"{BIN}/oracles-hook"}
+    assert [each.read_bytes() for each in settings.parent.glob("*backup*")] == [original]
+    assert b'\n    "model"' in installed
+
+
+def test_uninstall_removes_only_ours_even_from_a_shared_group(box, settings):
+    box.oracles("install")
+    installed = json.loads(settings.read_text())
+    installed["hooks"]["PostToolUse"][1]["hooks"].append(THEIRS)
+    settings.write_text(json.dumps(installed))
+
+    assert box.oracles("uninstall").returncode == 0
+
+    assert commands(settings) == [THEIRS["command"]] * 2
+    assert list(json.loads(settings.read_text())["hooks"]) == list(SETTINGS["hooks"])
+
+
+@pytest.mark.parametrize("old", ["moved", "by hand"])
+def test_the_hooks_of_another_installation_are_replaced_rather_than_doubled(box, settings, old):
+    settings.unlink()
+    box.oracles("install")
+    fresh = settings.read_text()
+    example = (CHECKOUT / "settings.example.json").read_text()
+    settings.write_text(fresh.replace(str(BIN), "/old/bin") if old == "moved" else example)
+    box.oracles("install")
+    assert settings.read_text() == fresh
+
+
+def test_a_symlinked_file_with_a_bom_and_crlf_stays_so(box):
+    real = box.put(box.folder / "dotfiles/claude.json", '\ufeff{\r\n\t"a": 1\r\n}\r\n')
+    real.chmod(0o600)
+    link = box.home / ".claude/settings.json"
+    link.parent.mkdir()
+    link.symlink_to(real)
+    original = real.read_bytes()
+
+    box.oracles("install")
+    assert link.is_symlink()
+    assert commands(real)
+    box.oracles("uninstall")
+    assert (real.read_bytes(), real.stat().st_mode & 0o777) == (original, 0o600)
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"a": 1,\n}', "not valid JSON (line"),
+        ("[]", "must hold a JSON object"),
+        ('{"hooks": []}', '"hooks" must be an object'),
+        ('{"a": 1, "a": 2}', '"a" stands twice'),
+    ],
+)
+def test_settings_that_do_not_parse_are_refused_and_untouched(box, settings, command, text, cause):
+    settings.write_text(text)
+    ended = box.oracles(command)
+    assert ended.returncode == 2
+    assert f"{settings}: " in ended.stderr
+    assert cause in ended.stderr
+    assert settings.read_text() == text
+
+
+def test_a_dry_run_shows_the_change_and_writes_nothing(box):
+    assert '+    "PostToolUse": [' in box.oracles("install", "--dry-run").stdout
+    assert list(box.home.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("scope", "name"), [("project", "settings.json"), ("local", "settings.local.json")]
+)
+def test_the_other_scopes_go_to_the_root_and_leave_no_backup_there(box, scope, name):
+    file = box.put(f".claude/{name}", "{}")
+    box.oracles("install", f"--scope={scope}", cwd=box.put("sub/a", "").parent)
+    assert commands(file)
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_the_example_settings_are_the_wiring_with_an_entry_point_per_event():
+    example = (CHECKOUT / "settings.example.json").read_text()
+    clone = "/path/to/oracles"
+    by_hand = re.compile(rf"'{clone}/\.venv/bin/python' -I '{clone}/(hooks/\w+\.py)'")
+    wiring = json.loads((CHECKOUT / "hooks/hooks.json").read_text())
+
+    assert json.loads(by_hand.sub("oracles-hook", example)) == wiring
+    assert {CHECKOUT / name for name in by_hand.findall(example)} == set(
+        CHECKOUT.glob("hooks/*.py")
+    )

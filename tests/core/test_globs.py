@@ -1,0 +1,21 @@
+import pytest
+
+from oracles.core.globs import matches
+
+
+@pytest.mark.parametrize(
+    ("globs", "path", "expected"),
+    [
+        (["vendor/**"], "vendor/a/.b.py", True),
+        (["vendor/**"], "src/vendor/a.py", False),
+        (["build"], "pkg/build/a.py", True),
+        (["/build/"], "pkg/build/a.py", False),
+        (["./build"], "build/a.py", True),
+        (["*.{js,ts}"], "src/a.ts", True),
+        (["src/*.py"], "src/deep/a.py", False),
+        (["src", "!src/keep.py"], "src/keep.py", False),
+        ([], "a.py", False),
+    ],
+)
+def test_globs_read_as_in_gitignore(globs, path, expected):
+    assert matches(path, globs) is expected

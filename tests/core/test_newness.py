@@ -1,0 +1,131 @@
+"""Newness, against a toy oracle that flags each `bad_…` word and is blinded by `BROKEN`."""
+
+import re
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding
+from oracles.core.newness import new_findings
+from oracles.core.place import LineIndex
+
+
+def inspect(source):
+    index = LineIndex(source.text)
+    broken = "BROKEN" in source.text
+    return [
+        Finding("toy", "rule", source.path, index.place(*match.span()), match[1], blinding=broken)
+        for match in re.finditer("(BROKEN)" if broken else r"(bad_\w+)(\(.*?\))?", source.text)
+    ]
+
+
+def new_in(*changes, oracle=inspect):
+    sources = {each for change in changes for each in (change.first, change.before, change.after)}
+    found = {source: oracle(source) for source in sources if source}
+    return [(each.path, each.place.line, each.message) for each in new_findings(changes, found)]
+
+
+def text(lines, path="a"):
+    return Source(path, "\n".join(lines))
+
+
+def new_lines(*versions):
+    """The lines of what is new in the last version, given the one before it and the first."""
+    change = Change(text(versions[-2]), text(versions[-1]), first=text(versions[0]))
+    return [line for _, line, _ in new_in(change)]
+
+
+harmless = st.sampled_from(["", "x = 1", "y = 2", "return", "pass", "call(z)"])
+debt = st.sampled_from(["bad_a", "bad_b", "f(bad_a)", "bad_c(1)", "bad_a + bad_a"])
+files = st.lists(harmless | debt, max_size=20)
+
+
+@given(files, st.data())
+def test_debt_stays_old_however_it_is_shuffled_indented_padded_and_renamed(lines, data):
+    padded = lines + data.draw(st.lists(harmless, max_size=5))
+    indent = data.draw(st.sampled_from(["", "  ", "\t"]))
+    after = [indent + line for line in data.draw(st.permutations(padded))]
+    assert new_in(Change.between(text(lines, "old"), text(after, "new"))) == []
+
+
+@given(files, st.data())
+def test_removing_lines_is_never_new(lines, data):
+    assert new_lines(lines, [line for line in lines if data.draw(st.booleans())]) == []
+
+
+@given(files, st.integers(0, 20))
+def test_a_fresh_mistake_is_reported_alone_at_its_line(lines, position):
+    position = min(position, len(lines))
+    assert new_lines(lines, [*lines[:position], "bad_new", *lines[position:]]) == [position + 1]
+
+
+@given(files, st.integers(0, 20))
+def test_a_second_copy_of_old_debt_is_reported_at_the_copy(lines, position):
+    before = ["bad_a", *lines]
+    position = min(position, len(lines)) + 1
+    assert new_lines(before, [*before[:position], "copy(bad_a)", *before[position:]]) == [
+        position + 1
+    ]
+
+
+@given(files, files)
+def test_as_many_are_new_as_there_are_more_of_a_kind(before, after):
+    def count(lines, name):
+        return "\n".join(lines).count(name)
+
+    more = sum(max(0, count(after, n) - count(before, n)) for n in ("bad_a", "bad_b", "bad_c"))
+    assert len(new_lines(before, after)) == more
+
+
+@given(files, st.integers(0, 20))
+def test_debt_stays_old_when_it_moves_to_another_file(lines, cut):
+    kept = Change.between(text(lines), text(lines[:cut]))
+    assert new_in(kept, Change.between(None, text(lines[cut:], "b"))) == []
+
+
+@given(files)
+def test_repairing_a_syntax_error_unveils_no_debt(lines):
+    assert new_lines(lines, [*lines, "BROKEN"], lines) == []
+    assert new_lines(lines, [*lines, "BROKEN"], [*lines, "bad_new"]) == [len(lines) + 1]
+
+
+@given(files)
+def test_everything_in_a_new_file_is_new(lines):
+    assert len(new_in(Change.between(None, text(lines)))) == len(inspect(text(lines)))
+
+
+def test_debt_that_is_touched_in_place_stays_old():
+    assert new_lines(["x", "bad_c(1)", "y"], ["w", "x", "bad_c(2)", "y"]) == []
+
+
+def test_debt_mended_in_one_place_does_not_excuse_a_different_one_elsewhere():
+    assert new_lines(["bad_c(1)", "x", "y"], ["x", "y", "bad_c(2)"]) == [3]
+
+
+def test_debt_of_the_first_text_does_not_excuse_a_copy_while_it_is_still_there():
+    assert new_lines(["bad_a"], ["bad_a", "x"], ["bad_a", "x", "f(bad_a)"]) == [3]
+
+
+def test_a_mistake_that_is_mended_and_made_anew_is_new_again():
+    assert new_lines(["x"], ["y"], ["bad_a"]) == [1]
+
+
+def test_in_a_file_that_never_parsed_only_touched_lines_are_new():
+    assert new_lines(["bad_a", "x", "BROKEN"], ["bad_a", "x", "bad_b"]) == [3]
+
+
+def test_a_line_number_in_a_message_does_not_make_it_new():
+    def citing(source):
+        return [replace(each, message=f"see line {each.place.line}") for each in inspect(source)]
+
+    assert new_in(Change.between(text(["bad_a"]), text(["x", "bad_a"])), oracle=citing) == []
+
+
+def test_a_finding_of_another_identity_in_the_same_place_is_new():
+    def vague(source):
+        return [replace(each, message="a leak", identity=each.message) for each in inspect(source)]
+
+    change = Change.between(text(["bad_a"]), text(["bad_b"]))
+    assert new_in(change, oracle=vague) == [("a", 1, "a leak")]

@@ -1,0 +1,174 @@
+"""The real executable, with the daemon and without."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from oracles.daemon import client, lifecycle
+from oracles.daemon.server import Server
+from oracles.host.stand_in import StandIn
+from tests.sandbox import BIN, CHECKOUT, eventually, github_token, is_alive
+
+
+@pytest.fixture
+def address(box):
+    return client.address(box.env)
+
+
+def answering(address):
+    return eventually(lambda: lifecycle.status(address))
+
+
+def parent_noting_ruff(box):
+    """Tells which process did the work."""
+    box.program(".venv/bin/ruff", f"echo $PPID >> '{box.folder}/parents'; exec '{BIN}/ruff' \"$@\"")
+    return lambda: [int(pid) for pid in (box.folder / "parents").read_text().split()]
+
+
+def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
+    parents = parent_noting_ruff(box)
+    text = "breakpoint()\nprint(missing)\n"
+    assert box.oracles("daemon", "status").returncode == 1
+    assert box.oracles("daemon", "start").returncode == 0
+    pid = lifecycle.status(address).pid
+    assert box.oracles("daemon", "status").stdout == f"The daemon is running (pid {pid}).\n"
+
+    warm = box.hooked_agent().write("a.py", text)
+    # Once for both hooks: the work that began at PreToolUse served PostToolUse.
+    assert parents() == [pid]
+    assert box.oracles("daemon", "stop").stdout == "Stopped the daemon.\n"
+    assert not is_alive(pid)
+
+    (box.root / "a.py").unlink()
+    assert warm.blocked
+    assert box.agent().write("a.py", text).agent == warm.agent
+
+
+def test_session_start_starts_a_daemon_that_holds_none_of_its_environment(box, address):
+    box.env["PRIVATE_VALUE"] = "not for the daemon"
+    heard = box.hooked_agent().send("SessionStart", source="startup")
+    assert (heard.agent, heard.person) == ("", "")
+    process = box.run("ps", "eww", "-p", answering(address).pid).stdout
+    assert "HOME=" in process
+    assert "PRIVATE_VALUE" not in process
+
+
+def test_each_request_brings_its_own_environment(box, address):
+    lifecycle.spawn(address, box.env)
+    answering(address)
+    box.env["ORACLES_BUDGET_MS"] = "soon"
+    assert "ORACLES_BUDGET_MS must be" in box.hooked_agent().write("a.txt", "a").person
+
+
+def test_many_hooks_at_once_start_one_daemon(box, address):
+    with ThreadPoolExecutor(8) as pool:
+        started = list(pool.map(lambda _: lifecycle.spawn(address, box.env), range(8)))
+    assert [each.pid for each in started if each] == [answering(address).pid]
+
+
+def test_a_daemon_that_was_killed_is_replaced(box, address):
+    lifecycle.spawn(address, box.env)
+    old = answering(address).pid
+    os.kill(old, signal.SIGKILL)
+    assert eventually(lambda: not is_alive(old))
+    assert box.hooked_agent().write("a.txt", github_token()).denied
+    assert answering(address).pid != old
+
+
+def test_a_socket_that_never_answers_does_not_hold_the_hook(box, address):
+    with socket.socket(socket.AF_UNIX) as silent:
+        silent.bind(address)
+        silent.listen()
+        assert box.hooked_agent().write("a.txt", github_token()).denied
+
+
+def test_a_socket_folder_that_others_can_enter_is_not_used(box, address):
+    Path(address).parent.chmod(0o777)
+    try:
+        assert box.hooked_agent().write("a.py", "print(missing)\n").blocked
+        assert os.listdir(Path(address).parent) == []
+        assert "not a private folder" in box.oracles("daemon", "start").stderr
+    finally:
+        Path(address).parent.chmod(0o700)
+
+
+def test_a_folder_too_long_for_a_socket_is_passed_over(box):
+    long = box.folder / ("x" * 100)
+    long.mkdir()
+    address = client.address(box.env | {"XDG_RUNTIME_DIR": str(long)})
+    assert address.startswith(box.env["TMPDIR"])
+
+
+def test_an_upgrade_replaces_the_running_daemon(box):
+    package = shutil.copytree(CHECKOUT / "oracles", box.folder / "copy/oracles")
+    boot = f"import sys; sys.path.insert(0, {str(package.parent)!r}); import oracles.{{0}}; {{1}}"
+
+    def python(module, code):
+        return [sys.executable, "-c", boot.format(module, code)]
+
+    daemon = subprocess.Popen(python("serve", f"oracles.serve.main('{box.folder}/s')"), env=box.env)
+    try:
+        assert answering(f"{box.folder}/s")
+        os.utime(package / "hook.py", ns=(1, 1))
+        assert lifecycle.status(f"{box.folder}/s") is None
+        assert daemon.wait(60) == 0
+    finally:
+        daemon.kill()
+
+
+def test_an_idle_daemon_leaves(address):
+    thread = threading.Thread(target=Server(address, print, idle_seconds=0.1).serve, args=[dict])
+    thread.start()
+    thread.join(60)
+    assert not thread.is_alive()
+    assert not os.path.exists(address)
+
+
+@pytest.mark.parametrize("with_daemon", [True, False])
+def test_ending_the_hook_ends_the_tools_that_it_started(box, address, with_daemon):
+    box.program(".venv/bin/ruff", f"echo $$ > '{box.folder}/pid'; exec sleep 600")
+    if with_daemon:
+        lifecycle.spawn(address, box.env)
+        answering(address)
+    hook = subprocess.Popen([BIN / "oracles-hook"], stdin=subprocess.PIPE, env=box.env)
+
+    def leave_running(payload):
+        if b"PostToolUse" in payload:
+            hook.stdin.write(payload)
+            hook.stdin.close()
+        return ""
+
+    StandIn(leave_running, box.root).write("a.py", "x = 1\n")
+    pid = box.folder / "pid"
+    tool = eventually(lambda: pid.exists() and pid.read_text().strip())
+    hook.terminate()
+    hook.wait(30)
+    assert eventually(lambda: not is_alive(tool), 30)
+
+
+def test_the_hook_imports_next_to_nothing(box):
+    script = (
+        "import sys; had = set(sys.modules); import oracles.hook; print(*set(sys.modules) - had)"
+    )
+    loaded = set(box.run(sys.executable, "-c", script).stdout.split())
+    assert loaded == {
+        "_socket",
+        "oracles",
+        "oracles.daemon",
+        "oracles.daemon.client",
+        "oracles.hook",
+    }
+
+
+def test_whatever_it_is_given_the_hook_exits_with_zero(box):
+    ended = box.run(BIN / "oracles-hook", "--no-such-flag", input="{")
+    assert (ended.returncode, ended.stderr) == (0, "")
+    assert "systemMessage" in ended.stdout

@@ -1,0 +1,172 @@
+"""The `edit` tempo, with the real tools."""
+
+import shutil
+import sqlite3
+
+import pytest
+
+from tests.sandbox import BIN, GUARD_RULE, rule
+
+LINTED = 'lint.select = ["E", "F", "I"]\n'
+LEGACY = "import os\n\n\ndef total(order):\n    return order.net + old_fee\n"
+
+
+def findings(heard):
+    return [line for line in heard.agent.splitlines()[1:] if not line.startswith(" ")]
+
+
+def test_a_new_mistake_among_old_ones_is_reported_alone(box, agent):
+    box.commit({"ruff.toml": LINTED, "a.py": LEGACY})
+    heard = agent.edit("a.py", "order.net", "ordr.net")
+    assert heard.blocked
+    assert heard.agent.startswith("oracles: the edit was applied.")
+    assert findings(heard) == ["a.py:5:12 F821 Undefined name `ordr`"]
+
+
+def test_deleting_an_import_blocks_at_the_untouched_line_that_needs_it(box, agent):
+    box.commit({"a.py": "import os\n\nprint(os.sep)\n"})
+    assert findings(agent.edit("a.py", "import os\n", "")) == ["a.py:2:7 F821 Undefined name `os`"]
+
+
+def test_deleting_the_guard_call_blocks(box, agent):
+    job = "from app import guard\n\n\ndef job():\n    guard()\n    return 1\n"
+    box.commit({".oracles/rules/guard.yml": GUARD_RULE, "jobs/a.py": job})
+    assert "jobs/a.py:4:1 job-needs-guard" in agent.edit("jobs/a.py", "    guard()\n", "").agent
+
+
+def test_a_syntax_error_reported_on_the_next_line_blocks(box, agent):
+    box.commit({"a.py": "x = (1)\ny = 2\n"})
+    assert "a.py:2:1 invalid-syntax" in agent.edit("a.py", "(1)", "(1").agent
+
+
+def test_repairing_a_syntax_error_unveils_no_debt(box, agent):
+    box.commit({"a.py": LEGACY})
+    assert agent.edit("a.py", "(order):", "(order:").blocked
+    assert agent.edit("a.py", "(order:", "(order):").agent == ""
+
+
+def test_repairing_someone_elses_syntax_error_unveils_no_debt(box, agent):
+    box.commit({"a.py": LEGACY.replace("(order):", "(order:")})
+    assert agent.edit("a.py", "(order:", "(order):").agent == ""
+
+
+def test_a_finding_is_said_when_it_appears_and_again_if_it_is_made_anew(box, agent):
+    box.commit({"a.py": "x = 1\ny = 2\n"})
+    assert agent.edit("a.py", "1", "missing").blocked
+    assert agent.edit("a.py", "2", "3").agent == ""
+    assert agent.edit("a.py", "missing", "1").agent == ""
+    assert agent.edit("a.py", "1", "missing").blocked
+
+
+def test_what_a_person_adds_between_edits_is_old_and_the_agents_own_is_not(box, agent):
+    box.commit({"a.py": "x = 1\n\ny = (2)\n\n"})
+    agent.edit("a.py", "1", "agents")
+    box.put("a.py", box.read("a.py") + "z = persons\n")
+    agent.edit("a.py", "(2)", "(2")
+    assert findings(agent.edit("a.py", "(2", "(2)")) == ["a.py:1:5 F821 Undefined name `agents`"]
+
+
+def test_half_finished_work_waits_and_is_never_fixed_for_the_agent(box, agent):
+    box.commit({"ruff.toml": f"fix = true\n{LINTED}", "a.py": "import sys\n\nprint(sys)\n"})
+    assert agent.edit("a.py", "import sys\n", "import sys\nimport os\n").agent == ""
+    assert "import os" in box.read("a.py")
+    assert [each["rule"] for each in box.check()["findings"]] == ["I001", "F401"]
+
+
+def test_advice_does_not_block(box, agent):
+    box.put(".oracles/rules/a.yml", rule("no-print", "print($A)", "warning"))
+    heard = agent.write("a.py", "print(1)\n")
+    assert not heard.blocked
+    assert findings(heard) == ["a.py:1:1 no-print no-print matched (advice)"]
+
+
+@pytest.mark.parametrize(
+    "path", ["with space/é.py", "-rf.py", ":colon.py", "$(x) 'q'.py", "[id].py"]
+)
+def test_a_file_name_is_only_data(box, agent, path):
+    heard = agent.write(path, "breakpoint()\nprint(missing)\n")
+    assert [line.rsplit(":", 2)[0] for line in findings(heard)] == [path, path]
+    assert heard.person == ""
+
+
+def test_the_root_comes_from_the_edited_file(box, agent):
+    box.commit({"a.py": "x = 1\n"})
+    box.git("worktree", "add", "--quiet", ".claude/worktrees/w")
+    box.put(".gitignore", ".claude/\n")
+    box.put(".claude/worktrees/w/.oracles/rules/a.yml", rule("here", "print($A)"))
+    assert "\na.py:1:5 here" in agent.edit(".claude/worktrees/w/a.py", "1", "print(1)").agent
+
+
+def test_edits_are_checked_outside_a_repository(box, agent):
+    shutil.rmtree(box.root / ".git")
+    heard = agent.write("src/a.py", "print(missing)\n")
+    assert findings(heard) == ["src/a.py:1:7 F821 Undefined name `missing`"]
+    assert heard.person == ""
+
+
+@pytest.mark.parametrize(
+    ("setup", "path", "header"),
+    [
+        ({".gitignore": "out/"}, "out/a.py", ""),
+        ({"oracles.toml": 'exclude = ["old/**"]'}, "old/a.py", ""),
+        ({"oracles.toml": '[oracle.ruff]\nexclude = ["a.py"]'}, "a.py", ""),
+        ({"oracles.toml": '[oracle.ruff]\nignore = ["F821"]'}, "a.py", ""),
+        ({"oracles.toml": "[oracle.ruff]\nenabled = false"}, "a.py", ""),
+        ({"ruff.toml": 'extend-exclude = ["old"]'}, "old/a.py", ""),
+        ({".gitattributes": "api/* linguist-generated"}, "api/a.py", ""),
+        ({}, "lib/vendor/a.py", ""),
+        ({}, "a.py", "# Code generated by a tool. DO NOT EDIT.\n"),
+    ],
+)
+def test_what_the_project_leaves_out_is_not_linted(box, agent, setup, path, header):
+    box.commit(setup)
+    heard = agent.write(path, f"{header}print( missing )\n")
+    assert (heard.agent, heard.person) == ("", "")
+
+
+def test_calling_a_file_generated_does_not_hide_it(box, agent):
+    box.commit({"a.py": "x = 1\n"})
+    assert agent.edit("a.py", "x = 1", "# @generated\nx = missing").blocked
+
+
+def test_a_file_added_by_force_is_checked(box, agent):
+    box.put(".gitignore", "*.py")
+    box.git("add", "--force", box.put("a.py", "x = 1\n"))
+    assert agent.edit("a.py", "1", "missing").blocked
+
+
+def test_a_result_is_reused_until_the_text_the_config_or_the_tool_changes(box, agent):
+    wrapper = f"echo >> '{box.folder}/calls'; exec '{BIN}/ruff' \"$@\""
+    box.program(".venv/bin/ruff", wrapper)
+    box.put("ruff.toml", 'extend = "base.toml"')
+    box.put("base.toml", "")
+    box.put("oracles.toml", 'edit.format = "off"')
+
+    def calls_after(text):
+        agent.write("a.py", text)
+        return (box.folder / "calls").read_text().count("\n")
+
+    assert [calls_after("x = 1\n"), calls_after("x = 1\n"), calls_after("x = 2\n")] == [1, 1, 2]
+    box.put("base.toml", "line-length = 90")
+    assert calls_after("x = 2\n") == 3
+    box.program(".venv/bin/ruff", f"# upgraded\n{wrapper}")
+    assert calls_after("x = 2\n") == 4
+
+
+def test_a_tool_that_the_agent_wrote_is_never_run(box, agent):
+    box.commit({".gitignore": ".venv/"})
+    agent.write(".venv/bin/ruff", f"#!/bin/sh\ntouch '{box.folder}/ran'; echo '[]'\n")
+    (box.root / ".venv/bin/ruff").chmod(0o755)
+    assert "F821" in box.agent().write("a.py", "print(missing)\n").agent
+    assert not (box.folder / "ran").exists()
+
+
+def test_the_ledger_is_private_and_holds_neither_ignored_nor_committed_text(box, agent):
+    box.commit({".gitignore": "*.log", "a.py": "x = 1\n"})
+    agent.write("debug.log", "private")
+    agent.edit("a.py", "1", "2")
+    (ledger,) = (box.home / ".local/state/oracles").glob("*.sqlite")
+    rows = sqlite3.connect(ledger).execute("SELECT path, first_blob, first FROM files").fetchall()
+    assert rows == [(b"a.py", box.git("rev-parse", "HEAD:a.py"), None)]
+    assert (ledger.stat().st_mode | ledger.parent.stat().st_mode) & 0o077 == 0
+    assert list((box.folder / "tmp").iterdir()) == []

@@ -1,0 +1,174 @@
+"""Whatever goes wrong, the agent's work goes on and the person is told once."""
+
+import json
+import os
+
+import pytest
+
+from oracles.host import events
+from oracles.system.files import SIZE_LIMIT
+from tests.sandbox import eventually, github_token, is_alive, rule
+
+
+def written(agent, path):
+    call = {"file_path": str(agent.cwd / path), "content": ""}
+    return agent.send(
+        "PostToolUse", tool_name="Write", tool_input=call, tool_response={"type": "create"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("payload", "cause"),
+    [
+        (b"", "is empty"),
+        (b'{"hook_event_name": "PostTo', "is not complete JSON"),
+        (b"\xff\xfe\x00", "is not complete JSON"),
+        (b"[1]", "names no event"),
+        (b'{"hook_event_name": "Sunrise"}', "event Sunrise"),
+        (b'{"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": 3}', "`file_path`"),
+    ],
+)
+def test_a_bad_payload_is_one_notice(agent, payload, cause):
+    heard = agent.send_bytes(payload)
+    assert (heard.agent, heard.blocked, heard.denied) == ("", False, False)
+    assert cause in heard.person
+    assert "\n" not in heard.person
+
+
+def test_a_tool_that_writes_no_file_is_none_of_our_business(agent):
+    heard = agent.send("PostToolUse", tool_name="Read", tool_input={"file_path": "a.py"})
+    assert (heard.agent, heard.person) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda file: None, "it is no longer there"),
+        (lambda file: file.write_bytes(b"\x7fELF\0\0\1\0\xff"), "it is binary"),
+        (lambda file: file.write_bytes(b"#" * (SIZE_LIMIT + 1)), "it is over the limit of 2 MB"),
+        (os.mkfifo, "it is not a regular file"),
+        (lambda file: file.symlink_to(file), "it cannot be read"),
+    ],
+)
+def test_a_file_that_cannot_be_checked_is_told_once_with_the_reason(box, agent, make, cause):
+    make(box.root / "a.py")
+    heard = written(agent, "a.py")
+    assert heard.agent == ""
+    assert f"skipped: a.py: {cause}" in heard.person
+    assert "\n" not in heard.person
+    assert written(agent, "a.py").person == ""
+
+
+def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
+    data = "x = { 'é':missing }\n".encode("latin-1")
+    box.put("ruff.toml", "")
+    box.put("a.py", data)
+    heard = written(agent, "a.py")
+    assert "Undefined name `missing`" in heard.agent
+    assert (
+        heard.person == "oracles: a.py is not UTF-8; it was read as latin-1 and is not reformatted"
+    )
+    assert (box.root / "a.py").read_bytes() == data
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo 'out of cheese' >&2; exit 3", "exit status 3: out of cheese"),
+        ("kill -SEGV $$", "signal 11"),
+        ("echo 'not JSON'", "ruff printed something unexpected"),
+        ("echo '[{}]'", "ruff printed something unexpected"),
+        ("exit 1", "ruff printed something unexpected"),
+    ],
+)
+def test_a_crashing_tool_is_a_notice_and_the_others_still_run(box, agent, script, cause):
+    box.program(".venv/bin/ruff", script)
+    heard = agent.write("a.py", "breakpoint()\n")
+    assert "no-breakpoint" in heard.agent
+    assert "ruff" not in heard.agent
+    assert cause in heard.person
+    assert agent.write("b.py", "x = 1\n").person == ""
+
+
+def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, agent):
+    box.env["ORACLES_BUDGET_MS"] = "3000"
+    box.put("ruff.toml", "")
+    box.program(".venv/bin/ruff", f"sleep 600 & echo $! >> '{box.folder}/pids'; wait")
+
+    heard = agent.write("a.py", "breakpoint( )\n")
+
+    assert "no-breakpoint" in heard.agent
+    assert "ruff-format, ruff skipped: no answer within the edit budget of 3000 ms" in heard.person
+    assert box.read("a.py") == "breakpoint( )\n"
+    assert eventually(lambda: not any(map(is_alive, (box.folder / "pids").read_text().split())))
+
+
+@pytest.mark.parametrize("script", ["true", "echo 'Welcome to the wrapper script'"])
+def test_a_formatter_that_prints_something_else_never_overwrites_the_file(box, agent, script):
+    box.put("ruff.toml", "")
+    box.program(".venv/bin/ruff", f'if [ "$1" = format ]; then {script}; else echo "[]"; fi')
+    heard = agent.write("a.py", "x = 1\n")
+    assert box.read("a.py") == "x = 1\n"
+    assert "ruff-format failed" in heard.person
+
+
+def test_a_broken_config_leaves_the_checks_on(box, agent):
+    box.put("oracles.toml", "[edit\n")
+    heard = agent.write("a.py", "print(missing)\n")
+    assert "F821" in heard.agent
+    assert heard.person.startswith("oracles: oracles.toml: not valid TOML")
+    assert "\n" not in heard.person
+
+
+@pytest.mark.parametrize(
+    ("broken", "cause"),
+    [
+        ("id: [", "not valid YAML on line 1"),
+        ("language: python", "a rule needs an `id`"),
+        ("id: odd\nlanguage: python\nrule: {kind: nope}", "Kind `nope` is invalid"),
+        ("id: odd\nlanguage: klingon\nrule: {kind: call}", "`odd` is broken"),
+        (rule("odd", "f()", extra="files: ['[']"), "`odd` is broken"),
+        (rule("good", "g()"), "already used in .oracles/rules/a.yml"),
+    ],
+)
+def test_a_broken_rule_is_named_and_the_others_still_run(box, agent, broken, cause):
+    box.put(".oracles/rules/a.yml", rule("good", "print($A)"))
+    box.put(".oracles/rules/b.yml", broken)
+    heard = agent.write("a.py", "print(1)\n")
+    assert "good matched" in heard.agent
+    assert "rules failed: .oracles/rules/b.yml: " in heard.person
+    assert cause in heard.person
+
+
+def test_a_state_folder_that_cannot_be_used_does_not_stop_the_checks(box, agent):
+    box.put(box.home / ".local/state", "a file in the way")
+    heard = agent.write("a.py", "print(missing)\n")
+    assert "F821" in heard.agent
+    assert "cannot be used" in heard.person
+
+
+def test_a_damaged_ledger_is_made_anew(box, agent):
+    agent.write("a.py", "x = 1\n")
+    next((box.home / ".local/state/oracles").glob("*.sqlite")).write_bytes(b"rubbish" * 1000)
+    heard = agent.edit("a.py", "1", "missing")
+    assert "F821" in heard.agent
+    assert heard.person == ""
+
+
+def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
+    def faulty(call):
+        raise KeyError(github_token())
+
+    monkeypatch.setitem(events._HANDLERS, "PostToolUse", faulty)
+    heard = agent.write("a.py", "x = 1\n")
+    log = (box.home / ".local/state/oracles/faults.log").read_text()
+    assert not heard.blocked
+    assert "a fault in oracles itself (KeyError)" in heard.person
+    assert "in faulty" in log
+    assert github_token() not in log + heard.person
+
+
+def test_half_a_surrogate_pair_is_only_text(box, agent):
+    call = {"file_path": str(box.root / "a.py"), "content": f"'\ud83d {github_token()}'"}
+    payload = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": call}
+    assert agent.send_bytes(json.dumps(payload).encode()).denied
