@@ -1,0 +1,74 @@
+"""The real tools that adapters are tested against. `.ci/install-tools` installs them."""
+
+import os
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from tests.sandbox import CHECKOUT
+
+_NODE_MODULES = CHECKOUT / ".tools/node_modules"
+_FOLDERS = (_NODE_MODULES / ".bin", CHECKOUT / ".tools/conda/bin")
+
+_NPM_PACKAGES = {
+    "biome": "@biomejs/biome",
+    "eslint": "eslint",
+    "knip": "knip",
+    "oxlint": "oxlint",
+    "prettier": "prettier",
+    "tsc": "typescript",
+}
+
+_RUSTUP_PROXIES = {"cargo", "cargo-clippy", "rustc", "rustfmt"}
+# Under a scratch HOME, a proxy would find no toolchain and set out to download one.
+_RUSTUP = {
+    "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+    "RUSTUP_AUTO_INSTALL": "0",
+}
+
+
+def find(name):
+    """The program, from `.tools/` or else PATH. Without it the test is skipped, or in CI fails."""
+    if program := _locate(name):
+        return program
+    reason = f"{name} is not installed; run .ci/install-tools"
+    if os.environ.get("ORACLES_TEST_REQUIRE_TOOLS") == "1":
+        pytest.fail(reason, pytrace=False)
+    return pytest.skip(reason)
+
+
+def provide(box, *names, package="."):
+    """Installs npm tools in the `node_modules` of `package`, and puts others on the box's PATH."""
+    for name in names:
+        program = find(name)
+        if name in _NPM_PACKAGES:
+            _link_package(box, name, program, box.root / package / "node_modules")
+            program = find("node")
+        if name in _RUSTUP_PROXIES:
+            box.env.update(_RUSTUP)
+        entries = [str(program.parent), *box.env["PATH"].split(os.pathsep)]
+        box.env["PATH"] = os.pathsep.join(dict.fromkeys(entries))
+
+
+@cache
+def _locate(name):
+    found = shutil.which(name, path=os.pathsep.join([*map(str, _FOLDERS), *os.get_exec_path()]))
+    if found and name in _RUSTUP_PROXIES:
+        # A proxy is there even when the component behind it is not.
+        ended = subprocess.run([found, "--version"], env=os.environ | _RUSTUP, capture_output=True)
+        if ended.returncode:
+            return None
+    return Path(found) if found else None
+
+
+def _link_package(box, name, program, modules):
+    box.put(".git/info/exclude", "node_modules\n")
+    package = _NPM_PACKAGES[name]
+    links = {modules / ".bin" / name: program.resolve(), modules / package: _NODE_MODULES / package}
+    for link, target in links.items():
+        if target.exists() and not link.is_symlink():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(target)
