@@ -104,5 +104,6 @@ def _is_at_work(mailbox: str, domain: str) -> bool:
     return (
         _FIRST_AND_LAST_NAME.fullmatch(mailbox) is not None
         and not mailbox.startswith(("self.", "this."))
+        and not mailbox.endswith((".com", ".org", ".net"))
         and not _NOBODYS_DOMAIN.search(domain)
     )

@@ -1,0 +1,40 @@
+"""Which candidates are reported, and which of those block."""
+
+from oracles.leaks.leak import Leak
+from oracles.leaks.personal import attribution, labels, recognizers, shapes
+from oracles.leaks.personal.candidate import Candidate, Kind
+from oracles.leaks.places import is_machine_written, is_sample
+
+
+def find(text: str, path: str) -> list[Leak]:
+    """The personal data in a file, in order. Loads presidio only if there is a candidate."""
+    text = shapes.plain(text)
+    confirmed = [
+        candidate
+        for candidate in _candidates(text, path)
+        if recognizers.confirms(candidate.kind, text[candidate.start : candidate.end])
+    ]
+    may_block = not is_sample(path)
+    return [
+        Leak(
+            found.kind.rule, found.kind.wording, found.start, found.end, found.blocks and may_block
+        )
+        for found in shapes.without_overlaps(confirmed)
+    ]
+
+
+def needs_presidio(text: str, path: str) -> bool:
+    """Whether `find` would have to load presidio for this file."""
+    return bool(_candidates(shapes.plain(text), path))
+
+
+def _candidates(text: str, path: str) -> list[Candidate]:
+    if is_machine_written(path, text):
+        return []
+    return [found for found in shapes.candidates(text) if _fits_its_place(found, text, path)]
+
+
+def _fits_its_place(candidate: Candidate, text: str, path: str) -> bool:
+    if candidate.kind is Kind.EMAIL:
+        return not (attribution.signs_work(path) or attribution.is_signature(text, candidate.start))
+    return not candidate.needs_label or labels.is_labelled(candidate, text, path)

@@ -1,0 +1,126 @@
+import json
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from oracles.leaks import personal
+from oracles.leaks.personal import ibans, numbers, published
+from tests.leaks.personal import samples
+
+ROOT = Path(__file__).parents[3]
+
+
+def found(text, path="app/a.py"):
+    return [(text[leak.start : leak.end], leak.blocks) for leak in personal.find(text, path)]
+
+
+def in_fresh_process(code, home):
+    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
+    command = [sys.executable, "-c", code]
+    result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, timeout=120)
+    assert result.returncode == 0, result.stderr.decode()
+    return json.loads(result.stdout)
+
+
+@pytest.fixture
+def address():
+    return samples.email(random.Random(1))
+
+
+@pytest.mark.parametrize("rule", samples.KINDS)
+def test_planted_values_are_reported_with_their_exact_span(rule):
+    planted = [sample for sample in samples.positives(seed=1) if sample.rule == rule]
+    hits = [
+        sample
+        for sample in planted
+        for leak in personal.find(sample.text, sample.path)
+        if (leak.rule, sample.text[leak.start : leak.end]) == (rule, sample.value)
+    ]
+    assert len(hits) >= 0.9 * len(planted) > 0
+
+
+def test_look_alikes_are_not_reported():
+    assert [s.text for s in samples.hard_negatives(seed=2) if found(s.text, s.path)] == []
+
+
+def test_masking_covers_whatever_is_reported():
+    for sample in samples.positives(seed=3):
+        masked = personal.spans(sample.text)
+        for leak in personal.find(sample.text, sample.path):
+            assert any(start <= leak.start and leak.end <= end for start, end in masked)
+
+
+def test_masking_spares_ordinary_numbers_versions_and_paths():
+    assert personal.spans("a/b@2x.png:12 pkg@1.20.3 at 1734567812 took 483920174 ns") == []
+
+
+def test_an_address_blocks_in_code_and_advises_in_tests(address):
+    assert found(f"EMAIL={address}") == [(address, True)]
+    assert found(f"EMAIL={address}", "tests/test_a.py") == [(address, False)]
+
+
+def test_a_named_address_at_work_only_advises():
+    address = "@".join(["ines.moreau", "brennan-freight.fr"])
+    assert found(f'to = "{address}"') == [(address, False)]
+
+
+def test_a_phone_number_only_advises():
+    number = " ".join(["06", "71", "28", "40", "93"])
+    assert found(f'"{number}"') == [(number, False)]
+
+
+@pytest.mark.parametrize("path", ["AUTHORS", "web/package.json", "yarn.lock"])
+def test_files_of_authors_and_lockfiles_are_silent(address, path):
+    assert found(address, path) == []
+
+
+def test_offsets_in_a_notebook_are_those_of_its_raw_text(address):
+    notebook = json.dumps({"outputs": [{"text": [f'é\n{address}\t"{address}"']}]})
+    assert found(notebook, "study.ipynb") == [(address, True)] * 2
+
+
+def test_the_published_values_have_no_typing_mistakes():
+    assert all(map(numbers.passes_luhn, published.CARDS))
+    assert all(map(ibans.has_check_digits, published.IBANS))
+    assert all(map(numbers.has_nir_key, published.NIRS))
+
+
+def test_concurrent_scans_agree_with_serial_ones():
+    texts = [sample.text for sample in samples.positives(seed=4)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(found, texts)) == [found(text) for text in texts]
+
+
+def test_presidio_is_not_loaded_until_there_is_a_candidate(address, tmp_path):
+    code = f"""
+import json, sys
+from oracles.leaks import logs, personal
+personal.find("created = 1734567812", "a.py")
+personal.spans({address!r})
+needs = [personal.needs_presidio(text, "a.py") for text in ("x = 1", {address!r})]
+print(json.dumps([needs, personal.is_warm(), "presidio_analyzer" in sys.modules]))
+"""
+    assert in_fresh_process(code, tmp_path) == [[False, True], False, False]
+
+
+def test_a_first_scan_reaches_no_network_and_leaves_no_trace(tmp_path):
+    code = """
+import json, os, sys
+attempts = []
+def refuse(event, arguments):
+    if event in {"socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"}:
+        attempts.append(event)
+        raise OSError("no network")
+sys.addaudithook(refuse)
+before = dict(os.environ)
+from oracles.leaks import personal
+from tests.leaks.personal.samples import positives
+rules = {leak.rule for s in positives(5, 60) for leak in personal.find(s.text, s.path)}
+print(json.dumps([attempts, len(rules), personal.is_warm(), before == dict(os.environ)]))
+"""
+    assert in_fresh_process(code, tmp_path) == [[], len(samples.KINDS), True, True]
+    assert list(tmp_path.iterdir()) == []
