@@ -1,0 +1,9 @@
+"""Personal data and credentials that are passed to a logging or print call.
+
+`calls` picks out the log calls, `flow` parses the few that mention a sensitive name and follows
+their arguments, and `policy` decides what blocks.
+"""
+
+from oracles.leaks.logs.policy import find, warm
+
+__all__ = ["find", "warm"]

@@ -1,0 +1,163 @@
+"""Where the log calls of a file are.
+
+A whole file takes a parser longer than a clean edit may cost, and half-written code misleads it.
+So calls are cut out by their brackets, and each is parsed alone if it looks worth it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from oracles.leaks.logs.languages import RUST, Language
+from oracles.leaks.logs.names import words_of
+
+_LONGEST_CALL = 8000
+_LONGEST_RECEIVER = 2000
+_DEEPEST_NESTING = 3
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_BRACKET = re.compile(r"[()\[\]{}]")
+_DEFINES = re.compile(r"(?:[\w$.]|\b(?:def|function|func|fn) )\Z")
+_BODY_FOLLOWS = re.compile(r" ?(?:\{|: ?void\b)")
+# Read from right to left: a name, after the dot and the white space that tie it to the next link.
+_LINK_REVERSED = re.compile(r"[?!]?([\w$#]+)(\s*\.\s*|::)?")
+
+_LOGGER_WORDS = re.compile(
+    r"\w*logger|(?:s|k|g|zero|struct|sys|app|audit)?log|logs|logging|logrus|loguru|logfire|console"
+    r"|consola|pino|winston|bunyan|signale|zap|sugar|sugared|lg|l|journal|span|contextvars"
+)
+# These mean logging on almost any receiver; `error` and `write` do not.
+_LEVELS = re.compile(r"a?(?:debug|info|warn|warning|critical|trace)(?:f|ln|w|context)?|logf?|silly")
+_SHOWN_TO_THE_USER = re.compile(
+    r"messages?|toastr?|toaster|notifications?|notify|notifier|snackbar|alert|modal|st|ui|math|np"
+)
+_PRINTERS = {
+    "write": {"stdout", "stderr"},
+    "echo": {"click", "typer"},
+    "secho": {"click", "typer"},
+    "print": {"fmt", "rich", "builtins"},
+    "printf": {"fmt"},
+    "println": {"fmt"},
+    "pprint": {"pprint"},
+}
+_TO_TERMINAL = re.compile(r"\(\s*os\.Std(?:out|err)\b")
+_TO_FILE = re.compile(r"\bfile\s*=(?!\s*(?:\w+\.)?_*std(?:out|err))")
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    is_method: bool
+    start: int
+    """Of its name, or of the dot before a method's."""
+    opening: int
+    end: int
+    """Past the closing bracket, or where the author stopped typing."""
+
+
+@dataclass(frozen=True)
+class Source:
+    language: Language
+    text: str
+    code: str
+    """The text with its strings and comments blanked."""
+    partners: dict[int, int]
+    """From the offset of a bracket to that of the other of its pair, both ways."""
+
+
+def read(text: str, language: Language) -> Source:
+    code = language.literals.sub(lambda literal: " " * len(literal.group()), text)
+    return Source(language, text, code, _pair_brackets(code))
+
+
+def possible_calls(source: Source) -> Iterator[Call]:
+    """The calls that are named like a log call; `logs` tells whether they are one."""
+    language, code = source.language, source.code
+    heads = [*language.functions.finditer(code), *language.methods.finditer(code)]
+    enclosing: list[int] = []
+    for head in sorted(heads, key=lambda head: head.start()):
+        start, opening = head.start(), head.end() - 1
+        is_method = code[start] == "."
+        if not is_method and _DEFINES.search(code, max(0, start - len("function ")), start):
+            continue
+        while enclosing and enclosing[-1] <= start:
+            enclosing.pop()
+        # Each level has the same text parsed once more.
+        if len(enclosing) < _DEEPEST_NESTING:
+            end = _end_of_call(source, opening)
+            enclosing.append(end)
+            yield Call(head.group(1), is_method, start, opening, end)
+
+
+def logs(call: Call, source: Source) -> bool:
+    name = call.name.lower()
+    arguments = source.code[call.opening : call.end]
+    if name.startswith("fprint"):
+        return _TO_TERMINAL.match(arguments) is not None
+    if name == "print" and _TO_FILE.search(arguments):
+        return False
+    if not call.is_method:
+        return source.language is RUST or not _BODY_FOLLOWS.match(source.code, call.end)
+    receiver = _receiver_words(source, call.start)
+    if not _PRINTERS.get(name, set()).isdisjoint(receiver):
+        return True
+    if any(_LOGGER_WORDS.fullmatch(word) for word in receiver):
+        return True
+    is_for_the_user = any(_SHOWN_TO_THE_USER.fullmatch(word) for word in receiver)
+    return _LEVELS.fullmatch(name) is not None and not is_for_the_user
+
+
+def missing_brackets(code: str) -> str:
+    """What would close the brackets that a half-written call leaves open."""
+    partners = _pair_brackets(code)
+    unpaired = (match.group() for match in _BRACKET.finditer(code) if match.start() not in partners)
+    return "".join(_CLOSERS.get(bracket, "") for bracket in unpaired)[::-1]
+
+
+def _pair_brackets(code: str) -> dict[int, int]:
+    partners: dict[int, int] = {}
+    waiting: list[int] = []
+    for match in _BRACKET.finditer(code):
+        bracket, offset = match.group(), match.start()
+        if bracket in _CLOSERS:
+            waiting.append(offset)
+            continue
+        # The end of a block ends any call that was left open in it.
+        while bracket == "}" and waiting and code[waiting[-1]] != "{":
+            waiting.pop()
+        if waiting and _CLOSERS[code[waiting[-1]]] == bracket:
+            opening = waiting.pop()
+            partners[opening], partners[offset] = offset, opening
+    return partners
+
+
+def _end_of_call(source: Source, opening: int) -> int:
+    if opening in source.partners:
+        return min(source.partners[opening] + 1, opening + _LONGEST_CALL)
+    # Never closed: it goes on for as long as the lines are indented under it.
+    line = source.text[max(0, opening - _LONGEST_RECEIVER) : opening].rpartition("\n")[2]
+    indent = len(line) - len(line.lstrip())
+    dedent = re.compile(rf"\n(?![ \t]{{{indent + 1}}})|\Z")
+    match = dedent.search(source.text, opening, opening + _LONGEST_CALL)
+    return match.start() if match else opening + 1
+
+
+def _receiver_words(source: Source, dot: int) -> set[str]:
+    """The words in the names of a chain like `self.log.bind(…)`, read leftwards from a dot."""
+    floor = max(0, dot - _LONGEST_RECEIVER)
+    backwards = source.code[floor:dot].rstrip()[::-1]
+    last = floor + len(backwards) - 1
+    words: set[str] = set()
+    position = 0
+    while position < len(backwards):
+        if backwards[position] in ")]" and last - position in source.partners:
+            position = last - source.partners[last - position] + 1
+            continue
+        link = _LINK_REVERSED.match(backwards, position)
+        if link is None:
+            break
+        words.update(words_of(link.group(1)[::-1]))
+        if link.group(2) is None:
+            break
+        position = link.end()
+    return words

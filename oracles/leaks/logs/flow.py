@@ -1,0 +1,184 @@
+"""Which sensitive values can be read in what a call logs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ast_grep_py import SgNode
+
+from oracles.leaks.logs import functions, syntax, vocabulary
+from oracles.leaks.logs.functions import Effect
+from oracles.leaks.logs.names import Meaning, meaning_of, words_of
+from oracles.leaks.logs.syntax import children, name_of
+
+_SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
+_GUARDS = {"and", "&&"}
+_CALLBACKS = {"arrow_function", "closure_expression"}
+_RUST_CAPTURE = re.compile(r"\{\{|\{([^\W\d]\w*)(?::[^{}]{0,20})?\}")
+_KEY = re.compile(r"[\w.-]+")
+# Names that say nothing, so that the key they are logged under says it all.
+_BLAND = re.compile(r"\w|val|value|addr|address|to|recipient|number|num|pw|pwd|tok|key|raw|input")
+_SETTINGS = re.compile(r"conf|setting|env|secret|credential", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Additions:
+    """A project's own sensitive names and masking functions, each `joined`."""
+
+    names: frozenset[str]
+    maskers: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Exposure:
+    meaning: Meaning
+    start: int
+    end: int
+    is_wrapped: bool = False
+    """It passes through a function that we know nothing about."""
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What one node comes to: a sensitive value, or the nodes whose values show in its own."""
+
+    meaning: Meaning | None = None
+    shown: tuple[SgNode, ...] = ()
+    wrapped: tuple[SgNode, ...] = ()
+
+
+def exposures(tree: SgNode, additions: Additions, *, has_pairs: bool) -> Iterator[Exposure]:
+    """Follow the arguments of a parsed call. With `has_pairs`, keys and values may alternate."""
+    pending = [(tree, False)]
+    while pending:
+        node, is_wrapped = pending.pop()
+        if node.kind() in {"string_literal", "raw_string_literal"}:
+            yield from _captures(node, additions, is_wrapped)
+            continue
+        step = _step(node, additions)
+        if step.meaning:
+            yield _exposure(step.meaning, node, is_wrapped)
+        for key, value in _keyed_values(node, step, has_pairs):
+            if meaning := _meaning_by_key(key, value, additions):
+                yield _exposure(meaning, value, is_wrapped)
+        pending += [(child, is_wrapped) for child in step.shown]
+        pending += [(child, True) for child in step.wrapped]
+
+
+def _exposure(meaning: Meaning, node: SgNode, is_wrapped: bool) -> Exposure:
+    place = node.range()
+    return Exposure(meaning, place.start.index, place.end.index, is_wrapped)
+
+
+def _step(node: SgNode, additions: Additions) -> _Step:
+    kind = node.kind()
+    if kind in syntax.NAMES:
+        return _Step(_meaning(node.text(), "", additions))
+    if kind in syntax.MEMBERS:
+        return _member(node, additions)
+    if kind in syntax.INDEXES:
+        return _index(node, additions)
+    if kind in syntax.CALLS:
+        return _call(node, additions)
+    if kind in syntax.PAIRS:
+        return _Step(shown=tuple(children(node)[-1:]))
+    if kind in syntax.BINARY:
+        return _binary(node)
+    if kind == "unary_expression" and node.text().startswith(("*", "&")):
+        return _Step(shown=tuple(children(node)))
+    if kind in syntax.SHOWN_CHILDREN:
+        return _Step(shown=tuple(children(node)[syntax.SHOWN_CHILDREN[kind]]))
+    return _Step()
+
+
+def _meaning(name: str, owner: str, additions: Additions) -> Meaning | None:
+    meaning = meaning_of(name, owner, additions.names)
+    if meaning is None or not name.isupper():
+        return meaning
+    if owner[:1].isupper() and not _SETTINGS.search(owner):
+        # A member of an enumeration, like `Channel.EMAIL`.
+        return None
+    # A constant is no user's data, but Go writes `user.SSN`.
+    is_acronym = len(name) <= len("IBAN")
+    return meaning if is_acronym or meaning.category.rule == vocabulary.CREDENTIAL else None
+
+
+def _member(node: SgNode, additions: Additions) -> _Step:
+    receiver, name = children(node)[0], name_of(node)
+    if name in {"value", "Value", "String", "data", "text"}:
+        return _Step(shown=(receiver,))
+    return _Step(_meaning(name, name_of(receiver), additions))
+
+
+def _index(node: SgNode, additions: Additions) -> _Step:
+    container, key = children(node)[0], children(node)[-1]
+    if key.kind() in syntax.STRINGS:
+        return _Step(meaning_of(name_of(key), name_of(container), additions.names))
+    # One of many is a whole value, but a slice or a character of one is a way to mask it.
+    is_item = name_of(container).endswith("s") and key.text().isdigit()
+    return _Step(shown=(container,) if is_item else ())
+
+
+def _binary(node: SgNode) -> _Step:
+    operator = node.field("operator")
+    symbol = operator.text() if operator else ""
+    if symbol in _GUARDS:
+        return _Step(shown=tuple(children(node)[-1:]))
+    return _Step(shown=tuple(children(node)) if symbol in _SHOWING_OPERATORS else ())
+
+
+def _call(node: SgNode, additions: Additions) -> _Step:
+    callee, arguments = children(node)[0], syntax.arguments_of(node)
+    if node.range().start.index == 0 and callee.text() == "f":
+        return _Step(shown=tuple(arguments))
+    receiver = syntax.receiver_of(callee)
+    function = name_of(callee)
+    owner = name_of(receiver) if receiver and receiver.kind() not in syntax.STRINGS else ""
+    if functions.is_masker(function, owner, additions.maskers):
+        return _Step()
+    if functions.looks_up(function):
+        key = next((name_of(key) for key in arguments[:2] if key.kind() in syntax.STRINGS), "")
+        return _Step(meaning_of(key, owner, additions.names) if _KEY.fullmatch(key) else None)
+    if receiver and function == "map" and arguments and arguments[0].kind() in _CALLBACKS:
+        return _Step(shown=tuple(children(arguments[0])[-1:]))
+    if receiver and callee.kind() in syntax.MEMBERS and functions.shows_its_receiver(function):
+        return _Step(shown=(receiver, *arguments))
+    if not arguments:
+        is_getter = receiver is not None or words_of(function)[:1] == ("get",)
+        return _Step(meaning_of(function, owner, additions.names) if is_getter else None)
+    effect = functions.effect_of(function, owner, additions.maskers)
+    if effect is Effect.UNKNOWN:
+        return _Step(wrapped=tuple(arguments))
+    return _Step(shown=tuple(arguments) if effect is Effect.SHOWS else ())
+
+
+def _keyed_values(node: SgNode, step: _Step, has_pairs: bool) -> list[tuple[SgNode, SgNode]]:
+    if node.kind() in syntax.PAIRS:
+        return [(children(node)[0], children(node)[-1])]
+    if has_pairs and node.kind() in syntax.CALLS:
+        return [pair for pair in pairwise(step.shown) if pair[0].kind() in syntax.STRINGS]
+    return []
+
+
+def _meaning_by_key(key: SgNode, value: SgNode, additions: Additions) -> Meaning | None:
+    """`email=to` logs an address, though only the key says so."""
+    is_variable = value.kind() in syntax.NAMES | syntax.MEMBERS | {"literal_element"}
+    if not is_variable or not _BLAND.fullmatch(name_of(value).lower()):
+        return None
+    name = name_of(key)
+    return meaning_of(name, "", additions.names) if _KEY.fullmatch(name) else None
+
+
+def _captures(literal: SgNode, additions: Additions, is_wrapped: bool) -> Iterator[Exposure]:
+    """The variables that a Rust format string takes from its scope, as in `"{email}"`."""
+    offset = literal.range().start.index
+    for capture in _RUST_CAPTURE.finditer(literal.text()):
+        meaning = _meaning(capture[1] or "", "", additions)
+        if meaning and capture[1] not in _named_arguments(literal):
+            yield Exposure(meaning, offset + capture.start(1), offset + capture.end(1), is_wrapped)
+
+
+def _named_arguments(literal: SgNode) -> set[str]:
+    pairs = (node for node in literal.next_all() if node.kind() in syntax.PAIRS)
+    return {name_of(children(pair)[0]) for pair in pairs}
