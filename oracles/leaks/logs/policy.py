@@ -63,7 +63,8 @@ def _mentions_sensitive_name(call: Call, source: Source, additions: Additions) -
 
     def unless_hidden(inner: re.Match[str]) -> str:
         effect = functions.effect_of(inner["function"], inner["owner"] or "", additions.maskers)
-        return "" if effect is functions.Effect.HIDES else inner.group()
+        hides = effect is functions.Effect.HIDES and not functions.looks_up(inner["function"])
+        return "" if hides else inner.group()
 
     mentioned = _NAME.findall(_INNER_CALL.sub(unless_hidden, " ".join([code, *in_strings])))
     return any(

@@ -36,6 +36,7 @@ def test_look_alikes_are_not_reported():
         ("a.py", "print(client.téléphone)", "client.téléphone"),
         ("a.py", 'log.debug("login with %s", token)', "token"),
         ("a.js", "logger.info({ email })", "email"),
+        ("a.js", "debug(`for ${member.get('email')}`)", "member.get('email')"),
         ("a.js", "console.log(req.headers.authorization)", "req.headers.authorization"),
         ("a.js", "console.table(users.map((u) => u.email))", "u.email"),
         ("a.js", 'const quote = /[`"]/; console.log(user?.email)', "user?.email"),
