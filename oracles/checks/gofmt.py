@@ -1,0 +1,31 @@
+"""Go files, through gofmt."""
+
+import re
+
+from oracles.checks.oracle import Formatter
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+
+_PARSE_ERROR = re.compile(r"<standard input>:\d+")
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    # `go fmt ./...` leaves out `testdata`, whose files are often odd on purpose.
+    if not path.endswith(".go") or "testdata" in path.split("/"):
+        return None
+    module = project.nearest(path, "go.mod", "go.work")
+    if module is None:
+        return None
+    program = project.tool("gofmt", path, cure="install Go, which brings it along")
+    # A version manager's shim picks the Go of the folder that it runs in.
+    return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    completed = project.run(plan, stdin=source.text)
+    if completed.status and _PARSE_ERROR.match(completed.complaint):
+        return None
+    return completed.expect().text
+
+
+FORMATTER = Formatter(name="gofmt", plan=_plan, format=_format)

@@ -1,0 +1,125 @@
+"""JavaScript, TypeScript and CSS, through biome's linter and its formatter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from oracles.checks import mirror
+from oracles.checks.javascript import configs, formatter_choice, imports, rules
+from oracles.checks.oracle import Formatter, Problem, TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding
+from oracles.core.place import Place
+
+_REPORTING = (
+    # The JSON reporter is experimental and has changed its shape; this one has not.
+    "--reporter=github",
+    "--max-diagnostics=none",
+    "--no-errors-on-unmatched",
+    "--files-ignore-unknown=true",
+)
+_ROW = re.compile(
+    r"::(?P<level>\w+) title=(?P<category>[^,]*),file=(?P<file>[^,]*),line=(?P<line>\d+),"
+    r"endLine=(?P<end_line>\d+),col=(?P<column>\d+),endColumn=(?P<end_column>\d+)::(?P<message>.*)"
+)
+_ABOUT_CODE = ("parse", "lint/", "assist", "organizeImports", "suppressions/", "plugin", "syntax")
+"""The other categories are about biome's own run: a bad config, a panic, an unreadable file."""
+
+_DEFAULT_MAX_SIZE = 1 << 20
+
+
+def _plan(path: str, project: Project, *args: str) -> Plan | None:
+    found = configs.above(path, project, *configs.BIOME)
+    if not found:
+        return None
+    top = next((config for config in found if not _is_nested(config, project)), found[-1])
+    return Plan(
+        configs.program("biome", path, project),
+        args,
+        folder=top.parent,
+        configs=configs.deciding(found, path, project, ".editorconfig", ".gitignore", ".ignore"),
+    )
+
+
+def _is_nested(config: Path, project: Project) -> bool:
+    table = configs.table(config, project)
+    return table.get("root") is False or table.get("extends") == "//"
+
+
+def _run(shown: mirror.Shown, project: Project, *args: str) -> list[Finding]:
+    completed = project.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
+    rows = [_ROW.fullmatch(line) for line in completed.text.split("\n") if line]
+    if None in rows or (completed.status and not rows):
+        raise completed.failure()
+    findings = []
+    for row in filter(None, rows):
+        name = unquote(row["file"])
+        source = shown.source(name)
+        if source and row["category"].startswith(_ABOUT_CODE):
+            findings.append(_finding(source, row))
+        elif row["level"] == "error" or row["category"].startswith("internalError"):
+            raise OraclesError(f"biome stopped at {Path(name).name}: {unquote(row['message'])}")
+    # It repeats a parse error.
+    return list(dict.fromkeys(findings))
+
+
+def _finding(source: Source, row: re.Match[str]) -> Finding:
+    rule = rules.SYNTAX if row["category"] == "parse" else row["category"]
+    place = Place(*map(int, row.group("line", "column", "end_line", "end_column")))
+    message = unquote(row["message"])
+    return rules.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
+
+
+def _plan_lint(path: str, project: Project) -> Plan | None:
+    if not path.endswith((*configs.CODE, ".css")):
+        return None
+    # Import order is not part of `biome lint`.
+    return _plan(path, project, "check", "--formatter-enabled=false")
+
+
+def _inspect(
+    sources: Sequence[Source], plan: Plan, project: Project
+) -> Iterator[Finding | Problem]:
+    # Given stdin, biome prints no diagnostics.
+    with imports.readable(sources, plan, project) as shown:
+        yield from _run(shown, project)
+        limit = _max_size(plan, project)
+        for name, source in zip(shown.names, sources, strict=True):
+            if len(source.text.encode()) > limit and _passes_over(name, shown, project):
+                cure = "raise it, or have biome ignore the file"
+                yield Problem(f"{source.path} is over biome's `files.maxSize`; {cure}")
+
+
+def _max_size(plan: Plan, project: Project) -> int:
+    for config in plan.configs:
+        match configs.table(config, project):
+            case {"files": {"maxSize": int(size)}}:
+                return size
+    return _DEFAULT_MAX_SIZE
+
+
+def _passes_over(name: str, shown: mirror.Shown, project: Project) -> bool:
+    """The warning about a file's size has no place, so it shows only in the exit status."""
+    completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
+    return bool(completed.status) and not completed.text.strip()
+
+
+def _plan_format(path: str, project: Project) -> Plan | None:
+    is_chosen = formatter_choice.chosen(path, project) == "biome"
+    return _plan(path, project, "format") if is_chosen else None
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
+    with mirror.copied([source], plan, project) as shown:
+        if any(finding.blinding for finding in _run(shown, project, "--write")):
+            return None
+        (copy,) = shown.sources
+        return copy.read_bytes().decode()
+
+
+LINTER = TextOracle(name="biome", plan=_plan_lint, inspect=_inspect)
+FORMATTER = Formatter(name="biome-format", plan=_plan_format, format=_format)

@@ -1,0 +1,99 @@
+"""JavaScript and TypeScript, through ESLint."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from oracles.checks.javascript import configs, rules
+from oracles.checks.oracle import TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+from oracles.core.finding import Finding
+from oracles.core.place import Place
+from oracles.system import files, folders
+
+_ERROR = 2
+_UNPRUNED = "There are suppressions left"
+"""Its complaint about a stale eslint-suppressions.json, which follows a complete report."""
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not path.endswith(configs.CODE):
+        return None
+    flat = configs.above(path, project, *configs.ESLINT)[:1]
+    found = flat or configs.above(path, project, *configs.ESLINTRC, key="eslintConfig")
+    if not found:
+        return None
+    # Before version 10, it looks for its config and its ignore file only where it runs.
+    anchor = found[0] if flat else project.nearest(path, ".eslintignore") or found[0]
+    others = (".eslintignore", ".gitignore", "eslint-suppressions.json", "tsconfig.json")
+    # typescript-eslint rejects a file that is yet to be written, and that result must not last.
+    unwritten = () if os.path.exists(project.root / path) else (project.root / path,)
+    return Plan(
+        configs.program("eslint", path, project),
+        env=(
+            ("ESLINT_USE_FLAT_CONFIG", "true" if flat else "false"),
+            # In a "single run", typescript-eslint reads the file on disk in place of stdin.
+            ("TSESTREE_SINGLE_RUN", "false"),
+        ),
+        folder=anchor.parent,
+        configs=configs.deciding(found, path, project, *others) + unwritten,
+    )
+
+
+def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+    on_disk = {str(project.root / each.path): each for each in sources if project.holds(each)}
+    results = _lint(plan, project, "--", *on_disk) if on_disk else []
+    reports = [(on_disk[result["filePath"]], result) for result in results]
+    for source in sources:
+        if source not in on_disk.values():
+            name = f"--stdin-filename={project.root / source.path}"
+            results = _lint(plan, project, "--stdin", name, stdin=_as_saved(source, project))
+            reports += [(source, result) for result in results]
+    for source, result in reports:
+        # A message about no line says that the file is ignored.
+        rows = (row for row in result["messages"] if row.get("line") or row.get("fatal"))
+        yield from (_finding(source, row) for row in rows)
+
+
+def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dict[str, Any]]:
+    # When it runs without a cache, it deletes the one that it finds: the user's own, by default.
+    nowhere = folders.state(project.env) / "no-eslint-cache"
+    fixed = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
+    completed = project.run(plan, *fixed, *args, stdin=stdin)
+    if _UNPRUNED not in completed.complaint:
+        completed.expect({0, 1})
+    # A config or a plugin may print lines of its own before the report.
+    report = completed.text.rstrip().rpartition("\n")[2]
+    if not report.startswith("["):
+        raise completed.failure()
+    return list(json.loads(report))
+
+
+def _as_saved(source: Source, project: Project) -> str:
+    """With the line ends of the file on disk, since some rules judge those."""
+    try:
+        content = files.read(project.root / source.path)
+    except files.UnreadableError:
+        content = None
+    return source.text.replace("\n", content.newline) if content else source.text
+
+
+def _finding(source: Source, row: dict[str, Any]) -> Finding:
+    rule = rules.SYNTAX if row.get("fatal") else row["ruleId"] or rules.UNUSED_DIRECTIVE
+    start = _position(source, row.get("line") or 1, row.get("column") or 1)
+    end = _position(source, row["endLine"], row["endColumn"]) if row.get("endColumn") else start
+    is_error = row["severity"] == _ERROR
+    return rules.finding(
+        "eslint", rule, source, Place(*start, *end), row["message"], is_error=is_error
+    )
+
+
+def _position(source: Source, line: int, column: int) -> tuple[int, int]:
+    """ESLint's columns count UTF-16 units."""
+    units = "".join(source.lines[line - 1 : line]).encode("utf-16-le")[: 2 * (column - 1)]
+    return line, len(units.decode("utf-16-le", errors="ignore")) + 1
+
+
+ORACLE = TextOracle(name="eslint", plan=_plan, inspect=_inspect)

@@ -1,0 +1,39 @@
+"""Shows texts to a linter whose rules may follow imports into other files."""
+
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from oracles.checks import mirror
+from oracles.checks.javascript import configs
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+
+_ACROSS_FILES = re.compile(
+    r"no-cycle|noImportCycles|no(Unresolved|Private|Deprecated)Imports|no(Floating|Misused)Promises"
+    r"|useExhaustiveSwitchCases|noUnnecessaryConditions|useAwaitThenable"
+    r'|"(project|types|restriction)"\s*:\s*"(all|recommended|warn|error|deny)"'
+)
+"""The rules, and the groups of rules, that need the graph of imports."""
+
+
+def readable(
+    sources: Sequence[Source], plan: Plan, project: Project
+) -> AbstractContextManager[mirror.Shown]:
+    """An import through a link leads out of the mirror, and an old cycle would seem to be new.
+
+    So where such a rule is on, the mirror gets its own copy of all the code.
+    """
+    if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
+        return mirror.readable(sources, plan, project, lambda: _code(plan, project))
+    return mirror.readable(sources, plan, project)
+
+
+def _code(plan: Plan, project: Project) -> list[Path]:
+    git = project.git
+    if git is None:
+        return []
+    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    files = (project.root / path for path in paths if path.endswith((*configs.CODE, ".json")))
+    return [file for file in files if file.is_relative_to(plan.folder or project.root)]

@@ -1,0 +1,77 @@
+"""JavaScript and TypeScript, through oxlint."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from oracles.checks.javascript import configs, imports, rules
+from oracles.checks.oracle import TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding
+from oracles.core.place import LineIndex, Place
+
+_ALL_IGNORED = "No files found to lint"
+_CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    found = configs.above(path, project, *configs.OXLINT) if path.endswith(configs.CODE) else []
+    if not found:
+        return None
+    return Plan(
+        configs.program("oxlint", path, project),
+        # It finds the nested configs by itself, but takes some options from the outermost alone.
+        folder=found[-1].parent,
+        configs=configs.deciding(found, path, project, ".eslintignore", "tsconfig.json"),
+    )
+
+
+def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+    # It has no way to read stdin.
+    with imports.readable(sources, plan, project) as shown:
+        completed = project.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
+    if completed.text.startswith(_ALL_IGNORED):
+        return
+    # It complains of a bad config on stdout, and with the same status as for a finding.
+    rows = json.loads(completed.text)["diagnostics"] if completed.text.startswith("{") else None
+    if rows is None or (completed.status and not rows):
+        raise completed.failure()
+    for row in rows:
+        source = shown.source(row.get("filename", ""))
+        # Such as a plugin that crashed, or a tsconfig.json that it cannot read.
+        if source is None or not (row.get("code") or row["labels"]):
+            raise OraclesError(f"oxlint could not finish: {row['message']}")
+        yield rules.finding(
+            "oxlint",
+            _rule(row),
+            source,
+            _place(source, row),
+            row["message"],
+            is_error=row["severity"] == "error",
+            remedy=row.get("help", ""),
+        )
+
+
+def _rule(row: dict[str, Any]) -> str:
+    """As a config spells it: `import/first` for `eslint-plugin-import(first)`."""
+    code = _CODE.fullmatch(row.get("code") or "")
+    if code is None or code["plugin"] == "TS":
+        return rules.UNUSED_DIRECTIVE if row["message"].startswith("Unused ") else rules.SYNTAX
+    return f"{code['plugin']}/{code['name']}".removeprefix("eslint/")
+
+
+def _place(source: Source, row: dict[str, Any]) -> Place:
+    if not row["labels"]:
+        return Place.at(1)
+    span, data = row["labels"][0]["span"], source.text.encode()
+    start, end = (
+        len(data[:offset].decode(errors="ignore"))
+        for offset in (span["offset"], span["offset"] + span["length"])
+    )
+    return LineIndex(source.text).place(start, end)
+
+
+ORACLE = TextOracle(name="oxlint", plan=_plan, inspect=_inspect)

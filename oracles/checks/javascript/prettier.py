@@ -1,0 +1,38 @@
+"""JavaScript, TypeScript, style sheets, JSON and Markdown, through prettier."""
+
+import re
+
+from oracles.checks.javascript import configs, formatter_choice
+from oracles.checks.oracle import Formatter
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+
+_IGNORE_FILE = ".prettierignore"
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if formatter_choice.chosen(path, project) != "prettier":
+        return None
+    config = formatter_choice.prettier_configs(path, project)[0]
+    # Left alone, it reads only the one where it runs. Prettier 2 takes the last of several.
+    ignore_files = reversed(configs.above(path, project, _IGNORE_FILE))
+    return Plan(
+        configs.program("prettier", path, project),
+        tuple(f"--ignore-path={file}" for file in ignore_files),
+        folder=config.parent,
+        configs=configs.deciding([config], path, project, _IGNORE_FILE, ".editorconfig"),
+    )
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    name = f"--stdin-filepath={project.root / source.path}"
+    completed = project.run(plan, name, stdin=source.text)
+    # A config that does not parse is a SyntaxError too, but is not followed by a place.
+    if completed.status and re.search(
+        rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)", completed.complaint
+    ):
+        return None
+    return completed.expect().text
+
+
+FORMATTER = Formatter(name="prettier", plan=_plan, format=_format)

@@ -1,0 +1,68 @@
+"""Rust files, through rustfmt."""
+
+import os
+import re
+from pathlib import Path
+
+from oracles.checks.oracle import Formatter
+from oracles.checks.project import Plan, Project
+from oracles.core import globs
+from oracles.core.change import Source
+from oracles.core.errors import UnavailableError
+
+_CONFIGS = (".rustfmt.toml", "rustfmt.toml")
+_TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
+_CURE = "run `rustup toolchain install` and `rustup component add rustfmt` in the project"
+
+_EMPTY_PROXY = re.compile(r"^error: (.* is not installed|rustup could not choose)", re.MULTILINE)
+_PARSE_ERROR = re.compile(r"^error(?!\[internal\]).*\n *--> <stdin>:", re.MULTILINE)
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not path.endswith(".rs"):
+        return None
+    manifest, config = project.nearest(path, "Cargo.toml"), project.nearest(path, *_CONFIGS)
+    if not (manifest or config) or (config and _ignores(config, path, project)):
+        return None
+    edition = _edition(manifest, project) if manifest else None
+    return Plan(
+        project.tool("rustfmt", path, cure=_CURE),
+        (f"--edition={edition}",) if edition else (),
+        env=(("RUSTUP_AUTO_INSTALL", "0"),),
+        # For stdin, both the config and the toolchain are looked up from where it runs.
+        folder=next(filter(os.path.isdir, project.above(path))),
+        configs=tuple(filter(None, [config, project.nearest(path, *_TOOLCHAIN_FILES)])),
+    )
+
+
+def _ignores(config: Path, path: str, project: Project) -> bool:
+    """Rustfmt cannot apply its `ignore` list to stdin, which has no name."""
+    patterns = (project.toml(config) or {}).get("ignore")
+    relative = str((project.root / path).relative_to(config.parent))
+    return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))
+
+
+def _edition(manifest: Path, project: Project) -> str | None:
+    """What `cargo fmt` would pass. Left to itself, rustfmt assumes 2015."""
+    package = project.toml(manifest, "package")
+    if package is not None and not isinstance(package.get("edition"), dict):
+        return str(package.get("edition", "2015"))
+    named = (package or {}).get("workspace")
+    for folder in [manifest.parent / str(named)] if named else manifest.parents:
+        if (workspace := project.toml(folder / "Cargo.toml", "workspace")) is not None:
+            edition = workspace.get("package", {}).get("edition")
+            return str(edition) if edition else None
+    return None
+
+
+def _format(source: Source, plan: Plan, project: Project) -> str | None:
+    # Given a file in place of stdin, it would follow each `mod` into other files.
+    completed = project.run(plan, "--color=never", stdin=source.text)
+    if completed.status and _PARSE_ERROR.search(completed.complaint):
+        return None
+    if completed.status and _EMPTY_PROXY.search(completed.complaint):
+        raise UnavailableError(f"rustfmt is not available: {_CURE}")
+    return completed.expect().text
+
+
+FORMATTER = Formatter(name="rustfmt", plan=_plan, format=_format)

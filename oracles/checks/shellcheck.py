@@ -1,0 +1,98 @@
+"""Shell scripts, through ShellCheck."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from oracles.checks import mirror
+from oracles.checks.oracle import TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.place import Place
+
+_SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
+_SHEBANG = re.compile(r"#![^\n]*?[/ ](sh|bash|dash|ksh|bats)(\s|$)")
+
+_UNCONFIGURED = ("--norc", "--severity=warning", "--exclude=SC2148")
+"""No remarks on style, and no demand that a file of functions have a shebang."""
+
+_UNKNOWN_SHELL = 1071
+_BROKEN_CONFIG = 1134
+_UNPARSED = frozenset({1070, 1072, 1073, 1088, 1089})
+_CERTAIN_BUGS = frozenset(
+    {1020, 1035, 1068, 2281, 2283, 2290}  # a space or a `$` that makes it another command
+    | {1084, 1104, 1113}  # a mistyped shebang
+    | {2077, 2078, 2107, 2108, 2109, 2110}  # a test that cannot work
+    | {2104, 2105, 2168}  # `break` outside a loop, `local` outside a function
+)
+_HALF_FINISHED = frozenset({2034, 2317, 2329})
+"""A variable or a function that is not used yet."""
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not _may_be_a_script(path, project):
+        return None
+    config = project.nearest(path, ".shellcheckrc", "shellcheckrc")
+    try:
+        program = project.tool("shellcheck", path, cure="install it with the system's packages")
+    except UnavailableError:
+        if config:
+            raise
+        return None
+    return Plan(
+        program,
+        # Otherwise it follows `source` only into files that happen to be in the same batch.
+        ("--external-sources", *(() if config else _UNCONFIGURED)),
+        # In the C locale, it garbles the names of files.
+        env=(("SHELLCHECK_OPTS", ""), ("LC_ALL", "C.UTF-8")),
+        configs=(config,) if config else (),
+    )
+
+
+def _may_be_a_script(path: str, project: Project) -> bool:
+    if suffix := PurePosixPath(path).suffix:
+        return suffix in _SUFFIXES
+    # Of a file that is gone or yet to come, only the text will tell.
+    file = project.root / path
+    return not os.path.exists(file) or bool(_SHEBANG.match(project.text(file)))
+
+
+def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+    scripts = [source for source in sources if source.suffix or _SHEBANG.match(source.text)]
+    if not scripts:
+        return
+    # Stdin has no name, by which to tell the dialect and find the files that it sources.
+    with mirror.readable(scripts, plan, project) as shown:
+        completed = project.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
+    rows = json.loads(completed.text)["comments"]
+    if completed.status and not rows:
+        raise completed.failure()
+    for row in rows:
+        if row["code"] == _BROKEN_CONFIG:
+            raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; mend it")
+        source = shown.source(row["file"])
+        if source and row["code"] != _UNKNOWN_SHELL:
+            yield _finding(source, row, configured=bool(plan.configs))
+
+
+def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
+    code = row["code"]
+    blocks = row["level"] == "error" and (configured or code in _UNPARSED | _CERTAIN_BUGS)
+    return Finding(
+        "shellcheck",
+        f"SC{code}",
+        source.path,
+        Place(row["line"], row["column"], row["endLine"], row["endColumn"]),
+        row["message"],
+        severity=Severity.BLOCK if blocks else Severity.ADVISE,
+        due=Tempo.STOP if code in _HALF_FINISHED else Tempo.EDIT,
+        blinding=code in _UNPARSED,
+    )
+
+
+ORACLE = TextOracle(name="shellcheck", plan=_plan, inspect=_inspect)

@@ -1,0 +1,55 @@
+import pytest
+
+from tests import tools
+from tests.sandbox import places
+
+BASH = "#!/usr/bin/env bash\n"
+
+
+@pytest.fixture(autouse=True)
+def _shellcheck(box):
+    tools.provide(box, "shellcheck")
+
+
+@pytest.mark.parametrize(
+    "bug", ["if true; then", "fi", "a = 1", "$a=1", "local a", "[ a=b ]", '["$1" ]', "break"]
+)
+def test_without_a_config_a_certain_bug_blocks(agent, bug):
+    assert agent.write("a.sh", f"{BASH}{bug}\n").blocked
+
+
+def test_without_a_config_taste_is_silent_and_a_likely_bug_advises(agent):
+    assert agent.write("a.sh", 'echo $1 "`date`"\n').agent == ""
+    heard = agent.write("b.sh", f"{BASH}cp $@ /tmp\n")
+    assert (heard.blocked, "SC2068" in heard.agent) == (False, True)
+
+
+def test_with_a_config_its_errors_block_and_the_rest_advises(box):
+    box.commit({"ops/.shellcheckrc": "disable=SC2006\n"})
+    box.put("ops/é.sh", f'{BASH}cp $@ /tmp\n\techo "é😀" $1 "`date`"\n')
+    found = box.check("--only=shellcheck", env={"LANG": "C"})["findings"]
+    assert [(each["rule"], each["column"], each["severity"]) for each in found] == [
+        ("SC2068", 4, "block"),
+        ("SC2086", 12, "advise"),
+    ]
+
+
+def test_a_script_without_an_extension_is_known_by_its_shebang(agent):
+    assert agent.write("bin/deploy", f"{BASH}local a\n").blocked
+    for path, shebang in {"a": "#!/usr/bin/env python3", "b": "", "c.sh": "#!/bin/zsh"}.items():
+        heard = agent.write(path, f"{shebang}\nif (\n")
+        assert (heard.agent, heard.person) == ("", "")
+
+
+def test_old_debt_stays_old_in_a_renamed_script_and_in_one_with_crlf(box):
+    text = f"{BASH}local a\necho 1\necho 2\n"
+    box.commit({"old": text, "dos.sh": text.replace("\n", "\r\n")})
+    box.git("mv", "old", "new")
+    box.put("dos.sh", box.read("dos.sh") + "echo 3\r\n")
+    assert places(box.check("--only=shellcheck")) == []
+
+
+def test_a_sourced_file_is_followed_and_an_unused_variable_waits_for_the_end(box, agent):
+    box.commit({"lib.sh": "name=a\n"})
+    assert agent.write("a.sh", f'{BASH}. ./lib.sh\nlater=1\necho "$name"\n').agent == ""
+    assert places(box.check("--only=shellcheck")) == [("a.sh", 3, "SC2034")]
