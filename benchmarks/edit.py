@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from benchmarks import timing
@@ -33,8 +34,8 @@ def prepare(box):
     shutil.copytree(CHECKOUT / "rules/rules", box.root / "rules")
     box.put("lexer.py", Path(shlex.__file__).read_text() + "\nROUND = 0\n")
     box.run("ruff", "format", "--no-cache", "lexer.py", check=True)
-    box.commit({".gitignore": ".ruff_cache\n"})
-    debt = box.check("--all", "--only=ruff")["findings"]
+    box.commit({".gitignore": ".ruff_cache\n", "twin.py": box.read("lexer.py")})
+    debt = box.check("--all", "--only=ruff", "lexer.py")["findings"]
     lines = box.read("lexer.py").count("\n")
     print(f"{lines} lines, {len(debt)} old findings; {timing.machine()}")
 
@@ -44,11 +45,11 @@ def main():
         sys.exit("This benchmark needs jq.")
     with sandbox() as box:
         prepare(box)
-        rounds = itertools.count()
+        rounds = defaultdict(itertools.count)
 
-        def edit(agent):
-            number = next(rounds)
-            heard = agent.edit("lexer.py", f"ROUND = {number}\n", f"ROUND = {number + 1}\n")
+        def edit(agent, path="lexer.py"):
+            number = next(rounds[path])
+            heard = agent.edit(path, f"ROUND = {number}\n", f"ROUND = {number + 1}\n")
             assert (heard.agent, heard.person) == ("", ""), heard
             return heard.seconds
 
@@ -70,7 +71,7 @@ def main():
         box.oracles("daemon", "start", check=True)
         contenders = {
             "oracles, warm": lambda: edit(ours),
-            "prek": lambda: edit(theirs),
+            "prek": lambda: edit(theirs, "twin.py"),
             "jq alone": lambda: timing.timed(lambda: box.run("jq", ".", input="{}")),
             "a bare Python start": timing.bare_python(box),
         }

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 
 from oracles.checks.registry import ORACLES
 from oracles.daemon.server import Server
@@ -11,6 +12,8 @@ from oracles.system import process
 
 
 def main(address: str) -> None:
+    # A thread that only has a tool to start should not wait 5 ms for one that scans a text.
+    sys.setswitchinterval(0.0005)
     server = Server(address, handle)
     signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())
     try:

@@ -19,7 +19,7 @@ _MARKDOWN_SUFFIXES = {".md", ".mdx", ".markdown"}
 
 def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
     for source in sources:
-        if source.suffix in _QUOTING_SUFFIXES:
+        if source.suffix in _QUOTING_SUFFIXES or not any(s * 7 in source.text for s in "<|>"):
             continue
         # A manual may show what a conflict looks like.
         in_example = False

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from oracles.checks.project import Plan, Project
+from oracles.checks.tree import Tree
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 
@@ -45,3 +46,18 @@ class TextOracle(Oracle):
 class Formatter(Oracle):
     format: Callable[[Source, Plan, Project], str | None]
     """The text as it should be, or `None` if it does not parse."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeOracle(Oracle):
+    """Judges a whole package on the disk.
+
+    `plan` is asked about every changed path, deleted ones too, and each distinct plan is run once.
+    Only if that finds something is it run on the tree as it was before.
+    """
+
+    inspect: Callable[[Tree, Plan, Project], Iterable[Finding | Problem]]
+    """Gets the plan with its `folder` moved into the tree."""
+    tempo: Tempo = Tempo.STOP
+    summarise: Callable[[list[Finding], Tree], list[Finding]] = lambda findings, _: findings
+    """Applied to the new findings, when they were split more finely than is worth reporting."""

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -40,12 +40,17 @@ class Project:
     settings: Settings
     deadline: Deadline = field(default_factory=Deadline)
     is_agents_program: Callable[[Path], bool] = lambda _: False
+    overlay: Mapping[str, Source | None] = field(default_factory=dict)
+    """Where the files to judge differ from those on the disk, as the index may."""
+    from_scratch: bool = False
+    """Everything counts as new."""
     _memos: dict[object, object] = field(default_factory=dict)
 
     @property
     def git(self) -> git.Git | None:
+        # What git says decides which files are looked at, so it is asked even past the budget.
         inside = os.path.exists(self.root / ".git")
-        return git.Git(self.root, self.env, self.deadline) if inside else None
+        return git.Git(self.root, self.env, self.deadline.lifted()) if inside else None
 
     def memo(self, key: object, compute: Callable[[], T]) -> T:
         """Computes something once in this request, however many files need it."""
@@ -53,9 +58,12 @@ class Project:
             self._memos[key] = compute()
         return cast(T, self._memos[key])
 
-    def above(self, path: str) -> Iterator[Path]:
+    def above(self, path: str) -> tuple[Path, ...]:
         """The folders that hold the file at `path`, from its own up to the root."""
-        return folders.upwards((self.root / path).parent, self.root)
+        folder = os.path.dirname(path)
+        return self.memo(
+            ("above", folder), lambda: tuple(folders.upwards(self.root / folder, self.root))
+        )
 
     def nearest(self, path: str, *names: str) -> Path | None:
         """The closest file with one of `names`, beside or above the file at `path`."""
@@ -80,10 +88,12 @@ class Project:
             return False
         return bool(content and content.encoding == "utf-8" and content.text == source.text)
 
-    def tool(self, name: str, path: str, *, cure: str) -> Path:
+    def tool(self, name: str, path: str, *, cure: str, or_ours: bool = True) -> Path:
         """The program for the file at `path`: the project's own, else ours, else one on PATH."""
-        folder = (self.root / path).parent
-        return self.memo(("tool", name, folder), lambda: self._find(name, path, cure))
+        folder = os.path.dirname(path)
+        return self.memo(
+            ("tool", name, folder, or_ours), lambda: self._find(name, path, cure, or_ours)
+        )
 
     def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
         assert plan.program
@@ -95,8 +105,8 @@ class Project:
             stdin=stdin.encode(),
         )
 
-    def _find(self, name: str, path: str, cure: str) -> Path:
-        ours = tools.bundled(name)
+    def _find(self, name: str, path: str, cure: str, or_ours: bool) -> Path:
+        ours = tools.bundled(name) if or_ours else None
         if not self.settings.may_run_project_code:
             candidates, cure = [ours], "run `oracles trust` to let this project's tools run"
         else:

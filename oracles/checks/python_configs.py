@@ -13,6 +13,10 @@ _BLACK_HOOK = re.compile(
 
 def ruff_configs(path: str, project: Project) -> list[Path]:
     """The nearest ruff config, then those that it extends. Empty if there is none."""
+    return project.memo(("ruff", os.path.dirname(path)), lambda: _ruff_chain(path, project))
+
+
+def _ruff_chain(path: str, project: Project) -> list[Path]:
     chain: list[Path] = []
     config = next(filter(None, (_ruff_config(each, project) for each in project.above(path))), None)
     while config and config not in chain:

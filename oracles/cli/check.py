@@ -17,8 +17,8 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo
 from oracles.engine import workspace
 from oracles.engine.judge import enabled, judge
-from oracles.engine.selection import Selection, select
-from oracles.report import json, lines, text
+from oracles.engine.selection import Selection, select, unstaged
+from oracles.report import json, text
 from oracles.state.ledger import Ledger
 
 
@@ -65,8 +65,11 @@ def check(
     with closing(Ledger("", os.environ)) as ledger:
         project = _project(paths or [], rules or [], ledger)
         pace = Tempo[tempo.name]
-        oracles = enabled(project, pace, _names(only))
+        oracles = enabled(project, pace, _names(only, [*registry.NAMES, *project.settings.oracles]))
         changes, unread = select(Selection(paths or (), base, staged, everything), project)
+        project = replace(project, from_scratch=everything or project.git is None)
+        if staged and changes:
+            project = replace(project, overlay=unstaged(project))
         try:
             verdict = judge(changes, project, pace, oracles, unread)
         finally:
@@ -85,18 +88,18 @@ def _project(paths: list[Path], rule_dirs: list[Path], ledger: Ledger) -> Projec
     settings = project.settings
     if settings.problems:
         raise OraclesError("\n".join(settings.problems))
-    for line in lines.untrusted(settings.untrusted):
-        print(f"oracles: {line}", file=sys.stderr)
+    if settings.distrust:
+        print(f"oracles: {settings.distrust}", file=sys.stderr)
     if in_agents_shell:
         project = replace(project, is_agents_program=ledger.is_agents_program)
     folders = (*settings.rule_dirs, *(each.resolve() for each in rule_dirs))
     return replace(project, settings=replace(settings, rule_dirs=folders))
 
 
-def _names(only: str) -> list[str]:
+def _names(only: str, known: list[str]) -> list[str]:
     names = [name.strip() for name in only.split(",") if name.strip()]
     for name in names:
-        if name not in registry.NAMES:
-            hint = suggestion(name, registry.NAMES) or f"; there are {', '.join(registry.NAMES)}"
+        if name not in known:
+            hint = suggestion(name, known) or f"; there are {', '.join(dict.fromkeys(known))}"
             raise OraclesError(f'unknown oracle "{name}"{hint}')
     return names

@@ -39,12 +39,19 @@ def load(
 
     layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
     merged = reduce(_merge, layers)
+    for name, keys in merged.get("oracle", {}).items():
+        if name not in oracles and "command" not in keys:
+            hint = schema.suggestion(name, oracles)
+            problems.append(
+                f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
+            )
     return Settings(
         exclude=merged.get("exclude", ()),
         rule_dirs=tuple(folders.expand(name, env, root) for name in merged.get("rule_dirs", ())),
         path=merged.get("path", ()),
         **merged.get("edit", {}),
         oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
+        slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
         may_run_project_code=not confined,
         problems=tuple(problems),
         untrusted=tuple(untrusted),
@@ -52,16 +59,17 @@ def load(
 
 
 def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> Table:
-    section = schema.for_project(oracles)
     if os.path.lexists(root / FILE_NAME):
         report = _reporter(FILE_NAME, problems)
-        return schema.check(_read(root / FILE_NAME, report), section, report)
+        table = _read(root / FILE_NAME, report)
+        return schema.check(table, schema.for_project(oracles, table), report)
     # A broken pyproject.toml that does not mention us is the syntax oracle's business.
     if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
         return {}
     report = _reporter("pyproject.toml", problems)
     tools = _read(root / "pyproject.toml", report).get("tool")
     ours = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
+    section = schema.for_project(oracles, ours.get("oracles"))
     valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
 
@@ -69,7 +77,8 @@ def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> 
 def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: list[str]) -> Table:
     path = folders.config(env) / FILE_NAME
     report = _reporter(str(path), problems)
-    return schema.check(_read(path, report), schema.for_person(oracles), report)
+    table = _read(path, report)
+    return schema.check(table, schema.for_person(oracles, table), report)
 
 
 def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from oracles.core.finding import Severity
+from oracles.core.finding import Severity, Tempo
 
 Table = dict[str, Any]
 
@@ -64,12 +64,29 @@ _OUR_OWN: Mapping[str, Mapping[str, Value]] = {
     "syntax": {},
     "conflicts": {},
 }
+_COMMAND = {
+    "command": Value(
+        'a list of words, such as ["make", "test"]',
+        lambda value: _WORDS.accepts(value) and bool(value),
+        tuple,
+    ),
+    "tempo": _one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
+    "files": _WORDS,
+    "parser": _one_of("sarif", "lines"),
+}
+_TEAMS_OWN = Section({**_ANY_ORACLE, **_WRAPPED_TOOL, **_COMMAND})
 
 
-def for_project(oracles: Collection[str]) -> Section:
+def for_project(oracles: Collection[str], table: object) -> Section:
+    """Beside `oracles`, it knows those to which `table` itself gives a command."""
+    named = table.get("oracle") if isinstance(table, dict) else None
     tables = {
-        name: Section({**_ANY_ORACLE, **_OUR_OWN.get(name, _WRAPPED_TOOL)}) for name in oracles
+        name: _TEAMS_OWN
+        for name, keys in (named.items() if isinstance(named, dict) else ())
+        if isinstance(keys, dict) and not _COMMAND.keys().isdisjoint(keys)
     }
+    for name in oracles:
+        tables[name] = Section({**_ANY_ORACLE, **_OUR_OWN.get(name, _WRAPPED_TOOL)})
     return Section(
         {
             "exclude": _WORDS,
@@ -80,12 +97,17 @@ def for_project(oracles: Collection[str]) -> Section:
     )
 
 
-def for_person(oracles: Collection[str]) -> Section:
-    project = Section({**for_project(oracles).keys, "path": _WORDS})
+def for_person(oracles: Collection[str], table: object) -> Section:
+    keys = {**for_project(oracles, table).keys, "path": _WORDS}
+    known = keys["oracle"]
+    assert isinstance(known, Section)
+    # A table for one project may adjust an oracle that only that project's config defines.
+    project = Section(keys | {"oracle": Section(known.keys, others=_TEAMS_OWN)})
     return Section(
         {
-            **project.keys,
+            **keys,
             "project_tools": _one_of("all", "trusted"),
+            "slow_oracles": _COUNT,
             "project": Section({}, others=project),
         }
     )

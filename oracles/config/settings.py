@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from oracles.core.finding import Severity
+from oracles.core.finding import Severity, Tempo
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class OracleSettings:
     allow: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     maskers: tuple[str, ...] = ()
+    command: tuple[str, ...] | None = None
+    """Only a team's own oracle has one. It is empty while it is not trusted."""
+    tempo: Tempo = Tempo.STOP
+    files: tuple[str, ...] = ("**",)
+    parser: Literal["sarif", "lines"] | None = None
 
 
 @dataclass(frozen=True)
@@ -30,11 +35,17 @@ class Settings:
     budget_ms: int = 900
     format: Literal["fix", "check", "off"] = "fix"
     oracles: Mapping[str, OracleSettings] = field(default_factory=dict)
+    slow_oracles: int = 2
     may_run_project_code: bool = True
     problems: tuple[str, ...] = ()
     """What is wrong in the config. Those keys were left out, and the rest holds."""
     untrusted: tuple[str, ...] = ()
     """The keys that were left out until a person trusts them."""
+
+    @property
+    def distrust(self) -> str | None:
+        keys, cure = ", ".join(self.untrusted), "run `oracles trust` at a terminal"
+        return f"the project's config is not trusted with {keys}; {cure}" if keys else None
 
     def of(self, oracle: str) -> OracleSettings:
         return self.oracles.get(oracle, OracleSettings())

@@ -15,7 +15,7 @@ from oracles.core.errors import OraclesError
 from oracles.system import files, folders, git
 
 _FORMAT = 1
-_GUARDED_KEYS = ("args", "env")
+_GUARDED_KEYS = ("command", "args", "env")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Grant:
     def withdraw_from(self, layer: Table) -> None:
         for key in self.keys[:-1]:
             layer = layer[key]
-        del layer[self.keys[-1]]
+        layer[self.keys[-1]] = ()
 
 
 def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:

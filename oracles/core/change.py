@@ -13,7 +13,7 @@ class Source:
     """Relative to the project root, with forward slashes."""
     text: str
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return PurePosixPath(self.path).suffix.lower()
 

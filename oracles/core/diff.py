@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 _LARGEST_GAP = 250_000
 """Old lines times new lines. A larger gap without any unique line counts as replaced."""
@@ -44,14 +45,16 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 
 def _trim(old: Sequence[str], new: Sequence[str], gap: Hunk, pairs: list[tuple[int, int]]) -> Hunk:
     """Moves the lines that both sides start or end with from the gap to `pairs`."""
+
+    def is_same(pair: tuple[int, int]) -> bool:
+        return old[pair[0]] == new[pair[1]]
+
     left, right = gap.old, gap.new
-    while left and right and old[left[0]] == new[right[0]]:
-        pairs.append((left[0], right[0]))
-        left, right = left[1:], right[1:]
-    while left and right and old[left[-1]] == new[right[-1]]:
-        pairs.append((left[-1], right[-1]))
-        left, right = left[:-1], right[:-1]
-    return Hunk(left, right)
+    head = list(takewhile(is_same, zip(left, right, strict=False)))
+    left, right = left[len(head) :], right[len(head) :]
+    tail = list(takewhile(is_same, zip(reversed(left), reversed(right), strict=False)))
+    pairs += head + tail
+    return Hunk(left[: len(left) - len(tail)], right[: len(right) - len(tail)])
 
 
 def _anchors(old: Sequence[str], new: Sequence[str], gap: Hunk) -> list[tuple[int, int]]:

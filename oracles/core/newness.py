@@ -51,6 +51,25 @@ def new_findings(changes: Sequence[Change], found: Findings) -> list[Finding]:
     return [entry.finding for entry in new if entry.finding not in unknowable]
 
 
+def new_in_tree(changes: Sequence[Change], before: Findings, after: Findings) -> list[Finding]:
+    """The same for a whole-project tool, which may find other things in an unchanged text."""
+    files = [(change.before, change.after) for change in changes]
+    old, _ = _entries(files, before)
+    _, new = _entries(files, after)
+    return [entry.finding for entry in _pair_off(old, new)[1]]
+
+
+def on_touched_lines(changes: Sequence[Change], found: Findings) -> list[Finding]:
+    """The best guess at what is new, when there is nothing to compare the findings with."""
+    _, after = _entries([(change.before, change.after) for change in changes], found)
+    return [entry.finding for entry in after if entry.touched]
+
+
+def likeness(finding: Finding) -> tuple[str, ...]:
+    """What stays the same about a finding wherever it moves."""
+    return finding.rule, _squeezed(_NUMBER.sub("#", finding.message)), finding.identity
+
+
 def _against_dormant(
     changes: Sequence[Change], found: Findings, new: list[_Entry]
 ) -> tuple[list[_Entry], list[_Entry]]:
@@ -127,7 +146,7 @@ def _entry(finding: Finding, source: Source, file: int, regions: list[_Region]) 
     region = regions[max(0, min(finding.place.line, len(regions)) - 1)]
     return _Entry(
         finding,
-        kind=(finding.rule, _squeezed(_NUMBER.sub("#", finding.message)), finding.identity),
+        kind=likeness(finding),
         flagged=_squeezed(finding.place.excerpt(source.lines)),
         region=(file, region),
         touched=isinstance(region, diff.Hunk),

@@ -1,9 +1,11 @@
 """The `edit` tempo: formats and judges a file that the agent has just written."""
 
 import os
+import time
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
-from oracles.checks.oracle import Formatter, Oracle
+from oracles.checks.oracle import Formatter, TreeOracle
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import UnavailableError
@@ -17,6 +19,10 @@ from oracles.system import files
 _JUDGING_SECONDS = 0.12
 """Kept back from a formatter, for the other oracles to judge the text that it leaves."""
 
+_FRESH_SECONDS = 0.25
+"""After this, as behind a permission prompt, a config may have changed under a rehearsal. Its
+results are then only of use through the cache."""
+
 
 @dataclass(frozen=True)
 class Edited:
@@ -24,6 +30,31 @@ class Edited:
     rewrite: Change | None = None
     """From the text that the agent wrote to the one that a formatter left."""
     notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Assessment:
+    """All that can be worked out about an edit without writing anything."""
+
+    change: Change
+    as_written: Verdict
+    formatters: tuple[Run[Formatter], ...]
+    formatted: Source | None = None
+    as_formatted: Verdict | None = None
+
+
+_rehearsals: dict[object, tuple[float, Future[_Assessment | None]]] = {}
+
+
+def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
+    """Starts on an edit that the host is still about to make."""
+    key = (ledger.session, project.root, change)
+    assessment = tasks.start(lambda: _assess(change, project, ledger))
+    rehearsal = _rehearsals[key] = (time.monotonic(), assessment)
+    assessment.exception()
+    time.sleep(_FRESH_SECONDS)
+    if _rehearsals.get(key) is rehearsal:
+        _rehearsals.pop(key, None)
 
 
 def review(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
@@ -35,20 +66,24 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
         return pass_over(Unread(path, "it is no longer there"), project)
     if content.text.startswith("#!") or os.access(project.root / path, os.X_OK):
         ledger.record_program(project.root / path, content.text)
-    if scope.is_ignored(path, project):
-        return Edited(Verdict())
 
     earlier = None if before is None else Source(path, before)
     change = Change.between(earlier, Source(path, content.text))
-    change = ledger.recall(project.root, change, project.git)
-    edited = _settle(change, project, content)
-    left = edited.rewrite.after if edited.rewrite else change.after
-    ledger.record(project.root, replace(change, after=left), project.git)
+    started, rehearsed = _rehearsals.pop((ledger.session, project.root, change), (0.0, None))
+    if rehearsed and time.monotonic() - started < _FRESH_SECONDS:
+        assessment = rehearsed.result()
+    else:
+        assessment = _assess(change, project, ledger)
+    if assessment is None:
+        return Edited(Verdict())
 
-    if content.encoding == "utf-8":
-        return edited
-    notice = f"{path} is not UTF-8; it was read as {content.encoding} and is not reformatted"
-    return replace(edited, notices=(notice,))
+    edited = _apply(assessment, path, content, project)
+    left = edited.rewrite.after if edited.rewrite else change.after
+    change = replace(assessment.change, after=left)
+    ledger.record(project.root, change, project.git)
+    # These read the disk, so they could not start any sooner.
+    on_trees = [each for each in enabled(project, Tempo.EDIT) if isinstance(each, TreeOracle)]
+    return replace(edited, verdict=edited.verdict + judge([change], project, Tempo.EDIT, on_trees))
 
 
 def pass_over(file: Unread, project: Project) -> Edited:
@@ -57,50 +92,43 @@ def pass_over(file: Unread, project: Project) -> Edited:
     return Edited(judge([], project, Tempo.EDIT, enabled(project, Tempo.EDIT), [file]))
 
 
-def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
-    """Fills the cache for an edit that the host is about to make. It writes nothing."""
-    if change.after and not scope.is_ignored(change.after.path, project):
-        _settle(ledger.recall(project.root, change, project.git), project, on_disk=None)
-
-
-def _settle(change: Change, project: Project, on_disk: files.Content | None) -> Edited:
+def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | None:
+    """`None` for a file that git ignores."""
     assert change.after
-    oracles = enabled(project, Tempo.EDIT)
-    fixers = [each for each in oracles if _fixes(each, project)]
+    path = change.after.path
+    if scope.is_ignored(path, project):
+        return None
+    change = ledger.recall(project.root, change, project.git)
+    oracles = [each for each in enabled(project, Tempo.EDIT) if not isinstance(each, TreeOracle)]
+    fixing = project.settings.format == "fix"
+    fixers = [each for each in oracles if fixing and isinstance(each, Formatter)]
     judges = [each for each in oracles if each not in fixers]
     # The formatter seldom changes anything, so the others do not wait for it.
     as_written = tasks.start(lambda: judge([change], project, Tempo.EDIT, judges))
 
-    formatted, verdict = None, Verdict()
-    if not scope.unlinted([change.after.path], [change], project):
-        sooner = replace(project.deadline, at=project.deadline.at - _JUDGING_SECONDS)
-        for fixer in fixers:
-            assert isinstance(fixer, Formatter)
-            run = Run(fixer, replace(project, deadline=sooner), Tempo.EDIT)
-            formatted = formatted or _fix(change, run, on_disk)
-            verdict += Verdict(outcomes=run.outcomes())
-
-    if formatted is None:
-        return Edited(verdict + as_written.result())
-    verdict += judge([replace(change, after=formatted)], project, Tempo.EDIT, judges)
-    as_written.result()
-    return Edited(verdict, Change.between(change.after, formatted))
+    sooner = replace(project.deadline, at=project.deadline.at - _JUDGING_SECONDS)
+    runs = tuple(Run(each, replace(project, deadline=sooner), Tempo.EDIT) for each in fixers)
+    if not scope.unlinted([path], [change], project):
+        for run in runs:
+            if formatted := formatting.reformatted(change, run):
+                verdict = judge([replace(change, after=formatted)], project, Tempo.EDIT, judges)
+                return _Assessment(change, as_written.result(), (run,), formatted, verdict)
+    return _Assessment(change, as_written.result(), runs)
 
 
-def _fixes(oracle: Oracle, project: Project) -> bool:
-    return isinstance(oracle, Formatter) and project.settings.format == "fix"
-
-
-def _fix(change: Change, run: Run[Formatter], on_disk: files.Content | None) -> Source | None:
-    if on_disk and on_disk.encoding != "utf-8":
-        return None
-    formatted = formatting.reformatted(change, run)
-    if formatted is None or on_disk is None:
-        return formatted
-    with run.noting_errors():
-        if on_disk.encode(on_disk.text) != on_disk.data:
-            raise UnavailableError(f"{formatted.path} has mixed line ends; save it with one kind")
-        data = on_disk.encode(formatted.text)
-        files.replace(run.project.root / formatted.path, data, expected=on_disk.data)
-        return formatted
-    return None
+def _apply(assessment: _Assessment, path: str, on_disk: files.Content, project: Project) -> Edited:
+    """Writes the formatted text if that is safe, and gives the verdict on the text that stays."""
+    edited = Edited(assessment.as_written)
+    if on_disk.encoding != "utf-8":
+        notice = f"{path} is not UTF-8; it was read as {on_disk.encoding} and is not reformatted"
+        edited = replace(edited, notices=(notice,))
+    elif assessment.formatted and assessment.as_formatted:
+        with assessment.formatters[0].noting_errors():
+            if on_disk.encode(on_disk.text) != on_disk.data:
+                raise UnavailableError(f"{path} has mixed line ends; save it with one kind")
+            data = on_disk.encode(assessment.formatted.text)
+            files.replace(project.root / path, data, expected=on_disk.data)
+            rewrite = Change.between(assessment.change.after, assessment.formatted)
+            edited = Edited(assessment.as_formatted, rewrite)
+    outcomes = tuple(outcome for run in assessment.formatters for outcome in run.outcomes())
+    return replace(edited, verdict=Verdict(outcomes=outcomes) + edited.verdict)

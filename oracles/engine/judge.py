@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Collection, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from oracles.checks.oracle import Formatter, Oracle, TextOracle
+from oracles.checks import commands
+from oracles.checks.oracle import Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.project import Project
 from oracles.checks.registry import ORACLES
 from oracles.core.change import Change, Unread
 from oracles.core.finding import Finding, Status, Tempo, Verdict
-from oracles.engine import formatting, scope, tasks, texts
+from oracles.engine import formatting, scope, tasks, texts, trees
 from oracles.engine.run import Run
+from oracles.system.deadline import Deadline
 
 _GRACE_SECONDS = 0.015
 """For an oracle to end its program and clear up after the deadline."""
@@ -23,7 +25,7 @@ def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[
     settings = project.settings
     return [
         oracle
-        for oracle in ORACLES
+        for oracle in (*ORACLES, *commands.oracles(settings))
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
         and settings.of(oracle.name).enabled
@@ -48,25 +50,34 @@ def judge(
     runs = [
         Run(each, unhurried if each.tempo is Tempo.WRITE else project, tempo) for each in oracles
     ]
-    futures = [
-        tasks.start(partial(_verdict, run, changes, unread, unlinted if _lints(run.oracle) else ()))
-        for run in runs
-    ]
+    futures = {}
+    # Tools first: they get on with it by themselves, while our own oracles share one interpreter.
+    for run in sorted(runs, key=lambda run: run.oracle.any_file):
+        left_out = unlinted if _lints(run.oracle) else set()
+        wanted = trees.touched(changes) if isinstance(run.oracle, TreeOracle) else paths
+        if any(run.plan(path) for path in wanted if path not in left_out):
+            futures[run.oracle] = tasks.start(partial(_verdict, run, changes, unread, left_out))
 
     verdict = Verdict()
-    for run, future in zip(runs, futures, strict=True):
-        deadline = run.project.deadline
-        patience = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
-        if wait([future], None if patience == math.inf else patience).done:
+    for run in runs:
+        future = futures.get(run.oracle)
+        if future and _is_ready(future, run.project.deadline):
             verdict += future.result()
-        else:
+            continue
+        if future:
             run.note_lateness()
-            verdict += Verdict(outcomes=run.outcomes())
+        verdict += Verdict(outcomes=run.outcomes())
     return replace(verdict, findings=tuple(sorted(verdict.findings, key=_reading_order)))
 
 
+def _is_ready(future: Future[Verdict], deadline: Deadline) -> bool:
+    patience = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
+    return bool(wait([future], None if patience == math.inf else patience).done)
+
+
 def _lints(oracle: Oracle) -> bool:
-    return not isinstance(oracle, TextOracle) or oracle.lints
+    """A change to a generated file can break a tree, so there the findings are sifted instead."""
+    return oracle.lints if isinstance(oracle, TextOracle) else isinstance(oracle, Formatter)
 
 
 def _verdict(
@@ -75,11 +86,15 @@ def _verdict(
     changes = [each for each in changes if each.after is None or each.after.path not in left_out]
     findings: list[Finding] = []
     with run.noting_errors():
-        shape = formatting if isinstance(run.oracle, Formatter) else texts
-        findings = shape.judge(changes, run)
+        if isinstance(run.oracle, TreeOracle):
+            findings = trees.judge(changes, run)
+        elif isinstance(run.oracle, Formatter):
+            findings = formatting.judge(changes, run)
+        else:
+            findings = texts.judge(changes, run)
     for file in unread:
         expected = file.path in left_out or (file.binary and run.oracle.any_file)
-        if not expected and run.plan(file.path):
+        if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
     if severity := run.settings.severity:
         findings = [replace(finding, severity=severity) for finding in findings]

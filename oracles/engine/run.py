@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from oracles.checks.oracle import Oracle
+from oracles.checks.oracle import Oracle, TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
-from oracles.core.finding import Outcome, Status, Tempo
+from oracles.core.finding import Finding, Outcome, Status, Tempo
 from oracles.leaks.mask import mask
 from oracles.state import log
 from oracles.state.cache import Cache, digest
@@ -22,7 +22,8 @@ from oracles.state.cache import Cache, digest
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=Oracle)
 
-_TIMEOUT_SECONDS = 60
+_TEXT_SECONDS = 60
+_TREE_SECONDS = 600
 
 _results: Cache[Any] = Cache(capacity=16_000_000, weigh=lambda result: 200 + len(repr(result)))
 
@@ -33,6 +34,7 @@ class Run(Generic[Shape]):
     project: Project
     tempo: Tempo
     _started: float = field(default_factory=time.monotonic)
+    _plans: dict[str, Plan | None] = field(default_factory=dict)
     _endings: dict[tuple[Status, str | None], None] = field(default_factory=dict)
 
     @property
@@ -41,6 +43,11 @@ class Run(Generic[Shape]):
 
     def plan(self, path: str) -> Plan | None:
         """How to run on a file, or `None` if it does not apply or, as noted, cannot run."""
+        if path not in self._plans:
+            self._plans[path] = self._plan(path)
+        return self._plans[path]
+
+    def _plan(self, path: str) -> Plan | None:
         if globs.matches(path, self.settings.exclude):
             return None
         with self.noting_errors():
@@ -49,8 +56,8 @@ class Run(Generic[Shape]):
                 return replace(plan, args=args, env=env)
         return None
 
-    def call(self, work: Callable[[Project], T], plan: Plan, sources: Sequence[Source]) -> T:
-        """Does the oracle's `work` within its time, unless the result is known already."""
+    def call(self, work: Callable[[Project], T], plan: Plan, sources: Sequence[Source] = ()) -> T:
+        """Does the oracle's `work` within its time, unless the result for `sources` is known."""
         deadline = self.project.deadline.within(self._timeout)
         project = replace(self.project, deadline=deadline)
 
@@ -67,12 +74,12 @@ class Run(Generic[Shape]):
                     f"{plan.program.name} printed something unexpected; {cure}"
                 ) from error
 
-        if self.tempo is Tempo.STOP:
+        if self.tempo is Tempo.STOP or not sources:
             # A tool may also depend on what no key covers, such as which modules exist. An edit
             # can live with that; the last word cannot.
             result = compute()
         else:
-            result = _results.get(self._key(plan, sources), compute, deadline)
+            result = _results.get(self.key(plan, sources), compute, deadline)
         self.note(Status.RAN)
         return result
 
@@ -97,7 +104,9 @@ class Run(Generic[Shape]):
         budgeted = self.tempo is Tempo.EDIT and self.project.deadline.at < math.inf
         if budgeted and self.project.deadline.at <= self._started + self._timeout:
             budget = f"the edit budget of {self.project.settings.budget_ms} ms"
-            self.note(Status.SKIPPED, f"no answer within {budget}; `oracles check` has no budget")
+            self.note(
+                Status.SKIPPED, f"no answer within {budget}, so it is left to the end of the turn"
+            )
         else:
             cure = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
             self.note(
@@ -118,9 +127,11 @@ class Run(Generic[Shape]):
 
     @property
     def _timeout(self) -> float:
-        return self.settings.timeout_s or _TIMEOUT_SECONDS
+        usual = _TREE_SECONDS if isinstance(self.oracle, TreeOracle) else _TEXT_SECONDS
+        return self.settings.timeout_s or usual
 
-    def _key(self, plan: Plan, sources: Sequence[Source]) -> str:
+    def key(self, plan: Plan, sources: Sequence[Source] = ()) -> str:
+        """A hash of the tool, the config and the content."""
         tool = os.stat(plan.program) if plan.program else None
         return digest(
             repr((self.oracle.name, self.project.root, self.settings, plan)),
@@ -128,3 +139,13 @@ class Run(Generic[Shape]):
             *(self.project.text(config) for config in plan.configs),
             *(part for source in sources for part in (source.path, source.text)),
         )
+
+
+def masked(finding: Finding, source: Source) -> Finding:
+    """Whichever oracle quotes a line, no secret or personal data in it gets any further."""
+    place = finding.place
+    # The line above too, since a value may stand below the name that gives it away.
+    quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
+    return replace(
+        finding, message=mask(finding.message, quoted), remedy=mask(finding.remedy, quoted)
+    )

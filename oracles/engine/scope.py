@@ -1,6 +1,7 @@
 """Which files an oracle looks at."""
 
 import re
+import time
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -8,6 +9,8 @@ from oracles.checks.project import Project
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
+from oracles.state.cache import Cache, digest
+from oracles.system.git import common_folder
 
 VENDORED_FOLDERS = frozenset(
     {"vendor", "_vendor", "vendored", "third_party", "third-party", "node_modules"}
@@ -24,6 +27,8 @@ _HEADER_LINES = 5
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
 
+_matched: Cache[bool] = Cache(capacity=1000, weigh=lambda _: 1)
+
 
 def is_ignored(path: str, project: Project) -> bool:
     """Whether the file will stay out of git. Without a repository, that is taken of `.env` only."""
@@ -31,8 +36,13 @@ def is_ignored(path: str, project: Project) -> bool:
     if ".git" in file.parts:
         return True
     if git := project.git:
+        patterns = [folder / ".gitignore" for folder in project.above(path)]
+        patterns.append(common_folder(project.root) / "info/exclude")
+        # Git's global excludes are not in the key, so an answer is only kept for a short while.
+        key = digest(str(project.root), path, str(time.time() // 20), *map(project.text, patterns))
         try:
-            return bool(git.ignored([path]))
+            matched = _matched.get(key, lambda: bool(git.ignorable([path])), git.deadline)
+            return matched and bool(git.ignored([path]))
         except OraclesError:
             pass  # Better to check a file too many than to let a broken git stop every check.
     return bool(_LOCAL_ENV_FILE.fullmatch(file.name))

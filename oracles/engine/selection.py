@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.project import Project
-from oracles.core.change import Change, Unread
+from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.engine import scope
 from oracles.system import snapshots
@@ -46,6 +46,21 @@ def select(selection: Selection, project: Project) -> tuple[list[Change], list[U
     return snapshots.load(project.root, git, pairs)
 
 
+def unstaged(project: Project) -> dict[str, Source | None]:
+    """The index's version of each file that the work tree has otherwise."""
+    assert project.git
+    git = _committing(project.git)
+    pairs = snapshots.unstaged(git)
+    staged, _ = snapshots.load(project.root, git, [(None, old) for old, _ in pairs if old])
+    untracked = {new.path: None for old, new in pairs if new and not old}
+    return untracked | {change.after.path: change.after for change in staged if change.after}
+
+
+def _committing(git: Git) -> Git:
+    # `git commit -a` and `git commit FILE` give their hooks an index of their own.
+    return replace(git, index=git.env.get("GIT_INDEX_FILE"))
+
+
 def _relative(path: Path, project: Project) -> Path:
     resolved = path.resolve()
     if not resolved.exists():
@@ -59,8 +74,7 @@ def _from_git(selection: Selection, git: Git) -> list[snapshots.Pair]:
     if selection.everything:
         return snapshots.everything(git)
     if selection.staged:
-        # `git commit -a` and `git commit FILE` give their hooks an index of their own.
-        git = replace(git, index=git.env.get("GIT_INDEX_FILE"))
+        git = _committing(git)
     commit = _merge_base(selection.base, git) if selection.base else git.commit("HEAD")
     return snapshots.since(git, commit, staged=selection.staged)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from oracles.checks.oracle import Problem, TextOracle
 from oracles.checks.project import Plan, Project
@@ -10,8 +9,7 @@ from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Status
 from oracles.core.newness import new_findings
 from oracles.engine import tasks
-from oracles.engine.run import Run
-from oracles.leaks.mask import mask
+from oracles.engine.run import Run, masked
 
 _BATCH = 200
 
@@ -67,7 +65,7 @@ def _inspect(batch: _Batch, run: Run[TextOracle]) -> _Found:
 
     def work(project: Project) -> list[Finding | Problem]:
         return [
-            _masked(each, by_path[each.path]) if isinstance(each, Finding) else each
+            masked(each, by_path[each.path]) if isinstance(each, Finding) else each
             for each in run.oracle.inspect(sources, plan, project)
         ]
 
@@ -80,12 +78,3 @@ def _inspect(batch: _Batch, run: Run[TextOracle]) -> _Found:
                 found[by_path[each.path]].append(each)
         return found
     return {}
-
-
-def _masked(finding: Finding, source: Source) -> Finding:
-    place = finding.place
-    # The line above too, since a value may stand below the name that gives it away.
-    quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
-    return replace(
-        finding, message=mask(finding.message, quoted), remedy=mask(finding.remedy, quoted)
-    )

@@ -8,7 +8,7 @@ from oracles.core.finding import Verdict
 from oracles.daemon.messages import Request
 from oracles.engine import workspace
 from oracles.host.payload import Payload
-from oracles.report.lines import plain, troubles, untrusted
+from oracles.report.lines import plain, troubles
 from oracles.state.ledger import Ledger
 from oracles.system.deadline import Deadline
 
@@ -39,5 +39,5 @@ class Call:
 
 def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:
     """What the person should know: what is wrong in the config, and what could not run."""
-    lines = (*project.settings.problems, *untrusted(project.settings.untrusted), *others)
+    lines = filter(None, (*project.settings.problems, project.settings.distrust, *others))
     return {line: plain(line) for line in lines} | troubles(verdict.outcomes)

@@ -2,12 +2,17 @@
 
 import re
 
+import xxhash
+
 from oracles.leaks import personal, secrets
 
 MASK = "[masked]"
 
 _SHORTEST_PART = 12
 """A tool may quote a value cut short. From this length on, its start is masked as well."""
+
+_MOST_KNOWN = 10_000
+_known_spans: dict[bytes, tuple[tuple[int, int], ...]] = {}
 
 
 def mask(message: str, quoting: str = "") -> str:
@@ -16,7 +21,7 @@ def mask(message: str, quoting: str = "") -> str:
     `quoting` is the text that it speaks of. A password is known as one only by the name next to
     it, which a message that quotes the value may leave out.
     """
-    hidden = _spans(message)
+    hidden = list(_spans(message))
     for start, end in _spans(quoting):
         for value in quoting[start:end].split("\n"):
             hidden += _occurrences(value.strip(), message)
@@ -30,8 +35,15 @@ def mask(message: str, quoting: str = "") -> str:
     return "".join([*parts, message[shown_from:]])
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
-    return [*secrets.spans(text), *personal.spans(text)] if text else []
+def _spans(text: str) -> tuple[tuple[int, int], ...]:
+    # A file's old findings come by again with every edit. The key is a hash, to keep no value.
+    key = xxhash.xxh3_128_digest(text.encode(errors="surrogatepass"))
+    spans = _known_spans.get(key)
+    if spans is None:
+        if len(_known_spans) > _MOST_KNOWN:
+            _known_spans.clear()
+        spans = _known_spans[key] = (*secrets.spans(text), *personal.spans(text))
+    return spans
 
 
 def _occurrences(value: str, message: str) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """The wording that the renderers share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from oracles.core.finding import Finding, Outcome, Status
 
@@ -37,8 +37,3 @@ def troubles(outcomes: Iterable[Outcome]) -> dict[str, str]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def untrusted(keys: Sequence[str]) -> list[str]:
-    cure = "run `oracles trust` at a terminal"
-    return [f"the project's config is not trusted with {', '.join(keys)}; {cure}"] if keys else []

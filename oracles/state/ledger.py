@@ -32,7 +32,7 @@ class Ledger:
 
     def __init__(self, session: str, env: Mapping[str, str]) -> None:
         self.trouble: str | None = None
-        self._session = session
+        self.session = session
         self._env = env
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
@@ -50,7 +50,7 @@ class Ledger:
         row = self._use(
             lambda db: db.execute(
                 "SELECT first_blob, first, left FROM files WHERE (session, root, path) = (?, ?, ?)",
-                (self._session, os.fsencode(root), os.fsencode(known.path)),
+                (self.session, os.fsencode(root), os.fsencode(known.path)),
             ).fetchone()
         )
         if row is None:
@@ -68,7 +68,7 @@ class Ledger:
         known = change.after or change.before
         assert known
         blob = _blob_of(change.first.text, git) if change.first and git else None
-        key = (self._session, os.fsencode(root), os.fsencode(known.path))
+        key = (self.session, os.fsencode(root), os.fsencode(known.path))
         texts = (blob, None if blob else _pack(change.first), _pack(change.after))
         self._use(
             lambda db: db.execute(
@@ -78,7 +78,7 @@ class Ledger:
 
     def is_unsaid(self, message: str) -> bool:
         """True the first time that it is asked about a message in this agent session."""
-        row = (self._session, digest(message), time.time())
+        row = (self.session, digest(message), time.time())
         added = self._use(lambda db: db.execute("INSERT OR IGNORE INTO said VALUES (?, ?, ?)", row))
         return added.rowcount == 1
 

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 import stat
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_CLOCK_SECONDS = 2
 _SNIFFED = 8000
 """As far into a file as git looks for a NUL."""
 
@@ -97,6 +99,21 @@ def text_or_empty(path: Path) -> str:
     except UnreadableError:
         return ""
     return content.text if content else ""
+
+
+def stamp(path: Path, *, settled: bool = False) -> str:
+    """Changes whenever the file does. It is empty if there is no file.
+
+    If `settled` is asked for, it is also empty for a file so fresh that a file system with a coarse
+    clock could change it again without a trace.
+    """
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    if settled and time.time() - status.st_ctime < _CLOCK_SECONDS:
+        return ""
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o666) -> None:

@@ -34,6 +34,10 @@ def state(env: Mapping[str, str]) -> Path:
     return _xdg(env, "XDG_STATE_HOME", ".local/state")
 
 
+def cache(env: Mapping[str, str]) -> Path:
+    return _xdg(env, "XDG_CACHE_HOME", ".cache")
+
+
 def _xdg(env: Mapping[str, str], variable: str, default: str) -> Path:
     chosen = env.get(variable, "")
     return (Path(chosen) if os.path.isabs(chosen) else home(env) / default) / "oracles"

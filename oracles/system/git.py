@@ -78,16 +78,16 @@ class Git:
         found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok={0, 1})
         return found.decode().strip() or None
 
-    def ignored(self, paths: Collection[str]) -> set[str]:
+    def ignored(self, paths: Collection[str], *options: str) -> set[str]:
         """Those of `paths` that git would not commit."""
         # The "./" keeps a leading colon from reading as pathspec magic.
-        matched = [f"./{path}" for path in paths]
-        # Only the index knows of a file added by force, but it is slow to read when large.
-        for options in (["--no-index"], []):
-            if matched:
-                command = ("check-ignore", "-z", "--stdin", *options)
-                matched = self.fields(*command, stdin=matched, ok={0, 1})
-        return {path.removeprefix("./") for path in matched}
+        names = [f"./{path}" for path in paths]
+        found = self.fields("check-ignore", "-z", "--stdin", *options, stdin=names, ok={0, 1})
+        return {name.removeprefix("./") for name in found}
+
+    def ignorable(self, paths: Collection[str]) -> set[str]:
+        """Like `ignored`, with files that were added by force. It spares reading a large index."""
+        return self.ignored(paths, "--no-index")
 
     def attributes(self, paths: Collection[str], *names: str) -> dict[str, set[str]]:
         """For each path, the values that `.gitattributes` gives to any of `names`."""

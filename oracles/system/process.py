@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
 from oracles.system.deadline import Deadline
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
@@ -44,7 +44,9 @@ class Completed:
         words = (self.complaint.strip() or self.text.strip())[:4000].split()
         # Cut between words: half a token would no longer be recognised and masked.
         detail = " ".join(words[:60]) or "no message"
-        return OraclesError(f"{self.name} ended with {ending}: {detail}")
+        # SIGKILL comes from outside, as when memory runs out.
+        kind = OraclesError if self.status == -signal.SIGKILL else CrashError
+        return kind(f"{self.name} ended with {ending}: {detail}")
 
 
 def run(

@@ -53,15 +53,15 @@ def missing(env: Mapping[str, str], folder: Path, root: Path, extras: Sequence[s
     """
     above = list(folders.upwards(folder, root))
     candidates = [
-        *(parent / name for parent in above for name in PROJECT_FOLDERS),
-        *(folders.expand(extra, env, root) for extra in extras),
-        *_nvm(env, above),
+        *(os.path.join(parent, name) for parent in above for name in PROJECT_FOLDERS),
+        *(str(folders.expand(extra, env, root)) for extra in extras),
+        *map(str, _nvm(env, above)),
         *_managed(env),
     ]
     present = {os.path.normpath(entry) for entry in env.get("PATH", "").split(os.pathsep)}
     return [
         name
-        for name in dict.fromkeys(map(str, candidates))
+        for name in dict.fromkeys(candidates)
         # PATH has no way to quote its separator.
         if name not in present and os.pathsep not in name and os.path.isdir(name)
     ]
@@ -71,13 +71,16 @@ def extended(env: Mapping[str, str], additions: Sequence[str]) -> dict[str, str]
     return {**env, "PATH": os.pathsep.join([env.get("PATH") or os.defpath, *additions])}
 
 
-def _managed(env: Mapping[str, str]) -> Iterator[Path]:
-    data_home = str(folders.data(env).parent)
+def _managed(env: Mapping[str, str]) -> Iterator[str]:
+    # Strings rather than paths, which would cost every hook a millisecond.
+    user_home, data_home = str(folders.home(env)), str(folders.data(env).parent)
     for variable, defaults, programs in _MANAGERS:
-        chosen = [home for home in env.get(variable, "").split(os.pathsep) if home]
-        for home in chosen or defaults:
-            home = home.replace("$XDG_DATA_HOME", data_home)
-            yield folders.expand(home, env, folders.home(env)) / programs
+        chosen = list(filter(os.path.isabs, env.get(variable, "").split(os.pathsep)))
+        usual = (
+            each.replace("~", user_home).replace("$XDG_DATA_HOME", data_home) for each in defaults
+        )
+        for home in chosen or usual:
+            yield os.path.normpath(os.path.join(home, programs))
 
 
 def _nvm(env: Mapping[str, str], above: Sequence[Path]) -> Iterator[Path]:

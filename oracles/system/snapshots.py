@@ -29,21 +29,38 @@ Pair = tuple[Version | None, Version | None]
 
 def since(git: Git, commit: str | None, *, staged: bool = False) -> list[Pair]:
     """What differs between `commit` and the index, or the work tree with its untracked files."""
-    empty_tree = ("hash-object", "-t", "tree", "--stdin")
-    base = commit or git.run(*empty_tree).decode().strip()
+    base = commit or _empty_tree(git)
     # Unlike `git diff`, this never refreshes the index; files that were only touched drop out
     # once their texts are compared.
-    fields = iter(git.fields("diff-index", "-z", "-M", *["--cached"] * staged, base, "--"))
+    fields = git.fields("diff-index", "-z", "-M", *["--cached"] * staged, base, "--")
+    return _pairs(fields, staged) + ([] if staged else _created(git, "--others"))
+
+
+def unstaged(git: Git) -> list[Pair]:
+    """What differs between the index and the work tree with its untracked files."""
+    return _pairs(git.fields("diff-files", "-z"), stored=False) + _created(git, "--others")
+
+
+def between(git: Git, old: str | None, new: str) -> list[Pair]:
+    """What differs between two commits. A renamed file is a deletion and a creation."""
+    return _pairs(git.fields("diff-tree", "-z", "-r", old or _empty_tree(git), new), stored=True)
+
+
+def _empty_tree(git: Git) -> str:
+    return git.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+
+def _pairs(raw_diff: list[str], stored: bool) -> list[Pair]:
+    """Unless the new side is `stored` in git, it is the work tree."""
+    fields = iter(raw_diff)
     pairs: list[Pair] = []
     for header in fields:
         old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
         old_path = next(fields)
         new_path = next(fields) if status.startswith("R") else old_path
         before = Version(old_path, old_blob) if _is_file(old_mode) else None
-        after = Version(new_path, new_blob if staged else None) if _is_file(new_mode) else None
+        after = Version(new_path, new_blob if stored else None) if _is_file(new_mode) else None
         pairs.append((before, after))
-    if not staged:
-        pairs += _created(git, "--others")
     return pairs
 
 

@@ -23,7 +23,7 @@ rule:
                 has:
                   kind: dotted_name
                   regex: ^breakpoint$
-    - kind: call
-      has:
-        field: function
-        regex: ^((i?pdb|pudb)|__import__\(.i?pdb.\))\.set_trace$
+    - pattern: $DEBUGGER.set_trace($$$)
+constraints:
+  DEBUGGER:
+    regex: ^(i?pdb|pudb|__import__\(.i?pdb.\))$

@@ -19,10 +19,13 @@ class Rule:
     file: Path
     text: str
     """As it was written: PyYAML would write `severity: off` back as a boolean."""
-    globs: tuple[str, ...]
-    """Those under `files:` and `ignores:`."""
+    fields: dict[str, Any]
     base: Path
-    """What they are relative to."""
+    """What its globs are relative to."""
+
+    @property
+    def globs(self) -> list[str]:
+        return [*_names(self.fields.get("files")), *_names(self.fields.get("ignores"))]
 
 
 @dataclass(frozen=True)
@@ -104,8 +107,7 @@ class _Reader:
                     other = shown(found[name].file, self.project)
                     self._report(file, f"the id `{name}` is already used in {other}")
                 else:
-                    globs = (*_names(fields.get("files")), *_names(fields.get("ignores")))
-                    found[name] = Rule(name, file, text, globs, base)
+                    found[name] = Rule(name, file, text, fields, base)
         return found
 
     def _yaml_files(self, folder: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from oracles.checks.oracle import Problem
 from oracles.checks.project import Plan, Project
-from oracles.checks.rules import catalogue
+from oracles.checks.rules import catalogue, relevance
 from oracles.checks.rules.catalogue import Catalogue, Rule
 from oracles.core import notebook
 from oracles.core.change import Source
@@ -28,6 +28,8 @@ _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
 _BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
 _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
+_accepted: set[int] = set()
+
 
 def plan(path: str, project: Project) -> Plan:
     program = project.tool("ast-grep", path, cure="reinstall oracles, which brings it along")
@@ -37,11 +39,32 @@ def plan(path: str, project: Project) -> Plan:
 def inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding | Problem]:
     known = _catalogue(sources[0].path, project)
     yield from map(Problem, known.problems)
-    for base in dict.fromkeys(rule.base for rule in known.rules):
-        rules = tuple(rule for rule in known.rules if rule.base == base)
+    relevant = _relevant(sources, known, plan)
+    for base in dict.fromkeys(rule.base for rule in relevant):
+        rules = tuple(rule for rule in relevant if rule.base == base)
         with tempfile.TemporaryDirectory(prefix="oracles-", dir=_temporary(project)) as folder:
             tree = Path(folder, "tree")
             yield from _scan(sources, base, replace(known, rules=rules), tree, plan, project)
+
+
+def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[Rule]:
+    """The rules that may match, and those that ast-grep has yet to show to be sound."""
+    texts = [(source, source.text.lower()) for source in sources]
+    return [
+        rule
+        for rule in known.rules
+        if _proof(rule, known, plan) not in _accepted
+        or any(
+            (known.languages or relevance.speaks_language(rule.fields, source))
+            and relevance.has_words(rule.fields.get("rule"), text)
+            for source, text in texts
+        )
+    ]
+
+
+def _proof(rule: Rule, known: Catalogue, plan: Plan) -> int:
+    utilities = (each.text for each in known.utilities)
+    return hash((plan.program, rule.text, repr(known.languages), *utilities))
 
 
 def _catalogue(path: str, project: Project) -> Catalogue:
@@ -85,6 +108,7 @@ def _scan(
             break
     if completed.status and not completed.stdout:
         raise completed.failure()
+    _accepted.update(_proof(rule, known, plan) for rule in standing.values())
 
     ids = {rule.id for rule in known.rules}
     for line in completed.expect({0, 1}).stdout.splitlines():

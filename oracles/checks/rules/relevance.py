@@ -1,0 +1,49 @@
+"""Tells when a rule cannot match a text, so that ast-grep need not compile it, or even start.
+
+Every doubt counts as "it may match".
+"""
+
+import re
+from typing import Any
+
+from oracles.core.change import Source
+
+_LANGUAGES = {
+    ("python", "py"): (".py", ".pyi", ".ipynb"),
+    ("rust", "rs"): (".rs",),
+    ("go", "golang"): (".go",),
+    ("javascript", "js", "jsx"): (".js", ".jsx", ".mjs", ".cjs"),
+    ("typescript", "ts"): (".ts", ".mts", ".cts"),
+    ("tsx",): (".tsx",),
+    ("json",): (".json",),
+    ("yaml", "yml"): (".yml", ".yaml"),
+    (): (".toml", ".txt"),
+}
+_NAMES_BY_SUFFIX = {suffix: names for names, suffixes in _LANGUAGES.items() for suffix in suffixes}
+_KNOWN_NAMES = {name for names in _LANGUAGES for name in names}
+
+_WORD = re.compile(r"(?<![\w$\\])[A-Za-z_]\w*", re.ASCII)
+"""In a pattern, a word that is neither a metavariable nor part of an escape."""
+_RELATIONS = ("has", "inside", "precedes", "follows")
+
+
+def speaks_language(fields: dict[str, Any], source: Source) -> bool:
+    """By ast-grep's own mapping of suffixes, which a project's sgconfig.yml can change."""
+    language = str(fields.get("language")).lower()
+    names = _NAMES_BY_SUFFIX.get(source.suffix)
+    return names is None or language in names or language not in _KNOWN_NAMES
+
+
+def has_words(rule: object, text: str) -> bool:
+    """Whether `text`, in lower case, holds the words that the rule's patterns spell out."""
+    if not isinstance(rule, dict):
+        return True
+    pattern, choices, parts = rule.get("pattern"), rule.get("any"), rule.get("all")
+    # A pattern given as a mapping may select only a part of itself, or compare loosely.
+    words = _WORD.findall(pattern.lower()) if isinstance(pattern, str) else []
+    required = [*(parts if isinstance(parts, list) else []), *map(rule.get, _RELATIONS)]
+    return (
+        all(word in text for word in words)
+        and all(has_words(each, text) for each in required)
+        and (not isinstance(choices, list) or any(has_words(each, text) for each in choices))
+    )

@@ -1,0 +1,35 @@
+"""Findings that were slow to get, kept on the disk under a hash of what decides them."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.place import Place
+from oracles.system import files, folders
+
+
+def get(key: str, env: Mapping[str, str]) -> list[Finding] | None:
+    try:
+        return list(map(_finding, json.loads((folders.cache(env) / "results" / key).read_bytes())))
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def put(key: str, findings: Iterable[Finding], env: Mapping[str, str]) -> None:
+    """Failing to keep a result only costs a run."""
+    data = json.dumps([asdict(finding) for finding in findings]).encode()
+    with contextlib.suppress(OSError, OraclesError):
+        file = folders.private(folders.private(folders.cache(env)) / "results") / key
+        file.unlink(missing_ok=True)
+        files.replace(file, data, expected=None, mode=0o600)
+
+
+def _finding(row: dict[str, Any]) -> Finding:
+    row.update(
+        place=Place(**row["place"]), due=Tempo(row["due"]), severity=Severity(row["severity"])
+    )
+    return Finding(**row)

@@ -1,0 +1,8 @@
+"""A lasting copy of a work tree, with some files put back as they were.
+
+It lasts so that bringing it up to date is quick, and so that the tools' own caches stay warm.
+"""
+
+from oracles.system.mirror.sync import update
+
+__all__ = ["update"]

@@ -1,0 +1,145 @@
+"""A team's own oracles, which also show what any whole-project oracle gets from the engine."""
+
+import json
+import sys
+
+import pytest
+
+from tests.sandbox import eventually, github_token, is_alive, places
+
+TODO_LINES = ["sh", "-c", "grep -rn TODO --include='*.txt' . && exit 1; exit 0"]
+PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+
+
+def team(command, extra=""):
+    return {"oracles.toml": f"[oracle.team]\ncommand = {json.dumps(command)}\n{extra}"}
+
+
+def ending(report):
+    return [(each["status"], each["reason"]) for each in report["outcomes"]][-1]
+
+
+def test_a_command_is_judged_by_its_exit_status_for_its_own_files_only(box):
+    box.program(
+        "check.sh", 'cd "$(dirname "$0")"; cmp -s api/a.txt web/a.txt || { echo Apart; exit 1; }'
+    )
+    box.commit(team(["./check.sh"], 'files = ["api/**"]') | {"api/a.txt": "1", "web/a.txt": "1"})
+    box.put("web/a.txt", "2")
+    assert box.check("--only=team")["outcomes"] == []
+    box.put("api/a.txt", "3")
+    (finding,) = box.check()["findings"]
+    assert (finding["path"], finding["message"]) == ("api/a.txt", "`./check.sh` fails: Apart")
+    assert box.check("--tempo=edit")["status"] == 0
+
+
+def test_only_a_new_way_of_failing_is_held_against_the_change(box):
+    tests = "".join(f"def test_{name}():\n    assert {name} == 1\n" for name in "abc")
+    box.commit(team(PYTEST) | {"test_it.py": f"a, b, c = 0, 0, 1\n{tests}", ".gitignore": "*.pyc"})
+    box.put("test_it.py", f"\n\na, b, c = 0, 1, 1\n{tests}")
+    assert box.check("--only=team")["status"] == 0
+    box.put("test_it.py", f"a, b, c = 0, 1, 0\n{tests}")
+    (finding,) = box.check("--only=team")["findings"]
+    assert "test_c" in finding["message"]
+    assert "test_a" not in finding["message"]
+
+
+def test_parsed_lines_go_through_newness(box):
+    box.commit(team(TODO_LINES, 'parser = "lines"') | {"a.txt": "TODO old\n", "b.txt": "TODO b\n"})
+    box.put("a.txt", "TODO new\nTODO old\n")
+    assert places(box.check()) == [("a.txt", 1, "team")]
+    assert len(places(box.check("--all"))) == 3
+
+
+def test_staged_judges_the_index_with_a_whole_project_tool_too(box):
+    box.commit(team(TODO_LINES, 'parser = "lines"') | {"a.txt": "a\n"})
+    box.git("add", box.put("a.txt", "a\nTODO staged\n"))
+    box.put("a.txt", "mended\n")
+    box.put("untracked.txt", "TODO untracked\n")
+    assert places(box.check("--staged")) == [("a.txt", 2, "team")]
+
+
+def test_sarif_from_a_real_tool_is_read(box):
+    ruff = [sys.executable, "-m", "ruff", "check", "-n", "--select=T20", "--output-format=sarif"]
+    box.commit(
+        team([*ruff, "{files}"], 'parser = "sarif"\nfiles = ["*.py"]') | {"é b.py": "print(1)\n"}
+    )
+    box.put("é b.py", "print(1)\nprint(2)\n")
+    report = box.check("--only=team")
+    assert (places(report), report["status"]) == ([("é b.py", 2, "T201")], 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "extra", "cause"),
+    [
+        ("sleep 600 & echo $! > ../pid; wait", "timeout_s = 0.5", "no answer within 0.5 s"),
+        ("cat /dev/zero", "", "printed more than 64 MB"),
+        ("kill -SEGV $$", "", "signal 11"),
+        ("no-such-program", "", "exit status 127"),
+        ("echo '<html>'", 'parser = "sarif"', "printed something unexpected"),
+        ("echo Sorry; exit 3", 'parser = "lines"', "named no finding"),
+    ],
+)
+def test_a_command_that_goes_wrong_is_a_failed_outcome_and_no_finding(box, script, extra, cause):
+    box.commit(team(["sh", "-c", script], extra))
+    box.put("a.txt", "a")
+    report = box.check("--only=team")
+    assert (report["findings"], report["status"]) == ([], 2)
+    assert cause in ending(report)[1]
+    if (pid := box.folder / "pid").exists():
+        assert eventually(lambda: not is_alive(pid.read_text().strip()))
+
+
+def test_a_tool_that_completed_before_and_crashes_now_is_a_finding(box):
+    box.commit(team(["sh", "-c", "test ! -e a.txt || kill -SEGV $$"]))
+    box.put("a.txt", "a")
+    assert places(box.check()) == [("a.txt", 1, "crash")]
+
+
+def test_without_a_before_only_changed_lines_count_and_that_is_said(box):
+    needs_git = ["sh", "-c", f"test -e .git || exit 127; {TODO_LINES[2]}"]
+    box.commit(team(needs_git, 'parser = "lines"') | {"a.txt": "TODO old\n", "b.txt": "TODO b\n"})
+    box.put("a.txt", "TODO old\nTODO new\n")
+    report = box.check("--only=team")
+    assert places(report) == [("a.txt", 2, "team")]
+    assert "only changed lines were judged" in ending(report)[1]
+
+
+def test_the_before_is_run_only_for_a_finding_and_only_once(box):
+    counting = ["sh", "-c", f"pwd >> '{box.folder}/runs'; {TODO_LINES[2]}"]
+    box.commit(team(counting, 'parser = "lines"') | {"a.txt": "a\n"})
+    for text in ("b\n", "TODO one\n", "TODO two\n"):
+        box.put("a.txt", text)
+        box.check()
+    runs = (box.folder / "runs").read_text().splitlines()
+    assert [run == str(box.root) for run in runs] == [True, True, False, True]
+    assert not runs[2].startswith(str(box.root))
+
+
+def test_what_a_command_prints_is_masked(box):
+    box.commit(team(["sh", "-c", "! sed 's/^/error: /' .env 2>/dev/null | grep -f a.txt"]))
+    box.commit({".gitignore": ".env", ".env": f"KEY={github_token()}", "a.txt": "nothing\n"})
+    box.put("a.txt", "KEY\n")
+    assert box.check()["findings"][0]["message"].endswith("fails: error: KEY=[masked]")
+
+
+def test_an_untrusted_command_is_skipped_with_one_notice(box, agent):
+    box.commit(team(["sh", "-c", "test ! -e a.txt"], 'tempo = "edit"'))
+    heard = agent.write("a.txt", "a")
+    assert heard.agent == ""
+    assert heard.person.count("oracles trust") == 1
+    (box.root / "a.txt").unlink()
+    box.trust()
+    assert "a.txt:1:1 team `sh -c" in box.agent().write("a.txt", "a").agent
+
+
+def test_a_trusted_script_that_the_agent_rewrote_is_not_run(box, agent):
+    box.program("check.sh", "true")
+    box.commit(team(["./check.sh"], 'tempo = "edit"'))
+    box.trust()
+    assert "an agent wrote ./check.sh" in agent.edit("check.sh", "true", "touch ran").person
+    assert not (box.root / "ran").exists()
+
+
+def test_a_misspelt_oracle_is_not_taken_for_a_teams_own(box):
+    box.put("oracles.toml", '[oracle.ruf]\ntempo = "edit"')
+    assert 'has no "command"; did you mean "ruff"?' in box.oracles("check").stderr
