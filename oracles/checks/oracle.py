@@ -46,6 +46,8 @@ class TextOracle(Oracle):
 class Formatter(Oracle):
     format: Callable[[Source, Plan, Project], str | None]
     """The text as it should be, or `None` if it does not parse."""
+    command: str
+    """What to run on a file to format it."""
 
 
 @dataclass(frozen=True, kw_only=True)

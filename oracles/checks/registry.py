@@ -1,19 +1,10 @@
 """Every oracle. A new one is a module, a line here and a test."""
 
-from oracles.checks import (
-    black,
-    conflicts,
-    gofmt,
-    pii,
-    ruff,
-    rules,
-    rustfmt,
-    secrets,
-    shellcheck,
-    syntax,
-)
+from oracles.checks import conflicts, gofmt, pii, rules, secrets, shellcheck, syntax
 from oracles.checks.javascript import biome, eslint, oxlint, prettier
 from oracles.checks.oracle import Oracle
+from oracles.checks.python import black, ruff
+from oracles.checks.rust import rustfmt
 
 ORACLES: tuple[Oracle, ...] = (
     secrets.ORACLE,

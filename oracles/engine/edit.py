@@ -70,7 +70,8 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
     earlier = None if before is None else Source(path, before)
     change = Change.between(earlier, Source(path, content.text))
     started, rehearsed = _rehearsals.pop((ledger.session, project.root, change), (0.0, None))
-    if rehearsed and time.monotonic() - started < _FRESH_SECONDS:
+    # Some tools judge a file otherwise while it does not exist.
+    if rehearsed and earlier and time.monotonic() - started < _FRESH_SECONDS:
         assessment = rehearsed.result()
     else:
         assessment = _assess(change, project, ledger)

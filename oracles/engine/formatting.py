@@ -35,7 +35,7 @@ def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
 def judge(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
     proposals = tasks.each(lambda change: reformatted(change, run), changes)
     return [
-        _finding(run.oracle.name, change.after, proposal)
+        _finding(run.oracle, change.after, proposal)
         for change, proposal in zip(changes, proposals, strict=True)
         if change.after and proposal
     ]
@@ -72,7 +72,7 @@ def _is_same_code(text: str, formatted: str) -> bool:
     return differing <= 2 + old.total() // 10 and bool(formatted.strip() or not text.strip())
 
 
-def _finding(name: str, source: Source, formatted: Source) -> Finding:
+def _finding(formatter: Formatter, source: Source, formatted: Source) -> Finding:
     line = min(diff.hunks(source.lines, formatted.lines)[0].old.start + 1, len(source.lines))
-    remedy = f"Run `{name.replace('-', ' ')}` on the file."
-    return Finding(name, RULE, source.path, Place.at(line), "The file is not formatted", remedy)
+    message, remedy = "The file is not formatted", f"Run `{formatter.command}` on the file."
+    return Finding(formatter.name, RULE, source.path, Place.at(line), message, remedy)

@@ -122,4 +122,6 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
 
 
 LINTER = TextOracle(name="biome", plan=_plan_lint, inspect=_inspect)
-FORMATTER = Formatter(name="biome-format", plan=_plan_format, format=_format)
+FORMATTER = Formatter(
+    name="biome-format", plan=_plan_format, format=_format, command="biome format --write"
+)

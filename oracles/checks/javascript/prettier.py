@@ -35,4 +35,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text
 
 
-FORMATTER = Formatter(name="prettier", plan=_plan, format=_format)
+FORMATTER = Formatter(name="prettier", plan=_plan, format=_format, command="prettier --write")

@@ -2,7 +2,7 @@
 
 from oracles.checks.oracle import Formatter
 from oracles.checks.project import Plan, Project
-from oracles.checks.python_configs import black_config
+from oracles.checks.python.configs import black_config
 from oracles.core.change import Source
 
 _EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")
@@ -31,4 +31,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text or source.text
 
 
-FORMATTER = Formatter(name="black", plan=_plan, format=_format)
+FORMATTER = Formatter(name="black", plan=_plan, format=_format, command="black")

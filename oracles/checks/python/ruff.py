@@ -7,7 +7,7 @@ from typing import Any
 
 from oracles.checks.oracle import Formatter, TextOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.python_configs import black_config, ruff_configs
+from oracles.checks.python.configs import black_config, ruff_configs
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
@@ -114,4 +114,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
 
 
 LINTER = TextOracle(name="ruff", plan=_plan_lint, inspect=_inspect)
-FORMATTER = Formatter(name="ruff-format", plan=_plan_format, format=_format)
+FORMATTER = Formatter(name="ruff-format", plan=_plan_format, format=_format, command="ruff format")

@@ -65,4 +65,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text
 
 
-FORMATTER = Formatter(name="rustfmt", plan=_plan, format=_format)
+FORMATTER = Formatter(name="rustfmt", plan=_plan, format=_format, command="rustfmt")

@@ -1,0 +1,1 @@
+"""Python's linters, formatters and type checkers."""

@@ -1,0 +1,1 @@
+"""Rust's formatter and cargo's checks."""
