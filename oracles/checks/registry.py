@@ -1,6 +1,7 @@
 """Every oracle. A new one is a module, a line here and a test."""
 
-from oracles.checks import conflicts, gofmt, pii, rules, secrets, shellcheck, syntax
+from oracles.checks import conflicts, pii, rules, secrets, shellcheck, syntax
+from oracles.checks.go import gofmt
 from oracles.checks.javascript import biome, eslint, oxlint, prettier
 from oracles.checks.oracle import Oracle
 from oracles.checks.python import black, ruff

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracles.checks import mirror
+from oracles.checks import scratch
 from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
@@ -67,7 +67,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     if not scripts:
         return
     # Stdin has no name, by which to tell the dialect and find the files that it sources.
-    with mirror.readable(scripts, plan, project) as shown:
+    with scratch.readable(scripts, plan, project) as shown:
         completed = project.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
     rows = json.loads(completed.text)["comments"]
     if completed.status and not rows:

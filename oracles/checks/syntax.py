@@ -10,6 +10,7 @@ from typing import Any
 
 from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
+from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.place import LineIndex, Place
@@ -29,13 +30,9 @@ _JSON_WITH_COMMENTS = (
 )
 """Files whose readers allow comments and trailing commas."""
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
-
 _TEMPLATE_TAG = re.compile(r"(?<!\$)\{\{-? *[\w.$/(]|\{%[-+ ]|<%[-=# ]")
 """Go, Jinja and ERB. `${{ }}` is not one: a GitHub workflow is plain YAML."""
-_QUOTED = re.compile(rf"{_STRING}|'[^'\n]*'")
+_QUOTED = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
 _TEMPLATE_FOLDERS = re.compile(r"(^|/)(templates?/|[^/]*\{\{)")
 
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
@@ -44,7 +41,7 @@ _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document
 def _json(source: Source) -> _Error | None:
     text = source.text
     if any(fnmatchcase(f"/{source.path}", kind) for kind in _JSON_WITH_COMMENTS):
-        text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, text))
+        text = jsonc.as_json(text)
     try:
         # Numbers stay text, as Python refuses to convert very long ones.
         json.loads(text if text.strip() else "{}", parse_int=str)
@@ -53,11 +50,6 @@ def _json(source: Source) -> _Error | None:
             return None
         return Place.at(error.lineno, error.colno), error.msg.removesuffix(" at")
     return None
-
-
-def _blanked(match: re.Match[str]) -> str:
-    """Keeps a string, and turns anything else into spaces, so that no place moves."""
-    return match[1] or re.sub(r"[^\n]", " ", match[0])
 
 
 def _is_json_lines(source: Source) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from oracles.checks import mirror
+from oracles.checks import scratch
 from oracles.checks.javascript import configs, formatter_choice, imports, rules
 from oracles.checks.oracle import Formatter, Problem, TextOracle
 from oracles.checks.project import Plan, Project
@@ -49,7 +49,7 @@ def _is_nested(config: Path, project: Project) -> bool:
     return table.get("root") is False or table.get("extends") == "//"
 
 
-def _run(shown: mirror.Shown, project: Project, *args: str) -> list[Finding]:
+def _run(shown: scratch.Shown, project: Project, *args: str) -> list[Finding]:
     completed = project.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
     rows = [_ROW.fullmatch(line) for line in completed.text.split("\n") if line]
     if None in rows or (completed.status and not rows):
@@ -101,7 +101,7 @@ def _max_size(plan: Plan, project: Project) -> int:
     return _DEFAULT_MAX_SIZE
 
 
-def _passes_over(name: str, shown: mirror.Shown, project: Project) -> bool:
+def _passes_over(name: str, shown: scratch.Shown, project: Project) -> bool:
     """The warning about a file's size has no place, so it shows only in the exit status."""
     completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
     return bool(completed.status) and not completed.text.strip()
@@ -114,7 +114,7 @@ def _plan_format(path: str, project: Project) -> Plan | None:
 
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
-    with mirror.copied([source], plan, project) as shown:
+    with scratch.copied([source], plan, project) as shown:
         if any(finding.blinding for finding in _run(shown, project, "--write")):
             return None
         (copy,) = shown.sources

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks.project import Project
+from oracles.core import jsonc
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 CODE = (*SCRIPTS, ".vue", ".svelte", ".astro")
@@ -27,13 +28,6 @@ PRETTIER = (
 _NAMED_FILE = re.compile(
     r"""["']([\w.@/-]+\.(?:jsonc?|grit)|\.\.?/[\w.@/-]+\.(?:[cm]?[jt]s|ya?ml))["']"""
 )
-
-_STRING = r'("(?:[^"\\]|\\.)*+")'
-_NOT_JSON = (
-    re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)\*/"),
-    re.compile(rf"{_STRING}|,(?=\s*+[}}\]])"),
-)
-"""Comments, then trailing commas. Strings are matched so that they are stepped over."""
 
 
 def program(name: str, path: str, project: Project) -> Path:
@@ -68,11 +62,8 @@ def table(config: Path, project: Project) -> dict[str, Any]:
     """A JSON config, comments allowed. Empty if it is broken, which its own tool will say."""
 
     def parse() -> dict[str, Any]:
-        text = project.text(config)
-        for pattern in _NOT_JSON:
-            text = pattern.sub(r"\1", text)
         try:
-            parsed = json.loads(text)
+            parsed = json.loads(jsonc.as_json(project.text(config)))
         except (ValueError, RecursionError):
             return {}
         return parsed if isinstance(parsed, dict) else {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from oracles.checks import mirror
+from oracles.checks import scratch
 from oracles.checks.javascript import configs
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
@@ -20,14 +20,14 @@ _ACROSS_FILES = re.compile(
 
 def readable(
     sources: Sequence[Source], plan: Plan, project: Project
-) -> AbstractContextManager[mirror.Shown]:
-    """An import through a link leads out of the mirror, and an old cycle would seem to be new.
+) -> AbstractContextManager[scratch.Shown]:
+    """An import through a link leads out of the scratch folder, and an old cycle would seem to be new.
 
     So where such a rule is on, the mirror gets its own copy of all the code.
     """
     if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
-        return mirror.readable(sources, plan, project, lambda: _code(plan, project))
-    return mirror.readable(sources, plan, project)
+        return scratch.readable(sources, plan, project, lambda: _code(plan, project))
+    return scratch.readable(sources, plan, project)
 
 
 def _code(plan: Plan, project: Project) -> list[Path]:

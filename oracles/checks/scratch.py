@@ -1,8 +1,8 @@
 """Shows texts to a tool that only reads files, without writing in the project.
 
-A mirror is a scratch folder laid out like the project. The texts are files at their own paths and
-all that surrounds them is a link to the real thing, so the tool finds the same nested configs,
-ignore files and imports, and matches the same path patterns.
+A scratch folder is laid out like the project. The texts are files at their own paths and all that
+surrounds them is a link to the real thing, so the tool finds the same nested configs, ignore files
+and imports, and matches the same path patterns.
 """
 
 import os
@@ -42,7 +42,7 @@ def readable(
     project: Project,
     others: Callable[[], Sequence[Path]] = tuple,
 ) -> Iterator[Shown]:
-    """The project's own files if they are these very texts, or else a mirror."""
+    """The project's own files if they are these very texts, or else a scratch folder."""
     if all(_is_on_disk(source, project) for source in sources):
         yield _shown(sources, plan, project, project.root)
     else:
@@ -54,15 +54,15 @@ def readable(
 def copied(
     sources: Sequence[Source], plan: Plan, project: Project, others: Sequence[Path] = ()
 ) -> Iterator[Shown]:
-    """A mirror, in which the texts are the tool's to rewrite. `others` are copied, not linked."""
+    """A scratch folder, whose texts are the tool's to rewrite. `others` are copied, not linked."""
     # A tool may follow a link to its config, and read that one's patterns from the real folder.
     real = [file for file in (*plan.configs, *others) if _is_inside(file, project.root)]
     texts = {str(file.relative_to(project.root)): project.text(file) for file in real}
     texts |= {source.path: source.text for source in sources}
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=project.env.get("TMPDIR")) as scratch:
-        mirror = Path(scratch).resolve() / "project"
-        _fill(mirror, texts, project)
-        yield _shown(sources, plan, project, mirror)
+    with tempfile.TemporaryDirectory(prefix="oracles-", dir=project.env.get("TMPDIR")) as parent:
+        scratch = Path(parent).resolve() / "project"
+        _fill(scratch, texts, project)
+        yield _shown(sources, plan, project, scratch)
 
 
 def _is_inside(file: Path, root: Path) -> bool:
@@ -81,19 +81,19 @@ def _shown(sources: Sequence[Source], plan: Plan, project: Project, root: Path) 
     return Shown(replace(plan, folder=folder), folder, files)
 
 
-def _fill(mirror: Path, texts: Mapping[str, str], project: Project) -> None:
+def _fill(scratch: Path, texts: Mapping[str, str], project: Project) -> None:
     # Every file is written before any link is made, so that no write can go through one.
     for path, text in texts.items():
         if not project.deadline.remaining:
             raise OutOfTimeError("the files were not copied in time")
-        (mirror / path).parent.mkdir(parents=True, exist_ok=True)
-        (mirror / path).write_bytes(text.encode())
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / path).write_bytes(text.encode())
     for folder in {folder for path in texts for folder in project.above(path)}:
-        twin = mirror / folder.relative_to(project.root)
+        twin = scratch / folder.relative_to(project.root)
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             with suppress(FileExistsError):
                 os.symlink(folder / name, twin / name)
     # A worktree inside its main checkout gets its packages from there.
     outer = (folder / "node_modules" for folder in project.root.parents)
     if packages := next(filter(os.path.isdir, outer), None):
-        os.symlink(packages, mirror.parent / packages.name)
+        os.symlink(packages, scratch.parent / packages.name)

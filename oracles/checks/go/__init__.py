@@ -1,0 +1,1 @@
+"""Go's formatter and `go vet`."""
