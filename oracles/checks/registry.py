@@ -4,7 +4,7 @@ from oracles.checks import conflicts, pii, rules, secrets, shellcheck, syntax
 from oracles.checks.go import gofmt
 from oracles.checks.javascript import biome, eslint, oxlint, prettier
 from oracles.checks.oracle import Oracle
-from oracles.checks.python import black, ruff
+from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
 from oracles.checks.rust import rustfmt
 
 ORACLES: tuple[Oracle, ...] = (
@@ -18,6 +18,10 @@ ORACLES: tuple[Oracle, ...] = (
     shellcheck.ORACLE,
     rules.ORACLE,
     pii.ORACLE,
+    mypy.ORACLE,
+    pyright.ORACLE,
+    ty.ORACLE,
+    vulture.ORACLE,
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,

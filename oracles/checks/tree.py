@@ -1,8 +1,11 @@
 """The tree that a whole-project tool is run on."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from oracles.core.change import Change
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Tree:
     """A lasting folder outside the repository, for this oracle on this tree alone."""
     touched: tuple[str, ...]
     """The changed paths that led to this run. Any of them may be absent from this tree."""
+    changes: Sequence[Change] = ()
+    """What led to this tree. Empty for the tree as it was before."""
 
     @property
     def is_copy(self) -> bool:

@@ -53,7 +53,7 @@ class _Job:
         with self.run.noting_errors(), locks.one_of(slots, project.env, project.deadline):
             try:
                 with self._tree("after", project.overlay) as (tree, _):
-                    after = _by_source(self._inspect(tree), tree)
+                    after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
             except CrashError as crash:
                 return [self._blame(crash)]
             new = self._new(after) if after else []

@@ -1,10 +1,12 @@
-"""Which of ruff and black a Python file's project has configured, and where."""
+"""Which tools a Python file's project has configured, and where."""
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from oracles.checks.project import Project
+from oracles.checks.python.modules import SUFFIXES
 
 _BLACK_HOOK = re.compile(
     r"^[ \t-]*id:[ \t]*['\"]?black(-jupyter)?['\"]?[ \t]*(#.*)?$", re.MULTILINE
@@ -29,7 +31,7 @@ def _ruff_chain(path: str, project: Project) -> list[Path]:
 def black_config(path: str, project: Project) -> Path | None:
     """The file that selects black, unless a nearer one asks for ruff's formatter by name."""
     for folder in project.above(path):
-        if _configures("black", folder / "pyproject.toml", project):
+        if configures("black", folder / "pyproject.toml", project):
             return folder / "pyproject.toml"
         if _BLACK_HOOK.search(project.text(folder / ".pre-commit-config.yaml")):
             return folder / ".pre-commit-config.yaml"
@@ -39,19 +41,38 @@ def black_config(path: str, project: Project) -> Path | None:
     return None
 
 
-def _ruff_config(folder: Path, project: Project) -> Path | None:
-    for name in (".ruff.toml", "ruff.toml"):
+def for_checker(path: str, project: Project, name: str, *tools: str) -> Path | None:
+    """The config of the type checker that a change at `path` concerns.
+
+    That is the closest file called `name`, or pyproject.toml with a table for one of `tools`.
+    """
+    is_code = path.endswith(SUFFIXES)
+    if not (is_code or path.endswith((name, "pyproject.toml"))):
+        return None
+    found = (_in_folder(folder, project, [name], tools) for folder in project.above(path))
+    config = project.memo((name, os.path.dirname(path)), lambda: next(filter(None, found), None))
+    return config if is_code or config == project.root / path else None
+
+
+def _in_folder(
+    folder: Path, project: Project, names: Sequence[str], tools: Sequence[str]
+) -> Path | None:
+    for name in names:
         if os.path.isfile(folder / name):
             return folder / name
     pyproject = folder / "pyproject.toml"
-    return pyproject if _configures("ruff", pyproject, project) else None
+    return pyproject if any(configures(tool, pyproject, project) for tool in tools) else None
+
+
+def _ruff_config(folder: Path, project: Project) -> Path | None:
+    return _in_folder(folder, project, [".ruff.toml", "ruff.toml"], ["ruff"])
 
 
 def _ruff_table(config: Path, project: Project) -> dict[str, object] | None:
     return project.toml(config, *(("tool", "ruff") if config.name == "pyproject.toml" else ()))
 
 
-def _configures(tool: str, pyproject: Path, project: Project) -> bool:
+def configures(tool: str, pyproject: Path, project: Project) -> bool:
     if project.toml(pyproject) is None:
         # It is broken. Let the tool say so, rather than carry on as if it had no config.
         return f"[tool.{tool}" in project.text(pyproject)

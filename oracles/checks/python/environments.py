@@ -1,0 +1,158 @@
+"""The Python environment that a package is checked in, and what it sees from a given tree."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from oracles.checks import isolation
+from oracles.checks.project import Plan, Project
+from oracles.checks.python import modules
+from oracles.checks.tree import Tree
+from oracles.core.errors import UnavailableError
+from oracles.state.cache import digest
+from oracles.system import files, folders, git, tools
+
+_CURES = {
+    "uv.lock": "uv sync",
+    "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install",
+    "pdm.lock": "pdm install",
+    "Pipfile": "PIPENV_VENV_IN_PROJECT=1 pipenv install --dev",
+    "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
+}
+_USUAL_CURE = "python3 -m venv .venv && .venv/bin/pip install -e ."
+
+_PROBE = """
+import importlib.util, json, sys, sysconfig
+def place(name):
+    spec = importlib.util.find_spec(name) if name not in sys.modules else None
+    return spec and (spec.origin or "")
+stdlib = sysconfig.get_path("stdlib")
+path = [each for each in sys.path[1:] if each != stdlib and "lib-dynload" not in each]
+places = {name: place(name) for name in sys.stdin.read().split()}
+missing = [name for name in places if places[name] is None and name not in sys.modules]
+print(json.dumps(["%d.%d" % sys.version_info[:2], path, list(places.values()), missing]))
+"""
+
+
+@dataclass(frozen=True)
+class Environment:
+    python: Path
+    is_guess: bool = False
+    """Nothing ties it to the project, so it may lack what the project imports."""
+
+    def program(self, name: str, project: Project) -> Path | None:
+        file = self.python.with_name(name)
+        # A version manager has a shim for whatever any of its Pythons has installed.
+        usable = os.access(file, os.X_OK) and file.parent.name != "shims"
+        return file if usable and not project.is_agents_program(file) else None
+
+    def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
+        # What is installed decides results too, and a borrowed environment lies outside the tree.
+        installed = " ".join(map(files.stamp, site_packages(self.python)))
+        env = {"ORACLES_PYTHON": str(self.python), "ORACLES_INSTALLED": installed}
+        env["ORACLES_GUESSED"] = "1" if self.is_guess else ""
+        return Plan(program, args, tuple(env.items()), folder, configs)
+
+
+@dataclass(frozen=True)
+class View:
+    """An environment as it is seen from one package in one tree."""
+
+    plan: Plan
+    """With the variables that keep a tool inside the tree."""
+    python: Path
+    version: str
+    search_path: list[Path]
+    """Without the standard library."""
+    roots: list[Path]
+    """The folders that the project's own code is imported from."""
+    cache: Path
+    """For this package in this environment alone."""
+
+
+def find(folder: Path, project: Project, configured: str | None = None) -> Environment:
+    """`configured` is the interpreter or environment that the tool's own config names."""
+    if not project.settings.may_run_project_code:
+        # Merely starting an environment's Python runs the code in its `.pth` files.
+        raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
+    return project.memo(("python", folder, configured), lambda: _find(folder, project, configured))
+
+
+def site_packages(program: Path) -> list[Path]:
+    return sorted(program.parent.parent.glob("lib/python*/site-packages"))
+
+
+def view(tree: Tree, plan: Plan, project: Project) -> View:
+    assert plan.folder
+    env = dict(plan.env)
+    env |= isolation.environment(tree, plan.folder, replace(project, env={**project.env, **env}))
+    plan = replace(plan, env=tuple(env.items()))
+    python = Path(env["ORACLES_PYTHON"])
+
+    paths = modules.in_tree(tree, project)
+    packages = {top.name for top in modules.tops(paths).values() if not top.suffix}
+    needed = _third_party(paths, tree, plan.folder) if env["ORACLES_GUESSED"] else set()
+    # Not from the package's folder, where a `json.py` would hide the real one.
+    probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
+    answer = project.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
+    version, entries, places, missing = json.loads(answer.expect().text.splitlines()[-1])
+    if lacking := sorted(needed.intersection(missing)):
+        raise UnavailableError(
+            f"no Python environment with {', '.join(lacking[:3])} was found; "
+            f"activate the project's, or run `{_cure(plan.folder, tree)}`"
+        )
+
+    search_path = [Path(entry) for entry in entries if os.path.isdir(entry)]
+    # No type checker follows the import hook of an editable install, so it is told where it leads.
+    hooked = [Path(each).parent.parent for each in places if each and each.endswith("/__init__.py")]
+    roots = [each for each in dict.fromkeys([*search_path, *hooked]) if _is_own(each, tree)]
+    key = digest(repr((plan.program, plan.folder, python, version, entries, roots)))
+    return View(plan, python, version, search_path, roots, folders.private(tree.cache / key))
+
+
+def _find(folder: Path, project: Project, configured: str | None) -> Environment:
+    for place in _places(folder, project, configured):
+        python = place if os.path.isfile(place) else place / "bin/python"
+        if os.path.isfile(python):
+            environment = Environment(python)
+            break
+    else:
+        python = tools.on_path("python3", project.env) or Path(sys.executable)
+        environment = Environment(python, is_guess=True)
+    if project.is_agents_program(python):
+        raise UnavailableError(f"an agent wrote {python}, so it is not run; reinstall it")
+    return environment
+
+
+def _places(folder: Path, project: Project, configured: str | None) -> Iterator[Path]:
+    # A new worktree has no environment yet, and borrows that of its main checkout.
+    for root in dict.fromkeys([project.root, git.main_checkout(project.root)]):
+        start = root / folder.relative_to(project.root)
+        if configured:
+            yield start / configured
+        for parent in folders.upwards(start, root):
+            yield from (parent / ".venv", parent / "venv")
+    activated = [project.env.get("VIRTUAL_ENV", "")]
+    if project.env.get("CONDA_DEFAULT_ENV") != "base":
+        activated.append(project.env.get("CONDA_PREFIX", ""))
+    yield from map(Path, filter(os.path.isabs, activated))
+
+
+def _third_party(paths: list[str], tree: Tree, folder: Path) -> set[str]:
+    own = (modules.names(PurePosixPath(path)) for path in (*paths, *tree.touched))
+    inside = (file for path in paths if (file := tree.root / path).is_relative_to(folder))
+    imported = {name for file in inside for name in modules.imported(file)}
+    return imported.difference(sys.stdlib_module_names, ["_typeshed", "typing_extensions"], *own)
+
+
+def _is_own(folder: Path, tree: Tree) -> bool:
+    return folder.is_relative_to(tree.root) and "site-packages" not in folder.parts
+
+
+def _cure(folder: Path, tree: Tree) -> str:
+    above = folders.upwards(folder, tree.root)
+    cures = (cure for each in above for name, cure in _CURES.items() if (each / name).exists())
+    return next(cures, _USUAL_CURE)

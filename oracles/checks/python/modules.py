@@ -1,0 +1,106 @@
+"""The project's Python files, and which of them import which."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePosixPath
+
+from oracles.checks.project import Project
+from oracles.checks.tree import Tree
+from oracles.system import files
+
+SUFFIXES = (".py", ".pyi")
+
+_NOT_OURS = {"venv", "node_modules", "site-packages", "build", "__pycache__"}
+"""Without git to say what is ignored."""
+
+# Not `ast`: it is many times slower, and our Python may be older than the project's syntax.
+_IMPORT = re.compile(
+    r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import\b"
+    r"|import[ \t]+([\w.]+(?: as \w+)?(?:, *[\w.]+(?: as \w+)?)*)[ \t]*(?:[#;]|$))",
+    re.MULTILINE,
+)
+
+
+def in_tree(tree: Tree, project: Project) -> list[str]:
+    """The paths of the project's own Python files that `tree` has."""
+
+    def present() -> list[str]:
+        paths = {*project.memo("python files", lambda: _listed(project)), *tree.touched}
+        python = (path for path in {*paths, *project.overlay} if path.endswith(SUFFIXES))
+        return sorted(path for path in python if os.path.isfile(f"{tree.root}/{path}"))
+
+    return project.memo(("python files", tree.root, tree.touched), present)
+
+
+def imported(file: Path) -> set[str]:
+    """The top-level names that a file imports."""
+    statements = (one or many for one, many in _IMPORT.findall(files.text_or_empty(file)))
+    return {name.split()[0].split(".")[0] for each in statements for name in each.split(",")}
+
+
+def names(path: PurePosixPath) -> set[str]:
+    """The top-level names that could lead to `path`, whichever folder imports start from."""
+    return set(path.with_suffix("").parts)
+
+
+def tops(paths: Collection[str]) -> dict[str, PurePosixPath]:
+    """For each file, the outermost package that it is in, or else the file itself."""
+    packages = {file.parent for file in map(PurePosixPath, paths) if file.stem == "__init__"}
+    packages.discard(PurePosixPath())
+
+    def top(file: PurePosixPath) -> PurePosixPath:
+        return next((each for each in reversed(file.parents) if each in packages), file)
+
+    return {path: top(PurePosixPath(path)) for path in paths}
+
+
+def affected(paths: Collection[str], tree: Tree) -> list[str]:
+    """Those of `paths` in a touched package, or in one that imports it, however indirectly.
+
+    Touched files count whether or not they are there, so both trees give the same packages.
+    """
+    top = tops({*paths, *tree.touched})
+    importers: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
+    for path in paths:
+        for name in imported(tree.root / path):
+            importers[name].add(top[path])
+    reached = {top[path] for path in tree.touched if path.endswith(SUFFIXES)}
+    waiting = list(reached)
+    while waiting:
+        for name in names(waiting.pop()):
+            further = importers.pop(name, set()) - reached
+            reached |= further
+            waiting += further
+    return [path for path in paths if top[path] in reached]
+
+
+def without_clashes(paths: Collection[str]) -> list[list[str]]:
+    """Splits `paths` so that no group has two modules of one name, such as two `conftest.py`."""
+    by_folder: defaultdict[PurePosixPath, dict[str, str]] = defaultdict(dict)
+    for path, top in tops(paths).items():
+        by_folder[top.parent][path] = top.stem
+    groups: list[dict[str, str]] = []
+    # A folder stays together, as its files may import each other by their bare names.
+    for modules in by_folder.values():
+        own = set(modules.values())
+        if group := next((each for each in groups if own.isdisjoint(each.values())), None):
+            group.update(modules)
+        else:
+            groups.append(modules)
+    return [sorted(group) for group in groups]
+
+
+def _listed(project: Project) -> list[str]:
+    if git := project.git:
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        paths = git.fields(*listing, "--", *(f"*{suffix}" for suffix in SUFFIXES))
+        return [path for path in paths if "/site-packages/" not in path]
+    return list(_walked(project.root))
+
+
+def _walked(root: Path) -> Iterator[str]:
+    for parent, children, found in os.walk(root):
+        children[:] = [each for each in children if each[0] != "." and each not in _NOT_OURS]
+        yield from (os.path.relpath(os.path.join(parent, name), root) for name in found)

@@ -1,0 +1,177 @@
+"""Python packages, through mypy."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.python import environments, modules, mypy_cache, mypy_setup
+from oracles.checks.python.environments import View
+from oracles.checks.tree import Tree
+from oracles.core import globs
+from oracles.core.errors import UnavailableError
+from oracles.core.finding import Finding
+from oracles.core.place import Place
+from oracles.system import files, tools
+from oracles.system.process import Completed
+
+_FIXED = (
+    *("--no-pretty", "--no-color-output", "--hide-error-context", "--error-summary"),
+    *("--show-error-codes", "--show-column-numbers", "--show-error-end", "--soft-error-limit=-1"),
+    *("--no-install-types", "--interactive"),  # Never pip.
+)
+"""These come last, to overrule the config and the project's `args`."""
+
+_TARGETS = ("files", "packages", "modules")
+
+_ERROR = re.compile(
+    r"^(?P<path>[^:\n]+?)(?::(?P<line>\d+))?(?::(?P<column>\d+))?"
+    r"(?::(?P<end_line>\d+):(?P<end_column>\d+))?"
+    r": error: (?P<message>.*?)(?:  \[(?P<code>[\w-]+)\])?$",
+    re.MULTILINE,
+)
+_SUMMARY = re.compile(r"^(?:Success: no issues found|Found (\d+) errors? in )", re.MULTILINE)
+_BLOCKED = "(errors prevented further checking)"
+_NAMED_TWICE = "Source file found twice under different module names"
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    is_code = path.endswith(modules.SUFFIXES)
+    if not (is_code or path.endswith((".ini", ".toml", ".cfg", mypy_setup.PRE_COMMIT))):
+        return None
+    setup = mypy_setup.find(path, project)
+    if setup is None:
+        return None
+    configs = (project.root / mypy_setup.PRE_COMMIT, *filter(None, [setup.config]))
+    if not (is_code or project.root / path in configs):
+        return None
+    options = mypy_setup.options(setup.config, project)
+    environment = environments.find(setup.folder, project, options.get("python_executable"))
+    cure = "install mypy in the project's environment, as with `uv add --dev mypy`"
+    program = environment.program("mypy", project)
+    if program is None and options.get("plugins"):
+        raise UnavailableError(f"only the project's own mypy can load its plugins; {cure}")
+    program = program or tools.bundled("mypy") or project.tool("mypy", path, cure=cure)
+    return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    setup = mypy_setup.find(tree.touched[0], project)
+    assert setup
+    config = tree.locate(setup.config) if setup.config else None
+    config = config if config and config.is_file() else None
+    options = mypy_setup.options(config, project)
+    view = environments.view(tree, plan, project)
+    paths = modules.in_tree(tree, project)
+
+    with mypy_cache.guarded(view.cache, tree.root, paths) as cache:
+        plan = _completed_plan(view, config, options, cache)
+        if any(map(options.get, _TARGETS)) or not setup.hook.takes_files:
+            findings = list(_findings(project.run(plan), tree, plan))
+        else:
+            targets = _targets(paths, setup, options, tree, project)
+            findings = list(_on_targets(targets, replace(view, plan=plan), tree, project))
+    # pre-commit installs those stubs for itself alone.
+    ignored = "import-untyped" if setup.hook.has_own_stubs else None
+    yield from (finding for finding in findings if finding.rule != ignored)
+
+
+def _completed_plan(view: View, config: Path | None, options: dict[str, Any], cache: Path) -> Plan:
+    plan = view.plan
+    assert plan.program
+    # mypy assumes the version that it runs on, which for our own is not the project's.
+    borrowed = plan.program.parent != view.python.parent and "python_version" not in options
+    reports = [key for key in options if key.endswith("_report") or key == "junit_xml"]
+    args = (
+        *([f"--python-version={view.version}"] if borrowed else []),
+        *plan.args,
+        *_FIXED,
+        f"--config-file={config or ''}",
+        f"--python-executable={view.python}",
+        f"--cache-dir={cache}",
+        *(f"--{key.replace('_', '-')}={view.cache / key}" for key in reports),
+    )
+    return replace(plan, args=args)
+
+
+def _targets(
+    paths: list[str], setup: mypy_setup.Setup, options: dict[str, Any], tree: Tree, project: Project
+) -> list[str]:
+    # mypy applies `exclude` only to the files that it finds by itself.
+    exclude = options.get("exclude") or []
+    patterns = [exclude.strip()] if isinstance(exclude, str) else exclude
+    folder = setup.folder.relative_to(project.root)
+    present = set(paths)
+
+    def is_checked(path: str) -> bool:
+        stem = os.path.splitext(path)[0]
+        return (
+            mypy_setup.find(path, project) == setup
+            and setup.hook.matches(path)
+            and not any(re.search(each, os.path.relpath(path, folder)) for each in patterns)
+            and not globs.matches(path, project.settings.exclude)
+            and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # They take its name.
+        )
+
+    if all(path.endswith(modules.SUFFIXES) for path in tree.touched):
+        paths = modules.affected(paths, tree)
+    return list(filter(is_checked, paths))
+
+
+def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) -> Iterator[Finding]:
+    plan = view.plan
+    assert plan.folder
+    source = plan.folder / "src"
+    is_root = source.is_dir() and not (source / "__init__.py").exists()
+    # Otherwise the project's own code would be missing, or count as a library without types.
+    roots = [dict(plan.env).get("MYPYPATH") or project.env.get("MYPYPATH"), *view.roots]
+    search_path = os.pathsep.join(map(str, filter(None, [*roots, is_root and source])))
+    plan = replace(plan, env=(*plan.env, ("MYPYPATH", search_path)))
+
+    listing = view.cache / "targets"
+    for group in modules.without_clashes(targets):
+        listing.write_bytes(b"\n".join(os.fsencode(tree.root / path) for path in group))
+        completed = project.run(plan, f"@{listing}")
+        if _NAMED_TWICE in completed.text:
+            completed = project.run(plan, "--explicit-package-bases", f"@{listing}")
+        # A module that is only imported was perhaps not looked at before, so its debt seems new.
+        wanted = set(group)
+        yield from (f for f in _findings(completed, tree, plan) if f.blinding or f.path in wanted)
+
+
+def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]:
+    assert plan.folder
+    summary = _SUMMARY.search(completed.text)
+    errors = list(_ERROR.finditer(completed.text))
+    blocked = _BLOCKED in completed.text
+    completed.expect({2} if blocked else {1} if errors else {0})
+    if summary is None or len(errors) < int(summary[1] or 0):
+        raise completed.failure()
+    for error in errors:
+        path = tree.relative(error["path"], plan.folder)
+        path = None if "site-packages/" in error["path"] else path
+        if blocked and not (path and path.endswith(modules.SUFFIXES) and error["line"]):
+            raise completed.failure()
+        if path:
+            place = _place(error, tree.root / path)
+            rule = error["code"] or "error"
+            yield Finding("mypy", rule, path, place, error["message"], blinding=blocked)
+
+
+def _place(error: re.Match[str], file: Path) -> Place:
+    line, column = int(error["line"] or 1), int(error["column"] or 1)
+    end_line, end_column = int(error["end_line"] or line), int(error["end_column"] or column)
+    text = "".join(files.text_or_empty(file).split("\n", line)[line - 1 : line])
+    # Past a character that is not ASCII, each of mypy's parsers counts in a way of its own.
+    if not text[:column].isascii():
+        return Place.at(line, len(text) - len(text.lstrip()) + 1)
+    if (end_line, end_column) <= (line, column) or not text[:end_column].isascii():
+        return Place.at(line, column)
+    return Place(line, column, end_line, end_column + 1)
+
+
+ORACLE = TreeOracle(name="mypy", plan=_plan, inspect=_inspect)

@@ -1,0 +1,68 @@
+"""Python packages, through ty."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.python import configs, environments, modules
+from oracles.checks.tree import Tree
+from oracles.core.finding import Finding, Severity
+from oracles.core.place import Place
+from oracles.system import folders
+
+_CONFIG = "ty.toml"
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    config = configs.for_checker(path, project, _CONFIG, "ty")
+    if config is None:
+        return None
+    keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
+    configured = (project.toml(config, *keys) or {}).get("python")
+    environment = environments.find(config.parent, project, configured)
+    cure = "reinstall oracles, which brings it along"
+    program = environment.program("ty", project) or project.tool("ty", path, cure=cure)
+    return environment.plan(program, config.parent, "check", configs=(config,))
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    assert plan.folder
+    view = environments.view(tree, plan, project)
+    # ty would put PYTHONPATH before the project's own code, and may have uv fetch a script's needs.
+    env = (*view.plan.env, ("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
+    # A copy lies in the user's home, whose own ignore files may well hide all of it.
+    everything = ["--no-respect-ignore-files"] if tree.is_copy else []
+    args = ("--output-format=gitlab", f"--python={_stand_in(view)}", *everything)
+    completed = project.run(replace(view.plan, env=env), *args).expect({0, 1})
+    rows = json.loads(completed.text)
+    if completed.status and not rows:
+        raise completed.failure()
+    own = {*modules.in_tree(tree, project)}
+    for row in rows:
+        path = tree.relative(row["location"]["path"], plan.folder)
+        if path in own and row["severity"] != "info":
+            start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
+            yield Finding(
+                "ty",
+                row["check_name"],
+                path,
+                Place(start["line"], start["column"], end["line"], end["column"]),
+                row["description"].removeprefix(f"{row['check_name']}: "),
+                severity=Severity.ADVISE if row["severity"] == "minor" else Severity.BLOCK,
+            )
+
+
+def _stand_in(view: environments.View) -> Path:
+    """An environment that leads into this tree. ty reads `.pth` files without asking Python."""
+    prefix = view.cache / "environment"
+    packages = folders.private(prefix / f"lib/python{view.version}/site-packages")
+    entries = dict.fromkeys([*view.search_path, *view.roots])
+    (packages / "oracles.pth").write_bytes(b"\n".join(map(os.fsencode, entries)))
+    return prefix
+
+
+ORACLE = TreeOracle(name="ty", plan=_plan, inspect=_inspect)

@@ -1,0 +1,120 @@
+"""Code that a change has left without a use, through vulture.
+
+Most of what vulture reports is a public name or a framework's hook. So it is asked only about the
+definitions that lost a mention in this change, and about private ones in the changed files.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from oracles.checks import isolation
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.python import modules
+from oracles.checks.tree import Tree
+from oracles.core.change import Source
+from oracles.core.errors import UnavailableError
+from oracles.core.finding import Finding, Severity
+from oracles.core.place import Place
+from oracles.system import files
+
+_INVALID_INPUT, _DEAD_CODE = 1, 3
+
+_ROW = re.compile(r"(?P<path>.+?):(?P<line>\d+): (?P<message>.+) \(\d+% confidence.*\)")
+_UNUSED = re.compile(r"unused (?P<kind>\w+) '(?P<name>\w+)'")
+_KINDS = {"function", "method", "property", "class"}
+"""Imports and variables are ruff's, and attributes are mostly read from elsewhere."""
+
+_WORD = re.compile(r"\w+")
+_DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
+_PRIVATE = re.compile(r"^(?:async def|def|class) +(_[^\W_]\w*)", re.MULTILINE)
+_QUOTED = re.compile(r"""["'](?:[\w.]+[.:])?(\w+)["']""")
+"""As in `getattr`, a setting or an entry point."""
+
+_PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "cached_property", "cache"}
+_PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dataclass"}
+"""Any other may register what it decorates."""
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not path.endswith(".py"):
+        return None
+    program = project.tool("vulture", "", cure="reinstall oracles, which brings it along")
+    return Plan(program, configs=(project.root / "pyproject.toml",))
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    paths = (path for path in modules.in_tree(tree, project) if path.endswith(".py"))
+    texts = {path: files.text_or_empty(tree.root / path) for path in paths}
+    if not tree.changes:
+        yield from (finding for finding, _ in _scan(texts, tree, plan, project))
+        return
+
+    suspects = _suspects(texts, tree)
+    # vulture goes by names alone, so a file that has none of them cannot change its answer.
+    texts = {
+        path: text
+        for path, text in texts.items()
+        if path in tree.touched or any(name in text for name in suspects)
+    }
+    for text in (*texts.values(), project.text(tree.root / "pyproject.toml")):
+        suspects.difference_update(_QUOTED.findall(text))
+    for finding, name in _scan(texts, tree, plan, project):
+        if name is None or (name in suspects and not _is_hook(finding, texts[finding.path])):
+            yield finding
+
+
+def _suspects(texts: Mapping[str, str], tree: Tree) -> set[str]:
+    lost = _words(each.before for each in tree.changes) - _words(e.after for e in tree.changes)
+    defined = {name for text in texts.values() for name in _DEFINED.findall(text)} if lost else ()
+    private = (name for path in tree.touched for name in _PRIVATE.findall(texts.get(path, "")))
+    return {*private, *filter(defined.__contains__, lost)}
+
+
+def _words(sources: Iterable[Source | None]) -> Counter[str]:
+    texts = (source.text for source in sources if source and source.suffix == ".py")
+    return Counter(word for text in texts for word in _WORD.findall(text))
+
+
+def _scan(
+    texts: Mapping[str, str], tree: Tree, plan: Plan, project: Project
+) -> Iterator[tuple[Finding, str | None]]:
+    """Each finding, with the name that is unused."""
+    if not texts:
+        return
+    env = (*isolation.environment(tree, tree.root, project).items(), *plan.env)
+    completed = project.run(replace(plan, env=env), "--", *texts)
+    unparsed = [path for path in texts if f"\n{path}:" in f"\n{completed.complaint}"]
+    if unparsed and tree.changes:
+        raise UnavailableError(
+            f"it cannot parse {unparsed[0]}; mend that, or if the syntax is only too new for it, "
+            "install vulture in the project's .venv"
+        )
+    completed.expect({_DEAD_CODE} if completed.text else {_INVALID_INPUT} if unparsed else {0})
+    for line in completed.text.splitlines():
+        row = _ROW.fullmatch(line)
+        if row is None:
+            raise ValueError(line)
+        unused = _UNUSED.fullmatch(row["message"])
+        if row["path"] in texts and (unused is None or unused["kind"] in _KINDS):
+            finding = Finding(
+                "vulture",
+                f"unused-{unused['kind']}" if unused else "unreachable",
+                row["path"],
+                Place.at(int(row["line"])),
+                row["message"],
+                remedy="Delete it, unless something outside this project uses it.",
+                severity=Severity.ADVISE,
+            )
+            yield finding, unused["name"] if unused else None
+
+
+def _is_hook(finding: Finding, text: str) -> bool:
+    # vulture places a definition at its first decorator.
+    head = _DEFINED.split(text.split("\n", finding.place.line - 1)[-1], maxsplit=1)[0]
+    return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))
+
+
+ORACLE = TreeOracle(name="vulture", plan=_plan, inspect=_inspect)
