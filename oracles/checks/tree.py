@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from oracles.core.change import Source
 
 from oracles.core.change import Change
 
@@ -19,6 +22,8 @@ class Tree:
     """A lasting folder outside the repository, for this oracle on this tree alone."""
     touched: tuple[str, ...]
     """The changed paths that led to this run. Any of them may be absent from this tree."""
+    overrides: Mapping[str, Source | None] = field(default_factory=dict)
+    """Where it differs from the work tree."""
     changes: Sequence[Change] = ()
     """What led to this tree. Empty for the tree as it was before."""
 

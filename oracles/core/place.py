@@ -27,6 +27,13 @@ class Place:
         return "\n".join(flagged)
 
 
+def column_in_characters(lines: Sequence[str], line: int, column: int, encoding: str) -> int:
+    """For a column that counts the units of `encoding`: bytes in Go, UTF-16 in JavaScript."""
+    units = "".join(lines[line - 1 : line]).encode(encoding)
+    before = units[: max(0, column - 1) * len(" ".encode(encoding))]
+    return len(before.decode(encoding, errors="ignore")) + 1
+
+
 class LineIndex:
     """Converts between offsets in a text and its lines and columns."""
 

@@ -73,7 +73,9 @@ class _Job:
 
         new = newness.new_in_tree(self._sides(before, after), before, after)
         blinded_now, blinded_before = _blinding(after), _blinding(before)
-        if blinded_before and len(blinded_now) < len(blinded_before):
+        # Mending one crate can unveil an old error in the next, which leaves the count as it was.
+        mended = {each.path for each in blinded_before} - {each.path for each in blinded_now}
+        if mended or len(blinded_now) < len(blinded_before):
             return self._guess(after, f"it could not see past {blinded_before[0].path} before", new)
         if old := [each for each in blinded_now if each not in new]:
             place = f"{old[0].path}:{old[0].place.line}"
@@ -132,7 +134,7 @@ class _Job:
             state = mirror.update(
                 project.root, home / side, overrides, project.git, project.deadline
             )
-            yield Tree(home / side, project.root, cache, self.paths), state
+            yield Tree(home / side, project.root, cache, self.paths, overrides), state
 
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))

@@ -10,7 +10,7 @@ from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding
-from oracles.core.place import Place
+from oracles.core.place import Place, column_in_characters
 from oracles.system import files, folders
 
 _ERROR = 2
@@ -91,9 +91,7 @@ def _finding(source: Source, row: dict[str, Any]) -> Finding:
 
 
 def _position(source: Source, line: int, column: int) -> tuple[int, int]:
-    """ESLint's columns count UTF-16 units."""
-    units = "".join(source.lines[line - 1 : line]).encode("utf-16-le")[: 2 * (column - 1)]
-    return line, len(units.decode("utf-16-le", errors="ignore")) + 1
+    return line, column_in_characters(source.lines, line, column, "utf-16-le")
 
 
 ORACLE = TextOracle(name="eslint", plan=_plan, inspect=_inspect)

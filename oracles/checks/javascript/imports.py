@@ -21,9 +21,9 @@ _ACROSS_FILES = re.compile(
 def readable(
     sources: Sequence[Source], plan: Plan, project: Project
 ) -> AbstractContextManager[scratch.Shown]:
-    """An import through a link leads out of the scratch folder, and an old cycle would seem to be new.
+    """An import through a link leads out of the scratch folder, and an old cycle would seem new.
 
-    So where such a rule is on, the mirror gets its own copy of all the code.
+    So where such a rule is on, the folder gets its own copy of all the code.
     """
     if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
         return scratch.readable(sources, plan, project, lambda: _code(plan, project))

@@ -3,6 +3,7 @@
 It lasts so that bringing it up to date is quick, and so that the tools' own caches stay warm.
 """
 
+from oracles.system.mirror.layout import lender_of_packages
 from oracles.system.mirror.sync import update
 
-__all__ = ["update"]
+__all__ = ["lender_of_packages", "update"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from oracles.system.git import Git
+from oracles.system.git import Git, main_checkout
 
 _OUTPUTS = (
     *("target", "build", "dist", "out", "coverage", "htmlcov", ".coverage*", ".claude", ".git"),
@@ -46,7 +46,17 @@ def survey(root: Path, copy: Path, git: Git | None) -> Layout:
         elif not any(fnmatchcase(part, name) for part in path.split("/") for name in _OUTPUTS):
             layout.links[path] = str(live)
             layout.environments.extend(live.glob("lib/python*/site-packages"))
+    if lender := lender_of_packages(root):
+        layout.links.update(_packages("node_modules", lender, copy))
+        layout.environments.append(lender / "node_modules")
     return layout
+
+
+def lender_of_packages(root: Path) -> Path | None:
+    """The main checkout, if `root` lies inside it and Node gets all its packages from there."""
+    main = main_checkout(root)
+    lends = root.is_relative_to(main) and (main / "node_modules").is_dir()
+    return main if lends and not (root / "node_modules").exists() else None
 
 
 def _by_git(git: Git) -> tuple[list[str], list[str]]:
