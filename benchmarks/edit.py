@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks import timing
+from oracles.daemon.messages import Reply
 from oracles.host.stand_in import StandIn
 from tests.sandbox import BIN, CHECKOUT, sandbox
 
@@ -53,11 +54,11 @@ def main():
             assert (heard.agent, heard.person) == ("", ""), heard
             return heard.seconds
 
-        def prek(payload):
+        def prek(payload, args):
             if b'"PostToolUse"' in payload:
                 ended = box.run("sh", "-c", PREK_HOOK, input=payload.decode())
                 assert ended.stdout.count("Passed") == 2, ended.stdout + ended.stderr
-            return ""
+            return Reply()
 
         def cold():
             box.close()

@@ -93,11 +93,10 @@ class Sandbox:
     def agent(self, cwd=None):
         """A new agent session whose hooks run in this process, which is much the quickest."""
 
-        def hook(payload):
-            request = Request([], str(self.root), self.env, payload, time.monotonic())
-            reply = handle(request)
-            assert (reply.status, reply.stderr) == (0, "")
-            return reply.stdout
+        def hook(payload, args):
+            reply = handle(Request(list(args), str(self.root), self.env, payload, time.monotonic()))
+            assert reply.status == 0 or b'"Stop"' in payload
+            return reply
 
         return StandIn(hook, cwd or self.root)
 

@@ -64,7 +64,7 @@ def demo() -> None:
         print("shop.py has old debt: an unused import and an undefined name.")
         try:
             lifecycle.start(address, env)
-            for title, heard in _edits(agent):
+            for title, heard in _edits(agent, env):
                 print(f"\n{title} ({heard.seconds * 1000:.0f} ms)")
                 said = "\n".join(filter(None, [heard.agent, heard.person]))
                 print(textwrap.indent(said or "(silence)", "    "))
@@ -80,7 +80,7 @@ def _repository(root: Path, env: dict[str, str]) -> Path:
     return root
 
 
-def _edits(agent: StandIn) -> Iterator[tuple[str, Heard]]:
+def _edits(agent: StandIn, env: dict[str, str]) -> Iterator[tuple[str, Heard]]:
     yield "A harmless edit", agent.edit("shop.py", "line.price for", "line.net for")
     yield "A typo", agent.edit("shop.py", "total(order))", "totl(order))")
     yield "The typo mended", agent.edit("shop.py", "totl(order))", "total(order))")
@@ -90,3 +90,6 @@ def _edits(agent: StandIn) -> Iterator[tuple[str, Heard]]:
     yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{token}"\n')
     logged = '    print("refund for", order.email)\n    bank.'
     yield "An address in a log", agent.edit("shop.py", "    bank.", logged)
+    yield "A typo through the shell", agent.bash("echo 'print(totl)' >> shop.py", env)
+    yield "An import, not used yet", agent.edit("shop.py", "import os\n", "import os\nimport re\n")
+    yield "The end of the turn", agent.send("Stop")

@@ -23,6 +23,10 @@ class Source:
         return self.text.split("\n")
 
 
+def text_of(source: Source | None) -> str | None:
+    return source.text if source else None
+
+
 @dataclass(frozen=True)
 class Change:
     """A file before and after. It was created, deleted or renamed if a side is absent or differs
@@ -37,6 +41,13 @@ class Change:
     def between(cls, before: Source | None, after: Source | None) -> "Change":
         """A change with no earlier history."""
         return cls(before, after, first=before)
+
+    @property
+    def path(self) -> str:
+        """Where the file is, or was if it has been deleted."""
+        known = self.after or self.before
+        assert known
+        return known.path
 
 
 @dataclass(frozen=True)

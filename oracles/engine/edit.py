@@ -61,7 +61,7 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
     try:
         content = files.read(project.root / path)
     except files.UnreadableError as error:
-        return pass_over(Unread(path, str(error), isinstance(error, files.BinaryError)), project)
+        return pass_over(error.about(path), project)
     if content is None:
         return pass_over(Unread(path, "it is no longer there"), project)
     if content.text.startswith("#!") or os.access(project.root / path, os.X_OK):
@@ -81,7 +81,7 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
     edited = _apply(assessment, path, content, project)
     left = edited.rewrite.after if edited.rewrite else change.after
     change = replace(assessment.change, after=left)
-    ledger.record(project.root, change, project.git)
+    ledger.record(project.root, [change], project.git)
     # These read the disk, so they could not start any sooner.
     on_trees = [each for each in enabled(project, Tempo.EDIT) if isinstance(each, TreeOracle)]
     return replace(edited, verdict=edited.verdict + judge([change], project, Tempo.EDIT, on_trees))
@@ -99,7 +99,7 @@ def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | N
     path = change.after.path
     if scope.is_ignored(path, project):
         return None
-    change = ledger.recall(project.root, change, project.git)
+    (change,) = ledger.recall(project.root, [change], project.git)
     oracles = [each for each in enabled(project, Tempo.EDIT) if not isinstance(each, TreeOracle)]
     fixing = project.settings.format == "fix"
     fixers = [each for each in oracles if fixing and isinstance(each, Formatter)]

@@ -135,6 +135,7 @@ class Run(Generic[Shape]):
         tool = os.stat(plan.program) if plan.program else None
         return digest(
             repr((self.oracle.name, self.project.root, self.settings, plan)),
+            repr(self.project.settings.exclude),
             repr(tool and (tool.st_ino, tool.st_size, tool.st_mtime_ns)),
             *(self.project.text(config) for config in plan.configs),
             *(part for source in sources for part in (source.path, source.text)),

@@ -1,10 +1,11 @@
 """One hook call, and the project as it sees it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.project import Project
-from oracles.core.finding import Verdict
+from oracles.core.finding import Finding, Verdict
 from oracles.daemon.messages import Request
 from oracles.engine import workspace
 from oracles.host.payload import Payload
@@ -21,6 +22,16 @@ class Call:
     request: Request
     payload: Payload
     ledger: Ledger
+
+    @property
+    def in_background(self) -> bool:
+        return "--background" in self.request.args
+
+    def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
+        """With full paths, if they lie in another project than the one that the agent stands in."""
+        if root == workspace.root_of(self.payload.cwd, self.payload.cwd):
+            return tuple(findings)
+        return tuple(replace(finding, path=str(root / finding.path)) for finding in findings)
 
     def project(self, folder: Path) -> Project:
         project = workspace.open_project(

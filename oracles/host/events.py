@@ -2,22 +2,29 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 
 from oracles.core.errors import OraclesError
 from oracles.daemon.messages import Reply, Request
-from oracles.host import payload, session_start, tool_use
+from oracles.host import bash, payload, session_start, stop, tool_use
 from oracles.host.call import Call
 from oracles.host.replies import Answer, reply
 from oracles.leaks.mask import mask
 from oracles.report.lines import plain
-from oracles.state import log
+from oracles.state import dialogue, log
 from oracles.state.ledger import Ledger
 
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
     "SessionStart": session_start.start,
+    "UserPromptSubmit": stop.prompt,
     "PreToolUse": tool_use.before,
     "PostToolUse": tool_use.after,
+    "PostToolUseFailure": lambda call: Answer(),
+    "Stop": stop.stop,
+}
+_BASH_HANDLERS = _HANDLERS | {
+    "PreToolUse": bash.before,
+    "PostToolUse": bash.after,
+    "PostToolUseFailure": bash.after,
 }
 
 
@@ -25,21 +32,34 @@ def handle(request: Request) -> Reply:
     try:
         parsed = payload.parse(request.stdin, request.cwd)
         with closing(Ledger(parsed.session, request.env)) as ledger:
-            return reply(parsed.event, _answer(Call(request, parsed, ledger)))
+            call = Call(request, parsed, ledger)
+            answer = _answer(call)
+            return reply(parsed.event, answer, _for_the_person(answer, call))
     except Exception as error:
-        return reply("", _apology(error, request))
+        return reply("", Answer(), [_apology(error, request)])
 
 
 def _answer(call: Call) -> Answer:
+    handlers = _BASH_HANDLERS if call.payload.tool == "Bash" else _HANDLERS
     try:
-        answer = _HANDLERS.get(call.payload.event, _unknown)(call)
+        return handlers.get(call.payload.event, _unknown)(call)
     except Exception as error:
-        answer = _apology(error, call.request)
-    notices = dict(answer.notices)
-    if trouble := call.ledger.trouble:
-        notices[trouble] = trouble
-    unsaid = {cause: mask(line) for cause, line in notices.items() if call.ledger.is_unsaid(cause)}
-    return replace(answer, notices=unsaid)
+        line = _apology(error, call.request)
+        return Answer(notices={line: line})
+
+
+def _for_the_person(answer: Answer, call: Call) -> list[str]:
+    """This call's notices and any that are waiting, each once in an agent session."""
+    ledger, event = call.ledger, call.payload.event
+    # Nearly every PreToolUse has nothing to say, and need not open the ledger at all.
+    if event == "PreToolUse" and not answer.notices and not ledger.database.trouble:
+        return []
+    dialogue.hold({cause: mask(line) for cause, line in answer.notices.items()}, ledger)
+    # The host drops what a background hook prints, and the stdout of one that wakes the agent.
+    if call.in_background or (event == "Stop" and answer.blocks):
+        return []
+    lines = dialogue.release(ledger)
+    return [*lines, ledger.database.trouble] if ledger.database.trouble else lines
 
 
 def _unknown(call: Call) -> Answer:
@@ -47,6 +67,5 @@ def _unknown(call: Call) -> Answer:
     raise OraclesError(f"there is nothing to do on the event {event}; run `oracles install` again")
 
 
-def _apology(error: Exception, request: Request) -> Answer:
-    line = str(error) if isinstance(error, OraclesError) else log.fault(error, request.env)
-    return Answer(notices={line: plain(line)})
+def _apology(error: Exception, request: Request) -> str:
+    return plain(str(error) if isinstance(error, OraclesError) else log.fault(error, request.env))

@@ -31,6 +31,24 @@ class Payload:
         return str(self.fields.get("tool_name", ""))
 
     @property
+    def call(self) -> str:
+        """The same before and after one tool call."""
+        return ascii(self.fields.get("tool_use_id"))
+
+    @property
+    def is_from_person(self) -> bool:
+        """A wake arrives as a prompt too."""
+        return not str(self.fields.get("prompt", "")).lstrip().startswith("<task-notification>")
+
+    @property
+    def has_subagents_at_work(self) -> bool:
+        tasks = self.fields.get("background_tasks")
+        return any(
+            task.get("type") == "subagent" and task.get("status") in ("running", "pending")
+            for task in map(_table, tasks if isinstance(tasks, list) else [])
+        )
+
+    @property
     def tool_input(self) -> Mapping[str, Any]:
         return _table(self.fields.get("tool_input"))
 

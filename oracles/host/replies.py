@@ -4,7 +4,7 @@ None of them allows a call or changes its input, as either would get round the p
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oracles.daemon.messages import Reply
@@ -19,18 +19,21 @@ class Answer:
     afterwards: Callable[[], None] | None = None
 
 
-def reply(event: str, answer: Answer) -> Reply:
+def reply(event: str, answer: Answer, to_person: Sequence[str]) -> Reply:
+    if answer.blocks and event == "Stop":
+        # The only form that wakes an agent from the background, and that the host does not repeat.
+        return Reply(stderr=answer.to_agent + "\n", status=2)
     output: dict[str, object] = {}
     if answer.blocks and event == "PreToolUse":
         denial = {"permissionDecision": "deny", "permissionDecisionReason": answer.to_agent}
         output["hookSpecificOutput"] = {"hookEventName": event, **denial}
-    elif answer.blocks:
+    elif answer.blocks and event == "PostToolUse":
         output |= {"decision": "block", "reason": answer.to_agent}
     elif answer.to_agent:
         output["hookSpecificOutput"] = {
             "hookEventName": event,
             "additionalContext": answer.to_agent,
         }
-    if answer.notices:
-        output["systemMessage"] = "\n".join(f"oracles: {line}" for line in answer.notices.values())
+    if to_person:
+        output["systemMessage"] = "\n".join(f"oracles: {line}" for line in to_person)
     return Reply(json.dumps(output) + "\n" if output else "", afterwards=answer.afterwards)

@@ -2,12 +2,14 @@
 
 import os
 import shlex
+from contextlib import closing
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
+from oracles.state import housekeeping
 from oracles.system import search_path
 
 
@@ -16,8 +18,12 @@ def start(call: Call) -> Answer:
     project = call.project(cwd)
     if env_file := env.get("CLAUDE_ENV_FILE"):
         _export(search_path.missing(env, cwd, project.root, project.settings.path), Path(env_file))
-    call.ledger.prune()
-    return Answer(notices=notices(project, Verdict()))
+
+    def prune() -> None:
+        with closing(call.ledger):
+            housekeeping.prune(call.ledger.database, env)
+
+    return Answer(notices=notices(project, Verdict()), afterwards=prune)
 
 
 def _export(folders: list[str], env_file: Path) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from oracles.daemon.messages import Reply
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
 
@@ -36,20 +37,19 @@ class Heard:
 
 @dataclass(frozen=True)
 class StandIn:
-    hook: Callable[[bytes], str]
-    """From a payload to what the hook prints."""
+    hook: Callable[[bytes, Sequence[str]], Reply]
+    """Takes a payload and the hook's arguments."""
     cwd: Path
     session: str = field(default_factory=lambda: os.urandom(8).hex())
 
     @classmethod
     def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "StandIn":
-        def hook(payload: bytes) -> str:
+        def hook(payload: bytes, args: Sequence[str]) -> Reply:
             deadline = Deadline().within(_HOOK_SECONDS)
-            return (
-                process.run(command, cwd=cwd, env=env, deadline=deadline, stdin=payload)
-                .expect()
-                .text
+            ended = process.run(
+                [*command, *args], cwd=cwd, env=env, deadline=deadline, stdin=payload
             )
+            return Reply(ended.expect({0, 2}).text, ended.complaint, ended.status)
 
         return cls(hook, cwd)
 
@@ -66,15 +66,25 @@ class StandIn:
         call = {"old_string": old, "new_string": new}
         return self._call("Edit", path, call, data, {"originalFile": content.text})
 
-    def send(self, event: str, **fields: Any) -> Heard:
-        payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
-        return self.send_bytes(json.dumps(payload | fields).encode())
+    def bash(self, command: str, env: Mapping[str, str]) -> Heard:
+        call = {"tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
+        heard = self.send("PreToolUse", tool_name="Bash", **call)
+        deadline = Deadline().within(_HOOK_SECONDS)
+        ended = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
+        event = "PostToolUseFailure" if ended.status else "PostToolUse"
+        return heard + self.send(event, tool_name="Bash", **call)
 
-    def send_bytes(self, payload: bytes) -> Heard:
+    def send(self, event: str, *args: str, **fields: Any) -> Heard:
+        payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        return self.send_bytes(json.dumps(payload | fields).encode(), *args)
+
+    def send_bytes(self, payload: bytes, *args: str) -> Heard:
         started = time.perf_counter()
-        stdout = self.hook(payload)
+        reply = self.hook(payload, args)
         seconds = time.perf_counter() - started
-        output = json.loads(stdout or "{}")
+        if reply.status:
+            return Heard(reply.stderr.strip(), blocked=True, seconds=seconds)
+        output = json.loads(reply.stdout or "{}")
         specific = output.get("hookSpecificOutput", {})
         denial = specific.get("permissionDecisionReason")
         return Heard(

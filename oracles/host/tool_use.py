@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from oracles.core.change import Change, Source, Unread
+from oracles.core.change import Change, Source
 from oracles.engine import edit, write
 from oracles.host import edits
 from oracles.host.call import Call, notices
@@ -43,7 +43,7 @@ def after(call: Call) -> Answer:
     try:
         original = edits.original(call.payload)
     except files.UnreadableError as error:
-        edited = edit.pass_over(Unread(path, str(error)), project)
+        edited = edit.pass_over(error.about(path), project)
     else:
         edited = edit.review(path, original, project, call.ledger)
 

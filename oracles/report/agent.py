@@ -33,6 +33,18 @@ def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
     return text
 
 
+def after_command(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return ""
+    wanted = " Fix what it introduced:" if any(finding.blocks for finding in findings) else ""
+    return _listing(f"oracles: the command ran, and its edits were applied.{wanted}", findings)
+
+
+def at_stop(findings: Sequence[Finding]) -> str:
+    opening = "oracles: your changes introduced these. Fix them, or say why one should stay:"
+    return _listing(opening, findings)
+
+
 def _listing(opening: str, findings: Sequence[Finding]) -> str:
     text = opening
     remedies = {""}

@@ -3,14 +3,17 @@
 import contextlib
 import os
 import shutil
+import sqlite3
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from oracles.state.cache import digest
+from oracles.state.database import Database
 from oracles.system import folders
 
-KEPT_SECONDS = 7 * 24 * 3600
+_KEPT_SECONDS = 7 * 24 * 3600
+_MOST_LEDGER_BYTES = 200_000_000
 _MOST_TREES = 8
 _MOST_RESULTS = 2000
 _IN_USE_SECONDS = 3600
@@ -24,16 +27,37 @@ def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
     return folder.resolve()
 
 
-def prune(env: Mapping[str, str]) -> None:
+def prune(database: Database, env: Mapping[str, str]) -> None:
+    """Forgets what is over a week old or gone from the disk, then the oldest past each cap."""
+    database.write(_prune_ledger)
     with contextlib.suppress(OSError):
         for number, (age, folder) in enumerate(_newest_first(folders.cache(env) / "trees")):
             crowded = number >= _MOST_TREES and age > _IN_USE_SECONDS
-            if age > KEPT_SECONDS or crowded or _is_orphaned(folder):
+            if age > _KEPT_SECONDS or crowded or _is_orphaned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
         for parent in (folders.cache(env) / "results", folders.state(env) / "locks"):
             for number, (age, file) in enumerate(_newest_first(parent)):
-                if age > KEPT_SECONDS or number >= _MOST_RESULTS:
+                if age > _KEPT_SECONDS or number >= _MOST_RESULTS:
                     file.unlink(missing_ok=True)
+
+
+def _prune_ledger(db: sqlite3.Connection) -> None:
+    oldest = time.time() - _KEPT_SECONDS
+    for table, owner in (("files", "session"), ("said", "session"), ("dirty", "root")):
+        recent = f"SELECT {owner} FROM {table} GROUP BY {owner} HAVING max(at) > ?"
+        db.execute(f"DELETE FROM {table} WHERE {owner} NOT IN ({recent})", (oldest,))
+    for table, column in (("files", "root"), ("dirty", "root"), ("programs", "path")):
+        for (path,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
+            if not os.path.exists(path):
+                db.execute(f"DELETE FROM {table} WHERE {column} = ?", (path,))
+    used = "SELECT (page_count - freelist_count) * page_size FROM " + ", ".join(
+        f"pragma_{name}" for name in ("page_count", "freelist_count", "page_size")
+    )
+    for table, owner in (("dirty", "root"), ("files", "session")):
+        stalest = f"SELECT {owner} FROM {table} GROUP BY {owner} ORDER BY max(at) LIMIT 1"
+        while db.execute(used).fetchone()[0] > _MOST_LEDGER_BYTES:
+            if not db.execute(f"DELETE FROM {table} WHERE {owner} = ({stalest})").rowcount:
+                break
 
 
 def _newest_first(parent: Path) -> list[tuple[float, Path]]:

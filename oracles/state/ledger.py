@@ -1,153 +1,163 @@
-"""Per agent session: the files touched, their text before the first touch, and what was said."""
+"""Per agent session and work tree: the files touched, and their text before the first touch."""
 
+import contextlib
 import hashlib
 import os
 import sqlite3
-import threading
 import time
-import zlib
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError
 from oracles.core.rebase import rebase
-from oracles.state import database
-from oracles.state.cache import Cache, digest
-from oracles.system import files, folders
+from oracles.state.cache import digest
+from oracles.state.database import Database, pack, unpack
+from oracles.system import files, snapshots
 from oracles.system.git import Git
 
-T = TypeVar("T")
+_ROWS = "SELECT path, first_path, first_blob, first, left FROM files WHERE (session, root) = (?, ?)"
+_FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
 
-_KEPT_SECONDS = 7 * 24 * 3600
-_SIZE_CAP = 200_000_000
-
-_blob_texts: Cache[str] = Cache(capacity=8_000_000, weigh=len)
+_MOST_REMEMBERED = 8_000_000
+_blob_texts: dict[tuple[Path, str], str] = {}
+"""Saves asking git again at every edit. A blob's text never changes."""
 
 
 class Ledger:
-    """Never raises for a fault of its storage: it carries on from memory, and sets `trouble`."""
-
     def __init__(self, session: str, env: Mapping[str, str]) -> None:
-        self.trouble: str | None = None
         self.session = session
-        self._env = env
-        self._connection: sqlite3.Connection | None = None
-        self._lock = threading.Lock()
+        self.database = Database(env)
 
     def close(self) -> None:
-        with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+        self.database.close()
 
-    def recall(self, root: Path, change: Change, git: Git | None) -> Change:
-        """`change` with the file's first text, brought up to date with what others did to it."""
-        known = change.before or change.after
-        assert known
-        row = self._use(
-            lambda db: db.execute(
-                "SELECT first_blob, first, left FROM files WHERE (session, root, path) = (?, ?, ?)",
-                (self.session, os.fsencode(root), os.fsencode(known.path)),
-            ).fetchone()
-        )
-        if row is None:
-            return change
-        blob, packed, left = row
-        try:
-            original = _blob_text(blob, git) if blob else _unpack(packed)
-        except OraclesError:
-            return change
-        first = rebase(original, _unpack(left), change.before.text if change.before else None)
-        return replace(change, first=None if first is None else Source(known.path, first))
-
-    def record(self, root: Path, change: Change, git: Git | None) -> None:
-        """Remembers the file's first text, and how the agent has left it."""
-        known = change.after or change.before
-        assert known
-        blob = _blob_of(change.first.text, git) if change.first and git else None
-        key = (self.session, os.fsencode(root), os.fsencode(known.path))
-        texts = (blob, None if blob else _pack(change.first), _pack(change.after))
-        self._use(
-            lambda db: db.execute(
-                "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *texts, time.time())
+    def recall(self, root: Path, changes: Sequence[Change], git: Git | None) -> list[Change]:
+        """`changes` with their first texts, brought up to date with what others did to them."""
+        query, key = f"{_ROWS} AND path = ?", (self.session, os.fsencode(root))
+        rows = [row for each in changes for row in self.database.read(query, *key, _old_name(each))]
+        histories = _histories(rows, git)
+        recalled = []
+        for change in changes:
+            history = histories.get(os.fsdecode(_old_name(change)))
+            recalled.append(
+                replace(change, first=history.first_of(change.before)) if history else change
             )
-        )
+        return recalled
 
-    def is_unsaid(self, message: str) -> bool:
-        """True the first time that it is asked about a message in this agent session."""
-        row = (self.session, digest(message), time.time())
-        added = self._use(lambda db: db.execute("INSERT OR IGNORE INTO said VALUES (?, ?, ?)", row))
-        return added.rowcount == 1
+    def record(self, root: Path, changes: Sequence[Change], git: Git | None) -> None:
+        """Remembers each file's first text, and how the agent has left it."""
+        key = (self.session, os.fsencode(root))
+        blobs = _blobs_of([change.first for change in changes if change.first], git)
+        rows = [
+            (
+                *key,
+                os.fsencode(each.path),
+                each.first and os.fsencode(each.first.path),
+                each.first and blobs.get(each.first),
+                pack(each.first.text) if each.first and each.first not in blobs else None,
+                pack(text_of(each.after)),
+                time.time(),
+            )
+            for each in changes
+        ]
+
+        def work(db: sqlite3.Connection) -> None:
+            db.executemany(_FORGET, [(*key, _old_name(change)) for change in changes])
+            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+        self.database.write(work)
+
+    def roots(self) -> list[Path]:
+        rows = self.database.read("SELECT DISTINCT root FROM files WHERE session = ?", self.session)
+        return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
+
+    def work(self, root: Path, git: Git | None) -> tuple[list[Change], list[Unread]]:
+        """All that the agent answers for: from each file's first text to the one on the disk."""
+        rows = self.database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))
+        histories = _histories(rows, git)
+        changes, unread = [], []
+        for path in (os.fsdecode(row[0]) for row in rows):
+            try:
+                if path not in histories:
+                    raise files.UnreadableError("git no longer holds its earlier text")
+                now = files.source(root, path)
+            except files.UnreadableError as error:
+                unread.append(error.about(path))
+                continue
+            if (first := histories[path].first_of(now)) != now:
+                changes.append(Change.between(first, now))
+        return changes, unread
+
+    def latest(self, root: Path) -> float:
+        """When the agent last changed anything in the work tree."""
+        query = "SELECT max(at) FROM files WHERE (session, root) = (?, ?)"
+        return self.database.read(query, self.session, os.fsencode(root))[0][0] or 0.0
+
+    def claimed_since(self, root: Path, moment: float) -> set[tuple[str, str | None]]:
+        """Each path and text that any agent has been recorded leaving since then."""
+        query = "SELECT path, left FROM files WHERE root = ? AND at >= ?"
+        rows = self.database.read(query, os.fsencode(root), moment)
+        return {(os.fsdecode(path), unpack(left)) for path, left in rows}
 
     def record_program(self, path: Path, text: str) -> None:
         """Remembers, for every agent session, that an agent wrote this runnable file."""
         row = (os.fsencode(path), digest(text))
-        self._use(lambda db: db.execute("INSERT OR IGNORE INTO programs VALUES (?, ?)", row))
+        self.database.write(lambda db: db.execute("REPLACE INTO programs VALUES (?, ?)", row))
 
     def is_agents_program(self, program: Path) -> bool:
         path = program.resolve()
-        query = "SELECT digest FROM programs WHERE path = ?"
-        rows = self._use(lambda db: db.execute(query, (os.fsencode(path),)).fetchall())
-        return bool(rows) and (digest(files.text_or_empty(path)),) in rows
-
-    def prune(self) -> None:
-        """Forgets what is over a week old or gone from the disk, then the oldest past the cap."""
-        self._use(_prune)
-
-    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        with self._lock:
-            try:
-                self._connection = self._connection or database.connect(self._env)
-                return work(self._connection)
-            except (sqlite3.Error, OSError) as error:
-                database.discard_if_damaged(error, self._env)
-                folder = folders.state(self._env)
-                self.trouble = f"the state in {folder} cannot be used ({error}); check that folder"
-                if self._connection:
-                    self._connection.close()
-                self._connection = database.in_memory()
-                return work(self._connection)
+        rows = self.database.read("SELECT digest FROM programs WHERE path = ?", os.fsencode(path))
+        return any(row[0] == digest(files.text_or_empty(path)) for row in rows)
 
 
-def _prune(db: sqlite3.Connection) -> None:
-    for table in ("files", "said"):
-        recent = f"SELECT session FROM {table} GROUP BY session HAVING max(at) > ?"
-        oldest = time.time() - _KEPT_SECONDS
-        db.execute(f"DELETE FROM {table} WHERE session NOT IN ({recent})", (oldest,))
-    for table, column in (("files", "root"), ("programs", "path")):
-        for (path,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
-            if not os.path.exists(path):
-                db.execute(f"DELETE FROM {table} WHERE {column} = ?", (path,))
-    stalest = "SELECT session FROM files GROUP BY session ORDER BY max(at) LIMIT 1"
-    while database.used_bytes(db) > _SIZE_CAP:
-        if not db.execute(f"DELETE FROM files WHERE session = ({stalest})").rowcount:
-            break
+@dataclass(frozen=True)
+class _History:
+    first_path: str
+    first: str | None
+    left: str | None
+
+    def first_of(self, now: Source | None) -> Source | None:
+        text = rebase(self.first, self.left, text_of(now))
+        return None if text is None else Source(self.first_path, text)
 
 
-def _blob_of(text: str, git: Git) -> str | None:
-    """The id under which git already holds exactly this text, if it does."""
-    data = text.encode()
-    blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-    try:
-        _blob_text(blob, git)
-    except OraclesError:
-        return None
-    return blob
+def _old_name(change: Change) -> bytes:
+    return os.fsencode(change.before.path if change.before else change.path)
 
 
-def _blob_text(blob: str, git: Git | None) -> str:
+def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _History]:
+    """By path. A file whose first text was a blob that git has since dropped is left out."""
+    texts = _texts_of([blob for _, _, blob, _, _ in rows if blob], git)
+    return {
+        os.fsdecode(path): _History(
+            os.fsdecode(first_path or path), texts[blob] if blob else unpack(first), unpack(left)
+        )
+        for path, first_path, blob, first, left in rows
+        if not blob or blob in texts
+    }
+
+
+def _blobs_of(sources: Sequence[Source], git: Git | None) -> dict[Source, str]:
+    """The ids under which git already holds exactly these texts."""
+    ids = {}
+    for source in sources:
+        data = source.text.encode()
+        ids[source] = hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+    held = _texts_of(list(ids.values()), git)
+    return {source: blob for source, blob in ids.items() if blob in held}
+
+
+def _texts_of(blobs: Sequence[str], git: Git | None) -> dict[str, str]:
     if git is None:
-        raise OraclesError("the repository is gone")
-    key = digest(str(git.root), blob)
-    return _blob_texts.get(key, lambda: git.contents([blob])[blob].decode(), git.deadline)
-
-
-def _pack(source: Source | None) -> bytes | None:
-    return zlib.compress(source.text.encode(), level=1) if source else None
-
-
-def _unpack(packed: bytes | None) -> str | None:
-    return zlib.decompress(packed).decode() if packed else None
+        return {}
+    known = dict(_blob_texts)
+    texts = {blob: known[git.root, blob] for blob in blobs if (git.root, blob) in known}
+    if unknown := [blob for blob in blobs if blob not in texts]:
+        with contextlib.suppress(OraclesError):
+            texts |= {blob: data.decode() for blob, data in snapshots.blobs(git, unknown).items()}
+        if sum(map(len, known.values())) > _MOST_REMEMBERED:
+            _blob_texts.clear()
+        _blob_texts.update({(git.root, blob): text for blob, text in texts.items()})
+    return texts

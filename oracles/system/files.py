@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from oracles.core.change import Source, Unread
 from oracles.core.errors import OraclesError
 
 SIZE_LIMIT = 2_000_000
@@ -28,6 +29,9 @@ _SNIFFED = 8000
 
 class UnreadableError(OraclesError):
     """Its message is the reason alone, to follow a path."""
+
+    def about(self, path: str) -> Unread:
+        return Unread(path, str(self), binary=isinstance(self, BinaryError))
 
 
 class BinaryError(UnreadableError):
@@ -90,6 +94,11 @@ def read(path: Path) -> Content | None:
         return None
     except OSError as error:
         raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+
+
+def source(root: Path, path: str) -> Source | None:
+    content = read(root / path)
+    return Source(path, content.text) if content else None
 
 
 def text_or_empty(path: Path) -> str:

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from oracles.core import diff
 from oracles.core.change import Change, Source, Unread
-from oracles.system import files
+from oracles.system import files, process
 from oracles.system.git import Git
 
-_BLOBS_PER_CALL = 25
-"""So many files at the size limit still fit under the limit on a program's output."""
+_BYTES_PER_CALL = process.OUTPUT_LIMIT // 2
 _MOST_COMPARISONS = 2500
 """Deleted files times created files. Past this, only a file moved unchanged is followed."""
 
@@ -60,7 +59,8 @@ def _pairs(raw_diff: list[str], stored: bool) -> list[Pair]:
         new_path = next(fields) if status.startswith("R") else old_path
         before = Version(old_path, old_blob) if _is_file(old_mode) else None
         after = Version(new_path, new_blob if stored else None) if _is_file(new_mode) else None
-        pairs.append((before, after))
+        if before or after:
+            pairs.append((before, after))
     return pairs
 
 
@@ -83,39 +83,47 @@ def _is_plain(path: Path) -> bool:
 
 
 def load(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Change], list[Unread]]:
+    changes, unread = read(root, git, pairs)
+    return follow_moves(changes), unread
+
+
+def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Change], list[Unread]]:
+    """The texts of those pairs whose sides differ."""
     wanted = [side.blob for pair in pairs for side in pair if side and side.blob]
-    blobs = _blobs(git, wanted) if git and wanted else {}
+    held = blobs(git, wanted) if git and wanted else {}
 
     def source(version: Version | None) -> Source | None:
-        if version is None:
-            return None
-        if version.blob and version.blob not in blobs:
-            raise files.UnreadableError(files.TOO_LARGE)
-        path = root / version.path
-        content = files.decode(blobs[version.blob]) if version.blob else files.read(path)
-        return Source(version.path, content.text) if content else None
+        if version is None or version.blob is None:
+            return files.source(root, version.path) if version else None
+        if version.blob not in held:
+            raise files.UnreadableError(f"git does not hold it, or {files.TOO_LARGE}")
+        return Source(version.path, files.decode(held[version.blob]).text)
 
     changes, unread = [], []
     for before, after in pairs:
         try:
             change = Change.between(source(before), source(after))
         except files.UnreadableError as error:
-            if after:
-                unread.append(Unread(after.path, str(error), isinstance(error, files.BinaryError)))
+            if after and (after.blob or os.path.lexists(root / after.path)):
+                unread.append(error.about(after.path))
             continue
         if change.before != change.after:
             changes.append(change)
-    return follow_moves(changes), unread
+    return changes, unread
 
 
-def _blobs(git: Git, wanted: Sequence[str]) -> dict[str, bytes]:
-    """The content of those blobs that are within the size limit."""
-    sizes = git.sizes(wanted)
-    small = [blob for blob in dict.fromkeys(wanted) if sizes.get(blob, 0) <= files.SIZE_LIMIT]
-    found: dict[str, bytes] = {}
-    for start in range(0, len(small), _BLOBS_PER_CALL):
-        found |= git.contents(small[start : start + _BLOBS_PER_CALL])
-    return found
+def blobs(git: Git, wanted: Sequence[str]) -> dict[str, bytes]:
+    """The content of those blobs that git holds and that are within the size limit."""
+    batches: list[list[str]] = []
+    room = 0
+    for blob, size in git.sizes(wanted).items():
+        if size <= files.SIZE_LIMIT:
+            if size >= room:
+                batches.append([])
+                room = _BYTES_PER_CALL
+            batches[-1].append(blob)
+            room -= size
+    return {blob: data for batch in batches for blob, data in git.contents(batch).items()}
 
 
 def follow_moves(changes: Sequence[Change]) -> list[Change]:

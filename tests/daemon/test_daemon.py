@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from oracles.daemon import client, lifecycle
+from oracles.daemon.messages import Reply
 from oracles.daemon.server import Server
 from oracles.host.stand_in import StandIn
 from tests.sandbox import BIN, CHECKOUT, eventually, github_token, is_alive
@@ -140,11 +141,11 @@ def test_ending_the_hook_ends_the_tools_that_it_started(box, address, with_daemo
         answering(address)
     hook = subprocess.Popen([BIN / "oracles-hook"], stdin=subprocess.PIPE, env=box.env)
 
-    def leave_running(payload):
+    def leave_running(payload, args):
         if b"PostToolUse" in payload:
             hook.stdin.write(payload)
             hook.stdin.close()
-        return ""
+        return Reply()
 
     StandIn(leave_running, box.root).write("a.py", "x = 1\n")
     pid = box.folder / "pid"

@@ -1,7 +1,11 @@
 """The real Claude Code client, talking to a scripted Messages API on loopback."""
 
 import json
+import os
+import select
+import subprocess
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -128,4 +132,39 @@ def play(box, *steps):
     with serving(model) as env:
         ended = box.run(CLAUDE, *HEADLESS, *PERMISSIONS, env=env)
     assert ended.returncode == 0, ended.stdout[-2000:] + ended.stderr
+    return model.heard
+
+
+def attend(box, *steps):
+    """Like `play`, at a terminal. It returns once the model has taken every step."""
+    model = Model(steps)
+    known = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": ["made-up"], "rejected": []},
+        "projects": {str(box.root): {"hasTrustDialogAccepted": True}},
+    }
+    box.put(box.home / ".claude/.claude.json", json.dumps(known))
+    screen, terminal = os.openpty()
+    shown = b""
+    with serving(model) as env:
+        client = subprocess.Popen(
+            [CLAUDE, "go", *PERMISSIONS],
+            cwd=box.root,
+            env=box.env | env | {"TERM": "xterm"},
+            stdin=terminal,
+            stdout=terminal,
+            stderr=terminal,
+            start_new_session=True,
+        )
+        try:
+            patience = time.monotonic() + 120
+            while len(model.heard) < len(steps) and time.monotonic() < patience:
+                if select.select([screen], [], [], 0.05)[0]:
+                    shown += os.read(screen, 65536)
+        finally:
+            client.kill()
+            client.wait()
+            os.close(screen)
+            os.close(terminal)
+    assert len(model.heard) >= len(steps), shown[-3000:]
     return model.heard

@@ -2,18 +2,19 @@ import time
 from contextlib import closing
 
 from oracles.core.change import Change, Source
+from oracles.state import housekeeping
 from oracles.state.ledger import Ledger
 
 FIRST, SECOND, THIRD = (Source("a.py", f"x = {number}\n") for number in range(3))
 
 
 def first_text(ledger, root):
-    return ledger.recall(root, Change.between(SECOND, THIRD), None).first
+    return ledger.recall(root, [Change.between(SECOND, THIRD)], None)[0].first
 
 
 def test_each_agent_session_and_work_tree_has_its_own_first_text(box):
     with closing(Ledger("one", box.env)) as one, closing(Ledger("two", box.env)) as two:
-        one.record(box.root, Change.between(FIRST, SECOND), None)
+        one.record(box.root, [Change.between(FIRST, SECOND)], None)
         assert first_text(one, box.root) == FIRST
         assert first_text(one, box.home) == SECOND
         assert first_text(two, box.root) == SECOND
@@ -22,12 +23,12 @@ def test_each_agent_session_and_work_tree_has_its_own_first_text(box):
 def test_it_is_pruned_with_its_work_tree_and_after_a_week(box, monkeypatch):
     with closing(Ledger("one", box.env)) as ledger:
         for root in (box.root, box.folder / "gone"):
-            ledger.record(root, Change.between(FIRST, SECOND), None)
-        ledger.prune()
+            ledger.record(root, [Change.between(FIRST, SECOND)], None)
+        housekeeping.prune(ledger.database, box.env)
         assert first_text(ledger, box.folder / "gone") == SECOND
         assert first_text(ledger, box.root) == FIRST
 
         later = time.time() + 8 * 24 * 3600
         monkeypatch.setattr(time, "time", lambda: later)
-        ledger.prune()
+        housekeeping.prune(ledger.database, box.env)
         assert first_text(ledger, box.root) == SECOND

@@ -1,0 +1,134 @@
+"""What can be told of a shell command from its text. Any doubt counts as "it may write"."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from itertools import dropwhile, pairwise
+
+_READERS = {
+    *(":", "[", "basename", "cat", "cd", "cmp", "column", "comm", "cut", "df", "diff"),
+    *("dirname", "du", "echo", "egrep", "false", "fgrep", "file", "grep", "head", "id", "jq"),
+    *("ls", "md5sum", "nl", "od", "printf", "ps", "pwd", "readlink", "realpath", "sha1sum"),
+    *("sha256sum", "sleep", "stat", "tail", "test", "tr", "true", "type", "uname", "wc"),
+    *("which", "whoami", "date", "find", "fd", "rg", "sort", "tree"),
+}
+_WRITING_OPTION = {
+    "find": re.compile(r"-(exec|ok|delete|fprint|fls)"),
+    "fd": re.compile(r"--exec|-[a-zA-Z]*[xX]"),
+    "rg": re.compile(r"--pre"),
+    "sort": re.compile(r"--o|--compress|-[a-zA-Z]*o"),
+    "tree": re.compile(r"-[a-zA-Z]*o"),
+    "git": re.compile(r"--output|--exec|-x$"),
+}
+_PRINTS_LINES = re.compile(r"[\d,$;p ]+")
+
+_GIT_READERS = {
+    *("blame", "branch", "cat-file", "describe", "diff", "fetch", "grep", "log", "ls-files"),
+    *("merge-base", "reflog", "remote", "rev-list", "rev-parse", "shortlog", "show", "status"),
+    *("tag", "add"),
+}
+"""These leave the work tree alone. `commit` and `push` may not, as they run hooks."""
+_GIT_BRINGERS = {
+    *("checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
+    *("stash", "switch"),
+}
+_GIT_STAGERS = {"add", "am", "apply", "commit", "mv", "rm"}
+
+_PUNCTUATION = "();<>|&\n"
+_HARMLESS_REDIRECTION = re.compile(r"(?<![\w\\])[\d&]?(>>? ?/dev/null|>&[12])(?![^\s;|&)])")
+_OPAQUE = re.compile(r"\$\(|`|<\(|<<")
+_ASSIGNMENT = re.compile(r"\w+=")
+_LONGEST = 20_000
+
+
+@dataclass(frozen=True)
+class Command:
+    steps: tuple[tuple[str, ...], ...]
+    """Its simple commands, as words."""
+    opaque: bool
+    """It redirects to a file, or holds more than its steps show."""
+
+    @property
+    def only_reads(self) -> bool:
+        return not self.opaque and all(map(_reads, self.steps))
+
+    @property
+    def only_brings(self) -> bool:
+        """Whatever it changes comes out of git's history, and is nobody's new work."""
+        return not self.opaque and all(_reads(step) or _brings(step) for step in self.steps)
+
+    @property
+    def brings_without_staging(self) -> bool:
+        """If so, what it leaves in the index came out of git's history."""
+        stages = any(_git_words(step)[0] in _GIT_STAGERS for step in self.steps)
+        return any(map(_brings, self.steps)) and not stages
+
+    @property
+    def applied_stash(self) -> str | None:
+        """The stash from before the command that it applies, if any."""
+        stashes = [words[1:] for words in map(_git_words, self.steps) if words[0] == "stash"]
+        first = next((words for words in stashes if words[:1] not in (["list"], ["show"])), [])
+        if first[:1] not in (["pop"], ["apply"]):
+            return None
+        name = next((word for word in first[1:] if not word.startswith("-")), "0")
+        return f"stash@{{{name}}}" if name.isdecimal() else name
+
+    @property
+    def paths(self) -> list[str]:
+        """The words that may name a place outside the folder that it starts in."""
+        return [
+            word
+            for step in self.steps
+            for previous, word in pairwise(step)
+            if "/" in word or previous in {"cd", "pushd", "-C"}
+        ]
+
+
+def parse(text: str) -> Command:
+    plain = _HARMLESS_REDIRECTION.sub("", text[:_LONGEST])
+    lexer = shlex.shlex(plain, posix=True, punctuation_chars=_PUNCTUATION)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    opaque = len(text) > _LONGEST or bool(_OPAQUE.search(text))
+    steps: list[list[str]] = [[]]
+    try:
+        for word in lexer:
+            if not word or word.strip(_PUNCTUATION):
+                steps[-1].append(word)
+                # An apostrophe in a comment reads as a quote, which may swallow the next command.
+                opaque = opaque or word.startswith("#")
+            elif ">" in word:
+                opaque = True
+            elif word != "<":
+                steps.append([])
+    except ValueError:  # An open quote, as in the body of a here-document.
+        opaque = True
+    programs = (tuple(dropwhile(_ASSIGNMENT.match, step)) for step in steps)
+    return Command(tuple(filter(None, programs)), opaque)
+
+
+def _reads(step: tuple[str, ...]) -> bool:
+    program, *args = step
+    if _has_writing_option(step):
+        return False
+    if program == "sed":
+        plain = not any(word.startswith("-") for word in args[1:])
+        return plain and args[:1] == ["-n"] and bool(_PRINTS_LINES.fullmatch("".join(args[1:2])))
+    return program in _READERS or _git_words(step)[0] in _GIT_READERS
+
+
+def _brings(step: tuple[str, ...]) -> bool:
+    return _git_words(step)[0] in _GIT_BRINGERS and not _has_writing_option(step)
+
+
+def _has_writing_option(step: tuple[str, ...]) -> bool:
+    pattern = _WRITING_OPTION.get(step[0])
+    return bool(pattern and any(map(pattern.match, step[1:])))
+
+
+def _git_words(step: tuple[str, ...]) -> list[str]:
+    """A git command from its subcommand on. Any other gives one empty word."""
+    words = list(step[1:]) if os.path.basename(step[0]) == "git" else []
+    while words and words[0].startswith("-"):
+        del words[: 2 if words[0] in {"-C", "-c"} else 1]
+    return words or [""]

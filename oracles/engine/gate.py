@@ -1,0 +1,100 @@
+"""The `stop` tempo: judges all that the agent has changed in one work tree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.checks.oracle import Oracle
+from oracles.checks.project import Project
+from oracles.core.change import Change, Unread
+from oracles.core.finding import Status, Tempo, Verdict
+from oracles.engine import trees
+from oracles.engine.judge import enabled, judge
+from oracles.engine.run import Run
+from oracles.state import locks, results
+from oracles.state.cache import digest
+from oracles.state.ledger import Ledger
+from oracles.system import snapshots
+
+_ATTEMPTS = 3
+
+Opener = Callable[[], Project]
+"""Opens the project anew, since its config may change while the gate waits or runs."""
+
+
+@dataclass(frozen=True)
+class _Work:
+    project: Project
+    changes: list[Change]
+    unread: list[Unread]
+    fingerprints: dict[str, str]
+    """For each oracle that applies, a hash of the files' content, its config and its tool."""
+    remembered: Verdict
+    pending: list[Oracle]
+
+
+def review(root: Path, opener: Opener, ledger: Ledger) -> Verdict | None:
+    """`None` if the files changed under it, so that what it found may no longer be true."""
+    if (verdict := remembered(opener, ledger)) is not None:
+        return verdict
+    project = opener()
+    with locks.one_of([f"gate-{digest(str(root))}"], project.env, project.deadline):
+        for _ in range(_ATTEMPTS):
+            last_edit = ledger.latest(root)
+            work = _work(opener(), ledger)
+            verdict = _run(work)
+            if project.deadline.abandoned.is_set():
+                return None
+            if _work(opener(), ledger).fingerprints == work.fingerprints:
+                _remember(work, verdict)
+                return work.remembered + verdict
+            # An agent that is at work again will stop again. After a person's edit, none may come.
+            if ledger.latest(root) != last_edit:
+                return None
+    return None
+
+
+def remembered(opener: Opener, ledger: Ledger) -> Verdict | None:
+    """The verdict, if it is known without running anything."""
+    work = _work(opener(), ledger)
+    return None if work.pending else work.remembered
+
+
+def _work(project: Project, ledger: Ledger) -> _Work:
+    changes, unread = ledger.work(project.root, project.git)
+    sides = [side for change in changes for side in (change.before, change.after)]
+    content = digest(*(digest(side.path, side.text) if side else "" for side in sides))
+    paths = [*trees.touched(changes), *(file.path for file in unread)]
+
+    fingerprints, verdict, pending = {}, Verdict(), []
+    for oracle in enabled(project, Tempo.STOP):
+        run = Run(oracle, project, Tempo.STOP)
+        plans = dict.fromkeys(filter(None, map(run.plan, paths)))
+        if not plans:
+            verdict += Verdict(outcomes=run.outcomes())
+            continue
+        key = digest(ledger.session, content, repr(unread), *map(run.key, plans))
+        fingerprints[oracle.name] = key
+        known = results.get(key, project.env)
+        if known is None:
+            pending.append(oracle)
+        else:
+            verdict += Verdict(tuple(known))
+    return _Work(project, changes, unread, fingerprints, verdict, pending)
+
+
+def _run(work: _Work) -> Verdict:
+    project, git = work.project, work.project.git
+    # The agent may have mended a leak by having git ignore the file.
+    present = [change.path for change in work.changes if change.after]
+    ignored = git.ignored(present) if git and present else set()
+    changes = snapshots.follow_moves([each for each in work.changes if each.path not in ignored])
+    return judge(changes, project, Tempo.STOP, work.pending, work.unread)
+
+
+def _remember(work: _Work, verdict: Verdict) -> None:
+    troubled = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
+    for oracle in work.pending:
+        if oracle.name not in troubled:
+            findings = (each for each in verdict.findings if each.oracle == oracle.name)
+            results.put(work.fingerprints[oracle.name], findings, work.project.env)

@@ -1,0 +1,77 @@
+"""PreToolUse, PostToolUse and PostToolUseFailure for the Bash tool."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.core import shell as syntax
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Verdict
+from oracles.engine import shell
+from oracles.host.call import Call, notices
+from oracles.host.payload import text
+from oracles.host.replies import Answer
+from oracles.report import agent
+from oracles.state import dialogue, marks
+from oracles.system import folders, git
+
+_MOST_PATHS = 50
+_MOST_ROOTS = 3
+
+
+def before(call: Call) -> Answer:
+    command = _command(call)
+    if command.only_brings:
+        return Answer()
+    told: dict[str, str] = {}
+    for root in _roots(command, call):
+        repository = call.project(root).git
+        if repository and not dialogue.has_noticed(_too_large(root), call.ledger):
+            try:
+                shell.mark(call.payload.call, command, repository, call.ledger)
+            except OraclesError as error:
+                told |= _unseen(root, error)
+    return Answer(notices=told)
+
+
+def after(call: Call) -> Answer:
+    command = _command(call)
+    before = [] if command.only_brings else marks.get(call.payload.call, call.ledger)
+    verdict = Verdict()
+    told: dict[str, str] = {}
+    for mark in before:
+        project = call.on_budget(call.project(mark.root))
+        try:
+            found = shell.review(mark, command, project, call.ledger)
+        except OraclesError as error:
+            told |= _unseen(mark.root, error)
+        else:
+            told |= notices(project, found) if found.outcomes else {}
+            verdict += replace(found, findings=call.as_seen(found.findings, mark.root))
+    if before:
+        marks.drop(call.payload.call, call.ledger)
+    return Answer(agent.after_command(verdict.findings), verdict.blocks, told)
+
+
+def _command(call: Call) -> syntax.Command:
+    return syntax.parse(text(call.payload.tool_input, "command"))
+
+
+def _roots(command: syntax.Command, call: Call) -> list[Path]:
+    """The work tree that the command starts in, and the others that it names."""
+    cwd = call.payload.cwd
+    named = (folders.expand(word, call.request.env, cwd) for word in command.paths[:_MOST_PATHS])
+    places = (Path(os.path.realpath(path)) for path in named if "\0" not in str(path))
+    roots = filter(None, map(git.work_tree, [cwd, *places]))
+    return list(dict.fromkeys(roots))[:_MOST_ROOTS]
+
+
+def _too_large(root: Path) -> str:
+    return f"too large: {root}"
+
+
+def _unseen(root: Path, error: OraclesError) -> dict[str, str]:
+    line = f"edits made through the shell in {root} are not checked: {error}"
+    if isinstance(error, shell.TooLargeError):
+        return {_too_large(root): f"{line}; have git ignore what is not source, and start anew"}
+    return {line: line}

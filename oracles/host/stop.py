@@ -1,0 +1,91 @@
+"""Stop and UserPromptSubmit: when the gate runs, and whom it tells.
+
+Stop has two entries in the settings. Where a person attends, the one in the background runs the
+gate and can wake the agent later. In a headless run the host would lose that wake, so the plain one
+runs the gate and holds the stop.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding, Status, Tempo, Verdict
+from oracles.core.newness import likeness
+from oracles.engine import gate
+from oracles.host.call import Call, notices
+from oracles.host.replies import Answer
+from oracles.report import agent, person
+from oracles.state import dialogue
+from oracles.state.cache import digest
+
+GATE_SECONDS = 1740
+"""A minute short of the hook's own timeout, after which the host would end us in silence."""
+
+
+def stop(call: Call) -> Answer:
+    attended = call.request.env.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+    # The host sends another Stop once the subagents are done.
+    if call.payload.has_subagents_at_work or (call.in_background and not attended):
+        return Answer()
+    # Beside a gate in the background, the plain entry can only tell the person what is known.
+    runs = call.in_background or not attended
+
+    verdict, told, complete = Verdict(), {}, True
+    for root in call.ledger.roots():
+        opener = partial(_project, root, call)
+        try:
+            found = (
+                gate.review(root, opener, call.ledger)
+                if runs
+                else gate.remembered(opener, call.ledger)
+            )
+        except OraclesError as error:
+            line = f"the turn's work in {root} was not checked: {error}"
+            told[line], found = line, None
+        if found is None:
+            complete = False
+        else:
+            told |= notices(call.project(root), found)
+            verdict += replace(found, findings=call.as_seen(found.findings, root))
+    if call.request.abandoned.is_set() or not (runs or complete):
+        return Answer()
+
+    blocking = [finding for finding in verdict.findings if finding.blocks]
+    keys = _keys(blocking)
+    if runs and complete and all(each.status is Status.RAN for each in verdict.outcomes):
+        dialogue.forget_mended(keys, call.ledger)
+    if runs and dialogue.claim_wake(keys, call.ledger):
+        return Answer(agent.at_stop(verdict.findings), blocks=True, notices=told)
+
+    if blocking and not dialogue.would_wake(keys, call.ledger):
+        told[digest(*keys)] = person.left_open(blocking)
+    # Other advice was given to the agent with the edit.
+    if advice := [each for each in verdict.findings if not each.blocks and each.due is Tempo.STOP]:
+        told[digest(*_keys(advice))] = person.advice(advice)
+    return Answer(notices=told)
+
+
+def prompt(call: Call) -> Answer:
+    if call.payload.is_from_person:
+        dialogue.renew_wakes(call.ledger)
+    return Answer()
+
+
+def _project(root: Path, call: Call) -> Project:
+    project = call.project(root)
+    return replace(
+        project, deadline=replace(project.deadline, at=call.request.started + GATE_SECONDS)
+    )
+
+
+def _keys(findings: Sequence[Finding]) -> list[str]:
+    """One per finding. It stays the same when its line moves, or the agent changes folder."""
+    counts = Counter(
+        digest(each.oracle, os.path.basename(each.path), *likeness(each)) for each in findings
+    )
+    return sorted(f"{key}-{number}" for key, count in counts.items() for number in range(count))

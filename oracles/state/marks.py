@@ -1,0 +1,115 @@
+"""How a work tree stood just before a shell command, kept until the command has ended."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from oracles.core.change import Source
+from oracles.state.cache import digest
+from oracles.state.database import pack, unpack
+from oracles.state.ledger import Ledger
+from oracles.system import files
+
+_FORGOTTEN_SECONDS = 6 * 3600
+"""A command that was refused never ends, so its mark is dropped after this long."""
+_MOST_NEW_BYTES = 20_000_000
+"""For one command. The smallest files go first, and the rest get their turn with the next."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    root: Path
+    head: str | None
+    stash: str | None
+    """The stash that the command is going to apply."""
+    dirty: dict[str, str]
+    """The version of each file that differed from HEAD; empty for one that was absent."""
+    at: float
+
+
+def version(root: Path, path: str) -> str:
+    """Changes whenever the file does. It is only read if it is too fresh for its stamp to tell."""
+    if stamp := files.stamp(root / path, settled=True):
+        return digest(path, stamp)
+    return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
+
+
+def put(
+    call: str,
+    root: Path,
+    head: str | None,
+    stash: str | None,
+    dirty: Collection[str],
+    ledger: Ledger,
+) -> None:
+    mark = Mark(root, head, stash, {path: version(root, path) for path in dirty}, time.time())
+    key = os.fsencode(root)
+    kept = {row[0] for row in ledger.database.read("SELECT version FROM dirty WHERE root = ?", key)}
+    unkept = [path for path, each in mark.dirty.items() if each and each not in kept]
+    texts = [(key, mark.dirty[path], packed, mark.at) for path, packed in _packed(root, unkept)]
+    row = (ledger.session, call, key, json.dumps(asdict(mark) | {"root": str(root)}), mark.at)
+
+    def work(db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM marks WHERE at < ?", (mark.at - _FORGOTTEN_SECONDS,))
+        db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", row)
+        db.executemany("REPLACE INTO dirty VALUES (?, ?, ?, ?)", texts)
+        open_marks = db.execute("SELECT mark FROM marks WHERE root = ?", (key,)).fetchall()
+        unused = kept.difference(*(_parse(each).dirty.values() for (each,) in open_marks))
+        db.executemany(
+            "DELETE FROM dirty WHERE (root, version) = (?, ?)", [(key, v) for v in unused]
+        )
+
+    ledger.database.write(work)
+
+
+def get(call: str, ledger: Ledger) -> list[Mark]:
+    query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
+    return [_parse(mark) for (mark,) in ledger.database.read(query, ledger.session, call)]
+
+
+def drop(call: str, ledger: Ledger) -> None:
+    query = "DELETE FROM marks WHERE (session, call) = (?, ?)"
+    ledger.database.write(lambda db: db.execute(query, (ledger.session, call)))
+
+
+def source(mark: Mark, path: str, ledger: Ledger) -> Source | None:
+    """One of the mark's dirty files, as it was."""
+    if not mark.dirty[path]:
+        return None
+    query = "SELECT text FROM dirty WHERE (root, version) = (?, ?)"
+    rows = ledger.database.read(query, os.fsencode(mark.root), mark.dirty[path])
+    text = unpack(rows[0][0]) if rows else None
+    if text is None:
+        raise files.UnreadableError("its text before the command could not be kept")
+    return Source(path, text)
+
+
+def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
+    packed = []
+    room = _MOST_NEW_BYTES
+    for size, path in sorted((_size(root / path), path) for path in paths):
+        room -= size if size <= files.SIZE_LIMIT else 0
+        if room < 0:
+            break
+        try:
+            content = files.read(root / path)
+        except files.UnreadableError:
+            content = None
+        packed.append((path, pack(content.text if content else None)))
+    return packed
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def _parse(stored: str) -> Mark:
+    fields = json.loads(stored)
+    return Mark(Path(fields.pop("root")), **fields)

@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oracles.core.shell import parse
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls -la && cat a.py | grep -n 'a > b' | head -5",
+        "cd sub; git -C .. --no-pager log --oneline 2>&1",
+        "sed -n '10,20p' a.py",
+        "find . -name '*.py' 2>/dev/null\nwc -l < a.py",
+        "LC_ALL=C sort -u a.txt",
+    ],
+)
+def test_a_plainly_read_only_command_is_recognised(command):
+    assert parse(command).only_reads
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo a>b",
+        "cat a >> b",
+        "echo a >/dev/null.py",
+        "cat <<EOF\nit's\nEOF",
+        "ls\ntouch a",
+        "ls # it's\ntouch a # it's",
+        "ls & make",
+        'echo "$(touch a)"',
+        "echo `touch a`",
+        "sed -n 1p -i a.py",
+        "sed -n 'w b' a.py",
+        "find . -exec rm {} ;",
+        "sort -uo a a",
+        "git diff --output=a",
+        "git commit -m x",
+        "git apply a.patch",
+        "cat a | tee b",
+        "./ls",
+    ],
+)
+def test_anything_else_may_write(command):
+    assert not parse(command).only_reads
+    assert not parse(command).only_brings
+
+
+@given(st.text(alphabet="ab git-C'\"\\;&|<>()$#\n=/", max_size=40))
+def test_any_text_can_be_asked_about(text):
+    command = parse(text)
+    assert command.only_brings or not command.only_reads
+    assert command.applied_stash is None
+    assert all(isinstance(path, str) for path in command.paths)

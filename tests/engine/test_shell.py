@@ -1,0 +1,167 @@
+"""Edits made through the shell."""
+
+import pytest
+
+from tests.sandbox import GIT, github_token
+
+DEBT = "x = 1\nprint(old_debt)\ny = 2\nz = 3\nw = 4\n"
+TYPO = "echo 'print(typo)' >> a.py"
+
+
+@pytest.fixture
+def bash(box, agent):
+    box.git("config", "user.name", "Tests")
+    box.git("config", "user.email", "tests@example.com")
+    box.commit({"a.py": DEBT, "b.py": "b = 1\n"})
+    return lambda command: agent.bash(command, box.env)
+
+
+@pytest.fixture
+def theirs(box, bash):
+    """A branch on which someone else has added debt to `a.py`, and a file with more."""
+    box.git("switch", "--quiet", "--create", "theirs")
+    box.commit({"a.py": f"print(their_debt)\n{DEBT}", "c.py": "print(their_debt)\n"})
+    box.git("switch", "--quiet", "main")
+
+
+def said(heard):
+    assert heard.person == ""
+    return [line.split("`")[1] for line in heard.agent.splitlines() if "F821" in line]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i.bak 's/= 2/= typo/' a.py && rm a.py.bak",
+        "mkdir new && cat > 'new/é f.py' <<EOF\nprint(typo)\nEOF",
+        f"{TYPO}; exit 3",
+        f"{TYPO} && git commit -qam Work",
+        f"git switch -qc work && {TYPO} && git add -A && git commit -qm Work",
+        f"{TYPO} && git commit -qa --amend --no-edit",
+        f"{TYPO} && mv a.py moved.py",
+    ],
+)
+def test_a_new_mistake_is_reported_alone_with_that_call_and_again_at_stop(agent, bash, command):
+    heard = bash(command)
+    assert said(heard) == ["typo"]
+    assert "the command ran" in heard.agent
+    assert said(agent.send("Stop")) == ["typo"]
+
+
+@pytest.mark.parametrize("move", ["mv", "git mv"])
+def test_debt_stays_old_in_a_file_that_is_moved(agent, bash, move):
+    assert said(bash(f"{move} a.py moved.py")) == []
+    assert said(agent.edit("moved.py", "x = 1", "x = 0")) == []
+    assert said(bash("mv moved.py again.py")) == []
+    assert said(agent.send("Stop")) == []
+
+
+def test_what_a_person_changed_between_calls_is_not_the_agents(box, agent, bash):
+    bash("touch other.txt")
+    box.put("a.py", f"print(persons)\n{DEBT}")
+    box.put("untracked.py", "print(persons)\n")
+    assert said(bash(TYPO)) == ["typo"]
+    assert said(agent.send("Stop")) == ["typo"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout -q theirs",
+        "git merge -q theirs",
+        "git pull -q . theirs",
+        "git rebase -q theirs",
+        "git cherry-pick theirs",
+        "git merge --squash theirs",
+        "git checkout theirs -- a.py c.py",
+        "git reset -q --hard theirs",
+        "sh -c 'git merge -q theirs'",
+    ],
+)
+@pytest.mark.parametrize("then", ["", " && touch done.txt", f" && {TYPO}"])
+def test_what_git_brought_in_is_not_the_agents(agent, bash, theirs, command, then):
+    expected = ["typo"] * (TYPO in then)
+    assert said(bash(command + then)) == expected
+    assert said(agent.send("Stop")) == expected
+
+
+def test_its_own_commit_stays_its_own_through_a_rebase_in_the_same_command(agent, bash, theirs):
+    assert said(bash(f"{TYPO} && git commit -qam Work && git rebase -q theirs")) == ["typo"]
+
+
+def test_a_merge_conflict_is_not_the_agents_mistake(box, agent, bash, theirs):
+    box.commit({"a.py": f"ours = 1\n{DEBT}"})
+    assert bash("git merge theirs; touch done.txt").agent == ""
+    assert "<<<" in box.read("a.py")
+
+
+@pytest.mark.parametrize("then", ["", " && touch done.txt"])
+def test_a_persons_stash_is_not_the_agents(box, bash, then):
+    box.put("a.py", f"{DEBT}print(stashed)\n")
+    box.put("new.py", "print(stashed)\n")
+    box.git("stash", "--include-untracked")
+    assert said(bash(f"git stash pop{then}")) == []
+
+
+def test_its_own_work_comes_back_with_its_stash(agent, bash):
+    bash(TYPO)
+    bash("git stash")
+    assert said(agent.send("Stop")) == []
+    bash("git stash pop")
+    assert said(agent.send("Stop")) == ["typo"]
+
+
+def test_another_agents_edit_during_the_command_is_not_this_ones(box, agent, bash):
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "1"}
+    agent.send("PreToolUse", **call)
+    assert box.agent().edit("b.py", "1", "others").blocked
+    assert agent.send("PostToolUse", **call).agent == ""
+
+
+def test_a_command_that_goes_to_another_work_tree_is_followed(box, bash):
+    box.git("worktree", "add", "--quiet", box.folder / "w")
+    assert f"\n{box.folder}/w/a.py:6:7 F821" in bash(f"cd ../w && {TYPO}").agent
+
+
+def test_a_secret_blocks_as_soon_as_it_is_seen_whatever_the_budget(box, bash):
+    box.env["ORACLES_BUDGET_MS"] = "1"
+    heard = bash(f"echo {github_token()} > key.txt")
+    assert heard.blocked
+    assert "key.txt:1:1 github-token" in heard.agent
+
+
+def test_what_the_budget_cannot_cover_is_left_to_the_gate(box, agent, bash):
+    box.env["ORACLES_BUDGET_MS"] = "1"
+    heard = bash("for n in $(seq 300); do echo 'print(typo)' > f$n.py; done")
+    assert "left to the end of the turn" in heard.person
+    assert "and 290 more" in agent.send("Stop").agent
+
+
+def test_the_file_is_not_reformatted_on_the_spot(box, agent, bash):
+    box.commit({"ruff.toml": ""})
+    assert bash("echo 'c  = 2' >> b.py").agent == ""
+    assert box.read("b.py") == "b = 1\nc  = 2\n"
+    assert "b.py:2:1 unformatted" in agent.send("Stop").agent
+
+
+def test_binaries_links_and_ignored_files_are_passed_over_in_silence(box, bash):
+    box.commit({".gitignore": "out/"})
+    heard = bash("mkdir out; cp a.py out/; ln -s a.py link.py; head -c 99 /dev/zero > a.bin")
+    heard += bash("head -c 9 /dev/zero >> a.bin; mv a.bin b.bin")
+    assert (heard.agent, heard.person) == ("", "")
+
+
+def test_git_status_runs_twice_at_most_and_not_at_all_for_a_read(box, bash):
+    log = box.folder / "calls"
+    box.program(box.folder / "bin/git", f"echo $1 >> '{log}'; exec '{GIT}' \"$@\"")
+    box.env["PATH"] = f"{box.folder}/bin:{box.env['PATH']}"
+    bash("cat a.py | wc -l")
+    assert not log.exists()
+    bash(TYPO)
+    assert log.read_text().split().count("status") == 2
+
+
+def test_it_works_before_the_first_commit(box, agent):
+    identity = "-c user.name=Tests -c user.email=tests@example.com"
+    command = f"{TYPO} && git add -A && git {identity} commit -qm First"
+    assert said(agent.bash(command, box.env)) == ["typo"]
