@@ -1,16 +1,16 @@
 """Personal data: written out in a file, or passed to a logging call."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
-from oracles.core.finding import Finding, Severity
-from oracles.core.place import LineIndex
+from oracles.core.finding import Finding
 from oracles.leaks import logs, personal
-from oracles.leaks.leak import Leak
+from oracles.leaks.leak import as_findings
 from oracles.state.cache import digest
 
 _LOADING_SECONDS = 5
@@ -25,9 +25,15 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     for source in sources:
         if hurried and personal.needs_presidio(source.text, source.path):
             raise OutOfTimeError("its recognizers are still loading")
-        literals = personal.find(source.text, source.path)
-        yield from _findings(source, literals, "{} in the text", _LITERAL_REMEDY)
+        yield from _literals(source)
         yield from _in_logs(source, project)
+
+
+def _literals(source: Source) -> Iterator[Finding]:
+    leaks = personal.find(source.text, source.path)
+    for leak, finding in as_findings("pii", leaks, source, _LITERAL_REMEDY):
+        # One person's address in place of another's is a new leak.
+        yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
 
 
 def _in_logs(source: Source, project: Project) -> Iterator[Finding]:
@@ -36,26 +42,9 @@ def _in_logs(source: Source, project: Project) -> Iterator[Finding]:
     code = Source(source.path, cells.script) if cells else source
     path = f"{source.path}.py" if cells else source.path
     leaks = logs.find(code.text, path, settings.names, settings.maskers)
-    for finding in _findings(code, leaks, "{} is written to a log", _LOG_REMEDY):
-        yield cells.from_script(finding) if cells else finding
-
-
-def _findings(source: Source, leaks: list[Leak], message: str, remedy: str) -> Iterator[Finding]:
-    index = LineIndex(source.text if leaks else "")
-    for leak in leaks:
-        yield Finding(
-            "pii",
-            leak.rule,
-            source.path,
-            index.place(leak.start, leak.end),
-            message.format(leak.kind[:1].upper() + leak.kind[1:]),
-            remedy,
-            Severity.BLOCK if leak.blocks else Severity.ADVISE,
-            # One person's address in place of another's is a new leak.
-            identity=digest(source.text[leak.start : leak.end])
-            if remedy is _LITERAL_REMEDY
-            else "",
-        )
+    for _, finding in as_findings("pii", leaks, code, _LOG_REMEDY):
+        logged = replace(finding, message=f"{finding.message} written to a log")
+        yield cells.from_script(logged) if cells else logged
 
 
 def _warm() -> None:

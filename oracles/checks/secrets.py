@@ -1,13 +1,14 @@
 """Credentials in any text that git would commit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from oracles.checks.oracle import Problem, TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
-from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.place import LineIndex
+from oracles.core.finding import Finding, Tempo
 from oracles.leaks import secrets
+from oracles.leaks.leak import as_findings
 from oracles.leaks.secrets import baseline
 
 _BASELINE = ".secrets.baseline"
@@ -34,24 +35,15 @@ def _inspect(
 
     for source in sources:
         leaks = secrets.find(source.text, source.path)
-        index = LineIndex(source.text if leaks else "")
-        for leak in leaks:
+        for leak, finding in as_findings("secrets", leaks, source, _REMEDY):
             fingerprint = secrets.fingerprint(source.text[leak.start : leak.end])
             if fingerprint in allowed or (
                 accepted and accepted.allows(source.path, source.text, leak)
             ):
                 continue
-            yield Finding(
-                "secrets",
-                leak.rule,
-                source.path,
-                index.place(leak.start, leak.end),
-                # What only earns advice may be a weak password, which its fingerprint gives away.
-                f"{leak.kind} (fingerprint {fingerprint})" if leak.blocks else leak.kind,
-                _REMEDY,
-                Severity.BLOCK if leak.blocks else Severity.ADVISE,
-                identity=fingerprint,
-            )
+            # What only earns advice may be a weak password, which its fingerprint gives away.
+            shown = f" (fingerprint {fingerprint})" if leak.blocks else ""
+            yield replace(finding, message=leak.kind + shown, identity=fingerprint)
 
 
 ORACLE = TextOracle(

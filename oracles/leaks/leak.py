@@ -1,6 +1,11 @@
 """What the finders of this package return."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+from oracles.core.change import Source
+from oracles.core.finding import Finding, Severity
+from oracles.core.place import LineIndex
 
 
 @dataclass(frozen=True)
@@ -15,3 +20,13 @@ class Leak:
     end: int
     blocks: bool = True
     """False where it is only worth advice."""
+
+
+def as_findings(
+    oracle: str, leaks: Sequence[Leak], source: Source, remedy: str
+) -> Iterator[tuple[Leak, Finding]]:
+    index = LineIndex(source.text if leaks else "")
+    for leak in leaks:
+        place, kind = index.place(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
+        severity = Severity.BLOCK if leak.blocks else Severity.ADVISE
+        yield leak, Finding(oracle, leak.rule, source.path, place, kind, remedy, severity)

@@ -70,7 +70,7 @@ def test_the_model_hears_of_each_new_mistake_and_of_nothing_else(box, set_up):
     programs = set_up(box)
 
     try:
-        harmless, typo, unguarded, bundled, denied, shell = play(
+        harmless, typo, unguarded, bundled, denied, shell, stopped = play(
             box,
             edit(box.root / "shop.py", "order.net", "order.gross"),
             edit(box.root / "shop.py", "order.gross", "ordr.gross"),
@@ -93,6 +93,7 @@ def test_the_model_hears_of_each_new_mistake_and_of_nothing_else(box, set_up):
     assert token not in denied
     assert not (box.root / "deploy.py").exists()
     assert "found-in-cargo" in shell
+    assert "Undefined name `ordr`" in stopped
     changed = box.git("status", "--porcelain", "--ignored").split()[1::2]
     assert changed == ["jobs/nightly.py", "shop.py", "page.ts"]
 
@@ -119,7 +120,7 @@ def test_notebook_edits_are_guarded_and_linted(box):
     def set_cell(source):
         return Tool("NotebookEdit", {"notebook_path": path, "cell_id": "c3", "new_source": source})
 
-    *_, denied, typo = play(
+    *_, denied, typo, _ = play(
         box,
         Tool("ToolSearch", {"query": "select:NotebookEdit"}),
         Tool("Read", {"file_path": path}),
