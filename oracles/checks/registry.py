@@ -1,11 +1,12 @@
 """Every oracle. A new one is a module, a line here and a test."""
 
 from oracles.checks import conflicts, pii, rules, secrets, shellcheck, syntax
-from oracles.checks.go import gofmt
-from oracles.checks.javascript import biome, eslint, oxlint, prettier
+from oracles.checks.go import gofmt, vet
+from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
+from oracles.checks.javascript.typescript import tsc
 from oracles.checks.oracle import Oracle
 from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
-from oracles.checks.rust import rustfmt
+from oracles.checks.rust import cargo, machete, rustfmt
 
 ORACLES: tuple[Oracle, ...] = (
     secrets.ORACLE,
@@ -22,6 +23,11 @@ ORACLES: tuple[Oracle, ...] = (
     pyright.ORACLE,
     ty.ORACLE,
     vulture.ORACLE,
+    tsc.ORACLE,
+    knip.ORACLE,
+    cargo.ORACLE,
+    machete.ORACLE,
+    vet.ORACLE,
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,

@@ -19,6 +19,10 @@ BIOME = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
 OXLINT = (".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts")
 ESLINT = tuple(f"eslint.config.{suffix}" for suffix in _MODULES)
 ESLINTRC = (".eslintrc", *(f".eslintrc.{s}" for s in ("js", "cjs", "yaml", "yml", "json")))
+KNIP = (
+    *("knip.json", "knip.jsonc", ".knip.json", ".knip.jsonc"),
+    *("knip.ts", "knip.js", "knip.config.ts", "knip.config.js"),
+)
 PRETTIER = (
     ".prettierrc",
     *(f".prettierrc.{suffix}" for suffix in ("json", "yaml", "yml", "json5", "toml", *_MODULES)),
@@ -69,3 +73,12 @@ def table(config: Path, project: Project) -> dict[str, Any]:
         return parsed if isinstance(parsed, dict) else {}
 
     return project.memo(("jsonc", config), parse)
+
+
+def strings(value: object) -> list[str]:
+    """Every string in a piece of JSON, of whichever shape it is. Keys are left out."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [string for each in value for string in strings(each)]
+    return [value] if isinstance(value, str) else []

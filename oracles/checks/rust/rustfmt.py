@@ -6,15 +6,14 @@ from pathlib import Path
 
 from oracles.checks.oracle import Formatter
 from oracles.checks.project import Plan, Project
+from oracles.checks.rust import workspace
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
 
 _CONFIGS = (".rustfmt.toml", "rustfmt.toml")
-_TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 _CURE = "run `rustup toolchain install` and `rustup component add rustfmt` in the project"
 
-_EMPTY_PROXY = re.compile(r"^error: (.* is not installed|rustup could not choose)", re.MULTILINE)
 _PARSE_ERROR = re.compile(r"^error(?!\[internal\]).*\n *--> <stdin>:", re.MULTILINE)
 
 
@@ -28,10 +27,10 @@ def _plan(path: str, project: Project) -> Plan | None:
     return Plan(
         project.tool("rustfmt", path, cure=_CURE),
         (f"--edition={edition}",) if edition else (),
-        env=(("RUSTUP_AUTO_INSTALL", "0"),),
+        env=workspace.NO_DOWNLOAD,
         # For stdin, both the config and the toolchain are looked up from where it runs.
         folder=next(filter(os.path.isdir, project.above(path))),
-        configs=tuple(filter(None, [config, project.nearest(path, *_TOOLCHAIN_FILES)])),
+        configs=tuple(filter(None, [config, project.nearest(path, *workspace.TOOLCHAIN_FILES)])),
     )
 
 
@@ -47,12 +46,8 @@ def _edition(manifest: Path, project: Project) -> str | None:
     package = project.toml(manifest, "package")
     if package is not None and not isinstance(package.get("edition"), dict):
         return str(package.get("edition", "2015"))
-    named = (package or {}).get("workspace")
-    for folder in [manifest.parent / str(named)] if named else manifest.parents:
-        if (workspace := project.toml(folder / "Cargo.toml", "workspace")) is not None:
-            edition = workspace.get("package", {}).get("edition")
-            return str(edition) if edition else None
-    return None
+    shared = project.toml(workspace.root(manifest, project), "workspace", "package") or {}
+    return str(shared["edition"]) if "edition" in shared else None
 
 
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
@@ -60,7 +55,7 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     completed = project.run(plan, "--color=never", stdin=source.text)
     if completed.status and _PARSE_ERROR.search(completed.complaint):
         return None
-    if completed.status and _EMPTY_PROXY.search(completed.complaint):
+    if completed.status and workspace.EMPTY_PROXY.search(completed.complaint):
         raise UnavailableError(f"rustfmt is not available: {_CURE}")
     return completed.expect().text
 

@@ -1,0 +1,120 @@
+"""Go modules, through `go vet`, which also says what does not compile."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.checks import tree_files
+from oracles.checks.go import modules
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.tree import Tree
+from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.finding import Finding
+
+_NAME = "go-vet"
+_INPUTS = (".go", "go.mod", "go.sum", "go.work")
+_OFFLINE = (
+    *(("GOTOOLCHAIN", "local"), ("GOPROXY", "off"), ("GOSUMDB", "off")),
+    ("GONOPROXY", "none"),  # Private modules would be fetched past the proxy.
+)
+
+_OBSTACLES = {
+    r"requires go >= ": "this Go is older than the project needs; install a newer one",
+    r"inconsistent vendoring": "the vendor folder is out of date; run `go mod vendor`",
+    r"updates to go\.mod needed|missing go\.sum entry": "go.mod is not tidy; run `go mod tidy`",
+    r"disabled by GOPROXY=off": "a dependency is not downloaded; run `go mod download`",
+}
+
+_REPORT = re.compile(r"^\{(?:\}|$.*?^\})$", re.MULTILINE | re.DOTALL)
+_POSITION = r"(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?"
+_ERROR = re.compile(rf"^(?:vet: |(?![#\s])){_POSITION}: (?P<message>.*(?:\n\t.*)*)", re.MULTILINE)
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not path.endswith(_INPUTS) or "testdata" in path.split("/"):
+        return None
+    config, workspace = project.nearest(path, "go.mod", "go.work"), project.nearest(path, "go.work")
+    if config is None:
+        return None
+    if workspace and (
+        path.endswith("go.work") or config.parent in modules.used_by(workspace, project)
+    ):
+        config = workspace
+    elif config.name == "go.work":
+        return None
+    program = project.tool("go", path, cure="install Go", or_ours=False)
+    return Plan(program, env=_OFFLINE, folder=config.parent, configs=(config,))
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    (config,) = plan.configs
+    if config.name == "go.work" and tree.locate(config).exists():
+        # In a workspace, Go writes go.work.sum whatever it is told.
+        with tree_files.private_copy(tree, project) as copy:
+            workspace = copy.locate(config)
+            members = modules.used_by(workspace, project)
+            yield from _vet(workspace.parent, members, workspace, copy, plan, project)
+    elif tree.locate(config.with_name("go.mod")).exists():
+        module = tree.locate(config.parent)
+        for folder in dict.fromkeys([module, *modules.replacing(module, tree, project)]):
+            yield from _vet(folder, [folder], None, tree, plan, project)
+    elif config.name == "go.work":
+        raise UnavailableError("there is no go.work")
+
+
+def _vet(
+    folder: Path, members: list[Path], work: Path | None, tree: Tree, plan: Plan, project: Project
+) -> Iterator[Finding]:
+    patterns = [
+        f"./{each.relative_to(folder)}/..." for each in members if each.is_relative_to(folder)
+    ]
+    # Spelt out, since GOFLAGS may allow it to rewrite go.mod, or to share results between trees.
+    mode = "vendor" if (folder / "vendor/modules.txt").exists() else "readonly"
+    args = ("vet", "-json", f"-mod={mode}", "-trimpath=false", *plan.args, *patterns)
+    # Left to look for a go.work, a nested worktree would find that of its main checkout.
+    env = (*plan.env, ("GOWORK", str(work or "off")), ("PWD", str(folder)))
+    completed = project.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
+    for sign, reason in _OBSTACLES.items():
+        if completed.status and re.search(sign, completed.complaint):
+            raise UnavailableError(reason)
+
+    def finding(rule: str, position: re.Match[str], message: str) -> Iterator[Finding]:
+        path = tree.relative(position["file"], folder)
+        if path and (tree.root / path).is_file():
+            line, column = int(position["line"]), int(position["column"] or 1)
+            place = tree_files.place(tree.root / path, line, column, "utf-8", project)
+            yield Finding(_NAME, rule, path, place, " ".join(message.split()))
+
+    errors = [
+        each
+        for match in _ERROR.finditer(completed.complaint if completed.status else "")
+        for each in finding("compile", match, match["message"])
+    ]
+    is_empty = "no packages to vet" in completed.complaint
+    if _REPORT.sub("", completed.text).strip() or (completed.status and not (errors or is_empty)):
+        raise completed.failure()
+    # A package that does not compile is not vetted, nor are those that import it.
+    firsts = {error.path: error for error in reversed(errors)}
+    found = [replace(error, blinding=error == firsts[error.path]) for error in errors]
+    # The reports went to stderr before Go 1.26.
+    for rule, position, message in _reported(f"{completed.text}\n{completed.complaint}"):
+        found += finding(rule, position, message)
+    # A package is vetted once more with its tests.
+    yield from dict.fromkeys(found)
+
+
+def _reported(output: str) -> Iterator[tuple[str, re.Match[str], str]]:
+    for report in _REPORT.findall(output):
+        for package, analyzers in json.loads(report).items():
+            for rule, rows in analyzers.items():
+                if "error" in rows:
+                    raise OraclesError(f"{rule} could not analyse {package}: {rows['error']}")
+                for row in rows:
+                    if position := re.fullmatch(_POSITION, row["posn"]):
+                        yield rule, position, row["message"]
+
+
+ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)

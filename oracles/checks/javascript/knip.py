@@ -1,0 +1,70 @@
+"""Unused files, exports and dependencies, through knip."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from oracles.checks import tree_files
+from oracles.checks.javascript import configs, packages
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.tree import Tree
+from oracles.core.finding import Finding, Severity
+
+_NAME = "knip"
+# Unlike the `json` reporter, this one tells errors from warnings.
+_OPTIONS = ("--reporter=codeclimate", "--no-progress", "--no-exit-code")
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if not path.endswith((*configs.CODE, *packages.INPUTS)):
+        return None
+    found = configs.above(path, project, *configs.KNIP, key=_NAME) or [
+        # It needs no config, so a project may do no more than install it.
+        manifest
+        for manifest in configs.above(path, project, packages.MANIFEST)
+        if _NAME in (configs.table(manifest, project).get("devDependencies") or ())
+    ]
+    if not found:
+        return None
+    # Only from the workspace's root does it see who uses a package's exports.
+    config = found[-1]
+    program = configs.program(_NAME, str(config.relative_to(project.root)), project)
+    return Plan(program, folder=config.parent, configs=(config,))
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    with packages.self_contained(tree, project) as tree:
+        folder = tree.locate(plan.configs[0].parent)
+        if not (folder / packages.MANIFEST).exists():
+            return
+        known = packages.Packages(tree, _NAME, project)
+        members = [folder, *known.members(folder)]
+        known.require_own_code(members)
+        completed = project.run(replace(plan, folder=folder), *_OPTIONS)
+        # The config files that it loads may print, and the report is the last line.
+        report = completed.text.rstrip().rpartition("\n")[2]
+        if completed.status or report != "[]":
+            known.require_dependencies(members)
+        completed.expect()
+        yield from (_finding(row, folder, tree, project) for row in json.loads(report))
+
+
+def _finding(row: dict[str, Any], folder: Path, tree: Tree, project: Project) -> Finding:
+    location = row["location"]
+    path = tree.relative(location["path"], folder) or tree.touched[0]
+    start = location.get("positions", {}).get("begin", {"line": 1, "column": 1})
+    return Finding(
+        _NAME,
+        row["check_name"].lower().replace(" ", "-"),
+        path,
+        tree_files.place(tree.root / path, start["line"], start["column"], "utf-16-le", project),
+        # Without its own name, an unused file is the same finding after a rename.
+        row["description"].removesuffix(f": {location['path']}"),
+        severity=Severity.BLOCK if row["severity"] == "major" else Severity.ADVISE,
+    )
+
+
+ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)

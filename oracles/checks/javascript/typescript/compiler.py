@@ -1,0 +1,98 @@
+"""Runs tsc on one project, and reads what it prints."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from oracles.checks import tree_files
+from oracles.checks.javascript import configs
+from oracles.checks.project import Plan, Project
+from oracles.checks.tree import Tree
+from oracles.core.finding import Finding
+from oracles.state.cache import digest
+from oracles.system.process import Completed
+
+NAME = "tsc"
+
+_CHATTER = (
+    *("--pretty", "--listFiles", "--listEmittedFiles", "--explainFiles"),
+    *("--diagnostics", "--extendedDiagnostics", "--traceResolution"),
+)
+_DECLARATIONS = (
+    *("--noEmit", "false", "--noEmitOnError", "false"),
+    *("--declaration", "--emitDeclarationOnly"),
+)
+_DIAGNOSTIC = re.compile(
+    r"^(?:(?P<file>\S.*?)\((?P<line>\d+),(?P<column>\d+)\): )?error (?P<code>TS\d+): "
+    r"(?P<message>.*)(?P<details>(?:\n .*)*)",
+    re.MULTILINE,
+)
+_FROM_THE_CHECKER = re.compile(r"TS(23(?!18)\d\d|25\d\d|6133|7\d\d\d)")
+"""Common errors which show that tsc got as far as checking types."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    config: Path
+    tree: Tree
+    plan: Plan
+    project: Project
+
+    def options(self) -> dict[str, Any]:
+        """With all that it extends. Empty for a broken config, which the real run will report."""
+        completed = self._run("--showConfig")
+        return {} if completed.status else dict(json.loads(completed.text)["compilerOptions"])
+
+    def check(self) -> list[Finding]:
+        return self._compile("--noEmit")
+
+    def declare(self) -> list[Finding]:
+        """Checks it too."""
+        # With its record of the last run, it would not write again what has since been cleared.
+        self._record.unlink(missing_ok=True)
+        return self._compile(*_DECLARATIONS)
+
+    @property
+    def _record(self) -> Path:
+        return self.tree.cache / f"{digest(str(self.config))}.tsbuildinfo"
+
+    def _compile(self, *mode: str) -> list[Finding]:
+        quiet = (word for option in _CHATTER for word in (option, "false"))
+        args = (*quiet, *mode, "--incremental", "--tsBuildInfoFile", str(self._record))
+        completed = self._run(*args).expect({0, 1, 2})
+        found = self._findings(completed)
+        if _DIAGNOSTIC.sub("", completed.text).strip() or (completed.status and not found):
+            raise completed.failure()
+        if not found or any(_FROM_THE_CHECKER.fullmatch(each.rule) for each in found):
+            return found
+        # After an error in syntax or options it checks no types. No range of codes tells those
+        # apart, but they are all that this flag leaves.
+        early = self._findings(self._run(*args, "--listFilesOnly"))
+        firsts = {each.path: each for each in reversed(early)}
+        return [replace(each, blinding=each == firsts.get(each.path)) for each in found]
+
+    def _run(self, *args: str) -> Completed:
+        program = configs.program(NAME, self._path, self.project)
+        plan = replace(self.plan, program=program, folder=self.config.parent)
+        return self.project.run(plan, "--project", str(self.config), *args)
+
+    @property
+    def _path(self) -> str:
+        return str(self.config.relative_to(self.tree.root))
+
+    def _findings(self, completed: Completed) -> list[Finding]:
+        return [self._finding(match) for match in _DIAGNOSTIC.finditer(completed.text)]
+
+    def _finding(self, match: re.Match[str]) -> Finding:
+        path = match["file"] and self.tree.relative(match["file"], self.config.parent)
+        line, column = (int(match["line"]), int(match["column"])) if path else (1, 1)
+        path = path or self._path
+        place = tree_files.place(self.tree.root / path, line, column, "utf-16-le", self.project)
+        # The last detail is the innermost reason for a mismatch of types.
+        message, reason = match["message"], match["details"].rpartition("\n")[2].strip()
+        # A type may be named by its file, which must read the same in every tree.
+        for root in (self.tree.root, self.tree.live):
+            message, reason = message.replace(f"{root}/", ""), reason.replace(f"{root}/", "")
+        return Finding(NAME, match["code"], path, place, message, reason)

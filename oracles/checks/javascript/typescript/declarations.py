@@ -1,0 +1,103 @@
+"""Fresh declaration files for the projects that others see only through their build output.
+
+What the user last built is stale or missing, so they are built anew in a copy of the tree.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.javascript import configs
+from oracles.checks.javascript.packages import MANIFEST, Packages
+from oracles.core.errors import UnavailableError
+
+_COMPILED = re.compile(r"(?:\.d\.([cm]?)ts|\.([cm]?)js)$")
+_DECLARATION = re.compile(r"\.d\.[cm]?ts$")
+_OUTPUTS = {"dist", "build"}
+_OUTPUTS_IF_IGNORED = {"lib", "out", "es", "esm", "cjs", "types"}
+
+
+def built_entries(package: Path, known: Packages) -> list[Path]:
+    """The declarations of those of a package's entry points that only a build brings about."""
+    manifest = configs.table(package / MANIFEST, known.project)
+    named = configs.strings([manifest.get(key) for key in ("exports", "types", "typings", "main")])
+    entries = {Path(os.path.normpath(package / name)) for name in named if _COMPILED.search(name)}
+    return [
+        entry.with_name(_COMPILED.sub(r".d.\1\2ts", entry.name))
+        for entry in sorted(entries)
+        if package in entry.parents and _is_output(top_folder(entry, package), known)
+    ]
+
+
+def top_folder(entry: Path, package: Path) -> Path:
+    return package / entry.relative_to(package).parts[0]
+
+
+def _is_output(folder: Path, known: Packages) -> bool:
+    project, path = known.project, str(folder.relative_to(known.tree.root))
+    if folder.name not in _OUTPUTS_IF_IGNORED:
+        return folder.name in _OUTPUTS
+    git = project.git
+    return not (project.root / path).exists() or bool(
+        git and project.memo(("ignored", path), lambda: git.ignored([path]))
+    )
+
+
+def prepare(config: Path, options: dict[str, Any], known: Packages) -> Path:
+    """Returns the folder that a project's declarations will go to, rid of any earlier ones."""
+    root = known.tree.root
+    named = options.get("declarationDir") or options.get("outDir") or "."
+    folder = Path(os.path.normpath(config.parent / named))
+    if "outFile" in options or config.resolve() != config:
+        shown = config.relative_to(root)
+        raise UnavailableError(f"{shown} has `outFile` or is a link, so it cannot be built apart")
+    if options.get("noEmit") or config.is_relative_to(folder) or not folder.is_relative_to(root):
+        # Written in the config, since the projects that refer to it look there for the place.
+        folder = config.parent / ".declarations" / config.stem
+        added = {"outDir": str(folder)}
+        if "declarationDir" in options:
+            added["declarationDir"] = str(folder)
+        if not options.keys() & {"rootDir", "composite"}:
+            added["rootDir"] = str(root)
+        table = configs.table(config, known.project)
+        merged = table.get("compilerOptions", {}) | added
+        config.write_text(json.dumps(table | {"compilerOptions": merged}))
+    clear(folder, root)
+    return folder
+
+
+def clear(output: Path, root: Path) -> None:
+    """Removes old declarations, and each link that would carry a write into the work tree."""
+    parts = output.relative_to(root).parts
+    for path in (root.joinpath(*parts[:depth]) for depth in range(1, len(parts) + 1)):
+        if path.is_symlink():
+            path.unlink()
+    for parent, children, names in os.walk(output):
+        for path in (Path(parent, name) for name in (*children, *names)):
+            if path.is_symlink() or (_DECLARATION.search(path.name) and path.is_file()):
+                path.unlink()
+
+
+def place_entries(entries: Sequence[Path], package: Path, outputs: Sequence[Path]) -> bool:
+    """Links the entry points that a bundler would have made. Returns whether all are there now."""
+    complete = True
+    for entry in entries:
+        if any(package.glob(str(entry.relative_to(package)))):
+            continue
+        if twin := next(_twins(entry.relative_to(package), outputs), None):
+            entry.parent.mkdir(parents=True, exist_ok=True)
+            entry.symlink_to(twin)
+        else:
+            complete = False
+    return complete
+
+
+def _twins(entry: Path, outputs: Sequence[Path]) -> Iterator[Path]:
+    """For `dist/esm/a.d.mts`: any `esm/a.d.ts`, and then any `a.d.ts`, the shallowest first."""
+    parts = entry.with_name(_DECLARATION.sub(".d.*ts", entry.name)).parts
+    for start in range(len(parts)) if "*" not in str(entry) else ():
+        matches = (file for output in outputs for file in output.rglob("/".join(parts[start:])))
+        yield from sorted(matches, key=lambda file: (len(file.parts), file))

@@ -1,0 +1,144 @@
+"""A Cargo workspace, through `cargo clippy`, or `cargo check` where clippy is not installed."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.rust import diagnostics, levels, workspace
+from oracles.checks.tree import Tree
+from oracles.core.errors import UnavailableError
+from oracles.core.finding import Finding
+from oracles.state.cache import digest
+from oracles.system import files
+from oracles.system.process import Completed
+
+_CONFIGS = (
+    *(workspace.MANIFEST, "Cargo.lock", "clippy.toml", ".clippy.toml"),
+    *(".cargo/config.toml", ".cargo/config", *workspace.TOOLCHAIN_FILES),
+)
+_OPTIONS = (
+    *("--offline", "--locked", "--workspace", "--all-targets", "--keep-going"),
+    *("--message-format=json", "--color=never"),
+)
+_CAP = "--cap-lints=warn"
+"""Without it, an old denied lint in one crate hides a new compile error in its dependents."""
+
+_INSTALL = "install Rust, or run `rustup toolchain install` in the project"
+_OBSTACLES = (
+    (workspace.EMPTY_PROXY, f"cargo is not available: {_INSTALL}"),
+    (
+        re.compile(r"--locked was passed"),
+        "Cargo.lock does not match the manifests; run `cargo fetch`",
+    ),
+    (
+        re.compile(r"offline mode|--offline was specified"),
+        "a dependency is not downloaded; run `cargo fetch`",
+    ),
+)
+_FOREIGN_WORKSPACE = re.compile(r"believes it's in a workspace.*?^workspace: ([^\n]+)", re.S | re.M)
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    manifest = project.nearest(path, workspace.MANIFEST)
+    if manifest is None or not _is_input(project.root / path, manifest.parent):
+        return None
+    folder = workspace.root(manifest, project).parent
+    program = project.tool("cargo", path, cure=_INSTALL, or_ours=False)
+    configs = tuple(folder / name for name in _CONFIGS)
+    return Plan(program, env=workspace.NO_DOWNLOAD, folder=folder, configs=configs)
+
+
+def _is_input(file: Path, crate: Path) -> bool:
+    # Whatever lies among the sources may be read with `include_str!`.
+    return str(file).endswith((".rs", *_CONFIGS)) or file.is_relative_to(crate / "src")
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
+    assert plan.folder
+    if not (plan.folder / workspace.MANIFEST).exists():
+        return []
+    if not (plan.folder / "Cargo.lock").exists():
+        missing = (plan.folder / "Cargo.lock").relative_to(tree.root)
+        raise UnavailableError(f"there is no {missing}; run `cargo generate-lockfile`")
+
+    # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
+    # and our flags would make their next `cargo clippy` start over.
+    target = str(tree.cache / "cargo")
+    env = {**dict(plan.env), "CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
+    bare = replace(plan, args=(), env=tuple(env.items()))
+    _forget_restored_files(tree, bare, project)
+    if listing := _lint_listing("clippy-driver", bare, project):
+        own = plan.args if "--" in plan.args else (*plan.args, "--")
+        completed = project.run(bare, "clippy", *_OPTIONS, *own, _CAP)
+    else:
+        listing = _lint_listing("rustc", bare, project)
+        wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
+        own = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
+        completed = project.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *own)
+
+    # A procedural macro may print lines of its own.
+    rows = [json.loads(line) for line in completed.text.split("\n") if line.startswith('{"reason"')]
+    if not any(row["reason"] == "build-finished" for row in rows):
+        raise _obstacle(completed, tree) or completed.failure()
+    completed.expect({0, 101})
+    messages = (row for row in rows if row["reason"] == "compiler-message")
+    denied = levels.denied_by_default(listing)
+    found = diagnostics.findings(messages, denied, tree, plan.folder, project)
+    if completed.status and not any(finding.blinding for finding in found):
+        # Such as a build script that failed. What it printed before that is only progress.
+        raise replace(completed, stderr=_from_first_error(completed.stderr)).failure()
+    return found
+
+
+def _lint_listing(compiler: str, plan: Plan, project: Project) -> str:
+    """Every lint with its default level. Empty if that compiler is not installed."""
+    try:
+        program = project.tool(compiler, "", cure=_INSTALL, or_ours=False)
+    except UnavailableError:
+        return ""
+    completed = project.run(replace(plan, program=program), "-W", "help")
+    return "" if completed.status else completed.text
+
+
+def _capping_wrapper(tree: Tree) -> Path:
+    """`cargo check` passes no flags on, and RUSTFLAGS would replace the project's own."""
+    wrapper = tree.cache / "cap-lints"
+    if not wrapper.exists():
+        files.replace(wrapper, f'#!/bin/sh\nexec "$@" {_CAP}\n'.encode(), expected=None, mode=0o700)
+    return wrapper
+
+
+def _forget_restored_files(tree: Tree, plan: Plan, project: Project) -> None:
+    """Cargo goes by modification time, so it misses an older file that `mv` has put in place."""
+    last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
+    since = last_run.stat().st_mtime if last_run.exists() else 0
+    for path in tree.touched:
+        manifest = project.nearest(path, workspace.MANIFEST)
+        crate = manifest and (project.toml(manifest, "package") or {}).get("name")
+        if crate and os.path.isfile(tree.root / path):
+            times = os.stat(tree.root / path)
+            if times.st_mtime < since < times.st_ctime:
+                project.run(plan, "clean", "--offline", "--locked", f"--package={crate}")
+    last_run.touch()
+
+
+def _obstacle(completed: Completed, tree: Tree) -> UnavailableError | None:
+    foreign = _FOREIGN_WORKSPACE.search(completed.complaint)
+    if foreign and not Path(foreign[1]).is_relative_to(tree.root):
+        return UnavailableError(
+            f"cargo takes a crate for part of {foreign[1]}, outside this work tree; "
+            "add an empty [workspace] table to the crate's Cargo.toml"
+        )
+    reasons = (reason for sign, reason in _OBSTACLES if sign.search(completed.complaint))
+    return next(map(UnavailableError, reasons), None)
+
+
+def _from_first_error(stderr: bytes) -> bytes:
+    return stderr[max(0, stderr.find(b"error: ")) :]
+
+
+ORACLE = TreeOracle(name="cargo", plan=_plan, inspect=_inspect)

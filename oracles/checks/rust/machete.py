@@ -1,0 +1,67 @@
+"""A crate's unused dependencies, through cargo-machete."""
+
+import re
+from collections.abc import Iterator
+
+from oracles.checks.oracle import TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.rust import workspace
+from oracles.checks.tree import Tree
+from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.finding import Finding, Severity
+from oracles.core.place import LineIndex, Place
+
+_NAME = "cargo-machete"
+_VERDICTS = {0: "didn't find any unused dependencies", 1: "found the following unused dependencies"}
+# It also goes into the crates below this one, which have plans of their own.
+_UNUSED = re.compile(r"^\S+ -- \./Cargo\.toml:\n((?:\t.+\n)+)", re.MULTILINE)
+_UNREADABLE = re.compile(r"^error when handling \./Cargo\.toml: (.*)", re.MULTILINE)
+_REMEDY = (
+    "Remove it, or if a macro needs it, list it as `ignored` in [package.metadata.cargo-machete]."
+)
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    is_input = path.endswith((".rs", workspace.MANIFEST))
+    manifest = project.nearest(path, workspace.MANIFEST) if is_input else None
+    if manifest is None or project.toml(manifest, "package") is None:
+        return None
+    configs = (manifest, workspace.root(manifest, project))
+    try:
+        program = project.tool(_NAME, path, cure=f"run `cargo install {_NAME}`", or_ours=False)
+    except UnavailableError:
+        if any(_NAME in project.text(config) for config in configs):
+            raise
+        return None
+    return Plan(program, env=workspace.NO_DOWNLOAD, folder=manifest.parent, configs=configs)
+
+
+def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+    assert plan.folder
+    completed = project.run(plan, "--skip-target-dir").expect(_VERDICTS)
+    if _VERDICTS[completed.status] not in completed.text:
+        raise completed.failure()
+    if unreadable := _UNREADABLE.search(completed.complaint):
+        raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
+    manifest = plan.folder / workspace.MANIFEST
+    # It only searches the text for each name, so it blocks only where a project has taken it up.
+    adopted = any(_NAME in project.text(config) for config in plan.configs)
+    for name in "".join(_UNUSED.findall(completed.text)).split():
+        yield Finding(
+            _NAME,
+            "unused-dependency",
+            str(manifest.relative_to(tree.root)),
+            _declaration(name, project.text(manifest)),
+            f"`{name}` is not used",
+            _REMEDY,
+            severity=Severity.BLOCK if adopted else Severity.ADVISE,
+        )
+
+
+def _declaration(name: str, text: str) -> Place:
+    key = rf'^(?:[ \t]*|\[.*dependencies\.)"?({re.escape(name)})"?[ \t]*[=.\]]'
+    match = re.search(key, text, re.MULTILINE)
+    return LineIndex(text).place(*match.span(1)) if match else Place.at(1)
+
+
+ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)
