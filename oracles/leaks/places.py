@@ -3,28 +3,27 @@
 import re
 from pathlib import PurePosixPath
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from oracles.leaks.words import word_set
 
 # A folder counts by its last word, which covers `__tests__`, `integration-tests` and `App.Tests`.
-_SAMPLE_FOLDERS = _words("""
+_SAMPLE_FOLDERS = word_set("""
     test tests testing testdata testsuite testutil testutils unittest unittests spec specs e2e
     fixture fixtures mock mocks snapshots cassettes stories cypress bench benches benchmarks
     doc docs documentation example examples sample samples demo demos tutorial tutorials
 """)
-_SAMPLE_FOLDER_PREFIXES = _words("test tests docs example examples sample mock")
+_SAMPLE_FOLDER_PREFIXES = word_set("test tests docs example examples sample mock")
 # A file counts by any word of its name but the extension: `test_a.py`, `a.spec.ts`, `ATest.java`.
-_SAMPLE_FILE_WORDS = _words("""
+_SAMPLE_FILE_WORDS = word_set("""
     test tests conftest spec fixture fixtures mock mocks stories example examples sample samples
 """)
-_SAMPLE_SUFFIXES = _words("""
+_SAMPLE_SUFFIXES = word_set("""
     .md .mdx .markdown .rst .adoc .asciidoc .pod .rdoc .snap .feature .example .sample
 """)
-_DOCUMENTS = _words("readme changelog changes contributing history news faq metadata pkg-info")
+_DOCUMENTS = word_set("readme changelog changes contributing history news faq metadata pkg-info")
 
-_LOCKFILES = _words("""
+_COMMAND_WORDS = word_set("cli command commands scripts bin")
+
+_LOCKFILES = word_set("""
     package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json package.resolved
     go.sum go.work.sum .terraform.lock.hcl pylock.toml .secrets.baseline
 """)
@@ -47,6 +46,12 @@ def is_sample(path: str) -> bool:
     file = PurePosixPath(path)
     folders = _JVM_PACKAGE.sub("", str(file.parent)).split("/")
     return _is_sample_file(file) or any(_is_sample_folder(name) for name in folders)
+
+
+def is_command_line(path: str) -> bool:
+    """Whether the file is part of a tool that a person runs, and whose output they read."""
+    file = PurePosixPath(path)
+    return file.stem == "__main__" or not _COMMAND_WORDS.isdisjoint([*file.parent.parts, file.stem])
 
 
 def is_machine_written(path: str, text: str) -> bool:

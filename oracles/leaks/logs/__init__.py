@@ -1,7 +1,7 @@
 """Personal data and credentials that are passed to a logging or print call.
 
 `calls` picks out the log calls, `flow` parses the few that mention a sensitive name and follows
-their arguments, and `policy` decides what blocks.
+their arguments, `context` weighs what it finds there, and `policy` puts them together.
 """
 
 from oracles.leaks.logs.policy import find, warm

@@ -5,11 +5,12 @@ So calls are cut out by their brackets, and each is parsed alone if it looks wor
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from oracles.leaks.logs.languages import RUST, Language
-from oracles.leaks.logs.names import words_of
+from oracles.leaks.words import words_of
 
 _LONGEST_CALL = 8000
 _LONGEST_RECEIVER = 2000
@@ -41,6 +42,8 @@ _PRINTERS = {
     "pprint": {"pprint"},
 }
 _TO_TERMINAL = re.compile(r"\(\s*os\.Std(?:out|err)\b")
+_INSTRUMENT = re.compile(r"instrument\([^\]]*\Z")
+_PRINTS = re.compile(r"[efpr]?print(?:f|ln)?!?|s?echo|write")
 _TO_FILE = re.compile(r"\bfile\s*=(?!\s*(?:\w+\.)?_*std(?:out|err))")
 
 
@@ -75,7 +78,9 @@ def possible_calls(source: Source) -> Iterator[Call]:
     language, code = source.language, source.code
     heads = [*language.functions.finditer(code), *language.methods.finditer(code)]
     enclosing: list[int] = []
-    for head in sorted(heads, key=lambda head: head.start()):
+    heads.sort(key=lambda head: head.start())
+    unclosed = [head.start() for head in heads if head.end() - 1 not in source.partners]
+    for head in heads:
         start, opening = head.start(), head.end() - 1
         is_method = code[start] == "."
         if not is_method and _DEFINES.search(code, max(0, start - len("function ")), start):
@@ -84,7 +89,10 @@ def possible_calls(source: Source) -> Iterator[Call]:
             enclosing.pop()
         # Each level has the same text parsed once more.
         if len(enclosing) < _DEEPEST_NESTING:
-            end = _end_of_call(source, opening)
+            # Or else calls that are never closed would all hold each other.
+            following = bisect_right(unclosed, opening)
+            limit = unclosed[following] if following < len(unclosed) else len(code)
+            end = _end_of_call(source, opening, limit)
             enclosing.append(end)
             yield Call(head.group(1), is_method, start, opening, end)
 
@@ -94,6 +102,8 @@ def logs(call: Call, source: Source) -> bool:
     arguments = source.code[call.opening : call.end]
     if name.startswith("fprint"):
         return _TO_TERMINAL.match(arguments) is not None
+    if name == "fields":
+        return _INSTRUMENT.search(source.code, max(0, call.start - 200), call.start) is not None
     if name == "print" and _TO_FILE.search(arguments):
         return False
     if not call.is_method:
@@ -105,6 +115,15 @@ def logs(call: Call, source: Source) -> bool:
         return True
     is_for_the_user = any(_SHOWN_TO_THE_USER.fullmatch(word) for word in receiver)
     return _LEVELS.fullmatch(name) is not None and not is_for_the_user
+
+
+def prints(call: Call, source: Source) -> bool:
+    """Whether a call that `logs` writes to the terminal only."""
+    receiver = _receiver_words(source, call.start) if call.is_method else set()
+    if "console" in receiver:
+        return True
+    is_a_loggers = any(_LOGGER_WORDS.fullmatch(word) for word in receiver)
+    return _PRINTS.fullmatch(call.name.lower()) is not None and not is_a_loggers
 
 
 def missing_brackets(code: str) -> str:
@@ -131,14 +150,14 @@ def _pair_brackets(code: str) -> dict[int, int]:
     return partners
 
 
-def _end_of_call(source: Source, opening: int) -> int:
+def _end_of_call(source: Source, opening: int, limit: int) -> int:
     if opening in source.partners:
         return min(source.partners[opening] + 1, opening + _LONGEST_CALL)
     # Never closed: it goes on for as long as the lines are indented under it.
     line = source.text[max(0, opening - _LONGEST_RECEIVER) : opening].rpartition("\n")[2]
     indent = len(line) - len(line.lstrip())
     dedent = re.compile(rf"\n(?![ \t]{{{indent + 1}}})|\Z")
-    match = dedent.search(source.text, opening, opening + _LONGEST_CALL)
+    match = dedent.search(source.text, opening, min(limit, opening + _LONGEST_CALL))
     return match.start() if match else opening + 1
 
 

@@ -9,8 +9,9 @@ from ast_grep_py import SgNode
 
 from oracles.leaks.logs import functions, syntax, vocabulary
 from oracles.leaks.logs.functions import Effect
-from oracles.leaks.logs.names import Meaning, meaning_of, words_of
+from oracles.leaks.logs.names import Meaning, meaning_of
 from oracles.leaks.logs.syntax import children, name_of
+from oracles.leaks.words import word_set, words_of
 
 _SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
 _GUARDS = {"and", "&&"}
@@ -18,7 +19,13 @@ _CALLBACKS = {"arrow_function", "closure_expression"}
 _RUST_CAPTURE = re.compile(r"\{\{|\{([^\W\d]\w*)(?::[^{}]{0,20})?\}")
 _KEY = re.compile(r"[\w.-]+")
 # Names that say nothing, so that the key they are logged under says it all.
-_BLAND = re.compile(r"\w|val|value|addr|address|to|recipient|number|num|pw|pwd|tok|key|raw|input")
+_BLAND = word_set("""
+    val value valeur addr address adresse to from recipient destinataire dest sender contact login
+    username ident identifier identifiant number num numero pw pwd tok key raw input new old
+    current plain secret token code mail tel mobile
+""")
+_VARIABLES = syntax.NAMES | syntax.MEMBERS | syntax.INDEXES | {"literal_element"}
+_ROLES = word_set("admin app bot company contact from host help info reply sender server site smtp")
 _SETTINGS = re.compile(r"conf|setting|env|secret|credential", re.IGNORECASE)
 
 
@@ -87,6 +94,9 @@ def _step(node: SgNode, additions: Additions) -> _Step:
         return _binary(node)
     if kind == "unary_expression" and node.text().startswith(("*", "&")):
         return _Step(shown=tuple(children(node)))
+    # loguru calls a lambda that takes nothing, to log its result.
+    if kind == "lambda" and node.field("parameters") is None:
+        return _Step(shown=tuple(children(node)))
     if kind in syntax.SHOWN_CHILDREN:
         return _Step(shown=tuple(children(node)[syntax.SHOWN_CHILDREN[kind]]))
     return _Step()
@@ -99,9 +109,11 @@ def _meaning(name: str, owner: str, additions: Additions) -> Meaning | None:
     if owner[:1].isupper() and not _SETTINGS.search(owner):
         # A member of an enumeration, like `Channel.EMAIL`.
         return None
-    # A constant is no user's data, but Go writes `user.SSN`.
-    is_acronym = len(name) <= len("IBAN")
-    return meaning if is_acronym or meaning.category.rule == vocabulary.CREDENTIAL else None
+    if meaning.category.rule == vocabulary.CREDENTIAL:
+        return meaning
+    # The address in a setting is the application's own.
+    is_setting = _SETTINGS.search(owner) or not _ROLES.isdisjoint(words_of(name))
+    return None if is_setting else meaning
 
 
 def _member(node: SgNode, additions: Additions) -> _Step:
@@ -144,6 +156,9 @@ def _call(node: SgNode, additions: Additions) -> _Step:
         return _Step(shown=tuple(children(arguments[0])[-1:]))
     if receiver and callee.kind() in syntax.MEMBERS and functions.shows_its_receiver(function):
         return _Step(shown=(receiver, *arguments))
+    # Swapping one fixed text for another, such as a line break, hides nothing.
+    if receiver and function == "replace" and all(map(_is_fixed_text, arguments)):
+        return _Step(shown=(receiver,))
     if not arguments:
         is_getter = receiver is not None or words_of(function)[:1] == ("get",)
         return _Step(meaning_of(function, owner, additions.names) if is_getter else None)
@@ -151,6 +166,10 @@ def _call(node: SgNode, additions: Additions) -> _Step:
     if effect is Effect.UNKNOWN:
         return _Step(wrapped=tuple(arguments))
     return _Step(shown=tuple(arguments) if effect is Effect.SHOWS else ())
+
+
+def _is_fixed_text(node: SgNode) -> bool:
+    return node.kind() in syntax.STRINGS and "*" not in node.text()
 
 
 def _keyed_values(node: SgNode, step: _Step, has_pairs: bool) -> list[tuple[SgNode, SgNode]]:
@@ -163,11 +182,14 @@ def _keyed_values(node: SgNode, step: _Step, has_pairs: bool) -> list[tuple[SgNo
 
 def _meaning_by_key(key: SgNode, value: SgNode, additions: Additions) -> Meaning | None:
     """`email=to` logs an address, though only the key says so."""
-    is_variable = value.kind() in syntax.NAMES | syntax.MEMBERS | {"literal_element"}
-    if not is_variable or not _BLAND.fullmatch(name_of(value).lower()):
+    is_variable = value.kind() in _VARIABLES
+    word = name_of(value).lower()
+    if not is_variable or not (len(word) == 1 or word in _BLAND):
         return None
     name = name_of(key)
-    return meaning_of(name, "", additions.names) if _KEY.fullmatch(name) else None
+    # `emails=n` is a count.
+    is_plural = name.endswith("s") and not name.endswith("ss")
+    return meaning_of(name, "", additions.names) if _KEY.fullmatch(name) and not is_plural else None
 
 
 def _captures(literal: SgNode, additions: Additions, is_wrapped: bool) -> Iterator[Exposure]:

@@ -3,8 +3,8 @@
 from enum import Enum, auto
 from functools import lru_cache
 
-from oracles.leaks.logs.names import joined, words_of
-from oracles.leaks.logs.vocabulary import MASKED, word_set
+from oracles.leaks.logs.vocabulary import MASKED
+from oracles.leaks.words import joined, word_set, words_of
 
 
 class Effect(Enum):
@@ -32,7 +32,9 @@ _SHOWING_WORDS = word_set("""
     quote escape encode decode btoa b hex list tuple set dict sorted vec some ok from new error
     exception display debug bytes byte unicode clone
 """)
-_SHOWING_OWNERS = word_set("zap slog attribute chalk clc colors pc kleur")
+_SHOWING_OWNERS = word_set("""
+    zap slog attribute chalk clc colors pc kleur bold dim red green yellow blue cyan magenta gray
+""")
 # Methods whose result still shows their receiver.
 _SHOWING_METHODS = word_set("""
     lower upper casefold title capitalize strip lstrip rstrip encode decode format isoformat

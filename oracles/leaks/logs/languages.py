@@ -1,7 +1,7 @@
 """What we know of each language: its strings and comments, and the calls that log."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 
@@ -31,6 +31,10 @@ _SINGLE_QUOTED = r"'(?:[^'\\\n]++|\\.)*+'?"
 _SLASH_COMMENTS = (r"//[^\n]*", r"/\*.*?(?:\*/|\Z)")
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 
+# In the text of a JSX element, `Don't` opens no string.
+_NO_APOSTROPHE = r"'(?<![^\W\d]')" + _SINGLE_QUOTED[1:]
+_AROUND_SCRIPTS = r"(?:\A|</script>).*?(?:<script[^>]{0,200}>|\Z)"
+
 _INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
 _SUBSTITUTION = rf"\$\{{(?:[^{{}}`]++|{_INNER_TEMPLATE}|\{{[^{{}}`]*+\}})*+\}}"
 _TEMPLATE = rf"`(?:[^`\\$]++|\\.|{_SUBSTITUTION}|\$)*+`?"
@@ -58,12 +62,15 @@ PYTHON = _language(
 JAVASCRIPT = _language(
     # The arguments of a call in JavaScript are valid TypeScript too.
     "typescript",
-    literals=(*_SLASH_COMMENTS, _REGULAR_EXPRESSION, _TEMPLATE, _DOUBLE_QUOTED, _SINGLE_QUOTED),
+    literals=(*_SLASH_COMMENTS, _REGULAR_EXPRESSION, _TEMPLATE, _DOUBLE_QUOTED, _NO_APOSTROPHE),
     functions="log log(?:Debug|Info|Warn|Warning|Error) debug info warn",
     methods="""
         log debug info warn warning error fatal trace verbose silly http notice crit success
         dir table group groupCollapsed assert child write
     """,
+)
+COMPONENT = replace(
+    JAVASCRIPT, literals=re.compile(f"{_AROUND_SCRIPTS}|{JAVASCRIPT.literals.pattern}", re.DOTALL)
 )
 RUST = _language(
     "rust",
@@ -75,7 +82,7 @@ RUST = _language(
     ),
     functions="""
         println! print! eprintln! eprint! dbg! log! trace! debug! info! warn! error! event! span!
-        trace_span! debug_span! info_span! warn_span! error_span!
+        trace_span! debug_span! info_span! warn_span! error_span! fields
     """,
     methods="record",
 )
@@ -92,6 +99,7 @@ GO = _language(
 _BY_SUFFIX = {
     **dict.fromkeys((".py", ".pyw"), PYTHON),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), JAVASCRIPT),
+    **dict.fromkeys((".vue", ".svelte"), COMPONENT),
     ".rs": RUST,
     ".go": GO,
 }

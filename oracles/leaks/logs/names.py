@@ -1,15 +1,13 @@
 """What a name in the code says about its value."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
 from oracles.leaks.logs import vocabulary
 from oracles.leaks.logs.vocabulary import CATEGORIES, Category
+from oracles.leaks.words import words_of
 
 _LONGEST_NAME = 80
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ADDED_BY_PROJECT = Category(vocabulary.PERSONAL_DATA, "sensitive value", frozenset())
 
 _STRONG = {name: category for category in CATEGORIES for name in category.names}
@@ -22,17 +20,8 @@ _ENGLISH_ENDINGS = ("mail", "token", "secret", "credentials", "key", "password",
 class Meaning:
     category: Category
     is_certain: bool
-
-
-@lru_cache(maxsize=8192)
-def words_of(name: str) -> tuple[str, ...]:
-    """`userEmail`, `USER_EMAIL` and `user-email` all give `("user", "email")`."""
-    unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return tuple(word.lower() for word in _WORD.findall(unaccented))
-
-
-def joined(name: str) -> str:
-    return "".join(words_of(name))
+    word: str = ""
+    """The ending that leaves room for doubt."""
 
 
 def meaning_of(name: str, owner: str = "", added: frozenset[str] = frozenset()) -> Meaning | None:
@@ -46,17 +35,19 @@ def meaning_of(name: str, owner: str = "", added: frozenset[str] = frozenset()) 
 def _meaning(
     words: tuple[str, ...], owner: tuple[str, ...], added: frozenset[str]
 ) -> Meaning | None:
-    if not words:
+    if not words or not vocabulary.ABOUT_FIELDS.isdisjoint(owner):
         return None
     if meaning := _by_ending(words, owner, added):
         return meaning
+    if words[0] == "get":
+        return _meaning(words[1:], owner, added)
     *rest, last = words
     if last in vocabulary.TRAILERS:
         return _meaning(tuple(rest), (last,) if last in _OWNERS else owner, added)
     if last in vocabulary.OWNERS_LAST and (meaning := _meaning(tuple(rest), ("user",), added)):
         ending = "".join(rest)
         if ending.endswith(_ENGLISH_ENDINGS):
-            return Meaning(meaning.category, is_certain=False) if ending == "email" else None
+            return Meaning(meaning.category, False, ending + last) if ending == "email" else None
         return meaning
     return None
 
@@ -83,6 +74,8 @@ def _by_ending(
         if category := _WEAK.get(ending):
             if split and chain[split - 1] in category.qualifiers:
                 return Meaning(category, is_certain=True)
-            if not own_prefix and ending in category.doubtful_names:
-                return Meaning(category, is_certain=False)
+            # A repository, a class and a file have a full name too.
+            is_a_things = ending == "fullname" and bool(owner)
+            if not own_prefix and ending in category.doubtful_names and not is_a_things:
+                return Meaning(category, is_certain=False, word=ending)
     return None

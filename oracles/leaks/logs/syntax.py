@@ -6,7 +6,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from oracles.leaks.logs.calls import Call, Source, missing_brackets
 from oracles.leaks.logs.languages import RUST
-from oracles.leaks.logs.vocabulary import word_set
+from oracles.leaks.words import word_set
 
 NAMES = word_set("identifier shorthand_property_identifier")
 MEMBERS = word_set("attribute member_expression field_expression selector_expression")

@@ -3,14 +3,13 @@
 Names are written without separators or accents, so that one entry serves every case style.
 """
 
+import re
 from dataclasses import dataclass
+
+from oracles.leaks.words import PROVIDERS, word_set
 
 PERSONAL_DATA = "personal-data-in-log"
 CREDENTIAL = "credential-in-log"
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ _INDIVIDUALS = """
     personne salarie eleve etudiant candidat assure adherent beneficiaire titulaire
 """
 _PEOPLE = f"{_INDIVIDUALS} user member contact profile recipient buyer utilisateur usager abonne"
+_PROVIDERS = " ".join(PROVIDERS)
 
 CATEGORIES = (
     _category(
@@ -49,7 +49,8 @@ CATEGORIES = (
         email emailaddress emailaddresses emailaddr mailaddress useremail courriel adressemail
         adresseemail adressemel adresseelectronique
         """,
-        weak="mail mel",
+        weak="mel",
+        doubtful="mail",
         qualifiers=f"{_PEOPLE} client",
     ),
     _category(
@@ -57,10 +58,11 @@ CATEGORIES = (
         "phone number",
         """
         phone phonenumber phoneno phonenum telephone telephonenumber mobilenumber cellphone
-        cellnumber msisdn numtel numerotel numerodetel numeroportable numerodeportable telportable
+        cellnumber mobileno mobilenum msisdn
+        numtel numerotel numerodetel numeroportable numerodeportable telportable
         """,
-        weak="mobile portable",
-        doubtful="tel",
+        weak="portable",
+        doubtful="tel mobile",
         qualifiers=f"{_PEOPLE} client",
     ),
     _category(
@@ -77,8 +79,9 @@ CATEGORIES = (
         """
         passportnumber passportno numeropasseport numerodepasseport nationalid nationalidnumber
         driverslicense driverlicense driverslicensenumber driverlicensenumber numerofiscal
+        passportnum drivinglicence drivinglicense numeropermis numerodepermis taxpayerid
         """,
-        weak="passport passeport taxid",
+        doubtful="passport passeport taxid",
         qualifiers=_PEOPLE,
     ),
     _category(
@@ -87,16 +90,16 @@ CATEGORIES = (
         """
         cardnumber cardnum cardno creditcard debitcard ccnumber ccnum cvv cvc cardsecuritycode
         numerocarte numerodecarte numcarte cartebancaire cartedecredit numerocb cryptogramme
+        cartecredit
         """,
-        weak="pan",
+        doubtful="pan",
         qualifiers="card carte payment",
     ),
     _category(
         PERSONAL_DATA,
         "bank account",
         "iban ibannumber bankaccountnumber numerodecompte numerocompte",
-        weak="rib bankaccount",
-        doubtful="accountnumber",
+        doubtful="accountnumber bankaccount rib",
         qualifiers=f"{_PEOPLE} client bank",
     ),
     _category(
@@ -112,7 +115,8 @@ CATEGORIES = (
         deliveryaddress addressline adressepostale adressedomicile adresselivraison
         adressedelivraison adressefacturation adressedefacturation
         """,
-        weak="address adresse street rue",
+        weak="address street rue",
+        doubtful="adresse",
         qualifiers=_PEOPLE,
     ),
     _category(
@@ -122,10 +126,11 @@ CATEGORIES = (
         firstname lastname surname givenname middlename maidenname prenom nomdefamille nomfamille
         nomdenaissance nomcomplet
         """,
-        weak="familyname realname legalname nom",
+        weak="familyname realname legalname",
         doubtful="fullname",
         qualifiers=_PEOPLE,
     ),
+    _category(PERSONAL_DATA, "person's name", "", weak="nom", qualifiers=f"{_PEOPLE} client"),
     # `user.name` is a login more often than not.
     _category(
         PERSONAL_DATA, "person's name", "", weak="name", qualifiers="customer patient cardholder"
@@ -143,12 +148,13 @@ CATEGORIES = (
         "token",
         """
         accesstoken refreshtoken authtoken apitoken idtoken sessiontoken bearer jwt sessioncookie
-        authorizationheader authheader jetonacces jetondacces
+        authorizationheader authheader jetonacces jetondacces jetonapi jetonauth jetonsession
         """,
         doubtful="token jeton",
-        qualifiers="""
+        qualifiers=f"""
+            {_PROVIDERS}
             user auth authentication authorization bearer jwt oauth session reset login secret bot
-            verification invite admin github gitlab gh slack discord telegram stripe vault npm
+            verification invite admin vault
         """,
     ),
     _category(
@@ -165,14 +171,44 @@ CATEGORIES = (
         """,
     ),
     _category(
+        CREDENTIAL, "secret key", "", weak="key", qualifiers=f"{_PROVIDERS} access signing master"
+    ),
+    _category(
         CREDENTIAL,
         "credential",
         "otpcode totpcode",
-        weak="authorization cookie",
-        doubtful="credentials creds otp",
+        weak="cookie",
+        doubtful="authorization credentials creds otp",
         qualifiers="header headers http",
     ),
 )
+
+# A doubtful name that is listed here is taken at its word, unless the code around it, in lower
+# case, shows its other sense. Any other has to be announced, as in `secret=%s`.
+OTHER_SENSES = {
+    name: re.compile(sense)
+    for names, sense in {
+        "token jeton": (
+            r"lex(?:e[rm]|ing|ical)|tokeni[sz]|(?<!arg)pars(?:er|ing)|grammar|syntax|unexpected"
+            r"|vocab|paginat|cursor|stream|cancel|tokens\b|jetons\b|for token\b|contextvar|\bmio\b"
+            r"|token[.:]+(?:type|kind|text|pos|line|start|symbol)|erc-?20|\bmint|\bswap|\bnlp\b"
+        ),
+        "pwd": r"cwd|dir|path|folder|ftp|environ|getenv|\.env",
+        "fullname": r"repo|module|class|package|path|file|qual|__name__|table|func|type|branch|key",
+        "taxid": r"taxon|ncbi|tax_?rate|species",
+        "otp": r"erlang|elixir",
+        "emailclient": r"email_?client(?:\.| ?[:=]+ ?[\w.: ]*client)|smtp|outlook|user.?agent",
+        "tel": r"telemetry|telnet",
+        "rib": r"bgp|rout",
+        "adresse": r"\bip\b|_ip|socket|serveur|url|m[ée]moire",
+        "accountnumber": r"aws|\barn\b|ledger",
+    }.items()
+    for name in names.split()
+}
+# These are more often something else, so that they are not even worth advice until announced.
+FAINT = word_set("mail mobile pan passport passeport bankaccount authorization")
+# What these hold under a field's name is about the field: `errors.email`.
+ABOUT_FIELDS = word_set("errors erreurs touched dirty labels placeholders rules validators")
 
 # At the end of a name, these leave its meaning alone: `password_value`, `email_utilisateur`.
 TRAILERS = word_set("""

@@ -30,6 +30,8 @@ _SIGNATURE = re.compile(
     """,
     re.VERBOSE,
 )
+_FILLED_FIELD = re.compile(r"""\b(?:credits|thanks|copyright)["']? ?[:=] ?\w+,""")
+_SOMEONE_ELSE = re.compile(r"\b(?:customer|client|patient|user|utilisateur)\b", re.IGNORECASE)
 _COMMENT_OPENERS = ("#", "//", "/*", "*", "--", ";", "<!--", "%")
 # A line that only goes on with a list of people: `"name": "…",` or `- Some Name <…>`.
 _LISTED_PERSON = re.compile(
@@ -45,11 +47,13 @@ def signs_work(path: str) -> bool:
 def is_signature(text: str, start: int) -> bool:
     """Whether the address that begins at `start` is that of an author."""
     *above, line = text[max(0, start - _REACH_OF_LISTS) : start].split("\n")
-    if _has_signature(line[-_REACH:]):
+    # In `{"credits": 10, "email": …}` the address has a field of its own.
+    if _has_signature(_FILLED_FIELD.sub("", line[-_REACH:])):
         return True
     if _is_comment(line):
         paragraph = takewhile(_is_comment, reversed(above))
-        if line.endswith("<") or any(map(_has_signature, paragraph)):
+        is_bare_name = line.endswith("<") and not _SOMEONE_ELSE.search(line)
+        if is_bare_name or any(map(_has_signature, paragraph)):
             return True
     if not _LISTED_PERSON.search(line) and not line.endswith("<"):
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from oracles.leaks.personal.candidate import Candidate, Kind
+from oracles.leaks.words import word_set
 
 _LONGEST_LOCAL_PART = 64
 
@@ -44,8 +45,7 @@ _NOBODYS_DOMAIN = re.compile(
 )
 
 # A local part made of nothing but these words names a role or stands for any name.
-_NOBODYS_WORDS = frozenset(
-    """
+_NOBODYS_WORDS = word_set("""
     a abc abuse account accounts address admin adresse alert alerts alice an another api app b bar
     baz billing bob bot c changeme ci company compte contact customer demo dev do doe dot dummy e
     email example exemple fake first firstname foo foobar from git gmail hello help here id info
@@ -55,8 +55,7 @@ _NOBODYS_WORDS = frozenset(
     sales sample security sender service smtp some somebody someone something support surname team
     test tester testing testuser the to ton two user username utilisateur valid votre webmaster
     world x xx xxx xxxx xxxxx xyz y you your youraccount youraddress youremail yourname yourusername
-    """.split()  # noqa: SIM905
-)
+""")
 # Stock names that real people bear too.
 _STOCK_NAMES = frozenset(
     {"johnsmith", "janesmith", "jeandupont", "maxmustermann", "mariorossi", "joebloggs"}

@@ -16,10 +16,14 @@ _WORDS = {
     Kind.CARD: (
         "(?:credit|debit|payment)?cards?|card(?:number|num|no)|cartes?|cb|cc|ccn|ccnum(?:ber)?|pan"
         "|visa|master ?card|amex|american express|discover|jcb|diners|maestro|unionpay|cvv|cvc"
+        "|payment|paiement|exp (?:month|year|date)"
     ),
     Kind.IBAN: "ibans?|rib",
     Kind.SSN: "ssns?|social ?security|soc sec|ss (?:no|num|number)|taxpayer|tax id|tin",
-    Kind.NIR: "nirs?|nirpp|insee|s[ée]cu|s[ée]curit[ée] sociale|ssn?|nss|vitale|social security",
+    Kind.NIR: (
+        "nirs?|nirpp|insee|(?:num(?:[ée]ro)?)?(?:s[ée]cu|ss)|s[ée]curit[ée] ?sociale|ssn|nss|vitale"
+        "|social security"
+    ),
     Kind.PHONE: (
         "(?:tele|cell)?phones?|phonenumber|t[ée]l|t[ée]l[ée]phone|mobile|portable|cell|fax|msisdn"
         "|sms|whatsapp|call|appelez"
@@ -30,7 +34,8 @@ _LABELS = {
 }
 # `card_id` and `"created_at"` say that the number is something else, whatever came before.
 _OTHER_LABEL = re.compile(
-    r"\b(?<!tax )(?:id|ids|at|ts|time|timestamp|ms|ns|size|count|amount|hash|seed|order|ref)\W*\Z"
+    r"\b(?<!tax )(?:id|ids|at|ts|time|timestamp|ms|ns|size|count|amount|hash|seed|order|ref"
+    r"|reference)\W*\Z"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LETTER = re.compile(r"[^\W\d_]")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from oracles.leaks.personal import emails, ibans, labels, numbers
 from oracles.leaks.personal.candidate import Candidate, Kind
+from oracles.leaks.ranges import merged
 
 # The escapes of string literals and notebooks, and the colour codes of a notebook's tracebacks.
 _ESCAPE = re.compile(r"\\(?:u001b\[[0-9;]{0,20}m|u00(?:3[ce]|2[27]|a0)|[nrt\\]|(?=\"))")
@@ -41,16 +42,11 @@ def spans(text: str) -> list[tuple[int, int]]:
     text = plain(text)
     found = candidates(text)
     mentioned = labels.mentioned_in(text) if found else set()
-    merged: list[tuple[int, int]] = []
-    for candidate in sorted(found, key=lambda candidate: candidate.start):
-        if candidate.kind not in mentioned and _may_be_any_number(candidate, text):
-            continue
-        start, end = candidate.start, candidate.end
-        if merged and start < merged[-1][1]:
-            start, earlier_end = merged.pop()
-            end = max(end, earlier_end)
-        merged.append((start, end))
-    return merged
+    return merged(
+        (candidate.start, candidate.end)
+        for candidate in found
+        if candidate.kind in mentioned or not _may_be_any_number(candidate, text)
+    )
 
 
 def _may_be_any_number(candidate: Candidate, text: str) -> bool:

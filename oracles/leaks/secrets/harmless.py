@@ -71,6 +71,7 @@ _NOT_A_SECRET = re.compile(
     | [v^~]?\d+\.\d+\.\d | github: | npm: | workspace:
     # Regular expressions and dates.
     | \^.*\$$ | .*\[(?:a-z|A-Z|0-9|\^) | .*\(\?[:=!P] | .*\\[dwsS][+*{]
+    | .*\[\\[dws] | .*\(\.[+*]\??\)
     | \d{4}-\d\d-\d\d
     """,
     re.VERBOSE,

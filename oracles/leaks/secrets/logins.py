@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from oracles.leaks.secrets.candidate import Candidate, Evidence
+from oracles.leaks.secrets.randomness import looks_random
 from oracles.leaks.secrets.values import judge_password, judge_token
 
 
@@ -42,6 +43,14 @@ _CARRIERS = (
     ),
     _Carrier(
         "url-password",
+        "password in a URL",
+        ("://",),
+        # A key in base64, pasted with its slashes. Its padding tells it from a port and a path.
+        rf"{_USER}:(?P<value>[\w+/]{{20,200}}+==?)@(?P<host>[\w.-]{{1,100}})",
+    ),
+    _Carrier("url-password", "password in a URL", (":thin:",), r"\w+/(?P<value>[^\s@]{6,100})@"),
+    _Carrier(
+        "url-password",
         "token in a URL",
         ("://",),
         r"(?P<value>\w{20,200}+)(?::x-oauth-basic)?@(?:git|bitbucket|dev\.azure)",
@@ -64,7 +73,7 @@ _CARRIERS = (
     _Carrier(
         "generic-secret",
         "signing or encryption key",
-        ("Fernet(", "hmac.new(", "AES.new("),
+        ("Fernet(", "hmac.new(", "AES.new(", "cookieParser(", "from_secret("),
         rf"b?{_QUOTED}",
         is_password=False,
     ),
@@ -88,7 +97,25 @@ _CARRIERS = (
         rf"""{_OPTIONS} -p ?["']?{_PASSWORD}""",
     ),
     _Carrier("password", "password", ("redis-cli",), rf"""{_OPTIONS} -a ["']?{_PASSWORD}"""),
-    _Carrier("password", "password", ("IDENTIFIED BY ", "identified by "), _QUOTED),
+    _Carrier(
+        "password",
+        "password",
+        ("IDENTIFIED BY ", "identified by ", "ConvertTo-SecureString "),
+        _QUOTED,
+    ),
+    _Carrier(
+        "password",
+        "password",
+        ("echo ",),
+        r"""(?:-n )?["']?(?:\w{1,32}:)?(?P<value>[^\s"'|]{6,200}+)["']? ?\|"""
+        rf"{_OPTIONS}(?:chpasswd|--password-stdin|--with-token|sudo -S)",
+    ),
+    _Carrier(
+        "password",
+        "password",
+        ("new Sequelize(",),
+        rf"(?:[^,()]{{1,100}}+,\s{{0,40}}){{2}}{_QUOTED}",
+    ),
     _Carrier(
         "password",
         "password",
@@ -117,8 +144,12 @@ def _matches(text: str, carrier: _Carrier) -> Iterator[re.Match[str]]:
 def _judge(match: re.Match[str], carrier: _Carrier) -> Evidence | None:
     judge = judge_password if carrier.is_password else judge_token
     evidence = judge(match["value"])
-    if _RESERVED_HOST.search(match.groupdict().get("host", "")):
+    host = match.groupdict().get("host", "")
+    if _RESERVED_HOST.search(host):
         return Evidence.DOUBTFUL if evidence is Evidence.LIKELY else None
+    # Beside the name of a real machine, even a short password opens something.
+    if evidence and "." in host and looks_random(match["value"]):
+        return Evidence.LIKELY
     return evidence
 
 

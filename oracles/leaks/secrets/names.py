@@ -1,8 +1,9 @@
 """What a name says about the value that it is given, in English or French."""
 
-import re
 from enum import Enum, auto
 from functools import lru_cache
+
+from oracles.leaks.words import PROVIDERS, word_set, words_of
 
 
 class Meaning(Enum):
@@ -10,32 +11,33 @@ class Meaning(Enum):
     SECRET = auto()
     KEY = auto()
     """Some key or token, which may as well identify something as unlock it."""
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+    UNKNOWN_KEY = auto()
+    """The key of something that we know nothing about, such as a `widget_key`."""
 
 
 # Every name that has a meaning contains one of these.
-STEMS = _words("key token secret pass pwd pw auth cred bearer psk _pat mdp jeton cle clé")
+STEMS = word_set("key token secret pass pwd pw auth cred bearer psk _pat mdp jeton cle clé pepper")
 
-_PASSWORDS = _words("pass passe pwd pw mdp psk passcode")
+_PASSWORDS = word_set("pass passe pwd pw mdp psk passcode")
 _PASSWORD_ENDINGS = ("password", "passwords", "passwd", "passphrase", "motdepasse", "requirepass")
-_SECRETS = _words("auth authorization bearer credential credentials creds pat secrete")
+# What a password's short names are run together with, as in `dbpass`; a `bypass` is none.
+_ACCOUNTS = word_set("admin app db ftp ldap mail my mysql pg proxy redis root smtp sql ssh user")
+_SECRETS = word_set("auth authorization bearer credential credentials creds pat pepper secrete")
 _SECRET_ENDINGS = ("secret", "secrets")
 _KEY_ENDINGS = ("key", "keys", "token", "tokens", "jeton")
-_FRENCH_KEYS = _words("cle clef")
+_FRENCH_KEYS = word_set("cle clef")
 
 # With one of these, a key or a token unlocks something.
-_UNLOCKING = _words("""
+_UNLOCKING = word_set("""
     api access acces account admin aes app application bot chiffrement client consumer crypto
     decryption deploy encrypt encryption fernet hmac jwt licence license master oauth personal
     priv private privee refresh service session shared sign signature signing subscription webhook
 """)
 # With one of these, it does so whatever else the name says.
-_DECISIVE = _SECRETS | _words("api azure private secret slack")
+_DECISIVE = _SECRETS | word_set("api azure private secret slack")
 # With one of these, it identifies something.
-_IDENTIFYING = _words("""
+_IDENTIFYING = word_set("""
+    mint program primaire
     anti antiforgery asset bucket build cache cancel cancellation column commit composite
     continuation contract correlation csrf cursor dedup dedupe device dkim doc entity etag event
     field file foreign git gpg hash host i18n idempotence idempotency image index issue item job
@@ -43,53 +45,76 @@ _IDENTIFYING = _words("""
     primary project query range record recv request restore resume routing row s3 search shard
     site sort storage sync task trace translation unique upload verification verify websocket xsrf
 """)
-# With one of these, nothing is secret.
-_OPEN = _words("""
-    anon dummy encrypted example exemple fake hashed invalid mock placeholder pub public publique
-    publishable sample sealed
+_KEYED = word_set("""
+    article block category channel chunk customer experiment feature flag folder group kms layout
+    locale member menu metric order org parent post product report resource room route schema
+    segment slot stream table tag team tenant thread topic variant widget
 """)
+# With one of these, nothing is secret.
+_OPEN = word_set("""
+    anon dummy encrypted example exemple fake hashed invalid mock placeholder pub public publique
+    publishable sample sealed hache chiffre empreinte
+""")
+# Before the telling word, one of these makes the value its digest: `md5_password`.
+_DIGESTS = word_set("checksum digest hash md sha")
 # After the telling word, one of these makes the name about a secret: `token_url`, `key_id`.
-_ABOUT = _words("""
+_ABOUT = word_set("""
     address alg algorithm alias alphabet arn chars characters charset checksum code commit digest
     dir domain endpoint etag field file fingerprint format guid hash header hint id identifier ids
-    label length md5 message name names nonce param path pattern policy prefix re ref regex
-    revision salt sha sha1 sha256 sha512 sid suffix template thumbprint type uid uri url user
-    username uuid version
+    label length md message name names nonce param path pattern policy prefix re ref regex
+    revision salt sha sid suffix template thumbprint type uid uri url user
+    username uuid version algorithms enc expr methods regexp state types
 """)
 
-_WORD = re.compile(r"(?i:sha\d+|md5|s3|i18n)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_UNACCENTED = str.maketrans("éèÉÈ", "eeEE")
+# After the telling word, these leave a name as telling as it was: `auth_string`, `token_prod`.
+_VARIANTS = PROVIDERS | word_set("b base dev live new old prod production staging str string value")
 
 
 @lru_cache(maxsize=4096)
 def meaning(name: str) -> Meaning | None:
-    words = [word.lower() for word in _WORD.findall(name.translate(_UNACCENTED))]
+    words = words_of(name)
     if not _OPEN.isdisjoint(words):
         return None
     for position in reversed(range(len(words))):
         if words[position] in _ABOUT:
             return None
         if found := _meaning_of(words, position):
-            return found
+            is_digest = words[0] in _DIGESTS and words[position] not in _KEY_ENDINGS
+            return None if is_digest else found
     return None
 
 
-def _meaning_of(words: list[str], position: int) -> Meaning | None:
+def _meaning_of(words: tuple[str, ...], position: int) -> Meaning | None:
     word = words[position]
+    is_head = _VARIANTS.issuperset(words[position + 1 :])
+    if word == "pass" and not (is_head or words[position + 1] in _ACCOUNTS):
+        return None
     if word in _PASSWORDS or word.endswith(_PASSWORD_ENDINGS):
         return Meaning.PASSWORD
-    if word in _SECRETS or word.endswith(_SECRET_ENDINGS):
+    if any(word.removesuffix(short) in _ACCOUNTS for short in _PASSWORDS if word.endswith(short)):
+        return Meaning.PASSWORD
+    if word.endswith(_SECRET_ENDINGS):
         return Meaning.SECRET
+    if word in _SECRETS:
+        # An `auth_request` belongs to authentication, and is no credential.
+        return Meaning.SECRET if is_head or word not in {"auth", "authorization"} else None
     ending = next((ending for ending in _KEY_ENDINGS if word.endswith(ending)), None)
     if ending is None and word not in _FRENCH_KEYS:
         return None
     # `apikey` is two words run together, and `monkey` is not.
     if ending and word != ending:
-        is_qualified = word.removesuffix(ending) in _UNLOCKING | _DECISIVE
+        is_qualified = word.removesuffix(ending) in _UNLOCKING | _DECISIVE | PROVIDERS
         return Meaning.SECRET if is_qualified else None
     # The nearest qualifier wins: a `project_access_token` unlocks, an `app_cache_key` does not.
     if (position > 0 and words[position - 1] in _UNLOCKING) or not _DECISIVE.isdisjoint(words):
         return Meaning.SECRET
-    if not _IDENTIFYING.isdisjoint(words):
+    if position > 0 and words[position - 1] in PROVIDERS:
+        return Meaning.SECRET
+    is_token = word.startswith(("token", "jeton"))
+    # The key of a team or a channel names it, but its token lets one in.
+    if not (_IDENTIFYING if is_token else _IDENTIFYING | _KEYED).isdisjoint(words):
         return None
-    return Meaning.KEY if _UNLOCKING.isdisjoint(words) else Meaning.SECRET
+    if not _UNLOCKING.isdisjoint(words):
+        return Meaning.SECRET
+    is_known = is_token or not PROVIDERS.isdisjoint(words)
+    return Meaning.KEY if is_known else Meaning.UNKNOWN_KEY

@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
 from dataclasses import replace
 
 from oracles.leaks.leak import Leak
 from oracles.leaks.places import is_machine_written, is_sample
+from oracles.leaks.ranges import merged
 from oracles.leaks.secrets import (
     assignments,
     documentation,
@@ -55,7 +55,7 @@ def find(text: str, path: str) -> list[Leak]:
 def spans(text: str) -> list[tuple[int, int]]:
     """What to mask in a text from anywhere: all that `find` could report, in order, merged."""
     views = {notebooks.View(text), notebooks.decode(text)}
-    return _merged(
+    return merged(
         (view.original(candidate.start), view.original(candidate.end))
         for view in views
         for candidate in _detect(view.text)
@@ -105,13 +105,3 @@ def _without_overlaps(candidates: list[Candidate], size: int) -> list[Candidate]
             taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
             kept.append(candidate)
     return sorted(kept, key=lambda candidate: candidate.start)
-
-
-def _merged(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(ranges):
-        if merged and start < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged

@@ -18,6 +18,8 @@ _LINE = re.compile(rf"{_GAP}{{0,400}}([A-Za-z0-9+/]{{16,}}+={{0,2}})")
 _FOOTER = re.compile(r"(?s:.{0,200}?)-{4,5} ?END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
 # "-----BEGIN" in base64, as in a kubeconfig or a Kubernetes secret.
 _ENCODED = re.compile(r"LS0tLS1CRUdJT[A-Za-z0-9+/]{120,}+={0,2}")
+# The private part of a JSON Web Key.
+_WEB_KEY = re.compile(r'"d": ?"([\w-]{43,}+)"')
 _SHORTEST_BODY = 60
 
 
@@ -26,6 +28,9 @@ def detect(text: str) -> Iterator[Candidate]:
         for header in _HEADER.finditer(text):
             if end := _end_of_key(text, header.end()):
                 yield _candidate(header.start(), end)
+    for match in _WEB_KEY.finditer(text) if '"kty"' in text else ():
+        if looks_random(match[1]):
+            yield _candidate(*match.span(1))
     for match in _ENCODED.finditer(text):
         if "PRIVATE KEY" in (decode_base64(match[0][:64]) or ""):
             yield _candidate(*match.span())

@@ -12,6 +12,7 @@ _CLASSES = tuple(map(re.compile, ("[a-z]", "[A-Z]", "[0-9]", r"[^\w./:-]")))
 _PART = re.compile(r"[A-Za-z0-9+]{20,}")
 _SEPARATORS = re.compile(r"[_./:,=-]")
 _TELLING_WORD = re.compile(r"[Kk]ey|KEY|[Aa]uth|AUTH|[Tt]oken|TOKEN|[Cc]ert|[Cc]red")
+_ALGORITHM = re.compile(r"(?:[A-Z]{1,8}\d{0,4}[A-Z]{0,5}[+-])+[A-Z]{1,6}\d{0,4}[A-Z]{0,5}")
 _WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
 
 
@@ -40,7 +41,7 @@ def _is_literal(value: str) -> bool:
 
 
 def _is_generated(value: str) -> bool:
-    if _is_foreign_word(value):
+    if _is_foreign_word(value) or (len(value) < 20 and _ALGORITHM.fullmatch(value)):
         return False
     # A generated part is enough, whatever words an issuer puts before it.
     if any(looks_random(part) for part in _PART.findall(value[:256])):

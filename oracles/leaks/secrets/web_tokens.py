@@ -10,6 +10,7 @@ from oracles.leaks.secrets.harmless import decode_base64, is_made_up
 _TOKEN = re.compile(r"(eyJ[\w-]{10,}+)(?:={0,2}\.([\w-]++)={0,2}\.([\w-]{20,}+))?", re.ASCII)
 # The sample on jwt.io, and the keys that Supabase means for browsers and for local work.
 _PUBLIC_CLAIM = re.compile(r'"1234567890"|"John Doe"|"role": ?"anon"|"supabase-demo"')
+_MADE_FOR_TESTS = re.compile(r"emulat|dummy|fake|mock|\"test_?data\"", re.IGNORECASE)
 
 
 def detect(text: str) -> Iterator[Candidate]:
@@ -17,5 +18,7 @@ def detect(text: str) -> Iterator[Candidate]:
         header, claims, signature = match.groups()
         if signature is None or '"alg"' not in (decode_base64(header) or ""):
             continue
-        if not is_made_up(signature) and not _PUBLIC_CLAIM.search(decode_base64(claims) or ""):
-            yield Candidate("jwt", "JSON Web Token", *match.span(), Evidence.LIKELY)
+        said = decode_base64(claims) or ""
+        if not is_made_up(signature) and not _PUBLIC_CLAIM.search(said):
+            evidence = Evidence.DOUBTFUL if _MADE_FOR_TESTS.search(said) else Evidence.LIKELY
+            yield Candidate("jwt", "JSON Web Token", *match.span(), evidence)

@@ -35,6 +35,22 @@ def test_look_alikes_are_not_reported():
         ("a.py", "print(customer.address, socket.address)", "customer.address"),
         ("a.py", "print(client.téléphone)", "client.téléphone"),
         ("a.py", 'log.debug("login with %s", token)', "token"),
+        ("a.py", 'log.debug(f"got {token}")', "token"),
+        ("a.py", 'log.debug("secret: %s", secret)', "secret"),
+        ("a.py", 'log.info("x", phone=user.contact)', "user.contact"),
+        ("a.py", 'log.opt(lazy=True).debug("{}", lambda: user.email)', "user.email"),
+        ("a.py", "log.info(user.get_full_name())", "user.get_full_name()"),
+        ("a.py", 'log.info(user.email.replace("\\n", ""))', "user.email"),
+        ("a.py", "log.info(settings.STRIPE_KEY)", "settings.STRIPE_KEY"),
+        ("a.py", "log.info(CUSTOMER_EMAIL)", "CUSTOMER_EMAIL"),
+        ("a.py", "log.info(email_client)", "email_client"),
+        ("a.py", "log.info(client.adresse)", "client.adresse"),
+        ("a.py", "log.info(rib)", "rib"),
+        ("a.js", "logger.info({ id, secret })", "secret"),
+        ("a.tsx", "<p>Don't {console.log(email)}</p>", "email"),
+        ("a.vue", "<p>log(phone) `</p>\n<script setup>\nconsole.log(email)\n</script>", "email"),
+        ("a.rs", "#[instrument(skip_all, fields(who = %user.email))]", "user.email"),
+        ("a.go", 'log.Print(r.Header.Get("Authorization"))', 'r.Header.Get("Authorization")'),
         ("a.js", "logger.info({ email })", "email"),
         ("a.js", "debug(`for ${member.get('email')}`)", "member.get('email')"),
         ("a.js", "console.log(req.headers.authorization)", "req.headers.authorization"),
@@ -72,6 +88,14 @@ def test_a_value_that_can_be_read_in_the_output_blocks(path, text, value):
         ("a.rs", 'let s = r#"say "hi" info!("{email}")"#;'),
         ("a.go", 'fmt.Fprintf(w, "%s", u.Email)'),
         ("a.go", "http.Error(w, u.Email, 400)"),
+        ("a.py", "for token in doc:\n    print(token)"),
+        ("a.py", "pwd = os.getcwd()\nlog.info(pwd)"),
+        ("a.py", 'log.info("x", repo.full_name, emails=n)'),
+        ("a.py", "log.info(settings.DEFAULT_FROM_EMAIL, ADMIN_EMAIL)"),
+        ("a.py", "email_client = SesClient()\nlog.info(email_client)"),
+        ("a.py", 'log.info(email.replace(local_part, "***"))'),
+        ("a.js", "console.log(errors.email, mobile)"),
+        ("a.rs", "let form = fields(email);"),
         ("a.txt", "print(email)"),
     ],
 )
@@ -93,9 +117,25 @@ def test_a_half_written_call_is_still_read(path, text):
 
 
 def test_what_is_uncertain_only_advises():
-    assert found("print(token)") == [("token", False)]
+    assert found('print("created", secret)') == [("secret", False)]
+    assert found('log.info("%d emails", emails)') == [("emails", False)]
+    assert found("log.info(privkey)\nopen(privkey)") == [("privkey", False)]
     assert found("print(scramble(email))") == [("email", False)]
     assert found("print(email)", "tests/test_a.py") == [("email", False)]
+
+
+def test_a_command_may_print_what_it_may_not_log():
+    text = "print(email)\nlog.info(phone)"
+    assert found(text, "shop/cli/users.py") == [("email", False), ("phone", True)]
+
+
+def test_a_token_that_is_announced_among_logins_blocks_even_beside_a_parser():
+    text = 'def login(parser):\n    log.debug("token=%s", token)'
+    assert found(text) == [("token", True)]
+
+
+def test_each_of_many_unclosed_calls_is_read():
+    assert found("log.info(email, " * 50) == [("email", True)] * 50
 
 
 def test_a_project_adds_names_and_maskers():

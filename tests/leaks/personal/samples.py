@@ -86,10 +86,10 @@ def phone(rng):
 
 KINDS = {
     "email-address": (email, ["email", "owner", "NOTIFY"]),
-    "card-number": (card, ["card_number", "creditCard", "numero_carte"]),
+    "card-number": (card, ["card_number", "creditCard", "numero_carte", "payment"]),
     "iban": (iban, ["iban", "account"]),
     "us-ssn": (ssn, ["ssn", "socialSecurityNumber"]),
-    "french-nir": (nir, ["nir", "numero_secu"]),
+    "french-nir": (nir, ["nir", "numero_secu", "numsecu"]),
     "phone-number": (phone, ["phone", "telephone"]),
 }
 

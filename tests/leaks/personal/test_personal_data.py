@@ -43,6 +43,11 @@ def test_planted_values_are_reported_with_their_exact_span(rule):
     assert len(hits) >= 0.9 * len(planted) > 0
 
 
+@pytest.mark.parametrize("line", ["# customer: Some Body <@>", '{"credits": 10, "email": "@"}'])
+def test_an_address_that_only_resembles_a_signature_blocks(line, address):
+    assert found(line.replace("@", address)) == [(address, True)]
+
+
 def test_look_alikes_are_not_reported():
     assert [s.text for s in samples.hard_negatives(seed=2) if found(s.text, s.path)] == []
 

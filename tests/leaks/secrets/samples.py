@@ -71,6 +71,9 @@ _TOKENS = """
     mapbox-token sk.eyJ<a80>.<u22>           notion-token ntn_<d11><a35>
     postman-key PMAK-<h24>-<h34>             prefect-key pnu_<a36>
     readme-key rdme_<l70>                    resend-key re_<a8>_<a24>
+    adobe-secret p8e-<a32>                   gitlab-token glffct-<u20>
+    harness-token pat.<a22>.<h24>.<a20>      maxmind-key <a6>_<a29>_mmk
+    cloudflare-token v1.0-<h24>-<h146>       pypi-token pypi-AgEIcHlwaS5vcmc<u50>
     typeform-token tfp_<u59>                 hubspot-token pat-na1-<h8>-<h4>-<h4>-<h4>-<h12>
 """.split()  # noqa: SIM905
 TOKENS = list(zip(_TOKENS[::2], _TOKENS[1::2], strict=True))
@@ -89,6 +92,17 @@ ASSIGNMENTS = [
     ("a.py", 'parser.add_argument("--NAME", default="VALUE")'),
     ("a.py", 'body = "{\\"NAME\\": \\"VALUE\\"}"'),
     ("a.py", '# NAME = "VALUE"'),
+    ("a.py", 'user, NAME = "admin", "VALUE"'),
+    ("a.py", 'NAME, port = ("VALUE", 5432)'),
+    ("a.py", 'NAME: Annotated[str, Field(min_length=8)] = "VALUE"'),
+    ("a.py", 'NAME = \\\n    "VALUE"'),
+    ("a.py", 'def get_NAME(self) -> str:\n    return "VALUE"'),
+    ("a.js", "const [user, NAME] = ['admin', 'VALUE'];"),
+    ("a.js", "const NAME = new TextEncoder().encode('VALUE');"),
+    ("a.go", 'user, NAME := "admin", "VALUE"'),
+    ("a.rs", 'const NAME: &[u8; 32] = b"VALUE";'),
+    ("a.rs", 'env::var("NAME").unwrap_or_else(|_| "VALUE".into())'),
+    ("a.yaml", "NAME: !!str VALUE"),
     ("a.ts", "const NAME = process.env.X ?? `VALUE`;"),
     ("a.js", "const c = process.env.NAME || 'VALUE';"),
     ("a.js", "if (req.body.NAME === 'VALUE') {"),
@@ -125,7 +139,7 @@ ASSIGNMENTS = [
 NAMES = """
     password DB_PASSWORD dbPass smtp_pwd passphrase client_secret JWT_SECRET SECRET_KEY apiKey
     APIKEY x-api-key access_token authToken token ENCRYPTION_KEY STRIPE_KEY api_key_prod
-    PROJECT_ACCESS_TOKEN SITE_PASSWORD GITHUB_PAT
+    PROJECT_ACCESS_TOKEN SITE_PASSWORD GITHUB_PAT DBPASS ghtoken pepper mistral_key TEAM_TOKEN
     mot_de_passe motDePasseAdmin MDP cle_api clé_secrète jeton_acces
 """.split()  # noqa: SIM905
 VALUES = ["<a16>", "<a24>", "<a40>", "<h32>", "<h64>", "<u43>", "<b43>=", "<l20>", "live_<a24>"]
@@ -138,6 +152,13 @@ LOGINS = [
     ("a.sh", 'curl -H "Authorization: Token VALUE" "$URL"'),
     ("a.sh", 'curl -u deploy:VALUE "$URL"'),
     ("a.sh", "mysql -u root -pVALUE shop"),
+    ("a.sh", 'echo "VALUE" | docker login -u ci --password-stdin'),
+    ("Dockerfile", "RUN echo 'root:VALUE' | chpasswd"),
+    ("a.properties", "url=jdbc:oracle:thin:app/VALUE@db:1521:shop"),
+    ("a.py", 'API_KEYS = {"prod": "VALUE"}'),
+    ("a.json", '{"API key": "VALUE"}'),
+    ("a.json", '{"clé api": "VALUE"}'),
+    ("a.yaml", "password:\n  VALUE"),
     ("a.sql", "CREATE USER app IDENTIFIED BY 'VALUE';"),
     ("a.sql", "ALTER ROLE app WITH PASSWORD 'VALUE';"),
     ("a.js", "jwt.sign({ id: 1, role: 2 }, 'VALUE')"),
@@ -175,6 +196,7 @@ OTHER_NAMES = """
     checksum etag commit request_id public_key publishableKey key_id client_id cache_key
     idempotencyKey next_page_token password_hash hashed_password token_address secret_name
     recaptcha_site_key author passenger cycle keyboard tokenizer_revision csrf_token monkey
+    tenant_key md5_password mot_de_passe_hache auth_request AUTH0_CLIENT TOKEN_MINT bypass
 """.split()  # noqa: SIM905
 LOOK_ALIKES = [
     ("a.py", "password = get_password(user2, cfg['db'])"),
@@ -200,6 +222,11 @@ LOOK_ALIKES = [
     ("cy.json", '{"resetPassword": "Ailosodycyfrinair"}'),
     ("a.go", "privateKey = secp256k1PrivKey"),
     ("a.yaml", "secret: tls-cert-<l10>"),
+    ("a.py", 'user, password = "<a20>", read()'),
+    ("a.py", 'API_KEYS = {"client_id": "<a20>"}'),
+    ("a.py", r"password = re.compile(r'\{([\w-]+)\}(.+)')"),
+    ("a.ts", "const Password = graphql.object<{ isSet: boolean }>()"),
+    ("a.js", "tokenEncryption: ['A128CBC-HS256']"),
     ("yarn.lock", 'auth-token: "<a40>"'),
 ]
 

@@ -156,6 +156,33 @@ def test_an_image_in_a_notebook_is_silent_and_printed_output_is_not():
     assert found(json.dumps({"data": output}, indent=1), "a.ipynb") == [(TOKEN, True)]
 
 
+def test_the_key_of_something_unknown_blocks_only_as_a_long_constant():
+    value = make("<a32>")
+    assert found(f'gadget_key = "{value}"') == [(value, False)]
+    assert found(f'GADGET_KEY = "{value}"') == [(value, True)]
+
+
+@pytest.mark.parametrize("shape", ["<a20>/<a22>=", "<a10>"])
+def test_a_password_for_a_real_host_blocks_even_if_short_or_with_a_slash(shape):
+    password = make(shape)
+    assert found(f'"rediss://:{password}@cache.acme.io:6380/0"') == [(password, True)]
+
+
+def test_a_web_token_that_says_it_is_a_mock_only_advises():
+    token = web_token(random.Random(0), source="local emulator")
+    assert found(f'x = "{token}"') == [(token, False)]
+
+
+def test_the_private_part_of_a_web_key_blocks():
+    public, private = make("<u43>"), make("<u43>", seed=1)
+    assert found(json.dumps({"kty": "EC", "x": public, "d": private})) == [(private, True)]
+
+
+def test_a_teams_webhook_blocks():
+    secret = make("<h32>/<h8>-<h4>-<h4>-<h4>-<h12>")
+    assert found(f'"https://a.webhook.office.com/b/IncomingWebhook/{secret}"') == [(secret, True)]
+
+
 def test_a_fingerprint_never_changes():
     assert fingerprint("abc") == "ba7816bf8f01cfea"
 

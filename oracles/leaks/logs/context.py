@@ -1,0 +1,97 @@
+"""What the code around a call says about the values in it."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+from oracles.leaks.logs import functions, vocabulary
+from oracles.leaks.logs.calls import Call, Source
+from oracles.leaks.logs.flow import Exposure
+from oracles.leaks.logs.names import Meaning
+from oracles.leaks.words import word_set, words_of
+
+_REACH = 1500
+
+_AUTHENTICATION = word_set("""
+    auth authenticated authentication authenticating authorization authorized bearer jwt oauth login
+    logged signin session password reset issued refresh refreshed credential connexion
+""")
+_LOGINS = re.compile(r"auth(?!ors?\b)|bearer|jwt|login|signin|password|credential|connexion")
+_USED_AS_MESSAGE = r"\.(?:subject|body|send|attach|html|Subject|Body)\b"
+_TAKES_A_PATH = re.compile(r"(?:open|link|path\.\w+|Path|chmod|[Ff]ile(?:Sync)?)\(([^()\n]{1,200})")
+_COUNT_FORMAT = re.compile(r"%d |\{\w*\} e-?mails")
+
+
+@dataclass(frozen=True)
+class Context:
+    source: Source
+    maskers: frozenset[str]
+    _places: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
+    """Where each pattern matches: one pass over the text serves every call in it."""
+
+    def weigh(self, exposure: Exposure, expression: str, call: Call) -> bool | None:
+        """True to block, False to advise, None to say nothing."""
+        if self._was_masked_before(expression, call):
+            return None
+        if exposure.meaning.is_certain:
+            return not (exposure.is_wrapped or self._stands_in(exposure.meaning, expression, call))
+        return None if exposure.is_wrapped else self._weigh_doubt(exposure.meaning, call)
+
+    def _weigh_doubt(self, meaning: Meaning, call: Call) -> bool | None:
+        said = self.source.text[call.opening : call.end]
+        is_credential = meaning.category.rule == vocabulary.CREDENTIAL
+        is_faint = meaning.word in vocabulary.FAINT
+        if is_credential and not is_faint and not _AUTHENTICATION.isdisjoint(words_of(said)):
+            return True
+        other_sense = vocabulary.OTHER_SENSES.get(meaning.word)
+        if other_sense is None:
+            return _is_announced(meaning.word, said) or (None if is_faint else False)
+        if not self._is_near(other_sense, call):
+            return True
+        # Code that parses requests has both kinds of token.
+        if is_credential and self._is_near(_LOGINS, call):
+            return _is_announced(meaning.word, said) and not other_sense.search(said.lower())
+        return None
+
+    def _is_near(self, pattern: re.Pattern[str], call: Call) -> bool:
+        if pattern not in self._places:
+            matches = pattern.finditer(self.source.text.lower())
+            self._places[pattern] = [match.start() for match in matches]
+        places = self._places[pattern]
+        return bisect_left(places, call.start - _REACH) < bisect_left(places, call.end + _REACH)
+
+    def _stands_in(self, meaning: Meaning, expression: str, call: Call) -> bool:
+        """Whether the code treats the value as a whole e-mail, a count, or the path of a key."""
+        text = self.source.text
+        around = text[max(0, call.start - _REACH) : call.end + _REACH]
+        if meaning.category.kind == "e-mail address":
+            if expression.endswith("emails") and _COUNT_FORMAT.search(text, call.opening, call.end):
+                return True
+            as_message = _standing_alone(expression) + _USED_AS_MESSAGE
+            return f"{expression}." in around and re.search(as_message, around) is not None
+        is_key = "priv" in expression.lower()
+        return is_key and any(expression in taken for taken in _TAKES_A_PATH.findall(around))
+
+    def _was_masked_before(self, expression: str, call: Call) -> bool:
+        """Whether the last assignment above the call is like `email = mask(email)`."""
+        above = self.source.code[max(0, call.start - _REACH) : call.start]
+        if "=" not in above:
+            return False
+        assignments = re.findall(_standing_alone(expression) + r" ?:?= ?(?!=)([\w.:]*\(?)", above)
+        if not assignments or not assignments[-1].endswith("("):
+            return False
+        *owners, function = re.split(r"[.:]+", assignments[-1])
+        return functions.is_masker(function, "".join(owners[-1:]), self.maskers)
+
+
+def _standing_alone(expression: str) -> str:
+    name = re.escape(expression)
+    # With the name before the look-behind, a search can skip straight to it.
+    return rf"{name}(?<![\w.]{name})"
+
+
+def _is_announced(word: str, said: str) -> bool:
+    """Whether the call gives the value its name, as in `"secret: %s"` or `{ id, secret }`."""
+    spelled = "[ _-]?".join(word)
+    label = rf"""\b{spelled}(?:["']? ?[:=]|["'],)|\{{(?:[\w ]*+,){{0,12}} {spelled}[, ]"""
+    return bool(word) and re.search(label, said, re.IGNORECASE) is not None
