@@ -86,15 +86,15 @@ def site_packages(program: Path) -> list[Path]:
 
 
 def view(tree: Tree, plan: Plan, project: Project) -> View:
-    assert plan.folder
+    folder = plan.folder or tree.root
     env = dict(plan.env)
-    env |= isolation.environment(tree, plan.folder, replace(project, env={**project.env, **env}))
+    env |= isolation.environment(tree, folder, replace(project, env={**project.env, **env}))
     plan = replace(plan, env=tuple(env.items()))
     python = Path(env["ORACLES_PYTHON"])
 
     paths = modules.in_tree(tree, project)
     packages = {top.name for top in modules.tops(paths).values() if not top.suffix}
-    needed = _third_party(paths, tree, plan.folder) if env["ORACLES_GUESSED"] else set()
+    needed = _third_party(paths, tree, folder) if env["ORACLES_GUESSED"] else set()
     # Not from the package's folder, where a `json.py` would hide the real one.
     probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
     answer = project.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
@@ -102,14 +102,14 @@ def view(tree: Tree, plan: Plan, project: Project) -> View:
     if lacking := sorted(needed.intersection(missing)):
         raise UnavailableError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
-            f"activate the project's, or run `{_cure(plan.folder, tree)}`"
+            f"activate the project's, or run `{_cure(folder, tree)}`"
         )
 
     search_path = [Path(entry) for entry in entries if os.path.isdir(entry)]
     # No type checker follows the import hook of an editable install, so it is told where it leads.
     hooked = [Path(each).parent.parent for each in places if each and each.endswith("/__init__.py")]
     roots = [each for each in dict.fromkeys([*search_path, *hooked]) if _is_own(each, tree)]
-    key = digest(repr((plan.program, plan.folder, python, version, entries, roots)))
+    key = digest(repr((plan.program, folder, python, version, entries, roots)))
     return View(plan, python, version, search_path, roots, folders.private(tree.cache / key))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from oracles.system.process import Completed
 _FIXED = (
     *("--no-pretty", "--no-color-output", "--hide-error-context", "--error-summary"),
     *("--show-error-codes", "--show-column-numbers", "--show-error-end", "--soft-error-limit=-1"),
+    "--show-traceback",
     *("--no-install-types", "--interactive"),  # Never pip.
 )
 """These come last, to overrule the config and the project's `args`."""
@@ -35,6 +36,7 @@ _ERROR = re.compile(
     re.MULTILINE,
 )
 _SUMMARY = re.compile(r"^(?:Success: no issues found|Found (\d+) errors? in )", re.MULTILINE)
+_EXCEPTION = re.compile(r"^(?:\w+\.)*[A-Z]\w+: .*", re.MULTILINE)
 _BLOCKED = "(errors prevented further checking)"
 _NAMED_TWICE = "Source file found twice under different module names"
 
@@ -125,19 +127,24 @@ def _targets(
 def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) -> Iterator[Finding]:
     plan = view.plan
     assert plan.folder
-    source = plan.folder / "src"
-    is_root = source.is_dir() and not (source / "__init__.py").exists()
-    # Otherwise the project's own code would be missing, or count as a library without types.
-    roots = [dict(plan.env).get("MYPYPATH") or project.env.get("MYPYPATH"), *view.roots]
-    search_path = os.pathsep.join(map(str, filter(None, [*roots, is_root and source])))
-    plan = replace(plan, env=(*plan.env, ("MYPYPATH", search_path)))
-
     listing = view.cache / "targets"
+    inherited = dict(plan.env).get("MYPYPATH") or project.env.get("MYPYPATH")
+
+    def run(roots: Sequence[Path], *args: str) -> Completed:
+        # Otherwise the project's own code would be missing, or count as a library without types.
+        search_path = os.pathsep.join(filter(None, [inherited, *map(str, roots)]))
+        env = (*plan.env, ("MYPYPATH", search_path))
+        return project.run(replace(plan, env=env), *args, f"@{listing}")
+
+    source = plan.folder / "src"
+    roots = view.roots if (source / "__init__.py").exists() else [*view.roots, source]
     for group in modules.without_clashes(targets):
         listing.write_bytes(b"\n".join(os.fsencode(tree.root / path) for path in group))
-        completed = project.run(plan, f"@{listing}")
+        completed = run(roots)
         if _NAMED_TWICE in completed.text:
-            completed = project.run(plan, "--explicit-package-bases", f"@{listing}")
+            # A folder without `__init__.py` is imported as a package, perhaps `src` itself.
+            bases = view.roots if '"src.' in completed.text else roots
+            completed = run(bases, "--explicit-package-bases")
         # A module that is only imported was perhaps not looked at before, so its debt seems new.
         wanted = set(group)
         yield from (f for f in _findings(completed, tree, plan) if f.blinding or f.path in wanted)
@@ -145,6 +152,10 @@ def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) ->
 
 def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]:
     assert plan.folder
+    if "INTERNAL ERROR" in completed.complaint or "Traceback (most" in completed.complaint:
+        # The cause, such as an import that a plugin could not make, comes last.
+        causes = _EXCEPTION.findall(f"{completed.text}\n{completed.complaint}")
+        raise replace(completed, stderr="".join(causes[-1:]).encode() or completed.stderr).failure()
     summary = _SUMMARY.search(completed.text)
     errors = list(_ERROR.finditer(completed.text))
     blocked = _BLOCKED in completed.text

@@ -12,11 +12,11 @@ from typing import Any
 from oracles.checks.oracle import TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.python import configs, environments, modules
-from oracles.checks.python.environments import Environment
+from oracles.checks.python.environments import Environment, View
 from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
+from oracles.core.place import Place, column_in_characters
 from oracles.system import files, folders, tools
 
 _BASED = "basedpyright"
@@ -65,20 +65,16 @@ def _command(program: Path, project: Project) -> list[Path]:
 
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    assert plan.program
-    view = environments.view(tree, plan, project)
-    # It would read the `.pth` files of a configured `venv` by itself, and so leave the tree. Where
-    # it does not find that one, it asks the Python on PATH.
-    args = ["--outputjson", "--venvpath", str(folders.private(view.cache / "empty"))]
-    env = (*view.plan.env, ("PATH", f"{view.python.parent}{os.pathsep}{project.env['PATH']}"))
-    if plan.program.name == _BASED:
-        # It rewrites the project's baseline whenever an error in it is mended.
-        args += ["--baselinefile", str(view.cache / "no-baseline.json")]
-    completed = project.run(replace(view.plan, env=env), *args)
-    rows = json.loads(completed.expect({0, 1}).text)["generalDiagnostics"]
-    if completed.status and not rows:
+    completed = project.run(_in_view(environments.view(tree, plan, project), project))
+    report = json.loads(completed.expect({0, 1}).text)
+    rows = report["generalDiagnostics"]
+    # basedpyright carries on without a config that it cannot read.
+    if (completed.status and not rows) or "could not be parsed" in completed.complaint:
         raise completed.failure()
     own = {*modules.in_tree(tree, project)}
+    is_written = any(path in own for path in tree.touched)
+    if tree.changes and is_written and not report["summary"]["filesAnalyzed"]:
+        raise UnavailableError("it found no file to check; mend `include` in its config")
     for row in rows:
         path = tree.relative(row["file"], tree.root)
         if path in own and (severity := _SEVERITIES.get(row["severity"])):
@@ -88,12 +84,27 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
             yield Finding("pyright", rule, path, place, message, severity=severity)
 
 
+def _in_view(view: View, project: Project) -> Plan:
+    plan = view.plan
+    assert plan.program
+    # It would read the `.pth` files of a configured `venv` by itself, and so leave the tree. Where
+    # it does not find that one, it asks the Python on PATH.
+    args = ["--outputjson", "--venvpath", str(folders.private(view.cache / "empty"))]
+    if plan.program.name == _BASED:
+        # It rewrites the project's baseline whenever an error in it is mended.
+        args += ["--baselinefile", str(view.cache / "no-baseline.json")]
+    env = {**project.env, **dict(plan.env)}
+    unseen = [str(root) for root in view.roots if root not in (plan.folder, *view.search_path)]
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), *unseen]))
+    env["PATH"] = os.pathsep.join([str(view.python.parent), env["PATH"]])
+    return replace(plan, args=(*plan.args, *args), env=tuple(env.items()))
+
+
 def _place(span: dict[str, Any], file: Path) -> Place:
     lines = files.text_or_empty(file).split("\n")
 
     def position(line: int, character: int) -> tuple[int, int]:
-        units = "".join(lines[line : line + 1]).encode("utf-16-le")[: 2 * character]
-        return line + 1, len(units.decode("utf-16-le", errors="ignore")) + 1
+        return line + 1, column_in_characters(lines, line + 1, character + 1, "utf-16-le")
 
     return Place(*position(**span["start"]), *position(**span["end"]))
 

@@ -15,7 +15,7 @@ from oracles.checks.project import Plan, Project
 from oracles.checks.python import modules
 from oracles.checks.tree import Tree
 from oracles.core.change import Source
-from oracles.core.errors import UnavailableError
+from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.place import Place
 from oracles.system import files
@@ -23,6 +23,7 @@ from oracles.system import files
 _INVALID_INPUT, _DEAD_CODE = 1, 3
 
 _ROW = re.compile(r"(?P<path>.+?):(?P<line>\d+): (?P<message>.+) \(\d+% confidence.*\)")
+_UNPARSED = re.compile(r"^Error: Could not read file (.+?\.py) - |^(.+?\.py):", re.MULTILINE)
 _UNUSED = re.compile(r"unused (?P<kind>\w+) '(?P<name>\w+)'")
 _KINDS = {"function", "method", "property", "class"}
 """Imports and variables are ruff's, and attributes are mostly read from elsewhere."""
@@ -86,13 +87,16 @@ def _scan(
         return
     env = (*isolation.environment(tree, tree.root, project).items(), *plan.env)
     completed = project.run(replace(plan, env=env), "--", *texts)
-    unparsed = [path for path in texts if f"\n{path}:" in f"\n{completed.complaint}"]
+    named = ("".join(each) for each in _UNPARSED.findall(completed.complaint))
+    unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:
         raise UnavailableError(
             f"it cannot parse {unparsed[0]}; mend that, or if the syntax is only too new for it, "
             "install vulture in the project's .venv"
         )
-    completed.expect({_DEAD_CODE} if completed.text else {_INVALID_INPUT} if unparsed else {0})
+    if completed.status != (_DEAD_CODE if completed.text else _INVALID_INPUT if unparsed else 0):
+        # Not a crash, which would block: this oracle only advises.
+        raise OraclesError(str(completed.failure()))
     for line in completed.text.splitlines():
         row = _ROW.fullmatch(line)
         if row is None:
