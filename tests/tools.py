@@ -20,7 +20,9 @@ _NPM_PACKAGES = {
     "oxlint": "oxlint",
     "prettier": "prettier",
     "tsc": "typescript",
+    "tsc@5": "typescript-5",
 }
+"""Each tool's folder in `node_modules`. An older version is installed under an alias."""
 
 _RUSTUP_PROXIES = {"cargo", "cargo-clippy", "rustc", "rustfmt"}
 # Under a scratch HOME, a proxy would find no toolchain and set out to download one.
@@ -55,6 +57,10 @@ def provide(box, *names, package="."):
 
 @cache
 def _locate(name):
+    if name.startswith("tsc"):
+        # Either version may have won the name in `.bin`.
+        program = _NODE_MODULES / _NPM_PACKAGES[name] / "bin/tsc"
+        return program if program.exists() else None
     found = shutil.which(name, path=os.pathsep.join([*map(str, _FOLDERS), *os.get_exec_path()]))
     if found and name in _RUSTUP_PROXIES:
         # A proxy is there even when the component behind it is not.
@@ -67,8 +73,43 @@ def _locate(name):
 def _link_package(box, name, program, modules):
     box.put(".git/info/exclude", "node_modules\n")
     package = _NPM_PACKAGES[name]
-    links = {modules / ".bin" / name: program.resolve(), modules / package: _NODE_MODULES / package}
+    links = {
+        modules / ".bin" / program.name: program.resolve(),
+        modules / package.removesuffix("-5"): _NODE_MODULES / package,
+    }
     for link, target in links.items():
         if target.exists() and not link.is_symlink():
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(target)
+
+
+def link_workspace(box, root=None, **folders):
+    """Links a workspace's own packages into its `node_modules`, as `npm install` does."""
+    scope = (root or box.root) / "node_modules/@acme"
+    scope.mkdir(parents=True, exist_ok=True)
+    for name, folder in folders.items():
+        (scope / name).symlink_to(f"../../{folder}")
+
+
+def nested_worktree(box):
+    """A new worktree where Claude Code makes them, inside the main checkout."""
+    box.commit({".claude/.gitignore": "worktrees\n"})
+    box.git("worktree", "add", "--quiet", ".claude/worktrees/w")
+    return box.root / ".claude/worktrees/w"
+
+
+def endings(report):
+    return [(each["status"], each["reason"]) for each in report["outcomes"]]
+
+
+def skip_reason(report):
+    """Why the one oracle of a report without findings was skipped."""
+    assert (report["findings"], report["status"]) == ([], 0)
+    (reason,) = [reason for status, reason in endings(report) if status == "skipped"]
+    return reason
+
+
+def contents(folder):
+    """Every file below `folder`, the ignored ones too, to show that a run left no trace."""
+    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return {f: f.read_bytes() for f in files if ".git" not in f.parts and not f.is_symlink()}

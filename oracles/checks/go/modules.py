@@ -1,5 +1,6 @@
 """Which Go modules a change can break."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -26,6 +27,23 @@ def replacing(module: Path, tree: Tree, project: Project) -> list[Path]:
         for manifest in tree_files.named(tree, "go-vet", project, "go.mod")
         if module in _folders(_REPLACEMENT, manifest, project)
     ]
+
+
+def detach(workspace: Path, copy: Tree, project: Project) -> None:
+    """Lets the go.work of a private copy find what lies outside it, and write only inside it."""
+
+    def anchored(word: re.Match[str]) -> str:
+        name = word[1] or word[2]
+        live = copy.live / workspace.parent.relative_to(copy.root)
+        target = Path(os.path.normpath(live / name))
+        leaves = name.startswith("..") and not target.is_relative_to(copy.live)
+        return json.dumps(str(target), ensure_ascii=False) if leaves else word[0]
+
+    sums = workspace.with_name("go.work.sum")
+    texts = {workspace: _WORD.sub(anchored, project.text(workspace)), sums: project.text(sums)}
+    for file, text in texts.items():
+        file.unlink(missing_ok=True)  # An ignored one is a link to the user's own.
+        file.write_text(text)
 
 
 def _folders(directive: re.Pattern[str], file: Path, project: Project) -> list[Path]:

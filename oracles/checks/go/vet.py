@@ -56,6 +56,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
         with tree_files.private_copy(tree, project) as copy:
             workspace = copy.locate(config)
             members = modules.used_by(workspace, project)
+            modules.detach(workspace, copy, project)
             yield from _vet(workspace.parent, members, workspace, copy, plan, project)
     elif tree.locate(config.with_name("go.mod")).exists():
         module = tree.locate(config.parent)

@@ -22,6 +22,8 @@ _NOT_FOUND = "TS2307"
 _NOT_BUILT = "TS6305"
 _NOT_PORTABLE = {"TS2742", "TS2883"}
 """A type "cannot be named" when its package lies behind a link, as they all do in a copy."""
+_STALE = (".next/", ".nuxt/")
+"""A framework's own output is only as fresh as its last run, and no copy holds it."""
 
 
 def _plan(path: str, project: Project) -> Plan | None:
@@ -83,8 +85,12 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding | Pro
     for finding in dict.fromkeys(found):
         if finding.rule == _NOT_BUILT:
             yield Problem(f"a referenced project could not be built: {finding.message}")
-        elif finding.rule not in _NOT_PORTABLE:
+        elif finding.rule not in _NOT_PORTABLE and not _is_stale(finding):
             yield finding
+
+
+def _is_stale(finding: Finding) -> bool:
+    return not finding.blinding and any(f"/{each}" in f"/{finding.path}" for each in _STALE)
 
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
