@@ -1,14 +1,11 @@
 """The tree that a whole-project tool is run on."""
 
 import os
-from collections.abc import Sequence
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oracles.core.change import Source
-
-from oracles.core.change import Change
+from oracles.core.change import Change, Source
 
 
 @dataclass(frozen=True)
