@@ -58,6 +58,7 @@ CATEGORIES = (
         "phone number",
         """
         phone phonenumber phoneno phonenum telephone telephonenumber mobilenumber cellphone
+        telephoneportable telephonemobile telephonefixe telmobile telfixe
         cellnumber mobileno mobilenum msisdn
         numtel numerotel numerodetel numeroportable numerodeportable telportable
         """,
@@ -69,6 +70,7 @@ CATEGORIES = (
         PERSONAL_DATA,
         "social security number",
         """
+        ssnnumber
         ssn socialsecurity socialsecuritynumber nir nss numsecu numerosecu numerodesecu
         securitesociale numeross numss nationalinsurancenumber
         """,
@@ -191,6 +193,7 @@ OTHER_SENSES = {
         "token jeton": (
             r"lex(?:e[rm]|ing|ical)|tokeni[sz]|(?<!arg)pars(?:er|ing)|grammar|syntax|unexpected"
             r"|vocab|paginat|cursor|stream|cancel|tokens\b|jetons\b|for token\b|contextvar|\bmio\b"
+            r"|next.?page|\bparsed\b|continuation"
             r"|token[.:]+(?:type|kind|text|pos|line|start|symbol)|erc-?20|\bmint|\bswap|\bnlp\b"
         ),
         "pwd": r"cwd|dir|path|folder|ftp|environ|getenv|\.env",

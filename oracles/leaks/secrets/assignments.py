@@ -72,7 +72,9 @@ _QUOTED = (
 _BARE = r"""(?P<value>[^\s"'`\\]{8,2000}+)"""
 
 # Where a value without quotes ends before the next blank: a query, a connection string, a tag.
-_BARE_END = re.compile(r"&(?:amp;)?[a-z_]{2,}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>")
+_BARE_END = re.compile(
+    r"&(?:amp;)?[a-z_]{2,}=|(?<=[\w-]{16})&\w{1,30}=|;[A-Za-z ]{4,}(?:=|$)|</|\]\]>"
+)
 _EXPRESSION = re.compile(
     r"""
     [!&*$@(\[{<]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*
@@ -86,6 +88,7 @@ _EXPRESSION = re.compile(
 _SETTING = re.compile(r"(?:^ *|\n *|ENV |--|login \S+ )[\w-]+\Z")
 _PLAIN = re.compile(r"[\w+/=.~-]+")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_DIGEST = re.compile("[0-9a-f]+")
 _AWS_SECRET_NAME = re.compile(r"aws.*secret|secret.?access.?key", re.IGNORECASE)
 _AWS_SECRET = re.compile(r"(?=.*[A-Z])[A-Za-z0-9+/]{40}")
 
@@ -218,7 +221,8 @@ def _judge_key(name: str, named: Meaning, value: str) -> Evidence | None:
     if _UUID.fullmatch(value) and not is_specific_token:
         return Evidence.DOUBTFUL
     # A constant is a setting, where a variable or a field is more often a record's id.
-    if named is Meaning.UNKNOWN_KEY and not (name.isupper() and len(value) >= 32):
+    is_setting = name.isupper() and len(value) >= 32 and not _DIGEST.fullmatch(value)
+    if named is Meaning.UNKNOWN_KEY and not is_setting:
         return Evidence.DOUBTFUL
     return Evidence.LIKELY
 

@@ -29,41 +29,42 @@ _FRENCH_KEYS = word_set("cle clef")
 
 # With one of these, a key or a token unlocks something.
 _UNLOCKING = word_set("""
-    api access acces account admin aes app application bot chiffrement client consumer crypto
-    decryption deploy encrypt encryption fernet hmac jwt licence license master oauth personal
-    priv private privee refresh service session shared sign signature signing subscription webhook
+    acces access account admin aes api app application bot chiffrement client consumer crypto
+    decryption deploy encrypt encryption fernet hmac jwt licence license master oauth paiement
+    payment personal priv private privee refresh service session shared sign signature signing
+    subscription webhook
 """)
 # With one of these, it does so whatever else the name says.
 _DECISIVE = _SECRETS | word_set("api azure private secret slack")
 # With one of these, it identifies something.
 _IDENTIFYING = word_set("""
-    mint program primaire
     anti antiforgery asset bucket build cache cancel cancellation column commit composite
     continuation contract correlation csrf cursor dedup dedupe device dkim doc entity etag event
     field file foreign git gpg hash host i18n idempotence idempotency image index issue item job
-    lock lookup map marker message next node object page pagination paging partition pgp previous
-    primary project query range record recv request restore resume routing row s3 search shard
-    site sort storage sync task trace translation unique upload verification verify websocket xsrf
+    lock lookup map marker message mint next node object page pagination paging partition pgp
+    previous primaire primary program project query range record recv request restore resume routing
+    row s3 search shard site sort storage sync task trace translation unique upload verification
+    verify websocket xsrf
 """)
 _KEYED = word_set("""
-    article block category channel chunk customer experiment feature flag folder group kms layout
-    locale member menu metric order org parent post product report resource room route schema
-    segment slot stream table tag team tenant thread topic variant widget
+    article block category channel chunk content customer document experiment feature flag folder
+    group kms layout locale member menu metric order org parent post product report resource room
+    route schema segment slot stream table tag team tenant thread topic transaction variant widget
 """)
 # With one of these, nothing is secret.
 _OPEN = word_set("""
-    anon dummy encrypted example exemple fake hashed invalid mock placeholder pub public publique
-    publishable sample sealed hache chiffre empreinte
+    anon chiffre dummy empreinte encrypted example exemple fake hache hashed invalid mock
+    placeholder pub public publique publishable sample sealed
 """)
 # Before the telling word, one of these makes the value its digest: `md5_password`.
 _DIGESTS = word_set("checksum digest hash md sha")
 # After the telling word, one of these makes the name about a secret: `token_url`, `key_id`.
 _ABOUT = word_set("""
-    address alg algorithm alias alphabet arn chars characters charset checksum code commit digest
-    dir domain endpoint etag field file fingerprint format guid hash header hint id identifier ids
-    label length md message name names nonce param path pattern policy prefix re ref regex
-    revision salt sha sid suffix template thumbprint type uid uri url user
-    username uuid version algorithms enc expr methods regexp state types
+    address alg algorithm algorithms alias alphabet arn characters chars charset checksum code
+    commit digest dir domain enc endpoint etag expr field file fingerprint format guid hash header
+    hint id identifier ids label length md message methods name names nonce param path pattern
+    policy prefix re ref regex regexp revision salt sha sid state suffix template thumbprint type
+    types uid uri url user username uuid version
 """)
 
 # After the telling word, these leave a name as telling as it was: `auth_string`, `token_prod`.
@@ -79,8 +80,8 @@ def meaning(name: str) -> Meaning | None:
         if words[position] in _ABOUT:
             return None
         if found := _meaning_of(words, position):
-            is_digest = words[0] in _DIGESTS and words[position] not in _KEY_ENDINGS
-            return None if is_digest else found
+            is_digest = not _DIGESTS.isdisjoint(words[:position])
+            return None if is_digest and words[position] not in _KEY_ENDINGS else found
     return None
 
 

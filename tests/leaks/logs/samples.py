@@ -36,6 +36,7 @@ SENSITIVE = [
     *("email", "user email", "phone number", "ssn", "iban", "card number", "date of birth"),
     *("last name", "home address", "password", "api key", "access token", "client secret"),
     *("mot de passe", "courriel", "numero secu", "date de naissance", "prenom", "iban client"),
+    *("telephone portable", "tel mobile", "ssn number", "jeton api", "stripe key"),
 ]
 HARMLESS = [
     *("email count", "has password", "masked email", "password hash", "token type", "address"),

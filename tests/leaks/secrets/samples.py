@@ -133,6 +133,7 @@ ASSIGNMENTS = [
     ("a.sh", 'run "${NAME:-VALUE}"'),
     ("a.sh", "deploy --NAME VALUE --force"),
     ("a.sh", 'curl "https://api.acme.io/v1?NAME=VALUE&page=2"'),
+    ("a.js", "fetch(`https://api.acme.io/v1?NAME=VALUE&q=${query}`)"),
     ("Dockerfile", "ENV NAME VALUE"),
     ("Makefile", "NAME ?= VALUE"),
 ]
@@ -227,6 +228,7 @@ LOOK_ALIKES = [
     ("a.py", r"password = re.compile(r'\{([\w-]+)\}(.+)')"),
     ("a.ts", "const Password = graphql.object<{ isSet: boolean }>()"),
     ("a.js", "tokenEncryption: ['A128CBC-HS256']"),
+    ("a.py", 'CONTENT_KEY = "<h64>"'),
     ("yarn.lock", 'auth-token: "<a40>"'),
 ]
 
