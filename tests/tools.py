@@ -113,3 +113,9 @@ def contents(folder):
     """Every file below `folder`, the ignored ones too, to show that a run left no trace."""
     files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {f: f.read_bytes() for f in files if ".git" not in f.parts and not f.is_symlink()}
+
+
+def package(name):
+    """The folder of an npm package that brings data rather than a program."""
+    find("prettier")  # They are installed together.
+    return _NODE_MODULES / name

@@ -48,6 +48,8 @@ class Formatter(Oracle):
     """The text as it should be, or `None` if it does not parse."""
     command: str
     """What to run on a file to format it."""
+    screen: tuple[str, ...] = ()
+    """The options with which it takes many files, writes none, and names those that it would."""
 
 
 @dataclass(frozen=True, kw_only=True)

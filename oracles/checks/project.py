@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,9 @@ from oracles.system import files, folders, git, process, tools
 from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
+
+Watcher = Callable[[str, int], AbstractContextManager[None]]
+"""Is entered with an oracle's name and a number of files, for as long as it works on those."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Project:
     """Where the files to judge differ from those on the disk, as the index may."""
     from_scratch: bool = False
     """Everything counts as new."""
+    watch: Watcher = lambda oracle, files: nullcontext()
     _memos: dict[object, object] = field(default_factory=dict)
 
     @property

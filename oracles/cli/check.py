@@ -12,19 +12,25 @@ import typer
 
 from oracles.checks import registry
 from oracles.checks.project import Project
+from oracles.cli import progress
 from oracles.config.schema import suggestion
+from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Tempo
+from oracles.core.finding import Tempo, Verdict
 from oracles.engine import workspace
 from oracles.engine.judge import enabled, judge
 from oracles.engine.selection import Selection, select, unstaged
-from oracles.report import json, text
+from oracles.report import github, gitlab, json, lines, sarif, text
+from oracles.report.report import Report
 from oracles.state.ledger import Ledger
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+    GITLAB = "gitlab"
 
 
 class Depth(StrEnum):
@@ -32,7 +38,13 @@ class Depth(StrEnum):
     STOP = "stop"
 
 
-_RENDERERS = {Format.TEXT: text.render, Format.JSON: json.render}
+_RENDERERS = {
+    Format.TEXT: text.render,
+    Format.JSON: json.render,
+    Format.SARIF: sarif.render,
+    Format.GITHUB: github.render,
+    Format.GITLAB: gitlab.render,
+}
 
 
 def check(
@@ -62,12 +74,12 @@ def check(
         raise OraclesError("choose one of --base, --staged and --all")
     if base == "":
         raise OraclesError("--base needs a branch or a commit")
-    with closing(Ledger("", os.environ)) as ledger:
+    with closing(Ledger("", os.environ)) as ledger, progress.shown() as watch:
         project = _project(paths or [], rules or [], ledger)
         pace = Tempo[tempo.name]
         oracles = enabled(project, pace, _names(only, [*registry.NAMES, *project.settings.oracles]))
         changes, unread = select(Selection(paths or (), base, staged, everything), project)
-        project = replace(project, from_scratch=everything or project.git is None)
+        project = replace(project, from_scratch=everything or project.git is None, watch=watch)
         if staged and changes:
             project = replace(project, overlay=unstaged(project))
         try:
@@ -75,8 +87,23 @@ def check(
         finally:
             # After Ctrl-C, this keeps the other threads from starting anything more.
             project.deadline.abandoned.set()
-    print(_RENDERERS[output](verdict))
+    if rendered := _RENDERERS[output](_report(verdict, changes, project)):
+        print(rendered)
+    if output in (Format.SARIF, Format.GITLAB):
+        # These go to a file, and a job's log should still say why it failed.
+        for line in lines.troubles(verdict.outcomes).values():
+            print(f"oracles: {line}", file=sys.stderr)
     raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
+
+
+def _report(verdict: Verdict, changes: list[Change], project: Project) -> Report:
+    judged = {**project.overlay, **{change.path: change.after for change in changes}}
+    sources = {
+        path: judged.get(path) or Source(path, project.text(project.root / path))
+        for path in {finding.path for finding in verdict.findings}
+    }
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return Report(verdict, sources, colour and os.environ.get("TERM") != "dumb")
 
 
 def _project(paths: list[Path], rule_dirs: list[Path], ledger: Ledger) -> Project:

@@ -1,5 +1,8 @@
 """When a formatter has a say: only on a file that is new, or was formatted when it last parsed."""
 
+import contextlib
+import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,10 +14,12 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
 from oracles.core.place import Place
 from oracles.engine import tasks
-from oracles.engine.run import Run
+from oracles.engine.run import Batch, Run
 from oracles.system import files
 
 RULE = "unformatted"
+
+_PLAIN = re.compile(r"[\w.][\w./-]*", re.ASCII)
 
 
 def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
@@ -33,12 +38,41 @@ def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
 
 
 def judge(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
+    tidy = _screened([change.after for change in changes if change.after], run)
+    changes = [change for change in changes if change.after not in tidy]
     proposals = tasks.each(lambda change: reformatted(change, run), changes)
     return [
         _finding(run.oracle, change.after, proposal)
         for change, proposal in zip(changes, proposals, strict=True)
         if change.after and proposal
     ]
+
+
+def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
+    """Those that a run on many files at once shows to be formatted. Most are."""
+    if not run.oracle.screen or len(sources) == 1:
+        return set()
+
+    def screen(batch: Batch) -> set[Source]:
+        plan, group = batch
+        folder = plan.folder or run.project.root
+        names = {s: os.path.relpath(run.project.root / s.path, folder) for s in group}
+        # Any other character might be read as part of a glob or an option, or be printed escaped.
+        names = {
+            s: name for s, name in names.items() if _PLAIN.fullmatch(name) and run.project.holds(s)
+        }
+        if not names:
+            return set()
+        with contextlib.suppress(OraclesError):
+            arguments = (*run.oracle.screen, *names.values())
+            completed = run.call(lambda project: project.run(plan, *arguments), plan)
+            said = completed.text + completed.complaint
+            tidy = {source for source, name in names.items() if name not in said}
+            if completed.status == 0 or (completed.status == 1 and len(tidy) < len(names)):
+                return tidy
+        return set()
+
+    return set().union(*tasks.each(screen, run.batches(sources)))
 
 
 def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -> bool:

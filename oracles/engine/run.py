@@ -3,7 +3,8 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
@@ -22,6 +23,9 @@ from oracles.state.cache import Cache, digest
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound=Oracle)
 
+Batch = tuple[Plan, list[Source]]
+
+_BATCH = 200
 _TEXT_SECONDS = 60
 _TREE_SECONDS = 600
 
@@ -56,6 +60,18 @@ class Run(Generic[Shape]):
                 return replace(plan, args=args, env=env)
         return None
 
+    def batches(self, sources: Iterable[Source]) -> list[Batch]:
+        """The texts that it applies to, in groups that one run can take."""
+        by_plan: defaultdict[Plan, list[Source]] = defaultdict(list)
+        for source in dict.fromkeys(sources):
+            if plan := self.plan(source.path):
+                by_plan[plan].append(source)
+        return [
+            (plan, group[start : start + _BATCH])
+            for plan, group in by_plan.items()
+            for start in range(0, len(group), _BATCH)
+        ]
+
     def call(self, work: Callable[[Project], T], plan: Plan, sources: Sequence[Source] = ()) -> T:
         """Does the oracle's `work` within its time, unless the result for `sources` is known."""
         deadline = self.project.deadline.within(self._timeout)
@@ -63,7 +79,8 @@ class Run(Generic[Shape]):
 
         def compute() -> T:
             try:
-                return work(project)
+                with project.watch(self.oracle.name, len(sources)):
+                    return work(project)
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 if plan.program is None:
                     raise

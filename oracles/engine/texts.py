@@ -1,20 +1,16 @@
 """Runs an oracle that reads texts on both sides of some changes, and keeps what is new."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from oracles.checks.oracle import Problem, TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.project import Project
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Status
 from oracles.core.newness import new_findings
 from oracles.engine import tasks
-from oracles.engine.run import Run, masked
-
-_BATCH = 200
+from oracles.engine.run import Batch, Run, masked
 
 _Found = dict[Source, list[Finding]]
-_Batch = tuple[Plan, list[Source]]
 
 
 def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
@@ -45,21 +41,13 @@ def _is_due(finding: Finding, run: Run[TextOracle]) -> bool:
 
 def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
     """Adds to `found` what is not there yet. Returns the texts that could not be judged."""
-    by_plan: defaultdict[Plan, list[Source]] = defaultdict(list)
-    for source in dict.fromkeys(filter(None, sources)):
-        if source not in found and (plan := run.plan(source.path)):
-            by_plan[plan].append(source)
-    batches = [
-        (plan, group[start : start + _BATCH])
-        for plan, group in by_plan.items()
-        for start in range(0, len(group), _BATCH)
-    ]
+    batches = run.batches(source for source in sources if source and source not in found)
     for result in tasks.each(lambda batch: _inspect(batch, run), batches):
         found |= result
-    return {source for group in by_plan.values() for source in group if source not in found}
+    return {source for _, group in batches for source in group if source not in found}
 
 
-def _inspect(batch: _Batch, run: Run[TextOracle]) -> _Found:
+def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
     plan, sources = batch
     by_path = {source.path: source for source in sources}
 

@@ -74,8 +74,7 @@ def _rewritten(written: Source, formatted: Source, room: int) -> str:
     indexes = sorted({min(max(index, 0), max(last, 0)) for span in spans for index in span})
     rows = "\n".join(f"{index + 1}\t{formatted.lines[index]}" for index in indexes)
     if len(rows) < room:
-        around = "\n".join(formatted.lines[max(0, indexes[0] - 1) : indexes[-1] + 2])
-        text = f"The file was then reformatted. These lines now read:\n{mask(rows, around)}"
+        text = f"The file was then reformatted. These lines now read:\n{mask(rows, formatted.text)}"
         if len(text) <= room:
             return text
     return (

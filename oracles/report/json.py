@@ -1,12 +1,13 @@
-"""A verdict for a program. Fields may be added, but never removed or renamed."""
+"""A report for a program. Fields may be added, but never removed or renamed."""
 
 import json
 from dataclasses import asdict
 
-from oracles.core.finding import Verdict
+from oracles.report.report import Report
 
 
-def render(verdict: Verdict) -> str:
+def render(report: Report) -> str:
+    verdict = report.verdict
     findings = [
         {
             "oracle": finding.oracle,

@@ -23,6 +23,14 @@ def finding_line(finding: Finding) -> str:
     )
 
 
+def qualified(finding: Finding) -> str:
+    return f"{finding.oracle}/{finding.rule}"
+
+
+def explained(finding: Finding) -> str:
+    return f"{finding.message}\n{finding.remedy}".strip()
+
+
 def troubles(outcomes: Iterable[Outcome]) -> dict[str, str]:
     """For each reason why oracles did not run, a line that says so."""
     names: defaultdict[tuple[Status, str], list[str]] = defaultdict(list)

@@ -1,16 +1,58 @@
-"""A verdict for a person at a terminal."""
+"""A report for a person at a terminal."""
 
-from oracles.core.finding import Status, Verdict
+import unicodedata
+from collections.abc import Iterator
+
+from oracles.core.finding import Finding, Status, Verdict
 from oracles.report.lines import counted, finding_line, plain, troubles
+from oracles.report.report import Report
+
+_RED, _YELLOW, _GREEN, _DIM = "1;31", "1;33", "1;32", "2"
+_WIDTH = 120
+_LEAD = 40
+"""How much of a very long line is shown before the place of the finding."""
 
 
-def render(verdict: Verdict) -> str:
+def render(report: Report) -> str:
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if report.colour else text
+
     lines = []
+    verdict = report.verdict
     for finding in verdict.findings:
-        lines.append(finding_line(finding))
+        style = _RED if finding.blocks else _YELLOW
+        lines.append(paint(finding_line(finding), style))
+        for gutter, text in _excerpt(finding, report):
+            lines.append(
+                paint(f"{gutter:>5} |", _DIM) + " " + (text if gutter else paint(text, style))
+            )
         if finding.remedy:
             lines.append(f"  {plain(finding.remedy)}")
-    return "\n".join([*lines, *troubles(verdict.outcomes).values(), _summary(verdict)])
+    lines += [paint(line, _YELLOW) for line in troubles(verdict.outcomes).values()]
+    style = _RED if verdict.blocks or verdict.failed else _GREEN
+    return "\n".join([*lines, paint(_summary(verdict), style)])
+
+
+def _excerpt(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
+    line, columns_hold = report.line(finding)
+    if not line.strip():
+        return
+    place = finding.place
+    column = place.column - 1
+    start = max(0, column - _LEAD) if columns_hold and len(line) > _WIDTH else 0
+    shown = "".join(each if each.isprintable() else " " for each in line[start : start + _WIDTH])
+    yield str(place.line), shown
+    if columns_hold:
+        end = place.end_column - 1 - start if place.end_line == place.line else len(shown)
+        lead, flagged = shown[: column - start], shown[column - start : end]
+        yield "", " " * _cells(lead) + "^" * max(1, _cells(flagged))
+
+
+def _cells(text: str) -> int:
+    widths = (
+        unicodedata.east_asian_width(each) for each in text if not unicodedata.combining(each)
+    )
+    return sum(2 if width in "WF" else 1 for width in widths)
 
 
 def _summary(verdict: Verdict) -> str:

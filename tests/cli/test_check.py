@@ -24,7 +24,10 @@ def test_it_reports_what_is_new_since_head_untracked_files_included(box):
     )
     assert {(each["status"], each["reason"]) for each in report["outcomes"]} == {("ran", None)}
     assert box.oracles("check", "a.py").stdout == (
-        "a.py:1:7 F821 Undefined name `fresh`\n1 blocking finding.\n"
+        "a.py:1:7 F821 Undefined name `fresh`\n"
+        "    1 | print(fresh)\n"
+        "      |       ^^^^^\n"
+        "1 blocking finding.\n"
     )
 
 

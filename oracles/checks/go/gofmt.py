@@ -28,4 +28,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text
 
 
-FORMATTER = Formatter(name="gofmt", plan=_plan, format=_format, command="gofmt -w")
+FORMATTER = Formatter(name="gofmt", plan=_plan, format=_format, command="gofmt -w", screen=("-l",))

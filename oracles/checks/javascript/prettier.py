@@ -35,4 +35,10 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text
 
 
-FORMATTER = Formatter(name="prettier", plan=_plan, format=_format, command="prettier --write")
+FORMATTER = Formatter(
+    name="prettier",
+    plan=_plan,
+    format=_format,
+    command="prettier --write",
+    screen=("--list-different",),
+)

@@ -31,4 +31,4 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     return completed.expect().text or source.text
 
 
-FORMATTER = Formatter(name="black", plan=_plan, format=_format, command="black")
+FORMATTER = Formatter(name="black", plan=_plan, format=_format, command="black", screen=("--diff",))

@@ -114,4 +114,6 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
 
 
 LINTER = TextOracle(name="ruff", plan=_plan_lint, inspect=_inspect)
-FORMATTER = Formatter(name="ruff-format", plan=_plan_format, format=_format, command="ruff format")
+FORMATTER = Formatter(
+    name="ruff-format", plan=_plan_format, format=_format, command="ruff format", screen=("--diff",)
+)

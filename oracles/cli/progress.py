@@ -1,0 +1,55 @@
+"""A line on the terminal that shows which oracles are at work, once a run has proved long."""
+
+import sys
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from oracles.checks.project import Watcher
+
+_PATIENCE_SECONDS = 1.0
+
+
+@contextmanager
+def shown() -> Iterator[Watcher]:
+    if not sys.stderr.isatty():
+        yield _unwatched
+        return
+    running: list[str] = []
+    done: Counter[str] = Counter()
+    spinner = Spinner("dots")
+
+    @contextmanager
+    def watch(oracle: str, files: int) -> Iterator[None]:
+        running.append(oracle)
+        try:
+            yield
+        finally:
+            done[oracle] += files
+            running.remove(oracle)
+
+    def status() -> Spinner:
+        names = sorted(set(running))
+        counts = (f"{name} ({done[name]} files)" if done[name] else name for name in names)
+        spinner.update(text=Text(", ".join(counts) or "reading the changes"))
+        return spinner
+
+    live = Live(console=Console(stderr=True), get_renderable=status, transient=True)
+    timer = threading.Timer(_PATIENCE_SECONDS, live.start)
+    timer.start()
+    try:
+        yield watch
+    finally:
+        timer.cancel()
+        timer.join()
+        live.stop()
+
+
+def _unwatched(oracle: str, files: int) -> AbstractContextManager[None]:
+    return nullcontext()

@@ -1,0 +1,63 @@
+"""SARIF 2.1.0, for code scanning."""
+
+import json
+import os
+import re
+from importlib.metadata import version
+from urllib.parse import quote
+
+from oracles.core.finding import Finding, Outcome, Status
+from oracles.report.lines import explained, qualified
+from oracles.report.report import Report
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
+
+def render(report: Report) -> str:
+    verdict = report.verdict
+    rules = [{"id": rule} for rule in sorted(set(map(qualified, verdict.findings)))]
+    troubled = [outcome for outcome in verdict.outcomes if outcome.status is not Status.RAN]
+    invocation = {
+        "executionSuccessful": not verdict.failed,
+        "toolExecutionNotifications": list(map(_notification, troubled)),
+    }
+    run = {
+        "tool": {"driver": {"name": "oracles", "version": version("oracles"), "rules": rules}},
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(*pair) for pair in report.fingerprinted()],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
+    place = finding.place
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
+        "region": {
+            "startLine": place.line,
+            "startColumn": place.column,
+            "endLine": place.end_line,
+            "endColumn": place.end_column,
+        },
+    }
+    return {
+        "ruleId": qualified(finding),
+        "level": "error" if finding.blocks else "warning",
+        "message": _message(explained(finding)),
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"oracles/v1": fingerprint},
+    }
+
+
+def _notification(outcome: Outcome) -> dict[str, object]:
+    return {
+        "level": "error" if outcome.status is Status.FAILED else "warning",
+        "message": _message(f"{outcome.oracle} {outcome.status}: {outcome.reason}"),
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    # In SARIF, `[text](target)` is a link and `{0}` is a placeholder.
+    text = re.sub(r"\[([^\[\]]*)\](?=\()", r"\\[\1\\]", text)
+    return {"text": re.sub(r"\{(\d+)\}", r"{{\1}}", text)}
