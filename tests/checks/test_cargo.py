@@ -97,6 +97,18 @@ def test_denied_lints_block_and_other_warnings_advise(box):
     ]
 
 
+def test_a_warning_blocks_where_the_projects_flags_deny_them_all(box):
+    box.put(".cargo/config.toml", '[build]\nrustflags = ["-Dwarnings"]\n')
+    box.commit({"base/src/lib.rs": f"fn old() {{}}\n{LIB}"})
+    box.put("base/src/lib.rs", f"fn old() {{}}\n{LIB}fn new() {{}}\n")
+    assert severities(check(box)) == [(5, "dead_code", "block")]
+
+
+def test_an_error_inside_a_macro_of_the_standard_library_is_placed_at_the_call(box):
+    box.put("base/src/lib.rs", f'{LIB}pub fn two() {{\n    assert_eq!(1, "1");\n}}\n')
+    assert places(check(box)) == [("base/src/lib.rs", 5, "E0277")]
+
+
 def test_the_before_tree_has_the_ignored_file_that_the_code_includes(box):
     debt = 'const KEY: &str = include_str!("local.txt");\n'
     box.commit(

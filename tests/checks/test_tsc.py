@@ -69,6 +69,14 @@ def test_an_untouched_caller_is_reported_in_characters_and_old_debt_is_not(box, 
     assert box.git("status", "--short", "--ignored") == "M src/a.ts\n!! node_modules/"
 
 
+def test_an_old_error_stays_old_when_the_type_that_it_quotes_gains_a_member(box):
+    single(box)
+    box.commit({"src/c.ts": "export const user = { home: { city: 1 } };\nuser.age;\n"})
+    box.put("src/c.ts", "export const user = { id: 1, home: { city: 1 } };\nuser.age;\nuser.x;\n")
+    (finding,) = box.check("--only=tsc")["findings"]
+    assert finding["message"] == "Property 'x' does not exist on type '{…}'."
+
+
 def test_a_renamed_file_is_reported_where_it_is_imported(box):
     single(box)
     box.git("mv", "src/a.ts", "src/c.ts")

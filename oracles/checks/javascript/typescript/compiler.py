@@ -95,4 +95,16 @@ class Compiler:
         # A type may be named by its file, which must read the same in every tree.
         for root in (self.tree.root, self.tree.live):
             message, reason = message.replace(f"{root}/", ""), reason.replace(f"{root}/", "")
-        return Finding(NAME, match["code"], path, place, message, reason)
+        return Finding(NAME, match["code"], path, place, _without_members(message), reason)
+
+
+def _without_members(message: str) -> str:
+    """With its types spelt out, an old error would read as new whenever one gained a member."""
+    depth, kept = 0, []
+    for piece in re.split("([{}])", message):
+        depth += (piece == "{") - (piece == "}")
+        if depth < 0:
+            return message
+        if not depth:
+            kept.append("{…}" if piece == "}" else piece)
+    return message if depth else "".join(kept)
