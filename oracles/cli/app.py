@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli import check, daemon, demo, install, trust
+from oracles.cli import check, daemon, demo, install, rule, trust
 from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.state import log
@@ -20,6 +20,7 @@ app.command()(install.uninstall)
 app.command()(check.check)
 app.command()(trust.trust)
 app.command()(demo.demo)
+app.add_typer(rule.app, name="rule")
 app.add_typer(daemon.app, name="daemon")
 
 

@@ -46,6 +46,11 @@ def select(selection: Selection, project: Project) -> tuple[list[Change], list[U
     return snapshots.load(project.root, git, pairs)
 
 
+def all_paths(project: Project) -> list[str]:
+    pairs = snapshots.everything(project.git) if project.git else _from_disk([Path()], project)
+    return [after.path for _, after in pairs if after]
+
+
 def unstaged(project: Project) -> dict[str, Source | None]:
     """The index's version of each file that the work tree has otherwise."""
     assert project.git

@@ -125,6 +125,13 @@ def stamp(path: Path, *, settled: bool = False) -> str:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def make_parents(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OraclesError(f"{error.filename} could not be made: {error.strerror}") from error
+
+
 def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o666) -> None:
     """Writes `data` whole or not at all, provided that the file still holds `expected`.
 

@@ -4,14 +4,15 @@ import yaml
 from tests.sandbox import BIN, CHECKOUT, GUARD_RULE, notebook, places, rule
 
 
-def test_every_bundled_rule_passes_its_valid_and_invalid_examples(box):
+@pytest.mark.parametrize("collection", ["rules", "rules/optional"])
+def test_every_bundled_rule_passes_its_valid_and_invalid_examples(box, collection):
     def documents(folder):
-        texts = (file.read_text() for file in (CHECKOUT / "rules" / folder).glob("*.yml"))
+        texts = (file.read_text() for file in (CHECKOUT / collection / folder).glob("*.yml"))
         return [document for text in texts for document in yaml.safe_load_all(text)]
 
     proven = {each["id"] for each in documents("rule-tests") if each["valid"] and each["invalid"]}
     assert proven == {each["id"] for each in documents("rules")}
-    ended = box.run(BIN / "ast-grep", "test", "--skip-snapshot-tests", cwd=CHECKOUT / "rules")
+    ended = box.run(BIN / "ast-grep", "test", "--skip-snapshot-tests", cwd=CHECKOUT / collection)
     assert f"{len(proven)} passed; 0 failed" in ended.stdout
 
 
@@ -36,7 +37,9 @@ def test_rules_come_from_every_place(box):
     box.put(box.folder / "extra/a.yml", rule("flag", "print($A)"))
     box.commit(
         {
-            ".oracles/rules/deep/a.yaml": f"{rule('own', 'print($A)')}---\n{rule('second', 'print($A)')}",
+            ".oracles/rules/deep/a.yaml": "---\n".join(
+                rule(n, "print($A)") for n in ("own", "second")
+            ),
             "sgconfig.yml": "ruleDirs: [lint]\n",
             "lint/a.yml": "\ufeff" + rule("sgconfig", "print($A)").replace("\n", "\r\n"),
             "oracles.toml": 'rule_dirs = ["more"]',
@@ -101,8 +104,7 @@ def test_a_changed_rule_applies_at_once(box, agent):
     assert box.agent().write("a.py", "print(1)\n").blocked
 
 
-def test_a_suppression_comment_works_and_a_needless_one_is_silent(agent):
-    assert (
-        agent.write("a.py", "breakpoint()  # ast-grep-ignore\nx = 1  # ast-grep-ignore\n").agent
-        == ""
-    )
+def test_a_suppression_comment_works_and_a_needless_one_is_silent(box):
+    box.put("a.py", "breakpoint()  # ast-grep-ignore\nx = 1  # ast-grep-ignore\n")
+    report = box.check("--only=rules")
+    assert (places(report), report["status"]) == ([], 0)

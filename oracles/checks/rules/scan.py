@@ -5,9 +5,7 @@ an edit is not on the disk. So the texts are laid out in a temporary folder unde
 """
 
 import json
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +13,7 @@ from typing import Any
 
 from oracles.checks.oracle import Problem
 from oracles.checks.project import Plan, Project
-from oracles.checks.rules import catalogue, relevance
+from oracles.checks.rules import catalogue, layout, relevance
 from oracles.checks.rules.catalogue import Catalogue, Rule
 from oracles.core import notebook
 from oracles.core.change import Source
@@ -23,28 +21,39 @@ from oracles.core.finding import Finding, Severity
 from oracles.core.place import Place
 from oracles.system.process import Completed
 
-_CONFIG = ".oracles-sgconfig.yml"
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
 _BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
-_CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 _accepted: set[int] = set()
 
 
 def plan(path: str, project: Project) -> Plan:
-    program = project.tool("ast-grep", path, cure="reinstall oracles, which brings it along")
-    return Plan(program, ("scan",), configs=_catalogue(path, project).files)
+    return Plan(layout.program(path, project), ("scan",), configs=_catalogue(path, project).files)
 
 
 def inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding | Problem]:
     known = _catalogue(sources[0].path, project)
-    yield from map(Problem, known.problems)
+    yield from (Problem(defect.text) for defect in known.defects)
+    yield from _matches(sources, known, plan, project)
+
+
+def inspect_one(
+    rule_id: str, sources: Sequence[Source], plan: Plan, project: Project
+) -> Iterator[Finding | Problem]:
+    """Runs one rule alone, and as if its severity were `error`, even if it is off."""
+    known = _catalogue(sources[0].path, project)
+    known = replace(known, rules=tuple(rule for rule in known.rules if rule.id == rule_id))
+    return _matches(sources, known, replace(plan, args=(*plan.args, f"--error={rule_id}")), project)
+
+
+def _matches(
+    sources: Sequence[Source], known: Catalogue, plan: Plan, project: Project
+) -> Iterator[Finding | Problem]:
     relevant = _relevant(sources, known, plan)
     for base in dict.fromkeys(rule.base for rule in relevant):
-        rules = tuple(rule for rule in relevant if rule.base == base)
-        with tempfile.TemporaryDirectory(prefix="oracles-", dir=_temporary(project)) as folder:
-            tree = Path(folder, "tree")
-            yield from _scan(sources, base, replace(known, rules=rules), tree, plan, project)
+        part = replace(known, rules=tuple(rule for rule in relevant if rule.base == base))
+        with layout.laid_out(part, project) as tree:
+            yield from _scan(sources, base, part, tree, plan, project)
 
 
 def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[Rule]:
@@ -72,11 +81,6 @@ def _catalogue(path: str, project: Project) -> Catalogue:
     return project.memo(("rules", sgconfig), lambda: catalogue.load(sgconfig, project))
 
 
-def _temporary(project: Project) -> str | None:
-    chosen = project.env.get("TMPDIR", "")
-    return chosen if os.path.isabs(chosen) and os.path.isdir(chosen) else None
-
-
 def _scan(
     sources: Sequence[Source],
     base: Path,
@@ -89,21 +93,21 @@ def _scan(
     notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
     for name, source in by_name.items():
         cells = notebooks.get(source.path)
-        _write(tree / name, cells.script if cells else source.text)
-    _write_rules(tree, known)
+        layout.write(tree / name, cells.script if cells else source.text)
 
     # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
     standing = dict(enumerate(known.rules))
     while True:
-        arguments = (f"--config={_CONFIG}", "--json=stream", "--", *by_name)
+        arguments = (layout.CONFIG_OPTION, "--json=stream", "--", *by_name)
         completed = project.run(replace(plan, folder=tree), *arguments)
         if (blamed := _blamed(completed, standing)) is not None:
             (tree.parent / f"rules/{blamed}.yml").unlink()
-            yield _broken(standing.pop(blamed), completed, project)
+            yield Problem(layout.broken(standing.pop(blamed), completed, project))
         elif completed.status > 1 and (known.utilities or known.languages):
             known = replace(known, utilities=(), languages={})
-            _write_config(tree, known)
-            yield Problem(f"sgconfig.yml or one of its `utilDirs` is broken: {_cause(completed)}")
+            layout.write_config(tree, known)
+            cause = layout.cause(completed)
+            yield Problem(f"sgconfig.yml or one of its `utilDirs` is broken: {cause}")
         else:
             break
     if completed.status and not completed.stdout:
@@ -120,46 +124,13 @@ def _scan(
             yield cells.from_script(finding) if cells else finding
 
 
-def _write_rules(tree: Path, known: Catalogue) -> None:
-    for folder, rules in (("rules", known.rules), ("utilities", known.utilities)):
-        for number, rule in enumerate(rules):
-            _write(tree.parent / f"{folder}/{number}.yml", rule.text)
-    _write_config(tree, known)
-
-
-def _write_config(tree: Path, known: Catalogue) -> None:
-    globs = {"python": [], **known.languages.get("languageGlobs", {})}
-    config = {
-        **known.languages,
-        "ruleDirs": ["../rules"],
-        "utilDirs": ["../utilities"] if known.utilities else [],
-        "languageGlobs": globs | {"python": [*globs["python"], f"*{notebook.SUFFIX}"]},
-    }
-    # Globs are relative to the config's folder, so it stands among the texts.
-    _write(tree / _CONFIG, json.dumps(config))
-
-
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
-
-
 def _blamed(completed: Completed, rules: dict[int, Rule]) -> int | None:
     """The number of the rule that ast-grep complains of. For a bad glob, it names no file."""
     if file := _BLAMED_RULE.search(completed.complaint):
         return int(file[1])
     if glob := _BLAMED_GLOB.search(completed.complaint):
-        return next((number for number, rule in rules.items() if glob[1] in rule.globs), None)
+        return next((n for n, rule in rules.items() if glob[1] in rule.files + rule.ignores), None)
     return None
-
-
-def _broken(rule: Rule, completed: Completed, project: Project) -> Problem:
-    file = catalogue.shown(rule.file, project)
-    return Problem(f"{file}: the rule `{rule.id}` is broken: {_cause(completed)}")
-
-
-def _cause(completed: Completed) -> str:
-    return " ".join(_CAUSE.findall(completed.complaint)[-2:]) or str(completed.failure())
 
 
 def _finding(source: Source, row: dict[str, Any]) -> Finding:

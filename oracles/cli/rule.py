@@ -1,0 +1,95 @@
+"""`oracles rule new`, `test`, `prove`, `list` and `add`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oracles.cli import rule_text
+from oracles.cli.opening import opened
+from oracles.core.finding import Status
+from oracles.engine import tasks
+from oracles.engine.rules import creation, examination, inventory, proof, trial
+from oracles.leaks.mask import mask
+
+app = typer.Typer(no_args_is_help=True, help="One ast-grep rule per postmortem.")
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="The rule's id.")]
+_Personal = Annotated[
+    bool, typer.Option("--personal", help="For all your projects, and outside this one.")
+]
+
+
+@app.command()
+def new(
+    rule_id: _Id,
+    language: Annotated[str, typer.Option(metavar="L", help="Such as python, rust or tsx.")],
+    from_fix: Annotated[
+        str | None, typer.Option(metavar="COMMIT", help="Take examples and `files` from this fix.")
+    ] = None,
+    personal: _Personal = False,
+) -> None:
+    """Start a rule and its examples. It never fires until you write its `rule:`."""
+    with opened(Path.cwd()) as project:
+        created = creation.new(rule_id, language.lower(), from_fix, personal, project)
+        _say(rule_text.creation(created, project))
+    print(f"Write the `rule:` and the TODOs, then run `oracles rule test {rule_id}`.")
+
+
+@app.command("test")
+def run_examples(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Only these rules.")
+    ] = None,
+) -> None:
+    """Run each rule on its valid and invalid examples. The exit status is 1 if one fails."""
+    with opened(Path.cwd()) as project:
+        known = inventory.take(project)
+        named = [entry for each in dict.fromkeys(ids or ()) for entry in known.named(each)]
+        results = tasks.each(
+            lambda entry: examination.examine(entry, known, project), named or known.in_force
+        )
+        strays = [] if ids else known.strays
+        _say(rule_text.results(results, strays))
+        for result in results:
+            if not result.failures and (file := examination.record_snapshot(result.entry, project)):
+                _say([rule_text.wrote(file, project)])
+    raise typer.Exit(int(bool(strays) or any(result.failures for result in results)))
+
+
+@app.command()
+def prove(
+    rule_id: _Id,
+    fix: Annotated[str, typer.Option(metavar="COMMIT", help="The commit that fixed the bug.")],
+    last: Annotated[int, typer.Option(metavar="N", min=0, help="Commits to replay.")] = 50,
+) -> None:
+    """Show that a rule fires before a fix and not after it, and how noisy it would be.
+
+    The exit status is 0 if it is proven, 1 if not, and 2 if something failed.
+    """
+    with opened(Path.cwd()) as project:
+        found = proof.prove(rule_id, fix, last, project)
+    _say(rule_text.proof(rule_id, found))
+    failed = any(outcome.status is Status.FAILED for outcome in found.outcomes)
+    raise typer.Exit(2 if failed else int(not found.holds))
+
+
+@app.command("list")
+def list_rules() -> None:
+    """Show every rule with its source, severity and scope, and those on offer."""
+    with opened(Path.cwd()) as project:
+        known = inventory.take(project)
+        breakages = tasks.each(lambda entry: trial.breakage(entry, project), known.entries)
+        _say(rule_text.listing(known, breakages, creation.optional(project), project))
+
+
+@app.command()
+def add(rule_id: _Id, personal: _Personal = False) -> None:
+    """Copy an optional bundled rule and its examples into the project."""
+    with opened(Path.cwd()) as project:
+        _say(rule_text.creation(creation.add(rule_id, personal, project), project))
+
+
+def _say(lines: Iterable[str]) -> None:
+    print(mask("\n".join(lines)))

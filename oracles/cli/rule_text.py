@@ -1,0 +1,129 @@
+"""What `oracles rule` prints."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.checks.rules.catalogue import Origin, Rule
+from oracles.checks.rules.reader import Document, shown
+from oracles.engine.rules import template
+from oracles.engine.rules.creation import Creation
+from oracles.engine.rules.examination import Result
+from oracles.engine.rules.inventory import Entry, Inventory
+from oracles.engine.rules.proof import Proof
+from oracles.report.lines import counted, finding_line, plain, troubles
+from oracles.system.history import Commit
+
+_MOST_SHOWN = 20
+
+
+def creation(created: Creation, project: Project) -> Iterator[str]:
+    yield from (wrote(file, project) for file in created.written)
+    yield from map(plain, created.advice)
+
+
+def wrote(file: Path, project: Project) -> str:
+    return f"Wrote {plain(shown(file, project))}"
+
+
+def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
+    for result in found:
+        yield f"{'FAIL' if result.failures else 'PASS'} {plain(result.entry.rule.id)}"
+        for line in "\n".join(result.failures).splitlines():
+            code = line.expandtabs(4)
+            yield f"  {' ' * (len(code) - len(code.lstrip()))}{plain(code)}".rstrip()
+        yield from (f"  note: {plain(remark)}" for remark in result.remarks)
+    yield from (f"FAIL {plain(stray)}" for stray in strays)
+    passed = sum(not result.failures for result in found)
+    yield f"{passed} passed, {len(found) - passed + len(strays)} failed."
+
+
+def proof(rule_id: str, found: Proof) -> Iterator[str]:
+    fix = _commit(found.fix)
+    if found.holds:
+        yield f"Proven: {plain(rule_id)} fires before {fix}, and no longer there after it."
+    else:
+        yield f"Not proven by {fix}: {_why_not(found)}"
+    yield from _some([finding_line(f) for f in found.mended.findings or found.before.findings])
+
+    yield f"\nIn today's tree: {counted(len(found.today.findings), 'hit')}."
+    yield from _some([finding_line(finding) for finding in found.today.findings])
+
+    blocked = [(commit, each.findings) for commit, each in found.replayed if each.findings]
+    if found.replayed:
+        commits = counted(len(found.replayed), "commit")
+        yield f"\nOf the last {commits}, it would have blocked {len(blocked)}."
+    for commit, findings in blocked:
+        places = [f"{plain(each.path)}:{each.place.line}" for each in findings]
+        more = f" and {len(places) - 3} more" if len(places) > 3 else ""
+        yield f"  {_commit(commit)}: {', '.join(places[:3])}{more}"
+    yield from troubles(found.outcomes).values()
+
+
+def _why_not(found: Proof) -> str:
+    if found.is_unfinished:
+        return "the rule is unfinished; write its `rule:`."
+    if found.fix.parent is None:
+        return "it is the first commit, with no code before it."
+    if found.before.findings:
+        return "the rule still fires at the same places after it, so it does not see the fix."
+    return (
+        "before it, the rule fires in none of the files that it changed; check `rule` and `files`."
+    )
+
+
+def _commit(commit: Commit) -> str:
+    return f"{commit.short_id} ({plain(commit.subject)})"
+
+
+def _some(lines: Sequence[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:_MOST_SHOWN])
+    if len(lines) > _MOST_SHOWN:
+        yield f"  and {len(lines) - _MOST_SHOWN} more"
+
+
+def listing(
+    known: Inventory,
+    breakages: Sequence[str | None],
+    offers: Mapping[str, Sequence[Document]],
+    project: Project,
+) -> Iterator[str]:
+    rows = [("ID", "SEVERITY", "LANGUAGE", "SOURCE", "SCOPE")]
+    for entry, breakage in zip(known.entries, breakages, strict=True):
+        rule = entry.rule
+        state = "broken" if breakage else _state(entry, project)
+        severity = f"{rule.severity} ({state})" if state else rule.severity
+        language = str(rule.fields.get("language", ""))
+        rows.append((rule.id, severity, language, _source(rule, project), _scope(rule, project)))
+    cells = [[plain(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+    if broken := [*filter(None, breakages), *(defect.text for defect in known.defects)]:
+        yield "\nBroken:"
+        yield from (f"  {plain(each)}" for each in broken)
+    present = {entry.rule.id for entry in known.entries}
+    if absent := {name: rules[0] for name, rules in offers.items() if name not in present}:
+        yield "\nOptional, with `oracles rule add ID`:"
+        yield from (f"  {name}  {rule.fields['message']}" for name, rule in absent.items())
+
+
+def _state(entry: Entry, project: Project) -> str:
+    settings = project.settings.of("rules")
+    if entry.overridden_by:
+        return f"overridden by {entry.overridden_by.origin}"
+    if not settings.enabled or entry.rule.id in settings.ignore:
+        return "off in the config"
+    return "unfinished" if template.is_unfinished(entry.rule) else ""
+
+
+def _source(rule: Rule, project: Project) -> str:
+    is_bundled = rule.origin is Origin.BUNDLED
+    return rule.origin if is_bundled else f"{rule.origin} {shown(rule.file, project)}"
+
+
+def _scope(rule: Rule, project: Project) -> str:
+    scope = ", ".join(rule.files) or "all files"
+    if rule.ignores:
+        scope += f" except {', '.join(rule.ignores)}"
+    return scope if rule.base == project.root else f"in {shown(rule.base, project)}: {scope}"

@@ -1,0 +1,65 @@
+"""Commits and what they changed, read from git's objects without a checkout."""
+
+from dataclasses import dataclass
+
+from oracles.core.change import Change, Unread
+from oracles.core.errors import OraclesError
+from oracles.system import snapshots
+from oracles.system.git import Git
+
+_FORMAT = ("%H", "%P", "%cs", "%s")
+_DEEPEN = "this clone is shallow, so run `git fetch --unshallow`"
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parent: str | None
+    """The first one, so that a merge counts as changing all that it brought in."""
+    date: str
+    subject: str
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:10]
+
+
+def find(git: Git, revision: str) -> Commit:
+    found = git.commit(revision)
+    if found is None:
+        is_shallow = git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+        cure = _DEEPEN if is_shallow else "`git log` lists those that it does"
+        raise OraclesError(f'git does not know the commit "{revision}"; {cure}')
+    (commit,) = _log(git, "--max-count=1", found)
+    if _is_cut_off(git, commit):
+        raise OraclesError(f"git does not hold the parent of {commit.short_id}; {_DEEPEN}")
+    return commit
+
+
+def recent(git: Git, count: int) -> list[Commit]:
+    """The last commits of HEAD, newest first. Merges would repeat the others, and are left out."""
+    head = git.commit("HEAD")
+    commits = _log(git, f"--max-count={count}", "--no-merges", head) if head else []
+    return [commit for commit in commits if not _is_cut_off(git, commit)]
+
+
+def changes(git: Git, commit: Commit) -> tuple[list[Change], list[Unread]]:
+    """What `commit` did to its parent's files, following renames."""
+    return snapshots.load(git.root, git, snapshots.between(git, commit.parent, commit.id))
+
+
+def _log(git: Git, *arguments: str) -> list[Commit]:
+    form = ("-z", "--no-show-signature", "--encoding=UTF-8", f"--format={'%x00'.join(_FORMAT)}")
+    text = git.run("log", *form, *arguments, "--").decode(errors="replace")
+    fields = iter(text.split("\0")[:-1])
+    return [
+        Commit(name, parents.split(" ")[0] or None, date, subject)
+        for name, parents, date, subject in zip(*[fields] * len(_FORMAT), strict=True)
+    ]
+
+
+def _is_cut_off(git: Git, commit: Commit) -> bool:
+    """The oldest commit of a shallow clone looks like a root, which added every file."""
+    if commit.parent:
+        return False
+    return git.run("cat-file", "commit", commit.id).split(b"\n")[1].startswith(b"parent ")
