@@ -3,13 +3,14 @@
 import difflib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from oracles.core.errors import OraclesError
-from oracles.host import settings_file, wiring
+from oracles.host import plugin_folder, settings_file, wiring
 from oracles.host.settings_file import Scope
 from oracles.leaks.mask import mask
 from oracles.system import git, tools
@@ -21,26 +22,57 @@ _DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and w
 
 
 def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:
-    """Add the hooks to Claude Code's settings."""
+    """Add the hooks to Claude Code's settings, and our plugin to its skills."""
     executable = tools.bundled(wiring.EXECUTABLE)
     if executable is None:
         raise OraclesError(f"{wiring.EXECUTABLE} is not beside this Python; reinstall oracles")
     path = _settings_path(scope)
+    contents = plugin_folder.contents(executable.with_name("oracles"))
+    if scope is Scope.LOCAL and not _sharer(path):
+        contents[".gitignore"] = b"*\n"
+    plugin = plugin_folder.update(plugin_folder.locate(path), contents)
     if not _revise(path, lambda settings: wiring.with_ours(settings, executable), dry_run):
         print(f"The hooks are already in {path}.")
     elif not dry_run:
         print(f"Added the hooks to {path}. They apply from Claude Code's next start.")
         if scope is Scope.PROJECT:
             print("They name this installation by its path, which may differ on other machines.")
+    _apply(plugin, f"Installed the plugin in {plugin.folder}.", dry_run)
 
 
 def uninstall(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:
-    """Take the hooks out of Claude Code's settings, and nothing else."""
+    """Take the hooks out of Claude Code's settings, and our plugin out of its skills."""
     path = _settings_path(scope)
+    plugin = plugin_folder.update(plugin_folder.locate(path), {})
     if not _revise(path, wiring.without_ours, dry_run):
         print(f"There are no hooks of ours in {path}.")
     elif not dry_run:
         print(f"Removed the hooks from {path}.")
+    if plugin.steps and (sharer := _sharer(path)):
+        print(f"The plugin stays, since {sharer} still has the hooks.")
+    else:
+        _apply(plugin, f"Removed the plugin from {plugin.folder}.", dry_run)
+
+
+def _sharer(path: Path) -> Path | None:
+    """Another settings file with our hooks in the same folder, as a project's two scopes are."""
+    for other in map(_settings_path, Scope):
+        if other != path and other.parent == path.parent:
+            with suppress(OraclesError):
+                if settings_file.revise(other, wiring.without_ours):
+                    return other
+    return None
+
+
+def _apply(update: plugin_folder.Update, done: str, dry_run: bool) -> None:
+    if dry_run:
+        for step in update.steps:
+            print(f"Would {'remove' if step.new is None else 'write'} {step.path}")
+    elif update.steps:
+        update.save()
+        print(done)
+    for path in update.kept:
+        print(f"{path} is not as we wrote it, so it stays as it is.")
 
 
 def _settings_path(scope: Scope) -> Path:

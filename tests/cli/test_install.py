@@ -3,8 +3,11 @@ import re
 
 import pytest
 
+from oracles.host import plugin_folder
 from tests.sandbox import BIN, CHECKOUT
 
+PLUGIN = ".claude/skills/oracles"
+SKILL = "skills/postmortem/SKILL.md"
 THEIRS = {"type": "command", "command": "echo oracles-hook"}
 SETTINGS = {
     "model": "modèle",
@@ -92,7 +95,9 @@ def test_settings_that_do_not_parse_are_refused_and_untouched(box, settings, com
 
 
 def test_a_dry_run_shows_the_change_and_writes_nothing(box):
-    assert '+    "PostToolUse": [' in box.oracles("install", "--dry-run").stdout
+    shown = box.oracles("install", "--dry-run").stdout
+    assert '+    "PostToolUse": [' in shown
+    assert f"Would write {box.home / PLUGIN / SKILL}" in shown
     assert list(box.home.iterdir()) == []
 
 
@@ -103,7 +108,7 @@ def test_the_other_scopes_go_to_the_root_and_leave_no_backup_there(box, scope, n
     file = box.put(f".claude/{name}", "{}")
     box.oracles("install", f"--scope={scope}", cwd=box.put("sub/a", "").parent)
     assert commands(file)
-    assert list(file.parent.iterdir()) == [file]
+    assert set(file.parent.iterdir()) == {file, file.parent / "skills"}
 
 
 def test_the_example_settings_are_the_wiring_with_an_entry_point_per_event():
@@ -116,3 +121,63 @@ def test_the_example_settings_are_the_wiring_with_an_entry_point_per_event():
     assert {CHECKOUT / name for name in by_hand.findall(example)} == set(
         CHECKOUT.glob("hooks/*.py")
     )
+
+
+def stamps(folder):
+    return {file: file.stat().st_mtime_ns for file in folder.rglob("*") if file.is_file()}
+
+
+def test_the_plugin_comes_and_goes_with_the_hooks_and_is_written_once(box):
+    box.oracles("install", check=True)
+    installed = stamps(box.home / PLUGIN)
+    assert box.home / PLUGIN / SKILL in installed
+
+    box.oracles("install", check=True)
+    assert (
+        f"Would remove {box.home / PLUGIN / SKILL}" in box.oracles("uninstall", "--dry-run").stdout
+    )
+    assert stamps(box.home / PLUGIN) == installed
+
+    box.oracles("uninstall", check=True)
+    assert not (box.home / ".claude/skills").exists()
+
+
+def test_what_the_user_put_or_changed_in_the_plugin_outlives_both_commands(box):
+    box.oracles("install", check=True)
+    theirs = [box.put(box.home / PLUGIN / name, "mine") for name in (SKILL, "skills/own/SKILL.md")]
+    for command in ("install", "uninstall"):
+        assert f"{theirs[0]} is not as we wrote it" in box.oracles(command).stdout
+    assert {file: file.read_text() for file in stamps(box.home / PLUGIN)} == dict.fromkeys(
+        theirs, "mine"
+    )
+
+
+def test_an_upgrade_replaces_and_retires_our_own_files(tmp_path):
+    folder = tmp_path / "skills/oracles"
+    plugin_folder.update(folder, {"a.json": b"1", "old/b": b"1"}).save()
+    plugin_folder.update(folder, {"a.json": b"2", ".lsp.json": b"{}"}).save()
+    assert (folder / "a.json").read_bytes() == b"2"
+    assert (folder / ".lsp.json").exists()
+    assert not (folder / "old").exists()
+
+
+@pytest.mark.parametrize("record", ["[", "[]", '{"../../settings.json": "0"}'])
+def test_a_damaged_record_of_the_plugin_is_mended(box, record):
+    box.oracles("install", check=True)
+    box.put(box.home / PLUGIN / ".oracles-installed.json", record)
+    assert "stays" not in box.oracles("install", check=True).stdout
+    box.oracles("uninstall", check=True)
+    assert not (box.home / PLUGIN).exists()
+
+
+def test_a_projects_two_scopes_share_the_plugin_and_a_local_one_stays_out_of_git(box):
+    def untracked():
+        return box.git("ls-files", "--others", "--exclude-standard", PLUGIN)
+
+    box.oracles("install", "--scope=local", check=True)
+    assert untracked() == ""
+    box.oracles("install", "--scope=project", check=True)
+    box.oracles("uninstall", "--scope=local", check=True)
+    assert SKILL in untracked()
+    box.oracles("uninstall", "--scope=project", check=True)
+    assert not (box.root / PLUGIN).exists()

@@ -42,6 +42,8 @@ class Model:
         self.steps = list(steps)
         self.heard = []
         """What reached the model after each of its steps."""
+        self.opening = ""
+        """What it was told before its first step."""
         self._answered = 0
 
     def answer(self, request):
@@ -52,6 +54,8 @@ class Model:
         own = [index for index, each in enumerate(messages) if each["role"] == "assistant"]
         if own:
             self.heard.append("\n".join(_strings(messages[own[-1] + 1 :])))
+        else:
+            self.opening = "\n".join(_strings([request.get("system"), messages]))
         self._answered += 1
         return self.steps[self._answered - 1] if self._answered <= len(self.steps) else "Done."
 
@@ -128,22 +132,31 @@ def serving(model):
 
 def play(box, *steps):
     """Runs one headless prompt, and returns what reached the model after each step."""
+    return played(box, *steps).heard
+
+
+def played(box, *steps):
     model = Model(steps)
     with serving(model) as env:
         ended = box.run(CLAUDE, *HEADLESS, *PERMISSIONS, env=env)
     assert ended.returncode == 0, ended.stdout[-2000:] + ended.stderr
-    return model.heard
+    return model
 
 
-def attend(box, *steps):
-    """Like `play`, at a terminal. It returns once the model has taken every step."""
-    model = Model(steps)
+def answer_dialogs(box):
+    """As a person does on first opening the project."""
     known = {
         "hasCompletedOnboarding": True,
         "customApiKeyResponses": {"approved": ["made-up"], "rejected": []},
         "projects": {str(box.root): {"hasTrustDialogAccepted": True}},
     }
     box.put(box.home / ".claude/.claude.json", json.dumps(known))
+
+
+def attend(box, *steps):
+    """Like `play`, at a terminal. It returns once the model has taken every step."""
+    model = Model(steps)
+    answer_dialogs(box)
     screen, terminal = os.openpty()
     shown = b""
     with serving(model) as env:

@@ -1,5 +1,6 @@
 """What reaches the model through the real client, for each way of setting up."""
 
+import fnmatch
 import json
 import shutil
 import sys
@@ -42,7 +43,9 @@ def from_a_git_url(box):
 
 
 def _copy_of_the_checkout(box):
-    hidden = shutil.ignore_patterns(".*", "__pycache__")
+    def hidden(folder, names):
+        return fnmatch.filter(names, ".*" if folder == str(CHECKOUT) else "__pycache__")
+
     return shutil.copytree(CHECKOUT, box.folder / "source", ignore=hidden)
 
 
@@ -58,6 +61,7 @@ def _install(box, requirement):
     box.run(prefix / "bin/python", "-m", "pip", "install", *offline, requirement, check=True)
     shutil.rmtree(box.folder / "source")
     assert (packages / "oracles/_bundled/rules/rules").is_dir()
+    assert (packages / "oracles/_bundled/plugin/.claude-plugin/plugin.json").is_file()
     box.run(prefix / "bin/oracles", "install", check=True)
     return prefix / "bin"
 
