@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
-from oracles.core.change import Source
-from oracles.core.finding import Finding, Tempo
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Severity, Tempo
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class Oracle:
     """It takes every kind of file, so a binary one is no surprise worth telling."""
     warm: Callable[[], None] = lambda: None
     """Loads in advance what a first run would otherwise wait for."""
+    binds_people: bool = True
+    """False if it is only there to hold an agent, so that in `oracles check` it advises."""
+    severity: Severity | None = None
+    """For all its findings, unless the config gives one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +44,19 @@ class TextOracle(Oracle):
     """Gets a batch of texts that have the same plan and different paths."""
     lints: bool = True
     """False if it reads generated, vendored and excluded files too."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeOracle(Oracle):
+    """Judges what was done to some files, from both sides at once. It starts no program.
+
+    It runs under our config as the changes found it, so none of them can take it off duty.
+    """
+
+    inspect: Callable[[Sequence[Change], Project], Iterable[Finding]]
+    """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
+    switches: Callable[[Project], Sequence[str]] = lambda _: ()
+    """Files that it reads even if they are excluded or git ignores them. Paths may be absolute."""
 
 
 @dataclass(frozen=True, kw_only=True)

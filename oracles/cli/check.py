@@ -18,7 +18,7 @@ from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import workspace
-from oracles.engine.judge import enabled, judge
+from oracles.engine.judge import enabled, for_people, judge
 from oracles.engine.selection import Selection, select, unstaged
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.report import Report
@@ -83,7 +83,7 @@ def check(
         if staged and changes:
             project = replace(project, overlay=unstaged(project))
         try:
-            verdict = judge(changes, project, pace, oracles, unread)
+            verdict = judge(changes, project, pace, for_people(oracles), unread)
         finally:
             # After Ctrl-C, this keeps the other threads from starting anything more.
             project.deadline.abandoned.set()

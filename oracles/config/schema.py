@@ -63,6 +63,7 @@ _OUR_OWN: Mapping[str, Mapping[str, Value]] = {
     "pii": {"names": _WORDS, "maskers": _WORDS},
     "syntax": {},
     "conflicts": {},
+    "tamper": {},
 }
 _COMMAND = {
     "command": Value(

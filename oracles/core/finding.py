@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from typing import Any
 
 from oracles.core.place import Place
 
@@ -34,6 +35,20 @@ class Finding:
     """The text does not parse, so the oracle may have missed anything else in it."""
     identity: str = ""
     """Tells apart findings whose messages read the same, such as two tokens. Never shown."""
+    disclosed: bool = False
+    """The person sees it at the end of the turn, whether or not it blocks."""
+    urgent: bool = False
+    """The person also sees it at once, since the hook at the end of the turn may no longer run."""
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> "Finding":
+        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+        typed: dict[str, Any] = {
+            "place": Place(**fields["place"]),
+            "due": Tempo(fields["due"]),
+            "severity": Severity(fields["severity"]),
+        }
+        return cls(**fields | typed)
 
     @property
     def blocks(self) -> bool:

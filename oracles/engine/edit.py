@@ -10,7 +10,7 @@ from oracles.checks.project import Project
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine import formatting, scope, tasks
+from oracles.engine import disclosure, formatting, scope, switches, tasks
 from oracles.engine.judge import enabled, judge
 from oracles.engine.run import Run
 from oracles.state.ledger import Ledger
@@ -75,8 +75,10 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
         assessment = rehearsed.result()
     else:
         assessment = _assess(change, project, ledger)
+    verdict = assessment.as_written if assessment else switches.review_edit(change, project, ledger)
+    disclosure.at_once(verdict.findings, ledger)
     if assessment is None:
-        return Edited(Verdict())
+        return Edited(verdict)
 
     edited = _apply(assessment, path, content, project)
     left = edited.rewrite.after if edited.rewrite else change.after

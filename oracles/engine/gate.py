@@ -9,8 +9,7 @@ from oracles.checks.project import Project
 from oracles.core.change import Change, Unread
 from oracles.core.finding import Status, Tempo, Verdict
 from oracles.engine import trees
-from oracles.engine.judge import enabled, judge
-from oracles.engine.run import Run
+from oracles.engine.judge import enabled, judge, runs_of
 from oracles.state import locks, results
 from oracles.state.cache import digest
 from oracles.state.ledger import Ledger
@@ -67,8 +66,8 @@ def _work(project: Project, ledger: Ledger) -> _Work:
     paths = [*trees.touched(changes), *(file.path for file in unread)]
 
     fingerprints, verdict, pending = {}, Verdict(), []
-    for oracle in enabled(project, Tempo.STOP):
-        run = Run(oracle, project, Tempo.STOP)
+    for run in runs_of(enabled(project, Tempo.STOP), changes, project, Tempo.STOP):
+        oracle = run.oracle
         plans = dict.fromkeys(filter(None, map(run.plan, paths)))
         if not plans:
             verdict += Verdict(outcomes=run.outcomes())

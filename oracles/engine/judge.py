@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any
 
 from oracles.checks import commands
-from oracles.checks.oracle import Formatter, Oracle, TextOracle, TreeOracle
+from oracles.checks.oracle import ChangeOracle, Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.project import Project
 from oracles.checks.registry import ORACLES
+from oracles.config import earlier
 from oracles.core.change import Change, Unread
-from oracles.core.finding import Finding, Status, Tempo, Verdict
-from oracles.engine import formatting, scope, tasks, texts, trees
+from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
+from oracles.engine import both_sides, formatting, scope, tasks, texts, trees
 from oracles.engine.run import Run
 from oracles.system.deadline import Deadline
 
@@ -28,9 +29,34 @@ def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[
         for oracle in (*ORACLES, *commands.oracles(settings))
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
-        and settings.of(oracle.name).enabled
+        # Whether such a one is on depends on the changes, which may be what switched it off.
+        and (settings.of(oracle.name).enabled or isinstance(oracle, ChangeOracle))
         and not (isinstance(oracle, Formatter) and settings.format == "off")
     ]
+
+
+def for_people(oracles: Sequence[Oracle]) -> list[Oracle]:
+    """For changes that may be a person's own."""
+    return [
+        each if each.binds_people else replace(each, severity=Severity.ADVISE) for each in oracles
+    ]
+
+
+def runs_of(
+    oracles: Sequence[Oracle], changes: Sequence[Change], project: Project, tempo: Tempo
+) -> list[Run[Oracle]]:
+    runs = []
+    for oracle in oracles:
+        own = project
+        if oracle.tempo is Tempo.WRITE:
+            # The guard against secrets is never put off.
+            own = replace(own, deadline=own.deadline.lifted())
+        if isinstance(oracle, ChangeOracle) and not own.from_scratch:
+            settings = earlier.for_oracle(oracle.name, changes, own.settings, own.root, own.env)
+            own = replace(own, settings=settings)
+        if own.settings.of(oracle.name).enabled:
+            runs.append(Run(oracle, own, tempo))
+    return runs
 
 
 def judge(
@@ -45,16 +71,14 @@ def judge(
     paths += [file.path for file in unread]
     unlinted = scope.unlinted(paths, changes, project) if any(map(_lints, oracles)) else set()
 
-    # The guard against secrets is never put off.
-    unhurried = replace(project, deadline=project.deadline.lifted())
-    runs = [
-        Run(each, unhurried if each.tempo is Tempo.WRITE else project, tempo) for each in oracles
-    ]
+    runs = runs_of(oracles, changes, project, tempo)
     futures = {}
     # Tools first: they get on with it by themselves, while our own oracles share one interpreter.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
         left_out = unlinted if _lints(run.oracle) else set()
-        wanted = trees.touched(changes) if isinstance(run.oracle, TreeOracle) else paths
+        wanted = paths
+        if isinstance(run.oracle, TreeOracle | ChangeOracle):
+            wanted = trees.touched(changes)
         if any(run.plan(path) for path in wanted if path not in left_out):
             futures[run.oracle] = tasks.start(partial(_verdict, run, changes, unread, left_out))
 
@@ -88,6 +112,8 @@ def _verdict(
     with run.noting_errors():
         if isinstance(run.oracle, TreeOracle):
             findings = trees.judge(changes, run)
+        elif isinstance(run.oracle, ChangeOracle):
+            findings = both_sides.judge(changes, run)
         elif isinstance(run.oracle, Formatter):
             findings = formatting.judge(changes, run)
         else:
@@ -96,7 +122,7 @@ def _verdict(
         expected = file.path in left_out or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
-    if severity := run.settings.severity:
+    if severity := run.settings.severity or run.oracle.severity:
         findings = [replace(finding, severity=severity) for finding in findings]
     return Verdict(tuple(findings), run.outcomes())
 

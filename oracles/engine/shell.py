@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from oracles.checks.oracle import Formatter
 from oracles.checks.project import Project
+from oracles.config.settings import Settings
 from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Tempo, Verdict
 from oracles.core.rebase import rebase
 from oracles.core.shell import Command
+from oracles.engine import disclosure, switches
 from oracles.engine.judge import enabled, judge
 from oracles.state import marks
 from oracles.state.ledger import Ledger
@@ -31,9 +33,19 @@ def mark(call: str, command: Command, git: Git, ledger: Ledger) -> None:
     status = _status(git)
     stash = git.commit(command.applied_stash) if command.applied_stash else None
     marks.put(call, git.root, status.head, stash, status.dirty, ledger)
+    for made in marks.get(call, ledger):
+        if made.root == git.root:
+            switches.mark(made, Project(git.root, git.env, Settings()), ledger)
 
 
 def review(before: Mark, command: Command, project: Project, ledger: Ledger) -> Verdict:
+    verdict = _review_files(before, command, project, ledger)
+    verdict += switches.review_command(before, project, ledger)
+    disclosure.at_once(verdict.findings, ledger)
+    return verdict
+
+
+def _review_files(before: Mark, command: Command, project: Project, ledger: Ledger) -> Verdict:
     git = project.git
     if git is None:
         return Verdict()

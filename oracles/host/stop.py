@@ -8,6 +8,7 @@ runs the gate and holds the stop.
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from oracles.checks.project import Project
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.core.newness import likeness
-from oracles.engine import gate
+from oracles.engine import disclosure, gate, workspace
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
 from oracles.report import agent, person
@@ -52,28 +53,47 @@ def stop(call: Call) -> Answer:
         else:
             told |= notices(call.project(root), found)
             verdict += replace(found, findings=call.as_seen(found.findings, root))
-    if call.request.abandoned.is_set() or not (runs or complete):
+    if call.request.abandoned.is_set():
         return Answer()
+    if not (runs or complete):
+        return Answer(notices=_disclosures(call))
 
     blocking = [finding for finding in verdict.findings if finding.blocks]
     keys = _keys(blocking)
     if runs and complete and all(each.status is Status.RAN for each in verdict.outcomes):
         dialogue.forget_mended(keys, call.ledger)
     if runs and dialogue.claim_wake(keys, call.ledger):
-        return Answer(agent.at_stop(verdict.findings), blocks=True, notices=told)
+        for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
+        return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
 
-    if blocking and not dialogue.would_wake(keys, call.ledger):
-        told[digest(*keys)] = person.left_open(blocking)
+    others = [finding for finding in verdict.findings if not finding.disclosed]
+    left = [finding for finding in others if finding.blocks]
+    if left and not dialogue.would_wake(keys, call.ledger):
+        told[digest(*_keys(left))] = person.left_open(left)
     # Other advice was given to the agent with the edit.
-    if advice := [each for each in verdict.findings if not each.blocks and each.due is Tempo.STOP]:
+    if advice := [each for each in others if not each.blocks and each.due is Tempo.STOP]:
         told[digest(*_keys(advice))] = person.advice(advice)
-    return Answer(notices=told)
+    return Answer(notices=told | _disclosures(call))
 
 
 def prompt(call: Call) -> Answer:
     if call.payload.is_from_person:
         dialogue.renew_wakes(call.ledger)
     return Answer()
+
+
+def _disclosures(call: Call) -> dict[str, str]:
+    """They do not wait for the gate: from the background, they would only show a turn later."""
+    if call.in_background:
+        return {}
+    here = f"{workspace.root_of(call.payload.cwd, call.payload.cwd)}{os.sep}"
+    findings = [replace(f, path=f.path.removeprefix(here)) for f in disclosure.kept(call.ledger)]
+    for root in call.ledger.roots():
+        # The gate meets the same error, and tells of it.
+        with suppress(OraclesError):
+            findings += call.as_seen(disclosure.news(call.project(root), call.ledger), root)
+    # Each has been held against what was seen before, so the notice needs a cause of its own.
+    return {f"disclosed {call.request.started}": person.disclosed(findings)} if findings else {}
 
 
 def _project(root: Path, call: Call) -> Project:

@@ -1,0 +1,27 @@
+"""Checks that were silenced rather than satisfied: suppressions, skipped tests, weaker configs."""
+
+from collections.abc import Sequence
+
+from oracles.checks.oracle import ChangeOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.tamper import configs, suppressions
+from oracles.core.change import Change
+from oracles.core.finding import Finding
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    return Plan() if suppressions.applies(path) or configs.applies(path) else None
+
+
+def _inspect(changes: Sequence[Change], project: Project) -> list[Finding]:
+    return [*suppressions.find(changes), *configs.find(changes, project)]
+
+
+ORACLE = ChangeOracle(
+    name="tamper",
+    plan=_plan,
+    inspect=_inspect,
+    switches=configs.switches,
+    any_file=True,
+    binds_people=False,
+)

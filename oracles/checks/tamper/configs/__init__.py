@@ -1,0 +1,138 @@
+"""Weakened checks, known by what a config means before and after."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.checks.tamper.configs import rules, tools
+from oracles.checks.tamper.configs.comparing import Loss
+from oracles.checks.tamper.configs.reading import Side, UnparsedError
+from oracles.checks.tamper.configs.tools import Tool
+from oracles.config.layers import FILE_NAME
+from oracles.config.schema import Table
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.place import Place
+from oracles.system import folders
+
+_REMEDY = "Unless the person asked for this, undo it and mend the code. They will be told of it."
+
+_Versions = Sequence[tuple[Source | None, Source | None]]
+_Found = tuple[str, str, Loss]
+"""The file, the tool and what it lost."""
+
+
+def applies(path: str) -> bool:
+    name = posixpath.basename(path)
+    return bool(tools.reading(name)) or name in tools.HOST or name.endswith(rules.SUFFIXES)
+
+
+def switches(project: Project) -> list[str]:
+    own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tools.HOST)]
+    personal = [_host_folder(project) / "settings.json", folders.config(project.env) / FILE_NAME]
+    return [*own, *(str(file) for file in personal if not file.is_relative_to(project.root))]
+
+
+def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
+    changes = [c for c in changes if any(applies(s.path) for s in (c.before, c.after) if s)]
+    if not changes or project.from_scratch:
+        return
+    # Both are measured from the first text, so the agent is free to take back its own tightening.
+    known = set(_losses([(each.first, each.before) for each in changes], project))
+    by_path = {change.path: change for change in changes}
+    for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], project)):
+        if found not in known:
+            path, tool, loss = found
+            is_hooks = tool == tools.HOST_NAME
+            yield Finding(
+                "tamper",
+                "hooks-off" if is_hooks else "weakened-check",
+                path,
+                _place(by_path.get(path), loss.word),
+                f"{tool}: {loss.message}",
+                _REMEDY,
+                Severity.ADVISE,
+                Tempo.EDIT,
+                identity=loss.message + loss.detail,
+                disclosed=True,
+                urgent=is_hooks,
+            )
+
+
+def _losses(versions: _Versions, project: Project) -> Iterator[_Found]:
+    versions = [(old, new) for old, new in versions if old != new]
+    absent = dict.fromkeys(side.path for pair in versions for side in pair if side)
+    before = Side(project, absent | {old.path: old for old, _ in versions if old})
+    after = Side(project, absent | {new.path: new for _, new in versions if new})
+    # A package that is moved takes its config along.
+    moved = {
+        posixpath.dirname(new.path): posixpath.dirname(old.path)
+        for old, new in versions
+        if old and new and not _is_there(posixpath.dirname(old.path), project)
+    }
+    places = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, project))
+    for tool, folder in dict.fromkeys(places):
+        with suppress(UnparsedError):
+            origin = moved.get(folder, folder) if tool.optional else folder
+            old, new = _in_force(tool, origin, before), _in_force(tool, folder, after)
+            for path, loss in _compared(tool, old, new, _is_there(folder, project)):
+                # A deleted config can leave an untouched one in force.
+                yield path if path in absent or not old else old[0], tool.name, loss
+    rule_files = [path for path in absent if path.endswith(rules.SUFFIXES)]
+    yield from ((path, "ast-grep", loss) for path, loss in rules.losses(rule_files, before, after))
+
+
+def _tools_of(path: str, project: Project) -> list[Tool]:
+    name, folder = posixpath.basename(path), (project.root / path).parent
+    if name in tools.HOST and (folder.name == ".claude" or folder == _host_folder(project)):
+        return [tools.HOST[name]]
+    return tools.reading(name)
+
+
+def _host_folder(project: Project) -> Path:
+    return Path(project.env.get("CLAUDE_CONFIG_DIR") or folders.home(project.env) / ".claude")
+
+
+def _is_there(folder: str, project: Project) -> bool:
+    return os.path.isdir(project.root / folder)
+
+
+_Config = tuple[str, Table]
+
+
+def _in_force(tool: Tool, folder: str, side: Side) -> _Config | None:
+    for name, read in tool.files.items():
+        path = posixpath.join(folder, name)
+        text = side.text(path)
+        if text is not None and (settings := read(text)) is not None:
+            return path, tool.complete(settings, path, side)
+    parent = posixpath.dirname(folder)
+    return _in_force(tool, parent, side) if tool.cascades and parent != folder else None
+
+
+def _compared(
+    tool: Tool, old: _Config | None, new: _Config | None, has_code: bool
+) -> Iterator[tuple[str, Loss]]:
+    latest = new or old
+    if latest is None or (tool.optional and not (old and has_code)):
+        return
+    if new is None and tool.optional:
+        yield latest[0], Loss("its config was removed")
+    else:
+        losses = tool.losses(old[1] if old else {}, new[1] if new else {})
+        yield from ((latest[0], loss) for loss in losses)
+
+
+def _place(change: Change | None, word: str) -> Place:
+    """Best of all a changed line with `word`, then any line with it, then any changed line."""
+    if change is None or change.after is None:
+        return Place.at(1)
+    old = set(change.before.lines if change.before else ())
+    ranked = (
+        (word not in line, line in old, number)
+        for number, line in enumerate(change.after.lines, start=1)
+    )
+    return Place.at(min(ranked)[2])

@@ -1,0 +1,83 @@
+"""Watches the files that can switch an oracle off, where git does not: ignored, or outside.
+
+Their text may hold anything, so it is never kept. What is kept across a shell command is what an
+oracle says of creating the file and of deleting it. A change has brought on whatever is new in the
+first, and whatever has gone from the second.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from oracles.checks.project import Project
+from oracles.config.layers import FILE_NAME
+from oracles.config.settings import Settings
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.core.newness import likeness
+from oracles.engine import disclosure, scope
+from oracles.engine.judge import judge
+from oracles.engine.run import masked
+from oracles.state import disclosures
+from oracles.state.ledger import Ledger
+from oracles.state.marks import Mark
+from oracles.system import files
+
+
+def review_edit(change: Change, project: Project, ledger: Ledger) -> Verdict:
+    """For a file that git ignores."""
+    watching = [
+        each for each in disclosure.oracles(project) if change.path in each.switches(project)
+    ]
+    verdict = judge([change], project, Tempo.EDIT, watching)
+    disclosure.keep(verdict.findings, project.root, ledger)
+    return verdict
+
+
+def mark(before: Mark, project: Project, ledger: Ledger) -> None:
+    for key, findings in zip(_keys(before), _survey(project), strict=True):
+        disclosures.keep(key, findings, ledger)
+
+
+def review_command(before: Mark, project: Project, ledger: Ledger) -> Verdict:
+    was_set, could_go = (disclosures.take(key, ledger) for key in _keys(before))
+    is_set, can_go = _survey(project)
+    findings = [
+        replace(each, severity=project.settings.of(each.oracle).severity or each.severity)
+        for each in [*_without(is_set, was_set), *_without(could_go, can_go)]
+        if _is_wanted(each, project)
+    ]
+    disclosure.keep(findings, project.root, ledger)
+    return Verdict(tuple(findings))
+
+
+def _keys(before: Mark) -> list[str]:
+    return [f"{side} {before.at!r}" for side in ("created", "deleted")]
+
+
+def _survey(project: Project) -> tuple[list[Finding], list[Finding]]:
+    project = replace(project, settings=Settings())
+    created: list[Finding] = []
+    deleted: list[Finding] = []
+    for oracle in disclosure.oracles(project):
+        for path in oracle.switches(project):
+            if text := files.text_or_empty(project.root / path):
+                source = Source(path, text)
+                for found, sides in ((created, (None, source)), (deleted, (source, None))):
+                    said = oracle.inspect([Change.between(*sides)], project)
+                    found += [masked(each, source) for each in said if each.disclosed]
+    return created, deleted
+
+
+def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
+    known = {(each.path, likeness(each)) for each in others}
+    return [each for each in findings if (each.path, likeness(each)) not in known]
+
+
+def _is_wanted(finding: Finding, project: Project) -> bool:
+    """What git sees is judged like any change. Our own config cannot excuse a change to itself."""
+    settings = project.settings.of(finding.oracle)
+    heeded = settings.enabled and finding.rule not in settings.ignore
+    if not heeded and os.path.basename(finding.path) != FILE_NAME:
+        return False
+    return os.path.isabs(finding.path) or scope.is_ignored(finding.path, project)
