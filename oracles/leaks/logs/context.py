@@ -8,9 +8,10 @@ from oracles.leaks.logs import functions, vocabulary
 from oracles.leaks.logs.calls import Call, Source
 from oracles.leaks.logs.flow import Exposure
 from oracles.leaks.logs.names import Meaning
-from oracles.leaks.words import word_set, words_of
+from oracles.leaks.words import joined, word_set, words_of
 
 _REACH = 1500
+_LONGEST_VALUE = 200
 
 _AUTHENTICATION = word_set("""
     auth authenticated authentication authenticating authorization authorized bearer jwt oauth login
@@ -19,7 +20,20 @@ _AUTHENTICATION = word_set("""
 _LOGINS = re.compile(r"auth(?!ors?\b)|bearer|jwt|login|signin|password|credential|connexion")
 _USED_AS_MESSAGE = r"\.(?:subject|body|send|attach|html|Subject|Body)\b"
 _TAKES_A_PATH = re.compile(r"(?:open|link|path\.\w+|Path|chmod|[Ff]ile(?:Sync)?)\(([^()\n]{1,200})")
-_COUNT_FORMAT = re.compile(r"%d |\{\w*\} e-?mails")
+_BINDS = r"(?:(?P<flag>\??:? (?:bool|boolean)\b(?![(.]))| ?:?=(?![=>]))"
+# Up to the end of the line, since a test may go on to choose a value: `a == b ? email : c`.
+_FLAG_OR_MASK = re.compile(
+    r"""
+    (?: [\w.]+\ (?:is\ (?:not\ )?None|[!=]==?\ [\w."']+) | (?:!|not\ )!?[\w.]+
+      | (?:bool|Boolean|len)\([\w.]+\) | ["'](?:\*{3,}|\W?(?i:redacted|hidden|masked)\W?)["']
+    ) ;?\n
+    """,
+    re.VERBOSE,
+)
+_ENDS_PARAMETERS = re.compile(r"[^(){}]*+\)(?:(?!\b(?:def|fn|function)\b)[^}])*+")
+_NAME_IN_QUOTES = re.compile(r"""["']([A-Za-z_-]+)["'];?\n""")
+_CALLEE = re.compile(r"([\w.:]*)\(")
+_COUNT_FORMAT = re.compile(r"%d\b|\{\w*\} e-?mails")
 
 
 @dataclass(frozen=True)
@@ -31,8 +45,10 @@ class Context:
 
     def weigh(self, exposure: Exposure, expression: str, call: Call) -> bool | None:
         """True to block, False to advise, None to say nothing."""
-        if self._was_masked_before(expression, call):
+        if self._is_harmless_here(expression, call):
             return None
+        if exposure.meaning.is_hedged:
+            return False
         if exposure.meaning.is_certain:
             return not (exposure.is_wrapped or self._stands_in(exposure.meaning, expression, call))
         return None if exposure.is_wrapped else self._weigh_doubt(exposure.meaning, call)
@@ -72,16 +88,29 @@ class Context:
         is_key = "priv" in expression.lower()
         return is_key and any(expression in taken for taken in _TAKES_A_PATH.findall(around))
 
-    def _was_masked_before(self, expression: str, call: Call) -> bool:
-        """Whether the last assignment above the call is like `email = mask(email)`."""
-        above = self.source.code[max(0, call.start - _REACH) : call.start]
-        if "=" not in above:
+    def _is_harmless_here(self, expression: str, call: Call) -> bool:
+        """Whether the last binding above the call makes the value a mask, a flag or a name."""
+        code, floor = self.source.code, max(0, call.start - _REACH)
+        above = code[floor : call.start]
+        if "=" not in above and "bool" not in above:
             return False
-        assignments = re.findall(_standing_alone(expression) + r" ?:?= ?(?!=)([\w.:]*\(?)", above)
-        if not assignments or not assignments[-1].endswith("("):
+        binding = re.compile(_standing_alone(expression) + _BINDS)
+        found = list(binding.finditer(code, floor, call.start))
+        if not found:
             return False
-        *owners, function = re.split(r"[.:]+", assignments[-1])
-        return functions.is_masker(function, "".join(owners[-1:]), self.maskers)
+        start = found[-1].end()
+        if found[-1]["flag"]:
+            # Only as a parameter of this function: a field of that name may be another's.
+            return _ENDS_PARAMETERS.fullmatch(code, start, call.start) is not None
+        value = self.source.text[start : min(start + _LONGEST_VALUE, call.start)].lstrip(" ")
+        if _FLAG_OR_MASK.match(value):
+            return True
+        if name := _NAME_IN_QUOTES.match(value):
+            return expression.isupper() and joined(name[1]).endswith(joined(expression))
+        if callee := _CALLEE.match(value):
+            *owners, function = re.split(r"[.:]+", callee[1])
+            return functions.is_masker(function, "".join(owners[-1:]), self.maskers)
+        return False
 
 
 def _standing_alone(expression: str) -> str:

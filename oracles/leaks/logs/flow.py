@@ -17,6 +17,8 @@ _SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
 _GUARDS = {"and", "&&"}
 _CALLBACKS = {"arrow_function", "closure_expression"}
 _RUST_CAPTURE = re.compile(r"\{\{|\{([^\W\d]\w*)(?::[^{}]{0,20})?\}")
+_VERB = re.compile(r"%[-+#\d.]{0,8}[A-Za-z%]|\{(?::[^{}]{0,20})?\}")
+_HIDING_VERB = re.compile(r"%T|%\.[1-8][sqv]|\{\w*:\.[1-8]\}")
 _KEY = re.compile(r"[\w.-]+")
 # Names that say nothing, so that the key they are logged under says it all.
 _BLAND = word_set("""
@@ -143,7 +145,7 @@ def _binary(node: SgNode) -> _Step:
 def _call(node: SgNode, additions: Additions) -> _Step:
     callee, arguments = children(node)[0], syntax.arguments_of(node)
     if node.range().start.index == 0 and callee.text() == "f":
-        return _Step(shown=tuple(arguments))
+        return _Step(shown=_formatted_whole(arguments))
     receiver = syntax.receiver_of(callee)
     function = name_of(callee)
     owner = name_of(receiver) if receiver and receiver.kind() not in syntax.STRINGS else ""
@@ -166,6 +168,17 @@ def _call(node: SgNode, additions: Additions) -> _Step:
     if effect is Effect.UNKNOWN:
         return _Step(wrapped=tuple(arguments))
     return _Step(shown=tuple(arguments) if effect is Effect.SHOWS else ())
+
+
+def _formatted_whole(arguments: list[SgNode]) -> tuple[SgNode, ...]:
+    """Without the arguments that the format cuts short, with `%.4s`, or only types, with `%T`."""
+    if not arguments or arguments[0].kind() not in syntax.STRINGS:
+        return tuple(arguments)
+    verbs = [verb for verb in _VERB.findall(arguments[0].text()) if verb != "%%"]
+    if len(verbs) != len(arguments) - 1:
+        return tuple(arguments)
+    formatted = zip(["", *verbs], arguments, strict=True)
+    return tuple(argument for verb, argument in formatted if not _HIDING_VERB.fullmatch(verb))
 
 
 def _is_fixed_text(node: SgNode) -> bool:
@@ -197,7 +210,8 @@ def _captures(literal: SgNode, additions: Additions, is_wrapped: bool) -> Iterat
     offset = literal.range().start.index
     for capture in _RUST_CAPTURE.finditer(literal.text()):
         meaning = _meaning(capture[1] or "", "", additions)
-        if meaning and capture[1] not in _named_arguments(literal):
+        is_cut_short = _HIDING_VERB.fullmatch(capture[0])
+        if meaning and not is_cut_short and capture[1] not in _named_arguments(literal):
             yield Exposure(meaning, offset + capture.start(1), offset + capture.end(1), is_wrapped)
 
 

@@ -18,6 +18,8 @@ _MASKING_STEMS = (
     *("sanitiz", "sanitis", "censor", "encrypt", "chiffr", "trunc", "tronq", "caviard"),
     *("digest", "fingerprint", "obscur", "conceal", "tokeniz", "abbrev", "shorten"),
 )
+# These print as stars.
+_SECRET_TYPES = word_set("Secret SecretBytes SecretStr SecretString")
 _HIDING_WORDS = MASKED | word_set("""
     hide cacher sha md hmac blake bcrypt scrypt argon crc sum checksum uuid elide last tail prefix
     suffix preview domain len length size count type typeof bool boolean isinstance hasattr id any
@@ -63,6 +65,8 @@ def effect_of(function: str, owner: str, maskers: frozenset[str]) -> Effect:
 
 
 def is_masker(function: str, owner: str, maskers: frozenset[str]) -> bool:
+    if function in _SECRET_TYPES:
+        return True
     if joined(function) in maskers or joined(owner) + joined(function) in maskers:
         return True
     return any(word.startswith(_MASKING_STEMS) for word in words_of(owner) + words_of(function))

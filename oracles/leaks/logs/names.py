@@ -22,6 +22,8 @@ class Meaning:
     is_certain: bool
     word: str = ""
     """The ending that leaves room for doubt."""
+    is_hedged: bool = False
+    """The name may be that of a flag or a message, like `invalid_password`."""
 
 
 def meaning_of(name: str, owner: str = "", added: frozenset[str] = frozenset()) -> Meaning | None:
@@ -67,7 +69,8 @@ def _by_ending(
         if ending in added:
             return Meaning(_ADDED_BY_PROJECT, is_certain=True)
         if category := _STRONG.get(ending):
-            return Meaning(category, is_certain=True)
+            is_hedged = not vocabulary.HEDGING.isdisjoint(own_prefix[-1:])
+            return Meaning(category, is_certain=True, is_hedged=is_hedged)
         # `tokens` and `secrets` are counts and containers, but `emails` are addresses.
         if (category := _STRONG.get(ending.removesuffix("s"))) and split >= len(owner):
             return Meaning(category, is_certain=ending != "emails" or not own_prefix)

@@ -193,6 +193,7 @@ OTHER_SENSES = {
         "token jeton": (
             r"lex(?:e[rm]|ing|ical)|tokeni[sz]|(?<!arg)pars(?:er|ing)|grammar|syntax|unexpected"
             r"|vocab|paginat|cursor|stream|cancel|tokens\b|jetons\b|for token\b|contextvar|\bmio\b"
+            r"|\bpeek|\badvance\(|lookahead|\blineno\b|scanner|decoder\.token"
             r"|next.?page|\bparsed\b|continuation"
             r"|token[.:]+(?:type|kind|text|pos|line|start|symbol)|erc-?20|\bmint|\bswap|\bnlp\b"
         ),
@@ -211,12 +212,16 @@ OTHER_SENSES = {
 # These are more often something else, so that they are not even worth advice until announced.
 FAINT = word_set("mail mobile pan passport passeport bankaccount authorization")
 # What these hold under a field's name is about the field: `errors.email`.
-ABOUT_FIELDS = word_set("errors erreurs touched dirty labels placeholders rules validators")
+ABOUT_FIELDS = word_set("""
+    errors erreurs touched dirty labels placeholders rules validators messages features flags
+    counts counters stats metrics totals columns patterns templates
+""")
 
 # At the end of a name, these leave its meaning alone: `password_value`, `email_utilisateur`.
 TRAILERS = word_set("""
     value val str string text raw plain plaintext cleartext input param list confirm confirmation
     lower normalized pem to de du d en clair saisi utilisateur usager salarie abonne adherent
+    assure beneficiaire candidat destinataire eleve etudiant titulaire
 """)
 # French puts the owner last. In English, `email_client` is a program.
 OWNERS_LAST = word_set("client patient contact user")
@@ -224,6 +229,7 @@ OWNERS_LAST = word_set("client patient contact user")
 MASKED = word_set("""
     masked redacted hashed hash encrypted anonymized anonymised obfuscated scrubbed sanitized
     truncated censored hidden safe partial short pseudonymized masque hache chiffre anonymise
+    obscured
 """)
 # Before a sensitive word, these make a flag, a count, an action, or a value that is nobody's.
 DISARMING = MASKED | word_set("""
@@ -231,4 +237,10 @@ DISARMING = MASKED | word_set("""
     hide skip include with without no by via per send sent check verify validate ask prompt forgot
     change update missing n num nb count total max min len err error fake dummy example default
     support noreply public est avec sans envoyer verifier nombre not sending service sa
+    champ domaine format longueur modele objet statut sujet taille
+""")
+# Right before a sensitive word, these make a flag, a message or a setting's name as often as not.
+HEDGING = word_set("""
+    valid invalid wrong bad same weak strong correct incorrect empty duplicate reset remember notify
+    set toggle welcome digest reminder env header a id type last
 """)

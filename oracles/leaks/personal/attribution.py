@@ -25,6 +25,7 @@ _SIGNATURE = re.compile(
        |translators?|copyright(?:ed)?|credits|thanks|committer|packager)(?![a-z])
     | (?:signed-off|authored|reviewed|acked|reported|tested|suggested)-by
     | (?:written|created|contributed|maintained|developed|modified|ported|patch|adapted)\ by
+    | (?:code|version|implementation|work|implemented|inspired)\ by | filecopyrighttext | :contact:
     | (?:écrit|créé|développé)\ par | report\ (?:bugs|issues) | \(c\)\ ?\d{4} | ©
     | __(?:email|contact)__
     """,
@@ -32,6 +33,7 @@ _SIGNATURE = re.compile(
 )
 _FILLED_FIELD = re.compile(r"""\b(?:credits|thanks|copyright)["']? ?[:=] ?\w+,""")
 _SOMEONE_ELSE = re.compile(r"\b(?:customer|client|patient|user|utilisateur)\b", re.IGNORECASE)
+_NAME_BEFORE = re.compile(r"<\Z|^\W*(?:[A-Z][\w.-]+ ){2,3}\(\Z")
 _COMMENT_OPENERS = ("#", "//", "/*", "*", "--", ";", "<!--", "%")
 # A line that only goes on with a list of people: `"name": "…",` or `- Some Name <…>`.
 _LISTED_PERSON = re.compile(
@@ -52,7 +54,7 @@ def is_signature(text: str, start: int) -> bool:
         return True
     if _is_comment(line):
         paragraph = takewhile(_is_comment, reversed(above))
-        is_bare_name = line.endswith("<") and not _SOMEONE_ELSE.search(line)
+        is_bare_name = _NAME_BEFORE.search(line) and not _SOMEONE_ELSE.search(line)
         if is_bare_name or any(map(_has_signature, paragraph)):
             return True
     if not _LISTED_PERSON.search(line) and not line.endswith("<"):

@@ -56,6 +56,11 @@ _NOBODYS_WORDS = word_set("""
     test tester testing testuser the to ton two user username utilisateur valid votre webmaster
     world x xx xxx xxxx xxxxx xyz y you your youraccount youraddress youremail yourname yourusername
 """)
+# Beside any other word, these suggest the mailbox that a small project keeps at a free provider.
+_ROLES = word_set("""
+    alerts billing bot dummy example fake helpdesk mailer newsletter noreply notifications reply
+    sales sample support team your votre
+""")
 # Stock names that real people bear too.
 _STOCK_NAMES = frozenset(
     {"johnsmith", "janesmith", "jeandupont", "maxmustermann", "mariorossi", "joebloggs"}
@@ -75,10 +80,11 @@ def candidates(text: str) -> Iterator[Candidate]:
         if _is_nobodys(mailbox, words):
             continue
         if _CONSUMER_DOMAIN.fullmatch(domain):
-            blocks = "".join(words) not in _STOCK_NAMES
+            blocks = "".join(words) not in _STOCK_NAMES and _ROLES.isdisjoint(words)
             yield Candidate(Kind.EMAIL, start, match.end(), blocks=blocks)
         elif _is_at_work(mailbox, domain) and not _REMOTE_PATH.match(text, match.end()):
-            yield Candidate(Kind.EMAIL, start, match.end(), blocks=False)
+            is_named = _FIRST_AND_LAST_NAME.fullmatch(mailbox) is not None
+            yield Candidate(Kind.EMAIL, start, match.end(), needs_label=not is_named, blocks=False)
 
 
 def _start_of_local_part(text: str, at: int) -> int | None:
@@ -101,8 +107,7 @@ def _is_nobodys(mailbox: str, words: list[str]) -> bool:
 
 def _is_at_work(mailbox: str, domain: str) -> bool:
     return (
-        _FIRST_AND_LAST_NAME.fullmatch(mailbox) is not None
-        and not mailbox.startswith(("self.", "this."))
+        not mailbox.startswith(("self.", "this."))
         and not mailbox.endswith((".com", ".org", ".net"))
         and not _NOBODYS_DOMAIN.search(domain)
     )

@@ -35,7 +35,18 @@ _LABELS = {
 # `card_id` and `"created_at"` say that the number is something else, whatever came before.
 _OTHER_LABEL = re.compile(
     r"\b(?<!tax )(?:id|ids|at|ts|time|timestamp|ms|ns|size|count|amount|hash|seed|order|ref"
-    r"|reference)\W*\Z"
+    r"|reference|batch|intent|session|job|index|offset|total|version|created|updated|snowflake)\W*\Z"
+)
+# Parcels, vouchers and licences are numbered in fours too, and often with a Luhn digit.
+_OTHER_NUMBER = re.compile(
+    r"\b(?:order|commande|tracking|suivi|parcel|colis|shipment|invoice|facture|serial|s[ée]rie|sku"
+    r"|imei|iccid|siret|barcode|ean|isbn|licen[cs]e|voucher|coupon|ticket|ref|r[ée]f[ée]rence"
+    r"|transaction|trace|build|version|part|product|loyalty|fid[ée]lit[ée]|gift ?card)"
+    r"(?: (?:number|num|no|id|code|key))?[^\w,(]*\Z"
+)
+_PERSON = re.compile(r"\b(?:customer|client|patient|employee|candidate?|applicant|salari[ée])\b")
+_EXAMPLE = re.compile(
+    r"\b(?:placeholder|e\.g\.|(?:par )?ex\.?(?= ?:)|par ex\.|exemple|examples?|such as)[^\w.]*\Z"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -45,6 +56,19 @@ def mentioned_in(text: str) -> set[Kind]:
     """The kinds that a text has a word for."""
     words = _as_words(text)
     return {kind for kind, label in _LABELS.items() if label.search(words)}
+
+
+def is_explained_away(candidate: Candidate, text: str) -> bool:
+    """Whether the words just before a value call it an example, or a card's look-alike."""
+    line = text[max(0, candidate.start - _REACH) : candidate.start].rpartition("\n")[2]
+    before = _as_words(line)
+    if candidate.kind is Kind.CARD and _OTHER_NUMBER.search(before):
+        return True
+    return _EXAMPLE.search(before) is not None
+
+
+def names_a_person(candidate: Candidate, text: str) -> bool:
+    return _PERSON.search(_as_words(_lead_up(text, candidate.start))) is not None
 
 
 def is_labelled(candidate: Candidate, text: str, path: str) -> bool:

@@ -17,7 +17,11 @@ def find(text: str, path: str) -> list[Leak]:
     may_block = not is_sample(path)
     return [
         Leak(
-            found.kind.rule, found.kind.wording, found.start, found.end, found.blocks and may_block
+            found.kind.rule,
+            found.kind.wording,
+            found.start,
+            found.end,
+            blocks=may_block and found.blocks and not labels.is_explained_away(found, text),
         )
         for found in shapes.without_overlaps(confirmed)
     ]
@@ -36,5 +40,7 @@ def _candidates(text: str, path: str) -> list[Candidate]:
 
 def _fits_its_place(candidate: Candidate, text: str, path: str) -> bool:
     if candidate.kind is Kind.EMAIL:
-        return not (attribution.signs_work(path) or attribution.is_signature(text, candidate.start))
+        if attribution.signs_work(path) or attribution.is_signature(text, candidate.start):
+            return False
+        return not candidate.needs_label or labels.names_a_person(candidate, text)
     return not candidate.needs_label or labels.is_labelled(candidate, text, path)

@@ -10,7 +10,7 @@ from functools import cache
 
 from oracles.leaks.secrets import tuples
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.names import STEMS, Meaning, meaning
+from oracles.leaks.secrets.names import STEMS, Meaning, meaning, trails_off
 from oracles.leaks.secrets.values import judge_password, judge_token
 
 _LONGEST_NAME = 60
@@ -22,6 +22,9 @@ _NAME_START = re.compile(r"[\w.-]*")
 # A label, as in `"API key"` or `"clé api"`, may be two words.
 _WORD_BEFORE = re.compile(r"(?i:api|access|secret|private|license) \Z")
 _WORD_AFTER = re.compile(r" (?:d')?(?i:api|secr[eè]te|priv[ée]e|acc[eè]s)\b")
+_PATH_START = re.compile(
+    r"\b(?:[au]rn:[\w:${}.*-]*:|(?:checksum|hash)/|kubectl .*\b(?:get|describe|delete|edit) )\Z"
+)
 _GETTER = re.compile(r"\((?:self)?\)[^\n(){]{0,30}+\{?\s{1,40}+return (?=b?[\"'])")
 
 _SPACE = r"[ \t]{0,60}+"
@@ -37,6 +40,7 @@ _FALLBACK = (
     r"""(?:\|\||\?\?|\?:| \? | or | else |\) \{(?= ")"""
     r"""|default ?[=:(]|(?i:unwrap_or|orElse)\(|or_else\(\|_?\||[A-Z]["'],)"""
 )
+_IN_TAG = rf"(?=[^\s<]{{1,2000}}+{_BLANK}</)"
 _VALUE_FIELD = rf"(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})? *[:=]{_SPACE}"
 
 # What stands between a name and a value in quotes.
@@ -61,7 +65,7 @@ _LINKS_TO_BARE = (
     rf":\n {_SPACE}(?=[\w+/=-]{{16,2000}}+\n)",  # a YAML value on a line of its own
     r": !!(?:str|binary) ",
     rf"{_CLOSE}{_SPACE}(?::-|[:?]=|[:=]|%3D){_SPACE}",  # NAME=v, name: v, ${NAME:-v}
-    rf'"?>{_BLANK}(?:<string>|<value>|<!\[CDATA\[)?',  # <name>v</name>
+    rf'"?>{_BLANK}(?:<string>|<value>|<!\[CDATA\[)?{_IN_TAG}',  # <name>v</name>
     rf"[ \t]{_SPACE}",  # ENV NAME v, --name v
 )
 _QUOTED = (
@@ -89,6 +93,8 @@ _SETTING = re.compile(r"(?:^ *|\n *|ENV |--|login \S+ )[\w-]+\Z")
 _PLAIN = re.compile(r"[\w+/=.~-]+")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _DIGEST = re.compile("[0-9a-f]+")
+_IDENTIFIER = re.compile(rf"{_UUID.pattern}|[0-9a-f]{{40}}|(?:[a-z]{{3,12}}|\d{{4}})[_-]\w+")
+_PGP_KEY_ID = re.compile(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})")
 _AWS_SECRET_NAME = re.compile(r"aws.*secret|secret.?access.?key", re.IGNORECASE)
 _AWS_SECRET = re.compile(r"(?=.*[A-Z])[A-Za-z0-9+/]{40}")
 
@@ -109,7 +115,7 @@ def detect(text: str) -> Iterator[Candidate]:
             position = word_after.end()
         name = _name_ending_at(text, stem.end()) + text[stem.end() : position]
         named = meaning(name)
-        if named is None or _ends_path(text, position - len(name), position):
+        if named is None or _is_part_of_path(text, position - len(name), position):
             continue
         yield from _in_map(name, named, text, position)
         for start, end in _values_after(text, position):
@@ -152,9 +158,11 @@ def _name_ending_at(text: str, end: int) -> str:
     return ".".join(text[start:end].split(".")[-2:])
 
 
-def _ends_path(text: str, start: int, end: int) -> bool:
-    """In a manifest, `"src/auth"` is followed by its digest."""
-    return text[start - 1 : start] == "/" and text.startswith('":', end)
+def _is_part_of_path(text: str, start: int, end: int) -> bool:
+    """In a manifest `"src/auth"` is followed by its digest, and in an ARN `secret:` by a name."""
+    if text[start - 1 : start] == "/" and text.startswith('":', end):
+        return True
+    return _PATH_START.search(text, max(0, start - _LONG_VALUE), start) is not None
 
 
 def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
@@ -199,12 +207,20 @@ def _judge(name: str, named: Meaning, value: str, start: int) -> Candidate | Non
         evidence = _judge_key(name, named, value)
     if evidence is None:
         return None
+    if _may_identify(name, value):
+        evidence = Evidence.DOUBTFUL
     end = start + len(value)
     if _AWS_SECRET_NAME.search(name) and _AWS_SECRET.fullmatch(value):
         return Candidate("aws-secret-key", "AWS secret access key", start, end, Evidence.FORMAT)
     if named is Meaning.PASSWORD:
         return Candidate("password", "password", start, end, evidence)
     return Candidate("generic-secret", "secret", start, end, evidence)
+
+
+def _may_identify(name: str, value: str) -> bool:
+    if "sign" in name.lower() and _PGP_KEY_ID.fullmatch(value):
+        return True
+    return trails_off(name) and _IDENTIFIER.fullmatch(value) is not None
 
 
 def _judge_key(name: str, named: Meaning, value: str) -> Evidence | None:

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import hashlib
 import re
 
 from oracles.leaks.secrets.fingerprints import fingerprint
@@ -31,7 +32,17 @@ _DOCUMENTED = frozenset(
         "cf4d418ed3de92d7",  # the HTTP Basic RFC
         "60a09e4357868c1e",  # Hardhat's first account
         "5cc1e9113bbaa704",  # Django REST framework's guide
+        "986c0dc956dc822b",  # a stock UUID
+        "203fa897acf2b02d",  # a stock UUID
+        "a3a9e1ed9732cab2",  # a stock UUID
+        "c7aa09cd25da8b6a",  # Swagger's UUID
+        "30a5154b77ab8b2d",  # the UUID RFC
     }
+)
+_STOCK_DIGESTS = frozenset(
+    hashlib.new(algorithm, word, usedforsecurity=False).hexdigest()
+    for algorithm in ("md5", "sha1", "sha256")
+    for word in (b"", b"abc", b"hello", b"password", b"test")
 )
 
 _PLACEHOLDER = re.compile(
@@ -58,21 +69,28 @@ _NOT_A_SECRET = re.compile(
     r"""
     # Digests and ciphertexts.
       \$(?:[1256y]|2[abxy]|argon2\w*|apr1|scrypt|pbkdf2[\w-]*)\$ | \$ANSIBLE_VAULT
-    | (?:pbkdf2|argon2|bcrypt|scrypt|sha\d+|md5|SCRAM-SHA)[\w-]{0,12}[$:] | sha\d+[-=]
-    | \{(?:S?SHA\d*|MD5|bcrypt|cipher)\} | ENC[\[(] | encrypted: | AQICAH | Ag[A-D][\w+/]{300}
+    | (?:pbkdf2|argon2|bcrypt|scrypt|sha\d+|md5|SCRAM-SHA)[\w-]{0,12}[$:] | sha\d+[-=/]
+    | \{(?:S?SHA\d*|MD5|bcrypt|cipher)\} | ENC[\[(] | encrypted: | AQICAH | Ag[\w+/]{170}
+    | gAAAAA | AQECAH
     # Keys that are made to be published, and account ids.
     | pk[_.-] | pub[_-] | public[_-] | sb_publishable_ | phc_ | rzp_ | ssh-(?:rsa|ed25519|dss)
     | ecdsa-sha2 | age1 | AAAA[BC]3Nza | MIIBIj | MIGfMA | MFkwEw | MCowBQ | LS0tLS1 | -----
-    | AC[0-9a-f]{32}$ | 0x[0-9a-fA-F]{40}$ | (?:price|prod|cus|acct|pi|tok)_1\w+$
+    | AC[0-9a-f]{32}$ | 0x[0-9a-fA-F]{40}$ | pub[0-9a-f]{32}$ | (?:test|live)_[A-Z0-9]{32}$
+    | (?:price|prod|cus|acct|pi|pm|sub|ch|card|tok)_(?:[13]\w+|[A-Za-z0-9]{14}|[A-Za-z0-9]{24})$
+    | bc1[qp][a-z0-9]{38,58}$ | Qm[A-Za-z0-9]{44}$ | baf[yk][a-z2-7]{55}$
+    # Images, fonts and archives in base64.
+    | iVBORw0K | /9j/ | R0lGOD | UklGR | PHN2Zy | d09G[MR] | JVBERi | H4sIA | UEsDB
     # Where a secret is, rather than what it is.
     | [a-z][a-z0-9+.-]{1,20}:// | arn: | urn: | data: | vault: | projects/ | \.{1,2}/ | ~/
-    | /[a-z]{3,}/ | [A-Z]:\\ | .*\.(?:json|ya?ml|pem|key|txt|png|jpe?g|html|js|py|com|net|org)$
+    | (?:ssm|kms|awskms|gcpkms|secretsmanager|env|file|keyring|ref): | @Microsoft\.KeyVault
+    | (?:kv|secrets?)/ | \*[a-z]+(?:[_-][a-z]+)+\d*$
+    | /[a-z]+/ | [A-Z]:\\ | .*\.(?:json|ya?ml|pem|key|txt|png|jpe?g|html|js|py|com|net|org)$
     # Versions and dependencies, of packages named `auth` or `js-tokens`.
     | [v^~]?\d+\.\d+\.\d | github: | npm: | workspace:
     # Regular expressions and dates.
     | \^.*\$$ | .*\[(?:a-z|A-Z|0-9|\^) | .*\(\?[:=!P] | .*\\[dwsS][+*{]
     | .*\[\\[dws] | .*\(\.[+*]\??\)
-    | \d{4}-\d\d-\d\d
+    | \d{4}-\d\d-\d\d | \d{8}T\d{4}
     """,
     re.VERBOSE,
 )
@@ -82,7 +100,7 @@ _LEET = str.maketrans("@4310$5", "aaeioss")
 
 def is_made_up(value: str) -> bool:
     """Whether a value is a placeholder, or an example from a provider's documentation."""
-    if _PLACEHOLDER.search(value) or is_patterned(value):
+    if _PLACEHOLDER.search(value) or is_patterned(value) or value in _STOCK_DIGESTS:
         return True
     return not _DOCUMENTED.isdisjoint(
         fingerprint(part) for part in (value, value.rpartition("_")[2], value.removeprefix("AIza"))

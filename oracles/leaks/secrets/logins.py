@@ -119,7 +119,7 @@ _CARRIERS = (
     _Carrier(
         "password",
         "password",
-        ("login(", "Auth(", "auth=(", "Credential(", "Credentials(", "getConnection("),
+        ("login(", "Auth(", "auth=(", "auth = (", "Credential(", "Credentials(", "getConnection("),
         rf"(?:[^,()\n]{{1,150}}+,\s{{0,40}}){{1,2}}{_QUOTED}\s{{0,40}}\)",
     ),
 )

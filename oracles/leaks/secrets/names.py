@@ -26,6 +26,7 @@ _SECRETS = word_set("auth authorization bearer credential credentials creds pat 
 _SECRET_ENDINGS = ("secret", "secrets")
 _KEY_ENDINGS = ("key", "keys", "token", "tokens", "jeton")
 _FRENCH_KEYS = word_set("cle clef")
+_FRENCH = _FRENCH_KEYS | word_set("de du jeton mdp passe")
 
 # With one of these, a key or a token unlocks something.
 _UNLOCKING = word_set("""
@@ -44,18 +45,21 @@ _IDENTIFYING = word_set("""
     lock lookup map marker message mint next node object page pagination paging partition pgp
     previous primaire primary program project query range record recv request restore resume routing
     row s3 search shard site sort storage sync task trace translation unique upload verification
-    verify websocket xsrf
+    verify websocket xsrf apt limit peer pin pinned
 """)
 _KEYED = word_set("""
     article block category channel chunk content customer document experiment feature flag folder
     group kms layout locale member menu metric order org parent post product report resource room
-    route schema segment slot stream table tag team tenant thread topic transaction variant widget
+    route schema segment sheet slot spreadsheet stream table tag team tenant thread topic
+    transaction variant widget
 """)
 # With one of these, nothing is secret.
 _OPEN = word_set("""
     anon chiffre dummy empreinte encrypted example exemple fake hache hashed invalid mock
-    placeholder pub public publique publishable sample sealed
+    placeholder pub public publique publishable sample sealed verifying
 """)
+# The same, in several words: what Web Push and Algolia hand to browsers.
+_OPEN_PHRASES = ("applicationserverkey", "searchonly")
 # Before the telling word, one of these makes the value its digest: `md5_password`.
 _DIGESTS = word_set("checksum digest hash md sha")
 # After the telling word, one of these makes the name about a secret: `token_url`, `key_id`.
@@ -65,16 +69,27 @@ _ABOUT = word_set("""
     hint id identifier ids label length md message methods name names nonce param path pattern
     policy prefix re ref regex regexp revision salt sha sid state suffix template thumbprint type
     types uid uri url user username uuid version
+    background bg class classname css font icon icone image img logo selector style svg
+    created date expires expiry issuer jti kid owner route specials symbols timestamp updated
+""")
+# French says so first: `nom_du_secret`, `id_cle_api`.
+_ABOUT_IN_FRENCH = word_set("""
+    alias chemin condensat entete fichier format id identifiant libelle motif nom prefixe ref
+    reference somme type url version
 """)
 
 # After the telling word, these leave a name as telling as it was: `auth_string`, `token_prod`.
-_VARIANTS = PROVIDERS | word_set("b base dev live new old prod production staging str string value")
+_VARIANTS = PROVIDERS | word_set("""
+    b backup base dev fallback live new old prod production secondary staging str string value
+""")
 
 
 @lru_cache(maxsize=4096)
 def meaning(name: str) -> Meaning | None:
     words = words_of(name)
-    if not _OPEN.isdisjoint(words):
+    if not _OPEN.isdisjoint(words) or any(phrase in "".join(words) for phrase in _OPEN_PHRASES):
+        return None
+    if words and words[0] in _ABOUT_IN_FRENCH and not _FRENCH.isdisjoint(words):
         return None
     for position in reversed(range(len(words))):
         if words[position] in _ABOUT:
@@ -83,6 +98,16 @@ def meaning(name: str) -> Meaning | None:
             is_digest = not _DIGESTS.isdisjoint(words[:position])
             return None if is_digest and words[position] not in _KEY_ENDINGS else found
     return None
+
+
+def trails_off(name: str) -> bool:
+    """Whether the name goes on after its telling word, and so may name something else."""
+    words = words_of(name)
+    # French puts the owner last, as in `jeton_facturation`.
+    if not words or not _FRENCH.isdisjoint(words):
+        return False
+    is_qualifier = words[-1] in _VARIANTS | _ACCOUNTS | _UNLOCKING
+    return not is_qualifier and _meaning_of(words, len(words) - 1) is None
 
 
 def _meaning_of(words: tuple[str, ...], position: int) -> Meaning | None:

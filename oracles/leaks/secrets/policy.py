@@ -26,6 +26,16 @@ _DETECTORS = (
     logins.detect,
     assignments.detect,
 )
+_REACH = 400
+_DIGEST = re.compile("[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}")
+_BEFORE_DIGEST = re.compile(
+    r"""
+    (?:checksums|digests|hashes|sums|commits|revisions)["']?\ ?[:=]
+        (?: \ ?\{[^{}]* | (?:\n(?P<indent>\ +)\S.*)(?:\n(?P=indent)\S.*)*)\Z
+    | (?:\#|//).*\b(?:commit|fix(?:e[sd])?|reverts?|cherry-pick)\b[^=\n"']*\Z
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _ALLOW_COMMENT = re.compile(r"pragma: ?(?:allow|white)list(?P<next>[ -]nextline)?[ -]secret")
 
 
@@ -38,7 +48,7 @@ def find(text: str, path: str) -> list[Leak]:
         candidates = _without_allowed(_detect(view.text), view.text)
     in_sample = is_sample(path)
     if not in_sample:
-        candidates = _doubting_examples(candidates, view.text)
+        candidates = _doubting_by_context(candidates, view.text)
     return [
         Leak(
             candidate.rule,
@@ -66,16 +76,25 @@ def _detect(text: str) -> list[Candidate]:
     return [candidate for detect in _DETECTORS for candidate in detect(text)]
 
 
-def _doubting_examples(candidates: list[Candidate], text: str) -> list[Candidate]:
+def _doubting_by_context(candidates: list[Candidate], text: str) -> list[Candidate]:
     if not candidates:
         return []
     is_documentation = documentation.locator(text)
     return [
         replace(candidate, evidence=Evidence.DOUBTFUL)
-        if candidate.evidence is Evidence.LIKELY and is_documentation(candidate.start)
+        if candidate.evidence is Evidence.LIKELY
+        and (is_documentation(candidate.start) or _is_announced_digest(candidate, text))
         else candidate
         for candidate in candidates
     ]
+
+
+def _is_announced_digest(candidate: Candidate, text: str) -> bool:
+    """Whether a value has the shape of a digest, in a table of those or a comment on a commit."""
+    if not _DIGEST.fullmatch(text, candidate.start, candidate.end):
+        return False
+    before = text[max(0, candidate.start - _REACH) : candidate.start]
+    return _BEFORE_DIGEST.search(before) is not None
 
 
 def _blocks(evidence: Evidence, in_sample: bool) -> bool:

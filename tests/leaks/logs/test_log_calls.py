@@ -46,6 +46,8 @@ def test_look_alikes_are_not_reported():
         ("a.py", "log.info(email_client)", "email_client"),
         ("a.py", "log.info(client.adresse)", "client.adresse"),
         ("a.py", "log.info(rib)", "rib"),
+        ("a.py", "log.info(iban_titulaire)", "iban_titulaire"),
+        ("a.rs", 'info!("{:.2} {email:<30}", ratio);', "email"),
         ("a.js", "logger.info({ id, secret })", "secret"),
         ("a.tsx", "<p>Don't {console.log(email)}</p>", "email"),
         ("a.vue", "<p>log(phone) `</p>\n<script setup>\nconsole.log(email)\n</script>", "email"),
@@ -61,6 +63,9 @@ def test_look_alikes_are_not_reported():
         ("a.rs", 'info!(%email, "saved");', "email"),
         ("a.rs", 'info!("{}", password.expose_secret());', "password"),
         ("a.go", 'l.Info("x", slog.String("email", e))', "e"),
+        ("a.go", 'log.Printf("%T %s", err, password)', "password"),
+        ("a.rs", 'struct P { email: bool }\nfn f(email: &str) { info!("{email}"); }', "email"),
+        ("a.py", "def f(email: bool): ...\ndef g(email): print(email)", "email"),
         ("a.go", "fmt.Println(u.GetEmail())", "u.GetEmail()"),
         ("a.go", 'fmt.Fprintf(os.Stderr, "%s", u.SSN)', "u.SSN"),
     ],
@@ -97,6 +102,15 @@ def test_a_value_that_can_be_read_in_the_output_blocks(path, text, value):
         ("a.js", "console.log(errors.email, mobile)"),
         ("a.rs", "let form = fields(email);"),
         ("a.txt", "print(email)"),
+        ("a.py", "print(longueur_mot_de_passe, sujet_email, SecretStr(password))"),
+        ("a.rs", 'info!("{:.4} {password:.2}", api_key);'),
+        ("a.py", 'print(stats["emails"], messages.password)'),
+        ("a.py", 'password = "***"\nprint(password)'),
+        ("a.py", "email = user.email is not None\nprint(email)"),
+        ("a.py", 'API_KEY = "X-Api-Key"\nprint(API_KEY)'),
+        ("a.py", "token = self.peek()\nprint(token)"),
+        ("a.rs", 'fn f(email: bool) { debug!("{email}"); }'),
+        ("a.go", 'log.Printf("%T %.4s", password, apiKey)'),
     ],
 )
 def test_a_value_that_is_hidden_or_not_logged_is_silent(path, text):
@@ -122,6 +136,11 @@ def test_what_is_uncertain_only_advises():
     assert found("log.info(privkey)\nopen(privkey)") == [("privkey", False)]
     assert found("print(scramble(email))") == [("email", False)]
     assert found("print(email)", "tests/test_a.py") == [("email", False)]
+
+
+@pytest.mark.parametrize("name", ["reset_password", "MSG_INVALID_EMAIL", "ENV_API_KEY"])
+def test_a_name_that_may_be_a_flag_or_a_message_only_advises(name):
+    assert found(f'log.info("login: %s", {name})') == [(name, False)]
 
 
 def test_a_command_may_print_what_it_may_not_log():

@@ -73,6 +73,36 @@ def test_a_named_address_at_work_only_advises():
     assert found(f'to = "{address}"') == [(address, False)]
 
 
+def test_any_address_at_work_advises_if_it_is_said_to_be_a_persons():
+    address = "@".join(["imoreau", "brennan-freight.fr"])
+    assert found(f'customer_email = "{address}"') == [(address, False)]
+    assert found(f'queue = "{address}"') == []
+
+
+def test_a_projects_mailbox_at_a_free_provider_only_advises():
+    address = "@".join(["brennanfreight.support", "gmail.com"])
+    assert found(f'to = "{address}"') == [(address, False)]
+
+
+@pytest.mark.parametrize("line", ['<input placeholder="@">', 'hint = "e.g. @"', "# Exemple : @"])
+def test_an_announced_example_only_advises(line, address):
+    assert found(line.replace("@", address)) == [(address, False)]
+
+
+@pytest.mark.parametrize(
+    "line", ["# Some Body (@), 2019", "# Original code by @", "# SPDX-FileCopyrightText: @"]
+)
+def test_a_credit_in_a_comment_is_silent(line, address):
+    assert found(line.replace("@", address)) == []
+
+
+def test_a_number_in_fours_only_advises_if_it_is_named_as_something_else():
+    stem = " ".join(["4716", "2093", "8157", "304"])
+    number = next(stem + d for d in "0123456789" if numbers.passes_luhn(numbers.compact(stem + d)))
+    assert found(f'tracking_number = "{number}"') == [(number, False)]
+    assert found(f'order = Order("{number}")') == [(number, True)]
+
+
 def test_a_phone_number_only_advises():
     number = " ".join(["06", "71", "28", "40", "93"])
     assert found(f'"{number}"') == [(number, False)]

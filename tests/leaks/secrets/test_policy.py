@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import json
 import random
 import textwrap
@@ -181,6 +182,75 @@ def test_the_private_part_of_a_web_key_blocks():
 def test_a_teams_webhook_blocks():
     secret = make("<h32>/<h8>-<h4>-<h4>-<h4>-<h12>")
     assert found(f'"https://a.webhook.office.com/b/IncomingWebhook/{secret}"') == [(secret, True)]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        'ARN = "arn:aws:secretsmanager:eu-west-3:<d12>:secret:prod/db-<a12>"',
+        "checksum/secret: <h64>",
+        'passwordIcon = "<b200>"',
+        'secret = "iVBORw0K<b200>"',
+        'access_token_jti = "<a32>"',
+        'applicationServerKey = "<u87>"',
+        'JWT_VERIFYING_KEY = "<b43>="',
+        'stripe_token = "tok_<a24>"',
+        "password: Ag<b200>",
+        "password: *db_pw_anchor2",
+        'id_cle_api = "<a20>"',
+        'nom_du_secret = "<a20>"',
+        'url = "postgres://user:<password>@db.acme.io/x"',
+        "kubectl get secret app-<h20>",
+        "password: gAAAAAB<u93>",
+        "password: ssm:/prod/db/<a20>",
+        'secret = "<d8>T<d6>Z"',
+    ],
+)
+def test_references_assets_ciphertexts_and_public_values_are_silent(template):
+    assert found(make(template)) == []
+
+
+def test_the_digest_of_a_stock_word_is_silent():
+    assert found(f'secret = "{hashlib.sha256(b"").hexdigest()}"') == []
+
+
+@pytest.mark.parametrize(
+    ("template", "blocks"),
+    [
+        ('PASSWORD_RESET_FLOW = "<h8>-<h4>-<h4>-<h4>-<h12>"', False),
+        ('api_key_creator = "usr_<a24>"', False),
+        ("secret-manager: <h40>", False),
+        ('id_token = "<a32>"', True),
+        ('API_KEY_BILLING = "<a32>"', True),
+        ('API_KEY_PROD = "<h40>"', True),
+        ('jeton_api_facturation = "<h40>"', True),
+    ],
+)
+def test_an_id_only_advises_under_a_name_that_goes_on_to_something_else(template, blocks):
+    assert [leak.blocks for leak in find(make(template), "a.py")] == [blocks]
+
+
+@pytest.mark.parametrize(
+    ("template", "blocks"),
+    [
+        ("# Fix auth: <h40>", False),
+        ('CHECKSUMS = {"secret": "<h64>"}', False),
+        ("digests:\n  web: none\n  auth: <h64>", False),
+        ("digests:\n  web: none\nsecret: <h64>", True),
+        ('CHECKSUMS = {}\nsecret = "<h64>"', True),
+    ],
+)
+def test_a_value_that_is_announced_as_a_digest_only_advises(template, blocks):
+    assert [leak.blocks for leak in find(make(template), "a.py")] == [blocks]
+
+
+def test_the_id_of_a_signing_key_only_advises():
+    key_id = make("<h40>").upper()
+    assert found(f'RELEASE_SIGNING_KEY = "{key_id}"') == [(key_id, False)]
+
+
+def test_a_password_in_a_pair_named_auth_blocks():
+    assert found(f'auth = ("svc", "{PASSWORD}")') == [(PASSWORD, True)]
 
 
 def test_a_fingerprint_never_changes():
