@@ -237,7 +237,8 @@ DISARMING = MASKED | word_set("""
     hide skip include with without no by via per send sent check verify validate ask prompt forgot
     change update missing n num nb count total max min len err error fake dummy example default
     support noreply public est avec sans envoyer verifier nombre not sending service sa
-    champ domaine format longueur modele objet statut sujet taille
+    champ chemin domaine duree erreur expiration fichier format libelle longueur modele objet statut
+    sujet taille
 """)
 # Right before a sensitive word, these make a flag, a message or a setting's name as often as not.
 HEDGING = word_set("""

@@ -26,7 +26,7 @@ _SIGNATURE = re.compile(
     | (?:signed-off|authored|reviewed|acked|reported|tested|suggested)-by
     | (?:written|created|contributed|maintained|developed|modified|ported|patch|adapted)\ by
     | (?:code|version|implementation|work|implemented|inspired)\ by | filecopyrighttext | :contact:
-    | (?:écrit|créé|développé)\ par | report\ (?:bugs|issues) | \(c\)\ ?\d{4} | ©
+    | (?:écrit|créé|développé)\ par | report\ (?:bugs|issues) | (?<![\w)])\(c\)\ ?\w | ©
     | __(?:email|contact)__
     """,
     re.VERBOSE,

@@ -85,6 +85,8 @@ _NOT_A_SECRET = re.compile(
     | (?:ssm|kms|awskms|gcpkms|secretsmanager|env|file|keyring|ref): | @Microsoft\.KeyVault
     | (?:kv|secrets?)/ | \*[a-z]+(?:[_-][a-z]+)+\d*$
     | /[a-z]+/ | [A-Z]:\\ | .*\.(?:json|ya?ml|pem|key|txt|png|jpe?g|html|js|py|com|net|org)$
+    # Style sheets' variables and command-line options.
+    | --[a-z]+-
     # Versions and dependencies, of packages named `auth` or `js-tokens`.
     | [v^~]?\d+\.\d+\.\d | github: | npm: | workspace:
     # Regular expressions and dates.

@@ -70,7 +70,8 @@ _ABOUT = word_set("""
     policy prefix re ref regex regexp revision salt sha sid state suffix template thumbprint type
     types uid uri url user username uuid version
     background bg class classname css font icon icone image img logo selector style svg
-    created date expires expiry issuer jti kid owner route specials symbols timestamp updated
+    audience created date expires expiry issuer jti kid owner route scope specials subject symbols
+    timestamp updated
 """)
 # French says so first: `nom_du_secret`, `id_cle_api`.
 _ABOUT_IN_FRENCH = word_set("""

@@ -103,6 +103,7 @@ def test_a_value_that_can_be_read_in_the_output_blocks(path, text, value):
         ("a.rs", "let form = fields(email);"),
         ("a.txt", "print(email)"),
         ("a.py", "print(longueur_mot_de_passe, sujet_email, SecretStr(password))"),
+        ("a.py", "print(erreur_mot_de_passe, fichier_cle_privee)"),
         ("a.rs", 'info!("{:.4} {password:.2}", api_key);'),
         ("a.py", 'print(stats["emails"], messages.password)'),
         ("a.py", 'password = "***"\nprint(password)'),

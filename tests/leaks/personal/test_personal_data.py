@@ -90,7 +90,13 @@ def test_an_announced_example_only_advises(line, address):
 
 
 @pytest.mark.parametrize(
-    "line", ["# Some Body (@), 2019", "# Original code by @", "# SPDX-FileCopyrightText: @"]
+    "line",
+    [
+        "# Some Body (@), 2019",
+        "# Original code by @",
+        "/* (c) Some Body @ */",
+        "# SPDX-FileCopyrightText: @",
+    ],
 )
 def test_a_credit_in_a_comment_is_silent(line, address):
     assert found(line.replace("@", address)) == []

@@ -198,6 +198,8 @@ def test_a_teams_webhook_blocks():
         "password: Ag<b200>",
         "password: *db_pw_anchor2",
         'id_cle_api = "<a20>"',
+        'token_audience = "<a32>"',
+        'designToken = "--color-bg-<h12>"',
         'nom_du_secret = "<a20>"',
         'url = "postgres://user:<password>@db.acme.io/x"',
         "kubectl get secret app-<h20>",
