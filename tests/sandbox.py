@@ -12,6 +12,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from oracles.bridge import pool
 from oracles.daemon import client, lifecycle
 from oracles.daemon.messages import Request
 from oracles.host.events import handle
@@ -49,6 +50,7 @@ class Sandbox:
 
     def close(self):
         lifecycle.stop(client.address(self.env))
+        pool.stop_all(under=self.folder)
 
     def git(self, *args, cwd=None):
         return self.run(GIT, *_IDENTITY, *args, cwd=cwd, check=True).stdout.strip()

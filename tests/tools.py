@@ -11,6 +11,7 @@ import pytest
 from tests.sandbox import CHECKOUT
 
 _NODE_MODULES = CHECKOUT / ".tools/node_modules"
+_ANALYZER = CHECKOUT / ".tools/analyzer"
 _FOLDERS = (_NODE_MODULES / ".bin", CHECKOUT / ".tools/conda/bin")
 
 _NPM_PACKAGES = {
@@ -21,6 +22,11 @@ _NPM_PACKAGES = {
     "prettier": "prettier",
     "tsc": "typescript",
     "tsc@5": "typescript-5",
+    "typescript-language-server": "typescript-language-server",
+    **{
+        f"vscode-{kind}-language-server": "vscode-langservers-extracted"
+        for kind in ("css", "html", "json")
+    },
 }
 """Each tool's folder in `node_modules`. An older version is installed under an alias."""
 
@@ -49,6 +55,10 @@ def provide(box, *names, package="."):
         if name in _NPM_PACKAGES:
             _link_package(box, name, program, box.root / package / "node_modules")
             program = find("node")
+        if name == "rust-analyzer":
+            # Its folder holds a cargo too, which a test may want out of reach.
+            box.env["RUST_SRC_PATH"] = str(_ANALYZER / "lib/rustlib/src/rust/library")
+            program = box.program(box.folder / "analyzer" / name, f"exec '{program}' \"$@\"")
         if name in _RUSTUP_PROXIES:
             box.env.update(_RUSTUP)
         entries = [str(program.parent), *box.env["PATH"].split(os.pathsep)]
@@ -57,6 +67,8 @@ def provide(box, *names, package="."):
 
 @cache
 def _locate(name):
+    if name == "rust-analyzer":
+        return next(_ANALYZER.glob(f"bin/{name}"), None)
     if name.startswith("tsc"):
         # Either version may have won the name in `.bin`.
         program = _NODE_MODULES / _NPM_PACKAGES[name] / "bin/tsc"

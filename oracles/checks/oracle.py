@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.core.change import Change, Source
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Finding, Severity, Status, Tempo
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Problem:
     """A part of an oracle that could not run, such as one broken rule. The rest did."""
 
     reason: str
+    status: Status = Status.FAILED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,10 @@ class Oracle:
     tempo: Tempo = Tempo.EDIT
     any_file: bool = False
     """It takes every kind of file, so a binary one is no surprise worth telling."""
+    reads_others: bool = False
+    """Its result depends on other files than the one judged, so it is never reused."""
+    is_superseded: Callable[[str, Project], bool] = lambda path, project: False
+    """Whether, at the end of a turn, another oracle says the same about this file."""
     warm: Callable[[], None] = lambda: None
     """Loads in advance what a first run would otherwise wait for."""
     binds_people: bool = True

@@ -4,6 +4,7 @@ from oracles.checks import conflicts, pii, rules, secrets, shellcheck, syntax, t
 from oracles.checks.go import gofmt, vet
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
+from oracles.checks.lsp import findings as lsp
 from oracles.checks.oracle import Oracle
 from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
 from oracles.checks.rust import cargo, machete, rustfmt
@@ -18,6 +19,7 @@ ORACLES: tuple[Oracle, ...] = (
     eslint.ORACLE,
     shellcheck.ORACLE,
     rules.ORACLE,
+    lsp.ORACLE,
     pii.ORACLE,
     tamper.ORACLE,
     mypy.ORACLE,

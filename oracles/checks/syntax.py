@@ -4,7 +4,6 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -12,39 +11,37 @@ from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core import jsonc
 from oracles.core.change import Source
-from oracles.core.finding import Finding
+from oracles.core.finding import Finding, Tempo
 from oracles.core.place import LineIndex, Place
 
 _Error = tuple[Place, str]
 
-_JSON_WITH_COMMENTS = (
-    *("*.jsonc", "*.code-workspace", "*.code-snippets", "*/.vscode/*", "*/.zed/*"),
-    *("*/tsconfig*.json", "*.tsconfig.json", "*/tsconfig/*", "*/jsconfig*.json", "*/tsdoc.json"),
-    *("*/.devcontainer/*", "*/devcontainer.json", "*/.devcontainer.json", "*/Code/User/*"),
-    *("*/.eslintrc.json", "*/.oxlintrc.json", "*/.oxfmtrc.json", "*/tslint.json", "*/knip.json"),
-    *("*/.babelrc.json", "*/babel.config.json", "*/deno.json", "*/turbo.json", "*/nx.json"),
-    *("*/rush.json", "*/api-extractor*.json", "*/typedoc.json", "*/wrangler.json"),
-    *("*/pyrightconfig.json", "*/cspell.json", "*/.cspell.json", "*/.markdownlint.json"),
-    *("*/appsettings*.json", "*/launchSettings.json", "*/global.json", "*/.mocharc.json"),
-    *("*/language-configuration.json", "*-color-theme.json", "*/renovate.json", "*/angular.json"),
-)
-"""Files whose readers allow comments and trailing commas."""
-
 _TEMPLATE_TAG = re.compile(r"(?<!\$)\{\{-? *[\w.$/(]|\{%[-+ ]|<%[-=# ]")
 """Go, Jinja and ERB. `${{ }}` is not one: a GitHub workflow is plain YAML."""
+_CONTROL_TAG = re.compile(
+    r"\{%[-+ ]|<%[-# ]|\{\{[#^/]|\{\{-? *(if|range|with|end|define|block|include|toYaml)\b"
+    r"|^[ \t]*+(\{\{|<%=).{0,300}(\}\}|%>)[ \t]*$",
+    re.MULTILINE,
+)
+_VALUE_TAG = re.compile(r"(?<!\$)\{\{-? *[\w.$(].{0,300}?\}\}|<%=.{0,300}?%>")
 _QUOTED = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
 _TEMPLATE_FOLDERS = re.compile(r"(^|/)(templates?/|[^/]*\{\{)")
 
+_NOT_A_NUMBER = re.compile(rf"({jsonc.STRING})|NaN|Infinity")
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 
 
 def _json(source: Source) -> _Error | None:
     text = source.text
-    if any(fnmatchcase(f"/{source.path}", kind) for kind in _JSON_WITH_COMMENTS):
+    if jsonc.is_allowed(source.path):
         text = jsonc.as_json(text)
+        text = text if text.strip() else "{}"
+    # Python's reader takes these, which no other does. Jupyter does write them.
+    if source.suffix != ".ipynb" and ("NaN" in text or "Infinity" in text):
+        text = _NOT_A_NUMBER.sub(lambda match: match[1] or "?" * len(match[0]), text)
     try:
         # Numbers stay text, as Python refuses to convert very long ones.
-        json.loads(text if text.strip() else "{}", parse_int=str)
+        json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and _is_json_lines(source):
             return None
@@ -108,10 +105,15 @@ _PARSERS: dict[str, tuple[str, Callable[[Source], _Error | None]]] = {
 
 
 def _is_template(source: Source) -> bool:
-    """Whether it has template tags other than inside quotes, where they do not hurt the syntax."""
+    """Whether tags decide its very structure, rather than only fill in some values."""
     if _TEMPLATE_FOLDERS.search(source.path):
         return bool(_TEMPLATE_TAG.search(source.text))
-    return bool(_TEMPLATE_TAG.search(_QUOTED.sub("", source.text)))
+    return bool(_CONTROL_TAG.search(_QUOTED.sub("", source.text)))
+
+
+def _filled_in(source: Source) -> Source:
+    """With a value of the same length for each tag."""
+    return Source(source.path, _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text))
 
 
 def _plan(path: str, project: Project) -> Plan | None:
@@ -122,13 +124,15 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     for source in sources:
         language, parse = _PARSERS[source.suffix]
         try:
-            error = parse(source)
+            error = parse(source) and parse(_filled_in(source))
         except RecursionError:
             error = Place.at(1), "Nested too deeply to be read"
         if error and not _is_template(source):
             place, problem = error
             message = f"Invalid {language.upper()}: {problem}"
-            yield Finding("syntax", language, source.path, place, message, blinding=True)
+            # An empty file is often only the first step.
+            due = Tempo.EDIT if source.text.strip() else Tempo.STOP
+            yield Finding("syntax", language, source.path, place, message, due=due, blinding=True)
 
 
 ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect)

@@ -1,6 +1,7 @@
 """Reads the config files and merges them, later layers winning key by key."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import reduce
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from oracles.config import schema, trust
 from oracles.config.schema import Table
-from oracles.config.settings import OracleSettings, Settings
+from oracles.config.settings import OracleSettings, ServerSettings, Settings
 from oracles.core.errors import OraclesError
 from oracles.system import files, folders, git
 
@@ -24,7 +25,7 @@ def load(
     project = project_layer(root, oracles, problems)
 
     untrusted: list[str] = []
-    confined = needs_trust and personal.get("project_tools") == "trusted"
+    confined = needs_trust and personal.get("project_tools", _cautious_tools(env)) == "trusted"
     if needs_trust and (confined or trust.grants(project, root, env)):
         try:
             trusted = trust.read(root, env)
@@ -38,6 +39,9 @@ def load(
                 untrusted.append(grant.name)
 
     layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
+    if any("not valid TOML" in problem for problem in problems):
+        # The broken file may be the one that says not to rewrite anything.
+        layers.append({"edit": {"format": "off"}})
     merged = reduce(_merge, layers)
     for name, keys in merged.get("oracle", {}).items():
         if name not in oracles and "command" not in keys:
@@ -45,12 +49,14 @@ def load(
             problems.append(
                 f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
             )
+    problems += _incomplete_servers(merged.get("lsp", {}))
     return Settings(
         exclude=merged.get("exclude", ()),
         rule_dirs=tuple(folders.expand(name, env, root) for name in merged.get("rule_dirs", ())),
         path=merged.get("path", ()),
         **merged.get("edit", {}),
         oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
+        servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
         slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
         may_run_project_code=not confined,
         problems=tuple(problems),
@@ -81,12 +87,26 @@ def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: 
     return schema.check(table, schema.for_person(oracles, table), report)
 
 
+def _cautious_tools(env: Mapping[str, str]) -> str:
+    """A typo in the personal config must not lift the confinement that it asks for."""
+    text = files.text_or_empty(folders.config(env) / FILE_NAME)
+    return "trusted" if re.search(r"^\s*project_tools\b", text, re.MULTILINE) else "all"
+
+
 def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
     for name, table in personal.get("project", {}).items():
         if git.common_folder(folders.expand(name, env, folders.home(env))) == git.common_folder(
             root
         ):
             yield table
+
+
+def _incomplete_servers(tables: Table) -> Iterator[str]:
+    known = tomllib.loads((folders.bundled("lsp") / "servers.toml").read_text()) if tables else {}
+    for name, keys in tables.items():
+        if name not in known and not ("command" in keys and keys.get("extensions")):
+            hint = schema.suggestion(name, known)
+            yield f'{FILE_NAME}: [lsp.{name}] needs "command" and "extensions"{hint}'
 
 
 def _variables(env: Mapping[str, str], problems: list[str]) -> Table:

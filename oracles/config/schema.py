@@ -76,6 +76,16 @@ _COMMAND = {
     "parser": _one_of("sarif", "lines"),
 }
 _TEAMS_OWN = Section({**_ANY_ORACLE, **_WRAPPED_TOOL, **_COMMAND})
+_SERVER = Section(
+    {
+        "enabled": _FLAG,
+        "diagnostics": _FLAG,
+        "command": _COMMAND["command"],
+        "extensions": _WORDS,
+        "language": Value("a string", lambda value: _are_words([value])),
+        "env": _VARIABLES,
+    }
+)
 
 
 def for_project(oracles: Collection[str], table: object) -> Section:
@@ -94,6 +104,7 @@ def for_project(oracles: Collection[str], table: object) -> Section:
             "rule_dirs": _WORDS,
             "edit": Section({"budget_ms": _COUNT, "format": _one_of("fix", "check", "off")}),
             "oracle": Section(tables),
+            "lsp": Section({}, others=_SERVER),
         }
     )
 

@@ -28,6 +28,18 @@ class OracleSettings:
 
 
 @dataclass(frozen=True)
+class ServerSettings:
+    enabled: bool = True
+    diagnostics: bool | None = None
+    """Whether it judges each edit. `None` leaves that to the kind of server."""
+    command: tuple[str, ...] | None = None
+    """It is empty while it is not trusted."""
+    extensions: tuple[str, ...] = ()
+    language: str | None = None
+    env: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = ()
     rule_dirs: tuple[Path, ...] = ()
@@ -35,6 +47,7 @@ class Settings:
     budget_ms: int = 900
     format: Literal["fix", "check", "off"] = "fix"
     oracles: Mapping[str, OracleSettings] = field(default_factory=dict)
+    servers: Mapping[str, ServerSettings] = field(default_factory=dict)
     slow_oracles: int = 2
     may_run_project_code: bool = True
     problems: tuple[str, ...] = ()

@@ -46,8 +46,9 @@ class Grant:
 
 def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
     found = [
-        Grant(("oracle", name, key), table[key])
-        for name, table in layer.get("oracle", {}).items()
+        Grant((section, name, key), table[key])
+        for section in ("oracle", "lsp")
+        for name, table in layer.get(section, {}).items()
         for key in _GUARDED_KEYS
         if key in table
     ]

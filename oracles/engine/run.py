@@ -55,6 +55,8 @@ class Run(Generic[Shape]):
         if globs.matches(path, self.settings.exclude):
             return None
         with self.noting_errors():
+            if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.project):
+                return None
             if plan := self.oracle.plan(path, self.project):
                 args, env = plan.args + self.settings.args, plan.env + self.settings.env
                 return replace(plan, args=args, env=env)
@@ -91,7 +93,7 @@ class Run(Generic[Shape]):
                     f"{plan.program.name} printed something unexpected; {cure}"
                 ) from error
 
-        if self.tempo is Tempo.STOP or not sources:
+        if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
             # A tool may also depend on what no key covers, such as which modules exist. An edit
             # can live with that; the last word cannot.
             result = compute()

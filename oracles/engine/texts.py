@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from oracles.checks.oracle import Problem, TextOracle
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source
-from oracles.core.finding import Finding, Status
+from oracles.core.finding import Finding
 from oracles.core.newness import new_findings
 from oracles.engine import tasks
 from oracles.engine.run import Batch, Run, masked
@@ -61,7 +61,7 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
         found: _Found = {source: [] for source in sources}
         for each in run.call(work, plan, sources):
             if isinstance(each, Problem):
-                run.note(Status.FAILED, each.reason)
+                run.note(each.status, each.reason)
             else:
                 found[by_path[each.path]].append(each)
         return found

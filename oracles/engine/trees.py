@@ -95,6 +95,7 @@ class _Job:
             worked = False
         if not worked:
             raise crash
+        self.run.note(Status.RAN)
         name = self.run.oracle.name
         message = f"{name} worked before this change, but now {mask(str(crash))}"
         remedy = "Look for what breaks it in this change, such as an import that it has to load."
@@ -143,7 +144,7 @@ class _Job:
             lambda project: list(self.run.oracle.inspect(tree, plan, project)), plan
         ):
             if isinstance(each, Problem):
-                self.run.note(Status.FAILED, each.reason)
+                self.run.note(each.status, each.reason)
             elif each.rule not in self.run.settings.ignore:
                 message = each.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
                 findings.append(replace(each, message=message, due=self.run.oracle.tempo))

@@ -5,16 +5,20 @@ import os
 import selectors
 import signal
 import subprocess
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
+from oracles.leaks.mask import MASK
 from oracles.system.deadline import Deadline
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
 _POLL_SECONDS = 0.05
 _CHUNK = 65536
+
+Child = subprocess.Popen[bytes]
 
 _live_groups: set[int] = set()
 
@@ -33,6 +37,13 @@ class Completed:
     @property
     def complaint(self) -> str:
         return self.stderr.decode(errors="replace")
+
+    def without(self, values: Iterable[str]) -> "Completed":
+        """With each of `values` masked in its output, if it could be a secret."""
+        stdout, stderr = self.stdout, self.stderr
+        for value in (each.encode() for each in values if len(each) >= 8 and each[0] not in "./"):
+            stdout, stderr = (each.replace(value, MASK.encode()) for each in (stdout, stderr))
+        return replace(self, stdout=stdout, stderr=stderr)
 
     def expect(self, statuses: Container[int] = (0,)) -> "Completed":
         if self.status not in statuses:
@@ -61,9 +72,36 @@ def run(
     name = Path(command[0]).name
     if not deadline.remaining:
         raise OutOfTimeError(f"{name} had no time to start")
-    with _started(command, cwd, env) as process:
-        stdout, stderr = _exchange(process, name, stdin, deadline)
-        return Completed(name, process.wait(), stdout, stderr)
+    with start(command, cwd, env) as child:
+        try:
+            stdout, stderr = _exchange(child, name, stdin, deadline)
+        finally:
+            status = end(child)
+    return Completed(name, status, stdout, stderr)
+
+
+def start(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
+    """Starts a program that stays, such as a server. It is the caller's to `end`."""
+    pipe = subprocess.PIPE
+    try:
+        child = subprocess.Popen(
+            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except OSError as error:
+        raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
+    _live_groups.add(child.pid)
+    return child
+
+
+def end(child: Child, grace_seconds: float = 0) -> int:
+    """Ends it and all that it started, unless they leave by themselves in time."""
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(grace_seconds)
+    # Only once: later, the number may be another group's.
+    with contextlib.suppress(KeyError):
+        _live_groups.remove(child.pid)
+        _kill(child.pid)
+    return child.wait()
 
 
 def kill_all() -> None:
@@ -72,24 +110,21 @@ def kill_all() -> None:
         _kill(group)
 
 
-@contextlib.contextmanager
-def _started(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str]
-) -> Iterator["subprocess.Popen[bytes]"]:
-    pipe = subprocess.PIPE
-    try:
-        process = subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-    except OSError as error:
-        raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
-    _live_groups.add(process.pid)
-    with process:
-        try:
-            yield process
-        finally:
-            _kill(process.pid)
-            _live_groups.discard(process.pid)
+def megabytes_by_group() -> dict[int, float]:
+    """The resident memory of each process group."""
+    used: defaultdict[int, float] = defaultdict(float)
+    if os.path.exists("/proc/self/statm"):
+        for status in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError, IndexError):
+                fields = status.read_bytes().rpartition(b")")[2].split()
+                used[int(fields[2])] += int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    else:
+        command = ["/bin/ps", "-A", "-o", "pgid=", "-o", "rss="]
+        for row in run(
+            command, cwd=Path("/"), env={}, deadline=Deadline().within(5)
+        ).text.splitlines():
+            used[int(row.split()[0])] += int(row.split()[1]) / 1e3
+    return used
 
 
 def _kill(group: int) -> None:
@@ -98,9 +133,7 @@ def _kill(group: int) -> None:
         os.killpg(group, signal.SIGKILL)
 
 
-def _exchange(
-    process: "subprocess.Popen[bytes]", name: str, stdin: bytes, deadline: Deadline
-) -> tuple[bytes, bytes]:
+def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tuple[bytes, bytes]:
     """Like `communicate`, which can neither cap the output nor be called off."""
     assert process.stdin and process.stdout and process.stderr  # noqa: PT018
     stdout, stderr = bytearray(), bytearray()

@@ -16,6 +16,8 @@ import pytest
         ("chart/templates/a.yaml", '{{- if .Values.a }}\nb: "{{ c "d" }}"\n{{- end }}\n'),
         ("meta.yaml", "{% set a = 1 %}\nb: {{ a }}\n"),
         ("database.yml", "<% if a %>\nb: 1\n<% end %>\n"),
+        ("values.yaml", "image: {{ name }}:{{ tag }}\n"),
+        ("a.json", '{"port": {{ port }}}'),
         ("a.toml", "[a]\nb = 1\n"),
     ],
 )
@@ -31,6 +33,8 @@ def test_valid_files_and_templates_are_silent(agent, path, text):
         ("a.json", '{"a": {"b": 1}}}', "1:16 json"),
         ("tsconfig.json", '{\n  /* é */ "a" 1\n}', "2:15 json"),
         ("a.yaml", "a: 1\n---\nb: [1\nc: 2\n", "4:2 yaml"),
+        ("a.json", '["NaN", NaN]', "1:9 json"),
+        ("ci.yml", "tags: pattern={{version}}\n b: 1\n", "2:3 yaml"),
         ("a.yaml", "a: *nowhere\n", "1:4 yaml"),
         ("a.yaml", "é: 1\nb: \x01\n", "2:4 yaml"),
         ("play.yml", 'a: "{{ b }}"\n c: 1\n', "2:2 yaml"),

@@ -1,0 +1,102 @@
+"""Notices what has changed under a server's root.
+
+Servers do not watch the disk for themselves. A watcher of ours would hear of a change a moment
+late, and a moment is enough for a stale answer; so this looks before every query.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+_PASSED_OVER = {"node_modules", "target", "__pycache__", "venv", "site-packages", "coverage"}
+_INSTALLED = ("node_modules", ".venv/lib/python*/site-packages", "venv/lib/python*/site-packages")
+_TICK_NANOSECONDS = 20_000_000
+"""The kernel may give two changes within this time the same stamp."""
+
+_Stamp = tuple[int, int, int, int | None]
+"""Inode, size and time, and a hash of the content for a file too fresh for those to tell."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    created: list[Path]
+    changed: list[Path]
+    deleted: list[Path]
+    reconfigured: bool
+    """A config changed or packages were installed, which no server follows reliably."""
+
+
+class Disk:
+    def __init__(self, root: Path, suffixes: Sequence[str], configs: Sequence[str]) -> None:
+        self._root = root
+        self._suffixes = tuple(suffixes)
+        self._configs = configs
+        self._listings: dict[str, tuple[int, list[str], list[str]]] = {}
+        self._stamps, self._installed = self._look(), self._look_at_packages()
+
+    def changes(self) -> Changes:
+        """Since the last call."""
+        old, new = self._stamps, self._look()
+        installed = self._look_at_packages()
+        created, deleted = new.keys() - old.keys(), old.keys() - new.keys()
+        changed = {path for path, stamp in new.items() if old.get(path, stamp) != stamp}
+        configs = (
+            path for path in (*created, *changed, *deleted) if not path.endswith(self._suffixes)
+        )
+        rewritten = any(old.get(path, ())[:3] != new.get(path, ())[:3] for path in configs)
+        reconfigured = rewritten or installed != self._installed
+        self._stamps, self._installed = new, installed
+        return Changes(_paths(created), _paths(changed), _paths(deleted), reconfigured)
+
+    def _look(self) -> dict[str, _Stamp]:
+        stamps: dict[str, _Stamp] = {}
+        recently = time.time_ns() - _TICK_NANOSECONDS
+        folders = [str(self._root)]
+        for folder in folders:
+            files, children = self._list(folder, recently)
+            folders += children
+            for file in files:
+                try:
+                    status = os.stat(file)
+                    fresh = status.st_ctime_ns > recently
+                    content = hash(Path(file).read_bytes()) if fresh else None
+                except OSError:
+                    continue
+                stamps[file] = (status.st_ino, status.st_size, status.st_ctime_ns, content)
+        return stamps
+
+    def _list(self, folder: str, recently: int) -> tuple[list[str], list[str]]:
+        try:
+            changed = os.stat(folder).st_ctime_ns
+            known = self._listings.get(folder)
+            if known and known[0] == changed:
+                return known[1:]
+            entries = [each for each in os.scandir(folder) if not each.name.startswith(".")]
+        except OSError:
+            return [], []
+        files = [
+            entry.path
+            for entry in entries
+            if (entry.name.endswith(self._suffixes) or self._is_config(entry.name))
+            and entry.is_file()
+        ]
+        children = [
+            entry.path
+            for entry in entries
+            if entry.is_dir(follow_symlinks=False) and entry.name not in _PASSED_OVER
+        ]
+        self._listings[folder] = (changed if changed < recently else 0, files, children)
+        return files, children
+
+    def _look_at_packages(self) -> list[int]:
+        return [each.stat().st_mtime_ns for name in _INSTALLED for each in self._root.glob(name)]
+
+    def _is_config(self, name: str) -> bool:
+        return any(fnmatchcase(name, config) for config in self._configs)
+
+
+def _paths(names: Iterable[str]) -> list[Path]:
+    return [Path(name) for name in sorted(names)]

@@ -1,0 +1,112 @@
+"""A server of the user's own, and one that misbehaves."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from oracles.bridge import pool
+from tests.sandbox import eventually, is_alive
+
+
+def table(mode):
+    command = json.dumps([sys.executable, str(Path(__file__).with_name("fake_server.py")), mode])
+    return f'[lsp.fake]\ncommand = {command}\nextensions = ["fake"]\n'
+
+
+def pids(box):
+    slots = [each for each in pool.slots() if each.launch.root.is_relative_to(box.folder)]
+    return [each.server.connection.pid for each in slots if each.server]
+
+
+@pytest.mark.parametrize("mode", ["works", "floods", "pushes", "pushes-late"])
+def test_one_table_adds_a_server_whose_new_errors_block(box, agent, mode):
+    box.personal(table(mode))
+    box.commit({"a.fake": "BAD old\nfine\n"})
+    heard = agent.edit("a.fake", "fine", "BAD new")
+    assert (heard.agent.splitlines()[1:], heard.person) == (["a.fake:2:1 fake BAD new"], "")
+    assert agent.edit("a.fake", "BAD new", "fine").agent == ""
+
+
+@pytest.mark.parametrize(
+    ("mode", "cause"),
+    [
+        ("hangs", "no answer within the edit budget"),
+        ("crashes", "fake does not work (it ended with status 1: out of cheese)"),
+        ("garbage", "not the language server protocol"),
+        ("nonsense", "not the language server protocol"),
+        ("degraded", "fake is degraded (no workspace)"),
+    ],
+)
+def test_a_bad_server_costs_one_notice_and_no_finding(box, agent, mode, cause):
+    box.personal(table(mode))
+    box.env["ORACLES_BUDGET_MS"] = "5500" if mode == "hangs" else "60000"
+    heard = agent.write("a.fake", "BAD\n")
+    box.env["ORACLES_BUDGET_MS"] = "300" if mode == "hangs" else "60000"
+    heard += agent.write("b.fake", "BAD\n")
+    assert heard.agent == ""
+    assert cause in heard.person
+    assert len(heard.person.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
+
+
+def test_a_server_that_died_is_started_again_after_a_pause(box, agent):
+    box.personal(table("works"))
+    agent.write("a.fake", "fine\n")
+    (old,) = pids(box)
+    box.run("kill", "-9", old)
+    assert eventually(lambda: "does not work" in agent.write("a.fake", "fine\n").person)
+    assert pids(box) == []
+    assert eventually(lambda: agent.write("a.fake", "fine\n") and pids(box))
+    assert agent.write("a.fake", "BAD\n").blocked
+
+
+def test_agent_sessions_share_a_server_which_leaves_when_idle(box, monkeypatch):
+    box.personal(table("works"))
+    for agent in (box.agent(), box.agent()):
+        agent.write("a.fake", "fine\n")
+    (pid,) = pids(box)
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
+    pool.tidy()
+    assert not is_alive(pid)
+
+
+@pytest.mark.parametrize(("cap", "value"), [("MOST_SERVERS", 1), ("MOST_MEGABYTES", 1)])
+def test_the_least_recently_used_server_makes_room(box, agent, monkeypatch, cap, value):
+    monkeypatch.setattr(pool, cap, value)
+    box.personal(table("works"))
+    box.git("init", "--quiet", box.folder / "other")
+    agent.write("a.fake", "fine\n")
+    (first,) = pids(box)
+    agent.write("../other/a.fake", "fine\n")
+    pool.tidy()
+    assert not is_alive(first)
+    assert len(pids(box)) == 1
+
+
+def test_a_projects_server_needs_trust(box, agent):
+    box.commit({"oracles.toml": table("works")})
+    assert agent.write("a.fake", "BAD\n").person.count("oracles trust") == 1
+    assert pids(box) == []
+    box.trust()
+    assert agent.write("b.fake", "BAD\n").blocked
+
+
+def test_no_server_outlives_check_or_a_daemon_that_is_killed(box):
+    box.personal(table("works").replace('"works"', f'"works", "{box.folder}"'))
+    box.put("a.fake", "BAD\n")
+
+    def running():
+        return [
+            row
+            for row in box.run("ps", "-Aww", "-o", "args=").stdout.split("\n")
+            if f"works {box.folder}" in row
+        ]
+
+    assert box.check()["status"] == 1
+    assert eventually(lambda: not running())
+    daemon = box.oracles("daemon", "start").stdout.split("pid ")[1].strip(").\n")
+    assert box.hooked_agent().write("b.fake", "BAD\n").blocked
+    assert running()
+    box.run("kill", "-9", daemon)
+    assert eventually(lambda: not running())
