@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
 from oracles.core.place import Place
+from oracles.state.cache import digest
 from oracles.system.process import Completed
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -15,6 +16,7 @@ _LINE = re.compile(r"(?P<path>[^:]+):(?P<line>\d+):(?:(?P<column>\d+):)? *(?P<me
 _ADVICE = re.compile(r"(warning|note|hint|info)\b", re.IGNORECASE)
 
 _FAILURE = re.compile(r"fail|error|assert|panic|exception|not ok|mismatch|missing|[✗✕✘●]", re.I)
+_VERDICT = re.compile(r"\s*(--- )?(FAIL(ED)?|ERROR)\b(?! \()")
 _NO_CAUSE = re.compile(
     r"\d+ (failed|failing|passed|errors?|failures?)\b|(failures?|errors?|fail)[=: ]+\d"  # tallies
     r"|\b(PASSED|ok|pass)\b(?<!not ok)|^\s*[✓✔]|^make(\[\d+\])?: ",
@@ -31,10 +33,17 @@ def _lines(completed: Completed) -> list[str]:
 
 def signs_of_failure(completed: Completed) -> list[str]:
     """The lines that say what failed, without what differs from one run to the next."""
-    lines = [line for line in _lines(completed) if line.strip() and not _NO_CAUSE.search(line)]
+    lines = [
+        line for line in _lines(completed) if _VERDICT.match(line) or not _NO_CAUSE.search(line)
+    ]
     telling = [line for line in lines if _FAILURE.search(line)] or lines
     steady = (" ".join(_VARYING.sub("", line).split()[:_LONGEST_SIGN]) for line in telling)
     return list(dict.fromkeys(filter(None, steady)))[-_MOST_SIGNS:]
+
+
+def case(sign: str) -> str:
+    """The parameters in a test's name. Elsewhere in a line, a number is only a place or a size."""
+    return digest(*re.findall(r"(?<=\w)\[[^\]]*\]", sign))
 
 
 def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:

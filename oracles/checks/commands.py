@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from oracles.checks import command_output, isolation
 from oracles.checks.oracle import TreeOracle
@@ -16,6 +15,8 @@ from oracles.core import globs
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.place import Place
+from oracles.system import git, mirror
+from oracles.system.process import Completed
 
 _FILES = "{files}"
 _FAILED = "failed"
@@ -52,16 +53,16 @@ def _plan(name: str, path: str, project: Project) -> Plan | None:
 
 
 def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    assert plan.program
     present = [path for path in tree.touched if (tree.root / path).is_file()]
     if _FILES in plan.args and not present:
         return
     # The "./" keeps a name from reading as an option.
     names = [f"./{path}" if path.startswith("-") else path for path in present]
     args = [word for each in plan.args for word in (names if each == _FILES else [each])]
-    env = (*isolation.environment(tree, tree.root, project).items(), *plan.env)
-    program = _in_tree(plan.program, tree)
-    completed = project.run(replace(plan, program=program, args=tuple(args), env=env))
+    own = dict(plan.env)
+    own |= isolation.environment(tree, tree.root, replace(project, env={**project.env, **own}))
+    plan = replace(plan, args=tuple(args), env=tuple(own.items()))
+    completed = _run(plan, tree, project).without(dict(project.settings.of(name).env).values())
     if completed.status in _NOT_RUNNABLE:
         raise OraclesError(str(completed.failure()))
     if completed.status < 0:
@@ -76,13 +77,20 @@ def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Fi
     elif completed.status:
         # One finding for each sign of failure, so that only those that are new are held against it.
         for sign in ["", *command_output.signs_of_failure(completed)]:
-            yield Finding(name, _FAILED, "", Place.at(1), sign)
+            yield Finding(name, _FAILED, "", Place.at(1), sign, identity=command_output.case(sign))
 
 
-def _in_tree(program: Path, tree: Tree) -> Path:
-    """A project's script may find the code by its own place, so its copy is the one to run."""
-    copy = tree.locate(program)
-    return copy if copy.exists() else program
+def _run(plan: Plan, tree: Tree, project: Project) -> Completed:
+    assert plan.program
+    if not tree.is_copy:
+        return project.run(plan)
+    # In a git hook, these would lead its git commands to the real repository.
+    env = {name: value for name, value in project.env.items() if name not in git.REDIRECTIONS}
+    with mirror.shielded(tree.live, tree.root, project.git):
+        # A project's script may find the code by its own place, so its copy is the one to run.
+        copied = tree.locate(plan.program)
+        program = copied if copied.exists() else plan.program
+        return replace(project, env=env).run(replace(plan, program=program))
 
 
 def _as_one(command: tuple[str, ...], signs: list[Finding], tree: Tree) -> list[Finding]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from oracles.checks.oracle import TextOracle
 from oracles.checks.project import Plan, Project
+from oracles.core import conflict_markers
 from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.place import Place
 
-# Git always labels these. A lone `=======` is left alone: it underlines headings too.
-_MARKER = re.compile(r"(<{7}|\|{7}|>{7}) \S")
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 
 _QUOTING_SUFFIXES = {".patch", ".diff", ".rej", ".orig", ".snap"}
@@ -19,14 +18,14 @@ _MARKDOWN_SUFFIXES = {".md", ".mdx", ".markdown"}
 
 def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
     for source in sources:
-        if source.suffix in _QUOTING_SUFFIXES or not any(s * 7 in source.text for s in "<|>"):
+        if source.suffix in _QUOTING_SUFFIXES or not conflict_markers.are_in(source.text):
             continue
         # A manual may show what a conflict looks like.
         in_example = False
         for number, line in enumerate(source.lines, start=1):
             if source.suffix in _MARKDOWN_SUFFIXES and _FENCE.match(line):
                 in_example = not in_example
-            elif not in_example and _MARKER.match(line):
+            elif not in_example and conflict_markers.LABELLED.match(line):
                 yield Finding(
                     "conflicts",
                     "conflict-marker",

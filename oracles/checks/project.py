@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,6 +16,8 @@ from oracles.system import files, folders, git, process, tools
 from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
+
+_GIT_OVERTIME_SECONDS = 10
 
 Watcher = Callable[[str, int], AbstractContextManager[None]]
 """Is entered with an oracle's name and a number of files, for as long as it works on those."""
@@ -55,7 +57,8 @@ class Project:
     def git(self) -> git.Git | None:
         # What git says decides which files are looked at, so it is asked even past the budget.
         inside = os.path.exists(self.root / ".git")
-        return git.Git(self.root, self.env, self.deadline.lifted()) if inside else None
+        deadline = replace(self.deadline, at=self.deadline.at + _GIT_OVERTIME_SECONDS)
+        return git.Git(self.root, self.env, deadline) if inside else None
 
     def memo(self, key: object, compute: Callable[[], T]) -> T:
         """Computes something once in this request, however many files need it."""

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import closing
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -13,16 +12,15 @@ import typer
 from oracles.checks import registry
 from oracles.checks.project import Project
 from oracles.cli import progress
+from oracles.cli.opening import opened
 from oracles.config.schema import suggestion
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine import workspace
 from oracles.engine.judge import enabled, for_people, judge
 from oracles.engine.selection import Selection, select, unstaged
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.report import Report
-from oracles.state.ledger import Ledger
 
 
 class Format(StrEnum):
@@ -74,19 +72,19 @@ def check(
         raise OraclesError("choose one of --base, --staged and --all")
     if base == "":
         raise OraclesError("--base needs a branch or a commit")
-    with closing(Ledger("", os.environ)) as ledger, progress.shown() as watch:
-        project = _project(paths or [], rules or [], ledger)
+    with opened(_folder(paths or [])) as project, progress.shown() as watch:
+        project = _with_rules(rules or [], project)
         pace = Tempo[tempo.name]
         oracles = enabled(project, pace, _names(only, [*registry.NAMES, *project.settings.oracles]))
+        if not oracles:
+            raise OraclesError(
+                "each oracle that is asked for is switched off, or of a slower tempo"
+            )
         changes, unread = select(Selection(paths or (), base, staged, everything), project)
         project = replace(project, from_scratch=everything or project.git is None, watch=watch)
         if staged and changes:
             project = replace(project, overlay=unstaged(project))
-        try:
-            verdict = judge(changes, project, pace, for_people(oracles), unread)
-        finally:
-            # After Ctrl-C, this keeps the other threads from starting anything more.
-            project.deadline.abandoned.set()
+        verdict = judge(changes, project, pace, for_people(oracles), unread)
     if rendered := _RENDERERS[output](_report(verdict, changes, project)):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
@@ -106,19 +104,13 @@ def _report(verdict: Verdict, changes: list[Change], project: Project) -> Report
     return Report(verdict, sources, colour and os.environ.get("TERM") != "dumb")
 
 
-def _project(paths: list[Path], rule_dirs: list[Path], ledger: Ledger) -> Project:
-    cwd = Path.cwd()
-    first = paths[0].resolve() if paths else cwd
-    in_agents_shell = bool(os.environ.get("CLAUDECODE"))
-    folder = first if first.is_dir() else first.parent
-    project = workspace.open_project(folder, cwd, os.environ, needs_trust=in_agents_shell)
+def _folder(paths: list[Path]) -> Path:
+    first = paths[0].resolve() if paths else Path.cwd()
+    return first if first.is_dir() else first.parent
+
+
+def _with_rules(rule_dirs: list[Path], project: Project) -> Project:
     settings = project.settings
-    if settings.problems:
-        raise OraclesError("\n".join(settings.problems))
-    if settings.distrust:
-        print(f"oracles: {settings.distrust}", file=sys.stderr)
-    if in_agents_shell:
-        project = replace(project, is_agents_program=ledger.is_agents_program)
     folders = (*settings.rule_dirs, *(each.resolve() for each in rule_dirs))
     return replace(project, settings=replace(settings, rule_dirs=folders))
 

@@ -38,6 +38,7 @@ _GIT_STAGERS = {"add", "am", "apply", "commit", "mv", "rm"}
 _PUNCTUATION = "();<>|&\n"
 _HARMLESS_REDIRECTION = re.compile(r"(?<![\w\\])[\d&]?(>>? ?/dev/null|>&[12])(?![^\s;|&)])")
 _OPAQUE = re.compile(r"\$\(|`|<\(|<<")
+_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""")
 _ASSIGNMENT = re.compile(r"\w+=")
 _LONGEST = 20_000
 
@@ -56,13 +57,25 @@ class Command:
     @property
     def only_brings(self) -> bool:
         """Whatever it changes comes out of git's history, and is nobody's new work."""
-        return not self.opaque and all(_reads(step) or _brings(step) for step in self.steps)
+        others = [step for step in self.steps if not _reads(step) and not _brings(step)]
+        commits = all(_git_words(step)[0] == "commit" for step in others)
+        return not self.opaque and (not others or (commits and any(map(_brings, self.steps))))
 
     @property
     def brings_without_staging(self) -> bool:
         """If so, what it leaves in the index came out of git's history."""
         stages = any(_git_words(step)[0] in _GIT_STAGERS for step in self.steps)
         return any(map(_brings, self.steps)) and not stages
+
+    @property
+    def makes_a_work_tree(self) -> bool:
+        commands = map(_git_words, self.steps)
+        return any(words[0] == "clone" or words[:2] == ["worktree", "add"] for words in commands)
+
+    @property
+    def names(self) -> set[str]:
+        """The names of the files that it may mention."""
+        return {os.path.basename(word) for step in self.steps for word in step[1:]}
 
     @property
     def applied_stash(self) -> str | None:
@@ -86,10 +99,11 @@ class Command:
 
 
 def parse(text: str) -> Command:
-    plain = _HARMLESS_REDIRECTION.sub("", text[:_LONGEST])
+    bare = _without_documents(text)
+    plain = _HARMLESS_REDIRECTION.sub("", bare[:_LONGEST])
     lexer = shlex.shlex(plain, posix=True, punctuation_chars=_PUNCTUATION)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    opaque = len(text) > _LONGEST or bool(_OPAQUE.search(text))
+    opaque = len(bare) > _LONGEST or bool(_OPAQUE.search(text))
     steps: list[list[str]] = [[]]
     try:
         for word in lexer:
@@ -101,10 +115,24 @@ def parse(text: str) -> Command:
                 opaque = True
             elif word != "<":
                 steps.append([])
-    except ValueError:  # An open quote, as in the body of a here-document.
+    except ValueError:  # An open quote. The rest may do anything, such as stage its own edits.
         opaque = True
+        steps.append(["git", "add"])
     programs = (tuple(dropwhile(_ASSIGNMENT.match, step)) for step in steps)
     return Command(tuple(filter(None, programs)), opaque)
+
+
+def _without_documents(text: str) -> str:
+    """The command without the bodies of its here-documents, which are not shell."""
+    kept = []
+    ending = None
+    for line in text.split("\n"):
+        if ending is None:
+            kept.append(line)
+            ending = opening[1] if (opening := _DOCUMENT.search(line)) else None
+        elif line.strip() == ending:
+            ending = None
+    return "\n".join(kept)
 
 
 def _reads(step: tuple[str, ...]) -> bool:

@@ -45,7 +45,7 @@ def kept(ledger: Ledger) -> list[Finding]:
 
 def news(project: Project, ledger: Ledger) -> list[Finding]:
     """Those in the agent's work that were not there at the last asking. It starts no tool."""
-    changes = snapshots.follow_moves(ledger.work(project.root, project.git)[0])
+    changes = snapshots.follow_moves(ledger.work(project.root, project.git).changes)
     verdict = judge(changes, project, Tempo.STOP, oracles(project))
     if verdict.failed:
         return []

@@ -1,18 +1,19 @@
 """The `stop` tempo: judges all that the agent has changed in one work tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.oracle import Oracle
 from oracles.checks.project import Project
-from oracles.core.change import Change, Unread
+from oracles.core.change import Change
+from oracles.core.errors import OraclesError
 from oracles.core.finding import Status, Tempo, Verdict
 from oracles.engine import trees
 from oracles.engine.judge import enabled, judge, runs_of
 from oracles.state import locks, results
 from oracles.state.cache import digest
-from oracles.state.ledger import Ledger
+from oracles.state.ledger import Ledger, Work
 from oracles.system import snapshots
 
 _ATTEMPTS = 3
@@ -24,8 +25,7 @@ Opener = Callable[[], Project]
 @dataclass(frozen=True)
 class _Work:
     project: Project
-    changes: list[Change]
-    unread: list[Unread]
+    files: Work
     fingerprints: dict[str, str]
     """For each oracle that applies, a hash of the files' content, its config and its tool."""
     remembered: Verdict
@@ -38,6 +38,7 @@ def review(root: Path, opener: Opener, ledger: Ledger) -> Verdict | None:
         return verdict
     project = opener()
     with locks.one_of([f"gate-{digest(str(root))}"], project.env, project.deadline):
+        _forget_ignored(project, ledger)
         for _ in range(_ATTEMPTS):
             last_edit = ledger.latest(root)
             work = _work(opener(), ledger)
@@ -50,7 +51,7 @@ def review(root: Path, opener: Opener, ledger: Ledger) -> Verdict | None:
             # An agent that is at work again will stop again. After a person's edit, none may come.
             if ledger.latest(root) != last_edit:
                 return None
-    return None
+    raise OraclesError("its files kept changing while they were judged; does a check rewrite one?")
 
 
 def remembered(opener: Opener, ledger: Ledger) -> Verdict | None:
@@ -60,7 +61,8 @@ def remembered(opener: Opener, ledger: Ledger) -> Verdict | None:
 
 
 def _work(project: Project, ledger: Ledger) -> _Work:
-    changes, unread = ledger.work(project.root, project.git)
+    files = ledger.work(project.root, project.git)
+    changes, unread = files.changes, files.unread
     sides = [side for change in changes for side in (change.before, change.after)]
     content = digest(*(digest(side.path, side.text) if side else "" for side in sides))
     paths = [*trees.touched(changes), *(file.path for file in unread)]
@@ -79,16 +81,35 @@ def _work(project: Project, ledger: Ledger) -> _Work:
             pending.append(oracle)
         else:
             verdict += Verdict(tuple(known))
-    return _Work(project, changes, unread, fingerprints, verdict, pending)
+    return _Work(project, files, fingerprints, verdict, pending)
 
 
 def _run(work: _Work) -> Verdict:
-    project, git = work.project, work.project.git
-    # The agent may have mended a leak by having git ignore the file.
-    present = [change.path for change in work.changes if change.after]
-    ignored = git.ignored(present) if git and present else set()
-    changes = snapshots.follow_moves([each for each in work.changes if each.path not in ignored])
-    return judge(changes, project, Tempo.STOP, work.pending, work.unread)
+    project, shared = work.project, work.files.shared
+
+    def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
+        return judge(
+            snapshots.follow_moves(changes), project, Tempo.STOP, oracles, work.files.unread
+        )
+
+    # A file that others have changed too is judged between texts that really existed: all that is
+    # new in it, less what is new since the agent left it.
+    whole = [Change.between(each.first, each.after) for each in shared.values()]
+    alone = [each for each in work.files.changes if each.path not in shared]
+    verdict = judged(alone + whole, work.pending)
+    if not shared or not verdict.findings:
+        return verdict
+    finders = {finding.oracle for finding in verdict.findings}
+    since = [Change.between(each.before, each.after) for each in shared.values()]
+    theirs = set(judged(since, [each for each in work.pending if each.name in finders]).findings)
+    return replace(verdict, findings=tuple(each for each in verdict.findings if each not in theirs))
+
+
+def _forget_ignored(project: Project, ledger: Ledger) -> None:
+    """The agent may have mended a leak by having git ignore the file."""
+    present = [each.path for each in ledger.work(project.root, project.git).changes if each.after]
+    if project.git and present:
+        ledger.forget(project.root, project.git.ignored(present))
 
 
 def _remember(work: _Work, verdict: Verdict) -> None:

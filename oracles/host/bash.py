@@ -37,6 +37,10 @@ def before(call: Call) -> Answer:
 def after(call: Call) -> Answer:
     command = _command(call)
     before = [] if command.only_brings else marks.get(call.payload.call, call.ledger)
+    if command.makes_a_work_tree:
+        known = {git.work_tree(call.payload.cwd), *(mark.root for mark in before)}
+        made = (call.project(root).git for root in _roots(command, call) if root not in known)
+        before += [shell.mark_of_new(command, each) for each in made if each]
     verdict = Verdict()
     told: dict[str, str] = {}
     for mark in before:

@@ -37,6 +37,7 @@ def stop(call: Call) -> Answer:
     runs = call.in_background or not attended
 
     verdict, told, complete = Verdict(), {}, True
+    keys: list[str] = []
     for root in call.ledger.roots():
         opener = partial(_project, root, call)
         try:
@@ -52,16 +53,18 @@ def stop(call: Call) -> Answer:
             complete = False
         else:
             told |= notices(call.project(root), found)
+            keys += _keys([each for each in found.findings if each.blocks], root)
             verdict += replace(found, findings=call.as_seen(found.findings, root))
     if call.request.abandoned.is_set():
         return Answer()
     if not (runs or complete):
         return Answer(notices=_disclosures(call))
 
-    blocking = [finding for finding in verdict.findings if finding.blocks]
-    keys = _keys(blocking)
-    if runs and complete and all(each.status is Status.RAN for each in verdict.outcomes):
-        dialogue.forget_mended(keys, call.ledger)
+    if runs and complete:
+        unsure = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
+        dialogue.forget_mended(
+            lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
+        )
     if runs and dialogue.claim_wake(keys, call.ledger):
         for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
         return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
@@ -103,9 +106,11 @@ def _project(root: Path, call: Call) -> Project:
     )
 
 
-def _keys(findings: Sequence[Finding]) -> list[str]:
-    """One per finding. It stays the same when its line moves, or the agent changes folder."""
-    counts = Counter(
-        digest(each.oracle, os.path.basename(each.path), *likeness(each)) for each in findings
-    )
-    return sorted(f"{key}-{number}" for key, count in counts.items() for number in range(count))
+def _keys(findings: Sequence[Finding], root: Path | None = None) -> list[str]:
+    """One per finding, which stays the same when its line moves."""
+    counts = Counter(f"{digest(str(root), f.path, *likeness(f))} {f.oracle}" for f in findings)
+    return sorted(f"{number} {key}" for key, count in counts.items() for number in range(count))
+
+
+def _oracle(key: str) -> str:
+    return key.split(" ", 2)[-1]

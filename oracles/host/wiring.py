@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,7 @@ def _is_ours(handler: object) -> bool:
         words = shlex.split(handler["command"]) if isinstance(handler, dict) else []
     except (KeyError, ValueError, AttributeError):
         return False
+    words = list(dropwhile(re.compile(r"\w+=|env$").match, words))
     if not words or any(re.search(r"[|;]|&&|^&$", word) for word in words[1:]):
         return False
     return Path(words[0]).name == EXECUTABLE or any(map(_BY_HAND.search, words[1:3]))

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from oracles.state.cache import digest
 from oracles.state.database import pack, unpack
@@ -64,11 +64,11 @@ def claim_wake(findings: Collection[str], ledger: Ledger) -> bool:
     return bool(findings) and ledger.database.write(claim)
 
 
-def forget_mended(still_open: Collection[str], ledger: Ledger) -> None:
+def forget_mended(is_mended: Callable[[str], bool], ledger: Ledger) -> None:
     """A finding that was mended may wake the agent again if it is made anew."""
     key = (ledger.session, "woken")
     woken = ledger.database.read(f"SELECT key {_OF_KIND}", *key)
-    if mended := [(*key, finding) for (finding,) in woken if finding not in still_open]:
+    if mended := [(*key, finding) for (finding,) in woken if is_mended(finding)]:
         ledger.database.write(lambda db: db.executemany(f"DELETE {_OF_KIND} AND key = ?", mended))
 
 

@@ -5,10 +5,11 @@ import hashlib
 import os
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from oracles.core import conflict_markers
 from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError
 from oracles.core.rebase import rebase
@@ -23,6 +24,15 @@ _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
 _MOST_REMEMBERED = 8_000_000
 _blob_texts: dict[tuple[Path, str], str] = {}
 """Saves asking git again at every edit. A blob's text never changes."""
+
+
+@dataclass(frozen=True)
+class Work:
+    changes: list[Change]
+    unread: list[Unread]
+    shared: dict[str, Change]
+    """For those that others have changed since: from the text that the agent left to today's, with
+    the first text as it really was."""
 
 
 class Ledger:
@@ -44,7 +54,7 @@ class Ledger:
             recalled.append(
                 replace(change, first=history.first_of(change.before)) if history else change
             )
-        return recalled
+        return [replace(each, first=_unconflicted(each.first, git)) for each in recalled]
 
     def record(self, root: Path, changes: Sequence[Change], git: Git | None) -> None:
         """Remembers each file's first text, and how the agent has left it."""
@@ -73,22 +83,30 @@ class Ledger:
         rows = self.database.read("SELECT DISTINCT root FROM files WHERE session = ?", self.session)
         return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
 
-    def work(self, root: Path, git: Git | None) -> tuple[list[Change], list[Unread]]:
+    def work(self, root: Path, git: Git | None) -> Work:
         """All that the agent answers for: from each file's first text to the one on the disk."""
         rows = self.database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))
         histories = _histories(rows, git)
-        changes, unread = [], []
+        work = Work([], [], {})
         for path in (os.fsdecode(row[0]) for row in rows):
             try:
                 if path not in histories:
                     raise files.UnreadableError("git no longer holds its earlier text")
                 now = files.source(root, path)
             except files.UnreadableError as error:
-                unread.append(error.about(path))
+                work.unread.append(error.about(path))
                 continue
-            if (first := histories[path].first_of(now)) != now:
-                changes.append(Change.between(first, now))
-        return changes, unread
+            history = histories[path]
+            if (first := history.first_of(now)) != now:
+                work.changes.append(Change.between(first, now))
+                if history.left != text_of(now):
+                    left = None if history.left is None else Source(path, history.left)
+                    work.shared[path] = Change(left, now, history.original)
+        return work
+
+    def forget(self, root: Path, paths: Collection[str]) -> None:
+        keys = [(self.session, os.fsencode(root), os.fsencode(path)) for path in paths]
+        self.database.write(lambda db: db.executemany(_FORGET, keys))
 
     def latest(self, root: Path) -> float:
         """When the agent last changed anything in the work tree."""
@@ -118,9 +136,24 @@ class _History:
     first: str | None
     left: str | None
 
+    @property
+    def original(self) -> Source | None:
+        return None if self.first is None else Source(self.first_path, self.first)
+
     def first_of(self, now: Source | None) -> Source | None:
         text = rebase(self.first, self.left, text_of(now))
         return None if text is None else Source(self.first_path, text)
+
+
+def _unconflicted(first: Source | None, git: Git | None) -> Source | None:
+    """Whoever takes on a conflict answers for its markers, but not for either side's debt."""
+    if first is None or git is None or not conflict_markers.are_in(first.text):
+        return first
+    with contextlib.suppress(OraclesError):
+        committed = git.run("cat-file", "blob", f"HEAD:{first.path}", ok={0, 128})
+        if not conflict_markers.are_in(committed.decode(errors="replace")):
+            return Source(first.path, conflict_markers.removed(first.text))
+    return first
 
 
 def _old_name(change: Change) -> bytes:

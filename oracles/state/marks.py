@@ -4,7 +4,6 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -16,6 +15,8 @@ from oracles.system import files
 
 _FORGOTTEN_SECONDS = 6 * 3600
 """A command that was refused never ends, so its mark is dropped after this long."""
+_COMMAND_SECONDS = 600
+"""The host lets none run for longer."""
 _MOST_NEW_BYTES = 20_000_000
 """For one command. The smallest files go first, and the rest get their turn with the next."""
 
@@ -29,6 +30,8 @@ class Mark:
     dirty: dict[str, str]
     """The version of each file that differed from HEAD; empty for one that was absent."""
     at: float
+    names: list[str]
+    """Hashes of the file names that the command mentions."""
 
 
 def version(root: Path, path: str) -> str:
@@ -38,15 +41,8 @@ def version(root: Path, path: str) -> str:
     return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
 
 
-def put(
-    call: str,
-    root: Path,
-    head: str | None,
-    stash: str | None,
-    dirty: Collection[str],
-    ledger: Ledger,
-) -> None:
-    mark = Mark(root, head, stash, {path: version(root, path) for path in dirty}, time.time())
+def put(call: str, mark: Mark, ledger: Ledger) -> None:
+    root = mark.root
     key = os.fsencode(root)
     kept = {row[0] for row in ledger.database.read("SELECT version FROM dirty WHERE root = ?", key)}
     unkept = [path for path, each in mark.dirty.items() if each and each not in kept]
@@ -69,6 +65,13 @@ def put(
 def get(call: str, ledger: Ledger) -> list[Mark]:
     query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
     return [_parse(mark) for (mark,) in ledger.database.read(query, ledger.session, call)]
+
+
+def of_other_agents(root: Path, ledger: Ledger) -> list[Mark]:
+    """Those of the commands that are running in the same work tree."""
+    query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
+    values = (os.fsencode(root), ledger.session, time.time() - _COMMAND_SECONDS)
+    return [_parse(mark) for (mark,) in ledger.database.read(query, *values)]
 
 
 def drop(call: str, ledger: Ledger) -> None:

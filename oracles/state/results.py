@@ -4,17 +4,19 @@ import contextlib
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Any
 
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.place import Place
+from oracles.core.finding import Finding
 from oracles.system import files, folders
 
 
 def get(key: str, env: Mapping[str, str]) -> list[Finding] | None:
     try:
-        return list(map(_finding, json.loads((folders.cache(env) / "results" / key).read_bytes())))
+        return list(
+            map(
+                Finding.from_fields, json.loads((folders.cache(env) / "results" / key).read_bytes())
+            )
+        )
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
@@ -26,10 +28,3 @@ def put(key: str, findings: Iterable[Finding], env: Mapping[str, str]) -> None:
         file = folders.private(folders.private(folders.cache(env)) / "results") / key
         file.unlink(missing_ok=True)
         files.replace(file, data, expected=None, mode=0o600)
-
-
-def _finding(row: dict[str, Any]) -> Finding:
-    row.update(
-        place=Place(**row["place"]), due=Tempo(row["due"]), severity=Severity(row["severity"])
-    )
-    return Finding(**row)

@@ -12,7 +12,7 @@ from oracles.system.deadline import Deadline
 
 _TIMEOUT_SECONDS = 120
 
-_REDIRECTIONS = frozenset(
+REDIRECTIONS = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE"}
     | {"GIT_OBJECT_DIRECTORY", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS"}
 )
@@ -56,7 +56,7 @@ class Git:
         program = shutil.which("git", path=self.env.get("PATH", os.defpath))
         if program is None:
             raise UnavailableError("git is not on PATH; install it")
-        env = {name: value for name, value in self.env.items() if name not in _REDIRECTIONS}
+        env = {name: value for name, value in self.env.items() if name not in REDIRECTIONS}
         completed = process.run(
             [program, *arguments],
             cwd=self.root,

@@ -15,7 +15,8 @@ class Entry:
     """The file's blob at HEAD."""
     staged: str | None
     as_staged: bool
-    """The work tree has it as the index does, or it is in conflict."""
+    """The work tree has it as the index does."""
+    in_conflict: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def status(git: Git) -> Status:
             dirty[path] = Entry(committed, staged, as_staged=states[1] == ".")
         elif row.startswith("u "):
             *_, mode, _, _, _, ours, _, path = row.split(" ", 10)
-            dirty[path] = Entry(_if_file(mode, ours), None, as_staged=True)
+            dirty[path] = Entry(_if_file(mode, ours), None, as_staged=False, in_conflict=True)
         elif row.startswith("? ") and not row.endswith("/"):
             dirty.setdefault(row[2:], Entry(None, None, as_staged=False))
     return Status(head, dirty)

@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
-from oracles.core import diff
 from oracles.core.change import Change, Source, Unread
 from oracles.system import files, process
 from oracles.system.git import Git
 
 _BYTES_PER_CALL = process.OUTPUT_LIMIT // 2
-_MOST_COMPARISONS = 2500
-"""Deleted files times created files. Past this, only a file moved unchanged is followed."""
+_MOST_COMPARISONS = 5000
+"""Deleted files times created files. Past this, a moved file must keep its text or its name."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,8 @@ def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Chang
     held = blobs(git, wanted) if git and wanted else {}
 
     def source(version: Version | None) -> Source | None:
+        if version and version.path.encode(errors="replace").decode() != version.path:
+            raise files.UnreadableError("its name is not UTF-8, which tools cannot report on")
         if version is None or version.blob is None:
             return files.source(root, version.path) if version else None
         if version.blob not in held:
@@ -132,7 +134,7 @@ def follow_moves(changes: Sequence[Change]) -> list[Change]:
     created = [change.after for change in changes if change.after and not change.before]
     followed = [change for change in changes if change.before and change.after]
     taken: set[Source] = set()
-    for old, new in _likely_moves(deleted, created):
+    for old, new in _likely_moves(deleted, created) if deleted else ():
         if old not in taken and new not in taken:
             taken |= {old, new}
             followed.append(Change.between(old, new))
@@ -142,14 +144,21 @@ def follow_moves(changes: Sequence[Change]) -> list[Change]:
 
 def _likely_moves(deleted: list[Source], created: list[Source]) -> Iterator[tuple[Source, Source]]:
     """The most alike first, down to half the lines in common, which is git's own threshold."""
-    by_text = {old.text: old for old in deleted}
-    yield from ((by_text[new.text], new) for new in created if new.text in by_text)
+    lines = {source: set(map(str.strip, source.lines)) - {""} for source in (*deleted, *created)}
     if len(deleted) * len(created) <= _MOST_COMPARISONS:
-        scored = [(_likeness(old, new), old, new) for old in deleted for new in created]
-        scored.sort(key=lambda row: -row[0])
-        yield from ((old, new) for likeness, old, new in scored if likeness >= 0.5)
+        pairs = list(product(deleted, created))
+    else:
+        by_name = {os.path.basename(old.path): old for old in deleted}
+        by_text = {old.text: old for old in deleted}
+        twins = (
+            by_text.get(new.text) or by_name.get(os.path.basename(new.path)) for new in created
+        )
+        pairs = [(old, new) for old, new in zip(twins, created, strict=True) if old]
 
+    def likeness(pair: tuple[Source, Source]) -> tuple[float, bool]:
+        old, new = (lines[source] for source in pair)
+        shared = len(old & new) / max(len(old), len(new)) if old and new else float(old == new)
+        return shared, len({os.path.basename(source.path) for source in pair}) == 1
 
-def _likeness(old: Source, new: Source) -> float:
-    left, right = ([line for line in source.lines if line.strip()] for source in (old, new))
-    return len(diff.unchanged(left, right)) / max(len(left), len(right), 1)
+    scores = {pair: score for pair in pairs if (score := likeness(pair))[0] >= 0.5}
+    yield from sorted(scores, key=scores.__getitem__, reverse=True)

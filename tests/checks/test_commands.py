@@ -1,11 +1,12 @@
 """A team's own oracles, which also show what any whole-project oracle gets from the engine."""
 
 import json
+import subprocess
 import sys
 
 import pytest
 
-from tests.sandbox import eventually, github_token, is_alive, places
+from tests.sandbox import BIN, eventually, github_token, is_alive, places
 
 TODO_LINES = ["sh", "-c", "grep -rn TODO --include='*.txt' . && exit 1; exit 0"]
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
@@ -96,7 +97,7 @@ def test_a_tool_that_completed_before_and_crashes_now_is_a_finding(box):
 
 
 def test_without_a_before_only_changed_lines_count_and_that_is_said(box):
-    needs_git = ["sh", "-c", f"test -e .git || exit 127; {TODO_LINES[2]}"]
+    needs_git = ["sh", "-c", f"test -e .git/logs || exit 127; {TODO_LINES[2]}"]
     box.commit(team(needs_git, 'parser = "lines"') | {"a.txt": "TODO old\n", "b.txt": "TODO b\n"})
     box.put("a.txt", "TODO old\nTODO new\n")
     report = box.check("--only=team")
@@ -143,3 +144,46 @@ def test_a_trusted_script_that_the_agent_rewrote_is_not_run(box, agent):
 def test_a_misspelt_oracle_is_not_taken_for_a_teams_own(box):
     box.put("oracles.toml", '[oracle.ruf]\ntempo = "edit"')
     assert 'has no "command"; did you mean "ruff"?' in box.oracles("check").stderr
+
+
+def test_the_run_before_neither_overwrites_nor_trusts_the_users_ignored_build(box):
+    makefile = "test: app\n\tgrep -q good app\napp: source\n\tcp source app\n"
+    box.commit(
+        team(["make", "test"]) | {"Makefile": makefile, "source": "good", ".gitignore": "app"}
+    )
+    box.put("source", "bad")
+    assert [box.check()["status"] for _ in range(2)] == [1, 1]
+    assert box.read("app") == "bad"
+    assert not [file for file in (box.home / ".cache").rglob("app") if not file.is_symlink()]
+
+
+@pytest.mark.parametrize(
+    ("script", "status"), [("git grep -q keep -- a.txt", 1), ("! git grep TODO -- '*.txt'", 0)]
+)
+def test_a_command_that_asks_git_works_on_the_tree_before_too(box, script, status):
+    box.commit(team(["sh", "-c", script]) | {"a.txt": "keep\n", "b.txt": "TODO\n"})
+    box.put("a.txt", "gone\n")
+    assert box.check()["status"] == status
+
+
+def test_another_case_of_a_failing_test_is_a_new_failure(box):
+    box.commit(team(["sh", "-c", "cat a.txt; exit 1"]) | {"a.txt": "FAILED t[1] - assert r.ok\n"})
+    box.put("a.txt", "FAILED t[2] - assert r.ok\n")
+    assert box.check()["status"] == 1
+
+
+def test_a_configured_value_that_the_command_echoes_is_masked(box):
+    script = '[ ! -e a.txt ] || { echo "error: $PHRASE"; exit 1; }'
+    box.commit(team(["sh", "-c", script], 'env.PHRASE = "open sesame"'))
+    box.put("a.txt", "a")
+    assert box.check()["findings"][0]["message"].endswith("error: [masked]")
+
+
+def test_ending_check_ends_its_command(box):
+    pid = box.folder / "pid"
+    box.commit(team(["sh", "-c", f"echo $$ > {pid}; exec sleep 600"]))
+    box.put("a.txt", "a")
+    with subprocess.Popen([BIN / "oracles", "check"], cwd=box.root, env=box.env) as check:
+        tool = eventually(lambda: pid.exists() and pid.read_text().strip())
+        check.terminate()
+    assert eventually(lambda: not is_alive(tool))

@@ -70,9 +70,9 @@ def test_a_person_allows_a_value_by_its_fingerprint_or_a_file_by_its_path(box, a
 def test_a_baseline_is_honoured_and_lets_no_other_token_through(box):
     box.commit({"a.py": f'a = "{TOKEN}"\n'})
     box.put(".secrets.baseline", box.run(BIN / "detect-secrets", "scan", "--no-verify").stdout)
-    assert places(box.check("--all")) == []
+    assert places(box.check("--all", "--only=secrets")) == []
     box.put("a.py", f'a = "{TOKEN}"\nb = "{OTHER}"\n')
-    assert places(box.check()) == [("a.py", 2, "github-token")]
+    assert places(box.check("--only=secrets")) == [("a.py", 2, "github-token")]
 
 
 def test_a_broken_baseline_allows_nothing_and_is_told(box, agent):

@@ -115,6 +115,7 @@ def test_variables_that_point_at_another_repository_are_not_followed(box):
         (["--only=rufff"], 'did you mean "ruff"?'),
         (["--base=--output=x"], 'git does not know "--output=x"'),
         (["--all", "--staged"], "choose one"),
+        (["--only=mypy", "--tempo=edit"], "of a slower tempo"),
         (["gone.py"], "gone.py does not exist"),
         ([".", ".."], "outside the project"),
     ],

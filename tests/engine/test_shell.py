@@ -165,3 +165,60 @@ def test_it_works_before_the_first_commit(box, agent):
     identity = "-c user.name=Tests -c user.email=tests@example.com"
     command = f"{TYPO} && git add -A && git {identity} commit -qm First"
     assert said(agent.bash(command, box.env)) == ["typo"]
+
+
+@pytest.fixture
+def conflict(box, bash, theirs):
+    box.commit({"a.py": f"ours = 1\n{DEBT}"})
+    assert (
+        bash("git add -A && git commit -qm Work --allow-empty; git merge theirs; touch x").agent
+        == ""
+    )
+
+
+def test_a_marker_that_the_agent_leaves_in_a_conflict_wakes_it(agent, conflict):
+    assert agent.edit("a.py", f"{'<' * 7} HEAD\nours = 1\n{'=' * 7}\n", "").person == ""
+    assert "conflict-marker" in agent.send("Stop").agent
+
+
+def test_a_resolution_answers_for_its_own_mistake_and_for_neither_sides_debt(agent, bash, conflict):
+    assert said(bash(f"sed -i.bak '/^[<=>]/d' a.py && {TYPO} && git commit -qam Merge")) == ["typo"]
+    assert said(agent.send("Stop")) == ["typo"]
+
+
+def test_a_squashed_branch_is_not_the_agents(agent, bash, theirs):
+    assert said(bash("git merge --squash theirs && git commit -qm Squash")) == []
+    assert said(agent.send("Stop")) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout -qb f && cat > n.py <<'EOF'\n# don't\nprint(typo)\nEOF\ngit add n.py",
+        f"git worktree add -q ../w && cd ../w && {TYPO}",
+    ],
+)
+def test_an_edit_beside_other_git_work_is_seen(bash, command):
+    assert said(bash(command)) == ["typo"]
+
+
+def test_of_two_commands_at_once_the_one_that_names_the_file_answers_for_it(box, agent, bash):
+    other = box.agent()
+    calls = [{"tool_name": "Bash", "tool_input": {"command": each}} for each in ("make", TYPO)]
+    agent.send("PreToolUse", **calls[0])
+    other.send("PreToolUse", **calls[1])
+    box.run("sh", "-c", TYPO)
+    assert said(agent.send("PostToolUse", **calls[0])) == []
+    assert said(other.send("PostToolUse", **calls[1])) == ["typo"]
+
+
+def test_an_old_file_that_is_no_longer_ignored_counts_only_for_a_secret(box, bash):
+    box.commit({".gitignore": "old.py\n.env\n", "old.py": DEBT, ".env": f"KEY={github_token()}"})
+    heard = bash("sleep 0.1; touch x") + bash(": > .gitignore")
+    assert [line.split()[1] for line in heard.agent.splitlines()[1::2]] == ["github-token"]
+
+
+def test_a_folder_of_many_files_can_be_moved_and_touched(box, agent, bash):
+    box.commit({"ruff.toml": "", **{f"p/f{n}.py": f"{DEBT}n  = {n}\n" for n in range(80)}})
+    assert said(bash("git mv p q && for f in q/*; do echo 'm = 1' >> $f; done")) == []
+    assert agent.send("Stop").agent == ""

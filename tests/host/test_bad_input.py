@@ -124,7 +124,7 @@ def test_a_broken_config_leaves_the_checks_on(box, agent):
     ("broken", "cause"),
     [
         ("id: [", "not valid YAML on line 1"),
-        ("language: python", "a rule needs an `id`"),
+        ("language: python", "needs an `id`"),
         ("id: odd\nlanguage: python\nrule: {kind: nope}", "Kind `nope` is invalid"),
         ("id: odd\nlanguage: klingon\nrule: {kind: call}", "`odd` is broken"),
         (rule("odd", "f()", extra="files: ['[']"), "`odd` is broken"),

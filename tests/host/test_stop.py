@@ -1,6 +1,7 @@
 """The gate, with a team's own command as the slow oracle."""
 
 import json
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -128,6 +129,10 @@ def test_a_leak_is_mended_by_having_git_ignore_the_file(box, agent):
     assert agent.bash(f"echo KEY={github_token()} > .env", box.env).blocked
     agent.write(".gitignore", ".env\n")
     assert silent(agent.send("Stop"))
+    (ledger,) = (box.home / ".local/state/oracles").glob("*.sqlite")
+    assert sqlite3.connect(ledger).execute("SELECT path FROM files").fetchall() == [
+        (b".gitignore",)
+    ]
 
 
 def test_it_waits_for_subagents_but_not_for_a_server_left_running(agent):
@@ -221,3 +226,26 @@ def test_sigterm_in_mid_run_leaves_no_child_lock_or_result(box, agent, with_daem
 def test_our_deadline_expires_before_the_hooks_own():
     (group,) = json.loads((CHECKOUT / "hooks/hooks.json").read_text())["hooks"]["Stop"]
     assert [handler["timeout"] > GATE_SECONDS for handler in group["hooks"]] == [True, True]
+
+
+def test_what_a_person_breaks_in_a_file_that_the_agent_made_is_not_held_against_it(box, agent):
+    box.commit({"mypy.ini": "[mypy]\n"})
+    agent.write("n.py", "import os\n\n\ndef g(a: int) -> None:\n    print(os.sep, agents)\n")
+    box.put("n.py", box.read("n.py").replace("import os", "") + '    print(1)\n\n\ng("person")\n')
+    woken = agent.send("Stop").agent.splitlines()[1:]
+    assert woken
+    assert all("agents" in line for line in woken)
+
+
+def test_the_same_mistake_in_a_file_of_the_same_name_wakes_it(agent):
+    agent.write("p/models.py", "print(missing)\n")
+    assert agent.send("Stop").blocked
+    agent.write("p/models.py", "print(1)\n")
+    agent.write("q/models.py", "print(missing)\n")
+    assert agent.send("Stop").blocked
+
+
+def test_a_check_that_keeps_rewriting_a_file_is_told(box, agent):
+    slow(box, "echo $$ >> a.txt")
+    agent.write("a.txt", "a\n")
+    assert "kept changing" in agent.send("Stop").person

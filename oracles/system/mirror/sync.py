@@ -64,6 +64,15 @@ def update(
     return xxhash.xxh3_128_hexdigest(json.dumps([hashes, installed]).encode())
 
 
+def links(copy: Path) -> list[Path]:
+    recorded = json.loads(copy.with_suffix(".json").read_bytes())
+    return [
+        copy / path
+        for path, entry in recorded.items()
+        if not entry[2] and (copy / path).is_symlink()
+    ]
+
+
 def _take_record(record: Path, copy: Path) -> dict[str, _Entry]:
     """The record is gone while the copy changes, so that one left half done is made anew."""
     try:
@@ -95,7 +104,7 @@ def _sync(live: Path, copied: Path, override: Source | None, known: _Entry | Non
 def _write(copied: Path, data: bytes, mode: int) -> None:
     # Tools trust size and time, and mypy reads the time in whole seconds.
     moment = max(time.time(), copied.lstat().st_mtime + 1 if os.path.lexists(copied) else 0)
-    _clear(copied)
+    clear(copied)
     with open(os.open(copied, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
         file.write(data)
     os.utime(copied, (moment, moment))
@@ -103,7 +112,7 @@ def _write(copied: Path, data: bytes, mode: int) -> None:
 
 def _link(copied: Path, target: str) -> _Entry:
     if not (copied.is_symlink() and os.readlink(copied) == target):
-        _clear(copied)
+        clear(copied)
         copied.symlink_to(target)
     # What a linked file holds decides results too.
     return ["", target + (files.stamp(Path(target)) if os.path.isfile(target) else ""), ""]
@@ -118,7 +127,7 @@ def _make_way(copy: Path, path: str) -> None:
         folder.mkdir(exist_ok=True)
 
 
-def _clear(copied: Path) -> None:
+def clear(copied: Path) -> None:
     if copied.is_dir() and not copied.is_symlink():
         shutil.rmtree(copied)
     else:
@@ -127,7 +136,7 @@ def _clear(copied: Path) -> None:
 
 def _remove(copy: Path, path: str) -> None:
     _make_way(copy, path)
-    _clear(copy / path)
+    clear(copy / path)
     # An empty folder would still be a package to Python.
     with contextlib.suppress(OSError):
         for parent in Path(path).parents[:-1]:

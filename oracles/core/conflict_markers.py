@@ -1,0 +1,17 @@
+"""The lines with which git marks a conflict."""
+
+import re
+
+# Git always labels these. A lone `=======` is not enough: it underlines headings too.
+LABELLED = re.compile(r"^(<{7}|\|{7}|>{7}) \S", re.MULTILINE)
+
+_ANY = re.compile(r"^((<{7}|\|{7}|>{7}) .*|={7})\n", re.MULTILINE)
+
+
+def are_in(text: str) -> bool:
+    return any(sign * 7 in text for sign in "<|>") and bool(LABELLED.search(text))
+
+
+def removed(text: str) -> str:
+    """The text with both sides of each conflict kept."""
+    return _ANY.sub("", text)
