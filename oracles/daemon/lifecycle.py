@@ -19,6 +19,7 @@ from oracles.core.errors import OraclesError
 from oracles.daemon import client
 
 _START_SECONDS = 60
+_REACH_SECONDS = 15
 _STOP_SECONDS = 5
 _POLL_SECONDS = 0.02
 
@@ -76,15 +77,24 @@ def status(address: str) -> Status | None:
 
 def start(address: str, env: Mapping[str, str]) -> Status:
     """Returns once a daemon is warm."""
+    return _await(address, env, _START_SECONDS, warm=True)
+
+
+def reach(address: str, env: Mapping[str, str]) -> Status:
+    """Returns once a daemon listens, though it may still be loading what only hooks need."""
+    return _await(address, env, _REACH_SECONDS, warm=False)
+
+
+def _await(address: str, env: Mapping[str, str], seconds: float, *, warm: bool) -> Status:
     daemon = None
-    for _ in _polling(_START_SECONDS):
+    for _ in _polling(seconds):
         found = status(address)
-        if found and found.warm:
+        if found and (found.warm or not warm):
             return found
         daemon = daemon or spawn(address, env)
         if daemon and daemon.poll() is not None:
             raise OraclesError("the daemon ended as it started; reinstall oracles")
-    raise OraclesError(f"the daemon was not ready in {_START_SECONDS} s; run `oracles daemon stop`")
+    raise OraclesError(f"the daemon was not ready in {seconds} s; run `oracles daemon stop`")
 
 
 def stop(address: str) -> bool:

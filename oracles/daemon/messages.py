@@ -1,4 +1,4 @@
-"""A hook process's inputs and outputs, as they are carried to whoever does the work."""
+"""The inputs and outputs of a hook or a command, as they are carried to whoever does the work."""
 
 import threading
 from collections.abc import Callable, Mapping

@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, cast
@@ -22,10 +22,12 @@ _DRAIN_SECONDS = 2
 class Server:
     """Serves until it is told to stop, is idle, loses its socket or finds its code replaced."""
 
-    def __init__(self, address: str, handle: Handler, idle_seconds: float = IDLE_SECONDS) -> None:
+    def __init__(
+        self, address: str, handlers: Mapping[str, Handler], idle_seconds: float = IDLE_SECONDS
+    ) -> None:
         self.stopping = threading.Event()
         self._address = address
-        self._handle = handle
+        self._handlers = handlers
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
         self._workers: list[threading.Thread] = []
@@ -83,13 +85,13 @@ class Server:
                         client.ANSWER + client.pack((os.getpid(), self._warm.is_set()))
                     )
                     return
-                reply = self._answer(connection, Request(*fields))
+                reply = self._answer(connection, self._handlers[kind], Request(*fields))
             if reply.afterwards:
                 reply.afterwards()
 
-    def _answer(self, connection: socket.socket, request: Request) -> Reply:
+    def _answer(self, connection: socket.socket, handle: Handler, request: Request) -> Reply:
         with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(self._handle, request)
+            work = pool.submit(handle, request)
             try:
                 while not wait([work], _BEAT_SECONDS).done:
                     connection.sendall(client.BEAT)

@@ -1,12 +1,16 @@
 """From a folder and an environment to the project that the oracles judge."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import registry
 from oracles.checks.project import Project
 from oracles.config import layers
+from oracles.core.errors import OraclesError
+from oracles.state.ledger import Ledger
 from oracles.system import git, search_path
 
 _ROOT_MARKERS = (
@@ -38,3 +42,16 @@ def open_project(folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust
     settings = layers.load(root, env, registry.NAMES, needs_trust=needs_trust)
     repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
     return Project(root, {k: v for k, v in repaired.items() if k not in _DIVERSIONS}, settings)
+
+
+@contextmanager
+def for_command(folder: Path, cwd: Path, env: Mapping[str, str]) -> Iterator[Project]:
+    """For what a person or an agent has typed. An agent's command is trusted as a hook is."""
+    in_agents_shell = bool(env.get("CLAUDECODE"))
+    project = open_project(folder, cwd, env, needs_trust=in_agents_shell)
+    if project.settings.problems:
+        raise OraclesError("\n".join(project.settings.problems))
+    with closing(Ledger("", env)) as ledger:
+        if in_agents_shell:
+            project = replace(project, is_agents_program=ledger.is_agents_program)
+        yield project

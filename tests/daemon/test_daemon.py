@@ -126,7 +126,7 @@ def test_an_upgrade_replaces_the_running_daemon(box):
 
 
 def test_an_idle_daemon_leaves(address):
-    thread = threading.Thread(target=Server(address, print, idle_seconds=0.1).serve, args=[dict])
+    thread = threading.Thread(target=Server(address, {}, idle_seconds=0.1).serve, args=[dict])
     thread.start()
     thread.join(60)
     assert not thread.is_alive()
