@@ -1,20 +1,23 @@
-"""The daemon's process: joins the server to the host's handler."""
+"""The daemon's process: joins the server to the handlers of hooks and questions."""
 
 import os
 import signal
 import sys
+from contextlib import closing
 
 from oracles.checks.registry import ORACLES
 from oracles.daemon.server import Server
 from oracles.host.events import handle
-from oracles.state import log
+from oracles.questions import answers, question
+from oracles.state import housekeeping, log
+from oracles.state.database import Database
 from oracles.system import process
 
 
 def main(address: str) -> None:
     # A thread that only has a tool to start should not wait 5 ms for one that scans a text.
     sys.setswitchinterval(0.0005)
-    server = Server(address, handle)
+    server = Server(address, {"hook": handle, question.KIND: answers.handle})
     signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())
     try:
         server.serve(_warm_up)
@@ -26,10 +29,16 @@ def main(address: str) -> None:
         os._exit(0)
 
 
+def _keep_house() -> None:
+    with closing(Database(os.environ)) as database:
+        housekeeping.prune(database, os.environ)
+
+
 def _warm_up() -> None:
-    for oracle in ORACLES:
+    # The day's first SessionStart has no daemon to leave the housekeeping to.
+    for chore in (*(oracle.warm for oracle in ORACLES), _keep_house):
         try:
-            oracle.warm()
+            chore()
         except Exception as error:
-            # The oracle will meet it again when it runs, and say so then.
+            # An oracle will meet it again when it runs, and say so then.
             log.fault(error, os.environ)

@@ -2,13 +2,14 @@
 
 import io
 import os
+import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from oracles.cli import check, daemon, demo, install, rule, trust
+from oracles.cli import check, daemon, demo, install, lsp, mcp, rule, trust
 from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.state import log
@@ -20,6 +21,8 @@ app.command()(install.uninstall)
 app.command()(check.check)
 app.command()(trust.trust)
 app.command()(demo.demo)
+app.command()(mcp.mcp)
+app.add_typer(lsp.app, name="lsp")
 app.add_typer(rule.app, name="rule")
 app.add_typer(daemon.app, name="daemon")
 
@@ -42,6 +45,8 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
         app()
     except Exception as error:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from oracles.core.errors import OraclesError
-from oracles.host import plugin_folder, settings_file, wiring
+from oracles.host import language_servers, plugin_folder, settings_file, wiring
 from oracles.host.settings_file import Scope
 from oracles.leaks.mask import mask
 from oracles.system import git, tools
@@ -19,18 +19,24 @@ _Scope = Annotated[
     Scope, typer.Option(help="Your own settings, the project's shared ones, or its local ones.")
 ]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change, and write nothing.")]
+_Servers = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Give Claude Code's LSP tool this server too, from now on."),
+]
 
 
-def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:
+def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False, lsp: _Servers = None) -> None:
     """Add the hooks to Claude Code's settings, and our plugin to its skills."""
     executable = tools.bundled(wiring.EXECUTABLE)
     if executable is None:
         raise OraclesError(f"{wiring.EXECUTABLE} is not beside this Python; reinstall oracles")
     path = _settings_path(scope)
-    contents = plugin_folder.contents(executable.with_name("oracles"))
+    cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
+    servers = language_servers.declare(lsp or (), cli, folder, Path.cwd(), os.environ)
+    contents = plugin_folder.contents(cli) | servers.files
     if scope is Scope.LOCAL and not _sharer(path):
         contents[".gitignore"] = b"*\n"
-    plugin = plugin_folder.update(plugin_folder.locate(path), contents)
+    plugin = plugin_folder.update(folder, contents)
     if not _revise(path, lambda settings: wiring.with_ours(settings, executable), dry_run):
         print(f"The hooks are already in {path}.")
     elif not dry_run:
@@ -38,6 +44,8 @@ def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:
         if scope is Scope.PROJECT:
             print("They name this installation by its path, which may differ on other machines.")
     _apply(plugin, f"Installed the plugin in {plugin.folder}.", dry_run)
+    for remark in servers.remarks:
+        print(mask(remark))
 
 
 def uninstall(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:

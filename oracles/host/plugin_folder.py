@@ -57,7 +57,11 @@ def contents(cli: Path) -> dict[str, bytes]:
     }
     # A plugin's `bin` is on the agent's PATH, which our own environment may not be.
     launcher = f'#!/bin/sh\nexec {shlex.quote(str(cli))} "$@"\n'
-    return bundled | {"bin/oracles": os.fsencode(launcher)}
+    servers = {"mcpServers": {"oracles": {"command": str(cli), "args": ["mcp"]}}}
+    return bundled | {
+        "bin/oracles": os.fsencode(launcher),
+        ".mcp.json": (json.dumps(servers, indent=2) + "\n").encode(),
+    }
 
 
 def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:

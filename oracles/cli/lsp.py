@@ -1,0 +1,98 @@
+"""`oracles lsp`: questions to language servers, and their health."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from oracles.core.errors import OraclesError
+from oracles.host import language_servers
+from oracles.questions.question import LIMIT, Question, Verb, ask
+
+app = typer.Typer(no_args_is_help=True, help="Ask a language server.")
+
+_Target = Annotated[
+    str,
+    typer.Argument(
+        metavar="TARGET", help="FILE:LINE:COL, FILE:NAME, or a name such as Cart.total."
+    ),
+]
+_Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most lines to print.")]
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+@app.command()
+def hover(target: _Target, limit: _Limit = LIMIT) -> None:
+    """Show a symbol's type and documentation."""
+    _put(Question(Verb.HOVER, target, limit))
+
+
+@app.command()
+def definition(target: _Target, limit: _Limit = LIMIT) -> None:
+    """Show where a symbol is defined."""
+    _put(Question(Verb.DEFINITION, target, limit))
+
+
+@app.command()
+def references(target: _Target, limit: _Limit = LIMIT) -> None:
+    """Show where a symbol is declared and used."""
+    _put(Question(Verb.REFERENCES, target, limit))
+
+
+@app.command()
+def implementations(target: _Target, limit: _Limit = LIMIT) -> None:
+    """Show what implements an interface, a trait, a base class or one of their methods."""
+    _put(Question(Verb.IMPLEMENTATIONS, target, limit))
+
+
+@app.command()
+def symbols(
+    target: Annotated[str, typer.Argument(metavar="FILE|NAME")], limit: _Limit = LIMIT
+) -> None:
+    """Outline a file, or list the project's symbols with a name."""
+    _put(Question(Verb.SYMBOLS, target, limit))
+
+
+@app.command()
+def diagnostics(
+    file: Annotated[str, typer.Argument(metavar="FILE")],
+    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.TEXT,
+) -> None:
+    """List all of a file's errors and warnings, old ones too.
+
+    The exit status is 0 if there is no error, 1 if there is, and 2 if the server cannot tell.
+    """
+    _put(Question(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
+
+
+@app.command()
+def status() -> None:
+    """Try each server that this project's files call for.
+
+    The exit status is 2 if one that is installed does not work.
+    """
+    _put(Question(Verb.STATUS))
+
+
+@app.command()
+def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Become a server, with PATH repaired. Claude Code runs this for its own LSP tool."""
+    command, env = language_servers.invocation(name, Path.cwd(), os.environ)
+    try:
+        os.execve(command[0], command, env)
+    except OSError as error:
+        raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
+
+
+def _put(question: Question) -> NoReturn:
+    reply = ask(question, os.getcwd(), os.environ)
+    sys.stdout.write(reply.stdout)
+    sys.stderr.write(reply.stderr)
+    raise typer.Exit(reply.status)

@@ -1,0 +1,22 @@
+"""Puts a question in this process, which is much the quickest."""
+
+from oracles.questions.answers import handle
+from oracles.questions.question import Question, Verb
+
+
+def ask(box, verb, target="", cwd=None, **options):
+    question = Question(Verb(verb), target, **options)
+    return handle(question.request(str(cwd or box.root), box.env))
+
+
+def places(box, verb, target, **options):
+    """The `path:line:col` of each line of an answer that has no caveat."""
+    reply = ask(box, verb, target, **options)
+    assert (reply.status, reply.stderr) == (0, "")
+    return [line.split()[0] for line in reply.stdout.splitlines()]
+
+
+def refusal(box, verb, target):
+    reply = ask(box, verb, target)
+    assert (reply.status, reply.stdout) == (2, "")
+    return reply.stderr
