@@ -49,6 +49,11 @@ class Disk:
         rewritten = any(old.get(path, ())[:3] != new.get(path, ())[:3] for path in configs)
         reconfigured = rewritten or installed != self._installed
         self._stamps, self._installed = new, installed
+        if created or deleted:
+            # ty finds no module in a new package until it hears of the folder too.
+            had, has = _folders_of(old), _folders_of(new)
+            top = {str(folder) for folder in (self._root, *self._root.parents)}
+            created, deleted = created | (has - had - top), deleted | (had - has - top)
         return Changes(_paths(created), _paths(changed), _paths(deleted), reconfigured)
 
     def _look(self) -> dict[str, _Stamp]:
@@ -96,6 +101,11 @@ class Disk:
 
     def _is_config(self, name: str) -> bool:
         return any(fnmatchcase(name, config) for config in self._configs)
+
+
+def _folders_of(files: Iterable[str]) -> set[str]:
+    parents = map(Path, set(map(os.path.dirname, files)))
+    return {str(folder) for parent in parents for folder in (parent, *parent.parents)}
 
 
 def _paths(names: Iterable[str]) -> list[Path]:

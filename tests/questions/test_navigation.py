@@ -111,6 +111,14 @@ def test_an_answer_follows_the_disk(box):
     assert places(box, "definition", "cart.py:3:20") == ["prices.py:3:5"]
 
 
+def test_a_package_made_while_the_server_runs_is_searched(box):
+    SAMPLES["ty"].set_up(box)
+    assert places(box, "definition", "total") == ["prices.py:1:5"]
+    box.put("shop/tax/rates.py", "def vat(): ...\n")
+    box.put("shop/till.py", "from shop.tax.rates import vat\n")
+    assert places(box, "references", "vat") == ["shop/tax/rates.py:1:5", "shop/till.py:1:28"]
+
+
 def test_a_healthy_server_may_say_none(box):
     SAMPLES["ty"].set_up(box)
     reply = ask(box, "definition", "cart.py:2:1")
