@@ -1,6 +1,7 @@
 """`oracles lsp` and `oracles mcp`, through the real executable."""
 
 import sys
+from subprocess import PIPE, Popen
 
 import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
@@ -66,6 +67,15 @@ def test_other_commands_import_neither_the_mcp_sdk_nor_pygls(box):
     listing = "import sys, oracles.cli.app, oracles.serve; print(*sys.modules)"
     loaded = box.run(sys.executable, "-c", listing, check=True).stdout.split()
     assert {"mcp", "pygls"}.isdisjoint(loaded)
+
+
+def test_the_mcp_server_ends_when_told_to_though_its_input_is_open(box):
+    with Popen([BIN / "oracles", "mcp"], stdin=PIPE, stdout=PIPE, env=box.env) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert server.stdout.readline()
+        server.terminate()
+        assert server.wait(60) != 0
 
 
 def test_the_mcp_tools_answer_as_the_commands_do_and_need_trust(box):

@@ -1,9 +1,22 @@
 """`oracles mcp`. Each subject's tools are a module here, listed in `server.py`."""
 
+import os
+import signal
+
+from oracles.system import process
+
 
 def mcp() -> None:
     """Serve our tools to an agent, by the Model Context Protocol on stdin and stdout."""
+    for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(ending, _leave)
     # The SDK takes a second to import, which no other command should pay.
     from oracles.cli.mcp import server
 
     server.build().run("stdio")
+
+
+def _leave(number: int, _: object) -> None:
+    process.kill_all()
+    # A plain exit would wait for the SDK's thread, which is waiting for stdin.
+    os._exit(128 + number)
