@@ -26,6 +26,8 @@ class Kind:
     outermost: bool = False
     configs: Sequence[str] = ()
     """Names of the files whose change it is restarted for."""
+    reads: Sequence[str] = ()
+    """Suffixes of other files that its code can import."""
     compiler: str | None = None
     """The oracle that checks the same at the end of a turn. Where that applies, this one is on."""
     needs: str | None = None
@@ -37,6 +39,8 @@ class Kind:
     """It judges each file by itself, so it is always on and is not told of the others."""
     reports_status: bool = False
     """Its answers are empty until it says that it has come to rest."""
+    slow_to_notice: bool = False
+    """After a mere file event it may answer from the old text, so changed files are opened."""
     diagnostics_by: Literal["pull", "tsserver", "offer"] = "pull"
     """With "offer", diagnostics are pulled if it offers that, and else waited for."""
     canary: str | None = None
@@ -46,6 +50,9 @@ class Kind:
     half_finished: Sequence[str] = ()
     """Codes of errors that wait for the end of the turn."""
     said_elsewhere: Sequence[str] = ()
+    """Codes for what another oracle reports at the same edit."""
+    unchecked: Sequence[str] = ()
+    """Codes with which it says that it does not check the file."""
     ignored: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)

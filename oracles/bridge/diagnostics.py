@@ -67,6 +67,17 @@ def of(path: Path, server: "Server", deadline: Deadline) -> list[Diagnostic]:
     ]
 
 
+def has_tsconfig(path: Path, server: "Server", deadline: Deadline) -> bool:
+    """Whether TypeScript counts the file in a configured project, rather than in one it made up."""
+    if server.launch.kind.diagnostics_by == "tsserver":
+        arguments = {"file": path.as_uri(), "needFileNameList": False}
+        config = server.ask_tsserver("projectInfo", arguments, deadline)["body"]["configFileName"]
+    else:
+        params = {"textDocument": {"uri": path.as_uri()}}
+        config = server.request("custom/projectInfo", params, deadline)["configFilePath"]
+    return str(config).endswith(".json")
+
+
 def _answers(server: "Server") -> bool:
     offered = (
         server.capabilities.get("diagnosticProvider") is not None or server.signals.offers_pull

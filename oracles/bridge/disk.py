@@ -5,14 +5,25 @@ late, and a moment is enough for a stale answer; so this looks before every quer
 """
 
 import os
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-_PASSED_OVER = {"node_modules", "target", "__pycache__", "venv", "site-packages", "coverage"}
-_INSTALLED = ("node_modules", ".venv/lib/python*/site-packages", "venv/lib/python*/site-packages")
+from oracles.system.files import text_or_empty
+
+_PASSED_OVER = (
+    *("node_modules", "__pycache__", "site-packages", ".git", ".claude", ".cache", ".*_cache"),
+    *(".venv", "venv", ".tox", ".nox", ".next", ".nuxt", ".turbo", ".yarn", ".direnv"),
+)
+_INSTALLED = (
+    *(".venv/lib/python*/site-packages", "venv/lib/python*/site-packages"),
+    *("node_modules/.package-lock.json", "node_modules/.modules.yaml", "node_modules/.yarn-*"),
+    "node_modules/.bin",
+)
+_VERSION_LINE = re.compile(r'^\s*"?version"?\s*[:=].*', re.MULTILINE)
 _TICK_NANOSECONDS = 20_000_000
 """The kernel may give two changes within this time the same stamp."""
 
@@ -36,6 +47,7 @@ class Disk:
         self._configs = configs
         self._listings: dict[str, tuple[int, list[str], list[str]]] = {}
         self._stamps, self._installed = self._look(), self._look_at_packages()
+        self._settings = {path: _settings(path) for path in self._configs_among(self._stamps)}
 
     def changes(self) -> Changes:
         """Since the last call."""
@@ -43,11 +55,12 @@ class Disk:
         installed = self._look_at_packages()
         created, deleted = new.keys() - old.keys(), old.keys() - new.keys()
         changed = {path for path, stamp in new.items() if old.get(path, stamp) != stamp}
-        configs = (
-            path for path in (*created, *changed, *deleted) if not path.endswith(self._suffixes)
-        )
-        rewritten = any(old.get(path, ())[:3] != new.get(path, ())[:3] for path in configs)
+        settings = {
+            path: _settings(path) for path in self._configs_among(created | changed | deleted)
+        }
+        rewritten = any(self._settings.get(path, "") != text for path, text in settings.items())
         reconfigured = rewritten or installed != self._installed
+        self._settings |= settings
         self._stamps, self._installed = new, installed
         if created or deleted:
             # ty finds no module in a new package until it hears of the folder too.
@@ -79,7 +92,7 @@ class Disk:
             known = self._listings.get(folder)
             if known and known[0] == changed:
                 return known[1:]
-            entries = [each for each in os.scandir(folder) if not each.name.startswith(".")]
+            entries = list(os.scandir(folder))
         except OSError:
             return [], []
         files = [
@@ -91,16 +104,32 @@ class Disk:
         children = [
             entry.path
             for entry in entries
-            if entry.is_dir(follow_symlinks=False) and entry.name not in _PASSED_OVER
+            if entry.is_dir(follow_symlinks=False) and not _is_passed_over(entry)
         ]
         self._listings[folder] = (changed if changed < recently else 0, files, children)
         return files, children
 
     def _look_at_packages(self) -> list[int]:
-        return [each.stat().st_mtime_ns for name in _INSTALLED for each in self._root.glob(name)]
+        return [each.lstat().st_mtime_ns for name in _INSTALLED for each in self._root.glob(name)]
+
+    def _configs_among(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if self._is_config(os.path.basename(path))]
 
     def _is_config(self, name: str) -> bool:
         return any(fnmatchcase(name, config) for config in self._configs)
+
+
+def _is_passed_over(folder: os.DirEntry[str]) -> bool:
+    if folder.name == "target":
+        return os.path.exists(os.path.join(folder.path, "../Cargo.toml"))
+    if any(fnmatchcase(folder.name, name) for name in _PASSED_OVER):
+        return True
+    return os.path.exists(os.path.join(folder.path, "pyvenv.cfg"))
+
+
+def _settings(config: str) -> str:
+    """Neither saving it again nor a new version number is worth a restart."""
+    return _VERSION_LINE.sub("", text_or_empty(Path(config)), count=1)
 
 
 def _folders_of(files: Iterable[str]) -> set[str]:

@@ -1,7 +1,7 @@
 """Keeps what a server believes of each file in step with what we mean it to see."""
 
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,13 +26,12 @@ class Documents:
         self._notify = notify
         self._versions = itertools.count(1)
 
-    def show(self, texts: Mapping[Path, str], changes: Changes) -> None:
+    def show(self, texts: Mapping[Path, str], to_open: Sequence[Path], changes: Changes) -> None:
         """Has the server see `texts`, and every other file as it is on the disk.
 
         So what one query showed it, such as a text before an edit, is gone by the next.
         """
-        # Told only of a file event, rust-analyzer may still answer from the old text.
-        for path in dict.fromkeys([*self.opened, *changes.created, *changes.changed, *texts]):
+        for path in dict.fromkeys([*self.opened, *to_open, *texts]):
             text = texts[path] if path in texts else self._on_disk(path)
             if text is None:
                 self.close(path)

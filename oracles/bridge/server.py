@@ -47,7 +47,9 @@ class Server:
         self.capabilities: dict[str, Any] = {}
         self.signals = Signals(launch.filled_in(kind.settings), launch.root)
         self._disk = (
-            None if kind.self_contained else Disk(launch.root, list(kind.languages), kind.configs)
+            None
+            if kind.self_contained
+            else Disk(launch.root, [*kind.languages, *kind.reads], kind.configs)
         )
         env = {**launch.env, **launch.filled_in(kind.env)}
         self.connection = Connection(launch.command, launch.root, env, self.signals)
@@ -74,10 +76,13 @@ class Server:
         False if so much has changed that only a new server can be trusted.
         """
         changes = self._disk.changes() if self._disk else Changes([], [], [], reconfigured=False)
-        stirred = {*self.documents.opened, *changes.created, *changes.changed}
-        if changes.reconfigured or len(stirred) > _MOST_OPEN + len(texts):
+        kind = self.launch.kind
+        stirred = [*changes.created, *changes.changed] if kind.slow_to_notice else []
+        crowded = len({*self.documents.opened, *stirred}) > _MOST_OPEN + len(texts)
+        # There is no telling when rust-analyzer has taken a deletion in.
+        if changes.reconfigured or crowded or (kind.reports_status and changes.deleted):
             return False
-        self.documents.show(texts, changes)
+        self.documents.show(texts, stirred, changes)
         if self.launch.kind.diagnostics_by == "tsserver" and (changes.created or changes.deleted):
             # Left to itself, it takes seconds to see that a module has come or gone.
             self.ask_tsserver("reloadProjects", {}, deadline)

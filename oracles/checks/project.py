@@ -50,6 +50,8 @@ class Project:
     """Where the files to judge differ from those on the disk, as the index may."""
     from_scratch: bool = False
     """Everything counts as new."""
+    idle: frozenset[str] = frozenset()
+    """The oracles that are known not to run this time."""
     watch: Watcher = lambda oracle, files: nullcontext()
     _memos: dict[object, object] = field(default_factory=dict)
 
@@ -80,6 +82,9 @@ class Project:
 
     def text(self, file: Path) -> str:
         return self.memo(("text", file), lambda: files.text_or_empty(file))
+
+    def files_read(self) -> set[Path]:
+        return {key[1] for key in list(self._memos) if isinstance(key, tuple) and key[0] == "text"}
 
     def toml(self, file: Path, *keys: str) -> dict[str, Any] | None:
         """A table in another tool's config, or `None` if it is not there or cannot be read."""

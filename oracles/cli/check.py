@@ -14,11 +14,12 @@ from oracles.checks.project import Project
 from oracles.cli import progress
 from oracles.cli.opening import opened
 from oracles.config.schema import suggestion
-from oracles.core.change import Change, Source
+from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine.judge import enabled, for_people, judge
-from oracles.engine.selection import Selection, select, unstaged
+from oracles.engine.judge import enabled, for_people
+from oracles.engine.review import review
+from oracles.engine.selection import Selection
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.report import Report
 
@@ -80,12 +81,11 @@ def check(
             raise OraclesError(
                 "each oracle that is asked for is switched off, or of a slower tempo"
             )
-        changes, unread = select(Selection(paths or (), base, staged, everything), project)
-        project = replace(project, from_scratch=everything or project.git is None, watch=watch)
-        if staged and changes:
-            project = replace(project, overlay=unstaged(project))
-        verdict = judge(changes, project, pace, for_people(oracles), unread)
-    if rendered := _RENDERERS[output](_report(verdict, changes, project)):
+        idle = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
+        project = replace(project, idle=idle, watch=watch)
+        selection = Selection(paths or (), base, staged, everything)
+        verdict, sources = review(selection, project, pace, for_people(oracles))
+    if rendered := _RENDERERS[output](_report(verdict, sources)):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
         # These go to a file, and a job's log should still say why it failed.
@@ -94,12 +94,7 @@ def check(
     raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
 
 
-def _report(verdict: Verdict, changes: list[Change], project: Project) -> Report:
-    judged = {**project.overlay, **{change.path: change.after for change in changes}}
-    sources = {
-        path: judged.get(path) or Source(path, project.text(project.root / path))
-        for path in {finding.path for finding in verdict.findings}
-    }
+def _report(verdict: Verdict, sources: dict[str, Source]) -> Report:
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     return Report(verdict, sources, colour and os.environ.get("TERM") != "dumb")
 

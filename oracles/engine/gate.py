@@ -9,14 +9,19 @@ from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Status, Tempo, Verdict
-from oracles.engine import trees
+from oracles.engine import stand_ins, trees
 from oracles.engine.judge import enabled, judge, runs_of
 from oracles.state import locks, results
 from oracles.state.cache import digest
+from oracles.state.last_look import LastLook
 from oracles.state.ledger import Ledger, Work
-from oracles.system import snapshots
+from oracles.system import folders, snapshots
+from oracles.system.search_path import PROJECT_FOLDERS
 
 _ATTEMPTS = 3
+_NOOKS = (".oracles", ".oracles/rules", *PROJECT_FOLDERS)
+
+_last_look: LastLook[Verdict] = LastLook()
 
 Opener = Callable[[], Project]
 """Opens the project anew, since its config may change while the gate waits or runs."""
@@ -30,13 +35,15 @@ class _Work:
     """For each oracle that applies, a hash of the files' content, its config and its tool."""
     remembered: Verdict
     pending: list[Oracle]
+    consulted: set[Path]
+    """The configs and tools that the fingerprints came from, and where others could appear."""
 
 
-def review(root: Path, opener: Opener, ledger: Ledger) -> Verdict | None:
+def review(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
     """`None` if the files changed under it, so that what it found may no longer be true."""
-    if (verdict := remembered(opener, ledger)) is not None:
+    if (verdict := remembered(project, ledger)) is not None:
         return verdict
-    project = opener()
+    root = project.root
     with locks.one_of([f"gate-{digest(str(root))}"], project.env, project.deadline):
         _forget_ignored(project, ledger)
         for _ in range(_ATTEMPTS):
@@ -54,43 +61,60 @@ def review(root: Path, opener: Opener, ledger: Ledger) -> Verdict | None:
     raise OraclesError("its files kept changing while they were judged; does a check rewrite one?")
 
 
-def remembered(opener: Opener, ledger: Ledger) -> Verdict | None:
+def remembered(project: Project, ledger: Ledger) -> Verdict | None:
     """The verdict, if it is known without running anything."""
-    work = _work(opener(), ledger)
-    return None if work.pending else work.remembered
+    files = ledger.work(project.root, project.git)
+    key = (ledger.session, project.root)
+    state = digest(_content(files), repr(project.settings), project.env.get("PATH", ""))
+    if (verdict := _last_look.get(key, state)) is not None:
+        return verdict
+    work = _work(project, ledger)
+    if work.pending:
+        return None
+    if not work.remembered.outcomes and work.files == files:
+        _last_look.put(key, state, work.consulted, work.remembered)
+    return work.remembered
+
+
+def _content(files: Work) -> str:
+    sides = [side for change in files.changes for side in (change.before, change.after)]
+    return digest(repr(files.unread), *(digest(s.path, s.text) if s else "" for s in sides))
 
 
 def _work(project: Project, ledger: Ledger) -> _Work:
     files = ledger.work(project.root, project.git)
-    changes, unread = files.changes, files.unread
-    sides = [side for change in changes for side in (change.before, change.after)]
-    content = digest(*(digest(side.path, side.text) if side else "" for side in sides))
+    changes, unread, content = files.changes, files.unread, _content(files)
     paths = [*trees.touched(changes), *(file.path for file in unread)]
 
     fingerprints, verdict, pending = {}, Verdict(), []
+    consulted = {
+        folder / name for path in paths for folder in project.above(path) for name in _NOOKS
+    }
+    consulted |= {folders.config(project.env) / "rules", *project.settings.rule_dirs}
     for run in runs_of(enabled(project, Tempo.STOP), changes, project, Tempo.STOP):
         oracle = run.oracle
         plans = dict.fromkeys(filter(None, map(run.plan, paths)))
         if not plans:
             verdict += Verdict(outcomes=run.outcomes())
             continue
-        key = digest(ledger.session, content, repr(unread), *map(run.key, plans))
+        consulted.update(file for plan in plans for file in (plan.program, *plan.configs) if file)
+        key = digest(ledger.session, content, *map(run.key, plans))
         fingerprints[oracle.name] = key
         known = results.get(key, project.env)
         if known is None:
             pending.append(oracle)
         else:
             verdict += Verdict(tuple(known))
-    return _Work(project, files, fingerprints, verdict, pending)
+    return _Work(project, files, fingerprints, verdict, pending, consulted | project.files_read())
 
 
 def _run(work: _Work) -> Verdict:
     project, shared = work.project, work.files.shared
 
     def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
-        return judge(
-            snapshots.follow_moves(changes), project, Tempo.STOP, oracles, work.files.unread
-        )
+        changes = snapshots.follow_moves(changes)
+        verdict = judge(changes, project, Tempo.STOP, oracles, work.files.unread)
+        return stand_ins.completed(verdict, changes, project, enabled(project, Tempo.STOP))
 
     # A file that others have changed too is judged between texts that really existed: all that is
     # new in it, less what is new since the agent left it.

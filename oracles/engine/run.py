@@ -16,7 +16,7 @@ from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.core.finding import Finding, Outcome, Status, Tempo
-from oracles.leaks.mask import mask
+from oracles.leaks.mask import mask, mask_message
 from oracles.state import log
 from oracles.state.cache import Cache, digest
 
@@ -167,5 +167,5 @@ def masked(finding: Finding, source: Source) -> Finding:
     # The line above too, since a value may stand below the name that gives it away.
     quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
     return replace(
-        finding, message=mask(finding.message, quoted), remedy=mask(finding.remedy, quoted)
+        finding, message=mask_message(finding.message, quoted), remedy=mask(finding.remedy, quoted)
     )

@@ -20,6 +20,8 @@ class Selection:
     base: str | None = None
     staged: bool = False
     everything: bool = False
+    parent: str = "HEAD"
+    """What to compare with, unless there is a `base`."""
 
 
 def select(selection: Selection, project: Project) -> tuple[list[Change], list[Unread]]:
@@ -80,7 +82,7 @@ def _from_git(selection: Selection, git: Git) -> list[snapshots.Pair]:
         return snapshots.everything(git)
     if selection.staged:
         git = _committing(git)
-    commit = _merge_base(selection.base, git) if selection.base else git.commit("HEAD")
+    commit = _merge_base(selection.base, git) if selection.base else git.commit(selection.parent)
     return snapshots.since(git, commit, staged=selection.staged)
 
 

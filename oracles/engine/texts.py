@@ -23,7 +23,8 @@ def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
     # Most findings are explained by their own file just before, so look no further than needed.
     flagged = [change for change in changes if change.after and found[change.after]]
     for earlier in (
-        [change.before for change in flagged],
+        # One that reads other files has to see them all as they were.
+        [change.before for change in (changes if run.oracle.reads_others else flagged)],
         [change.before for change in changes],
         [change.first for change in changes],
     ):

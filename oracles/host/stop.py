@@ -38,27 +38,27 @@ def stop(call: Call) -> Answer:
 
     verdict, told, complete = Verdict(), {}, True
     keys: list[str] = []
-    for root in call.ledger.roots():
-        opener = partial(_project, root, call)
+    projects = [_project(root, call) for root in call.ledger.roots()]
+    for project in projects:
+        root = project.root
         try:
-            found = (
-                gate.review(root, opener, call.ledger)
-                if runs
-                else gate.remembered(opener, call.ledger)
-            )
+            if runs:
+                found = gate.review(project, partial(_project, root, call), call.ledger)
+            else:
+                found = gate.remembered(project, call.ledger)
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
             told[line], found = line, None
         if found is None:
             complete = False
         else:
-            told |= notices(call.project(root), found)
+            told |= notices(project, found)
             keys += _keys([each for each in found.findings if each.blocks], root)
             verdict += replace(found, findings=call.as_seen(found.findings, root))
     if call.request.abandoned.is_set():
         return Answer()
     if not (runs or complete):
-        return Answer(notices=_disclosures(call))
+        return Answer(notices=_disclosures(projects, call))
 
     if runs and complete:
         unsure = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
@@ -76,7 +76,7 @@ def stop(call: Call) -> Answer:
     # Other advice was given to the agent with the edit.
     if advice := [each for each in others if not each.blocks and each.due is Tempo.STOP]:
         told[digest(*_keys(advice))] = person.advice(advice)
-    return Answer(notices=told | _disclosures(call))
+    return Answer(notices=told | _disclosures(projects, call))
 
 
 def prompt(call: Call) -> Answer:
@@ -85,16 +85,16 @@ def prompt(call: Call) -> Answer:
     return Answer()
 
 
-def _disclosures(call: Call) -> dict[str, str]:
+def _disclosures(projects: list[Project], call: Call) -> dict[str, str]:
     """They do not wait for the gate: from the background, they would only show a turn later."""
     if call.in_background:
         return {}
     here = f"{workspace.root_of(call.payload.cwd, call.payload.cwd)}{os.sep}"
     findings = [replace(f, path=f.path.removeprefix(here)) for f in disclosure.kept(call.ledger)]
-    for root in call.ledger.roots():
+    for project in projects:
         # The gate meets the same error, and tells of it.
         with suppress(OraclesError):
-            findings += call.as_seen(disclosure.news(call.project(root), call.ledger), root)
+            findings += call.as_seen(disclosure.news(project, call.ledger), project.root)
     # Each has been held against what was seen before, so the notice needs a cause of its own.
     return {f"disclosed {call.request.started}": person.disclosed(findings)} if findings else {}
 

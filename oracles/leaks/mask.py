@@ -5,11 +5,15 @@ import re
 import xxhash
 
 from oracles.leaks import personal, secrets
+from oracles.leaks.secrets.harmless import is_harmless
+from oracles.leaks.secrets.randomness import looks_random
 
 MASK = "[masked]"
 
 _SHORTEST_PART = 12
 """A tool may quote a value cut short. From this length on, its start is masked as well."""
+
+_LITERAL = re.compile(r'"([^\s"]{12,500})"')
 
 _MOST_KNOWN = 10_000
 _known_spans: dict[bytes, tuple[tuple[int, int], ...]] = {}
@@ -33,6 +37,17 @@ def mask(message: str, quoting: str = "") -> str:
             parts += [message[shown_from:start], MASK]
         shown_from = max(shown_from, end)
     return "".join([*parts, message[shown_from:]])
+
+
+def mask_message(message: str, quoting: str = "") -> str:
+    """Also masks a quoted value that looks random: type checkers quote other files' literals."""
+
+    def hidden(literal: re.Match[str]) -> str:
+        return (
+            f'"{MASK}"' if looks_random(literal[1]) and not is_harmless(literal[1]) else literal[0]
+        )
+
+    return _LITERAL.sub(hidden, mask(message, quoting))
 
 
 def _spans(text: str) -> tuple[tuple[int, int], ...]:

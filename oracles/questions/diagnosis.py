@@ -40,6 +40,8 @@ def _diagnose(
 ) -> tuple[list[Finding], list[tuple[Status, str | None]]]:
     launch = inquiry.launch(inquiry.project.root / source.path)
     results = list(findings.diagnose([source], launch, inquiry.project))
+    if not results:
+        findings.confirm_checked(source, launch, inquiry.project)
     found = [masked(each, source) for each in results if isinstance(each, Finding)]
     problems = {(each.status, each.reason) for each in results if not isinstance(each, Finding)}
     server = pool.slot(launch).server

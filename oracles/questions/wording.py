@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from oracles.leaks.mask import mask
+from oracles.leaks.mask import mask, mask_message
 from oracles.questions.inquiry import Inquiry, Spot
 from oracles.questions.outline import Symbol
 from oracles.report.lines import plain
@@ -35,7 +35,7 @@ def symbols(found: Sequence[Symbol], limit: int, inquiry: Inquiry) -> list[str]:
 
 def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: Inquiry) -> list[str]:
     for file in about:
-        markdown = mask(markdown, inquiry.project.text(file))
+        markdown = mask_message(markdown, inquiry.project.text(file))
     lines = [
         " " * (len(line) - len(line.lstrip())) + _cut(plain(line), _PROSE_WIDTH)
         for line in markdown.split("\n")

@@ -117,7 +117,9 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _prepared(name: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
     try:
         connection.execute("PRAGMA synchronous = OFF")
         if not connection.execute("PRAGMA user_version").fetchone()[0]:

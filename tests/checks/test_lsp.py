@@ -2,8 +2,10 @@
 
 import pytest
 
+from oracles.bridge import pool
 from tests import tools
-from tests.servers import SAMPLES
+from tests.sandbox import github_token
+from tests.servers import SAMPLES, errors
 
 
 @pytest.mark.parametrize(
@@ -78,6 +80,9 @@ def test_a_server_that_is_not_installed_is_only_missed_if_it_was_asked_for(box, 
     ("path", "text"),
     [
         ("a.css", "@tailwind base;\n"),
+        ("a.css", '@import "tailwindcss" source(none) prefix(tw);\n'),
+        ("a.css", "$gap: 1px;\n"),
+        ("a.html", '<a style="width: ${w}px"></a>\n'),
         ("a.html", "<style>a { color: {{ colour }}; }</style>\n"),
         (".vscode/settings.json", "// why\n{}\n"),
         ("a.json", '{"$schema": "http://127.0.0.1:9/schema.json"}\n'),
@@ -92,3 +97,88 @@ def test_the_web_servers_do_not_cry_wolf(box, agent, path, text):
 def test_broken_json_is_reported_once(box, agent):
     SAMPLES["json"].set_up(box)
     assert len(agent.write("page.json", '{"a": 1,, b}').agent.splitlines()) == 2
+
+
+@pytest.mark.parametrize("name", ["typescript", "typescript-language-server"])
+def test_a_file_outside_every_tsconfig_is_judged_only_for_its_syntax(box, agent, name):
+    SAMPLES[name].set_up(box)
+    box.commit({"tsconfig.json": '{"compilerOptions": {"strict": true}, "files": ["cart.ts"]}'})
+    heard = agent.write("tool.ts", "export const same = (x) => process.argv;\n")
+    assert (heard.agent, heard.person) == ("", "")
+    assert agent.write("broken.ts", "export const a = (;\n").blocked
+    assert agent.write("cart.ts", SAMPLES[name].bad).blocked
+
+
+@pytest.mark.parametrize("path", ["data.json", "target/data.json", ".generated/data.json"])
+def test_a_change_in_an_imported_file_of_any_kind_or_place_is_seen(box, path):
+    SAMPLES["typescript"].set_up(box)
+    box.put(
+        "tsconfig.json", '{"compilerOptions": {"module": "preserve", "resolveJsonModule": true}}'
+    )
+    box.put("cart.ts", f'import data from "./{path}";\nexport const a: number = data.a;\n')
+    for value, is_broken in (("1", False), ('"text"', True), ("2", False)):
+        box.put(path, f'{{"a": {value}}}')
+        assert bool(errors(box, "cart.ts")) is is_broken
+
+
+def test_a_rename_across_files_leaves_old_errors_old(box, agent):
+    sample = SAMPLES["typescript"]
+    sample.set_up(box)
+    box.commit({sample.path: sample.bad})
+    assert agent.bash("sed -i.bak s/total/amount/g *.ts", box.env).agent == ""
+
+
+def test_staged_shows_the_server_the_index(box):
+    sample = SAMPLES["typescript"]
+    sample.set_up(box)
+    box.git("add", box.put(sample.path, sample.good.replace("(1)", "(2)")))
+    box.put(*sample.breaking)
+    assert box.check("--staged", "--tempo=edit")["status"] == 0
+
+
+def test_the_server_has_the_last_word_where_its_compiler_cannot_run(box, agent):
+    box.commit({"ty.toml": "", "a.py": "import not_installed\n\na: int = 1\n"})
+    assert agent.edit("a.py", "1", '"text"').blocked
+    assert "invalid-assignment" in agent.send("Stop").agent
+    assert box.check()["status"] == box.check("--only=lsp")["status"] == 1
+
+
+def test_what_ruff_says_is_not_said_again(box, agent):
+    box.commit({"ty.toml": ""})
+    assert len(agent.write("a.py", "print(missing)\n").agent.splitlines()) == 2
+
+
+def test_a_literal_from_another_file_is_masked_in_a_message(box, agent):
+    SAMPLES["typescript"].set_up(box)
+    value = github_token()[4:28]
+    box.commit({"keys.ts": f'export const PHRASE = "{value}";\n'})
+    said = agent.write(
+        "a.ts", 'import { PHRASE } from "./keys";\nexport const a: "a" = PHRASE;\n'
+    ).agent
+    said += agent.send("Stop", "--background").agent
+    assert said.count("[masked]") == 2
+    assert value not in said
+
+
+def test_a_new_version_number_does_not_restart_the_server_but_a_new_setting_does(box):
+    SAMPLES["ty"].set_up(box)
+    pids = []
+    for version, python in (("1", "3.11"), ("2", "3.11"), ("2", "3.12")):
+        project = f'name = "a"\nversion = "{version}"\nrequires-python = ">={python}"'
+        box.put("pyproject.toml", f"[project]\n{project}\n")
+        errors(box, "cart.py")
+        pids += [
+            each.server.connection.pid for each in pool.slots() if each.launch.root == box.root
+        ]
+    assert pids[0] == pids[1] != pids[2]
+
+
+def test_a_file_that_the_server_leaves_out_is_not_called_clean(box):
+    box.commit({"ty.toml": '[src]\nexclude = ["legacy"]\n', "legacy/a.py": "a: str = 1\n"})
+    ended = box.oracles("lsp", "diagnostics", "legacy/a.py")
+    assert (ended.returncode, "does not check legacy/a.py" in ended.stdout) == (2, True)
+
+
+def test_a_tag_inside_a_string_does_not_hide_a_broken_style_sheet(box, agent):
+    SAMPLES["css"].set_up(box)
+    assert agent.write("a.css", 'a::after { content: "{{"; }\nb { color red; }\n').blocked

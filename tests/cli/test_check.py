@@ -131,3 +131,13 @@ def test_a_bad_config_exits_with_two(box):
     ended = box.oracles("check")
     assert ended.returncode == 2
     assert 'oracles.toml: unknown key "budget" in [edit]; did you mean "budget_ms"?' in ended.stderr
+
+
+def test_in_a_merge_what_either_parent_had_is_old(box):
+    box.commit({"a.py": "x = 1\n"})
+    box.git("switch", "--quiet", "--create", "side")
+    box.commit({"b.py": DEBT})
+    box.git("switch", "--quiet", "main")
+    box.git("merge", "--no-ff", "--no-commit", "side")
+    box.git("add", box.put("a.py", "x = fresh\n"))
+    assert places(box.check("--staged")) == [("a.py", 1, "F821")]

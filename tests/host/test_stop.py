@@ -249,3 +249,17 @@ def test_a_check_that_keeps_rewriting_a_file_is_told(box, agent):
     slow(box, "echo $$ >> a.txt")
     agent.write("a.txt", "a\n")
     assert "kept changing" in agent.send("Stop").person
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("ruff.toml", 'lint.select = ["T20"]'),
+        (".oracles/rules/a.yml", rule("no-print", "print($A)")),
+    ],
+)
+def test_a_config_that_appears_after_a_quiet_stop_is_noticed(box, agent, path, text):
+    agent.write("src/a.py", "print(1)\n")
+    assert silent(agent.send("Stop") + agent.send("Stop") + agent.send("Stop"))
+    box.put(path, text)
+    assert agent.send("Stop").blocked

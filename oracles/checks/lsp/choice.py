@@ -52,7 +52,9 @@ def for_edits(path: str, project: Project) -> Launch | None:
 
 def is_compiled(kind: Kind, path: str, project: Project) -> bool:
     """Whether a compiler will check the file at the end of the turn."""
-    if not kind.compiler or not project.settings.of(kind.compiler).enabled:
+    if not kind.compiler or kind.compiler in project.idle:
+        return False
+    if not project.settings.of(kind.compiler).enabled:
         return False
     with contextlib.suppress(UnavailableError):
         return _COMPILERS[kind.compiler].plan(path, project) is not None

@@ -5,24 +5,28 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oracles.bridge import diagnostics, pool
 from oracles.bridge.catalogue import Launch
 from oracles.bridge.diagnostics import Diagnostic
 from oracles.bridge.errors import RefusalError
-from oracles.checks.lsp import choice
+from oracles.checks.lsp import choice, dialects
 from oracles.checks.oracle import Problem, TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.core.finding import Finding, Severity, Status, Tempo
 
+if TYPE_CHECKING:
+    from oracles.bridge.server import Server
+
 NAME = "lsp"
 
+_FIRST_TYPE_ERROR = 2000
 _LOADING_SECONDS = 5
 """With less time than this, a process that is not the daemon does not start on a server."""
 
-_TEMPLATE_TAG = re.compile(r"\{\{|\{%|<%|<\?")
 _MODULE = re.compile(r"""[`'"]([^`'"]+)[`'"]""")
 
 
@@ -32,10 +36,18 @@ def diagnose(
     """Raises rather than answer for a server that is loading, degraded or late."""
     kind, slot = launch.kind, pool.slot(launch)
     texts = {project.root / source.path: source.text for source in sources}
-    with slot.query(launch, texts, project.deadline) as server:
+    overlay = {
+        project.root / path: each.text
+        for path, each in project.overlay.items()
+        if each and kind.language(path)
+    }
+    with slot.query(launch, overlay | texts, project.deadline) as server:
         try:
-            found = [diagnostics.of(path, server, project.deadline) for path in texts]
+            found = [_in_project(path, server, project) for path in texts]
         except RefusalError as refusal:
+            if "no package metadata" in str(refusal):
+                cure = "the build leaves it out, as by a build tag"
+                raise UnavailableError(f"{kind.name} cannot check a file: {cure}") from refusal
             if not slot.ailment:
                 raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal
         if slot.ailment:
@@ -52,6 +64,32 @@ def diagnose(
                 yield Problem(f"{reason}; install the project's dependencies", Status.SKIPPED)
             elif diagnostic.code not in kind.ignored and diagnostic.severity <= diagnostics.WARNING:
                 yield _finding(diagnostic, source, launch)
+
+
+def confirm_checked(source: Source, launch: Launch, project: Project) -> None:
+    """Raises for a file that the server leaves out, of which "no errors" would mean nothing."""
+    kind, path = launch.kind, project.root / source.path
+    with pool.slot(launch).query(
+        launch, {path: kind.canary or source.text}, project.deadline
+    ) as server:
+        found = diagnostics.of(path, server, project.deadline)
+    if (kind.canary and not found) or any(each.code in kind.unchecked for each in found):
+        cause = "its config excludes it, or nothing makes it part of the project"
+        raise UnavailableError(f"{kind.name} does not check {source.path}: {cause}")
+
+
+def _in_project(path: Path, server: "Server", project: Project) -> list[Diagnostic]:
+    found = diagnostics.of(path, server, project.deadline)
+    if (
+        found
+        and server.launch.kind.compiler == "tsc"
+        and not diagnostics.has_tsconfig(path, server, project.deadline)
+    ):
+        # It would be judged by settings that the project never chose, so only its syntax counts.
+        return [
+            each for each in found if each.code.isdecimal() and int(each.code) < _FIRST_TYPE_ERROR
+        ]
+    return found
 
 
 def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
@@ -105,9 +143,7 @@ def _inspect(
     assert launch
     if project.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
         raise OutOfTimeError("language servers live in the daemon")
-    if launch.kind.self_contained:
-        # To these servers, the tags of a template are errors.
-        sources = [source for source in sources if not _TEMPLATE_TAG.search(source.text)]
+    sources = list(filter(None, map(dialects.as_standard, sources)))
     launch = replace(
         launch, command=(launch.command[0], *plan.args), env={**launch.env, **dict(plan.env)}
     )

@@ -70,7 +70,9 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 def _is_genuine(match: re.Match[str], token_format: Format) -> bool:
     generated = match[0] if token_format.lead else match["body"]
-    if is_made_up(generated) or wordiness(generated) > 0.8:
+    # A short run of capitals and digits, such as an AWS key id, often reads as words by chance.
+    is_words = wordiness(generated) > 0.8 and not (generated.isupper() and generated.isalnum())
+    if is_made_up(generated) or is_words:
         return False
     if token_format.plugin is None:
         return True

@@ -1,0 +1,40 @@
+"""Remembers a result for as long as the files that it came from stay as they are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from oracles.system import files
+
+T = TypeVar("T")
+
+_MOST = 200
+
+
+@dataclass(frozen=True)
+class _Look(Generic[T]):
+    state: str
+    stamps: dict[Path, str]
+    result: T
+
+
+class LastLook(Generic[T]):
+    """It lives in memory, and only spares the work of finding that nothing has changed."""
+
+    def __init__(self) -> None:
+        self._looks: dict[object, _Look[T]] = {}
+
+    def get(self, key: object, state: str) -> T | None:
+        look = self._looks.get(key)
+        if look is None or look.state != state:
+            return None
+        unchanged = all(files.stamp(path) == stamp for path, stamp in look.stamps.items())
+        return look.result if unchanged else None
+
+    def put(self, key: object, state: str, watched: Iterable[Path], result: T) -> None:
+        """A file's folder is watched with it, since a file that appears there changes its stamp."""
+        paths = {each for path in watched for each in (path, path.parent, path.resolve())}
+        if len(self._looks) >= _MOST:
+            self._looks.clear()
+        self._looks[key] = _Look(state, {path: files.stamp(path) for path in paths}, result)
