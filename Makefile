@@ -16,7 +16,7 @@ lint: .venv/.ready
 	$(BIN)/lint-imports
 
 bench: .venv/.ready
-	$(BIN)/python -m benchmarks.edit
+	for name in edit gate check_all lsp; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 # A recent pip writes launchers that do not import `re`, which every hook call would pay for.
 .venv/.ready: pyproject.toml constraints.txt

@@ -20,6 +20,14 @@ COLD_ROUNDS = 15
 PREK_HOOK = 'prek run --files "$(jq -r .tool_input.file_path)"'
 PREK_COMMANDS = ("ruff check", "ruff format --check", "ast-grep scan")
 
+UNSKIPPABLE_RULE = """\
+id: no-empty-class
+language: python
+severity: error
+rule: {kind: class_definition, not: {has: {kind: function_definition, stopBy: end}}}
+"""
+"""It spells out no word, so ast-grep has to run on every edit."""
+
 
 def prepare(box):
     """The standard library's `shlex.py`, formatted, under a config that it has debt against."""
@@ -79,6 +87,12 @@ def main():
         times = timing.interleaved(contenders, ROUNDS)
         times |= timing.interleaved({"oracles, no daemon": cold}, COLD_ROUNDS)
         timing.table(times, "prek")
+
+        print("\nWith a rule that ast-grep has to run for:")
+        box.put("rules/no-empty-class.yml", UNSKIPPABLE_RULE)
+        box.oracles("daemon", "start", check=True)
+        pair = {name: contenders[name] for name in ("oracles, warm", "prek")}
+        timing.table(timing.interleaved(pair, ROUNDS), "prek")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ def added_milliseconds(box, sample):
         # The other oracles are off, since they would run while the server does.
         others = ("ruff", "rules", "pii", "secrets", "conflicts")
         off = [*others, *([] if enabled else ["lsp"])]
-        box.personal("".join(f"oracle.{name}.enabled = false\n" for name in off))
+        keys = [f"oracle.{name}.enabled = false" for name in off]
+        box.personal("\n".join([*keys, 'edit.format = "off"']))
         waited.clear()
         heard = agent.write(sample.path, sample.good + "\n" * next(blanks))
         assert (heard.agent, heard.person, bool(waited)) == ("", "", enabled), heard

@@ -1,5 +1,6 @@
 """The daemon's process: joins the server to the handlers of hooks and questions."""
 
+import gc
 import os
 import signal
 import sys
@@ -42,3 +43,5 @@ def _warm_up() -> None:
         except Exception as error:
             # An oracle will meet it again when it runs, and say so then.
             log.fault(error, os.environ)
+    # What is loaded by now stays for good, and no edit should wait for it to be swept.
+    gc.freeze()

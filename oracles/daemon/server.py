@@ -17,6 +17,7 @@ IDLE_SECONDS = 30 * 60
 _BEAT_SECONDS = 0.1
 _REQUEST_SECONDS = 10
 _DRAIN_SECONDS = 2
+_SOURCES_SECONDS = 2
 
 
 class Server:
@@ -31,8 +32,9 @@ class Server:
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
         self._workers: list[threading.Thread] = []
-        self._sources = [str(file) for file in Path(__file__).parent.parent.rglob("*.py")]
-        self._code = _stamps(self._sources)
+        # An installer rewrites every file, so a few are enough to look at before each request.
+        # A pull in a checkout may change any one, which is looked for between requests.
+        self._entry_points, self._sources = _Files("*.py"), _Files("**/*.py")
 
     def serve(self, warm_up: Callable[[], None]) -> None:
         """The caller holds the lock that makes this the only daemon for its address."""
@@ -65,8 +67,10 @@ class Server:
             try:
                 connection, _ = listener.accept()
             except TimeoutError:
+                if not self._workers and self._sources.have_changed(at_most_every=_SOURCES_SECONDS):
+                    return
                 continue
-            if _stamps(self._sources) != self._code:
+            if self._entry_points.have_changed():
                 # With no greeting, the hook does the work itself and starts the upgraded daemon.
                 connection.close()
                 return
@@ -105,8 +109,19 @@ class Server:
         return reply
 
 
-def _stamps(files: list[str]) -> list[int]:
-    try:
-        return [os.stat(file).st_mtime_ns for file in files]
-    except OSError:
-        return []
+class _Files:
+    """Some of our own source files."""
+
+    def __init__(self, glob: str) -> None:
+        self._paths = [str(file) for file in Path(__file__).parent.parent.glob(glob)]
+        self._stamps = self._look()
+
+    def have_changed(self, at_most_every: float = 0) -> bool:
+        return time.monotonic() - self._looked >= at_most_every and self._look() != self._stamps
+
+    def _look(self) -> list[int]:
+        self._looked = time.monotonic()
+        try:
+            return [os.stat(path).st_mtime_ns for path in self._paths]
+        except OSError:
+            return []

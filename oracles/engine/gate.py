@@ -72,7 +72,8 @@ def remembered(project: Project, ledger: Ledger) -> Verdict | None:
     if work.pending:
         return None
     if not work.remembered.outcomes and work.files == files:
-        _last_look.put(key, state, work.consulted, work.remembered)
+        watched = {each for file in work.consulted for each in (file, file.parent)}
+        _last_look.put(key, watched, work.remembered, state)
     return work.remembered
 
 

@@ -25,16 +25,16 @@ class LastLook(Generic[T]):
     def __init__(self) -> None:
         self._looks: dict[object, _Look[T]] = {}
 
-    def get(self, key: object, state: str) -> T | None:
+    def get(self, key: object, state: str = "") -> T | None:
         look = self._looks.get(key)
         if look is None or look.state != state:
             return None
         unchanged = all(files.stamp(path) == stamp for path, stamp in look.stamps.items())
         return look.result if unchanged else None
 
-    def put(self, key: object, state: str, watched: Iterable[Path], result: T) -> None:
-        """A file's folder is watched with it, since a file that appears there changes its stamp."""
-        paths = {each for path in watched for each in (path, path.parent, path.resolve())}
+    def put(self, key: object, watched: Iterable[Path], result: T, state: str = "") -> None:
+        """A folder's stamp changes when a file appears in it."""
+        paths = {each for path in watched for each in (path, path.resolve())}
         if len(self._looks) >= _MOST:
             self._looks.clear()
         self._looks[key] = _Look(state, {path: files.stamp(path) for path in paths}, result)

@@ -5,6 +5,8 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +23,8 @@ _CHUNK = 65536
 Child = subprocess.Popen[bytes]
 
 _live_groups: set[int] = set()
+_starting: set[int] = set()
+"""The threads that are starting a program, whose group is not known yet."""
 
 
 @dataclass(frozen=True)
@@ -83,13 +87,16 @@ def run(
 def start(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
     """Starts a program that stays, such as a server. It is the caller's to `end`."""
     pipe = subprocess.PIPE
+    _starting.add(threading.get_ident())
     try:
         child = subprocess.Popen(
             command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
+        _live_groups.add(child.pid)
     except OSError as error:
         raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
-    _live_groups.add(child.pid)
+    finally:
+        _starting.remove(threading.get_ident())
     return child
 
 
@@ -106,6 +113,9 @@ def end(child: Child, grace_seconds: float = 0) -> int:
 
 def kill_all() -> None:
     """Ends every running program, for a process that is about to exit with threads at work."""
+    patience = Deadline().within(1)
+    while _starting - {threading.get_ident()} and patience.remaining:
+        time.sleep(0.001)
     for group in list(_live_groups):
         _kill(group)
 
@@ -135,7 +145,9 @@ def _kill(group: int) -> None:
 
 def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tuple[bytes, bytes]:
     """Like `communicate`, which can neither cap the output nor be called off."""
-    assert process.stdin and process.stdout and process.stderr  # noqa: PT018
+    assert process.stdin
+    assert process.stdout
+    assert process.stderr
     stdout, stderr = bytearray(), bytearray()
     unsent = memoryview(stdin)
     os.set_blocking(process.stdin.fileno(), False)
@@ -162,10 +174,11 @@ def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tu
                     selector.unregister(key.fileobj)
             if len(stdout) + len(stderr) > OUTPUT_LIMIT:
                 raise OraclesError(f"{name} printed more than {OUTPUT_LIMIT >> 20} MB")
+    # It is usually a few microseconds from its end, and `wait` would sleep for a millisecond.
+    pause = 0.00005
     while process.poll() is None:
         _check_time(name, deadline)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(min(deadline.remaining, _POLL_SECONDS))
+        time.sleep(pause := min(pause * 1.5, _POLL_SECONDS))
     return bytes(stdout), bytes(stderr)
 
 

@@ -123,6 +123,8 @@ def serving(model):
                 "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
                 "ANTHROPIC_API_KEY": "made-up",
                 "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                # On a busy machine, the client would go ahead without our MCP server.
+                "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
                 "DISABLE_AUTOUPDATER": "1",
                 "DISABLE_TELEMETRY": "1",
             }

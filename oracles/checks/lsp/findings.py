@@ -46,7 +46,7 @@ def diagnose(
             found = [_in_project(path, server, project) for path in texts]
         except RefusalError as refusal:
             if "no package metadata" in str(refusal):
-                cure = "the build leaves it out, as by a build tag"
+                cure = "a build tag leaves it out, or its module does not load; try `go vet`"
                 raise UnavailableError(f"{kind.name} cannot check a file: {cure}") from refusal
             if not slot.ailment:
                 raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal

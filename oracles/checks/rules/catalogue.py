@@ -50,6 +50,8 @@ class Catalogue:
     """The keys of the project's sgconfig.yml that say which file is in which language."""
     files: tuple[Path, ...]
     """Everything that was read to make it."""
+    folders: tuple[Path, ...]
+    """Where a rule could appear."""
     defects: tuple[Defect, ...]
 
 
@@ -80,6 +82,7 @@ def load(sgconfig: Path | None, project: Project) -> Catalogue:
         tuple(utilities),
         {key: config[key] for key in ("languageGlobs", "languageInjections") if config.get(key)},
         tuple(reader.files),
+        (*reader.folders, *optional),
         tuple(dict.fromkeys(reader.defects)),
     )
 

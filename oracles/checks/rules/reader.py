@@ -33,6 +33,7 @@ class Defect:
 class Reader:
     project: Project
     files: list[Path] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
     defects: list[Defect] = field(default_factory=list)
 
     def config(self, file: Path) -> dict[str, Any]:
@@ -63,6 +64,7 @@ class Reader:
             self.report(Path(error.filename), f"this rule folder cannot be read ({error.strerror})")
 
         for parent, children, names in os.walk(folder, onerror=report):
+            self.folders.append(Path(parent))
             # Hidden names are editors' lock and backup files; ast-grep passes over them too.
             children[:] = sorted(
                 child

@@ -19,11 +19,14 @@ from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
 from oracles.core.place import Place
+from oracles.state.last_look import LastLook
+from oracles.system import folders
 from oracles.system.process import Completed
 
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
 _BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
 
+_catalogues: LastLook[Catalogue] = LastLook()
 _accepted: set[int] = set()
 
 
@@ -78,7 +81,16 @@ def _proof(rule: Rule, known: Catalogue, plan: Plan) -> int:
 
 def _catalogue(path: str, project: Project) -> Catalogue:
     sgconfig = project.nearest(path, *catalogue.CONFIG_NAMES)
-    return project.memo(("rules", sgconfig), lambda: catalogue.load(sgconfig, project))
+    return project.memo(("rules", sgconfig), lambda: _load(sgconfig, project))
+
+
+def _load(sgconfig: Path | None, project: Project) -> Catalogue:
+    key = (project.root, sgconfig, folders.config(project.env), project.settings.rule_dirs)
+    known = _catalogues.get(key)
+    if known is None:
+        known = catalogue.load(sgconfig, project)
+        _catalogues.put(key, [*known.files, *known.folders], known)
+    return known
 
 
 def _scan(

@@ -70,6 +70,8 @@ WEAKER = [
     ("setup.cfg", "[mypy]", "[mypy]\ndisable_error_code = misc", "`misc` was added"),
     ("pyrightconfig.json", "{}", '{"typeCheckingMode": "off"}', "lowered to off"),
     ("pyrightconfig.json", "{}", '{"reportCallIssue": false}', "`reportCallIssue` was switched"),
+    ("ty.toml", "", 'rules.invalid-assignment = "ignore"', "`invalid-assignment` was switched"),
+    (".shellcheckrc", "disable=SC2086", "disable=SC2086,all", "`all` was added"),
     ("tsconfig.json", options(strict=True), options(), "`strict` was switched off"),
     ("tsconfig.app.json", options(strict=True), options(strict=True, noImplicitAny=False), "Any"),
     (

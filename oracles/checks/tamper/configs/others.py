@@ -117,3 +117,11 @@ def ignore_file(text: str) -> Table:
 
 def ignored_paths(old: Table, new: Table) -> Iterator[Loss]:
     return added("ignores", words(old, "paths"), words(new, "paths"))
+
+
+def shellcheckrc(text: str) -> Table:
+    return {"disable": re.findall(r"[\w-]+", ",".join(re.findall(r"(?m)^ *disable=(\S+)", text)))}
+
+
+def shellcheck(old: Table, new: Table) -> Iterator[Loss]:
+    return added("disable", words(old, "disable"), words(new, "disable"))

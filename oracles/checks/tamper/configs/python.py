@@ -155,6 +155,13 @@ def pyright(old: Table, new: Table) -> Iterator[Loss]:
     )
 
 
+def ty(old: Table, new: Table) -> Iterator[Loss]:
+    yield from levels(table(old, "rules"), table(new, "rules"), inherited=True)
+    old, new = table(old, "src"), table(new, "src")
+    yield from added("exclude", words(old, "exclude"), words(new, "exclude"))
+    yield from confined("include", words(old, "include"), words(new, "include"))
+
+
 def _mode(config: Table) -> int:
     mode = config.get("typeCheckingMode")
     return _PYRIGHT_MODES.index(mode if mode in _PYRIGHT_MODES else "standard")

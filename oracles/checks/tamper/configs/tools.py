@@ -75,6 +75,8 @@ TOOLS = (
         {"pyrightconfig.json": from_json, **_in_pyproject("pyright", "basedpyright")},
         python.pyright,
     ),
+    Tool("ty", {"ty.toml": from_toml, **_in_pyproject("ty")}, python.ty),
+    Tool("shellcheck", {".shellcheckrc": others.shellcheckrc}, others.shellcheck, optional=False),
     Tool("biome", _by_suffix(*configs.BIOME), javascript.biome),
     Tool("oxlint", _by_suffix(*configs.OXLINT), javascript.eslint),
     Tool("eslint", _ESLINT, javascript.eslint),
