@@ -53,13 +53,17 @@ class TextOracle(Oracle):
 
 @dataclass(frozen=True, kw_only=True)
 class ChangeOracle(Oracle):
-    """Judges what was done to some files, from both sides at once. It starts no program.
+    """Judges what was done to some files, from both sides at once. It starts no tool.
 
     It runs under our config as the changes found it, so none of them can take it off duty.
     """
 
     inspect: Callable[[Sequence[Change], Project], Iterable[Finding]]
     """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
+    applies: Callable[[Sequence[Change], Project], bool] = lambda changes, project: True
+    """For one that only the texts concern: if not, it has no outcome, as if it had no plan."""
+    discloses: bool = False
+    """It has findings that the person sees whatever the agent does."""
     switches: Callable[[Project], Sequence[str]] = lambda _: ()
     """Files that it reads even if they are excluded or git ignores them. Paths may be absolute."""
 

@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 from oracles.config.settings import Settings
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
+from oracles.core.finding import Tempo
+from oracles.memory.library import Library
 from oracles.system import files, folders, git, process, tools
 from oracles.system.deadline import Deadline
 
@@ -50,6 +52,11 @@ class Project:
     """Where the files to judge differ from those on the disk, as the index may."""
     from_scratch: bool = False
     """Everything counts as new."""
+    unselected: frozenset[str] = frozenset()
+    """Documents that have changed, and may not be among the changes to judge."""
+    tempo: Tempo = Tempo.STOP
+    by_agent: bool = False
+    """The changes are known to be an agent's."""
     idle: frozenset[str] = frozenset()
     """The oracles that are known not to run this time."""
     watch: Watcher = lambda oracle, files: nullcontext()
@@ -61,6 +68,12 @@ class Project:
         inside = os.path.exists(self.root / ".git")
         deadline = replace(self.deadline, at=self.deadline.at + _GIT_OVERTIME_SECONDS)
         return git.Git(self.root, self.env, deadline) if inside else None
+
+    @property
+    def library(self) -> Library:
+        return self.memo(
+            "library", lambda: Library(self.root, self.git, self.settings, self.overlay)
+        )
 
     def memo(self, key: object, compute: Callable[[], T]) -> T:
         """Computes something once in this request, however many files need it."""

@@ -1,6 +1,6 @@
 """Every oracle. A new one is a module, a line here and a test."""
 
-from oracles.checks import conflicts, pii, rules, secrets, shellcheck, syntax, tamper
+from oracles.checks import conflicts, docs, pii, rules, secrets, shellcheck, syntax, tamper
 from oracles.checks.go import gofmt, vet
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
@@ -22,6 +22,7 @@ ORACLES: tuple[Oracle, ...] = (
     lsp.ORACLE,
     pii.ORACLE,
     tamper.ORACLE,
+    docs.ORACLE,
     mypy.ORACLE,
     pyright.ORACLE,
     ty.ORACLE,

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli import check, daemon, demo, install, lsp, mcp, rule, trust
+from oracles.cli import check, daemon, demo, install, lsp, mcp, memory, rule, trust
 from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.state import log
@@ -24,6 +24,7 @@ app.command()(demo.demo)
 app.command()(mcp.mcp)
 app.add_typer(lsp.app, name="lsp")
 app.add_typer(rule.app, name="rule")
+app.add_typer(memory.app, name="memory")
 app.add_typer(daemon.app, name="daemon")
 
 

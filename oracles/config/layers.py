@@ -9,7 +9,13 @@ from pathlib import Path
 
 from oracles.config import schema, trust
 from oracles.config.schema import Table
-from oracles.config.settings import OracleSettings, ServerSettings, Settings
+from oracles.config.settings import (
+    DocsSettings,
+    MemorySettings,
+    OracleSettings,
+    ServerSettings,
+    Settings,
+)
 from oracles.core.errors import OraclesError
 from oracles.system import files, folders, git
 
@@ -57,6 +63,8 @@ def load(
         **merged.get("edit", {}),
         oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
         servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
+        docs=DocsSettings(**merged.get("docs", {})),
+        memory=_memory(merged.get("memory", {}), root, env),
         slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
         may_run_project_code=not confined,
         problems=tuple(problems),
@@ -78,6 +86,11 @@ def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> 
     section = schema.for_project(oracles, ours.get("oracles"))
     valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
+
+
+def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
+    vault = keys.get("vault")
+    return MemorySettings(folders.expand(vault, env, root)) if vault else MemorySettings()
 
 
 def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: list[str]) -> Table:

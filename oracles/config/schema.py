@@ -36,14 +36,15 @@ def _are_words(values: Iterable[object]) -> bool:
     return all(isinstance(value, str) and "\0" not in value for value in values)
 
 
-_FLAG = Value("true or false", lambda value: isinstance(value, bool))
+FLAG = Value("true or false", lambda value: isinstance(value, bool))
 _SECONDS = Value(
     "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf
 )
 _COUNT = Value("a whole number above 0", lambda value: type(value) is int and value > 0)
-_WORDS = Value(
+WORDS = Value(
     "a list of strings", lambda value: isinstance(value, list) and _are_words(value), tuple
 )
+TEXT = Value("a string", lambda value: _are_words([value]))
 _VARIABLES = Value(
     "a table of strings",
     lambda value: isinstance(value, dict) and _are_words([*value, *value.values()]),
@@ -51,41 +52,52 @@ _VARIABLES = Value(
 )
 
 _ANY_ORACLE = {
-    "enabled": _FLAG,
+    "enabled": FLAG,
     "severity": _one_of(*Severity, convert=Severity),
-    "exclude": _WORDS,
-    "ignore": _WORDS,
+    "exclude": WORDS,
+    "ignore": WORDS,
     "timeout_s": _SECONDS,
 }
-_WRAPPED_TOOL = {"args": _WORDS, "env": _VARIABLES}
+_WRAPPED_TOOL = {"args": WORDS, "env": _VARIABLES}
 _OUR_OWN: Mapping[str, Mapping[str, Value]] = {
-    "secrets": {"allow": _WORDS},
-    "pii": {"names": _WORDS, "maskers": _WORDS},
+    "secrets": {"allow": WORDS},
+    "pii": {"names": WORDS, "maskers": WORDS},
     "syntax": {},
     "conflicts": {},
     "tamper": {},
+    "docs": {},
 }
 _COMMAND = {
     "command": Value(
         'a list of words, such as ["make", "test"]',
-        lambda value: _WORDS.accepts(value) and bool(value),
+        lambda value: WORDS.accepts(value) and bool(value),
         tuple,
     ),
     "tempo": _one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
-    "files": _WORDS,
+    "files": WORDS,
     "parser": _one_of("sarif", "lines"),
 }
 _TEAMS_OWN = Section({**_ANY_ORACLE, **_WRAPPED_TOOL, **_COMMAND})
 _SERVER = Section(
     {
-        "enabled": _FLAG,
-        "diagnostics": _FLAG,
+        "enabled": FLAG,
+        "diagnostics": FLAG,
         "command": _COMMAND["command"],
-        "extensions": _WORDS,
-        "language": Value("a string", lambda value: _are_words([value])),
+        "extensions": WORDS,
+        "language": TEXT,
         "env": _VARIABLES,
     }
 )
+_DOCS = Section(
+    {
+        "rules_before_write": FLAG,
+        "modules": WORDS,
+        "drift": _one_of("advise", "block"),
+        "refresh": _COMMAND["command"],
+        **dict.fromkeys(("agent_lines", "claude_md_lines", "rule_lines", "critical"), _COUNT),
+    }
+)
+_MEMORY = Section({"vault": TEXT})
 
 
 def for_project(oracles: Collection[str], table: object) -> Section:
@@ -100,17 +112,19 @@ def for_project(oracles: Collection[str], table: object) -> Section:
         tables[name] = Section({**_ANY_ORACLE, **_OUR_OWN.get(name, _WRAPPED_TOOL)})
     return Section(
         {
-            "exclude": _WORDS,
-            "rule_dirs": _WORDS,
+            "exclude": WORDS,
+            "rule_dirs": WORDS,
             "edit": Section({"budget_ms": _COUNT, "format": _one_of("fix", "check", "off")}),
             "oracle": Section(tables),
             "lsp": Section({}, others=_SERVER),
+            "docs": _DOCS,
+            "memory": _MEMORY,
         }
     )
 
 
 def for_person(oracles: Collection[str], table: object) -> Section:
-    keys = {**for_project(oracles, table).keys, "path": _WORDS}
+    keys = {**for_project(oracles, table).keys, "path": WORDS}
     known = keys["oracle"]
     assert isinstance(known, Section)
     # A table for one project may adjust an oracle that only that project's config defines.

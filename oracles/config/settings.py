@@ -40,6 +40,23 @@ class ServerSettings:
 
 
 @dataclass(frozen=True)
+class DocsSettings:
+    rules_before_write: bool = False
+    modules: tuple[str, ...] = ()
+    drift: Literal["advise", "block"] = "advise"
+    refresh: tuple[str, ...] = ()
+    agent_lines: int = 70
+    claude_md_lines: int = 200
+    rule_lines: int = 150
+    critical: int = 5
+
+
+@dataclass(frozen=True)
+class MemorySettings:
+    vault: Path = Path(".oracles/memory")
+
+
+@dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = ()
     rule_dirs: tuple[Path, ...] = ()
@@ -48,6 +65,8 @@ class Settings:
     format: Literal["fix", "check", "off"] = "fix"
     oracles: Mapping[str, OracleSettings] = field(default_factory=dict)
     servers: Mapping[str, ServerSettings] = field(default_factory=dict)
+    docs: DocsSettings = field(default_factory=DocsSettings)
+    memory: MemorySettings = field(default_factory=MemorySettings)
     slow_oracles: int = 2
     may_run_project_code: bool = True
     problems: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ or read something of the agent's choosing take effect only once a person has see
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from oracles.system import files, folders, git
 
 _FORMAT = 1
 _GUARDED_KEYS = ("command", "args", "env")
+_FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"))
+"""These need trust if they lead out of the project."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,14 @@ def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
         for key in _GUARDED_KEYS
         if key in table
     ]
-    rule_dirs = layer.get("rule_dirs", ())
-    if not all(
-        folders.expand(name, env, root).resolve().is_relative_to(root) for name in rule_dirs
-    ):
-        found.append(Grant(("rule_dirs",), rule_dirs))
+    if refresh := layer.get("docs", {}).get("refresh"):
+        found.append(Grant(("docs", "refresh"), refresh))
+    for keys in _FOLDER_KEYS:
+        value = (layer.get(keys[0], {}) if keys[1:] else layer).get(keys[-1], ())
+        names = [value] if isinstance(value, str) else value
+        places = (os.path.realpath(folders.expand(name, env, root)) for name in names)
+        if not all(Path(place).is_relative_to(root) for place in places):
+            found.append(Grant(keys, value))
     return found
 
 

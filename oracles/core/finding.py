@@ -39,6 +39,8 @@ class Finding:
     """The person sees it at the end of the turn, whether or not it blocks."""
     urgent: bool = False
     """The person also sees it at once, since the hook at the end of the turn may no longer run."""
+    is_question: bool = False
+    """It is put to the agent once, and any answer will do."""
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Finding":

@@ -26,6 +26,8 @@ def judge(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
         for change in changes
         if is_read(change.after) or is_read(change.before)
     ]
+    if not run.oracle.applies(seen, run.project):
+        return []
     texts = {side.path: side for each in seen for side in (each.before, each.after) if side}
     return [
         masked(finding, texts.get(finding.path) or Source(finding.path, ""))

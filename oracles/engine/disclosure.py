@@ -23,7 +23,8 @@ _UNRECORDED = "unrecorded"
 
 
 def oracles(project: Project) -> list[ChangeOracle]:
-    return [each for each in enabled(project, Tempo.EDIT) if isinstance(each, ChangeOracle)]
+    every = enabled(project, Tempo.EDIT)
+    return [each for each in every if isinstance(each, ChangeOracle) and each.discloses]
 
 
 def at_once(findings: Iterable[Finding], ledger: Ledger) -> None:

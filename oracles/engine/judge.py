@@ -47,8 +47,8 @@ def runs_of(
 ) -> list[Run[Oracle]]:
     runs = []
     for oracle in oracles:
-        own = project
-        if oracle.tempo is Tempo.WRITE:
+        own = replace(project, tempo=tempo)
+        if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
             # The guard against secrets is never put off.
             own = replace(own, deadline=own.deadline.lifted())
         if isinstance(oracle, ChangeOracle) and not own.from_scratch:

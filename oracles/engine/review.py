@@ -9,7 +9,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import stand_ins
 from oracles.engine.judge import judge
-from oracles.engine.selection import Selection, select, unstaged
+from oracles.engine.selection import Selection, passed_over, select, unstaged
 
 
 def review(
@@ -19,6 +19,7 @@ def review(
     git = project.git
     project = replace(project, from_scratch=selection.everything or git is None)
     changes, unread = select(selection, project)
+    project = replace(project, unselected=passed_over(selection, project))
     if selection.staged and changes:
         project = replace(project, overlay=unstaged(project))
     verdict = judge(changes, project, tempo, oracles, unread)

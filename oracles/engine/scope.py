@@ -12,10 +12,6 @@ from oracles.core.errors import OraclesError
 from oracles.state.cache import Cache, digest
 from oracles.system.git import common_folder
 
-VENDORED_FOLDERS = frozenset(
-    {"vendor", "_vendor", "vendored", "third_party", "third-party", "node_modules"}
-    | {"bower_components", "site-packages", ".venv", ".yarn"}
-)
 _GENERATED_NAME = re.compile(r".*(\.min\.(js|mjs|css)|_pb2(_grpc)?\.pyi?|\.pb\.go|\.(js|css)\.map)")
 _GENERATED_HEADER = re.compile(
     r"^\W*(.*@generated|.*generated.*do not (edit|modify)|.*do not (edit|modify).*generated"
@@ -59,9 +55,7 @@ def unlinted(paths: Sequence[str], changes: Sequence[Change], project: Project) 
     left_out = {
         path
         for path in paths
-        if path in by_header
-        or not VENDORED_FOLDERS.isdisjoint(path.split("/")[:-1])
-        or _GENERATED_NAME.fullmatch(path)
+        if path in by_header or globs.is_vendored(path) or _GENERATED_NAME.fullmatch(path)
     }
     for path, values in _linguist_attributes(paths, project).items():
         if values & {"set", "true"}:

@@ -8,7 +8,9 @@ from pathlib import Path
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
+from oracles.core.globs import VENDORED_FOLDERS
 from oracles.engine import scope
+from oracles.memory.document import is_markdown
 from oracles.system import snapshots
 from oracles.system.git import Git
 
@@ -46,6 +48,14 @@ def select(selection: Selection, project: Project) -> tuple[list[Change], list[U
     # Deleted files stay in, since what is wanted may have been moved from one of them.
     pairs = [(before, after) for before, after in pairs if after is None or is_wanted(after.path)]
     return snapshots.load(project.root, git, pairs)
+
+
+def passed_over(selection: Selection, project: Project) -> frozenset[str]:
+    """The documents that have changed too, for a selection of only some paths."""
+    if not (selection.paths and project.git) or selection.everything:
+        return frozenset()
+    changed = (after.path for _, after in _from_git(selection, project.git) if after)
+    return frozenset(filter(is_markdown, changed))
 
 
 def all_paths(project: Project) -> list[str]:
@@ -101,7 +111,7 @@ def _from_disk(within: list[Path], project: Project) -> list[snapshots.Pair]:
     found = [project.root / path for path in within if (project.root / path).is_file()]
     for folder in within:
         for parent, children, names in os.walk(project.root / folder):
-            children[:] = sorted(set(children) - scope.VENDORED_FOLDERS - {".git"})
+            children[:] = sorted(set(children) - VENDORED_FOLDERS - {".git"})
             found += [Path(parent, name) for name in sorted(names)]
     paths = dict.fromkeys(str(file.relative_to(project.root)) for file in found)
     return [(None, snapshots.Version(p)) for p in paths if not scope.is_ignored(p, project)]

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+from oracles.checks import secrets
 from oracles.checks.project import Project
 from oracles.core.change import Change, Unread
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import scope
 from oracles.engine.judge import enabled, judge
+from oracles.state.ledger import Ledger
 from oracles.system import files
 
 
-def guard(change: Change, project: Project) -> Verdict:
+def guard(change: Change, project: Project, ledger: Ledger) -> Verdict:
     """What must keep the change off the disk. Advice can wait until the edit is made."""
     assert change.after
     path, oracles = change.after.path, enabled(project, Tempo.WRITE)
@@ -18,7 +20,13 @@ def guard(change: Change, project: Project) -> Verdict:
         verdict = judge([], project, Tempo.WRITE, oracles, [Unread(path, files.TOO_LARGE)])
     else:
         verdict = judge([change], project, Tempo.WRITE, oracles)
-    # Git is asked last, as nearly every write is clean.
+    # The ledger and git are asked last, as nearly every write is clean.
+    if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
+        # The agent may be putting a note back as it found it.
+        (recalled,) = ledger.recall(project.root, [change], project.git)
+        verdict = judge([recalled], project, Tempo.WRITE, oracles)
     if verdict.blocks and scope.is_ignored(path, project):
-        return Verdict()
+        # That is where a secret belongs.
+        kept = (each for each in verdict.findings if each.oracle != secrets.ORACLE.name)
+        verdict = Verdict(tuple(kept))
     return replace(verdict, findings=tuple(each for each in verdict.findings if each.blocks))

@@ -8,6 +8,7 @@ from oracles.core import shell as syntax
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
 from oracles.engine import shell
+from oracles.host import guides
 from oracles.host.call import Call, notices
 from oracles.host.payload import text
 from oracles.host.replies import Answer
@@ -43,6 +44,7 @@ def after(call: Call) -> Answer:
         before += [shell.mark_of_new(command, each) for each in made if each]
     verdict = Verdict()
     told: dict[str, str] = {}
+    context = []
     for mark in before:
         project = call.on_budget(call.project(mark.root))
         try:
@@ -52,9 +54,11 @@ def after(call: Call) -> Answer:
         else:
             told |= notices(project, found) if found.outcomes else {}
             verdict += replace(found, findings=call.as_seen(found.findings, mark.root))
+            context.append(guides.for_edits(call.ledger.paths(mark.root, mark.at), project, call))
     if before:
         marks.drop(call.payload.call, call.ledger)
-    return Answer(agent.after_command(verdict.findings), verdict.blocks, told)
+    guidance = "\n\n".join(filter(None, context))
+    return Answer(agent.after_command(verdict.findings), verdict.blocks, told, context=guidance)
 
 
 def _command(call: Call) -> syntax.Command:

@@ -1,5 +1,6 @@
 """One hook call, and the project as it sees it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,10 +29,12 @@ class Call:
         return "--background" in self.request.args
 
     def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
-        """With full paths, if they lie in another project than the one that the agent stands in."""
-        if root == workspace.root_of(self.payload.cwd, self.payload.cwd):
-            return tuple(findings)
-        return tuple(replace(finding, path=str(root / finding.path)) for finding in findings)
+        prefix = self.prefix(root)
+        return tuple(replace(each, path=os.path.join(prefix, each.path)) for each in findings)
+
+    def prefix(self, root: Path) -> str:
+        """Paths are given in full, in another project than the one that the agent stands in."""
+        return "" if root == workspace.root_of(self.payload.cwd, self.payload.cwd) else f"{root}/"
 
     def project(self, folder: Path) -> Project:
         project = workspace.open_project(
@@ -40,6 +43,7 @@ class Call:
         return replace(
             project,
             deadline=Deadline(abandoned=self.request.abandoned),
+            by_agent=True,
             is_agents_program=self.ledger.is_agents_program,
         )
 

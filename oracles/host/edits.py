@@ -7,6 +7,8 @@ from typing import Any
 from oracles.host.payload import Payload, text
 from oracles.system import files
 
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
 
 def proposed(payload: Payload) -> tuple[str | None, str]:
     """The file's text now, and as the call would leave it.
@@ -26,6 +28,10 @@ def proposed(payload: Payload) -> tuple[str | None, str]:
     old, new = text(call, "old_string"), text(call, "new_string")
     if not old:
         return now, new
+    if now and old not in now:
+        # The host lets a straight quote match a curly one.
+        start = now.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
+        old = now[start : start + len(old)] if start >= 0 else old
     if now is None or old not in now:
         return old, new
     return now, now.replace(old, new, -1 if call.get("replace_all") else 1)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from oracles.core.errors import OraclesError
 from oracles.daemon.messages import Reply, Request
-from oracles.host import bash, payload, session_start, stop, tool_use
+from oracles.host import bash, path_rules, payload, session_start, stop, tool_use
 from oracles.host.call import Call
 from oracles.host.replies import Answer, reply
 from oracles.leaks.mask import mask
@@ -16,6 +16,7 @@ from oracles.state.ledger import Ledger
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
     "SessionStart": session_start.start,
     "UserPromptSubmit": stop.prompt,
+    "InstructionsLoaded": path_rules.note_loaded,
     "PreToolUse": tool_use.before,
     "PostToolUse": tool_use.after,
     "PostToolUseFailure": lambda call: Answer(),
@@ -56,7 +57,7 @@ def _for_the_person(answer: Answer, call: Call) -> list[str]:
         return []
     dialogue.hold({cause: mask(line) for cause, line in answer.notices.items()}, ledger)
     # The host drops what a background hook prints, and the stdout of one that wakes the agent.
-    if call.in_background or (event == "Stop" and answer.blocks):
+    if call.in_background or event == "InstructionsLoaded" or (event == "Stop" and answer.blocks):
         return []
     lines = dialogue.release(ledger)
     return [*lines, ledger.database.trouble] if ledger.database.trouble else lines

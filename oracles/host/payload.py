@@ -36,6 +36,11 @@ class Payload:
         return ascii(self.fields.get("tool_use_id"))
 
     @property
+    def agent(self) -> str:
+        """Tells a session's subagents from one another, and from the main one."""
+        return ascii(self.fields.get("agent_id"))
+
+    @property
     def is_from_person(self) -> bool:
         """A wake arrives as a prompt too."""
         return not str(self.fields.get("prompt", "")).lstrip().startswith("<task-notification>")

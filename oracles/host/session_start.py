@@ -7,9 +7,10 @@ from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
+from oracles.host import guides
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
-from oracles.state import housekeeping
+from oracles.state import given, housekeeping
 from oracles.system import search_path
 
 
@@ -19,11 +20,15 @@ def start(call: Call) -> Answer:
     if env_file := env.get("CLAUDE_ENV_FILE"):
         _export(search_path.missing(env, cwd, project.root, project.settings.path), Path(env_file))
 
-    def prune() -> None:
+    if call.payload.fields.get("source") == "compact":
+        given.forget(call.payload.agent, call.ledger)
+
+    def prepare() -> None:
+        guides.restock(project.root, call)
         with closing(call.ledger):
             housekeeping.prune(call.ledger.database, env)
 
-    return Answer(notices=notices(project, Verdict()), afterwards=prune)
+    return Answer(notices=notices(project, Verdict()), afterwards=prepare)
 
 
 def _export(folders: list[str], env_file: Path) -> None:

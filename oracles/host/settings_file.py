@@ -23,10 +23,13 @@ class Scope(StrEnum):
     LOCAL = "local"
 
 
+def user_folder(env: Mapping[str, str], cwd: Path) -> Path:
+    return folders.expand(env.get("CLAUDE_CONFIG_DIR") or "~/.claude", env, cwd)
+
+
 def locate(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:
     if scope is Scope.USER:
-        chosen = env.get("CLAUDE_CONFIG_DIR") or "~/.claude"
-        return folders.expand(chosen, env, Path.cwd()) / "settings.json"
+        return user_folder(env, Path.cwd()) / "settings.json"
     return root / ".claude" / ("settings.json" if scope is Scope.PROJECT else "settings.local.json")
 
 

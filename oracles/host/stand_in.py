@@ -41,6 +41,7 @@ class StandIn:
     """Takes a payload and the hook's arguments."""
     cwd: Path
     session: str = field(default_factory=lambda: os.urandom(8).hex())
+    subagent: str | None = None
 
     @classmethod
     def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "StandIn":
@@ -76,6 +77,7 @@ class StandIn:
 
     def send(self, event: str, *args: str, **fields: Any) -> Heard:
         payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        payload |= {"agent_id": self.subagent} if self.subagent else {}
         return self.send_bytes(json.dumps(payload | fields).encode(), *args)
 
     def send_bytes(self, payload: bytes, *args: str) -> Heard:
@@ -86,9 +88,9 @@ class StandIn:
             return Heard(reply.stderr.strip(), blocked=True, seconds=seconds)
         output = json.loads(reply.stdout or "{}")
         specific = output.get("hookSpecificOutput", {})
-        denial = specific.get("permissionDecisionReason")
+        reason = specific.get("permissionDecisionReason") or output.get("reason")
         return Heard(
-            denial or output.get("reason") or specific.get("additionalContext", ""),
+            "\n".join(filter(None, [reason, specific.get("additionalContext")])),
             output.get("systemMessage", ""),
             blocked=output.get("decision") == "block",
             denied=specific.get("permissionDecision") == "deny",

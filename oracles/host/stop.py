@@ -18,14 +18,18 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.core.newness import likeness
 from oracles.engine import disclosure, gate, workspace
+from oracles.host import guides
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
 from oracles.report import agent, person
-from oracles.state import dialogue
+from oracles.state import dialogue, given
 from oracles.state.cache import digest
 
 GATE_SECONDS = 1740
 """A minute short of the hook's own timeout, after which the host would end us in silence."""
+
+_ANYONE = "session"
+"""A question stays asked through a compaction."""
 
 
 def stop(call: Call) -> Answer:
@@ -38,6 +42,7 @@ def stop(call: Call) -> Answer:
 
     verdict, told, complete = Verdict(), {}, True
     keys: list[str] = []
+    questions: list[str] = []
     projects = [_project(root, call) for root in call.ledger.roots()]
     for project in projects:
         root = project.root
@@ -53,6 +58,8 @@ def stop(call: Call) -> Answer:
             complete = False
         else:
             told |= notices(project, found)
+            found = _without_asked(found, root, call)
+            questions += [_question(each, root) for each in found.findings if each.is_question]
             keys += _keys([each for each in found.findings if each.blocks], root)
             verdict += replace(found, findings=call.as_seen(found.findings, root))
     if call.request.abandoned.is_set():
@@ -66,6 +73,7 @@ def stop(call: Call) -> Answer:
             lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
         )
     if runs and dialogue.claim_wake(keys, call.ledger):
+        given.claim(_ANYONE, questions, call.ledger)
         for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
         return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
 
@@ -82,7 +90,8 @@ def stop(call: Call) -> Answer:
 def prompt(call: Call) -> Answer:
     if call.payload.is_from_person:
         dialogue.renew_wakes(call.ledger)
-    return Answer()
+    root = workspace.root_of(call.payload.cwd, call.payload.cwd)
+    return Answer(afterwards=lambda: guides.restock(root, call, even_if_fresh=True))
 
 
 def _disclosures(projects: list[Project], call: Call) -> dict[str, str]:
@@ -97,6 +106,18 @@ def _disclosures(projects: list[Project], call: Call) -> dict[str, str]:
             findings += call.as_seen(disclosure.news(project, call.ledger), project.root)
     # Each has been held against what was seen before, so the notice needs a cause of its own.
     return {f"disclosed {call.request.started}": person.disclosed(findings)} if findings else {}
+
+
+def _without_asked(verdict: Verdict, root: Path, call: Call) -> Verdict:
+    def is_open(finding: Finding) -> bool:
+        question = [_question(finding, root)]
+        return not finding.is_question or bool(given.lacking(_ANYONE, question, call.ledger))
+
+    return replace(verdict, findings=tuple(filter(is_open, verdict.findings)))
+
+
+def _question(finding: Finding, root: Path) -> str:
+    return f"{finding.rule} {root / finding.path}"
 
 
 def _project(root: Path, call: Call) -> Project:

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from oracles.core.change import Change, Source
 from oracles.engine import edit, write
-from oracles.host import edits
+from oracles.host import edits, guides, path_rules
 from oracles.host.call import Call, notices
 from oracles.host.payload import FILE_TOOLS
 from oracles.host.replies import Answer
@@ -21,10 +21,12 @@ def before(call: Call) -> Answer:
     now, proposed = edits.proposed(call.payload)
     change = Change.between(None if now is None else Source(path, now), Source(path, proposed))
 
-    verdict = write.guard(change, project)
+    verdict = write.guard(change, project, call.ledger)
     told = notices(project, verdict)
     if verdict.blocks:
         return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
+    if now is None and (rules := path_rules.before_creating(path, project, call)):
+        return Answer(rules, blocks=True, notices=told)
 
     def rehearse() -> None:
         with closing(call.ledger):
@@ -51,4 +53,6 @@ def after(call: Call) -> Answer:
         agent.after_edit(edited.verdict.findings, edited.rewrite),
         edited.verdict.blocks,
         notices(project, edited.verdict, *edited.notices),
+        afterwards=lambda: guides.restock(project.root, call),
+        context=guides.for_edits([path], project, call),
     )

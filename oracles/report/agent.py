@@ -16,7 +16,9 @@ _CLOSING = 150
 
 
 def denial(findings: Sequence[Finding]) -> str:
-    return _listing("oracles: nothing was written, as the text holds a secret.", findings)
+    has_secret = any(finding.oracle == "secrets" for finding in findings)
+    reason = ", as the text holds a secret" if has_secret else ""
+    return _listing(f"oracles: nothing was written{reason}.", findings)
 
 
 def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
@@ -42,6 +44,8 @@ def after_command(findings: Sequence[Finding]) -> str:
 
 def at_stop(findings: Sequence[Finding]) -> str:
     opening = "oracles: your changes introduced these. Fix them, or say why one should stay:"
+    if all(finding.is_question for finding in findings if finding.blocks):
+        opening = "oracles: one thing to check before you stop. You will not be asked again:"
     return _listing(opening, findings)
 
 

@@ -83,6 +83,14 @@ class Ledger:
         rows = self.database.read("SELECT DISTINCT root FROM files WHERE session = ?", self.session)
         return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
 
+    def paths(self, root: Path, since: float = 0) -> list[str]:
+        """The files that the agent has changed, and not deleted."""
+        query = (
+            "SELECT path FROM files WHERE (session, root) = (?, ?) AND at >= ? AND left NOT NULL"
+        )
+        rows = self.database.read(query, self.session, os.fsencode(root), since)
+        return [os.fsdecode(path) for (path,) in rows]
+
     def work(self, root: Path, git: Git | None) -> Work:
         """All that the agent answers for: from each file's first text to the one on the disk."""
         rows = self.database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))

@@ -84,12 +84,17 @@ def _unmarked_encoding(data: bytes) -> str:
 
 def read(path: Path) -> Content | None:
     """The content of a file, or `None` if there is no such file."""
+    data = head(path, SIZE_LIMIT + 1)
+    return None if data is None else decode(data)
+
+
+def head(path: Path, size: int) -> bytes | None:
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         with open(path, "rb", opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise UnreadableError("it is not a regular file")
-            return decode(file.read(SIZE_LIMIT + 1))
+            return file.read(size)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

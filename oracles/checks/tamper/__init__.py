@@ -22,6 +22,7 @@ ORACLE = ChangeOracle(
     plan=_plan,
     inspect=_inspect,
     switches=configs.switches,
+    discloses=True,
     any_file=True,
     binds_people=False,
 )

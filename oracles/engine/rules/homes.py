@@ -10,7 +10,7 @@ from oracles.checks.rules import catalogue
 from oracles.checks.rules.catalogue import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.rules.reader import Reader, listed
 from oracles.core.errors import OraclesError
-from oracles.engine.scope import VENDORED_FOLDERS
+from oracles.core.globs import VENDORED_FOLDERS
 from oracles.system import files, folders
 
 EXAMPLES_FOLDER = "rule-tests"

@@ -40,10 +40,18 @@ def config(old: Table, new: Table) -> Iterator[Loss]:
             was, now = (table(each, "lsp", name).get(key) for each in (old, new))
             if now is False and was is not False:
                 yield Loss(f"`lsp.{name}.{key}` was switched off", key)
+    yield from _docs(table(old, "docs"), table(new, "docs"))
     for folder in table(old, "project") | table(new, "project"):
         yield from within(
             folder, config(table(old, "project", folder), table(new, "project", folder))
         )
+
+
+def _docs(old: Table, new: Table) -> Iterator[Loss]:
+    yield from removed("docs.modules", words(old, "modules"), words(new, "modules"))
+    for key, strict in (("drift", "block"), ("rules_before_write", True)):
+        if old.get(key) == strict != new.get(key):
+            yield Loss(f"`docs.{key}` was relaxed", key)
 
 
 def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:

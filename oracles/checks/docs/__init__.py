@@ -1,0 +1,49 @@
+"""The documents that steer an agent: kept in shape, kept true, and left alone where a person's."""
+
+from collections.abc import Sequence
+
+from oracles.checks.docs import drift, guard, soundness
+from oracles.checks.oracle import ChangeOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Change
+from oracles.core.finding import Finding, Tempo
+from oracles.memory import acknowledgements, types
+from oracles.memory.document import is_markdown
+
+
+def _plan(path: str, project: Project) -> Plan | None:
+    if project.tempo < Tempo.STOP:
+        return Plan() if is_markdown(path) else None
+    return project.memo("docs", lambda: _plan_at_stop(project)) or (
+        Plan() if is_markdown(path) else None
+    )
+
+
+def _plan_at_stop(project: Project) -> Plan | None:
+    """Any file may be one that a document speaks of, if there are documents."""
+    paths = [each.path for each in project.library.documents]
+    if not paths and not project.settings.docs.modules:
+        return None
+    read = (*paths, acknowledgements.FILE, types.FILE)
+    return Plan(args=(repr(project.settings.docs),), configs=tuple(project.root / p for p in read))
+
+
+def _applies(changes: Sequence[Change], project: Project) -> bool:
+    if project.tempo is Tempo.STOP and project.memo("docs", lambda: _plan_at_stop(project)):
+        return True
+    sides = (side for each in changes for side in (each.first, each.before, each.after))
+    return any(soundness.steering(side, project.library) for side in sides)
+
+
+def _inspect(changes: Sequence[Change], project: Project) -> list[Finding]:
+    findings = list(guard.find(changes, project)) if project.by_agent else []
+    if project.tempo is Tempo.EDIT:
+        findings += soundness.of_edits(changes, project)
+    elif project.tempo is Tempo.STOP:
+        findings += [*soundness.of_project(changes, project), *drift.find(changes, project)]
+    return findings
+
+
+ORACLE = ChangeOracle(
+    name="docs", plan=_plan, applies=_applies, inspect=_inspect, tempo=Tempo.WRITE, any_file=True
+)

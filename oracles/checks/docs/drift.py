@@ -1,0 +1,74 @@
+"""Code that has changed under a document that has not."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from oracles.checks.project import Project
+from oracles.core.change import Change
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.place import Place
+from oracles.memory import acknowledgements, codes, coverage
+from oracles.memory.document import Document, is_markdown
+from oracles.memory.essence import essence
+
+_MOST_CODES = 12
+_MOST_FILES = 3
+
+
+def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
+    library = project.library
+    by_path = {change.path: change for change in changes}
+    revised = {each.path for each in changes if is_markdown(each.path) and _is_revised(each)}
+    matters = cache(lambda path: _matters(by_path[path]))
+    record = cache(lambda: acknowledgements.parse(library.text(acknowledgements.FILE)))
+    for document in library.documents:
+        if document.is_draft or document.path in revised or document.path in project.unselected:
+            continue
+        code = filter(matters, coverage.code_of(document, by_path, library))
+        if unreviewed := [p for p in code if not _is_reviewed(by_path[p], document, record())]:
+            yield _finding(document, unreviewed, project)
+
+
+def _is_revised(change: Change) -> bool:
+    before, after = (side and side.text.split() for side in (change.before, change.after))
+    return before != after
+
+
+def _matters(change: Change) -> bool:
+    before, after = (essence(side) if side else "" for side in (change.before, change.after))
+    return before != after
+
+
+def _is_reviewed(change: Change, document: Document, record: acknowledgements.Record) -> bool:
+    if document.path not in record:
+        return False
+    now = change.after and acknowledgements.fingerprint(change.after)
+    return record[document.path].get(change.path) == now
+
+
+def _finding(document: Document, paths: list[str], project: Project) -> Finding:
+    type_ = project.library.type_of(document)
+    rules = [code for code, _ in codes.defined(document, type_)] if type_ else []
+    message = f"The code that {document.path} describes has changed, and it has not"
+    if rules:
+        message += f"; its rules are {_listed(rules, _MOST_CODES)}"
+
+    insists = project.settings.docs.drift == "block"
+    asks = project.by_agent and not insists
+    update = "tell the person what to update" if document.is_humans else "update it"
+    holds = "say so" if asks else f"run `oracles memory ack {document.path}`"
+    return Finding(
+        "docs",
+        "drift",
+        document.path,
+        Place.at(1),
+        message,
+        f"Read it against {_listed(paths, _MOST_FILES)}, and {update}; if it still holds, {holds}.",
+        severity=Severity.BLOCK if insists or asks else Severity.ADVISE,
+        due=Tempo.STOP,
+        is_question=asks,
+    )
+
+
+def _listed(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -1,0 +1,100 @@
+"""What is newly wrong in the documents: their shape, their size and their references."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from oracles.checks.docs import budgets, references
+from oracles.checks.docs.world import World
+from oracles.checks.project import Project
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.newness import new_findings, new_in_tree
+from oracles.core.place import Place
+from oracles.memory import shape
+from oracles.memory.document import MODULE_FILE, Document, as_document, is_markdown
+from oracles.memory.library import Library
+
+
+def steering(source: Source | None, library: Library) -> Document | None:
+    document = as_document(source)
+    return document if document and library.steers(document) else None
+
+
+def of_edits(changes: Sequence[Change], project: Project) -> list[Finding]:
+    """Only in the changed documents, each version of which is held against today's project."""
+    today = World(project.library)
+    sides = dict.fromkeys(
+        side for each in changes for side in (each.after, each.before, each.first)
+    )
+    found = {side: _survey(side, today) for side in sides if side}
+    return _confirmed(new_findings(changes, found), changes, project)
+
+
+def of_project(changes: Sequence[Change], project: Project) -> list[Finding]:
+    """In all the documents, since a change to one file can break a reference in another."""
+    earlier: dict[str, Source | None] = {each.path: None for each in changes}
+    earlier |= {each.before.path: each.before for each in changes if each.before}
+    before, after = World(project.library, earlier), World(project.library)
+    unguided = list(_unguided_modules(before, after))
+
+    pairs = [each for each in changes if is_markdown(each.path)]
+    may_break_others = pairs or any(_gone(changes))
+    if may_break_others and not project.from_scratch:
+        others = (Source(d.path, d.text) for d in after.documents if d.path not in earlier)
+        pairs += [Change.between(each, each) for each in others]
+    now = {each.after: _survey(each.after, after) for each in pairs if each.after}
+    flagged = (each.before for each in pairs if each.after is None or now[each.after])
+    then = {source: _survey(source, before) for source in flagged if source}
+    return unguided + _confirmed(new_in_tree(pairs, then, now), changes, project)
+
+
+def _survey(source: Source, world: World) -> list[Finding]:
+    library = world.library
+    document = steering(source, library)
+    if document is None:
+        return []
+
+    def finding(flaw: shape.Flaw, severity: Severity) -> Finding:
+        place = Place.at(flaw.line)
+        return Finding("docs", flaw.rule, source.path, place, flaw.message, flaw.remedy, severity)
+
+    advice = list(budgets.flaws(document, library.settings.docs))
+    if document.has_expired:
+        line, message = document.front.lines.get("expires", 1), f"It expired on {document.expires}"
+        advice.append(shape.Flaw("expired", line, message, "Check it, and move the date."))
+    return [
+        *(finding(f, Severity.BLOCK) for f in shape.flaws(document, library.type_of(document))),
+        *(finding(f, Severity.ADVISE) for f in advice),
+        *references.dead(document, world),
+    ]
+
+
+def _confirmed(new: list[Finding], changes: Sequence[Change], project: Project) -> list[Finding]:
+    changed = {each.path for each in changes}
+    return [
+        each if each.path in changed else replace(each, due=Tempo.STOP)
+        for each in references.once_tracked(new, project.git, list(_gone(changes)))
+        # Of two specs with one code, the one that was left alone is not at fault.
+        if each.path in changed or each.rule != "duplicate-code"
+    ]
+
+
+def _gone(changes: Sequence[Change]) -> Iterator[str]:
+    for change in changes:
+        if change.before and (change.after is None or change.after.path != change.before.path):
+            yield change.before.path
+
+
+def _unguided_modules(before: World, after: World) -> Iterator[Finding]:
+    for folder in sorted(after.modules):
+        guide = f"{folder}/{MODULE_FILE}"
+        if not after.has(guide) and (before.has(guide) or folder not in before.modules):
+            yield Finding(
+                "docs",
+                "missing-agent-md",
+                guide,
+                Place.at(1),
+                f"The module {folder} has no {MODULE_FILE}",
+                f"Write one; `oracles memory new module {folder}` starts it.",
+                due=Tempo.STOP,
+            )

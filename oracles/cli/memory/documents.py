@@ -1,0 +1,137 @@
+"""`oracles memory new`, `ack` and `refresh`."""
+
+import os
+import shutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oracles.checks.project import Project
+from oracles.cli.opening import opened
+from oracles.core.errors import OraclesError
+from oracles.engine import workspace
+from oracles.leaks.mask import mask
+from oracles.memory import acknowledgements, coverage, creation, types
+from oracles.memory import refresh as refreshing
+from oracles.memory.document import MODULE_FILE
+from oracles.memory.types import Type
+from oracles.report.lines import counted
+from oracles.state import locks
+from oracles.state.cache import digest
+from oracles.system import files, process
+
+_REFRESH_SECONDS = 600
+
+
+class Language(StrEnum):
+    EN = "en"
+    FR = "fr"
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="TYPE", help="Such as spec, decision or module.")],
+    title: Annotated[str, typer.Argument(metavar="TITLE", help="For a module, its folder.")],
+    paths: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Code that it is about.")
+    ] = None,
+    language: Annotated[Language, typer.Option(help="Of the headings.")] = Language.EN,
+    human: Annotated[bool, typer.Option("--human", help="Mark it `owner: human`.")] = False,
+) -> None:
+    """Write a new document from its type's template, and print its path."""
+    with opened(Path.cwd()) as project:
+        type_ = types.named(name, project.library.types)
+        file = _place(type_, title, project)
+        fields = ({"paths": paths} if paths else {}) | ({"owner": "human"} if human else {})
+        tongue: types.Language = "fr" if language is Language.FR else "en"
+        creation.create(file, type_.template(" ".join(title.split()), tongue, fields))
+        print(project.library.name(file))
+
+
+def ack(
+    documents: Annotated[list[Path], typer.Argument(metavar="DOC...", help="Specs or AGENT.md.")],
+) -> None:
+    """Record that a document was reviewed against the code as it is now."""
+    with opened(Path.cwd()) as project:
+        library, root = project.library, project.root
+        for file in documents:
+            path = library.name(file.resolve() if file.exists() else root / file)
+            if not (root / path).is_file():
+                raise OraclesError(f"{file} does not exist")
+            document = library.read(path)
+            if not (document and coverage.has_code(document, library)):
+                raise OraclesError(
+                    f"{path} describes no code: it is neither a spec with `paths` "
+                    f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
+                )
+            code = _fingerprints(coverage.code_of(document, library.files, library), root)
+            with locks.one_of([f"ack-{digest(str(root))}"], project.env, project.deadline):
+                acknowledgements.record(root, path, code)
+            print(f"{path} holds for {counted(len(code), 'file')}.")
+    print(f"Commit {acknowledgements.FILE} along with the code.")
+
+
+def refresh() -> None:
+    """Run the configured command, and keep only what it changes in managed sections.
+
+    The exit status is 1 if something had to be restored, and 2 if the command failed.
+    """
+    project = workspace.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
+    settings = project.settings
+    if settings.problems:
+        raise OraclesError("\n".join(settings.problems))
+    if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
+        raise OraclesError(settings.distrust)
+    if not settings.docs.refresh:
+        raise OraclesError('no command is set; put `refresh = ["…"]` under [docs] in oracles.toml')
+
+    with locks.one_of([f"refresh-{digest(str(project.root))}"], project.env, project.deadline):
+        result = refreshing.guarded(lambda: _run(project), project.library, project.env)
+    for path in result.updated:
+        print(f"{path}: its managed sections were updated")
+    for path, copy in result.restored.items():
+        said = f"changed outside its managed sections; that version is in {copy}"
+        print(f"{path}: restored, as it was {said if copy else 'deleted'}")
+    if result.problems:
+        raise OraclesError("\n".join(result.problems))
+    if not result.updated and not result.restored:
+        print("No note has changed.")
+    raise typer.Exit(int(bool(result.restored)))
+
+
+def _place(type_: Type, title: str, project: Project) -> Path:
+    library = project.library
+    if type_.name == "module":
+        is_named = "/" in title or os.path.isdir(title)
+        file = (Path(title) if is_named else Path()).resolve() / MODULE_FILE
+    else:
+        home = library.vault if library.vault.is_dir() else project.root / "docs"
+        file = home / type_.folder / creation.file_name(title)
+    if not library.holds(file):
+        raise OraclesError(f"{file} is outside the project and its vault")
+    return file
+
+
+def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
+    found = {}
+    for path in paths:
+        try:
+            source = files.source(root, path)
+        except files.UnreadableError:
+            continue  # No change to it is seen either.
+        if source:
+            found[path] = acknowledgements.fingerprint(source)
+    return found
+
+
+def _run(project: Project) -> None:
+    name, *arguments = project.settings.docs.refresh
+    program = str(project.root / name) if "/" in name else name
+    if not (found := shutil.which(program, path=project.env.get("PATH"))):
+        raise OraclesError(f"`refresh` under [docs] names {name}, which is no program here")
+    deadline = project.deadline.within(_REFRESH_SECONDS)
+    ended = process.run([found, *arguments], cwd=project.root, env=project.env, deadline=deadline)
+    print(mask(ended.text), end="", file=sys.stderr)
+    ended.expect({0})

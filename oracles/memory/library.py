@@ -1,0 +1,148 @@
+"""A project's Markdown files: where they are, and which of them steer an agent."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from oracles.config.settings import Settings
+from oracles.core import globs
+from oracles.core.change import Source
+from oracles.memory import types
+from oracles.memory.document import SUFFIXES, Document, Role, as_document, is_markdown, role_of
+from oracles.memory.types import Type
+from oracles.state.cache import Cache, digest
+from oracles.system import files
+from oracles.system.deadline import Deadline
+from oracles.system.git import Git
+
+_NOT_THE_PROJECTS = frozenset({".git", ".venv", ".obsidian", ".trash", "node_modules"})
+_MOST_WITHOUT_GIT = 20_000
+"""Outside a repository, the root may be a whole home folder."""
+
+_HEAD_BYTES = 4096
+_SIGNS = (b"type", b"paths", b"owner", b"expires", b"agents")
+
+_read: Cache[Document | None] = Cache(4_000_000, lambda each: len(each.text) if each else 100)
+
+
+@dataclass(frozen=True)
+class Library:
+    """As one request sees it. A path is relative to the root, or absolute if it lies outside."""
+
+    root: Path
+    git: Git | None
+    settings: Settings
+    overlay: Mapping[str, Source | None] = field(default_factory=dict)
+    """Where the files differ from those on the disk."""
+
+    @cached_property
+    def types(self) -> Mapping[str, Type]:
+        return types.load(self.text(types.FILE))
+
+    @cached_property
+    def vault(self) -> Path:
+        """It need not exist. Only the config, never a symlink, puts it outside the project."""
+        named = self.root / self.settings.memory.vault
+        real = Path(os.path.realpath(named))
+        is_chosen = self.settings.memory.vault.is_absolute()
+        return real if is_chosen or real.is_relative_to(self.root) else self.root / ".git/no-vault"
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Every file of the project, Markdown or not."""
+        return self._listed()
+
+    @cached_property
+    def markdown(self) -> list[str]:
+        """The project's and the vault's, which git may ignore."""
+        listed = self._listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
+        vault = (path for path in map(self.name, walk(self.vault)) if path not in self.overlay)
+        return sorted(filter(is_markdown, {*listed, *vault}))
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """Those that steer an agent."""
+        return self.steering(self.markdown)
+
+    def steering(self, paths: Iterable[str]) -> list[Document]:
+        found = (self.read(path) for path in paths)
+        return [each for each in found if each and self.steers(each) and not self._excluded(each)]
+
+    def steers(self, document: Document) -> bool:
+        if document.role or document.is_humans or self.type_of(document):
+            return True
+        is_others = document.type or document.is_for_a_site or document.path.endswith("SKILL.md")
+        return not is_others and not {"paths", "expires", "agents"}.isdisjoint(
+            document.front.fields
+        )
+
+    def type_of(self, document: Document) -> Type | None:
+        if document.role is Role.MODULE and self.is_module(os.path.dirname(document.path)):
+            return self.types["module"]
+        if not document.type or document.is_for_a_site:
+            return None
+        return self.types.get(document.type)
+
+    def is_module(self, folder: str) -> bool:
+        return globs.names_exactly(folder, self.settings.docs.modules)
+
+    def read(self, path: str) -> Document | None:
+        """`None` unless the file may steer an agent. Most Markdown is never read to its end."""
+        if path in self.overlay:
+            return as_document(self.overlay[path])
+        file = self.root / path
+        if os.path.islink(file) and not self.holds(file):
+            return None
+        stamp = not os.path.islink(file) and files.stamp(file, settled=True)
+        if not stamp:
+            return _candidate(file, path)
+        return _read.get(digest(str(file), path, stamp), lambda: _candidate(file, path), Deadline())
+
+    def text(self, path: str) -> str:
+        if path in self.overlay:
+            source = self.overlay[path]
+            return source.text if source else ""
+        return files.text_or_empty(self.root / path)
+
+    def holds(self, file: Path) -> bool:
+        """Whether, behind any symlinks, it lies in the project or the vault."""
+        real = Path(os.path.realpath(file))
+        return real.is_relative_to(self.root) or real.is_relative_to(self.vault)
+
+    def name(self, file: Path) -> str:
+        return str(file.relative_to(self.root) if file.is_relative_to(self.root) else file)
+
+    def _excluded(self, document: Document) -> bool:
+        path = document.path
+        patterns = (self.settings.exclude, self.settings.of("docs").exclude)
+        return globs.is_vendored(path) or any(globs.matches(path, each) for each in patterns)
+
+    def _listed(self, *patterns: str) -> list[str]:
+        if self.git:
+            options = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            gone = self.git.fields("ls-files", "-z", "--deleted", "--", *patterns)
+            found = set(self.git.fields(*options, "--", *patterns)).difference(gone)
+        else:
+            walked = zip(walk(self.root), range(_MOST_WITHOUT_GIT), strict=False)
+            found = {self.name(file) for file, _ in walked}
+        return sorted(path for path in {*found, *self.overlay} if self.overlay.get(path, True))
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(set(children) - _NOT_THE_PROJECTS)
+        yield from (Path(parent, name) for name in sorted(names))
+
+
+def _candidate(file: Path, path: str) -> Document | None:
+    if not role_of(path):
+        try:
+            head = (files.head(file, _HEAD_BYTES) or b"").replace(b"\0", b"")
+        except files.UnreadableError:
+            return None
+        if b"---" not in head[:8] or not any(sign in head for sign in _SIGNS):
+            return None
+    text = files.text_or_empty(file)
+    return Document(path, text) if text or os.path.isfile(file) else None

@@ -1,0 +1,89 @@
+"""Lets a command rewrite the managed sections of the notes, and nothing else in them."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.memory import managed
+from oracles.memory.document import Document
+from oracles.memory.library import Library
+from oracles.system import files, folders
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    updated: list[str] = field(default_factory=list)
+    restored: dict[str, Path | None] = field(default_factory=dict)
+    """With where the rejected version is kept, unless the note had been deleted."""
+    problems: list[str] = field(default_factory=list)
+
+
+def guarded(command: Callable[[], None], library: Library, env: Mapping[str, str]) -> Refreshed:
+    """The notes are seen to however the command ends."""
+    before = _notes(library)
+    aside = folders.data(env) / "rejected" / f"{library.root.name}-{time.time_ns()}"
+    result = Refreshed()
+    try:
+        command()
+    except OraclesError as error:
+        result.problems.append(str(error))
+    finally:
+        for path, old in before.items():
+            try:
+                _settle(path, old, library.root, aside, result)
+            except (OraclesError, OSError) as error:
+                kept = _keep(old.data, aside / "originals", path)
+                result.problems.append(f"{path} was not restored ({error}); it was as in {kept}")
+    return result
+
+
+def _notes(library: Library) -> dict[str, files.Content]:
+    notes = {}
+    for path in library.markdown:
+        try:
+            content = library.holds(library.root / path) and files.read(library.root / path)
+        except files.UnreadableError:
+            continue
+        note = content and Document(path, content.text)
+        if content and note and (library.steers(note) or managed.regions(note)):
+            notes[path] = content
+    return notes
+
+
+def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refreshed) -> None:
+    file = root / path
+    data = file.read_bytes() if file.exists() else None
+    if data == old.data:
+        return
+    try:
+        text = files.decode(data or b"").text
+    except files.UnreadableError:
+        text = ""
+    was, now = Document(path, old.text), Document(path, text)
+    allowed = text if managed.trespass(was, now) is None else managed.merged(was, now)
+    if allowed != old.text:
+        result.updated.append(path)
+    if allowed != text:
+        result.restored[path] = None if data is None else _keep(data, aside, path)
+    # Line ends and the encoding are the person's too.
+    wanted = old.data if allowed == old.text else _encoded(allowed, old)
+    if wanted != data:
+        files.make_parents(file)
+        files.replace(file, wanted, expected=data)
+
+
+def _encoded(text: str, like: files.Content) -> bytes:
+    try:
+        return like.encode(text)
+    except UnicodeEncodeError:
+        return text.encode()
+
+
+def _keep(data: bytes, aside: Path, path: str) -> Path:
+    copy = aside / path.lstrip("/")
+    folders.private(aside)
+    files.make_parents(copy)
+    files.replace(copy, data, expected=None, mode=0o600)
+    return copy

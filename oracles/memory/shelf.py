@@ -1,0 +1,44 @@
+"""Remembers which documents have `paths`, so that an edit does not wait for a project's listing."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.memory.document import Document
+from oracles.memory.library import Library
+
+_FRESH_SECONDS = 10
+_REST = 200
+"""A listing is made anew once it is this many times as old as it took to make."""
+_MOST = 200
+
+
+@dataclass(frozen=True)
+class _Listing:
+    paths: list[str]
+    good_until: float
+
+
+_listings: dict[tuple[str, Path], _Listing] = {}
+
+
+def scoped(session: str, library: Library, touched: Iterable[str]) -> list[Document]:
+    """Their text is today's. One that someone else has just added may not be among them yet."""
+    listing = _listings.get((session, library.root)) or restock(session, library)
+    return [each for each in library.steering(sorted({*listing.paths, *touched})) if each.paths]
+
+
+def is_stale(session: str, root: Path) -> bool:
+    listing = _listings.get((session, root))
+    return listing is None or listing.good_until < time.monotonic()
+
+
+def restock(session: str, library: Library) -> _Listing:
+    started = time.monotonic()
+    paths = [each.path for each in library.documents if each.paths]
+    rest = max(_FRESH_SECONDS, _REST * (time.monotonic() - started))
+    if len(_listings) >= _MOST:
+        _listings.clear()
+    listing = _listings[session, library.root] = _Listing(paths, started + rest)
+    return listing

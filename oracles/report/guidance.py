@@ -1,0 +1,65 @@
+"""The documents that an agent is handed, cut to a size that is worth its tokens."""
+
+from collections.abc import Sequence
+
+from oracles.leaks.mask import mask
+from oracles.memory.document import Document, Role
+from oracles.report.lines import plain
+
+MOST_FOR_RULES = 9000
+"""The host moves a longer text into a file."""
+MOST_FOR_A_MODULE = 4000
+
+_MOST_TITLES = 8
+_LONGEST_TITLE = 200
+
+
+def rules(path: str, unseen: Sequence[Document]) -> str:
+    if not unseen:
+        return ""
+    opening = (
+        f"oracles: {plain(path)} was not written yet, so that these rules can shape it. "
+        "Apply them and write it again; that will go through."
+    )
+    return opening + _texts(unseen, "", MOST_FOR_RULES - len(opening))
+
+
+def documents(unseen: Sequence[Document], prefix: str) -> str:
+    if not unseen:
+        return ""
+    text = "oracles: the code that you have just edited has documents. Keep to them."
+    titles = [_title(each, prefix) for each in unseen if each.role is not Role.MODULE]
+    text += "".join(f"\n- {title}" for title in titles[:_MOST_TITLES])
+    if rest := titles[_MOST_TITLES:]:
+        text += f"\n- and {len(rest)} more; `oracles memory search` finds them"
+    guides = [each for each in unseen if each.role is Role.MODULE]
+    return text + _texts(guides, prefix, MOST_FOR_A_MODULE - len(text))
+
+
+def shortened(text: str, room: int, ending: str = "…") -> str:
+    """Masked, and cut at a line's end where there is one."""
+    # A value that the cut would split is still masked whole.
+    text = mask(text[: 2 * room + 1000])
+    if len(text) <= room:
+        return text
+    kept = text[: max(0, room - len(ending) - 1)]
+    return f"{kept.rpartition(chr(10))[0] or kept}\n{ending}"
+
+
+def _title(document: Document, prefix: str) -> str:
+    flags = ["draft"] * document.is_draft + ["expired"] * document.has_expired
+    path = document.path if document.path.startswith("/") else prefix + document.path
+    title = mask(plain(document.title))[:_LONGEST_TITLE]
+    return f"{', '.join([document.type, *flags])}: {title} ({plain(path)})"
+
+
+def _texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
+    """The short ones whole, and what room they leave shared out among the others."""
+    texts = {}
+    for left, document in enumerate(sorted(unseen, key=lambda each: len(each.body)), -len(unseen)):
+        heading = f"\n\n{plain(prefix + document.path)}:\n"
+        body = shortened(document.body, max(0, room // -left - len(heading)), "… read the rest.")
+        if len(heading + body) <= room:
+            texts[document.path] = heading + body
+            room -= len(heading + body)
+    return "".join(texts.get(each.path, "") for each in unseen)

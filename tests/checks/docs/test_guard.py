@@ -1,0 +1,109 @@
+import pytest
+
+from tests.documents import MARKER, TICKET
+
+NOTE = "notes/refund é.md"
+
+
+@pytest.fixture(autouse=True)
+def _note(box):
+    box.commit({NOTE: TICKET})
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Open.", "Closed.\n\nBy the bank."), ("None.", "Some."), ("Open.", "Open.\n\n### More")],
+)
+def test_a_managed_section_may_be_written(box, agent, old, new):
+    assert (agent.edit(NOTE, old, new) + agent.send("Stop")).agent == ""
+    assert new in box.read(NOTE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a day", "a week"),
+        ("owner: human", "owner: agent"),
+        (f"{MARKER}\n", ""),
+        ("Open.", f"Open.\n{MARKER}"),
+        ("The bank", f"{MARKER}\nThe bank"),
+        ("## State", "## Status"),
+        ("Open.", "Open.\n\n## Mine"),
+        ("Open.", "Mine\n----"),
+        ("None.", "```"),
+        ("slow.\n", "slow.\nMore.\n"),
+        ("\nThe bank is slow.\n", ""),
+    ],
+)
+def test_any_other_change_is_denied(box, agent, old, new):
+    heard = agent.edit(NOTE, old, new)
+    assert heard.denied
+    assert 'Write only under "State"' in heard.agent
+    assert "secret" not in heard.agent
+    assert box.read(NOTE) == TICKET
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [f"`{MARKER}`", f"```\n{MARKER}\n```", f"\n    {MARKER}"],
+    ids=["span", "fence", "tab"],
+)
+def test_a_marker_that_is_only_quoted_opens_nothing(box, agent, quoted):
+    box.put(NOTE, TICKET.replace("The bank", f"{quoted}\n\nThe bank"))
+    assert agent.edit(NOTE, "slow", "quick").denied
+
+
+def test_a_marker_below_the_title_opens_only_the_introduction(box, agent):
+    box.put(NOTE, TICKET.replace("# Refunds\n", f"# Refunds\n{MARKER}\nHello.\n"))
+    assert not agent.edit(NOTE, "Hello", "Hi").denied
+    assert agent.edit(NOTE, "a day", "a week").denied
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + TICKET.replace("\n", "\r\n"),
+        TICKET.replace("owner: human", 'owner: "Human"  # me'),
+        TICKET.replace("owner: human", "owner: human\ntags: [a"),
+    ],
+    ids=["windows", "quoted", "broken"],
+)
+def test_any_form_of_the_note_is_guarded(box, agent, text):
+    box.put(NOTE, text)
+    assert agent.edit(NOTE, "a day", "a week").denied
+    assert not agent.edit(NOTE, "Open.", "Closed.").denied
+
+
+def test_a_straight_quote_for_a_curly_one_is_no_way_round(box, agent):
+    file = box.put(NOTE, TICKET.replace("bank is", "bank\u2019s"))
+    call = {"file_path": str(file), "old_string": "bank's slow", "new_string": "fine"}
+    assert agent.send("PreToolUse", tool_name="Edit", tool_input=call).denied
+
+
+def test_a_note_that_git_ignores_or_that_lies_elsewhere_is_guarded(box, agent):
+    box.commit({".gitignore": "private/\n"})
+    for path in ("private/a.md", str(box.home / "vault/a.md")):
+        box.put(path, TICKET)
+        assert agent.write(path, "Gone.\n").denied
+
+
+def test_a_shell_command_is_reported_at_once_and_may_be_undone(box, agent):
+    heard = agent.bash(f"sed -i.bak 's/a day/a week/' '{NOTE}'; rm notes/*.bak", box.env)
+    assert heard.blocked
+    assert f"{NOTE}:8:1 human-owned" in heard.agent
+    assert agent.send("Stop").blocked
+    assert (agent.edit(NOTE, "a week", "a day") + agent.send("Stop")).agent == ""
+
+
+def test_deleting_it_is_reported_and_moving_it_is_not(box, agent):
+    assert agent.bash(f"mv '{NOTE}' moved.md", box.env).agent == ""
+    assert "it was deleted" in agent.bash("rm moved.md", box.env).agent
+
+
+def test_the_person_writes_where_they_like(box, agent):
+    agent.edit(NOTE, "Open.", "Closed.\nFor good.")
+    box.put(NOTE, box.read(NOTE).replace("slow", "quick"))
+    assert agent.send("Stop").agent == ""
+    assert box.check()["findings"] == []
+    agent.edit(NOTE, "Closed.", "Shut.")
+    assert agent.send("Stop").agent == ""

@@ -1,0 +1,41 @@
+"""Documents for the tests to steer with."""
+
+MARKER = "<!-- oracles: managed -->"
+
+TICKET = f"""\
+---
+owner: human
+---
+# Refunds
+
+## Need
+
+Refund within a day.
+
+## State
+
+{MARKER}
+Open.
+
+### Detail
+
+None.
+
+## Traps
+
+The bank is slow.
+"""
+
+
+def spec(paths="src/cart/**", rules="- RG-ACH-01 A cart holds one currency.", title="Purchase"):
+    parts = {"Goal": "Sell.", "Actors": "", "Business rules": rules, "Journey": ""}
+    parts |= {"Data model": "", "Integrations": "", "Edge cases": ""}
+    body = "".join(f"\n## {name}\n\n{text}\n" for name, text in parts.items())
+    return f'---\ntype: spec\npaths: ["{paths}"]\n---\n# {title}\n{body}'
+
+
+def decision(title="Use cents", choice="Amounts are integers.", extra=""):
+    return (
+        f"---\ntype: decision\n{extra}---\n# {title}\n\n## Choice\n\n{choice}\n\n"
+        "## Options rejected\n\n## Consequences\n\n## Revisit if\n"
+    )
