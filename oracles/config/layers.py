@@ -89,8 +89,13 @@ def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> 
 
 
 def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
-    vault = keys.get("vault")
-    return MemorySettings(folders.expand(vault, env, root)) if vault else MemorySettings()
+    vault, model = keys.get("vault"), keys.get("model") or MemorySettings.model
+    is_folder = str(model).startswith(("/", "~", "."))
+    return MemorySettings(
+        folders.expand(vault, env, root) if vault else MemorySettings.vault,
+        tuple(folders.expand(name, env, root) for name in keys.get("sources", ())),
+        folders.expand(str(model), env, root) if is_folder else model,
+    )
 
 
 def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: list[str]) -> Table:

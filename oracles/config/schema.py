@@ -97,7 +97,7 @@ _DOCS = Section(
         **dict.fromkeys(("agent_lines", "claude_md_lines", "rule_lines", "critical"), _COUNT),
     }
 )
-_MEMORY = Section({"vault": TEXT})
+_MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
 
 
 def for_project(oracles: Collection[str], table: object) -> Section:

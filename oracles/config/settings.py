@@ -54,6 +54,9 @@ class DocsSettings:
 @dataclass(frozen=True)
 class MemorySettings:
     vault: Path = Path(".oracles/memory")
+    sources: tuple[Path, ...] = ()
+    model: str | Path = "auto"
+    """A name on the model hub, a folder, "auto" or "off"."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from oracles.system import files, folders, git
 
 _FORMAT = 1
 _GUARDED_KEYS = ("command", "args", "env")
-_FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"))
+_FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"), ("memory", "sources"), ("memory", "model"))
 """These need trust if they lead out of the project."""
 
 

@@ -4,9 +4,9 @@ from importlib.metadata import version
 
 from mcp.server.mcpserver import MCPServer
 
-from oracles.cli.mcp import language_servers
+from oracles.cli.mcp import language_servers, memory
 
-_SUBJECTS = (language_servers,)
+_SUBJECTS = (memory, language_servers)
 """Each has `INSTRUCTIONS`, which every agent session pays for, and `register`."""
 
 

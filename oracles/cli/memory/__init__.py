@@ -2,9 +2,12 @@
 
 import typer
 
-from oracles.cli.memory import documents
+from oracles.cli.memory import documents, search
 
 app = typer.Typer(no_args_is_help=True, help="The documents that steer an agent, and its memory.")
+# A query may start with a dash, as `--no-verify` does.
+app.command(context_settings={"ignore_unknown_options": True})(search.search)
+app.command()(search.reindex)
 app.command()(documents.new)
 app.command()(documents.ack)
 app.command()(documents.refresh)

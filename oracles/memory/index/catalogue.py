@@ -1,0 +1,68 @@
+"""What the index holds: its documents one by one, and its own figures."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from oracles.memory.index import listing, update
+from oracles.memory.library import Library
+from oracles.memory.types import Language
+
+_FLAGGED_STATES = ("draft", "archived", "superseded", "deprecated")
+
+
+@dataclass(frozen=True)
+class Card:
+    """One document."""
+
+    path: str
+    record: int
+    """Its line, if it is one of a file of JSON lines."""
+    title: str
+    type: str
+    flags: tuple[str, ...]
+    code: tuple[str, ...]
+    """The globs of what it describes."""
+    language: Language
+
+    @property
+    def line(self) -> str:
+        marks = ", ".join(filter(None, (self.type, *self.flags)))
+        place = f"{self.path}:{self.record}" if self.record else self.path
+        return f"{place} {self.title[:120]}" + (f" [{marks}]" if marks else "")
+
+
+def card(row: sqlite3.Row) -> Card:
+    flags = [row["status"]] if row["status"] in _FLAGGED_STATES else []
+    flags += ["expired"] if "" < row["expires"] < date.today().isoformat() else []
+    about = (row["record"], row["title"], row["type"], tuple(flags))
+    return Card(os.fsdecode(row["path"]), *about, tuple(json.loads(row["code"])), row["language"])
+
+
+def cards(library: Library, env: Mapping[str, str], type_: str | None = None) -> list[Card]:
+    query = "SELECT * FROM documents WHERE :type IS NULL OR type = :type ORDER BY path, record"
+    return update.using(
+        library, env, lambda db: list(map(card, db.execute(query, {"type": type_})))
+    )
+
+
+def languages(db: sqlite3.Connection) -> dict[Language, int]:
+    """How many documents each has, the commonest first."""
+    query = "SELECT language, count(*) FROM documents GROUP BY 1 ORDER BY 2 DESC, 1"
+    return dict(db.execute(query).fetchall())
+
+
+def types(db: sqlite3.Connection) -> list[str]:
+    return [row[0] for row in db.execute("SELECT DISTINCT type FROM documents WHERE type > ''")]
+
+
+def unreadable(db: sqlite3.Connection, library: Library) -> dict[str, str]:
+    """What was skipped, and why."""
+    rows = db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL")
+    closed = (f for f in listing.source_folders(library) if not os.access(f"{f}/.", os.R_OK))
+    return {library.name(folder): "it is no folder that can be read" for folder in closed} | {
+        os.fsdecode(path): problem for path, problem in rows
+    }

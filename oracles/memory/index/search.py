@@ -1,0 +1,92 @@
+"""A question in, a few short and sourced hits out."""
+
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from oracles.core.errors import OraclesError
+from oracles.memory.index import catalogue, keywords, ranking, snippets, staleness, update, words
+from oracles.memory.index.keywords import Query
+from oracles.memory.index.ranking import Ranked
+from oracles.memory.library import Library
+
+LIMIT = 5
+OUTDATED = "older than its code"
+
+_LONGEST_QUERY = 2000
+_LONGEST_HEADING = 120
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    heading: str
+    line: int
+    """Of the snippet, from 1."""
+    snippet: str
+    score: float
+    title: str
+    type: str
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    hits: list[Hit]
+    language: str
+    """Of the documents, such as "French" or "English and French"."""
+    notices: list[str]
+
+
+def search(
+    library: Library, env: Mapping[str, str], text: str, type_: str = "", limit: int = LIMIT
+) -> Answer:
+    if not text.strip():
+        raise OraclesError("the query is empty; give a question, a few words or an identifier")
+    text, wanted = text[:_LONGEST_QUERY], type_.strip().lower() or None
+
+    def work(db: sqlite3.Connection) -> Answer:
+        languages = catalogue.languages(db)
+        query = keywords.parse(text, list(languages) or ["en"])
+        ranked = ranking.rank(db, query, wanted, limit, {})
+        outdated = staleness.outdated({each.card.path: each.card.code for each in ranked}, library)
+        hits = [_hit(db, each, query) for each in ranked]
+        hits = [replace(h, flags=(*h.flags, OUTDATED)) if h.path in outdated else h for h in hits]
+        notices = skipped(catalogue.unreadable(db, library))
+        if wanted and wanted not in (types := catalogue.types(db)):
+            notices.append(
+                f"no document has that type; the types are: {', '.join(types) or 'none'}"
+            )
+        return Answer(hits, " and ".join(words.NAMES[each] for each in languages), notices)
+
+    return update.using(library, env, work)
+
+
+def skipped(unreadable: Mapping[str, str]) -> list[str]:
+    lines = [f"{path}: skipped, as {why}" for path, why in unreadable.items()]
+    more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
+    return lines[:_MOST_NAMED] + more
+
+
+def render(hit: Hit) -> str:
+    marks = ", ".join(filter(None, (hit.type, *hit.flags)))
+    heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
+    return f"{hit.path}:{hit.line} {heading}{f' [{marks}]' * bool(marks)}\n  {hit.snippet}".rstrip()
+
+
+def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query) -> Hit:
+    card = ranked.card
+    chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
+    at = None if ranked.line is None else ranked.line - chunk["start"]
+    offset, snippet = snippets.best(chunk["text"], query.terms, card.language, at)
+    return Hit(
+        card.path,
+        chunk["heading"][:_LONGEST_HEADING],
+        card.record or chunk["start"] + offset + 1,
+        snippet,
+        round(ranked.score, 4),
+        card.title[:_LONGEST_HEADING],
+        card.type,
+        card.flags,
+    )

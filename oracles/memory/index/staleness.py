@@ -1,0 +1,112 @@
+"""Which documents are older than their code, by the history of the branch."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from oracles.core import globs
+from oracles.core.errors import OraclesError
+from oracles.memory import acknowledgements, coverage
+from oracles.memory.document import Role, role_of
+from oracles.memory.library import Library
+from oracles.state.cache import Cache, digest
+from oracles.system import files
+from oracles.system.git import Git
+
+_MOST_COMMITS = 2000
+
+
+@dataclass(frozen=True)
+class _Commit:
+    age: int
+    """How many commits came after it."""
+    time: int
+
+
+_histories: Cache[dict[str, _Commit]] = Cache(4, lambda _: 1)
+_covered: Cache[list[str]] = Cache(1_000_000, lambda paths: len(paths) + 10)
+
+
+def outdated(documents: Mapping[str, tuple[str, ...]], library: Library) -> set[str]:
+    """`documents` has the `paths` of each. It runs git once, and again if HEAD has moved."""
+    git = library.git
+    described = [name for name, paths in documents.items() if paths or role_of(name) is Role.MODULE]
+    if git is None or not described:
+        return set()
+    head, uncommitted = _status(git, [name for name in described if not os.path.isabs(name)])
+    if not head:
+        return set()
+    history = _histories.get(digest(str(git.root), head), lambda: _history(git, head), git.deadline)
+
+    def later_code(name: str) -> list[str]:
+        key = digest(str(git.root), head, name, *documents[name], *library.settings.docs.modules)
+        code = _covered.get(
+            key, lambda: _code(name, documents[name], history, library), git.deadline
+        )
+        if os.path.isabs(name) or name in uncommitted:
+            written = os.path.getmtime(library.root / name)
+            return [path for path in code if history[path].time > written]
+        age = history[name].age if name in history else _MOST_COMMITS
+        return [path for path in code if history[path].age < age]
+
+    return {name for name in described if not _is_acknowledged(name, later_code(name), library)}
+
+
+def _status(git: Git, names: list[str]) -> tuple[str | None, set[str]]:
+    """HEAD, and those of `names` that are not as it has them."""
+    options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+    paths = (f":(literal){name}" for name in names or [".git"])
+    rows = git.fields("status", *options, "--untracked-files=all", "--ignored", "--", *paths)
+    head = re.fullmatch(r"# branch\.oid (\w+)", rows[0])
+    return head and head[1], {n for n in names if any(row.endswith(f" {n}") for row in rows)}
+
+
+def _history(git: Git, head: str) -> dict[str, _Commit]:
+    """The last commit of each file that has a recent one."""
+    options = ("-z", "--name-only", "--no-renames", "--no-show-signature", "--format=/%ct")
+    last: dict[str, _Commit] = {}
+    commit = _Commit(-1, 0)
+    for field in git.fields("log", *options, "--date-order", f"-{_MOST_COMMITS}", head, "--"):
+        # No path starts with a slash.
+        if field.startswith("/"):
+            commit = _Commit(commit.age + 1, int(field[1:]))
+        else:
+            last.setdefault(field.removeprefix("\n"), commit)
+    return last
+
+
+def _code(
+    name: str, paths: tuple[str, ...], history: Mapping[str, _Commit], library: Library
+) -> list[str]:
+    code = filter(coverage.is_code, history)
+    if paths:
+        return [path for path in code if globs.matches(path, paths)]
+    folder = os.path.dirname(name)
+    inside = (path for path in code if not folder or path.startswith(f"{folder}/"))
+    # A module within this one has a guide of its own.
+    return [path for path in inside if len(coverage.module_of(path, library) or "") <= len(folder)]
+
+
+def _is_acknowledged(name: str, code: list[str], library: Library) -> bool:
+    if not code:
+        return True
+    try:
+        record = _record(library.text(acknowledgements.FILE)).get(name)
+        return record is not None and all(
+            record.get(path) == _fingerprint(library.root, path, files.stamp(library.root / path))
+            for path in code
+        )
+    except OraclesError:
+        return False  # The `docs` oracle tells of a damaged record.
+
+
+_record = lru_cache(maxsize=2)(acknowledgements.parse)
+
+
+@lru_cache(maxsize=4096)
+def _fingerprint(root: Path, path: str, stamp: str) -> str | None:
+    source = files.source(root, path) if stamp else None
+    return acknowledgements.fingerprint(source) if source else None

@@ -1,0 +1,41 @@
+"""`oracles memory search` and the MCP tools that read, through the real executable."""
+
+import json
+
+from tests.memories import DOCUMENTS, KEYWORDS_ONLY, conversing
+
+
+def test_the_command_prints_hits_as_text_and_as_json(box):
+    box.commit(DOCUMENTS | {"oracles.toml": KEYWORDS_ONLY, "git.md": "Never pass --no-verify.\n"})
+    text = box.oracles("memory", "search", "--no-verify")
+    assert (text.stdout, text.stderr) == ("git.md:1 git\n  Never pass --no-verify.\n", "")
+
+    ended = box.oracles("memory", "search", "suppliers paid", "--format=json", "--type=spec")
+    (hit,) = json.loads(ended.stdout)["hits"]
+    assert hit.keys() >= {"path", "heading", "line", "snippet", "score"}
+    assert (hit["path"], hit["line"]) == ("docs/purchasing.md", 14)
+
+
+def test_the_tools_search_read_list_and_reindex(box):
+    box.put(box.folder / "exports/a.txt", "Managers approve everything.")
+    box.commit(DOCUMENTS | {"oracles.toml": KEYWORDS_ONLY + 'sources = ["../exports"]\n'})
+
+    async def converse(call):
+        return [
+            await call("search_memory", query="who approves an order?"),
+            await call("get_memory", path="docs/shipping.md", section="carriers"),
+            await call("get_memory", path="../exports/a.txt"),
+            await call("list_memories", type="spec"),
+            await call("reindex"),
+        ]
+
+    found, section, outside, listed, rebuilt = conversing(box, converse)
+    assert found[1].startswith("docs/purchasing.md:13 Purchasing > Business rules [spec]\n")
+    assert "The documents are in English." in found[1]
+    assert "not trusted with memory.sources" in found[1]
+    assert "a.txt" not in found[1]
+    assert section[1].startswith("## Carriers\n\nParcels leave the warehouse by lorry.")
+    assert outside[0]
+    assert "no document of the project" in outside[1]
+    assert listed[1].startswith("docs/purchasing.md Purchasing [spec]\n")
+    assert "documents 4" in rebuilt[1]

@@ -1,0 +1,71 @@
+"""A small project's documents, and ways to ask about them."""
+
+import sys
+
+import anyio
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from oracles.engine import workspace
+from oracles.memory.index.search import search
+from tests.sandbox import BIN
+
+PURCHASING = """\
+---
+type: spec
+paths: [src/purchasing/**]
+---
+# Purchasing
+
+## Purpose
+
+How the company buys from its suppliers.
+
+## Business rules
+
+- RG-ACH-01: An order above 5,000 euros is approved by two managers.
+- RG-ACH-02: A supplier is paid within thirty days.
+"""
+DOCUMENTS = {
+    "docs/purchasing.md": PURCHASING,
+    "docs/shipping.md": "# Shipping\n\n## Carriers\n\nParcels leave the warehouse by lorry.\n",
+    "docs/accounts.md": "# Accounts\n\nA visitor who forgets a password is sent a link.\n",
+    "docs/holidays.md": "# Holidays\n\nEmployees have five weeks of leave in a year.\n",
+}
+KEYWORDS_ONLY = '[memory]\nmodel = "off"\n'
+
+
+def library(box):
+    """As an agent sees it."""
+    return workspace.open_project(box.root, box.root, box.env, needs_trust=True).library
+
+
+def ask(box, query, **options):
+    return search(library(box), box.env, query, **options)
+
+
+def paths(box, query, **options):
+    return [hit.path for hit in ask(box, query, **options).hits]
+
+
+def index_file(box):
+    (file,) = box.home.glob(".cache/oracles/trees/*/memory-*.sqlite")
+    return file
+
+
+def conversing(box, converse):
+    """Awaits `converse(call)` against a real server. A call gives (is an error, text)."""
+
+    async def run():
+        server = StdioServerParameters(
+            command=str(BIN / "oracles"), args=["mcp"], env=box.env, cwd=box.root
+        )
+        async with stdio_client(server, sys.__stderr__) as pipes, ClientSession(*pipes) as session:
+            await session.initialize()
+
+            async def call(tool, **arguments):
+                result = await session.call_tool(tool, arguments)
+                return result.is_error, result.content[0].text
+
+            return await converse(call)
+
+    return anyio.run(run)
