@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -17,7 +18,8 @@ def matches(path: str, globs: Sequence[str]) -> bool:
     matched = False
     for pattern in globs:
         anchored = _anchored(pattern.removeprefix("!"))
-        if _compiled(anchored, f"{anchored}/**").match(path):
+        # Compiling the globs of hundreds of specs would take longer than an edit may.
+        if path.startswith(_start(anchored)) and _compiled(anchored, f"{anchored}/**").match(path):
             matched = not pattern.startswith("!")
     return matched
 
@@ -29,13 +31,28 @@ def names_exactly(folder: str, globs: Sequence[str]) -> bool:
 
 
 def matches_any(sorted_paths: Sequence[str], glob: str) -> bool:
-    start = re.split(r"[*?[{\\]", _anchored(glob))[0]
+    start = _start(_anchored(glob))
     rest = islice(sorted_paths, bisect_left(sorted_paths, start), None)
     return any(matches(path, [glob]) for path in takewhile(lambda p: p.startswith(start), rest))
 
 
+def as_claude_code_reads(globs: Sequence[str]) -> list[str]:
+    """A rule's `paths`, for a path in lower case: `src/**` is any `src`, and `./src` is nothing."""
+    import bracex
+
+    patterns = []
+    for glob in globs:
+        with suppress(bracex.ExpansionLimitException):
+            patterns += bracex.expand(glob.lower(), keep_escapes=True)
+    return [each.removesuffix("/**") for each in patterns if not each.startswith("./")]
+
+
 def is_vendored(path: str) -> bool:
     return not VENDORED_FOLDERS.isdisjoint(path.split("/")[:-1])
+
+
+def _start(pattern: str) -> str:
+    return re.split(r"[*?[{\\]|//", pattern, maxsplit=1)[0]
 
 
 def _bare(pattern: str) -> str:

@@ -24,7 +24,7 @@ def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
         return ""
     try:
         touched = filter(is_markdown, ledger.paths(project.root))
-        scoped = shelf.scoped(ledger.session, library, touched)
+        scoped = shelf.scoped(ledger.session, library, touched, about=paths)
     except OraclesError:
         # The oracle meets the same error, and tells of it.
         scoped = []

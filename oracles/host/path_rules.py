@@ -53,22 +53,6 @@ def _rule_files(folder: Path) -> Iterator[Path]:
 
 
 def _is_about(rule: Document, path: str) -> bool:
-    """As the host matches: whatever the case, and with `src/**` read as `src`, at any depth.
-
-    A glob that starts with `./` matches nothing there.
-    """
-    if rule.front.error:
-        return False
-    patterns = [each.lower().removesuffix("/**") for glob in rule.paths for each in _spread(glob)]
-    patterns = [each for each in patterns if not each.startswith("./")]
+    patterns = globs.as_claude_code_reads(rule.paths) if rule.body and not rule.front.error else []
     # A rule for every file was loaded at the start.
     return set(patterns) != {"**"} and globs.matches(path.lower(), patterns)
-
-
-def _spread(glob: str) -> list[str]:
-    import bracex
-
-    try:
-        return list(bracex.expand(glob, keep_escapes=True))
-    except bracex.ExpansionLimitException:
-        return []

@@ -14,6 +14,7 @@ from oracles.memory.outline import Outline, Section
 SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
 
+_OUR_KEYS = frozenset({"type", "paths", "owner", "expires", "agents", "title", "status", "aliases"})
 _SITE_KEYS = frozenset(
     {"layout", "permalink", "slug", "weight", "sidebar", "sidebar_position", "sidebar_label"}
     | {"nav_order", "linkTitle", "menu", "pubDate", "template", "draft", "stage"}
@@ -89,6 +90,12 @@ class Document(Source):
         return not self.paths and not _SITE_KEYS.isdisjoint(self.front.fields)
 
     @property
+    def is_plainly_ours(self) -> bool:
+        """By its frontmatter alone. Other tools have a `type: reference`, and keys of their own."""
+        declares = self.paths or self.expires or self.is_humans
+        return bool(declares) or _OUR_KEYS.issuperset(self.front.fields)
+
+    @property
     def expires(self) -> date | None:
         try:
             return date.fromisoformat(self.front.text("expires")[:10])
@@ -114,4 +121,6 @@ class Document(Source):
 
 
 def as_document(source: Source | None) -> Document | None:
+    if isinstance(source, Document):
+        return source
     return Document(source.path, source.text) if source and is_markdown(source.path) else None

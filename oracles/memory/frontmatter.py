@@ -8,8 +8,10 @@ from typing import Any
 
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
-_PAIR = re.compile(r"^([\w-]+)[ \t]*:(?:[ \t]+(.*)|$)", re.MULTILINE)
-_PROSE = re.compile(r"""^([\w-]+:[ \t]+)([^"'\[|>\s].*)$""", re.MULTILINE)
+_PAIR = re.compile(r"^([\w-]+)[ \t]*:(?!//)[ \t]*(.*)", re.MULTILINE)
+_PROSE = re.compile(r"""^([\w-]+:[ \t]+)([^|>\s].*)$""", re.MULTILINE)
+_RUNS_ON = re.compile(r"""(?:\[[^\[\]"']*\]|"[^"\\]*"|'[^']*')[ \t]+[^#\s]""")
+"""Text that only opens like a list or a string, as in `[Beta] Reviews code`."""
 _LONGEST = 50_000
 
 
@@ -58,7 +60,7 @@ def parse(text: str) -> Frontmatter:
     length = block.count("\n") + 2 if closing else 0
     fields, error = _load(block) if closing else (None, (1, "no line `---` closes it"))
     if fields is None:
-        fields = {pair[1]: (pair[2] or "").partition(" #")[0].strip(" \t\"'") for pair in pairs}
+        fields = {pair[1]: pair[2].partition(" #")[0].strip(" \t\"'") for pair in pairs}
     return Frontmatter(fields, lines, length, error)
 
 
@@ -89,6 +91,8 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
 
 def _quoted(value: str) -> str:
     bare = value.partition(" #")[0].rstrip()
+    if value.startswith(("[", '"', "'")):
+        return json.dumps(bare, ensure_ascii=False) if _RUNS_ON.match(value) else value
     is_awkward = bare.startswith(("*", "@", "`", "%", "!")) or ": " in f"{bare} "
     is_table = bare.startswith("{") and ":" in bare
     if bare.startswith("#") or is_table or not (is_awkward or bare.startswith("{")):

@@ -1,6 +1,7 @@
 """A project's Markdown files: where they are, and which of them steer an agent."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,7 +23,6 @@ _MOST_WITHOUT_GIT = 20_000
 """Outside a repository, the root may be a whole home folder."""
 
 _HEAD_BYTES = 4096
-_SIGNS = (b"type", b"paths", b"owner", b"expires", b"agents")
 
 _read: Cache[Document | None] = Cache(4_000_000, lambda each: len(each.text) if each else 100)
 
@@ -74,16 +74,24 @@ class Library:
         if document.role or document.is_humans or self.type_of(document):
             return True
         is_others = document.type or document.is_for_a_site or document.path.endswith("SKILL.md")
-        return not is_others and not {"paths", "expires", "agents"}.isdisjoint(
-            document.front.fields
-        )
+        keys = {"paths", "expires", "agents"}.intersection(document.front.fields)
+        is_meant = document.is_plainly_ours or document.front.error or "agents" in keys
+        return bool(keys and is_meant and not is_others)
 
     def type_of(self, document: Document) -> Type | None:
         if document.role is Role.MODULE and self.is_module(os.path.dirname(document.path)):
             return self.types["module"]
-        if not document.type or document.is_for_a_site:
+        type_ = self.types.get(document.type) if document.type else None
+        if type_ is None or document.is_for_a_site:
             return None
-        return self.types.get(document.type)
+        is_meant = (
+            document.is_plainly_ours
+            or document.front.error
+            or type_ != types.load().get(type_.name)
+            or (self.root / document.path).is_relative_to(self.vault)
+            or type_.resembles(document)
+        )
+        return type_ if is_meant else None
 
     def is_module(self, folder: str) -> bool:
         return globs.names_exactly(folder, self.settings.docs.modules)
@@ -95,10 +103,12 @@ class Library:
         file = self.root / path
         if os.path.islink(file) and not self.holds(file):
             return None
+        signs = "" if role_of(path) else self._signs
         stamp = not os.path.islink(file) and files.stamp(file, settled=True)
         if not stamp:
-            return _candidate(file, path)
-        return _read.get(digest(str(file), path, stamp), lambda: _candidate(file, path), Deadline())
+            return _candidate(file, path, signs)
+        key = digest(str(file), path, stamp, signs)
+        return _read.get(key, lambda: _candidate(file, path, signs), Deadline())
 
     def text(self, path: str) -> str:
         if path in self.overlay:
@@ -113,6 +123,12 @@ class Library:
 
     def name(self, file: Path) -> str:
         return str(file.relative_to(self.root) if file.is_relative_to(self.root) else file)
+
+    @cached_property
+    def _signs(self) -> str:
+        """A pattern that spares a site's thousands of pages the YAML parser."""
+        names = "|".join(map(re.escape, self.types))
+        return rf"(?mi)^\W?(?:(?:paths|expires|agents)\W*:|owner\W+human|type\W+(?:{names}))"
 
     def _excluded(self, document: Document) -> bool:
         path = document.path
@@ -136,13 +152,13 @@ def walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names))
 
 
-def _candidate(file: Path, path: str) -> Document | None:
-    if not role_of(path):
+def _candidate(file: Path, path: str, signs: str) -> Document | None:
+    if signs:
         try:
             head = (files.head(file, _HEAD_BYTES) or b"").replace(b"\0", b"")
         except files.UnreadableError:
             return None
-        if b"---" not in head[:8] or not any(sign in head for sign in _SIGNS):
+        if b"---" not in head[:8] or not re.search(signs, head.decode(errors="ignore")):
             return None
     text = files.text_or_empty(file)
     return Document(path, text) if text or os.path.isfile(file) else None

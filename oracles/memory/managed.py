@@ -1,6 +1,7 @@
 """The sections of a note that a machine may write: those that hold the marker."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
@@ -32,12 +33,13 @@ def regions(note: Document) -> list[Region]:
     for at, line in enumerate(note.prose):
         if not is_marked(line) or (found and at in found[-1].lines):
             continue
-        holder = next((each for each in reversed(sections) if each.start <= at), None)
+        following = bisect_right(sections, at, key=lambda each: each.start)
+        holder = sections[following - 1] if following else None
         if holder and (holder.level > 1 or titles > 1):
             end = holder.end
         else:
             # A marker below the title does not give away the whole note.
-            end = next((each.start for each in sections if each.start > at), len(note.lines))
+            end = sections[following].start if following < len(sections) else len(note.lines)
         start = holder.body if holder else note.front.length
         found.append(Region(holder.heading if holder else "", range(start, end)))
     return found

@@ -1,12 +1,19 @@
 """Whether one document is well formed, judged from its own text."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
 
 from oracles.memory import codes, managed
 from oracles.memory.document import Document
 from oracles.memory.outline import Section, folded
-from oracles.memory.types import Part, Type
+from oracles.memory.types import Part, Type, singular
+
+_NOTHING = re.compile(r"|n a|tbd|todo|a definir|(?:none|nothing|aucune?|neant|rien)(?: \w+){0,3}")
+_START = attrgetter("start")
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,9 @@ def _frontmatter(document: Document) -> Iterator[Flaw]:
     front = document.front
     if front.error:
         line, problem = front.error
-        remedy = "Mend the YAML; a glob that starts with `*` needs quotes."
+        remedy = (
+            "Mend the YAML: quote a glob that starts with `*`, and indent a value's next lines."
+        )
         yield Flaw("frontmatter", line, f"The frontmatter is broken: {problem}", remedy)
         return
     paths = front.fields.get("paths", "")
@@ -49,45 +58,56 @@ def _part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:
     if sections and part.managed and not any(_is_managed(document, each) for each in sections):
         message = f'The section "{sections[0].heading}" lacks the comment {managed.MARKER}'
         yield Flaw("missing-marker", sections[0].start + 1, message)
-    if part.codes:
-        coded = {at for _, at in codes.defined(document, type_)}
-        for item in _items(document, sections):
-            if not _is_under_a_code(item, coded, document, sections):
-                remedy = "Start each rule with a unique code, such as RG-ABC-01."
-                yield Flaw("rule-without-code", item.start + 1, "This rule has no code", remedy)
-    if part.states:
-        for item in _items(document, sections):
-            said = [*document.prose[item.start : item.stop], _holder(item, document).heading]
-            if set(map(folded, part.states)).isdisjoint(folded(" ".join(said)).split()):
-                message = f"This item does not say which it is: {', '.join(part.states[:3])}"
-                yield Flaw("missing-state", item.start + 1, message)
+    coded = [at for _, at in codes.defined(document, type_)] if part.codes else []
+    for section in sections:
+        if part.codes:
+            yield from _uncoded(document, section, coded)
+        if part.states:
+            yield from _undecided(document, section, part.states)
 
 
 def _is_managed(document: Document, section: Section) -> bool:
     return any(map(managed.is_marked, document.prose[section.start : section.end]))
 
 
-def _items(document: Document, sections: list[Section]) -> Iterator[range]:
-    for item in document.outline.items:
-        is_inside = any(each.body <= item.start < each.end for each in sections)
-        says = folded(" ".join(document.prose[item.start : item.stop]))
-        if is_inside and says not in ("", "none", "none yet", "aucune", "aucun", "n a"):
-            yield item
-
-
-def _holder(item: range, document: Document) -> Section:
-    return next(each for each in reversed(document.outline.sections) if each.start < item.start)
-
-
-def _is_under_a_code(
-    item: range, coded: set[int], document: Document, sections: list[Section]
-) -> bool:
-    """A list below a coded heading or paragraph spells out that one rule."""
-    starts = {each.start for each in document.outline.items}
-    since = max(each.start for each in sections if each.start < item.start)
-    return bool(codes.CODE.search(document.lines[item.start])) or any(
-        since < at < item.start and at not in starts for at in coded
+def _items(document: Document, section: Section) -> Iterator[range]:
+    items = document.outline.items
+    first, last = (bisect_left(items, at, key=_START) for at in (section.body, section.end))
+    return (
+        each for each in items[first:last] if not _NOTHING.fullmatch(folded(_text(document, each)))
     )
+
+
+def _uncoded(document: Document, section: Section, coded: list[int]) -> Iterator[Flaw]:
+    items = list(_items(document, section))
+    listed = {at for item in items for at in item}
+    own = coded[bisect_left(coded, section.body) : bisect_left(coded, section.end)]
+    # A list below a coded heading or paragraph spells out that one rule.
+    until = next((at for at in own if at not in listed), section.end)
+    for item in items:
+        if item.start < until and not codes.CODE.search(_text(document, item)):
+            remedy = "Start each rule with a unique code, such as RG-ABC-01."
+            yield Flaw("rule-without-code", item.start + 1, "This rule has no code", remedy)
+
+
+def _undecided(document: Document, section: Section, states: tuple[str, ...]) -> Iterator[Flaw]:
+    wanted = set(map(singular, states))
+    sections = document.outline.sections
+
+    @cache
+    def says(lines: range) -> bool:
+        return not wanted.isdisjoint(singular(_text(document, lines)).split())
+
+    for item in _items(document, section):
+        holder = sections[bisect_left(sections, item.start, key=_START) - 1]
+        # A subsection may be one contradiction, whose sides are its items.
+        if not says(item if holder is section else range(holder.start, holder.end)):
+            message = f"This item does not say which it is: {', '.join(states[:3])}"
+            yield Flaw("missing-state", item.start + 1, message)
+
+
+def _text(document: Document, lines: range) -> str:
+    return " ".join(document.prose[lines.start : lines.stop])
 
 
 def _repeated_codes(document: Document, type_: Type) -> Iterator[Flaw]:

@@ -1,10 +1,11 @@
 """Remembers which documents have `paths`, so that an edit does not wait for a project's listing."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from oracles.core import globs
 from oracles.memory.document import Document
 from oracles.memory.library import Library
 
@@ -16,17 +17,27 @@ _MOST = 200
 
 @dataclass(frozen=True)
 class _Listing:
-    paths: list[str]
+    globs: dict[str, tuple[str, ...]]
     good_until: float
 
 
 _listings: dict[tuple[str, Path], _Listing] = {}
 
 
-def scoped(session: str, library: Library, touched: Iterable[str]) -> list[Document]:
-    """Their text is today's. One that someone else has just added may not be among them yet."""
+def scoped(
+    session: str, library: Library, touched: Iterable[str], about: Sequence[str] = ()
+) -> list[Document]:
+    """Their text is today's. One that someone else has just added may not be among them yet.
+
+    With `about`, those that were not about any of these files are not read again.
+    """
     listing = _listings.get((session, library.root)) or restock(session, library)
-    return [each for each in library.steering(sorted({*listing.paths, *touched})) if each.paths]
+    listed = (
+        document
+        for document, patterns in listing.globs.items()
+        if not about or any(globs.matches(path, patterns) for path in about)
+    )
+    return [each for each in library.steering(sorted({*listed, *touched})) if each.paths]
 
 
 def is_stale(session: str, root: Path) -> bool:
@@ -36,9 +47,9 @@ def is_stale(session: str, root: Path) -> bool:
 
 def restock(session: str, library: Library) -> _Listing:
     started = time.monotonic()
-    paths = [each.path for each in library.documents if each.paths]
+    found = {each.path: each.paths for each in library.documents if each.paths}
     rest = max(_FRESH_SECONDS, _REST * (time.monotonic() - started))
     if len(_listings) >= _MOST:
         _listings.clear()
-    listing = _listings[session, library.root] = _Listing(paths, started + rest)
+    listing = _listings[session, library.root] = _Listing(found, started + rest)
     return listing

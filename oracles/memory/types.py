@@ -1,9 +1,10 @@
 """The types of document: the sections that each has, and its template."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,7 @@ FILE = ".oracles/types.toml"
 
 Language = Literal["en", "fr"]
 
+_HEADING = re.compile(r"^#{1,6}[ \t](.*)", re.MULTILINE)
 _PART = schema.Section(
     dict.fromkeys(("en", "fr", "states"), schema.WORDS)
     | dict.fromkeys(("optional", "managed", "codes"), schema.FLAG)
@@ -48,17 +50,26 @@ class Part:
         return (*(self.fr if language == "fr" else ()), *self.en, *self.fr)[0]
 
     def within(self, document: Document) -> list[Section]:
-        """The title only counts if it is one of the names, not if it merely holds one."""
-        names = [_singular(name) for name in (*self.en, *self.fr)]
+        """Of the headings that hold one of its names, the outermost, and then the closest.
+
+        The title only counts if it is one of the names, not if it merely holds one.
+        """
         sections = document.outline.sections
         has_title = sum(each.level == 1 for each in sections) == 1
-        exact = [each for each in sections if _singular(each.heading) in names]
-        return exact or [
-            each
-            for each in sections
-            if not (has_title and each.level == 1)
-            and any(f" {name} " in f" {_singular(each.heading)} " for name in names)
-        ]
+        ranked: dict[tuple[int, bool], list[Section]] = {}
+        for section in sections:
+            heading = f" {singular(section.heading).lstrip('0123456789 ')} "
+            is_loose = heading not in self._names
+            if self.is_named_in(heading) and not (is_loose and has_title and section.level == 1):
+                ranked.setdefault((section.level, is_loose), []).append(section)
+        return ranked[min(ranked)] if ranked else []
+
+    def is_named_in(self, words: str) -> bool:
+        return any(name in words for name in self._names)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [f" {singular(name)} " for name in (*self.en, *self.fr)]
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,12 @@ class Type:
     name: str
     folder: str
     parts: tuple[Part, ...]
+
+    def resembles(self, document: Document) -> bool:
+        """Whether it has most of the sections, at a glance that is far quicker than an outline."""
+        headings = "|".join(f" {singular(each)} " for each in _HEADING.findall(document.text))
+        needed = [part for part in self.parts if not part.optional]
+        return 2 * sum(part.is_named_in(headings) for part in needed) > len(needed)
 
     def template(self, title: str, language: Language, fields: Mapping[str, object]) -> str:
         blocks = [frontmatter.render({"type": self.name, **fields}), f"# {title}\n"]
@@ -106,5 +123,6 @@ def _parse(text: str) -> dict[str, Type]:
     return types
 
 
-def _singular(words: str) -> str:
+@lru_cache(maxsize=4096)
+def singular(words: str) -> str:
     return " ".join(word.removesuffix("s") for word in folded(words).split())

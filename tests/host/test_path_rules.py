@@ -48,3 +48,8 @@ def test_personal_rules_come_too_and_a_long_one_leaves_room_for_the_others(box, 
     box.put(box.home / ".claude/rules/a.md", "---\npaths: '*.txt'\n---\n" + "Mine.\n" * 9000)
     text = agent.write("api/b.txt", "b").agent
     assert ("Mine." in text, "plural" in text, len(text) <= 9000) == (True, True, True)
+
+
+def test_an_empty_rule_is_not_worth_a_retry(box, agent):
+    box.put(RULE, "---\npaths: api/**\n---\n")
+    assert not agent.write("api/b.txt", "b").denied

@@ -12,11 +12,13 @@ from oracles.memory.document import is_markdown
 
 
 def _plan(path: str, project: Project) -> Plan | None:
+    return _plan_for_any_file(project) or (Plan() if is_markdown(path) else None)
+
+
+def _plan_for_any_file(project: Project) -> Plan | None:
     if project.tempo < Tempo.STOP:
-        return Plan() if is_markdown(path) else None
-    return project.memo("docs", lambda: _plan_at_stop(project)) or (
-        Plan() if is_markdown(path) else None
-    )
+        return None
+    return project.memo("docs", lambda: _plan_at_stop(project))
 
 
 def _plan_at_stop(project: Project) -> Plan | None:
@@ -29,7 +31,7 @@ def _plan_at_stop(project: Project) -> Plan | None:
 
 
 def _applies(changes: Sequence[Change], project: Project) -> bool:
-    if project.tempo is Tempo.STOP and project.memo("docs", lambda: _plan_at_stop(project)):
+    if _plan_for_any_file(project):
         return True
     sides = (side for each in changes for side in (each.first, each.before, each.after))
     return any(soundness.steering(side, project.library) for side in sides)

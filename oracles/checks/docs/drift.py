@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from oracles.checks.docs.world import codes_of
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.place import Place
-from oracles.memory import acknowledgements, codes, coverage
+from oracles.memory import acknowledgements, coverage
 from oracles.memory.document import Document, is_markdown
 from oracles.memory.essence import essence
 
@@ -16,17 +17,26 @@ _MOST_FILES = 3
 
 
 def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
+    if project.from_scratch:
+        return
     library = project.library
-    by_path = {change.path: change for change in changes}
     revised = {each.path for each in changes if is_markdown(each.path) and _is_revised(each)}
-    matters = cache(lambda path: _matters(by_path[path]))
+    by_path = {side.path: each for each in changes for side in (each.before, each.after) if side}
+    matters = cache(_matters)
     record = cache(lambda: acknowledgements.parse(library.text(acknowledgements.FILE)))
     for document in library.documents:
         if document.is_draft or document.path in revised or document.path in project.unselected:
             continue
-        code = filter(matters, coverage.code_of(document, by_path, library))
-        if unreviewed := [p for p in code if not _is_reviewed(by_path[p], document, record())]:
+        covered = set(coverage.code_of(document, by_path, library))
+        code = filter(matters, {_within(covered, by_path[path]) for path in covered})
+        if unreviewed := sorted(c.path for c in code if not _is_reviewed(c, document, record())):
             yield _finding(document, unreviewed, project)
+
+
+def _within(covered: set[str], change: Change) -> Change:
+    """To a document, a file that is moved out of its paths is deleted, and one moved in is new."""
+    sides = (change.before, change.after)
+    return Change.between(*(side if side and side.path in covered else None for side in sides))
 
 
 def _is_revised(change: Change) -> bool:
@@ -47,8 +57,7 @@ def _is_reviewed(change: Change, document: Document, record: acknowledgements.Re
 
 
 def _finding(document: Document, paths: list[str], project: Project) -> Finding:
-    type_ = project.library.type_of(document)
-    rules = [code for code, _ in codes.defined(document, type_)] if type_ else []
+    rules = list(codes_of(document, project.library))
     message = f"The code that {document.path} describes has changed, and it has not"
     if rules:
         message += f"; its rules are {_listed(rules, _MOST_CODES)}"

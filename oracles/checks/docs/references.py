@@ -3,18 +3,20 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 from urllib.parse import unquote
 
-from oracles.checks.docs.world import World
+from oracles.checks.docs.world import World, codes_of, with_folders
 from oracles.core import globs
 from oracles.core.finding import Finding, Severity
 from oracles.core.place import Place
 from oracles.memory import codes
 from oracles.memory.document import Document, Role
+from oracles.memory.library import Library
 from oracles.memory.outline import without_code_spans, without_comments
-from oracles.system.git import Git
 
-DEAD_PATH = "dead-path"
+_DEAD_PATH = "dead-path"
+_DEAD_CODE = "dead-code"
 
 _URL = r"\b[a-z][a-z+]{1,10}://\S+"
 _PATH = re.compile(
@@ -25,17 +27,24 @@ _PATH = re.compile(
 )
 _WORD = re.compile(r"(?<![\w/.*~$}-])[\w.-]{1,100}(?:/[\w.-]{0,100}){0,20}")
 _IS_HISTORY = re.compile(
-    r"\b((was|were|been) (removed|deleted|renamed|replaced)|formerly|no longer exists?"
-    r"|été (supprim|renomm|remplac)\w+|anciennement)\b",
+    r"\b((was|were|been) (removed|deleted|renamed|replaced|moved)|formerly|no longer exists?"
+    r"|été (supprim|renomm|remplac|déplac)\w+|anciennement)\b",
     re.IGNORECASE,
 )
-_WIKILINK = re.compile(r"\[\[([^\[\]|#^\\\n]{1,200})(?:[|#^\\][^\[\]\n]{0,200})?\]\](?!\()")
+_WIKILINK = re.compile(
+    r"(?<![a-zA-Z0-9/\\])\[\[([^\[\]|#^\\\n]{1,200})(?:[|#^\\][^\[\]\n]{0,200})?\]\](?!\()"
+)
+_IS_SYNTAX = re.compile(
+    r" .*|\.\.\..*|:\w+:|[\d, ]+|.*[<{$].*|tool\..*|_?TOC_?|(wiki[ -]?)?links?", re.IGNORECASE
+)
+"""A shell's test, a route, a class of characters, a matrix, a placeholder or a table of TOML."""
+_BEFORE_AN_EXAMPLE = re.compile(r"(such as|e\.g\.|for example|par exemple|ex\.|like)\W+$")
 _USUAL_FAMILIES = {"RG", "BR"}
 _MOST_ASKED = 200
 
 
 def dead(document: Document, world: World) -> list[Finding]:
-    """A missing path is only a suspect, until `once_tracked` has confirmed it."""
+    """These are only suspects, until they are `confirmed`."""
     lines = without_comments("\n".join(document.prose)).split("\n")
     return [
         *_missing_paths(document, lines, world),
@@ -45,44 +54,62 @@ def dead(document: Document, world: World) -> list[Finding]:
     ]
 
 
-def once_tracked(
-    findings: list[Finding], git: Git | None, deleted: Collection[str]
-) -> list[Finding]:
-    """Drops the missing paths that never were in the project: examples, and files still to come."""
-    asked = sorted({p for f in findings if f.rule == DEAD_PATH for p in f.identity.split("\0")})
-    known = set(deleted)
-    if asked and git and git.commit("HEAD"):
+def confirmed(suspects: list[Finding], world: World, deleted: Collection[str]) -> list[Finding]:
+    """Drops what only looks dead. That takes git's history, so it is for new findings alone."""
+    places = {f: _places(f.identity, f.path) for f in suspects if f.rule == _DEAD_PATH}
+    asked = sorted({path for each in places.values() for path in each})
+    gone = with_folders(_once_tracked(asked, world.library, deleted)) if asked else set()
+
+    @cache
+    def plain_markdown() -> set[str]:
+        """The codes in files that are no spec of ours, where a project may keep its rules."""
+        paths = set(world.library.markdown) - {each.path for each in world.documents}
+        return {code for path in paths for code in codes.CODE.findall(world.library.text(path))}
+
+    def is_dead(suspect: Finding) -> bool:
+        if suspect.rule == _DEAD_CODE and codes.family(suspect.identity) not in world.families:
+            return suspect.identity not in plain_markdown()
+        return suspect.rule != _DEAD_PATH or not gone.isdisjoint(places[suspect])
+
+    return list(filter(is_dead, suspects))
+
+
+def _once_tracked(paths: list[str], library: Library, deleted: Collection[str]) -> set[str]:
+    """The others are examples, files still to come, or files that each checkout makes itself."""
+    git, known = library.git, set(deleted)
+    if git is None:
+        return known
+    if git.commit("HEAD"):
         log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AD", "--")
-        for start in range(0, len(asked), _MOST_ASKED):
-            names = (f":(literal){path}" for path in asked[start : start + _MOST_ASKED])
-            known.update(git.fields(*log, *names))
-    listing = "".join(f"\n{path.strip()}/" for path in known)
-    return [
-        each
-        for each in findings
-        if each.rule != DEAD_PATH or any(f"\n{p}/" in listing for p in each.identity.split("\0"))
-    ]
+        for start in range(0, len(paths), _MOST_ASKED):
+            names = (f":(literal){path}" for path in paths[start : start + _MOST_ASKED])
+            known.update(filter(None, map(str.strip, git.fields(*log, *names))))
+    # Git refuses a question about what lies behind a symlink.
+    plain = [path for path in known if (git.root / path).resolve() == git.root / path]
+    return known - git.ignorable(plain)
+
+
+def _places(name: str, document: str) -> list[str]:
+    """Where a path may lead: from the document's folder, or from the root."""
+    bases = (os.path.dirname(document), "")
+    tries = (os.path.normpath(os.path.join(base, name.lstrip("/"))) for base in bases)
+    return [path for path in tries if not path.startswith(("..", "/"))]
 
 
 def _missing_paths(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
-    folder = os.path.dirname(document.path)
+    @cache
+    def is_missing(name: str, is_link: bool) -> bool:
+        places = _places(name, document.path)
+        if not places or any(map(world.has, places)):
+            return False
+        return is_link or not world.has_one_ending_in(name.strip("/"))
+
     for at, line in enumerate(lines):
-        if _IS_HISTORY.search(line):
-            continue
-        for name, column, is_link in _names(line):
-            tries = (
-                os.path.normpath(os.path.join(base, name.lstrip("/"))) for base in (folder, "")
-            )
-            places = [path for path in dict.fromkeys(tries) if not path.startswith(("..", "/"))]
-            if not places or any(map(world.has, places)):
-                continue
-            if is_link or not world.has_one_ending_in(name.strip("/")):
-                place = Place(at + 1, column + 1, at + 1, column + 1 + len(name))
-                remedy = "Point to where it is now, or take the mention out."
-                message, identity = f"`{name}` is gone", "\0".join(places)
-                yield Finding(
-                    "docs", DEAD_PATH, document.path, place, message, remedy, identity=identity
-                )
+        missing = [each for each in _names(line) if is_missing(each[0], each[2])]
+        for name, column, _ in missing if missing and not _IS_HISTORY.search(line) else ():
+            place = Place(at + 1, column + 1, at + 1, column + 1 + len(name))
+            message, remedy = f"`{name}` is gone", "Point to where it is now, or take it out."
+            yield Finding("docs", _DEAD_PATH, document.path, place, message, remedy, identity=name)
 
 
 def _names(line: str) -> Iterator[tuple[str, int, bool]]:
@@ -103,47 +130,63 @@ def _names(line: str) -> Iterator[tuple[str, int, bool]]:
 
 
 def _links(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
+    # Instructions show what a wikilink looks like more often than they follow one.
+    is_note = document.role in (None, Role.MODULE)
     for at, line in enumerate(lines):
         for link in _WIKILINK.finditer(without_code_spans(line) if "[[" in line else ""):
-            # Without a name next to its brackets, it is a shell's test.
-            if not link[1].startswith(" ") and not world.has_note(link[1].strip()):
-                place = Place(at + 1, link.start() + 1, at + 1, link.end() + 1)
-                message, remedy = f"[[{link[1]}]] leads to no note", "Link to one that exists."
+            name = link[1]
+            if not _IS_SYNTAX.fullmatch(name) and not world.has_note(name.strip()):
                 yield Finding(
-                    "docs", "dead-link", document.path, place, message, remedy, identity=link[1]
+                    "docs",
+                    "dead-link",
+                    document.path,
+                    Place(at + 1, link.start() + 1, at + 1, link.end() + 1),
+                    f"[[{name}]] leads to no note",
+                    "Link to one that exists, or put an example in backticks.",
+                    severity=Severity.BLOCK if is_note else Severity.ADVISE,
+                    identity=name,
                 )
 
 
 def _codes(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
-    type_ = world.library.type_of(document)
-    own = dict(codes.defined(document, type_)) if type_ else {}
+    own = codes_of(document, world.library)
 
-    def finding(rule: str, code: str, at: int, message: str, remedy: str) -> Finding:
-        place = Place.at(at + 1, lines[at].index(code) + 1)
+    def finding(rule: str, code: str, place: Place, message: str, remedy: str) -> Finding:
         return Finding("docs", rule, document.path, place, message, remedy, identity=code)
 
+    def others(code: str) -> set[str]:
+        return world.definitions.get(code, set()) - {document.path}
+
     for code, at in own.items():
-        if others := world.definitions.get(code, set()) - {document.path}:
+        if others(code):
+            place = Place.at(at + 1, lines[at].index(code) + 1)
             message = f"{code} is also the code of a rule in another spec"
-            yield finding("duplicate-code", code, at, message, f"See {min(others)}.")
-    cited = [(each[0], at) for at, line in enumerate(lines) for each in codes.CODE.finditer(line)]
-    if cited := [(code, at) for code, at in cited if code not in own]:
-        families = _USUAL_FAMILIES.union(map(codes.family, [*own, *world.definitions]))
-        for code, at in cited:
-            elsewhere = world.definitions.get(code, set()) - {document.path}
-            is_example = re.search(r"(such as|e\.g\.|par exemple|ex\.|like)\W+" + code, lines[at])
-            if codes.family(code) in families and not elsewhere and not is_example:
+            yield finding("duplicate-code", code, place, message, f"See {min(others(code))}.")
+    families = _USUAL_FAMILIES.union(map(codes.family, own))
+    for at, line in enumerate(lines):
+        for cited in codes.CODE.finditer(line):
+            code, start, family = cited[0], cited.start(), codes.family(cited[0])
+            # `RG-ACH-01.2` may be a clause of a rule.
+            if any(each in own or others(each) for each in (code, code.partition(".")[0])):
+                continue
+            is_example = _BEFORE_AN_EXAMPLE.search(line, max(0, start - 30), start)
+            if (family in families or family in world.families) and not is_example:
+                place = Place(at + 1, start + 1, at + 1, cited.end() + 1)
                 message, remedy = f"No spec has a rule {code}", "Cite a rule that exists."
-                yield finding("dead-code", code, at, message, remedy)
+                yield finding(_DEAD_CODE, code, place, message, remedy)
 
 
 def _idle_globs(document: Document, world: World) -> Iterator[Finding]:
-    # A nested `.claude` folder's rules are about the files beside that folder.
-    base = document.path.rpartition(".claude/rules/")[0] if document.role is Role.RULE else ""
+    is_rule = document.role is Role.RULE
+    files = world.files if document.paths else []
+    if is_rule:
+        # A nested `.claude` folder's rules are about the files beside that folder.
+        base = document.path.rpartition(".claude/rules/")[0]
+        files = sorted(p.removeprefix(base).lower() for p in files if p.startswith(base))
     for glob in document.paths:
-        paths = [p.removeprefix(base) for p in world.files if p.startswith(base)] if base else None
-        is_void = document.role is Role.RULE and glob.startswith("./")
-        if is_void or not (glob.startswith("!") or globs.matches_any(paths or world.files, glob)):
+        patterns = globs.as_claude_code_reads([glob]) if is_rule else [glob]
+        if not glob.startswith("!") and not any(globs.matches_any(files, p) for p in patterns):
+            is_void = is_rule and glob.startswith("./")
             yield Finding(
                 "docs",
                 "idle-paths",

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from oracles.checks.docs import budgets, references
-from oracles.checks.docs.world import World
+from oracles.checks.docs.world import World, codes_of, names_of
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.newness import new_findings, new_in_tree
 from oracles.core.place import Place
-from oracles.memory import shape
+from oracles.memory import coverage, shape
 from oracles.memory.document import MODULE_FILE, Document, as_document, is_markdown
 from oracles.memory.library import Library
 
@@ -27,7 +27,7 @@ def of_edits(changes: Sequence[Change], project: Project) -> list[Finding]:
         side for each in changes for side in (each.after, each.before, each.first)
     )
     found = {side: _survey(side, today) for side in sides if side}
-    return _confirmed(new_findings(changes, found), changes, project)
+    return _confirmed(new_findings(changes, found), changes, today)
 
 
 def of_project(changes: Sequence[Change], project: Project) -> list[Finding]:
@@ -35,17 +35,27 @@ def of_project(changes: Sequence[Change], project: Project) -> list[Finding]:
     earlier: dict[str, Source | None] = {each.path: None for each in changes}
     earlier |= {each.before.path: each.before for each in changes if each.before}
     before, after = World(project.library, earlier), World(project.library)
-    unguided = list(_unguided_modules(before, after))
+    unguided = list(_unguided_modules(changes, before, after))
 
     pairs = [each for each in changes if is_markdown(each.path)]
-    may_break_others = pairs or any(_gone(changes))
-    if may_break_others and not project.from_scratch:
-        others = (Source(d.path, d.text) for d in after.documents if d.path not in earlier)
+    if any(_gone(changes)) or any(_takes_a_name_away(each, project.library) for each in pairs):
+        others = (each for each in after.documents if each.path not in earlier)
         pairs += [Change.between(each, each) for each in others]
     now = {each.after: _survey(each.after, after) for each in pairs if each.after}
     flagged = (each.before for each in pairs if each.after is None or now[each.after])
     then = {source: _survey(source, before) for source in flagged if source}
-    return unguided + _confirmed(new_in_tree(pairs, then, now), changes, project)
+    return unguided + _confirmed(new_in_tree(pairs, then, now), changes, after)
+
+
+def _takes_a_name_away(change: Change, library: Library) -> bool:
+    """A code, a title or an alias, which another document may use."""
+
+    def names(side: Source | None) -> set[str]:
+        document = steering(side, library)
+        return {*codes_of(document, library), *names_of(document)} if document else set()
+
+    had = names(change.before)
+    return bool(had and had - names(change.after))
 
 
 def _survey(source: Source, world: World) -> list[Finding]:
@@ -69,11 +79,11 @@ def _survey(source: Source, world: World) -> list[Finding]:
     ]
 
 
-def _confirmed(new: list[Finding], changes: Sequence[Change], project: Project) -> list[Finding]:
+def _confirmed(new: list[Finding], changes: Sequence[Change], world: World) -> list[Finding]:
     changed = {each.path for each in changes}
     return [
         each if each.path in changed else replace(each, due=Tempo.STOP)
-        for each in references.once_tracked(new, project.git, list(_gone(changes)))
+        for each in references.confirmed(new, world, list(_gone(changes)))
         # Of two specs with one code, the one that was left alone is not at fault.
         if each.path in changed or each.rule != "duplicate-code"
     ]
@@ -85,10 +95,20 @@ def _gone(changes: Sequence[Change]) -> Iterator[str]:
             yield change.before.path
 
 
-def _unguided_modules(before: World, after: World) -> Iterator[Finding]:
-    for folder in sorted(after.modules):
+def _unguided_modules(changes: Sequence[Change], before: World, after: World) -> Iterator[Finding]:
+    if not after.modules:
+        return
+
+    def module(side: Source | None) -> str:
+        return (side and coverage.module_of(side.path, after.library)) or ""
+
+    moves = {(module(each.before), module(each.after)) for each in changes}
+    renamed = {new: old for old, new in sorted(moves) if old and old not in after.modules}
+    for folder in sorted(after.modules & {each for move in moves for each in move}):
         guide = f"{folder}/{MODULE_FILE}"
-        if not after.has(guide) and (before.has(guide) or folder not in before.modules):
+        was = folder if folder in before.modules else renamed.get(folder, "")
+        is_old_debt = was in before.modules and not before.has(f"{was}/{MODULE_FILE}")
+        if not after.has(guide) and not is_old_debt:
             yield Finding(
                 "docs",
                 "missing-agent-md",

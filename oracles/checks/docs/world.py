@@ -1,8 +1,10 @@
 """The files and documents that a reference can lead to, today or before some changes."""
 
 import os
+import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +13,9 @@ from oracles.memory import codes, coverage
 from oracles.memory.document import Document, as_document
 from oracles.memory.library import Library, walk
 from oracles.memory.outline import folded
+
+_ByName = Mapping[str, set[str]]
+"""Paths, by their last part."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,7 @@ class World:
         """For each rule's code, the documents that define it."""
         found = defaultdict(set)
         for document in self.documents:
-            type_ = self.library.type_of(document)
-            for code, _ in codes.defined(document, type_) if type_ else ():
+            for code in codes_of(document, self.library):
                 found[code].add(document.path)
         return dict(found)
 
@@ -47,36 +51,76 @@ class World:
         found = (coverage.module_of(path, self.library) for path in one_in_each_folder.values())
         return set(filter(None, found))
 
+    @cached_property
+    def families(self) -> set[str]:
+        return set(map(codes.family, self.definitions))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The titles and aliases that a wikilink may use."""
+        return {name for document in self.documents for name in names_of(document)}
+
     def has(self, path: str) -> bool:
         """A file or a folder. One that git ignores counts, as long as it is on the disk."""
-        overlaid = {**self.library.overlay, **self.instead}
-        if path in overlaid:
-            return overlaid[path] is not None
-        file = self.library.root / path
-        if any(each.startswith(f"{path}/") for each in overlaid):
-            return any(each.startswith(f"{path}/") for each in self.files)
-        return os.path.lexists(file)
+        if path in self._overlaid:
+            return path in self._files_and_folders.get(os.path.basename(path), ())
+        return os.path.lexists(self.library.root / path)
 
     def has_one_ending_in(self, tail: str) -> bool:
         """Prose often gives a path from the package that it is talking about."""
-        return f"/{tail}/" in self._listing
+        return _ends_in(tail, self._files_and_folders)
 
     def has_note(self, name: str) -> bool:
         """As Obsidian finds one: by an alias or the end of its path, whatever the case."""
-        wanted = name.casefold().lstrip("./")
-        ends = (f"/{wanted}{suffix}/\n" for suffix in ("", ".md"))
-        return any(end in self._linkable for end in ends) or folded(name) in self._aliases
+        wanted = re.sub(r"^(\.{0,2}/)+", "", _caseless(name))
+        found = (_ends_in(wanted + suffix, self._linkable) for suffix in ("", ".md"))
+        return any(found) or folded(name) in self.names
 
     @cached_property
-    def _listing(self) -> str:
-        return "".join(f"/{path}/\n" for path in self.files)
+    def _overlaid(self) -> set[str]:
+        return with_folders([*self.library.overlay, *self.instead])
 
     @cached_property
-    def _linkable(self) -> str:
+    def _files_and_folders(self) -> _ByName:
+        return _by_name(with_folders(self.files))
+
+    @cached_property
+    def _linkable(self) -> _ByName:
         vault = map(self.library.name, walk(self.library.vault))
-        others = "".join(f"/{path}/\n" for path in vault if self.instead.get(path, 1))
-        return (self._listing + others).casefold()
+        notes = (path for path in vault if self.instead.get(path, True))
+        return _by_name(map(_caseless, {*self.files, *notes}))
 
-    @cached_property
-    def _aliases(self) -> set[str]:
-        return {folded(n) for d in self.documents for n in (d.title, *d.front.words("aliases"))}
+
+def codes_of(document: Document, library: Library) -> dict[str, int]:
+    """The rules that it defines, with their lines."""
+    type_ = library.type_of(document)
+    return dict(codes.defined(document, type_)) if type_ else {}
+
+
+def names_of(document: Document) -> set[str]:
+    return {folded(name) for name in (document.title, *document.front.words("aliases"))}
+
+
+def with_folders(paths: Iterable[str]) -> set[str]:
+    found = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+def _by_name(paths: Iterable[str]) -> _ByName:
+    found = defaultdict(set)
+    for path in paths:
+        found[path.rpartition("/")[2]].add(path)
+    return found
+
+
+def _ends_in(tail: str, paths: _ByName) -> bool:
+    return any(f"/{path}".endswith(f"/{tail}") for path in paths.get(tail.rpartition("/")[2], ()))
+
+
+def _caseless(name: str) -> str:
+    # A file's name from macOS may have its accents apart from their letters.
+    return unicodedata.normalize("NFC", name).casefold()

@@ -109,3 +109,17 @@ def test_a_record_that_cannot_be_read_fails_the_check_and_is_kept(box, text, sai
 def test_only_a_document_with_code_can_be_acknowledged(box, path, said):
     ended = box.oracles("memory", "ack", path)
     assert (ended.returncode, said in ended.stderr) == (2, True)
+
+
+def test_moving_code_out_of_a_spec_is_drift_and_moving_it_within_is_not(box):
+    box.commit({"src/cart/kept.py": "y = 1\n"})
+    box.git("mv", CODE, "src/cart/sum.py")
+    assert box.check("--only=docs")["findings"] == []
+    box.git("mv", "src/cart/sum.py", "src/sum.py")
+    assert places(box.check("--only=docs")) == [(SPEC, 1, "drift")]
+    box.oracles("memory", "ack", SPEC, check=True)
+    assert box.check("--only=docs")["findings"] == []
+
+
+def test_nothing_has_drifted_where_there_is_no_before(box):
+    assert box.check("--only=docs", "--all", "src")["findings"] == []

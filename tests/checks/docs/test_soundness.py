@@ -168,3 +168,81 @@ def test_budgets_advise_once_and_can_be_set(box, agent):
         ("CLAUDE.md", 1, "too-long"),
         ("CLAUDE.md", 1, "too-many-critical"),
     ]
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "name: Staging\ndescription: Where it is\ntype: reference",
+        "type: person\ntags: [team]\ncreated: 2025-03-10",
+        "id: SPEC-83\ntype: spec\nstatus: active",
+        "author: A\nexpires: never",
+        "openapi: 3.0.0\npaths:\n  /cart: {}",
+    ],
+)
+def test_another_tools_use_of_our_words_is_left_alone(box, agent, front):
+    heard = agent.write("notes/a.md", f"---\n{front}\n---\n# A\n\n## Context\n\n[[Later]]\n")
+    assert (heard + agent.send("Stop")).agent == ""
+
+
+def test_keys_of_its_own_do_not_hide_a_document_in_our_shape_or_in_the_vault(box):
+    files = {
+        "a.md": decision(extra="author: A\n").replace("## Revisit if", ""),
+        ".oracles/memory/b.md": "---\ntype: reference\nauthor: A\n---\n## Fact\n",
+    }
+    assert found(box, files) == [(path, 1, "missing-section") for path in sorted(files)]
+
+
+def test_old_debt_stays_old_when_its_document_or_module_moves(box):
+    box.commit({"old.py": "", "oracles.toml": '[docs]\nmodules = ["src/*"]\n', **CODE})
+    box.git("rm", "--quiet", "old.py")
+    box.commit({"a/b.md": decision(choice="See `old.py`.")})
+    box.git("mv", "a", "notes")
+    box.git("mv", "src/cart", "src/basket")
+    assert found(box, {}) == []
+    assert found(box, {}, "--all", "src") == [("src/basket/AGENT.md", 1, "missing-agent-md")]
+    assert found(box, {}, "--all", "notes") == [("notes/b.md", 8, "dead-path")]
+
+
+def test_a_file_that_git_now_ignores_is_not_dead_in_a_fresh_checkout(box):
+    box.commit({"dist/app.js": "", "local.toml": ""})
+    box.git("rm", "-r", "--quiet", "dist", "local.toml")
+    box.commit({".gitignore": "dist/\nlocal.toml\n"})
+    assert found(box, {"CLAUDE.md": "The build writes `dist/`, as `local.toml` says.\n"}) == []
+
+
+def test_a_path_behind_what_is_now_a_symlink_can_be_dead(box):
+    box.commit({"lib/old.py": "", **CODE})
+    box.git("rm", "-r", "--quiet", "lib")
+    (box.root / "lib").symlink_to("src")
+    assert found(box, {"CLAUDE.md": "See `lib/old.py`.\n"}) == [("CLAUDE.md", 1, "dead-path")]
+
+
+def test_double_brackets_are_not_always_a_wikilink(box):
+    text = "app/[[lang]]/ [[...slug]] [[tool.mypy.overrides]] [[1, 2]] [[{{date}}]] [[wikilinks]]"
+    files = {"AGENT.md": f"{text} [[_TOC_]] [[Été]] [[.hidden]]\n", ".hidden.md": ""}
+    assert found(box, files | {"E\u0301te\u0301.md": ""}) == []
+
+
+def test_a_dead_wikilink_in_instructions_is_only_advice(agent):
+    heard = agent.write("CLAUDE.md", "Link to people as [[First Last]].\n")
+    assert (heard.blocked, "dead-link" in heard.agent) == (False, True)
+    assert agent.write("a.md", decision(choice="[[First Last]]")).blocked
+
+
+def test_a_project_may_keep_its_rules_in_plain_markdown(box):
+    files = {"rules.md": "- BR-001 One currency.\n", "CLAUDE.md": "Mind BR-001\nand BR-002.\n"}
+    assert found(box, files) == [("CLAUDE.md", 2, "dead-code")]
+
+
+def test_dropping_an_alias_breaks_the_links_to_it(box):
+    box.commit({"a.md": decision(extra="aliases: [Money]\n"), "AGENT.md": "[[Money]]\n"})
+    assert found(box, {"a.md": decision()}) == [("AGENT.md", 1, "dead-link")]
+
+
+def test_a_rules_paths_are_idle_only_if_claude_code_would_match_nothing(box):
+    rule = '---\npaths: ["Cart/**", "./src/**"]\n---\nUse cents.\n'
+    box.commit(CODE)
+    box.put(".claude/rules/a.md", rule)
+    (finding,) = box.check("--only=docs")["findings"]
+    assert "./src/**" in finding["message"]
