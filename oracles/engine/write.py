@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from oracles.checks import secrets
 from oracles.checks.project import Project
-from oracles.core.change import Change, Unread
+from oracles.core.change import Change, Source, Unread
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import scope
 from oracles.engine.judge import enabled, judge
@@ -16,15 +16,16 @@ def guard(change: Change, project: Project, ledger: Ledger) -> Verdict:
     """What must keep the change off the disk. Advice can wait until the edit is made."""
     assert change.after
     path, oracles = change.after.path, enabled(project, Tempo.WRITE)
+    unread = []
     if len(change.after.text) > files.SIZE_LIMIT:
-        verdict = judge([], project, Tempo.WRITE, oracles, [Unread(path, files.TOO_LARGE)])
-    else:
-        verdict = judge([change], project, Tempo.WRITE, oracles)
+        # What it would replace may be a person's note.
+        change, unread = replace(change, after=Source(path, "")), [Unread(path, files.TOO_LARGE)]
+    verdict = judge([change], project, Tempo.WRITE, oracles, unread)
     # The ledger and git are asked last, as nearly every write is clean.
     if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
         # The agent may be putting a note back as it found it.
         (recalled,) = ledger.recall(project.root, [change], project.git)
-        verdict = judge([recalled], project, Tempo.WRITE, oracles)
+        verdict = judge([recalled], project, Tempo.WRITE, oracles, unread)
     if verdict.blocks and scope.is_ignored(path, project):
         # That is where a secret belongs.
         kept = (each for each in verdict.findings if each.oracle != secrets.ORACLE.name)

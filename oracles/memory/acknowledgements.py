@@ -28,10 +28,17 @@ def parse(text: str) -> Record:
         return {}
     try:
         stored = json.loads(text)
-        if stored["format"] != _FORMAT:
+        if int(stored["format"]) > _FORMAT:
             raise OraclesError(f"{FILE} is from a later version of oracles; upgrade it")
         return {document: dict(code.items()) for document, code in stored["documents"].items()}
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         cure = "restore it from git, then run `oracles memory ack` again"
         raise OraclesError(f"{FILE} is damaged ({error}); {cure}") from error
 

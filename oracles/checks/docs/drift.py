@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from oracles.checks.docs.world import codes_of
+from oracles.checks.docs.world import codes_of, target_of
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Severity, Tempo
@@ -25,10 +25,11 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     matters = cache(_matters)
     record = cache(lambda: acknowledgements.parse(library.text(acknowledgements.FILE)))
     for document in library.documents:
-        if document.is_draft or document.path in revised or document.path in project.unselected:
+        path = target_of(document.path, library) or document.path
+        if document.is_draft or path in revised or path in project.unselected:
             continue
         covered = set(coverage.code_of(document, by_path, library))
-        code = filter(matters, {_within(covered, by_path[path]) for path in covered})
+        code = filter(matters, {_within(covered, by_path[each]) for each in covered})
         if unreviewed := sorted(c.path for c in code if not _is_reviewed(c, document, record())):
             yield _finding(document, unreviewed, project)
 

@@ -14,7 +14,8 @@ RULE = "human-owned"
 
 def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     for change in changes:
-        notes = [n for n in map(as_document, (change.first, change.before)) if n and n.is_humans]
+        earlier = map(as_document, dict.fromkeys([change.first, change.before]))
+        notes = [note for note in earlier if note and note.is_humans]
         if not notes:
             continue
         after = as_document(change.after)

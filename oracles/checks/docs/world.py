@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from oracles.core.change import Source
 from oracles.memory import codes, coverage
@@ -32,7 +33,9 @@ class World:
     def documents(self) -> list[Document]:
         kept = [each for each in self.library.documents if each.path not in self.instead]
         others = filter(None, map(as_document, self.instead.values()))
-        return kept + list(filter(self.library.steers, others))
+        found = {each.path: each for each in (*kept, *filter(self.library.steers, others))}
+        # `CLAUDE.md` is often a symlink to `AGENTS.md`, and they are one document.
+        return [each for path, each in found.items() if target_of(path, self.library) not in found]
 
     @cached_property
     def definitions(self) -> dict[str, set[str]]:
@@ -89,6 +92,12 @@ class World:
         vault = map(self.library.name, walk(self.library.vault))
         notes = (path for path in vault if self.instead.get(path, True))
         return _by_name(map(_caseless, {*self.files, *notes}))
+
+
+def target_of(path: str, library: Library) -> str | None:
+    """Where it leads, if it is a symlink."""
+    file = library.root / path
+    return library.name(Path(os.path.realpath(file))) if os.path.islink(file) else None
 
 
 def codes_of(document: Document, library: Library) -> dict[str, int]:

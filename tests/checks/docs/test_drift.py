@@ -96,7 +96,10 @@ def test_the_first_format_of_acknowledgements_holds(box):
     assert box.check()["findings"] == []
 
 
-@pytest.mark.parametrize(("text", "said"), [("<<<<", "is damaged"), ('{"format": 2}', "upgrade")])
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("<<<<", "is damaged"), ('{"format": 2}', "upgrade"), ('{"format": null}', "is damaged")],
+)
 def test_a_record_that_cannot_be_read_fails_the_check_and_is_kept(box, text, said):
     box.commit({".oracles/acknowledged.json": text})
     box.put(CODE, TOTAL.replace("1", "2"))
@@ -123,3 +126,14 @@ def test_moving_code_out_of_a_spec_is_drift_and_moving_it_within_is_not(box):
 
 def test_nothing_has_drifted_where_there_is_no_before(box):
     assert box.check("--only=docs", "--all", "src")["findings"] == []
+
+
+def test_an_agent_md_that_is_a_symlink_changes_with_its_target(box):
+    (box.root / "lib").mkdir()
+    (box.root / "lib/AGENT.md").symlink_to("README.md")
+    config = '[docs]\nmodules = ["lib"]\n'
+    box.commit({"oracles.toml": config, "lib/README.md": "## Overview\n"})
+    box.put("lib/a.txt", "a")
+    assert places(box.check("--only=docs")) == [("lib/AGENT.md", 1, "drift")]
+    box.put("lib/README.md", "## Overview\n\nMore.\n")
+    assert box.check("--only=docs")["findings"] == []

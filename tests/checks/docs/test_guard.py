@@ -107,3 +107,7 @@ def test_the_person_writes_where_they_like(box, agent):
     assert box.check()["findings"] == []
     agent.edit(NOTE, "Closed.", "Shut.")
     assert agent.send("Stop").agent == ""
+
+
+def test_a_text_too_large_to_read_does_not_replace_it(agent):
+    assert agent.write(NOTE, "x\n" * 1_100_000).denied

@@ -246,3 +246,10 @@ def test_a_rules_paths_are_idle_only_if_claude_code_would_match_nothing(box):
     box.put(".claude/rules/a.md", rule)
     (finding,) = box.check("--only=docs")["findings"]
     assert "./src/**" in finding["message"]
+
+
+def test_a_document_and_a_symlink_to_it_are_one(box):
+    (box.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    box.commit({"AGENTS.md": "See `old.py`.\n", "old.py": ""})
+    box.git("rm", "--quiet", "old.py")
+    assert found(box, {}) == [("AGENTS.md", 1, "dead-path")]
