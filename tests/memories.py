@@ -1,5 +1,6 @@
 """A small project's documents, and ways to ask about them."""
 
+import os
 import sys
 
 import anyio
@@ -32,6 +33,12 @@ DOCUMENTS = {
     "docs/holidays.md": "# Holidays\n\nEmployees have five weeks of leave in a year.\n",
 }
 KEYWORDS_ONLY = '[memory]\nmodel = "off"\n'
+
+
+def hub_variables():
+    """What a download needs of this machine's environment."""
+    wanted = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "REQUESTS_CA_", "HTTPS_PROXY", "NO_PROXY")
+    return {name: value for name, value in os.environ.items() if name.upper().startswith(wanted)}
 
 
 def library(box):

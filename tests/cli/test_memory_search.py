@@ -38,4 +38,4 @@ def test_the_tools_search_read_list_and_reindex(box):
     assert outside[0]
     assert "no document of the project" in outside[1]
     assert listed[1].startswith("docs/purchasing.md Purchasing [spec]\n")
-    assert "documents 4" in rebuilt[1]
+    assert "Documents: 4." in rebuilt[1]

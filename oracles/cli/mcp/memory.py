@@ -34,7 +34,7 @@ def search_memory(
     """Search the project's documents. The best hit may still be no answer: read it to know."""
 
     def work(project: Project) -> str:
-        answer = search.search(project.library, project.env, query, type, limit)
+        answer = search.search(project.library, project.env, query, type, limit, stays=True)
         hits = list(map(search.render, answer.hits)) or ["No document matches."]
         language = [f"The documents are in {answer.language}."] if answer.language else []
         return "\n".join([*hits, *language, *answer.notices])
@@ -59,7 +59,7 @@ def list_memories(
     """The documents' paths, titles and types."""
 
     def work(project: Project) -> str:
-        cards = catalogue.cards(project.library, project.env, type.strip().lower() or None)
+        cards = catalogue.cards(project.library, project.env, type)
         lines = [each.line for each in cards if each.path.startswith(folder.removeprefix("./"))]
         if lines[limit:]:
             lines[limit:] = [f"… and {len(lines) - limit} more; give a type or a folder"]
@@ -70,7 +70,12 @@ def list_memories(
 
 def reindex() -> str:
     """Rebuild the index and its vectors. Seldom needed: each search sees the files as they are."""
-    return answered(lambda project: "\n".join(upkeep.reindex(project.library, project.env)))
+
+    def work(project: Project) -> str:
+        summary, notices = upkeep.reindex(project.library, project.env)
+        return "\n".join([summary, *notices])
+
+    return answered(work)
 
 
 def register(server: MCPServer) -> None:

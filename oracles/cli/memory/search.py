@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -10,8 +12,8 @@ from typing import Annotated
 import typer
 
 from oracles.cli.opening import opened
+from oracles.memory.index import meaning, upkeep
 from oracles.memory.index import search as searching
-from oracles.memory.index import upkeep
 
 
 class Format(StrEnum):
@@ -30,8 +32,7 @@ def search(
     """Find the documents that answer a question, best first."""
     with opened(Path.cwd()) as project:
         answer = searching.search(project.library, project.env, " ".join(query), type_, limit)
-    for notice in answer.notices:
-        print(f"oracles: {notice}", file=sys.stderr)
+    _tell(answer.notices)
     if format_ is Format.JSON:
         print(json.dumps(asdict(answer), indent=2))
     else:
@@ -40,5 +41,26 @@ def search(
 
 def reindex() -> None:
     """Read every document again, and return once the index and its vectors are complete."""
-    with opened(Path.cwd()) as project:
-        print("\n".join(upkeep.reindex(project.library, project.env)))
+    with opened(Path.cwd()) as project, _progress() as progress:
+        summary, notices = upkeep.reindex(project.library, project.env, progress)
+    _tell(notices)
+    print(summary)
+
+
+def _tell(notices: list[str]) -> None:
+    for notice in notices:
+        print(f"oracles: {notice}", file=sys.stderr)
+
+
+@contextmanager
+def _progress() -> Iterator[meaning.Progress]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Reading documents and model", total=None)
+        yield lambda built, chunks: bar.update(
+            task, description="Building vectors", completed=built, total=chunks
+        )

@@ -42,10 +42,14 @@ def card(row: sqlite3.Row) -> Card:
     return Card(os.fsdecode(row["path"]), *about, tuple(json.loads(row["code"])), row["language"])
 
 
-def cards(library: Library, env: Mapping[str, str], type_: str | None = None) -> list[Card]:
+def type_named(text: str) -> str | None:
+    return text.strip().lower().encode(errors="replace").decode() or None
+
+
+def cards(library: Library, env: Mapping[str, str], type_: str = "") -> list[Card]:
     query = "SELECT * FROM documents WHERE :type IS NULL OR type = :type ORDER BY path, record"
     return update.using(
-        library, env, lambda db: list(map(card, db.execute(query, {"type": type_})))
+        library, env, lambda db: list(map(card, db.execute(query, {"type": type_named(type_)})))
     )
 
 

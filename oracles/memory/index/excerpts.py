@@ -1,5 +1,6 @@
 """The text of one document, or of one section, for whoever has its path."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -42,9 +43,12 @@ def read(library: Library, path: str, section: str = "", line: int = 0) -> str:
 def _name(path: str, library: Library) -> str:
     """Only what a search could find can be read, whatever links and `..` the path goes through."""
     known = listing.stamps(library)
-    for base in (library.root, library.vault) if "\0" not in path else ():
-        if (name := library.name(Path(os.path.realpath(base / path)))) in known:
-            return name
+    for base in (library.root, library.vault):
+        with contextlib.suppress(ValueError):  # No file's name has such characters.
+            name = library.name(Path(os.path.realpath(base / path)))
+            # Past a loop of links, `realpath` resolves nothing more.
+            if name in known and not listing.is_linked(name, library):
+                return name
     raise OraclesError(
         "that path is no document of the project, its vault or its sources; "
         "give one as a search or the list has it"

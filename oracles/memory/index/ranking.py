@@ -77,7 +77,8 @@ def _fused(
         meaning = near.get(document) or worded[document]
         words = worded.get(document, Match(0, meaning.chunk))
         surer = words if words.score * 2 >= meaning.score else meaning
-        fused[document] = Match((words.score + meaning.score) / 2, surer.chunk)
+        if score := (words.score + meaning.score) / 2:
+            fused[document] = Match(score, surer.chunk)
     return fused
 
 

@@ -2,17 +2,27 @@
 
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from oracles.core.errors import OraclesError
-from oracles.memory.index import catalogue, keywords, ranking, snippets, staleness, update, words
+from oracles.memory.index import (
+    catalogue,
+    keywords,
+    meaning,
+    ranking,
+    snippets,
+    staleness,
+    update,
+    words,
+)
 from oracles.memory.index.keywords import Query
 from oracles.memory.index.ranking import Ranked
 from oracles.memory.library import Library
 
 LIMIT = 5
-OUTDATED = "older than its code"
 
+_OUTDATED = "older than its code"
+_MOST_HITS = 10_000
 _LONGEST_QUERY = 2000
 _LONGEST_HEADING = 120
 _MOST_NAMED = 5
@@ -40,33 +50,40 @@ class Answer:
 
 
 def search(
-    library: Library, env: Mapping[str, str], text: str, type_: str = "", limit: int = LIMIT
+    library: Library,
+    env: Mapping[str, str],
+    text: str,
+    type_: str = "",
+    limit: int = LIMIT,
+    *,
+    stays: bool = False,
 ) -> Answer:
+    """If the process `stays`, it builds any missing vectors after the answer."""
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
-    text, wanted = text[:_LONGEST_QUERY], type_.strip().lower() or None
+    text = text[:_LONGEST_QUERY].encode(errors="replace").decode()
+    wanted = catalogue.type_named(type_)
 
-    def work(db: sqlite3.Connection) -> Answer:
+    def work(db: sqlite3.Connection) -> tuple[Answer, meaning.Nearness]:
         languages = catalogue.languages(db)
         query = keywords.parse(text, list(languages) or ["en"])
-        ranked = ranking.rank(db, query, wanted, limit, {})
+        near = (
+            meaning.Nearness() if query.is_only_codes else meaning.nearness(db, library, env, text)
+        )
+        ranked = ranking.rank(db, query, wanted, min(limit, _MOST_HITS), near.documents)
         outdated = staleness.outdated({each.card.path: each.card.code for each in ranked}, library)
-        hits = [_hit(db, each, query) for each in ranked]
-        hits = [replace(h, flags=(*h.flags, OUTDATED)) if h.path in outdated else h for h in hits]
-        notices = skipped(catalogue.unreadable(db, library))
+        hits = [_hit(db, each, query, each.card.path in outdated) for each in ranked]
+        notices = [*_skipped(catalogue.unreadable(db, library)), *_notice_of(near, stays)]
         if wanted and wanted not in (types := catalogue.types(db)):
             notices.append(
                 f"no document has that type; the types are: {', '.join(types) or 'none'}"
             )
-        return Answer(hits, " and ".join(words.NAMES[each] for each in languages), notices)
+        return Answer(hits, " and ".join(words.NAMES[each] for each in languages), notices), near
 
-    return update.using(library, env, work)
-
-
-def skipped(unreadable: Mapping[str, str]) -> list[str]:
-    lines = [f"{path}: skipped, as {why}" for path, why in unreadable.items()]
-    more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
-    return lines[:_MOST_NAMED] + more
+    answer, near = update.using(library, env, work)
+    if stays and near.unfinished:
+        meaning.build_in_background(near.unfinished, library.root, env)
+    return answer
 
 
 def render(hit: Hit) -> str:
@@ -75,7 +92,7 @@ def render(hit: Hit) -> str:
     return f"{hit.path}:{hit.line} {heading}{f' [{marks}]' * bool(marks)}\n  {hit.snippet}".rstrip()
 
 
-def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query) -> Hit:
+def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool) -> Hit:
     card = ranked.card
     chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
@@ -88,5 +105,20 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query) -> Hit:
         round(ranked.score, 4),
         card.title[:_LONGEST_HEADING],
         card.type,
-        card.flags,
+        (*card.flags, _OUTDATED) if is_outdated else card.flags,
     )
+
+
+def _skipped(unreadable: Mapping[str, str]) -> list[str]:
+    lines = [f"{path}: skipped, as {why}" for path, why in unreadable.items()]
+    more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
+    return lines[:_MOST_NAMED] + more
+
+
+def _notice_of(near: meaning.Nearness, stays: bool) -> list[str]:
+    if near.notice or not near.unfinished:
+        return [near.notice] if near.notice else []
+    if stays:
+        return [] if near.documents else ["These hits are by keyword: vectors are being built."]
+    which = "some documents were" if near.documents else "the documents were"
+    return [f"{which} searched by keyword alone; `oracles memory reindex` builds their vectors"]

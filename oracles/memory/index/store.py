@@ -13,7 +13,7 @@ from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
-_FILE_NAME = "memory-1.sqlite"
+_FILE_NAME = "memory-2.sqlite"
 """Numbered with the schema, and with how text becomes terms and is masked."""
 
 _SCHEMA = """
@@ -31,6 +31,8 @@ CREATE TABLE definitions (
     term TEXT, chunk INTEGER REFERENCES chunks ON DELETE CASCADE, claim INTEGER, line INTEGER
 );
 CREATE TABLE vectors (model TEXT, hash TEXT, windows BLOB, PRIMARY KEY (model, hash));
+CREATE TABLE failures (model TEXT PRIMARY KEY, reason TEXT);
+CREATE TABLE version AS SELECT hex(randomblob(16)) AS token;
 CREATE INDEX documents_by_path ON documents (path);
 CREATE INDEX documents_by_language ON documents (language);
 CREATE INDEX documents_by_type ON documents (type);
@@ -64,6 +66,15 @@ def using(root: Path, env: Mapping[str, str], work: Callable[[sqlite3.Connection
                 return _attempt(file, work)
         except (OSError, sqlite3.OperationalError) as error:
             raise OraclesError(f"the index cannot be kept in the cache folder: {error}") from error
+
+
+def version(db: sqlite3.Connection) -> str:
+    """What a process keeps in memory of the chunks and vectors holds until this changes."""
+    return str(db.execute("SELECT max(token) FROM version").fetchone()[0])
+
+
+def mark_changed(db: sqlite3.Connection) -> None:
+    db.execute("UPDATE version SET token = hex(randomblob(16))")
 
 
 def verify(db: sqlite3.Connection) -> None:

@@ -37,9 +37,14 @@ def _synchronise(db: sqlite3.Connection, library: Library) -> None:
         os.fsdecode(path): stamp for path, stamp in db.execute("SELECT path, stamp FROM files")
     }
     for name in known.keys() - now.keys():
-        db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(name),))
+        _forget(db, os.fsencode(name))
     for name in sorted(n for n, at in now.items() if at == listing.UNSETTLED or at != known.get(n)):
         _read(db, name, now[name], library)
+
+
+def _forget(db: sqlite3.Connection, path: bytes) -> None:
+    db.execute("DELETE FROM files WHERE path = ?", (path,))
+    store.mark_changed(db)
 
 
 def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> None:
@@ -54,7 +59,7 @@ def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> No
         return
 
     entries, problem = ([], problem) if text is None else reading.entries(name, text)
-    db.execute("DELETE FROM files WHERE path = ?", (path,))
+    _forget(db, path)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, stamp, hashed, problem))
     for entry in entries:
         _add(db, entry, library)

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from oracles.memory.index import catalogue, store, update, words
+from oracles.memory.index import catalogue, meaning, models, store, update, words
 from oracles.memory.library import Library
 
 
@@ -25,12 +25,12 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
     """It loads no model."""
 
     def work(db: sqlite3.Connection) -> Figures:
-        languages = catalogue.languages(db)
+        languages, semantic = catalogue.languages(db), meaning.state(db, library)
         return Figures(
             sum(languages.values()),
             db.execute("SELECT count(*) FROM chunks").fetchone()[0],
-            0,
-            None,
+            semantic.built,
+            str(semantic.model) if semantic.model else None,
             " and ".join(words.NAMES[each] for each in languages),
             catalogue.unreadable(db, library),
         )
@@ -38,14 +38,30 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
     return update.using(library, env, work)
 
 
-def reindex(library: Library, env: Mapping[str, str]) -> list[str]:
-    """Returns once everything is complete, with the lines to tell."""
+def reindex(
+    library: Library, env: Mapping[str, str], progress: meaning.Progress = lambda *_: None
+) -> tuple[str, list[str]]:
+    """Returns once the index and its vectors are complete, with a summary and notices."""
 
-    def doubt(db: sqlite3.Connection) -> None:
+    def forget_files(db: sqlite3.Connection) -> None:
         store.verify(db)
         db.execute("DELETE FROM files")
+        store.mark_changed(db)
 
-    store.using(library.root, env, doubt)
+    def state() -> meaning.State:
+        return update.using(library, env, lambda db: meaning.state(db, library))
+
+    store.using(library.root, env, forget_files)
+    if model := state().model:
+        meaning.build(model, library.root, env, progress)
+
     now = figures(library, env)
-    skipped = [f"{path}: skipped, as {why}" for path, why in now.unreadable.items()]
-    return [f"Indexed: documents {now.documents}, chunks {now.chunks}.", *skipped]
+    summary = f"Documents: {now.documents}. Chunks: {now.chunks}."
+    notices = [f"{path}: skipped, as {why}" for path, why in now.unreadable.items()]
+    if model and (failure := state().failure):
+        notices.append(meaning.unavailable(model, failure))
+    elif model:
+        summary += f" With vectors: {now.vectors}, by {model}."
+    elif not models.is_installed():
+        summary += " Search is by keyword; the extra oracles[semantic] adds meaning."
+    return summary, notices

@@ -1,0 +1,1 @@
+"""Search over real documents: how often it is right, and how fast."""

@@ -1,0 +1,85 @@
+"""The vectors of each chunk's windows, kept by the chunk's hash and the model."""
+
+import sqlite3
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oracles.memory.index import snippets
+from oracles.memory.index.keywords import Match
+from oracles.state.cache import Cache, digest
+from oracles.system.deadline import Deadline
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+_WINDOW = 450
+"""In characters. One vector for a whole section blurs what it says."""
+
+
+@dataclass(frozen=True)
+class _Matrix:
+    """A row for each window, in the order of the documents."""
+
+    rows: NDArray[np.float32]
+    chunks: NDArray[np.int64]
+    documents: list[int]
+    starts: NDArray[np.intp]
+    """Each document's first row."""
+
+
+_matrices: Cache[_Matrix] = Cache(1, lambda _: 1)
+
+
+def embed(model: "TextEmbedding", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
+    windows = [_windows(chunk) for chunk in chunks]
+    # One at a time: an int8 model scales by its batch, so a vector would depend on its neighbours.
+    rows = model.passage_embed([text for each in windows for text in each], batch_size=1)
+    matrix = _unit(np.array(list(rows))).astype(np.float16)
+    return [part.tobytes() for part in np.split(matrix, np.cumsum([*map(len, windows)])[:-1])]
+
+
+def closeness(
+    db: sqlite3.Connection, model: "TextEmbedding", key: str, version: str, text: str
+) -> dict[int, Match]:
+    """By document, its closest window, from 0 for the farthest document to 1 for the nearest."""
+    question = _unit(np.array(list(model.query_embed(text))))[0]
+    matrix = _matrices.get(digest(key, version), lambda: _read(db, key, len(question)), Deadline())
+    # Not `@`: its threads would fight the model's for the cores.
+    cosines = np.einsum("ij,j->i", matrix.rows, question)
+    best = np.maximum.reduceat(cosines, matrix.starts)
+    winners = np.flatnonzero(
+        cosines == np.repeat(best, np.diff(matrix.starts, append=len(cosines)))
+    )
+    chunks = matrix.chunks[winners[np.searchsorted(winners, matrix.starts)]]
+    scores = (best - best.min()) / np.ptp(best) if np.ptp(best) else np.ones_like(best)
+    return dict(zip(matrix.documents, map(Match, scores.tolist(), chunks.tolist()), strict=True))
+
+
+def _windows(chunk: sqlite3.Row) -> list[str]:
+    about = " > ".join(filter(None, (chunk["title"], chunk["trail"])))[:200]
+    texts = textwrap.wrap(snippets.plain(chunk["text"]), _WINDOW, break_on_hyphens=False)
+    return [f"{about}: {text}" for text in texts] or [about]
+
+
+def _read(db: sqlite3.Connection, key: str, width: int) -> _Matrix:
+    query = """SELECT document, chunks.id, windows FROM chunks
+        JOIN vectors ON model = ? AND vectors.hash = chunks.hash ORDER BY document"""
+    documents, chunks, blobs = zip(*db.execute(query, (key,)), strict=True)
+    if any(not blob or len(blob) % (2 * width) for blob in blobs):
+        raise sqlite3.DatabaseError("the vectors are not this model's")
+    counts = [len(blob) // (2 * width) for blob in blobs]
+    rows = np.frombuffer(b"".join(blobs), np.float16).reshape(-1, width).astype(np.float32)
+    owners, starts = np.unique(np.repeat(documents, counts), return_index=True)
+    return _Matrix(
+        np.nan_to_num(rows, copy=False), np.repeat(chunks, counts), owners.tolist(), starts
+    )
+
+
+def _unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    return np.asarray(rows / lengths, np.float32)
