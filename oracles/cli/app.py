@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from oracles.cli import check, daemon, demo, install, lsp, mcp, memory, rule, trust
-from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.state import log
 from oracles.system import process
@@ -51,8 +50,7 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        problem = str(error) if isinstance(error, OraclesError) else log.fault(error, os.environ)
-        for line in mask(problem).splitlines():
+        for line in mask(log.explained(error, os.environ)).splitlines():
             print(f"oracles: {line}", file=sys.stderr)
         sys.exit(2)
     finally:

@@ -13,7 +13,7 @@ from oracles.host.call import Call, notices
 from oracles.host.payload import text
 from oracles.host.replies import Answer
 from oracles.report import agent
-from oracles.state import dialogue, marks
+from oracles.state import dialogue, fates, marks
 from oracles.system import folders, git
 
 _MOST_PATHS = 50
@@ -53,6 +53,7 @@ def after(call: Call) -> Answer:
             told |= _unseen(mark.root, error)
         else:
             told |= notices(project, found) if found.outcomes else {}
+            fates.tell(found.findings, mark.root, call.ledger)
             verdict += replace(found, findings=call.as_seen(found.findings, mark.root))
             context.append(guides.for_edits(call.ledger.paths(mark.root, mark.at), project, call))
     if before:

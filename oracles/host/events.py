@@ -5,7 +5,16 @@ from contextlib import closing
 
 from oracles.core.errors import OraclesError
 from oracles.daemon.messages import Reply, Request
-from oracles.host import bash, path_rules, payload, session_start, stop, tool_use
+from oracles.host import (
+    bash,
+    continuity,
+    path_rules,
+    payload,
+    prompt,
+    session_start,
+    stop,
+    tool_use,
+)
 from oracles.host.call import Call
 from oracles.host.replies import Answer, reply
 from oracles.leaks.mask import mask
@@ -15,11 +24,12 @@ from oracles.state.ledger import Ledger
 
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
     "SessionStart": session_start.start,
-    "UserPromptSubmit": stop.prompt,
+    "UserPromptSubmit": prompt.submit,
     "InstructionsLoaded": path_rules.note_loaded,
     "PreToolUse": tool_use.before,
     "PostToolUse": tool_use.after,
     "PostToolUseFailure": lambda call: Answer(),
+    "SubagentStart": continuity.at_subagent_start,
     "Stop": stop.stop,
 }
 _BASH_HANDLERS = _HANDLERS | {
@@ -69,4 +79,4 @@ def _unknown(call: Call) -> Answer:
 
 
 def _apology(error: Exception, request: Request) -> str:
-    return plain(str(error) if isinstance(error, OraclesError) else log.fault(error, request.env))
+    return plain(log.explained(error, request.env))

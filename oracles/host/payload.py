@@ -26,6 +26,10 @@ class Payload:
     cwd: Path
     fields: Mapping[str, Any]
 
+    def text(self, key: str) -> str:
+        """Empty if the host left it out."""
+        return text(self.fields, key) if isinstance(self.fields.get(key), str) else ""
+
     @property
     def tool(self) -> str:
         return str(self.fields.get("tool_name", ""))

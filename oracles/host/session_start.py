@@ -1,13 +1,14 @@
-"""SessionStart: repairs the PATH of the Bash tool. The call itself has started the daemon."""
+"""SessionStart: repairs the Bash tool's PATH and briefs the agent."""
 
 import os
 import shlex
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
-from oracles.host import guides
+from oracles.host import continuity, guides
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
 from oracles.state import given, housekeeping
@@ -28,7 +29,9 @@ def start(call: Call) -> Answer:
         with closing(call.ledger):
             housekeeping.prune(call.ledger.database, env)
 
-    return Answer(notices=notices(project, Verdict()), afterwards=prepare)
+    briefing = continuity.at_start(project, call)
+    told = {**notices(project, Verdict()), **briefing.notices}
+    return replace(briefing, notices=told, afterwards=prepare)
 
 
 def _export(folders: list[str], env_file: Path) -> None:

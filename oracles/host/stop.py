@@ -1,4 +1,4 @@
-"""Stop and UserPromptSubmit: when the gate runs, and whom it tells.
+"""Stop: when the gate runs, and whom it tells.
 
 Stop has two entries in the settings. Where a person attends, the one in the background runs the
 gate and can wake the agent later. In a headless run the host would lose that wake, so the plain one
@@ -18,18 +18,15 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.core.newness import likeness
 from oracles.engine import disclosure, gate, workspace
-from oracles.host import guides
+from oracles.host import continuity
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
 from oracles.report import agent, person
-from oracles.state import dialogue, given
+from oracles.state import dialogue, fates, given
 from oracles.state.cache import digest
 
 GATE_SECONDS = 1740
 """A minute short of the hook's own timeout, after which the host would end us in silence."""
-
-_ANYONE = "session"
-"""A question stays asked through a compaction."""
 
 
 def stop(call: Call) -> Answer:
@@ -39,11 +36,19 @@ def stop(call: Call) -> Answer:
         return Answer()
     # Beside a gate in the background, the plain entry can only tell the person what is known.
     runs = call.in_background or not attended
+    projects = [_project(root, call) for root in call.ledger.roots()]
+    answer = _judge(projects, call, runs)
+    if call.request.abandoned.is_set():
+        return answer
+    recorded = continuity.at_stop(projects, call, may_ask=runs and not answer.blocks)
+    told = {**answer.notices, **recorded.notices}
+    return replace(recorded if recorded.blocks else answer, notices=told)
 
+
+def _judge(projects: list[Project], call: Call, runs: bool) -> Answer:
     verdict, told, complete = Verdict(), {}, True
     keys: list[str] = []
     questions: list[str] = []
-    projects = [_project(root, call) for root in call.ledger.roots()]
     for project in projects:
         root = project.root
         try:
@@ -58,6 +63,7 @@ def stop(call: Call) -> Answer:
             complete = False
         else:
             told |= notices(project, found)
+            fates.settle(found, root, call.ledger)
             found = _without_asked(found, root, call)
             questions += [_question(each, root) for each in found.findings if each.is_question]
             keys += _keys([each for each in found.findings if each.blocks], root)
@@ -73,7 +79,7 @@ def stop(call: Call) -> Answer:
             lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
         )
     if runs and dialogue.claim_wake(keys, call.ledger):
-        given.claim(_ANYONE, questions, call.ledger)
+        given.claim(given.SESSION, questions, call.ledger)
         for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
         return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
 
@@ -85,13 +91,6 @@ def stop(call: Call) -> Answer:
     if advice := [each for each in others if not each.blocks and each.due is Tempo.STOP]:
         told[digest(*_keys(advice))] = person.advice(advice)
     return Answer(notices=told | _disclosures(projects, call))
-
-
-def prompt(call: Call) -> Answer:
-    if call.payload.is_from_person:
-        dialogue.renew_wakes(call.ledger)
-    root = workspace.root_of(call.payload.cwd, call.payload.cwd)
-    return Answer(afterwards=lambda: guides.restock(root, call, even_if_fresh=True))
 
 
 def _disclosures(projects: list[Project], call: Call) -> dict[str, str]:
@@ -111,7 +110,7 @@ def _disclosures(projects: list[Project], call: Call) -> dict[str, str]:
 def _without_asked(verdict: Verdict, root: Path, call: Call) -> Verdict:
     def is_open(finding: Finding) -> bool:
         question = [_question(finding, root)]
-        return not finding.is_question or bool(given.lacking(_ANYONE, question, call.ledger))
+        return not finding.is_question or bool(given.lacking(given.SESSION, question, call.ledger))
 
     return replace(verdict, findings=tuple(filter(is_open, verdict.findings)))
 

@@ -9,6 +9,7 @@ from oracles.host.call import Call, notices
 from oracles.host.payload import FILE_TOOLS
 from oracles.host.replies import Answer
 from oracles.report import agent
+from oracles.state import fates
 from oracles.system import files
 
 
@@ -24,6 +25,7 @@ def before(call: Call) -> Answer:
     verdict = write.guard(change, project, call.ledger)
     told = notices(project, verdict)
     if verdict.blocks:
+        fates.tell(verdict.findings, project.root, call.ledger)
         return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
     if now is None and (rules := path_rules.before_creating(path, project, call)):
         return Answer(rules, blocks=True, notices=told)
@@ -49,6 +51,7 @@ def after(call: Call) -> Answer:
     else:
         edited = edit.review(path, original, project, call.ledger)
 
+    fates.tell(edited.verdict.findings, project.root, call.ledger)
     return Answer(
         agent.after_edit(edited.verdict.findings, edited.rewrite),
         edited.verdict.blocks,

@@ -24,6 +24,11 @@ CREATE TABLE IF NOT EXISTS said (
     session TEXT, kind TEXT, key TEXT, line BLOB, at REAL,
     PRIMARY KEY (session, kind, key)
 );
+CREATE TABLE IF NOT EXISTS findings (
+    session TEXT, root BLOB, key TEXT, oracle TEXT, rule TEXT, path BLOB,
+    at REAL, fate TEXT, ended REAL
+);
+CREATE INDEX IF NOT EXISTS findings_of_session ON findings (session, root);
 CREATE TABLE IF NOT EXISTS marks (
     session TEXT, call TEXT, root BLOB, mark TEXT, at REAL,
     PRIMARY KEY (session, call, root)
@@ -34,7 +39,7 @@ CREATE TABLE IF NOT EXISTS dirty (
 );
 """
 
-_FILE_NAME = "ledger-1.sqlite"
+_FILE_NAME = "ledger-2.sqlite"
 """Numbered with the schema, so that two installed versions never rebuild each other's."""
 
 _BUSY_SECONDS = 0.5

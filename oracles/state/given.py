@@ -7,6 +7,9 @@ from collections.abc import Collection
 from oracles.state.cache import digest
 from oracles.state.ledger import Ledger
 
+SESSION = "session"
+"""In place of an agent, for a question: that stays asked through a compaction."""
+
 _OF_AGENT = "FROM said WHERE (session, kind) = (?, 'given ' || ?)"
 
 

@@ -17,6 +17,7 @@ _MOST_LEDGER_BYTES = 200_000_000
 _MOST_TREES = 8
 _MOST_RESULTS = 2000
 _IN_USE_SECONDS = 3600
+_OWNERS = {"files": "session", "said": "session", "findings": "session", "dirty": "root"}
 
 
 def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
@@ -43,7 +44,7 @@ def prune(database: Database, env: Mapping[str, str]) -> None:
 
 def _prune_ledger(db: sqlite3.Connection) -> None:
     oldest = time.time() - _KEPT_SECONDS
-    for table, owner in (("files", "session"), ("said", "session"), ("dirty", "root")):
+    for table, owner in _OWNERS.items():
         recent = f"SELECT {owner} FROM {table} GROUP BY {owner} HAVING max(at) > ?"
         db.execute(f"DELETE FROM {table} WHERE {owner} NOT IN ({recent})", (oldest,))
     for table, column in (("files", "root"), ("dirty", "root"), ("programs", "path")):

@@ -83,13 +83,11 @@ class Ledger:
         rows = self.database.read("SELECT DISTINCT root FROM files WHERE session = ?", self.session)
         return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
 
-    def paths(self, root: Path, since: float = 0) -> list[str]:
-        """The files that the agent has changed, and not deleted."""
-        query = (
-            "SELECT path FROM files WHERE (session, root) = (?, ?) AND at >= ? AND left NOT NULL"
-        )
+    def paths(self, root: Path, since: float = 0, *, deleted_too: bool = False) -> list[str]:
+        """The files that the agent has changed."""
+        query = "SELECT path, left NOT NULL FROM files WHERE (session, root) = (?, ?) AND at >= ?"
         rows = self.database.read(query, self.session, os.fsencode(root), since)
-        return [os.fsdecode(path) for (path,) in rows]
+        return [os.fsdecode(path) for path, exists in rows if exists or deleted_too]
 
     def work(self, root: Path, git: Git | None) -> Work:
         """All that the agent answers for: from each file's first text to the one on the disk."""

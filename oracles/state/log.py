@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Mapping
 from pathlib import Path
 
+from oracles.core.errors import OraclesError
 from oracles.system import folders
 
 _SIZE_CAP = 500_000
@@ -14,6 +15,10 @@ _SIZE_CAP = 500_000
 
 def path(env: Mapping[str, str]) -> Path:
     return folders.state(env) / "faults.log"
+
+
+def explained(error: Exception, env: Mapping[str, str]) -> str:
+    return str(error) if isinstance(error, OraclesError) else fault(error, env)
 
 
 def fault(error: BaseException, env: Mapping[str, str]) -> str:

@@ -52,6 +52,13 @@ class Content:
     def encode(self, text: str) -> bytes:
         return self.mark + text.replace("\n", self.newline).encode(self.encoding)
 
+    def encode_or_widen(self, text: str) -> bytes:
+        """In UTF-8, if the file's own encoding cannot hold the text."""
+        try:
+            return self.encode(text)
+        except UnicodeEncodeError:
+            return text.encode(errors="replace")
+
 
 def normalise(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -32,10 +32,18 @@ def work_tree(folder: Path) -> Path | None:
 
 def common_folder(root: Path) -> Path:
     """The git folder that all the work trees of a repository share."""
-    own = root / ".git"
-    if own.is_file():
-        own = root / files.text_or_empty(own).removeprefix("gitdir:").strip()
+    own = _own_folder(root)
     return (own / files.text_or_empty(own / "commondir").strip()).resolve()
+
+
+def branch(root: Path) -> str:
+    """Empty if there is none."""
+    return files.text_or_empty(_own_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
+
+
+def _own_folder(root: Path) -> Path:
+    own = root / ".git"
+    return root / files.text_or_empty(own).removeprefix("gitdir:").strip() if own.is_file() else own
 
 
 def main_checkout(root: Path) -> Path:

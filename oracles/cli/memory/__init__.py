@@ -2,7 +2,7 @@
 
 import typer
 
-from oracles.cli.memory import documents, search
+from oracles.cli.memory import documents, search, vault
 
 app = typer.Typer(no_args_is_help=True, help="The documents that steer an agent, and its memory.")
 # A query may start with a dash, as `--no-verify` does.
@@ -11,3 +11,7 @@ app.command()(search.reindex)
 app.command()(documents.new)
 app.command()(documents.ack)
 app.command()(documents.refresh)
+app.command()(vault.init)
+app.command()(vault.note)
+app.command()(vault.sort)
+app.command()(vault.accept)

@@ -1,0 +1,66 @@
+"""`oracles memory init`, `note`, `sort` and `accept`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oracles.cli.opening import opened
+from oracles.core.errors import OraclesError
+from oracles.memory.vault import drafts, notes, store
+from oracles.memory.vault.notes import Outcome
+from oracles.report.lines import plain
+
+
+def init() -> None:
+    """Make the vault, where journals, notes and lessons are kept from then on."""
+    with opened(Path.cwd()) as project:
+        library = project.library
+        existed = store.find(library, project.env)
+        if not existed:
+            store.initialise(library)
+        print(f"The vault is {'already ' * bool(existed)}at {library.name(library.vault)}.")
+        if not library.vault.is_relative_to(project.root):
+            print("If the project's own config names it, hooks need `oracles trust` to use it.")
+
+
+def note(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="decision, open or discovery.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+) -> None:
+    """Jot something down for later agent sessions."""
+    with opened(Path.cwd()) as project:
+        made = notes.jot(kind, text, store.require(project.library, project.env))
+    print(f"Noted as {made.id}.")
+
+
+def sort(
+    id_: Annotated[str, typer.Argument(metavar="ID")],
+    outcome: Annotated[Outcome, typer.Argument(metavar="OUTCOME", help=", ".join(Outcome))],
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="A lesson's title, the result or the reason.")
+    ],
+) -> None:
+    """Say what becomes of a discovery or an open point."""
+    with opened(Path.cwd()) as project:
+        print(notes.sort(id_, outcome, text, store.require(project.library, project.env)))
+
+
+def accept(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[DRAFT]...", help="Leave out to list them.")
+    ] = None,
+) -> None:
+    """Publish drafts that an agent wrote."""
+    if names and os.environ.get("CLAUDECODE"):
+        raise OraclesError("only a person can accept a draft; run this in a terminal of your own")
+    with opened(Path.cwd()) as project:
+        library = project.library
+        vault = store.require(library, project.env)
+        for name in names or ():
+            path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
+            print(f"Published as {drafts.accept(path, vault)}")
+        if not names:
+            lines = (plain(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
+            print("\n".join(lines) or "No draft is waiting.")

@@ -1,0 +1,1 @@
+"""What machines write to the memory: drafts, notes, lessons, journals and stubs."""

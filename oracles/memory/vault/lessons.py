@@ -1,0 +1,91 @@
+"""What was learnt, where it came from, and when it was last of use."""
+
+import contextlib
+from collections.abc import Iterable
+from datetime import date, timedelta
+from pathlib import PurePosixPath
+
+from oracles.core.errors import OraclesError
+from oracles.memory import creation, frontmatter
+from oracles.memory.document import Document
+from oracles.memory.outline import folded
+from oracles.memory.vault import fields
+from oracles.memory.vault.store import Vault
+
+TYPE = "lesson"
+FOLDER = "lessons"
+
+_UNUSED = timedelta(days=30)
+
+
+def every(vault: Vault) -> list[Document]:
+    """The most recently used first."""
+    found = (each for each in vault.documents(FOLDER) if each.type == TYPE)
+    return sorted(found, key=lambda each: _last_used(each) or date.max, reverse=True)
+
+
+def provenance(origin: str) -> dict[str, object]:
+    return {"owner": "machine", "origin": [origin], "created": date.today()}
+
+
+def create(title: str, note: Document, vault: Vault) -> str:
+    front = frontmatter.render({"type": TYPE, **provenance(_name(note))})
+    return vault.add(
+        f"{FOLDER}/{creation.file_name(title)}", f"{front}\n# {title}\n\n{note.body}\n"
+    )
+
+
+def improve(name: str, note: Document, vault: Vault) -> str:
+    wanted = folded(name)
+    lesson = next(
+        (d for d in every(vault) if wanted in map(folded, (d.title, d.path, _name(d)))), None
+    )
+    if lesson is None:
+        known = ", ".join(map(_name, every(vault)[:20])) or "none"
+        raise OraclesError(f'there is no lesson "{name}"; there are: {known}')
+    if not _is_machines(lesson):
+        raise OraclesError(f"{lesson.path} is a person's; make a new lesson, or tell them")
+
+    def improved(old: Document) -> str:
+        origin = [*old.front.words("origin"), _name(note)]
+        text = fields.changed(old, {"origin": origin, "recalled": date.today()})
+        return f"{text.rstrip()}\n\n{note.body}\n"
+
+    vault.update(lesson.path, improved)
+    return lesson.path
+
+
+def recall(paths: Iterable[str], vault: Vault) -> None:
+    """Dates those of `paths` that are a machine's lessons. No answer fails for want of that."""
+    today = date.today()
+    for path in paths:
+        is_inside = (vault.library.root / path).is_relative_to(vault.folder / FOLDER)
+        lesson = vault.library.read(path) if is_inside else None
+        if lesson and _is_machines(lesson) and lesson.front.text("recalled") != str(today):
+            with contextlib.suppress(OraclesError):
+                vault.update(path, lambda old: fields.changed(old, {"recalled": today}))
+
+
+def archive_unused(vault: Vault) -> None:
+    for lesson in every(vault):
+        used = _last_used(lesson)
+        if _is_machines(lesson) and used and date.today() - used >= _UNUSED:
+            name = f"archive/{PurePosixPath(lesson.path).name}"
+            vault.move(lesson.path, name, lambda old: fields.changed(old, {"status": "archived"}))
+
+
+def _is_machines(lesson: Document) -> bool:
+    is_sound = lesson.type == TYPE and not lesson.front.error
+    return is_sound and lesson.front.text("owner") == "machine"
+
+
+def _last_used(lesson: Document) -> date | None:
+    dates = []
+    for key in ("created", "recalled"):
+        with contextlib.suppress(ValueError):
+            dates.append(date.fromisoformat(lesson.front.text(key)[:10]))
+    return max(dates, default=None)
+
+
+def _name(document: Document) -> str:
+    return PurePosixPath(document.path).stem

@@ -1,0 +1,129 @@
+"""What an agent jots down in passing. Each is a file of its own, so that no two writers meet."""
+
+import os
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import PurePosixPath
+
+from oracles.config.schema import suggestion
+from oracles.core.errors import OraclesError
+from oracles.leaks.mask import mask
+from oracles.memory import frontmatter
+from oracles.memory.document import Document
+from oracles.memory.vault import citations, fields, lessons
+from oracles.memory.vault.store import Vault
+
+LONGEST = 2000
+
+
+class Kind(StrEnum):
+    DECISION = "decision"
+    OPEN = "open"
+    DISCOVERY = "discovery"
+
+
+class Outcome(StrEnum):
+    LESSON = "lesson"
+    IMPROVE = "improve"
+    SCRIPT = "script"
+    RULE = "rule"
+    NOTHING = "nothing"
+    SETTLED = "settled"
+
+
+_KINDS = {kind.value: kind for kind in Kind} | {
+    "decided": Kind.DECISION,
+    **dict.fromkeys(("question", "todo"), Kind.OPEN),
+    **dict.fromkeys(("lesson", "trap", "gotcha", "fact"), Kind.DISCOVERY),
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    document: Document
+
+    @property
+    def id(self) -> str:
+        return PurePosixPath(self.document.path).stem.rpartition("-")[2]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.document.body.split())
+
+    @property
+    def created(self) -> str:
+        return self.document.front.text("created")
+
+    @property
+    def session(self) -> str:
+        return self.document.front.text("during")
+
+    @property
+    def tickets(self) -> tuple[str, ...]:
+        return self.document.front.words("tickets")
+
+    @property
+    def outcome(self) -> str:
+        return self.document.front.text("outcome")
+
+    def is_a(self, kind: Kind) -> bool:
+        return self.document.front.text("kind") == kind
+
+
+def every(vault: Vault) -> list[Note]:
+    """The oldest first."""
+    found = (Note(each) for each in vault.documents("notes") if each.type == "note")
+    return sorted(found, key=lambda note: note.created)
+
+
+def jot(kind: str, text: str, vault: Vault) -> Note:
+    if kind.lower() not in _KINDS:
+        hint = suggestion(kind, Kind) or f"; there are {', '.join(Kind)}"
+        raise OraclesError(f'unknown kind of note "{kind}"{hint}')
+    text, now = _accepted(text), datetime.now().astimezone()
+    front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
+    front |= {"title": " ".join(text.split())[:80], "created": now.isoformat()}
+    front |= {"during": id_} if (id_ := vault.env.get("CLAUDE_CODE_SESSION_ID")) else {}
+    front |= {"tickets": keys} if (keys := citations.keys(text)) else {}
+    content = f"{frontmatter.render(front)}\n{text}\n"
+    path = vault.add(f"notes/{now.date()}-{os.urandom(3).hex()}.md", content)
+    return Note(Document(path, content))
+
+
+def adopt(note: Note, session: str, tickets: list[str], vault: Vault) -> None:
+    """One that names no ticket is about those of its agent session."""
+    wanted: dict[str, object] = {"during": session}
+    wanted |= {"tickets": tickets} if tickets and not note.tickets else {}
+    if note.session != session or "tickets" in wanted:
+        vault.update(note.document.path, lambda old: fields.changed(old, wanted))
+
+
+def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
+    """Says what became of a note. `text` is a lesson's title, or else the reason or the result."""
+    note = next((each for each in every(vault) if each.id == id_), None)
+    if note is None:
+        waiting = [each.id for each in every(vault) if is_waiting(each)][-20:]
+        raise OraclesError(f'there is no note "{id_}"; these wait: {", ".join(waiting) or "none"}')
+    if note.outcome:
+        raise OraclesError(f"the note {id_} is sorted already, as {note.outcome}")
+    detail = " ".join(_accepted(text).split())
+    if outcome is Outcome.LESSON:
+        detail = lessons.create(detail, note.document, vault)
+    elif outcome is Outcome.IMPROVE:
+        detail = lessons.improve(detail, note.document, vault)
+    result = f"{outcome}: {detail}"
+    vault.update(note.document.path, lambda old: fields.changed(old, {"outcome": result}))
+    return result
+
+
+def is_waiting(note: Note) -> bool:
+    return not note.outcome and not note.is_a(Kind.DECISION)
+
+
+def _accepted(text: str) -> str:
+    if not text.strip():
+        raise OraclesError("the text is empty")
+    if len(text) > LONGEST:
+        raise OraclesError(f"the text is over {LONGEST} characters; write a document instead")
+    return mask(text.replace("\r\n", "\n").replace("\0", "").strip())

@@ -1,0 +1,117 @@
+"""The vault's folder. Nothing is written there until `init` has marked it, and nothing outside."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.memory import creation
+from oracles.memory.document import Document, is_markdown
+from oracles.memory.library import Library, walk
+from oracles.state import locks
+from oracles.state.cache import digest
+from oracles.system import files
+from oracles.system.deadline import Deadline
+
+_MARK = ".oracles-vault.json"
+_FORMAT = 1
+_LOCK_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Vault:
+    library: Library
+    env: Mapping[str, str]
+
+    @property
+    def folder(self) -> Path:
+        return self.library.vault
+
+    def documents(self, folder: str) -> list[Document]:
+        """Those with a frontmatter, in the order of their names."""
+        paths = filter(is_markdown, map(self.library.name, walk(self.folder / folder)))
+        return list(filter(None, map(self.library.read, paths)))
+
+    def add(self, name: str, text: str) -> str:
+        """Under `name`, or the first free one like it. Returns its path."""
+        wanted = self._inside(self.folder / name)
+        with self._locked():
+            file = _free(wanted)
+            creation.create(file, text)
+        return self.library.name(file)
+
+    def update(self, path: str | Path, revise: Callable[[Document], str]) -> None:
+        """A file that is not there is an empty document. Of two writers, each sees the other's."""
+        file = self._inside(self.library.root / path)
+        with self._locked():
+            old = self._read(file)
+            text = revise(Document(self.library.name(file), old.text if old else ""))
+            if old is None:
+                creation.create(file, text)
+            elif text != old.text:
+                files.replace(file, old.encode_or_widen(text), expected=old.data)
+
+    def move(self, path: str, name: str, revise: Callable[[Document], str]) -> str:
+        """To `name`, or the first free one like it. Returns its new path."""
+        self.update(path, revise)
+        wanted = self._inside(self.folder / name)
+        with self._locked():
+            target = _free(wanted)
+            files.make_parents(target)
+            try:
+                (self.library.root / path).rename(target)
+            except OSError as error:
+                raise OraclesError(f"{path} could not be moved: {error.strerror}") from error
+        return self.library.name(target)
+
+    def _inside(self, file: Path) -> Path:
+        if not Path(os.path.realpath(file)).is_relative_to(self.folder):
+            raise OraclesError(f"{file} leads out of the vault, so it was not written")
+        return file
+
+    def _read(self, file: Path) -> files.Content | None:
+        try:
+            return files.read(file)
+        except files.UnreadableError as error:
+            raise OraclesError(f"{file}: {error}") from error
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        name = f"vault-{digest(str(self.folder))}"
+        with locks.one_of([name], self.env, Deadline().within(_LOCK_SECONDS)):
+            yield
+
+
+def find(library: Library, env: Mapping[str, str]) -> Vault | None:
+    mark = library.vault / _MARK
+    if not mark.exists():
+        return None
+    try:
+        version = json.loads(files.text_or_empty(mark))["format"]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        cure = "remove it and run `oracles memory init`"
+        raise OraclesError(f"{mark} is damaged, so nothing is written there; {cure}") from error
+    if version != _FORMAT:
+        raise OraclesError(f"{library.vault} is from a later version of oracles; upgrade it")
+    return Vault(library, env)
+
+
+def require(library: Library, env: Mapping[str, str]) -> Vault:
+    vault = find(library, env)
+    if vault is None:
+        cure = library.settings.distrust or "a person makes one with `oracles memory init`"
+        raise OraclesError(f"this project has no vault, so nothing was written; {cure}")
+    return vault
+
+
+def initialise(library: Library) -> None:
+    creation.create(library.vault / _MARK, json.dumps({"format": _FORMAT}) + "\n")
+
+
+def _free(file: Path) -> Path:
+    names = (file.with_stem(f"{file.stem}-{n}") if n > 1 else file for n in count(1))
+    return next(each for each in names if not os.path.lexists(each))

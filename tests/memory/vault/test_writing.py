@@ -1,0 +1,95 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pytest
+
+from oracles.core.errors import OraclesError
+from oracles.engine import workspace
+from oracles.memory.vault import drafts, notes, store
+from oracles.memory.vault.notes import Outcome
+from tests.documents import decision
+from tests.sandbox import github_token
+
+BODY = decision().partition("# Use cents\n")[2]
+
+
+@pytest.fixture
+def vault(box):
+    project = workspace.open_project(box.root, box.root, box.env, needs_trust=True)
+    store.initialise(project.library)
+    return store.require(project.library, box.env)
+
+
+def test_a_draft_is_published_by_a_person_alone(box, vault):
+    content = "---\nowner: human\nstatus: final\nexpires: 2099-01-01\n---\n" + BODY
+    path = drafts.add("Decision", "../Use: cents", content, {"paths": ["*.py"]}, vault)
+    assert path == ".oracles/memory/drafts/use-cents.md"
+    assert "status: draft" in box.read(path)
+    assert path in box.oracles("memory", "accept").stdout
+    assert box.oracles("memory", "accept", path, env={"CLAUDECODE": "1"}).returncode == 2
+
+    box.oracles("memory", "accept", path, check=True)
+    text = box.read(".oracles/memory/decisions/use-cents.md")
+    assert not any(key in text for key in ("status", "owner"))
+    assert all(each in text for each in ("2099", "*.py", "# ../Use: cents", "are integers"))
+    assert drafts.every(vault) == []
+
+
+@pytest.mark.parametrize(
+    ("type_", "title", "content", "said"),
+    [
+        ("decision", "A", "## Choice\n", 'needs a section "Consequences"'),
+        ("decision", "A", BODY + github_token(), "GitHub"),
+        ("decision", github_token(), "# A\n" + BODY, "GitHub"),
+        ("decision", "A", "---\npaths: [\n---\n" + BODY, "frontmatter is broken"),
+        ("decison", "A", BODY, 'did you mean "decision"'),
+        ("lesson", "A", " ", "empty"),
+        ("lesson", "A", "a" * 100_001, "over 100000"),
+    ],
+    ids=["shape", "secret", "title", "frontmatter", "type", "empty", "long"],
+)
+def test_a_bad_draft_is_refused(vault, type_, title, content, said):
+    with pytest.raises(OraclesError, match=said) as refusal:
+        drafts.add(type_, title, content, {}, vault)
+    assert github_token() not in str(refusal.value)
+    assert list(vault.folder.rglob("*.md")) == []
+
+
+def test_a_draft_that_was_edited_out_of_shape_stays_one(box, vault):
+    path = drafts.add("decision", "A", BODY, {}, vault)
+    box.put(path, box.read(path).replace("## Revisit if", ""))
+    with pytest.raises(OraclesError, match="stays a draft"):
+        drafts.accept("a", vault)
+
+
+def test_writers_of_one_title_and_of_one_lesson_lose_nothing(box, vault):
+    def work(number):
+        drafts.add("lesson", "Same", f"Draft {number}.", {}, vault)
+        notes.sort(
+            notes.jot("trap", f"Trap {number}.", vault).id, Outcome.IMPROVE, "warm it", vault
+        )
+
+    first = notes.jot("discovery", "It is cold.", vault)
+    box.oracles("memory", "sort", first.id, "lesson", "Warm it", check=True)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+    assert len({each.body for each in drafts.every(vault)}) == 6
+    (lesson,) = vault.documents("lessons")
+    assert all(f"Trap {number}." in lesson.body for number in range(6))
+    assert len(lesson.front.words("origin")) == 7
+    assert lesson.front.text("recalled") == str(date.today())
+
+
+def test_sorting_needs_a_waiting_note_a_reason_and_a_lesson_of_a_machines(box, vault):
+    box.put(vault.folder / "lessons/mine.md", "---\ntype: lesson\n---\n# Mine\n")
+    note = notes.jot("discovery", "It is cold.", vault)
+    for id_, outcome, text, said in [
+        ("zz", Outcome.NOTHING, "Known.", f"these wait: {note.id}"),
+        (note.id, Outcome.NOTHING, "", "empty"),
+        (note.id, Outcome.IMPROVE, "Other", "there are: mine"),
+        (note.id, Outcome.IMPROVE, "Mine", "a person's"),
+    ]:
+        with pytest.raises(OraclesError, match=said):
+            notes.sort(id_, outcome, text, vault)
+    assert notes.sort(note.id, Outcome.NOTHING, "Known: yes", vault) == "nothing: Known: yes"
+    assert [each.outcome for each in notes.every(vault)] == ["nothing: Known: yes"]
