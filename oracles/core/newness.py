@@ -6,8 +6,8 @@ copy of it is new, and so is a break on a line that the change did not touch.
 """
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from oracles.core import diff
@@ -42,6 +42,10 @@ _PASSES: tuple[Callable[[_Entry], Hashable], ...] = (
 
 def new_findings(changes: Sequence[Change], found: Findings) -> list[Finding]:
     """The findings after `changes` that were there neither before them nor at first."""
+    # Nearly every edit leaves the same old debt, and that can be seen without a diff.
+    before = _tally((change.before for change in changes), found)
+    if _tally((change.after for change in changes), found) <= before:
+        return []
     _, new = _pair_off(*_entries([(change.before, change.after) for change in changes], found))
     if new and any(change.first != change.before for change in changes):
         _, new = _pair_off(*_against_dormant(changes, found, new))
@@ -68,6 +72,14 @@ def on_touched_lines(changes: Sequence[Change], found: Findings) -> list[Finding
 def likeness(finding: Finding) -> tuple[str, ...]:
     """What stays the same about a finding wherever it moves."""
     return finding.rule, _squeezed(_NUMBER.sub("#", finding.message)), finding.identity
+
+
+def _tally(sources: Iterable[Source | None], found: Findings) -> Counter[Hashable]:
+    return Counter(
+        (likeness(finding), _flagged(finding, source))
+        for source in filter(None, sources)
+        for finding in found.get(source, ())
+    )
 
 
 def _against_dormant(
@@ -147,10 +159,14 @@ def _entry(finding: Finding, source: Source, file: int, regions: list[_Region]) 
     return _Entry(
         finding,
         kind=likeness(finding),
-        flagged=_squeezed(finding.place.excerpt(source.lines)),
+        flagged=_flagged(finding, source),
         region=(file, region),
         touched=isinstance(region, diff.Hunk),
     )
+
+
+def _flagged(finding: Finding, source: Source) -> str:
+    return _squeezed(finding.place.excerpt(source.lines))
 
 
 def _squeezed(text: str) -> str:
