@@ -76,9 +76,10 @@ def _trouble(error: Exception, call: Call) -> Answer:
 
 
 def _write_journals(projects: list[Project], call: Call) -> list[Note]:
-    here = workspace.root_of(call.payload.cwd, call.payload.cwd)
-    if all(project.root != here for project in projects):
-        projects = [*projects, call.project(here)]
+    # The tools write their notes where the host was started, wherever the agent has gone since.
+    starts = (call.payload.cwd, Path(call.request.env.get("CLAUDE_PROJECT_DIR", call.payload.cwd)))
+    others = {workspace.root_of(each, each) for each in starts} - {each.root for each in projects}
+    projects = [*projects, *map(call.project, sorted(others))]
     # Several work trees may share one vault.
     vaults: dict[Path, tuple[Vault, list[Path]]] = {}
     for project in projects:

@@ -94,7 +94,7 @@ def source(mark: Mark, path: str, ledger: Ledger) -> Source | None:
 def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
     packed = []
     room = _MOST_NEW_BYTES
-    for size, path in sorted((_size(root / path), path) for path in paths):
+    for size, path in sorted((files.size(root / path), path) for path in paths):
         room -= size if size <= files.SIZE_LIMIT else 0
         if room < 0:
             break
@@ -104,13 +104,6 @@ def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
             content = None
         packed.append((path, pack(content.text if content else None)))
     return packed
-
-
-def _size(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return 0
 
 
 def _parse(stored: str) -> Mark:

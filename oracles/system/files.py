@@ -95,13 +95,13 @@ def read(path: Path) -> Content | None:
     return None if data is None else decode(data)
 
 
-def head(path: Path, size: int) -> bytes | None:
+def head(path: Path, most: int) -> bytes | None:
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         with open(path, "rb", opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise UnreadableError("it is not a regular file")
-            return file.read(size)
+            return file.read(most)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -120,6 +120,13 @@ def text_or_empty(path: Path) -> str:
     except UnreadableError:
         return ""
     return content.text if content else ""
+
+
+def size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
 
 
 def stamp(path: Path, *, settled: bool = False) -> str:

@@ -42,9 +42,13 @@ class Model:
         self.steps = list(steps)
         self.heard = []
         """What reached the model after each of its steps."""
-        self.opening = ""
-        """What it was told before its first step."""
+        self.openings = []
+        """What the agent, and then each subagent, was told before its first step."""
         self._answered = 0
+
+    @property
+    def opening(self):
+        return self.openings[0]
 
     def answer(self, request):
         # The client also asks for such things as a title, with no tools on offer.
@@ -55,7 +59,7 @@ class Model:
         if own:
             self.heard.append("\n".join(_strings(messages[own[-1] + 1 :])))
         else:
-            self.opening = "\n".join(_strings([request.get("system"), messages]))
+            self.openings.append("\n".join(_strings([request.get("system"), messages])))
         self._answered += 1
         return self.steps[self._answered - 1] if self._answered <= len(self.steps) else "Done."
 

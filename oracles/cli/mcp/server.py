@@ -4,14 +4,14 @@ from importlib.metadata import version
 
 from mcp.server.mcpserver import MCPServer
 
-from oracles.cli.mcp import language_servers, memory
+from oracles.cli.mcp import language_servers, memory, vault
 
-_SUBJECTS = (memory, language_servers)
+_SUBJECTS = (memory, vault, language_servers)
 """Each has `INSTRUCTIONS`, which every agent session pays for, and `register`."""
 
 
 def build() -> MCPServer:
-    instructions = "\n".join(subject.INSTRUCTIONS for subject in _SUBJECTS)
+    instructions = "\n".join(filter(None, (subject.INSTRUCTIONS for subject in _SUBJECTS)))
     server = MCPServer(
         "oracles", instructions=instructions, version=version("oracles"), log_level="WARNING"
     )

@@ -1,15 +1,20 @@
-"""`oracles memory init`, `note`, `sort` and `accept`."""
+"""`oracles memory init`, `note`, `sort`, `accept` and `stats`."""
 
+import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from oracles.cli.memory.search import Format
 from oracles.cli.opening import opened
 from oracles.core.errors import OraclesError
+from oracles.memory.audit import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
+from oracles.report.audit import audited
 from oracles.report.lines import plain
 
 
@@ -64,3 +69,10 @@ def accept(
         if not names:
             lines = (plain(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
             print("\n".join(lines) or "No draft is waiting.")
+
+
+def stats(output: Annotated[Format, typer.Option("--format")] = Format.TEXT) -> None:
+    """Show the memory's sizes and types, and what in it waits for someone."""
+    with opened(Path.cwd()) as project:
+        found = audit(project.library, project.env)
+    print(json.dumps(asdict(found), indent=2) if output is Format.JSON else audited(found))

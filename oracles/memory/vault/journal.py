@@ -43,8 +43,7 @@ def write(entry: Entry, vault: Vault) -> None:
 def last_words(vault: Vault) -> str:
     """The first closing message of the latest agent session: later ones often answer a hook."""
     names = sorted((vault.folder / _FOLDER).glob("*.md"))
-    latest = vault.library.read(vault.library.name(names[-1])) if names else None
-    messages = _messages(latest) if latest else []
+    messages = _messages(vault.read(names[-1])) if names else []
     return " ".join(line.removeprefix(">") for line in "".join(messages[:1]).split("\n"))
 
 

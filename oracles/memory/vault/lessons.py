@@ -59,8 +59,8 @@ def recall(paths: Iterable[str], vault: Vault) -> None:
     """Dates those of `paths` that are a machine's lessons. No answer fails for want of that."""
     today = date.today()
     for path in paths:
-        is_inside = (vault.library.root / path).is_relative_to(vault.folder / FOLDER)
-        lesson = vault.library.read(path) if is_inside else None
+        file = vault.library.root / path
+        lesson = vault.read(file) if file.is_relative_to(vault.folder / FOLDER) else None
         if lesson and _is_machines(lesson) and lesson.front.text("recalled") != str(today):
             with contextlib.suppress(OraclesError):
                 vault.update(path, lambda old: fields.changed(old, {"recalled": today}))

@@ -13,13 +13,15 @@ from oracles.memory import creation
 from oracles.memory.document import Document, is_markdown
 from oracles.memory.library import Library, walk
 from oracles.state import locks
-from oracles.state.cache import digest
+from oracles.state.cache import Cache, digest
 from oracles.system import files
 from oracles.system.deadline import Deadline
 
 _MARK = ".oracles-vault.json"
 _FORMAT = 1
 _LOCK_SECONDS = 10
+
+_known: Cache[Document] = Cache(2_000_000, lambda each: 200 + len(each.text))
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,18 @@ class Vault:
         return self.library.vault
 
     def documents(self, folder: str) -> list[Document]:
-        """Those with a frontmatter, in the order of their names."""
-        paths = filter(is_markdown, map(self.library.name, walk(self.folder / folder)))
-        return list(filter(None, map(self.library.read, paths)))
+        """In the order of their names."""
+        return [self.read(file) for file in walk(self.folder / folder) if is_markdown(file.name)]
+
+    def read(self, file: Path) -> Document:
+        """One that cannot be read, or that leads out of the vault, is empty."""
+        path, stamp = self.library.name(file), files.stamp(file, settled=True)
+
+        def load() -> Document:
+            return Document(path, files.text_or_empty(file) if self._holds(file) else "")
+
+        # Every Stop reads all the notes, and their YAML is slow to parse.
+        return _known.get(digest(str(file), path, stamp), load, Deadline()) if stamp else load()
 
     def add(self, name: str, text: str) -> str:
         """Under `name`, or the first free one like it. Returns its path."""
@@ -48,7 +59,7 @@ class Vault:
         """A file that is not there is an empty document. Of two writers, each sees the other's."""
         file = self._inside(self.library.root / path)
         with self._locked():
-            old = self._read(file)
+            old = self._content(file)
             text = revise(Document(self.library.name(file), old.text if old else ""))
             if old is None:
                 creation.create(file, text)
@@ -68,12 +79,15 @@ class Vault:
                 raise OraclesError(f"{path} could not be moved: {error.strerror}") from error
         return self.library.name(target)
 
+    def _holds(self, file: Path) -> bool:
+        return Path(os.path.realpath(file)).is_relative_to(self.folder)
+
     def _inside(self, file: Path) -> Path:
-        if not Path(os.path.realpath(file)).is_relative_to(self.folder):
+        if not self._holds(file):
             raise OraclesError(f"{file} leads out of the vault, so it was not written")
         return file
 
-    def _read(self, file: Path) -> files.Content | None:
+    def _content(self, file: Path) -> files.Content | None:
         try:
             return files.read(file)
         except files.UnreadableError as error:
