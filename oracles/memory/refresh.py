@@ -68,17 +68,10 @@ def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refr
     if allowed != text:
         result.restored[path] = None if data is None else _keep(data, aside, path)
     # Line ends and the encoding are the person's too.
-    wanted = old.data if allowed == old.text else _encoded(allowed, old)
+    wanted = old.data if allowed == old.text else old.encode_or_widen(allowed)
     if wanted != data:
         files.make_parents(file)
         files.replace(file, wanted, expected=data)
-
-
-def _encoded(text: str, like: files.Content) -> bytes:
-    try:
-        return like.encode(text)
-    except UnicodeEncodeError:
-        return text.encode()
 
 
 def _keep(data: bytes, aside: Path, path: str) -> Path:

@@ -21,7 +21,7 @@ def rules(path: str, unseen: Sequence[Document]) -> str:
         f"oracles: {plain(path)} was not written yet, so that these rules can shape it. "
         "Apply them and write it again; that will go through."
     )
-    return opening + _texts(unseen, "", MOST_FOR_RULES - len(opening))
+    return opening + texts(unseen, "", MOST_FOR_RULES - len(opening))
 
 
 def documents(unseen: Sequence[Document], prefix: str) -> str:
@@ -33,7 +33,7 @@ def documents(unseen: Sequence[Document], prefix: str) -> str:
     if rest := titles[_MOST_TITLES:]:
         text += f"\n- and {len(rest)} more; `oracles memory search` finds them"
     guides = [each for each in unseen if each.role is Role.MODULE]
-    return text + _texts(guides, prefix, MOST_FOR_A_MODULE - len(text))
+    return text + texts(guides, prefix, MOST_FOR_A_MODULE - len(text))
 
 
 def shortened(text: str, room: int, ending: str = "…") -> str:
@@ -53,13 +53,13 @@ def _title(document: Document, prefix: str) -> str:
     return f"{', '.join([document.type, *flags])}: {title} ({plain(path)})"
 
 
-def _texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
+def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
     """The short ones whole, and what room they leave shared out among the others."""
-    texts = {}
+    shown = {}
     for left, document in enumerate(sorted(unseen, key=lambda each: len(each.body)), -len(unseen)):
         heading = f"\n\n{plain(prefix + document.path)}:\n"
         body = shortened(document.body, max(0, room // -left - len(heading)), "… read the rest.")
         if len(heading + body) <= room:
-            texts[document.path] = heading + body
+            shown[document.path] = heading + body
             room -= len(heading + body)
-    return "".join(texts.get(each.path, "") for each in unseen)
+    return "".join(shown.get(each.path, "") for each in unseen)

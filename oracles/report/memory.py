@@ -12,7 +12,7 @@ _MOST_NOTES = 8
 def for_subagent(excerpts: Sequence[Document]) -> str:
     opening = "oracles: these notes of the project are meant for you."
     room = guidance.MOST_FOR_RULES - len(opening)
-    return opening + guidance._texts(excerpts, "", room) if excerpts else ""
+    return opening + guidance.texts(excerpts, "", room) if excerpts else ""
 
 
 def to_sort(notes: Mapping[str, str]) -> str:
