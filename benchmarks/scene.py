@@ -1,0 +1,76 @@
+"""The projects that the edit benchmarks work in, and a clean edit of one of their files."""
+
+import itertools
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+from oracles.host.stand_in import StandIn
+from tests import tools
+from tests.sandbox import BIN, CHECKOUT
+
+LINTERS = ("ruff check", "ruff format --check", "ast-grep scan")
+
+
+def python_project(box):
+    """The standard library's `shlex.py`, formatted, under a config that it has debt against."""
+    del box.env["ORACLES_BUDGET_MS"]
+    box.env["PATH"] = os.pathsep.join([str(BIN), box.env["PATH"]])
+    hooks = [
+        {"id": f"h{n}", "name": entry, "entry": entry, "language": "system", "types": ["python"]}
+        for n, entry in enumerate(LINTERS)
+    ]
+    box.put(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": hooks}]}))
+    box.put("ruff.toml", 'line-length = 100\nlint.select = ["B", "E", "F", "N", "SIM", "UP"]\n')
+    box.put("sgconfig.yml", "ruleDirs: [rules]\n")
+    shutil.copytree(CHECKOUT / "rules/rules", box.root / "rules")
+    box.put(".gitignore", ".ruff_cache\n")
+    add_module(box, "lexer.py")
+
+
+def add_module(box, path, copies=1):
+    box.put(path, Path(shlex.__file__).read_text() * copies + "\nROUND = 0\n")
+    box.run("ruff", "format", "--no-cache", path, check=True)
+    box.commit()
+
+
+def typescript_project(box):
+    """zod's third version, under biome and TypeScript's own language server."""
+    del box.env["ORACLES_BUDGET_MS"]
+    tools.provide(box, "biome", "tsc")
+    source = tools.package("zod") / "src/v3"
+    shutil.copytree(source, box.root / "src", ignore=shutil.ignore_patterns("tests", "benchmarks"))
+    box.put("src/ZodError.ts", box.read("src/ZodError.ts") + "\nexport const ROUND = 0;\n")
+    box.put("package.json", '{"type": "module"}\n')
+    box.put("biome.json", "{}\n")
+    box.put("tsconfig.json", '{"compilerOptions": {"strict": true, "noEmit": true}}\n')
+    box.run(tools.find("biome"), "format", "--write", "src", check=True)
+    box.commit()
+
+
+def describe(box, path):
+    debt = box.check("--all", "--tempo=edit", path)["findings"]
+    return f"{path}: {len(box.read(path).splitlines())} lines, {len(debt)} old findings"
+
+
+def our_hook(box):
+    """Through a shell, as the host runs it."""
+    command = ["/bin/sh", "-c", shlex.quote(str(BIN / "oracles-hook"))]
+    return StandIn.running(command, box.root, box.env)
+
+
+def editing(agent, path):
+    """Each call makes an edit that leaves a new text, and returns the seconds in its hooks."""
+    rounds = itertools.count(int((agent.cwd / path).read_text().split()[-1].rstrip(";")))
+
+    def edit():
+        number = next(rounds)
+        heard = agent.edit(path, f"ROUND = {number}", f"ROUND = {number + 1}")
+        assert not heard.agent, heard
+        if heard.person:
+            print(f"Edit {number} was not checked in full: {heard.person}")
+        return heard.seconds
+
+    return edit
