@@ -36,7 +36,9 @@ def cold_starts(box):
             time.sleep(0.05)
     percentiles = statistics.quantiles(times, n=100, method="inclusive")
     print(f"\n{len(times)} edits, {STOPS} of them with no daemon")
-    print(f"median {percentiles[49]:.0f} ms, p99 {percentiles[98]:.0f} ms, most {max(times):.0f} ms")
+    print(
+        f"median {percentiles[49]:.0f} ms, p99 {percentiles[98]:.0f} ms, most {max(times):.0f} ms"
+    )
 
 
 def main():
