@@ -12,6 +12,8 @@ from oracles.memory.index.reading import Entry
 from oracles.memory.outline import Section, without_comments
 from oracles.memory.types import Type
 
+SUMMARY_KEYS = ("description", "summary")
+
 _DEEPEST = 3
 _LONGEST = 4000
 _OPENER = re.compile(r"[\s>|*+`\[(_-]*+(?:\d+[.)] )?[\s*`\[_]*+([\w.-]++)[\])*`_]*+(.*)")
@@ -44,7 +46,12 @@ def split(entry: Entry) -> list[Chunk]:
     document = entry.document
     sections = [each for each in document.outline.sections if each.level <= _DEEPEST]
     ends = [*(each.start for each in sections), len(document.lines)]
-    found = list(_parts(entry.title, "", document.lines, document.front.length, ends[0]))
+    found = [
+        Chunk(entry.title, "", document.front.lines.get(key, 1) - 1, summary[:_LONGEST])
+        for key in SUMMARY_KEYS
+        if (summary := " ".join(document.front.text(key).split()))
+    ][:1]
+    found += _parts(entry.title, "", document.lines, document.front.length, ends[0])
     above: list[Section] = []
     for section, end in zip(sections, ends[1:], strict=True):
         above = [*(each for each in above if each.level < section.level), section]

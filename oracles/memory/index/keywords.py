@@ -22,6 +22,7 @@ class Query:
     identifiers: tuple[str, ...]
     is_only_codes: bool
     """Then a document on a similar subject is no answer."""
+    is_look_up: bool
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def parse(text: str, languages: list[Language]) -> Query:
     return Query(
         tuple(dict.fromkeys(terms))[:_MOST_TERMS],
         tuple(dict.fromkeys(map(words.whole, named)))[:_MOST_TERMS],
-        len(codes) == len(tokens),
+        is_only_codes=len(codes) == len(tokens),
+        is_look_up=len(tokens) <= 2,
     )
 
 

@@ -19,13 +19,13 @@ _CLOCK_SECONDS = 2
 
 def stamps(library: Library) -> dict[str, int]:
     """Each file by its name in the library, with a number that changes whenever it does."""
-    names = {*_projects(library), *_under(library.vault, SUFFIXES, library)}
+    names = [*_projects(library), *_under(library.vault, SUFFIXES, library)]
     for folder in source_folders(library):
-        names.update(_under(folder, _SOURCE_SUFFIXES, library))
+        names += _under(folder, _SOURCE_SUFFIXES, library)
 
     found = {}
     root, settled = f"{library.root}/", time.time() - _CLOCK_SECONDS
-    for name in names:
+    for name in dict.fromkeys(names):
         try:
             status = os.lstat(name if name[0] == "/" else root + name)
         except (FileNotFoundError, NotADirectoryError):

@@ -20,6 +20,10 @@ _WEIGHTS = {
 }
 """By flag or type."""
 
+_MEANING = 2 / 3
+_MEANING_IN_A_LOOK_UP = 1 / 3
+"""Its share of the score. Whoever types a word or two wants the documents that have them."""
+
 _AUTHORITIES = ("spec", "decision")
 _SAME_SUBJECT = 0.25
 """A document with this share of a journal's keyword score is taken to be on its subject."""
@@ -43,7 +47,7 @@ def rank(
     defining = keywords.defining(db, query.identifiers)
     citing = keywords.citing(db, query.identifiers)
     worded = keywords.matches(db, query, type_, defining, limit)
-    found = _fused(worded, near, limit)
+    found = _fused(worded, near, _MEANING_IN_A_LOOK_UP if query.is_look_up else _MEANING, limit)
     rows = db.execute(
         """SELECT * FROM documents
         WHERE id IN (SELECT value FROM json_each(:ids)) AND (:type IS NULL OR type = :type)""",
@@ -66,7 +70,7 @@ def rank(
 
 
 def _fused(
-    worded: Mapping[int, Match], near: Mapping[int, Match], limit: int
+    worded: Mapping[int, Match], near: Mapping[int, Match], share: float, limit: int
 ) -> Mapping[int, Match]:
     if not near:
         return worded
@@ -77,7 +81,7 @@ def _fused(
         meaning = near.get(document) or worded[document]
         words = worded.get(document, Match(0, meaning.chunk))
         surer = words if words.score * 2 >= meaning.score else meaning
-        if score := (words.score + meaning.score) / 2:
+        if score := (1 - share) * words.score + share * meaning.score:
             fused[document] = Match(score, surer.chunk)
     return fused
 

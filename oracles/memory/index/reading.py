@@ -1,21 +1,41 @@
 """From a file to its documents, masked before anything else sees them."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from oracles.leaks import personal, secrets
 from oracles.leaks.mask import MASK
 from oracles.leaks.ranges import merged
+from oracles.memory import outline
 from oracles.memory.document import Document, is_markdown
 from oracles.memory.index.listing import RECORD_SUFFIXES
 from oracles.memory.outline import Outline
 from oracles.system import files
 
 _MOST_RECORD_BYTES = 50_000_000
+_UNDERLINE = re.compile(r" {0,3}(?:=++|-++)\s*+$")
+_STRUCTURE = re.compile(
+    rf"^ {{0,3}}#|^{_UNDERLINE.pattern}|```|~~~|<!--|-->|</?(?:pre|script|style)\b"
+)
 _KEY_FIELDS = ("key", "id", "identifier", "number")
 _TITLE_FIELDS = ("title", "summary", "subject", "name")
+
+
+class Markdown(Document):
+    """The parser sees only the lines that decide where headings are, which is far quicker."""
+
+    @cached_property
+    def outline(self) -> Outline:
+        pairs = zip(self.lines, [*self.lines[1:], ""], strict=True)
+        lines = [
+            line if _STRUCTURE.search(line) or _UNDERLINE.match(following) else ""
+            for line, following in pairs
+        ]
+        return outline.read(lines, self.front.length)
 
 
 class PlainText(Document):
@@ -51,7 +71,7 @@ def text_of(file: Path) -> str:
 def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
     """With what was wrong, if some had to be skipped."""
     if not name.lower().endswith(RECORD_SUFFIXES):
-        document = (Document if is_markdown(name) else PlainText)(name, _masked(text))
+        document = (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
         return [Entry(document, _encodable(document.title))], None
 
     lines = [(at, line) for at, line in enumerate(text.split("\n"), start=1) if line.strip()]

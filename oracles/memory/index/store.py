@@ -13,7 +13,7 @@ from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
-_FILE_NAME = "memory-2.sqlite"
+_FILE_NAME = "memory-3.sqlite"
 """Numbered with the schema, and with how text becomes terms and is masked."""
 
 _SCHEMA = """
@@ -32,7 +32,7 @@ CREATE TABLE definitions (
 );
 CREATE TABLE vectors (model TEXT, hash TEXT, windows BLOB, PRIMARY KEY (model, hash));
 CREATE TABLE failures (model TEXT PRIMARY KEY, reason TEXT);
-CREATE TABLE version AS SELECT hex(randomblob(16)) AS token;
+CREATE TABLE version AS SELECT hex(randomblob(16)) AS token, '' AS listed;
 CREATE INDEX documents_by_path ON documents (path);
 CREATE INDEX documents_by_language ON documents (language);
 CREATE INDEX documents_by_type ON documents (type);
@@ -74,7 +74,7 @@ def version(db: sqlite3.Connection) -> str:
 
 
 def mark_changed(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE version SET token = hex(randomblob(16))")
+    db.execute("UPDATE version SET token = hex(randomblob(16)), listed = ''")
 
 
 def verify(db: sqlite3.Connection) -> None:

@@ -18,7 +18,9 @@ T = TypeVar("T")
 
 JOURNAL = "journal"
 
-_UNSEARCHED_KEYS = frozenset({"title", "type", "status", "owner", "expires", "layout"})
+_UNSEARCHED_KEYS = frozenset(
+    {"title", "type", "status", "owner", "expires", "layout", *chunks.SUMMARY_KEYS}
+)
 
 
 def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Connection], T]) -> T:
@@ -33,6 +35,10 @@ def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Conn
 
 def _synchronise(db: sqlite3.Connection, library: Library) -> None:
     now = listing.stamps(library)
+    listed = digest(repr(now))
+    is_as_last_time = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
+    if is_as_last_time and listing.UNSETTLED not in now.values():
+        return
     known = {
         os.fsdecode(path): stamp for path, stamp in db.execute("SELECT path, stamp FROM files")
     }
@@ -40,6 +46,7 @@ def _synchronise(db: sqlite3.Connection, library: Library) -> None:
         _forget(db, os.fsencode(name))
     for name in sorted(n for n, at in now.items() if at == listing.UNSETTLED or at != known.get(n)):
         _read(db, name, now[name], library)
+    db.execute("UPDATE version SET listed = ?", (listed,))
 
 
 def _forget(db: sqlite3.Connection, path: bytes) -> None:
@@ -81,11 +88,14 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
         return " ".join(words.terms(text, language))
 
     title = terms(entry.title if entry.record else f"{entry.title} {_place(document)}")
+    summary = terms(" ".join(map(document.front.text, chunks.SUMMARY_KEYS)))
     bodies = [terms(part.text) for part in parts]
     bodies[0] += f" {terms(_labels(document))}"
     headings = terms(" ".join(dict.fromkeys(part.heading for part in parts if part.trail)))
     fill = "INSERT INTO {} (rowid, title, headings, body) VALUES (?, ?, ?, ?)"
-    db.execute(fill.format("document_terms"), (owner, title, headings, " ".join(bodies)))
+    db.execute(
+        fill.format("document_terms"), (owner, f"{title} {summary}", headings, " ".join(bodies))
+    )
     ids = []
     for part, body in zip(parts, bodies, strict=True):
         hashed = digest(entry.title, part.trail, part.text)

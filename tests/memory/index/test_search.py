@@ -100,6 +100,17 @@ def test_crlf_and_a_bom_change_nothing(box, encoding):
     assert ask(box, "when is a supplier paid").hits == clean
 
 
+def test_a_chunk_ends_at_a_real_heading_down_to_h3(box):
+    lines = ["Zoo", "===", "## Mammals", "### Horses", "- ```sh", "  # a comment", "  ```"]
+    lines += ["```", "## code", "```", "#### Striped", "Zebras.", "", "Birds", "-----", "Owls."]
+    box.put("zoo.md", "\n".join(lines))
+    hits = [ask(box, word).hits[0] for word in ("zebra", "owl")]
+    assert [(hit.title, hit.heading, hit.line) for hit in hits] == [
+        ("Zoo", "Horses", 12),
+        ("Zoo", "Birds", 16),
+    ]
+
+
 def test_a_snippet_comes_from_deep_inside_a_long_text(box):
     box.put("long.md", "Nothing to see here.\n" * 900 + "pad " * 300 + "zebra crossing\n")
     (hit,) = ask(box, "zebra").hits
