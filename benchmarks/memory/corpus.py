@@ -55,11 +55,15 @@ def rules():
     }, pages
 
 
-def questions(language, set_):
-    """Each with the names of the documents that answer it. They are model-labelled."""
+def questions(language):
+    """By set, each question with the names of the documents that answer it. Model-labelled."""
+    sets = {}
     with open(Path(__file__).with_name("questions.csv"), encoding="utf-8") as file:
-        rows = [r for r in csv.DictReader(file) if (r["language"], r["set"]) == (language, set_)]
-    return [(row["question"], row["documents"].split()) for row in rows]
+        for row in csv.DictReader(file):
+            if row["language"] == language:
+                asked = sets.setdefault(f"{row['wording']}, {row['set']}", [])
+                asked.append((row["question"], row["documents"].split()))
+    return sets
 
 
 def _as_markdown(text):

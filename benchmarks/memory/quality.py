@@ -24,8 +24,8 @@ def report(french_model):
                 if notice := box.oracles("memory", "reindex", env=hub_variables()).stderr.strip():
                     print(f"| {about} | not run: {notice} |")
                     continue
-                for set_ in ("tuning", "held out"):
-                    _row(box, about, set_, corpus.questions(language, set_))
+                for set_, asked in corpus.questions(language).items():
+                    _row(box, about, set_, asked)
 
     documents, pages = corpus.rules()
     with sandbox() as box:

@@ -2,13 +2,14 @@
 
 import itertools
 import statistics
+import subprocess
 import sys
 import time
 
 from benchmarks.memory import corpus
 from benchmarks.timing import timed
 from tests.memories import KEYWORDS_ONLY, conversing, hub_variables
-from tests.sandbox import sandbox
+from tests.sandbox import BIN, sandbox
 
 _FIRST_INDEX = """
 import os, pathlib, time
@@ -25,24 +26,28 @@ def report():
     # Every page describes code, so that each hit is checked against the history.
     pages = [text.replace("---\n", "---\npaths: [src/**]\n", 1) for text in manual.values()]
     pages += rules.values()
-    questions = [question for question, _ in corpus.questions("en", "held out")]
+    questions = [question for question, _ in corpus.questions("en")["distant, held out"]]
     print("\n| Documents | What | median | slowest |\n|---|---|--:|--:|")
-    for count, hybrid in ((120, True), (10_000, False)):
+    for count, rounds in ((120, 5), (10_000, 1)):
         texts = list(itertools.islice(itertools.cycle(pages), count))
         about = f"{count} ({sum(map(len, texts)) / 1e6:.1f} MB)"
         with sandbox() as box:
             box.personal(KEYWORDS_ONLY)
             box.commit({f"docs/{at // 100}/{at}.md": text for at, text in enumerate(texts)})
             box.commit({"src/a.py": ""})
-            _row(about, "first index", [_first_index(box) for _ in range(5 if hybrid else 1)])
+            _row(about, "first index", [_first_index(box) for _ in range(rounds)])
             _searches(box, about, "keyword", questions)
-            if hybrid:
-                box.personal("")
-                box.env |= hub_variables()
-                _row(
-                    about, "download and vectors", [timed(lambda: box.oracles("memory", "reindex"))]
-                )
-                _searches(box, about, "hybrid", questions)
+            box.personal("")
+            _row(about, "download and vectors", [_vectors(box)])
+            _searches(box, about, "hybrid", questions)
+
+
+def _vectors(box):
+    command, env = [BIN / "oracles", "memory", "reindex"], box.env | hub_variables()
+    # Not `box.run`, whose patience is a test's.
+    return timed(
+        lambda: subprocess.run(command, cwd=box.root, env=env, check=True, capture_output=True)
+    )
 
 
 def _first_index(box):
