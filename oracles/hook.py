@@ -59,6 +59,7 @@ def _work_alone(fields: _Fields) -> _Answer:
         signal.signal(ending, lambda *_: request.abandoned.set())
     try:
         reply = handle(request)
+        reply.record()
     finally:
         process.kill_all()
         # Started last, so that its imports do not compete with this call for the budget.

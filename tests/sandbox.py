@@ -97,6 +97,7 @@ class Sandbox:
 
         def hook(payload, args):
             reply = handle(Request(list(args), str(self.root), self.env, payload, time.monotonic()))
+            reply.record()
             assert reply.status == 0 or b'"Stop"' in payload
             return reply
 

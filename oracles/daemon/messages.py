@@ -24,6 +24,8 @@ class Reply:
     status: int = 0
     afterwards: Callable[[], None] | None = None
     """Work for the daemon once the hook has its answer. Without a daemon it is left undone."""
+    record: Callable[[], None] = lambda: None
+    """Bookkeeping that comes before that, and is done without a daemon too. It never raises."""
 
 
 Handler = Callable[[Request], Reply]

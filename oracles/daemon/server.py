@@ -90,6 +90,7 @@ class Server:
                     )
                     return
                 reply = self._answer(connection, self._handlers[kind], Request(*fields))
+            reply.record()
             if reply.afterwards:
                 reply.afterwards()
 

@@ -11,6 +11,7 @@ from oracles.host import (
     path_rules,
     payload,
     prompt,
+    recording,
     session_start,
     stop,
     tool_use,
@@ -45,7 +46,8 @@ def handle(request: Request) -> Reply:
         with closing(Ledger(parsed.session, request.env)) as ledger:
             call = Call(request, parsed, ledger)
             answer = _answer(call)
-            return reply(parsed.event, answer, _for_the_person(answer, call))
+            replied = reply(parsed.event, answer, _for_the_person(answer, call))
+        return recording.added_to(replied, call)
     except Exception as error:
         return reply("", Answer(), [_apology(error, request)])
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from oracles.state import events
 from oracles.state.cache import digest
 from oracles.state.database import Database
 from oracles.system import folders
@@ -31,6 +32,7 @@ def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
 def prune(database: Database, env: Mapping[str, str]) -> None:
     """Forgets what is over a week old or gone from the disk, then the oldest past each cap."""
     database.write(_prune_ledger)
+    events.prune(env)
     with contextlib.suppress(OSError):
         for number, (age, folder) in enumerate(_newest_first(folders.cache(env) / "trees")):
             crowded = number >= _MOST_TREES and age > _IN_USE_SECONDS
