@@ -2,12 +2,14 @@
 
 import os
 import sys
+from datetime import date
 
 import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from oracles.engine import workspace
 from oracles.memory.index.search import search
+from oracles.memory.vault import store
 from tests.sandbox import BIN
 
 PURCHASING = """\
@@ -33,6 +35,7 @@ DOCUMENTS = {
     "docs/holidays.md": "# Holidays\n\nEmployees have five weeks of leave in a year.\n",
 }
 KEYWORDS_ONLY = '[memory]\nmodel = "off"\n'
+RECALLED = f"recalled: {date.today()}"
 
 
 def hub_variables():
@@ -44,6 +47,13 @@ def hub_variables():
 def library(box):
     """As an agent sees it."""
     return workspace.open_project(box.root, box.root, box.env, needs_trust=True).library
+
+
+def with_lesson(box, text, name="a", owner="machine"):
+    if not store.find(library(box), box.env):
+        store.initialise(library(box))
+    front = f"---\ntype: lesson\nowner: {owner}\ncreated: 2020-01-01\n---\n"
+    return box.put(f".oracles/memory/lessons/{name}.md", f"{front}{text}\n")
 
 
 def ask(box, query, **options):

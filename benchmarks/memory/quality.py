@@ -4,7 +4,7 @@ import statistics
 from pathlib import Path
 
 from benchmarks.memory import corpus
-from oracles.memory.index.search import render
+from oracles.report.hits import listed
 from tests.memories import KEYWORDS_ONLY, ask, hub_variables
 from tests.sandbox import sandbox
 
@@ -44,7 +44,7 @@ def _row(box, about, set_, questions):
         )
         for n in (1, 3)
     ]
-    size = statistics.mean(len("\n".join(map(render, hits))) for hits, _ in answers)
+    size = statistics.mean(len(listed(hits)) for hits, _ in answers)
     print(
         f"| {about} | {len(questions)} {set_} | {top[0]:.1%} | {top[1]:.1%} | {size:.0f} |",
         flush=True,

@@ -2,13 +2,16 @@
 
 import json
 
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, conversing
+from tests.memories import DOCUMENTS, KEYWORDS_ONLY, RECALLED, conversing, with_lesson
 
 
 def test_the_command_prints_hits_as_text_and_as_json(box):
-    box.commit(DOCUMENTS | {"oracles.toml": KEYWORDS_ONLY, "git.md": "Never pass --no-verify.\n"})
-    text = box.oracles("memory", "search", "--no-verify")
-    assert (text.stdout, text.stderr) == ("git.md:1 git\n  Never pass --no-verify.\n", "")
+    box.commit(DOCUMENTS | {"oracles.toml": KEYWORDS_ONLY, "git.md": "No --no-verify\x1b[2J"})
+    lesson = with_lesson(box, "Pay suppliers on Fridays.")
+    text = box.oracles("memory", "search", "fridays", "--no-verify")
+    assert "git.md:1 git\n  No --no-verify\\x1b[2J\n" in text.stdout
+    assert text.stderr == "oracles: --no-verify is no option here, so it was searched for\n"
+    assert RECALLED in lesson.read_text()
 
     ended = box.oracles("memory", "search", "suppliers paid", "--format=json", "--type=spec")
     (hit,) = json.loads(ended.stdout)["hits"]
@@ -19,8 +22,11 @@ def test_the_command_prints_hits_as_text_and_as_json(box):
 def test_the_tools_search_read_list_and_reindex(box):
     box.put(box.folder / "exports/a.txt", "Managers approve everything.")
     box.commit(DOCUMENTS | {"oracles.toml": KEYWORDS_ONLY + 'sources = ["../exports"]\n'})
+    found_lesson, read_lesson = with_lesson(box, "Zebras."), with_lesson(box, "Owls.", "b")
 
     async def converse(call):
+        await call("search_memory", query="zebra")
+        await call("get_memory", path="lessons/b.md")
         return [
             await call("search_memory", query="who approves an order?"),
             await call("get_memory", path="docs/shipping.md", section="carriers"),
@@ -38,4 +44,6 @@ def test_the_tools_search_read_list_and_reindex(box):
     assert outside[0]
     assert "no document of the project" in outside[1]
     assert listed[1].startswith("docs/purchasing.md Purchasing [spec]\n")
-    assert "Documents: 4." in rebuilt[1]
+    assert "Documents: 6." in rebuilt[1]
+    assert RECALLED in found_lesson.read_text()
+    assert RECALLED in read_lesson.read_text()

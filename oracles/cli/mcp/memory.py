@@ -14,7 +14,10 @@ from oracles.checks.project import Project
 from oracles.core.errors import OraclesError
 from oracles.engine import workspace
 from oracles.leaks.mask import mask
-from oracles.memory.index import catalogue, excerpts, search, upkeep
+from oracles.memory import lookup
+from oracles.memory.index import catalogue, search, upkeep
+from oracles.report import hits
+from oracles.report.lines import plain
 
 INSTRUCTIONS = (
     "The project's specs, decisions and notes are searchable: call search_memory before you read "
@@ -34,10 +37,9 @@ def search_memory(
     """Search the project's documents. The best hit may still be no answer: read it to know."""
 
     def work(project: Project) -> str:
-        answer = search.search(project.library, project.env, query, type, limit, stays=True)
-        hits = list(map(search.render, answer.hits)) or ["No document matches."]
+        answer = lookup.search(project.library, project.env, query, type, limit, stays=True)
         language = [f"The documents are in {answer.language}."] if answer.language else []
-        return "\n".join([*hits, *language, *answer.notices])
+        return "\n".join([hits.listed(answer.hits), *language, *map(plain, answer.notices)])
 
     return answered(work)
 
@@ -48,7 +50,7 @@ def get_memory(
     line: Annotated[int, Field(ge=0, description="Where to start; of JSON lines, which one")] = 0,
 ) -> str:
     """Read a document, or one section of it."""
-    return answered(lambda project: excerpts.read(project.library, path, section, line))
+    return answered(lambda project: lookup.read(project.library, project.env, path, section, line))
 
 
 def list_memories(
@@ -60,7 +62,8 @@ def list_memories(
 
     def work(project: Project) -> str:
         cards = catalogue.cards(project.library, project.env, type)
-        lines = [each.line for each in cards if each.path.startswith(folder.removeprefix("./"))]
+        start = folder.removeprefix("./")
+        lines = [hits.card_line(each) for each in cards if each.path.startswith(start)]
         if lines[limit:]:
             lines[limit:] = [f"… and {len(lines) - limit} more; give a type or a folder"]
         return "\n".join(lines) or "There is no such document."
@@ -73,12 +76,13 @@ def reindex() -> str:
 
     def work(project: Project) -> str:
         summary, notices = upkeep.reindex(project.library, project.env)
-        return "\n".join([summary, *notices])
+        return "\n".join([summary, *map(plain, notices)])
 
     return answered(work)
 
 
 def register(server: MCPServer) -> None:
+    # Dating a lesson's use is no more a change than a file's time of access is.
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (search_memory, get_memory, list_memories, reindex):
         server.add_tool(tool, annotations=harmless, structured_output=False)

@@ -12,8 +12,11 @@ from typing import Annotated
 import typer
 
 from oracles.cli.opening import opened
+from oracles.memory import lookup
 from oracles.memory.index import meaning, upkeep
 from oracles.memory.index import search as searching
+from oracles.report import hits
+from oracles.report.lines import plain
 
 
 class Format(StrEnum):
@@ -31,12 +34,15 @@ def search(
 ) -> None:
     """Find the documents that answer a question, best first."""
     with opened(Path.cwd()) as project:
-        answer = searching.search(project.library, project.env, " ".join(query), type_, limit)
+        answer = lookup.search(project.library, project.env, " ".join(query), type_, limit)
+    # A query may hold `--no-verify`, so a mistyped option cannot be refused.
+    dashed = [word for word in query if word.startswith("--")] if query[1:] else []
+    _tell([f"{word} is no option here, so it was searched for" for word in dashed])
     _tell(answer.notices)
     if format_ is Format.JSON:
         print(json.dumps(asdict(answer), indent=2))
     else:
-        print("\n".join(map(searching.render, answer.hits)) or "No document matches.")
+        print(hits.listed(answer.hits))
 
 
 def reindex() -> None:
@@ -49,7 +55,7 @@ def reindex() -> None:
 
 def _tell(notices: list[str]) -> None:
     for notice in notices:
-        print(f"oracles: {notice}", file=sys.stderr)
+        print(f"oracles: {plain(notice)}", file=sys.stderr)
 
 
 @contextmanager

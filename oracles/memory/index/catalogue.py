@@ -28,12 +28,6 @@ class Card:
     """The globs of what it describes."""
     language: Language
 
-    @property
-    def line(self) -> str:
-        marks = ", ".join(filter(None, (self.type, *self.flags)))
-        place = f"{self.path}:{self.record}" if self.record else self.path
-        return f"{place} {self.title[:120]}" + (f" [{marks}]" if marks else "")
-
 
 def card(row: sqlite3.Row) -> Card:
     flags = [row["status"]] if row["status"] in _FLAGGED_STATES else []
@@ -66,7 +60,10 @@ def types(db: sqlite3.Connection) -> list[str]:
 def unreadable(db: sqlite3.Connection, library: Library) -> dict[str, str]:
     """What was skipped, and why."""
     rows = db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL")
-    closed = (f for f in listing.source_folders(library) if not os.access(f"{f}/.", os.R_OK))
+    # The default vault need not exist, but a folder that the config names should.
+    chosen = [library.vault] if library.settings.memory.vault.is_absolute() else []
+    folders = (*chosen, *listing.source_folders(library))
+    closed = (folder for folder in folders if not os.access(f"{folder}/.", os.R_OK))
     return {library.name(folder): "it is no folder that can be read" for folder in closed} | {
         os.fsdecode(path): problem for path, problem in rows
     }

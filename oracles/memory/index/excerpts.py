@@ -16,9 +16,8 @@ _LONGEST = 20_000
 _MOST_HEADINGS = 60
 
 
-def read(library: Library, path: str, section: str = "", line: int = 0) -> str:
-    """Masked. `line` picks a record of JSON lines, or where to start in any other file."""
-    name = _name(path, library)
+def read(library: Library, name: str, section: str = "", line: int = 0) -> str:
+    """Masked. `name` comes from `named`. `line` picks a record, or else where to start."""
     try:
         text = reading.text_of(library.root / name)
     except UnreadableError as error:
@@ -40,7 +39,7 @@ def read(library: Library, path: str, section: str = "", line: int = 0) -> str:
     return f"{shown}\n\n[Cut here. Ask for line {rest} to read on{_headings(document)}]"
 
 
-def _name(path: str, library: Library) -> str:
+def named(path: str, library: Library) -> str:
     """Only what a search could find can be read, whatever links and `..` the path goes through."""
     known = listing.stamps(library)
     for base in (library.root, library.vault):

@@ -61,7 +61,10 @@ def _projects(library: Library) -> list[str]:
 
 
 def _under(folder: Path, suffixes: tuple[str, ...], library: Library) -> Iterator[str]:
-    for parent, children, names in os.walk(folder):
+    errors: list[OSError] = []
+    for parent, children, names in os.walk(folder, onerror=errors.append):
         children[:] = [each for each in children if each[0] != "." and each != "node_modules"]
         prefix = f"{library.name(Path(parent))}/".removeprefix("./")
         yield from (prefix + n for n in names if n[0] != "." and n.lower().endswith(suffixes))
+    # A closed folder stands for its notes, so that it is named as unreadable.
+    yield from (library.name(Path(e.filename)) for e in errors if isinstance(e, PermissionError))

@@ -86,12 +86,6 @@ def search(
     return answer
 
 
-def render(hit: Hit) -> str:
-    marks = ", ".join(filter(None, (hit.type, *hit.flags)))
-    heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
-    return f"{hit.path}:{hit.line} {heading}{f' [{marks}]' * bool(marks)}\n  {hit.snippet}".rstrip()
-
-
 def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool) -> Hit:
     card = ranked.card
     chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()

@@ -19,7 +19,7 @@ T = TypeVar("T")
 JOURNAL = "journal"
 
 _UNSEARCHED_KEYS = frozenset(
-    {"title", "type", "status", "owner", "expires", "layout", *chunks.SUMMARY_KEYS}
+    {"title", "type", "status", "owner", "expires", "layout", "recalled", *chunks.SUMMARY_KEYS}
 )
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from oracles.core.errors import OraclesError
-from oracles.memory.index import excerpts
+from oracles.memory import lookup
 from tests.memories import DOCUMENTS, KEYWORDS_ONLY, ask, index_file, library, paths
 from tests.sandbox import github_token
 
@@ -18,8 +18,8 @@ def documents(box):
     box.commit(DOCUMENTS)
 
 
-def read(box, *what, **options):
-    return excerpts.read(library(box), *what, **options)
+def read(box, path, section="", line=0):
+    return lookup.read(library(box), box.env, path, section, line)
 
 
 def test_nothing_outside_the_documents_is_found_or_read(box):
@@ -101,6 +101,26 @@ def test_an_unreadable_note_is_named_and_the_rest_are_searched(box):
         "binary.md: skipped, as it is binary",
         "huge.md: skipped, as it is over the limit of 2 MB",
     ]
+
+
+def test_a_vault_that_is_not_where_the_config_says_is_named(box):
+    box.personal(KEYWORDS_ONLY + 'vault = "~/nowhere"\n')
+    assert ask(box, "lorry").notices == [
+        f"{box.home}/nowhere: skipped, as it is no folder that can be read"
+    ]
+
+
+def test_a_closed_folder_of_the_vault_is_named(box, monkeypatch):
+    closed, scandir = box.put(".oracles/memory/closed/a.md", "zebra").parent, os.scandir
+
+    # No mode keeps root out, and the tests may run as root.
+    def refusing(path):
+        if path == str(closed):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert ask(box, "zebra").notices[0].startswith(".oracles/memory/closed: skipped")
 
 
 def test_no_secret_is_in_a_hit_a_document_or_the_index(box):
