@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from dataclasses import astuple
-from datetime import datetime
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from oracles.checks.project import Project
+from oracles.core.errors import OraclesError
 from oracles.engine import workspace
 from oracles.host.call import Call
 from oracles.host.replies import Answer
@@ -17,25 +18,34 @@ from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.store import Vault
 from oracles.report import memory
 from oracles.report.lines import plain
-from oracles.state import dialogue, fates, given, keepsakes, log
+from oracles.state import dialogue, fates, given, hosts, keepsakes, log
 from oracles.system import git
 
 _LONGEST_SEARCHED = 100_000
+_RECORDS = ("notes", "journal", "stubs")
+"""A shell command seems to have changed these, if a hook writes there while it runs."""
+
+
+@dataclass
+class _Scope:
+    """What one journal covers."""
+
+    home: Vault
+    roots: list[Path] = field(default_factory=list)
+    vaults: dict[Path, Vault] = field(default_factory=dict)
+    """Where its notes may lie, by folder."""
 
 
 def at_start(project: Project, call: Call) -> Answer:
     try:
+        hosts.enter(call.payload.text("session_id"), call.request.env)
         vault = store.find(project.library, project.env)
-        return Answer(context=_brief(vault, call) if vault else "")
+        if vault is None:
+            return Answer()
+        lessons.archive_unused(vault)
+        return Answer(context=brief.compose(vault))
     except Exception as error:
         return _trouble(error, call)
-
-
-def _brief(vault: Vault, call: Call) -> str:
-    if call.payload.fields.get("source") in ("clear", "resume", "fork"):
-        keepsakes.keep("continued", [datetime.now().astimezone().isoformat()], call.ledger)
-    lessons.archive_unused(vault)
-    return brief.compose(vault)
 
 
 def at_prompt(call: Call) -> None:
@@ -50,8 +60,10 @@ def at_subagent_start(call: Call) -> Answer:
         return Answer()
     project = call.project(call.payload.cwd)
     excerpts = audiences.excerpts(agent, audiences.addressed(project.library))
-    if excerpts and (vault := store.find(project.library, project.env)):
-        lessons.recall((each.path for each in excerpts), vault)
+    # SessionStart and Stop tell of a damaged vault.
+    with suppress(OraclesError):
+        if excerpts and (vault := store.find(project.library, project.env)):
+            lessons.recall((each.path for each in excerpts), vault)
     return Answer(context=memory.for_subagent(excerpts))
 
 
@@ -76,55 +88,83 @@ def _trouble(error: Exception, call: Call) -> Answer:
 
 
 def _write_journals(projects: list[Project], call: Call) -> list[Note]:
-    # The tools write their notes where the host was started, wherever the agent has gone since.
-    starts = (call.payload.cwd, Path(call.request.env.get("CLAUDE_PROJECT_DIR", call.payload.cwd)))
-    others = {workspace.root_of(each, each) for each in starts} - {each.root for each in projects}
-    projects = [*projects, *map(call.project, sorted(others))]
-    # Several work trees may share one vault.
-    vaults: dict[Path, tuple[Vault, list[Path]]] = {}
-    for project in projects:
+    """One for each repository, in the work tree where the host was started, if that has a vault.
+
+    Another work tree may be a subagent's, and be gone in a minute.
+    """
+    cwd = call.payload.cwd
+    starts = (Path(call.request.env.get("CLAUDE_PROJECT_DIR") or cwd).resolve(), cwd)
+    known = {each.root: each for each in projects}
+    homes: dict[Path, Vault] = {}
+    roots = list(dict.fromkeys([*(workspace.root_of(each, each) for each in starts), *known]))
+    found = {}
+    for root in roots:
+        project = known.get(root) or call.project(root)
         if vault := store.find(project.library, project.env):
-            vaults.setdefault(vault.folder, (vault, []))[1].append(project.root)
-    return [note for vault, roots in vaults.values() for note in _record(vault, roots, call)]
+            found[root] = vault
+            homes.setdefault(git.common_folder(root), vault)
+    # Several repositories may share one vault.
+    scopes: dict[Path, _Scope] = {}
+    for root in roots:
+        if home := homes.get(git.common_folder(root)):
+            scope = scopes.setdefault(home.folder, _Scope(home))
+            scope.roots.append(root)
+            vault = found.get(root, home)
+            scope.vaults.setdefault(vault.folder, vault)
+    return [note for scope in scopes.values() for note in _record(scope, call)]
 
 
-def _record(vault: Vault, roots: list[Path], call: Call) -> list[Note]:
-    """Returns this agent session's notes."""
-    ledger, session = call.ledger, call.payload.text("session_id")
-    own = [note for note in notes.every(vault) if _is_own(note, call)]
+def _record(scope: _Scope, call: Call) -> list[Note]:
+    """Returns this agent session's notes. Those that name none are the first comer's."""
+    ledger, session, roots = call.ledger, call.payload.text("session_id"), scope.roots
+    own = [
+        (note, vault)
+        for vault in scope.vaults.values()
+        for note in notes.every(vault)
+        if note.session == session or not (note.session or note.document.front.error)
+    ]
+    jotted = [note for note, _ in own]
+    records = [folder / name for folder in scope.vaults for name in _RECORDS]
     files = [
         path
         for root in roots
         for path in ledger.paths(root, deleted_too=True)
-        if not (root / path).is_relative_to(vault.folder / "notes")
+        if not any(map((root / path).is_relative_to, records))
     ]
     if not files and not own:
         return []
 
     closing = call.payload.text("last_assistant_message")
-    cited = [Citation(*json.loads(each)) for each in keepsakes.kept("cited", ledger)]
-    for text in (*map(git.branch, roots), closing, *(note.text for note in own)):
+    branches = " ".join(map(git.branch, roots))
+    cited = _citations(keepsakes.kept("cited", ledger))
+    for text in (branches, closing, *(note.text for note in jotted)):
         cited += citations.within(text[:_LONGEST_SEARCHED])
-    for note in own:
-        notes.adopt(note, session, list(dict.fromkeys(c.key for c in cited if c.key))[:5], vault)
-    told = [each for root in roots for each in fates.of_session(root, ledger)]
-    fixed, left = (
-        _counted(
-            [f"{each.oracle} {each.rule} in `{each.path}`" for each in told if each.fate is fate]
-        )
-        for fate in (fates.Fate.FIXED, fates.Fate.LEFT)
-    )
-    names = [stubs.keep(citation, vault) for citation in dict.fromkeys(cited)]
-    journal.write(journal.Entry(session, files, fixed, left, names, own, closing), vault)
-    return own
+    fixed, left = _findings(roots, call)
+    answers_a_hook = call.payload.fields.get("stop_hook_active") is True
+    names = list(map(stubs.name, cited))
+    entry = journal.Entry(session, files, fixed, left, names, jotted, closing, answers_a_hook)
+    journal.write(entry, scope.home)
+
+    for citation in dict.fromkeys(cited):
+        stubs.keep(citation, scope.home)
+    for note, vault in own:
+        # A note is about the tickets that were last asked for before it, or else the branch's.
+        asked = _citations(keepsakes.latest("cited", ledger, before=note.made_at))
+        tickets = [each.key for each in asked if each.key] or citations.keys(branches)
+        notes.adopt(note, session, tickets[:5], vault)
+    return jotted
 
 
-def _is_own(note: Note, call: Call) -> bool:
-    if note.session in ("", call.payload.text("session_id")):
-        return True
-    # After /clear, the MCP server goes on with the id that it was started under.
-    return any(note.created >= since for since in keepsakes.kept("continued", call.ledger)[:1])
+def _citations(kept: list[str]) -> list[Citation]:
+    return [Citation(*json.loads(each)) for each in kept]
 
 
-def _counted(lines: list[str]) -> list[str]:
-    return [line if n == 1 else f"{line}, {n} times" for line, n in Counter(lines).items()]
+def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str]]:
+    """Those fixed, and those left."""
+    told = [each for root in roots for each in fates.of_session(root, call.ledger)]
+
+    def lines(fate: fates.Fate) -> list[str]:
+        counts = Counter(f"{t.oracle} {t.rule} in `{t.path}`" for t in told if t.fate is fate)
+        return [line if n == 1 else f"{line}, {n} times" for line, n in counts.items()]
+
+    return lines(fates.Fate.FIXED), lines(fates.Fate.LEFT)

@@ -1,7 +1,9 @@
 """The notes that name a subagent in `agents:`, so that what several need is written once."""
 
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from oracles.core import globs
 from oracles.memory.document import Document, Role
 from oracles.memory.library import Library
 from oracles.memory.outline import folded
@@ -16,6 +18,7 @@ def addressed(library: Library) -> list[Document]:
         and each.role is not Role.AGENT
         and each.front.text("status").lower() not in ("draft", "archived")
         and not each.has_expired
+        and not _is_anothers(each.path)
     ]
 
 
@@ -32,15 +35,40 @@ def defined_agents(library: Library) -> dict[str, Document]:
     return {d.front.text("name") or PurePosixPath(d.path).stem: d for d in definitions}
 
 
+def flaws(note: Document) -> list[str]:
+    """What keeps it from reaching an agent as its author meant."""
+    if note.front.error:
+        return [f"line {note.front.error[0]}: {note.front.error[1]}"]
+    there = {"", *(folded(each.heading) for each in note.outline.sections)}
+    wanted = (heading for _, headings in _audience(note) for heading in headings)
+    return [f'no section "{each}"' for each in dict.fromkeys(wanted) if folded(each) not in there]
+
+
+def _is_anothers(path: str) -> bool:
+    """In one of Copilot's definitions, `agents` are those that it may call."""
+    return globs.is_vendored(path) or path.endswith(".agent.md") or ".github/agents/" in path
+
+
+def _audience(note: Document) -> Iterator[tuple[str, list[str]]]:
+    """Each agent's name and its headings. One without a word, such as `*`, is the whole note."""
+    there = {folded(each.heading) for each in note.outline.sections}
+    for entry in _listed(note.front.fields["agents"]):
+        for names, value in (entry if isinstance(entry, dict) else {str(entry): ""}).items():
+            headings = [
+                part.strip()
+                for each in map(str, _listed(value))
+                for part in ([each] if folded(each) in there else each.split(","))
+            ]
+            # In Obsidian a name may be a link, `[[reviewer]]`.
+            yield from ((name.strip(" []'@").casefold(), headings) for name in names.split(","))
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
 def _excerpt(note: Document, names: set[str]) -> str:
-    audience = note.front.fields["agents"]
-    if not isinstance(audience, dict):
-        is_named = not names.isdisjoint(each.casefold() for each in note.front.words("agents"))
-        return note.body if is_named else ""
-    lists = [each for name, each in audience.items() if name.casefold() in names]
-    wanted = {
-        folded(str(h)) for each in lists for h in (each if isinstance(each, list) else [each])
-    }
+    wanted = {folded(h) for name, headings in _audience(note) if name in names for h in headings}
     if "" in wanted:
         return note.body
     chosen = (each for each in note.outline.sections if folded(each.heading) in wanted)

@@ -27,6 +27,8 @@ class Audit:
     waiting_notes: list[str]
     agent_lines: dict[str, int]
     agents_without_sections: list[str]
+    misaddressed: dict[str, list[str]]
+    """What is wrong with a note's `agents`, by its path."""
 
 
 def audit(library: Library, env: Mapping[str, str]) -> Audit:
@@ -45,4 +47,5 @@ def audit(library: Library, env: Mapping[str, str]) -> Audit:
         [each.id for each in jotted if notes.is_waiting(each)],
         {name: len(each.text.splitlines()) for name, each in agents.items()},
         [name for name in agents if not audiences.excerpts(name, addressed)],
+        {each.path: flaws for each in addressed if (flaws := audiences.flaws(each))},
     )

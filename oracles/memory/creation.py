@@ -9,8 +9,12 @@ from oracles.system import files
 _LONGEST_NAME = 60
 
 
+def slug(text: str, longest: int) -> str:
+    return folded(text).replace(" ", "-")[:longest].strip("-")
+
+
 def file_name(title: str) -> str:
-    name = folded(title).replace(" ", "-")[:_LONGEST_NAME].strip("-")
+    name = slug(title, _LONGEST_NAME)
     if not name:
         raise OraclesError("the title needs a letter or a digit")
     return f"{name}.md"

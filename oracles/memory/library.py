@@ -16,7 +16,9 @@ from oracles.memory.types import Type
 from oracles.state.cache import Cache, digest
 from oracles.system import files
 from oracles.system.deadline import Deadline
-from oracles.system.git import Git
+from oracles.system.git import Git, main_checkout
+
+VAULT_MARK = ".oracles-vault.json"
 
 _NOT_THE_PROJECTS = frozenset({".git", ".venv", ".obsidian", ".trash", "node_modules"})
 _MOST_WITHOUT_GIT = 20_000
@@ -43,11 +45,20 @@ class Library:
 
     @cached_property
     def vault(self) -> Path:
-        """It need not exist. Only the config, never a symlink, puts it outside the project."""
-        named = self.root / self.settings.memory.vault
-        real = Path(os.path.realpath(named))
-        is_chosen = self.settings.memory.vault.is_absolute()
-        return real if is_chosen or real.is_relative_to(self.root) else self.root / ".git/no-vault"
+        """It need not exist. Only the config, never a symlink, puts it outside the project.
+
+        A linked work tree has no copy of one that git does not track, and shares the main one's.
+        """
+        named = self.settings.memory.vault
+        own = Path(os.path.realpath(self.root / named))
+        if not own.is_relative_to(self.root):
+            return own if named.is_absolute() else self.root / ".git/no-vault"
+        if not os.path.exists(own / VAULT_MARK):
+            main = main_checkout(self.root)
+            shared = main / own.relative_to(self.root)
+            if os.path.exists(shared / VAULT_MARK) and shared.resolve() == shared:
+                return shared
+        return own
 
     @cached_property
     def files(self) -> list[str]:

@@ -23,6 +23,7 @@ def audited(audit: Audit) -> str:
         "Notes to sort": audit.waiting_notes,
         "Agents": [f"{name} ({counted(n, 'line')})" for name, n in audit.agent_lines.items()],
         "Agents without sections": audit.agents_without_sections,
+        "Misaddressed": [f"{path} ({'; '.join(why)})" for path, why in audit.misaddressed.items()],
     }
     return "\n".join(plain(f"{name}: {_listed(items)}") for name, items in rows.items() if items)
 

@@ -1,9 +1,13 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
+from oracles.engine import workspace
+from oracles.memory.vault import notes, store
 from tests.documents import decision
 from tests.sandbox import github_token
 
@@ -17,9 +21,10 @@ def vault(box):
     return box.root / VAULT
 
 
-def note(box, agent, kind, text):
-    env = {"CLAUDE_CODE_SESSION_ID": agent.session} if agent else {}
-    return box.oracles("memory", "note", kind, text, env=env, check=True).stdout.split()[-1][:-1]
+def note(box, agent, kind, text, root=None):
+    env = box.env | ({"CLAUDE_CODE_SESSION_ID": agent.session} if agent else {})
+    project = workspace.open_project(root or box.root, box.root, env, needs_trust=True)
+    return notes.jot(kind, text, store.require(project.library, env)).id
 
 
 def journals(vault):
@@ -28,6 +33,10 @@ def journals(vault):
 
 def brief(box):
     return box.agent().send("SessionStart", source="startup").agent
+
+
+def jotting(kind, text, extra=""):
+    return f"---\ntype: note\nkind: {kind}\n{extra}---\n{text}\n"
 
 
 def lesson(days, owner="machine", extra=""):
@@ -94,10 +103,10 @@ def test_a_stub_points_to_a_ticket_or_a_page_and_holds_no_access(agent, vault):
     agent.send("UserPromptSubmit", prompt=prompt)
     agent.send("Stop")
     stubs = {file.stem.partition("-")[0]: file.read_text() for file in vault.glob("stubs/*")}
-    assert sorted(stubs) == ["SHOP", "page", "team"]
+    assert sorted(stubs) == ["SHOP", "tax", "team"]
     assert "link: https://jira.example.com/browse/SHOP-1\n" in stubs["SHOP"]
     assert "# Refunds: late" in stubs["SHOP"]
-    assert "# Tax rules" in stubs["page"]
+    assert "# Tax rules" in stubs["tax"]
 
 
 def test_the_next_session_is_briefed(box, agent, vault):
@@ -134,10 +143,85 @@ def test_stop_asks_once_about_its_own_unsorted_notes(box, agent, vault):
     assert "cache" not in other.send("Stop").agent
 
 
-def test_a_note_under_the_id_from_before_a_clear_is_the_new_sessions(box, agent, vault):
+def test_after_a_clear_a_session_has_its_own_hosts_notes_and_no_others(box, agent, vault):
+    before, other = box.agent(), box.agent()
+    box.env["CLAUDE_PID"] = str(os.getppid())
+    before.send("SessionStart", source="startup")
     agent.send("SessionStart", source="clear")
-    note(box, box.agent(), "discovery", "Cold")
-    assert agent.send("Stop").blocked
+    note(box, before, "discovery", "Mine")
+    box.put(vault / "notes/a.md", jotting("discovery", "Theirs", f"session: {other.session}\n"))
+    asked = agent.send("Stop").agent
+    assert ("Mine" in asked, "Theirs" in asked) == (True, False)
+    assert "Theirs" in other.send("Stop").agent
+
+
+def test_the_question_comes_once_from_the_background_and_waits_for_a_wake(box, agent, vault):
+    box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
+    woke = []
+    for number in range(4):
+        box.put(vault / f"notes/{number}.md", jotting("discovery", f"Trap {number}"))
+        assert not agent.send("Stop").blocked
+        woke.append(agent.send("Stop", "--background").blocked)
+    assert woke == [True, True, True, False]
+    agent.send("UserPromptSubmit", prompt="Go on")
+    assert agent.send("Stop", "--background").agent.count("Trap") == 1
+    assert len(journals(vault)) == 1
+
+
+def test_a_persons_own_notes_and_diary_are_left_alone(box, agent, vault):
+    own = {"notes/idea.md": "---\ntype: note\n---\nAn idea.\n", "journal/today.md": "Rain.\n"}
+    own["notes/broken.md"] = jotting("open", "Half", "tags: [a\n")
+    for name, text in own.items():
+        box.put(vault / name, text)
+    agent.edit("a.py", "1", "2")
+    assert agent.send("Stop", last_assistant_message="All done.").person == ""
+    assert {name: (vault / name).read_text() for name in own} == own
+    assert "All done." in brief(box)
+
+
+def test_a_note_takes_the_ticket_that_was_asked_for_before_it(box, agent, vault):
+    for key, text in (("SHOP-1", "Use cents"), ("SHOP-2", "Round up")):
+        agent.send("UserPromptSubmit", prompt=f"Do {key}")
+        note(box, agent, "decision", text)
+    agent.send("UserPromptSubmit", prompt="Do SHOP-3")
+    agent.send("Stop")
+    assert all(each in brief(box) for each in ("Use cents (SHOP-1)", "Round up (SHOP-2)"))
+
+
+def test_the_brief_has_the_last_words_to_the_person_and_nothing_withdrawn(box, agent, vault):
+    box.put("docs/d.md", decision("Use floats").replace("---\n", "---\nstatus: Superseded\n", 1))
+    box.put(vault / "lessons/plain.md", "# Ask Billing first\n\nThey know.\n")
+    agent.edit("a.py", "1", "2")
+    agent.send("Stop", last_assistant_message="Shall I start?")
+    agent.send("Stop", last_assistant_message="All in cents.")
+    agent.send("Stop", last_assistant_message="Lint mended.", stop_hook_active=True)
+    words = ("floats", "Ask Billing", "Shall I", "All in cents", "Lint")
+    assert [each for each in words if each in brief(box)] == ["Ask Billing", "All in cents"]
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_work_in_another_work_tree_goes_to_the_one_journal(box, agent, vault, is_tracked):
+    if not is_tracked:
+        box.git("rm", "-r", "--cached", VAULT)
+        box.commit({".gitignore": VAULT})
+    box.git("worktree", "add", "--quiet", box.folder / "tree")
+    box.env["CLAUDE_PROJECT_DIR"] = str(box.root)
+    away = replace(agent, cwd=box.folder / "tree")
+    away.bash("echo 'y = 1' > b.py", box.env)
+    note(box, agent, "decision", "Use cents", away.cwd)
+    away.send("Stop")
+    (text,) = journals(vault)
+    assert all(each in text for each in ("`b.py`", "Use cents"))
+    assert journals(away.cwd / VAULT) == []
+
+
+def test_a_lesson_that_is_brought_back_or_cannot_move_stays(box, vault):
+    box.put(vault / "lessons/back.md", lesson(99, extra="status: archived\n"))
+    box.put(vault / "lessons/stuck.md", lesson(99))
+    (vault / "archive").symlink_to(box.home)
+    assert "Warm it" in brief(box)
+    assert box.read(vault / "lessons/back.md") == lesson(99, extra=f"recalled: {date.today()}\n")
+    assert box.read(vault / "lessons/stuck.md") == lesson(99)
 
 
 def test_only_a_machines_unused_lesson_is_archived(box, vault):

@@ -26,7 +26,7 @@ def init() -> None:
         if not existed:
             store.initialise(library)
         print(f"The vault is {'already ' * bool(existed)}at {library.name(library.vault)}.")
-        if not library.vault.is_relative_to(project.root):
+        if not existed and not library.vault.is_relative_to(project.root):
             print("If the project's own config names it, hooks need `oracles trust` to use it.")
 
 
@@ -49,7 +49,7 @@ def sort(
 ) -> None:
     """Say what becomes of a discovery or an open point."""
     with opened(Path.cwd()) as project:
-        print(notes.sort(id_, outcome, text, store.require(project.library, project.env)))
+        print(plain(notes.sort(id_, outcome, text, store.require(project.library, project.env))))
 
 
 def accept(
@@ -65,7 +65,7 @@ def accept(
         vault = store.require(library, project.env)
         for name in names or ():
             path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
-            print(f"Published as {drafts.accept(path, vault)}")
+            print(f"Published as {plain(drafts.accept(path, vault))}")
         if not names:
             lines = (plain(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
             print("\n".join(lines) or "No draft is waiting.")

@@ -1,10 +1,14 @@
 """Changes some keys of a frontmatter, and leaves every other line as it is."""
 
+import re
 from collections.abc import Mapping
 
 from oracles.core.errors import OraclesError
 from oracles.memory import frontmatter
 from oracles.memory.document import Document
+
+_GOES_ON = r"(?:\n(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|-[ \t]).*)*"
+"""The rest of a value: indented lines and list items, with any gaps between them."""
 
 
 def changed(document: Document, fields: Mapping[str, object]) -> str:
@@ -12,13 +16,9 @@ def changed(document: Document, fields: Mapping[str, object]) -> str:
     front = document.front
     if front.error or not front.length:
         raise OraclesError(f"{document.path}: its frontmatter is missing or broken; mend it")
-    lines = list(document.lines)
-    starts = sorted(line - 1 for line in front.lines.values())
-    ends = dict(zip(starts, [*starts[1:], front.length - 1], strict=True))
-    closing = front.length - 1
-    places = {key: front.lines[key] - 1 if key in front.lines else closing for key in fields}
-    for key in sorted(places, key=places.__getitem__)[::-1]:
-        value, start = fields[key], places[key]
-        new = [] if value is None else frontmatter.render({key: value}).split("\n")[1:-2]
-        lines[start : ends.get(start, start)] = new
-    return "\n".join(lines)
+    block = "\n".join(document.lines[: front.length - 1])
+    for key, value in fields.items():
+        new = "" if value is None else frontmatter.render({key: value})[3:-5]
+        old = re.search(rf"\n{key}[ \t]*:.*{_GOES_ON}", block)
+        block = block[: old.start()] + new + block[old.end() :] if old else block + new
+    return "\n".join([block, *document.lines[front.length - 1 :]])

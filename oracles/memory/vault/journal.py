@@ -17,6 +17,7 @@ from oracles.state.cache import digest
 
 _FOLDER = "journal"
 _CLOSING = "Closing messages"
+_AFTER_A_HOOK = "*After a hook:*"
 _MOST_ITEMS = 200
 _MOST_MESSAGES = 10
 _LONGEST_MESSAGE = 3000
@@ -31,6 +32,7 @@ class Entry:
     stubs: Sequence[str]
     notes: Sequence[Note]
     closing: str
+    answers_a_hook: bool
 
 
 def write(entry: Entry, vault: Vault) -> None:
@@ -41,10 +43,12 @@ def write(entry: Entry, vault: Vault) -> None:
 
 
 def last_words(vault: Vault) -> str:
-    """The first closing message of the latest agent session: later ones often answer a hook."""
-    names = sorted((vault.folder / _FOLDER).glob("*.md"))
+    """What the latest agent session last said to the person."""
+    # A person may keep a diary in the same folder.
+    names = sorted((vault.folder / _FOLDER).glob("????-??-??-??????-????????.md"))
     messages = _messages(vault.read(names[-1])) if names else []
-    return " ".join(line.removeprefix(">") for line in "".join(messages[:1]).split("\n"))
+    said = [each for each in messages if each.startswith(">")]
+    return " ".join(line.removeprefix(">") for line in "".join(said[-1:]).split("\n")).strip()
 
 
 def _revised(entry: Entry, old: Document) -> str:
@@ -64,20 +68,22 @@ def _revised(entry: Entry, old: Document) -> str:
         "Decided": noted(Kind.DECISION),
         "Open": noted(Kind.OPEN),
         "Discovered": noted(Kind.DISCOVERY),
-        _CLOSING: _closing(entry.closing, old),
+        _CLOSING: _closing(entry, old),
     }
     now = datetime.now()
-    text = frontmatter.render({"type": "journal", "created": now.date(), "during": entry.session})
+    text = frontmatter.render({"type": "journal", "created": now.date(), "session": entry.session})
     text += f"\n# Agent session of {now:%Y-%m-%d %H:%M}\n"
     for heading, body in sections.items():
         text += f"\n## {heading}\n\n{managed.MARKER}\n" + (f"\n{body}\n" if body else "")
     return managed.merged(old, Document(old.path, text)) if old.text else text
 
 
-def _closing(message: str, old: Document) -> str:
-    lines = _safe(message.strip()[: 2 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE].splitlines()
+def _closing(entry: Entry, old: Document) -> str:
+    lines = _safe(entry.closing.strip()[: 2 * _LONGEST_MESSAGE])[:_LONGEST_MESSAGE].splitlines()
     # As a quotation, its headings and fences stay within the section.
     quoted = "\n".join(f"> {line}".rstrip() for line in lines)
+    if quoted and entry.answers_a_hook:
+        quoted = f"{_AFTER_A_HOOK}\n{quoted}"
     first, *others = list(dict.fromkeys(filter(None, [*_messages(old), quoted]))) or [""]
     return "\n\n".join([first, *others[1 - _MOST_MESSAGES :]])
 

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import partial
 from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
@@ -19,9 +20,9 @@ _UNUSED = timedelta(days=30)
 
 
 def every(vault: Vault) -> list[Document]:
-    """The most recently used first."""
-    found = (each for each in vault.documents(FOLDER) if each.type == TYPE)
-    return sorted(found, key=lambda each: _last_used(each) or date.max, reverse=True)
+    """The most recently used first. A person's needs no frontmatter."""
+    found = (each for each in vault.documents(FOLDER) if each.body and each.type in (TYPE, ""))
+    return sorted(found, key=lambda each: _last_used(each) or date.min, reverse=True)
 
 
 def provenance(origin: str) -> dict[str, object]:
@@ -67,11 +68,18 @@ def recall(paths: Iterable[str], vault: Vault) -> None:
 
 
 def archive_unused(vault: Vault) -> None:
-    for lesson in every(vault):
+    """One that cannot be moved stays, as does one that a person has brought back."""
+    for lesson in filter(_is_machines, every(vault)):
         used = _last_used(lesson)
-        if _is_machines(lesson) and used and date.today() - used >= _UNUSED:
-            name = f"archive/{PurePosixPath(lesson.path).name}"
-            vault.move(lesson.path, name, lambda old: fields.changed(old, {"status": "archived"}))
+        with contextlib.suppress(OraclesError):
+            if lesson.front.text("status") == "archived":
+                back = {"status": None, "recalled": date.today()}
+                vault.update(lesson.path, partial(fields.changed, fields=back))
+            elif used and date.today() - used >= _UNUSED:
+                name = f"archive/{PurePosixPath(lesson.path).name}"
+                vault.move(
+                    lesson.path, name, partial(fields.changed, fields={"status": "archived"})
+                )
 
 
 def _is_machines(lesson: Document) -> bool:

@@ -9,10 +9,11 @@ from pathlib import PurePosixPath
 from oracles.config.schema import suggestion
 from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
-from oracles.memory import frontmatter
+from oracles.memory import creation, frontmatter
 from oracles.memory.document import Document
 from oracles.memory.vault import citations, fields, lessons
 from oracles.memory.vault.store import Vault
+from oracles.state import hosts
 
 LONGEST = 2000
 
@@ -57,7 +58,7 @@ class Note:
 
     @property
     def session(self) -> str:
-        return self.document.front.text("during")
+        return self.document.front.text("session")
 
     @property
     def tickets(self) -> tuple[str, ...]:
@@ -67,14 +68,22 @@ class Note:
     def outcome(self) -> str:
         return self.document.front.text("outcome")
 
+    @property
+    def made_at(self) -> float:
+        try:
+            return datetime.fromisoformat(self.created).timestamp()
+        except ValueError:
+            return 0
+
     def is_a(self, kind: Kind) -> bool:
-        return self.document.front.text("kind") == kind
+        return self.document.front.text("kind").lower() == kind
 
 
 def every(vault: Vault) -> list[Note]:
-    """The oldest first."""
-    found = (Note(each) for each in vault.documents("notes") if each.type == "note")
-    return sorted(found, key=lambda note: note.created)
+    """The oldest first. An Obsidian vault may have a `notes` folder of its own, and a large one."""
+    found = (Note(each) for each in vault.documents("notes") if "\nkind" in each.text)
+    ours = (each for each in found if each.document.type == "note" and any(map(each.is_a, Kind)))
+    return sorted(ours, key=lambda note: note.made_at)
 
 
 def jot(kind: str, text: str, vault: Vault) -> Note:
@@ -83,19 +92,20 @@ def jot(kind: str, text: str, vault: Vault) -> Note:
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')
     text, now = _accepted(text), datetime.now().astimezone()
     front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
-    front |= {"title": " ".join(text.split())[:80], "created": now.isoformat()}
-    front |= {"during": id_} if (id_ := vault.env.get("CLAUDE_CODE_SESSION_ID")) else {}
+    front |= {"created": now.isoformat(timespec="milliseconds")}
+    front |= {"session": session} if (session := hosts.session(vault.env)) else {}
     front |= {"tickets": keys} if (keys := citations.keys(text)) else {}
     content = f"{frontmatter.render(front)}\n{text}\n"
-    path = vault.add(f"notes/{now.date()}-{os.urandom(3).hex()}.md", content)
+    name = "-".join(filter(None, [str(now.date()), creation.slug(text, 40), os.urandom(3).hex()]))
+    path = vault.add(f"notes/{name}.md", content)
     return Note(Document(path, content))
 
 
 def adopt(note: Note, session: str, tickets: list[str], vault: Vault) -> None:
-    """One that names no ticket is about those of its agent session."""
-    wanted: dict[str, object] = {"during": session}
+    """Gives it what it lacks of an agent session and its tickets."""
+    wanted: dict[str, object] = {} if note.session else {"session": session}
     wanted |= {"tickets": tickets} if tickets and not note.tickets else {}
-    if note.session != session or "tickets" in wanted:
+    if wanted and not note.document.front.error:
         vault.update(note.document.path, lambda old: fields.changed(old, wanted))
 
 

@@ -11,13 +11,12 @@ from pathlib import Path
 from oracles.core.errors import OraclesError
 from oracles.memory import creation
 from oracles.memory.document import Document, is_markdown
-from oracles.memory.library import Library, walk
+from oracles.memory.library import VAULT_MARK, Library, walk
 from oracles.state import locks
 from oracles.state.cache import Cache, digest
 from oracles.system import files
 from oracles.system.deadline import Deadline
 
-_MARK = ".oracles-vault.json"
 _FORMAT = 1
 _LOCK_SECONDS = 10
 
@@ -57,27 +56,31 @@ class Vault:
 
     def update(self, path: str | Path, revise: Callable[[Document], str]) -> None:
         """A file that is not there is an empty document. Of two writers, each sees the other's."""
-        file = self._inside(self.library.root / path)
         with self._locked():
-            old = self._content(file)
-            text = revise(Document(self.library.name(file), old.text if old else ""))
-            if old is None:
-                creation.create(file, text)
-            elif text != old.text:
-                files.replace(file, old.encode_or_widen(text), expected=old.data)
+            self._revise(self._inside(self.library.root / path), revise)
 
     def move(self, path: str, name: str, revise: Callable[[Document], str]) -> str:
         """To `name`, or the first free one like it. Returns its new path."""
-        self.update(path, revise)
-        wanted = self._inside(self.folder / name)
+        file, wanted = self._inside(self.library.root / path), self._inside(self.folder / name)
         with self._locked():
+            if not file.exists():
+                raise OraclesError(f"{path} has just been moved or removed")
             target = _free(wanted)
             files.make_parents(target)
+            self._revise(file, revise)
             try:
-                (self.library.root / path).rename(target)
+                file.rename(target)
             except OSError as error:
                 raise OraclesError(f"{path} could not be moved: {error.strerror}") from error
         return self.library.name(target)
+
+    def _revise(self, file: Path, revise: Callable[[Document], str]) -> None:
+        old = self._content(file)
+        text = revise(Document(self.library.name(file), old.text if old else ""))
+        if old is None:
+            creation.create(file, text)
+        elif text != old.text:
+            files.replace(file, old.encode_or_widen(text), expected=old.data)
 
     def _holds(self, file: Path) -> bool:
         return Path(os.path.realpath(file)).is_relative_to(self.folder)
@@ -101,7 +104,7 @@ class Vault:
 
 
 def find(library: Library, env: Mapping[str, str]) -> Vault | None:
-    mark = library.vault / _MARK
+    mark = library.vault / VAULT_MARK
     if not mark.exists():
         return None
     try:
@@ -123,7 +126,11 @@ def require(library: Library, env: Mapping[str, str]) -> Vault:
 
 
 def initialise(library: Library) -> None:
-    creation.create(library.vault / _MARK, json.dumps({"format": _FORMAT}) + "\n")
+    named = library.root / library.settings.memory.vault
+    if Path(os.path.realpath(named)) != library.vault:
+        cure = "name the folder itself as `vault` under [memory]"
+        raise OraclesError(f"{named} is a symlink that leads out of the project; {cure}")
+    creation.create(library.vault / VAULT_MARK, json.dumps({"format": _FORMAT}) + "\n")
 
 
 def _free(file: Path) -> Path:

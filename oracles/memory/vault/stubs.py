@@ -1,6 +1,7 @@
 """A note for each cited ticket or page. It only points there, since a copy would go stale."""
 
 from functools import partial
+from urllib.parse import unquote_plus
 
 from oracles.memory import creation, frontmatter
 from oracles.memory.document import Document
@@ -9,16 +10,19 @@ from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 
 
-def keep(citation: Citation, vault: Vault) -> str:
-    """Returns its name, for a wikilink."""
-    if citation.key and citation.key.replace("-", "").isalnum():
-        name = citation.key
-    elif citation.key:
-        name = creation.file_name(citation.key).removesuffix(".md")
-    else:
-        name = f"page-{digest(citation.link)[:8]}"
-    vault.update(vault.folder / "stubs" / f"{name}.md", partial(_completed, citation))
-    return name
+def name(citation: Citation) -> str:
+    """As a wikilink has it."""
+    if citation.key.replace("-", "").isalnum():
+        return citation.key
+    if citation.key:
+        return creation.slug(citation.key, 100)
+    # Not by its title, which each text may give differently.
+    words = creation.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
+    return f"{words or 'page'}-{digest(citation.link)[:6]}"
+
+
+def keep(citation: Citation, vault: Vault) -> None:
+    vault.update(vault.folder / "stubs" / f"{name(citation)}.md", partial(_completed, citation))
 
 
 def _completed(citation: Citation, old: Document) -> str:

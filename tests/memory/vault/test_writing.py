@@ -5,7 +5,8 @@ import pytest
 
 from oracles.core.errors import OraclesError
 from oracles.engine import workspace
-from oracles.memory.vault import drafts, notes, store
+from oracles.memory.document import Document
+from oracles.memory.vault import citations, drafts, fields, notes, store
 from oracles.memory.vault.notes import Outcome
 from tests.documents import decision
 from tests.sandbox import github_token
@@ -60,6 +61,39 @@ def test_a_draft_that_was_edited_out_of_shape_stays_one(box, vault):
     box.put(path, box.read(path).replace("## Revisit if", ""))
     with pytest.raises(OraclesError, match="stays a draft"):
         drafts.accept("a", vault)
+
+
+def test_a_draft_that_cannot_be_moved_stays_one(box, vault):
+    drafts.add("decision", "A", BODY, {}, vault)
+    (vault.folder / "decisions").symlink_to(box.home)
+    with pytest.raises(OraclesError, match="leads out of the vault"):
+        drafts.accept("a", vault)
+    assert len(drafts.every(vault)) == 1
+
+
+def test_init_refuses_a_symlink_out_of_the_project(box):
+    (box.root / ".oracles").symlink_to(box.home)
+    assert "name the folder itself" in box.oracles("memory", "init").stderr
+    assert list(box.folder.rglob(".oracles-vault.json")) == []
+
+
+def test_changing_a_key_keeps_what_a_person_wrote_around_it():
+    own = "# Checked in May.\nmy rating: 5\n'état': bon\n"
+    old = Document("a.md", f"---\norigin:\n- a\n\n- b\n{own}status: draft\n{own}---\nstatus: x\n")
+    new = fields.changed(old, {"origin": ["c"], "status": None, "owner": "machine"})
+    assert new == f"---\norigin:\n- c\n{own}{own}owner: machine\n---\nstatus: x\n"
+
+
+def test_what_only_looks_like_a_ticket_is_none():
+    password = "-".join(["XK7QP2MZ9W", "4829173"])
+    text = f'UTF-8 SHA-256 SHA3-256 L12-15 Q1-2026 LATIN-1 CVE-2024-1 password = "{password}"'
+    cited = citations.within(f"{text} B2B-7, fix/SHOP-9-2fa")
+    assert [each.key for each in cited] == ["B2B-7", "SHOP-9"]
+
+
+def test_a_note_is_named_by_its_masked_words(vault):
+    path = notes.jot("open", f"Révoquer {github_token()} ?", vault).document.path
+    assert f"/notes/{date.today()}-revoquer-masked-" in path
 
 
 def test_writers_of_one_title_and_of_one_lesson_lose_nothing(box, vault):
