@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli import check, daemon, demo, install, lsp, mcp, memory, rule, trust
+from oracles.cli import check, daemon, demo, doctor, install, lsp, mcp, memory, rule, trust
 from oracles.leaks.mask import mask
 from oracles.state import log
 from oracles.system import process
@@ -20,6 +20,7 @@ app.command()(install.uninstall)
 app.command()(check.check)
 app.command()(trust.trust)
 app.command()(demo.demo)
+app.command()(doctor.doctor)
 app.command()(mcp.mcp)
 app.add_typer(lsp.app, name="lsp")
 app.add_typer(rule.app, name="rule")

@@ -1,8 +1,6 @@
 """`oracles demo`: a short run of edits through the real hook, in a temporary repository."""
 
 import os
-import random
-import string
 import tempfile
 import textwrap
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ from pathlib import Path
 from oracles.core.errors import OraclesError
 from oracles.daemon import client, lifecycle
 from oracles.host import wiring
-from oracles.host.stand_in import Heard, StandIn
+from oracles.host.stand_in import Heard, StandIn, made_up_token
 from oracles.system import tools
 from oracles.system.deadline import Deadline
 from oracles.system.git import Git
@@ -86,8 +84,7 @@ def _edits(agent: StandIn, env: dict[str, str]) -> Iterator[tuple[str, Heard]]:
     yield "The typo mended", agent.edit("shop.py", "totl(order))", "total(order))")
     yield "A required call deleted", agent.edit("shop.py", "    audit(order)\n", "")
     yield "Put back, untidily", agent.edit("shop.py", "    bank.", "    audit( order )\n    bank.")
-    token = "ghp_" + "".join(random.sample(string.ascii_letters + string.digits, 36))
-    yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{token}"\n')
+    yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{made_up_token()}"\n')
     logged = '    print("refund for", order.email)\n    bank.'
     yield "An address in a log", agent.edit("shop.py", "    bank.", logged)
     yield "A typo through the shell", agent.bash("echo 'print(totl)' >> shop.py", env)

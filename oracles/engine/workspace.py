@@ -28,13 +28,18 @@ def root_of(folder: Path, cwd: Path) -> Path:
     Outside git, it is the nearest folder with a config of ours, else the nearest that looks like a
     project, else `cwd` if that holds it.
     """
+    return marked_root(folder) or (cwd if folder.is_relative_to(cwd) else folder)
+
+
+def marked_root(folder: Path) -> Path | None:
+    """`None` if nothing at or above `folder` looks like a project."""
     if root := git.work_tree(folder):
         return root
     for markers in _ROOT_MARKERS:
         for parent in (folder, *folder.parents):
             if any(os.path.exists(parent / marker) for marker in markers):
                 return parent
-    return cwd if folder.is_relative_to(cwd) else folder
+    return None
 
 
 def open_project(folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust: bool) -> Project:

@@ -64,6 +64,15 @@ def contents(cli: Path) -> dict[str, bytes]:
     }
 
 
+def program(folder: Path) -> Path | None:
+    """The `oracles` that an installed plugin starts."""
+    try:
+        servers = json.loads(files.text_or_empty(folder / ".mcp.json"))["mcpServers"]
+        return Path(servers["oracles"]["command"])
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
 def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:
     """What it takes for `folder` to hold `wanted`, and no other file of ours."""
     old_record = _read(folder / _RECORD)

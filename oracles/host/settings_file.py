@@ -57,7 +57,7 @@ def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | Non
     """The file with `change` made in its own indentation, or `None` if that changes nothing."""
     try:
         content = files.read(path)
-        settings = _parse(content)
+        settings = _parse(content, _without_duplicates)
         changed = change(settings)
     except OraclesError as error:
         raise OraclesError(f"{path}: {error}; it was left untouched") from error
@@ -69,13 +69,20 @@ def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | Non
     return Revision(path, content, text.encode(errors="backslashreplace").decode())
 
 
-def _parse(content: files.Content | None) -> Settings:
+def read(path: Path) -> Settings:
+    """As Claude Code does, for which the last of two equal keys counts."""
+    return _parse(files.read(path), dict)
+
+
+def _parse(
+    content: files.Content | None, table: Callable[[list[tuple[str, Any]]], Settings]
+) -> Settings:
     if content is None or not content.text.strip():
         return {}
     if content.encoding != "utf-8":
         raise OraclesError("it is not UTF-8")
     try:
-        settings = json.loads(content.text, object_pairs_hook=_without_duplicates)
+        settings = json.loads(content.text, object_pairs_hook=table)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise OraclesError(f"it is not valid JSON ({place}: {error.msg})") from error

@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import string
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +17,11 @@ from oracles.system.deadline import Deadline
 _HOOK_SECONDS = 600
 
 
+def made_up_token() -> str:
+    """It has the form of one of GitHub's."""
+    return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
+
+
 @dataclass(frozen=True)
 class Heard:
     """What came of one tool call's hooks."""
@@ -24,6 +31,21 @@ class Heard:
     blocked: bool = False
     denied: bool = False
     seconds: float = 0.0
+
+    @classmethod
+    def of(cls, reply: Reply, seconds: float = 0.0) -> "Heard":
+        if reply.status:
+            return cls(reply.stderr.strip(), blocked=True, seconds=seconds)
+        output = json.loads(reply.stdout or "{}")
+        specific = output.get("hookSpecificOutput", {})
+        reason = specific.get("permissionDecisionReason") or output.get("reason")
+        return cls(
+            "\n".join(filter(None, [reason, specific.get("additionalContext")])),
+            output.get("systemMessage", ""),
+            blocked=output.get("decision") == "block",
+            denied=specific.get("permissionDecision") == "deny",
+            seconds=seconds,
+        )
 
     def __add__(self, other: "Heard") -> "Heard":
         return Heard(
@@ -83,19 +105,7 @@ class StandIn:
     def send_bytes(self, payload: bytes, *args: str) -> Heard:
         started = time.perf_counter()
         reply = self.hook(payload, args)
-        seconds = time.perf_counter() - started
-        if reply.status:
-            return Heard(reply.stderr.strip(), blocked=True, seconds=seconds)
-        output = json.loads(reply.stdout or "{}")
-        specific = output.get("hookSpecificOutput", {})
-        reason = specific.get("permissionDecisionReason") or output.get("reason")
-        return Heard(
-            "\n".join(filter(None, [reason, specific.get("additionalContext")])),
-            output.get("systemMessage", ""),
-            blocked=output.get("decision") == "block",
-            denied=specific.get("permissionDecision") == "deny",
-            seconds=seconds,
-        )
+        return Heard.of(reply, time.perf_counter() - started)
 
     def _call(
         self,

@@ -32,7 +32,7 @@ def wiring(executable: Path) -> dict[str, list[Any]]:
 
 def with_ours(settings: Settings, executable: Path) -> Settings:
     wanted = wiring(executable)
-    if _by_content(_ours(_events(settings))) == _by_content(_ours(wanted)):
+    if _by_content(_ours(settings)) == _by_content(_ours({"hooks": wanted})):
         return settings
     events = _events(without_ours(settings))
     return settings | {"hooks": events | {e: [*events.get(e, []), *wanted[e]] for e in wanted}}
@@ -40,13 +40,13 @@ def with_ours(settings: Settings, executable: Path) -> Settings:
 
 def without_ours(settings: Settings) -> Settings:
     """A group, an event or `hooks` itself goes too if we leave it empty, and only then."""
-    if not any(_ours(_events(settings))):
+    if not any(_ours(settings)):
         return settings
     events = {}
     for event, groups in _events(settings).items():
         kept = []
         for group in groups:
-            others = [handler for handler in _handlers(group) if not _is_ours(handler)]
+            others = [handler for handler in _handlers(group) if not is_ours(handler)]
             if len(others) == len(_handlers(group)):
                 kept.append(group)
             elif others:
@@ -56,6 +56,14 @@ def without_ours(settings: Settings) -> Settings:
     if events:
         return settings | {"hooks": events}
     return {key: value for key, value in settings.items() if key != "hooks"}
+
+
+def handlers(settings: Settings) -> Iterator[tuple[str, object, Any]]:
+    """Everyone's, each with its event and matcher."""
+    for event, groups in _events(settings).items():
+        for group in groups:
+            for handler in _handlers(group):
+                yield event, group.get("matcher"), handler
 
 
 def _events(settings: Settings) -> dict[str, list[Any]]:
@@ -73,18 +81,15 @@ def _handlers(group: object) -> list[Any]:
     return handlers if isinstance(handlers, list) else []
 
 
-def _ours(events: dict[str, list[Any]]) -> Iterator[tuple[str, object, object]]:
-    for event, groups in events.items():
-        for group in groups:
-            for handler in filter(_is_ours, _handlers(group)):
-                yield event, group.get("matcher"), handler
+def _ours(settings: Settings) -> Iterator[tuple[str, object, object]]:
+    return (each for each in handlers(settings) if is_ours(each[2]))
 
 
 def _by_content(handlers: Iterator[tuple[str, object, object]]) -> list[str]:
     return sorted(json.dumps(handler, sort_keys=True) for handler in handlers)
 
 
-def _is_ours(handler: object) -> bool:
+def is_ours(handler: object) -> bool:
     """Whichever installation wrote it. A command that merely mentions us is someone else's."""
     try:
         words = shlex.split(handler["command"]) if isinstance(handler, dict) else []

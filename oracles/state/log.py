@@ -2,19 +2,31 @@
 
 import contextlib
 import os
+import re
 import time
 import traceback
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
-from oracles.system import folders
+from oracles.system import files, folders
 
 _SIZE_CAP = 500_000
+_HEADING = re.compile(r"^(\d{4}-\S+) (\w+)$", re.MULTILINE)
 
 
 def path(env: Mapping[str, str]) -> Path:
     return folders.state(env) / "faults.log"
+
+
+def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
+    """The time and the exception's name of each fault, oldest first."""
+    found = []
+    for stamp, name in _HEADING.findall(files.text_or_empty(path(env))):
+        with contextlib.suppress(ValueError):
+            found.append((datetime.fromisoformat(stamp).timestamp(), name))
+    return found
 
 
 def explained(error: Exception, env: Mapping[str, str]) -> str:

@@ -1,0 +1,108 @@
+"""Each oracle in this project: on or off and why, with which program and config."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oracles.checks import commands, rules
+from oracles.checks.javascript import configs
+from oracles.checks.javascript.typescript import tsc
+from oracles.checks.javascript.typescript.graph import CONFIG
+from oracles.checks.lsp import findings as lsp
+from oracles.checks.oracle import Formatter, Oracle, TextOracle
+from oracles.checks.project import Plan, Project
+from oracles.checks.registry import ORACLES
+from oracles.cli.doctor import samples
+from oracles.core import globs
+from oracles.core.change import Change, Source
+from oracles.core.finding import Outcome, Status, Tempo
+from oracles.engine import formatting, tasks, texts
+from oracles.engine.run import Run
+from oracles.report.checkup import Mark, Row, problem
+from oracles.system import folders
+
+_MOST_TRIALS = 4
+_TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP: "at a turn's end"}
+_ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
+"""They take whatever file the agent writes next, so even an empty project has them."""
+
+
+def examine(project: Project) -> list[Row]:
+    every = [*ORACLES, *commands.oracles(project.settings)]
+    found = tasks.each(partial(_rows, samples.samples(project), project), every)
+    return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Mark.OFF)
+
+
+def _rows(paths: list[str], project: Project, oracle: Oracle) -> list[Row]:
+    name, own = oracle.name, project.settings.of(oracle.name)
+    if why := _why_off(oracle, project):
+        return [Row(Mark.OFF, name, why)]
+    if own.command:
+        paths = [path for path in samples.paths(project) if globs.matches(path, own.files)][:100]
+    elif name in _ALWAYS_ON:
+        paths = paths or ["any.py"]
+    if oracle is tsc.ORACLE:
+        oracle = replace(oracle, plan=_tsc_plan)
+
+    # As where a person attends, and with no server standing back for its compiler.
+    attended = replace(project, env={**project.env, "CLAUDE_CODE_SESSION_ATTENDED": "1"})
+    run = Run(replace(oracle, is_superseded=lambda *_: False), attended, Tempo.STOP)
+    plans: dict[Plan, str] = {}
+    for path in paths:
+        if plan := run.plan(path):
+            plans.setdefault(plan, path)
+    tried = [path for plan, path in plans.items() if plan.program and name != lsp.NAME]
+    _try(run, tried[:_MOST_TRIALS])
+
+    troubles = [_trouble(each) for each in run.outcomes() if each.status is not Status.RAN]
+    if troubles or not plans:
+        return troubles or [Row(Mark.OFF, name, "no file or config here calls for it")]
+    programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
+    read = tuple(_configs(plans, project)) if programs else ()
+    advice = ", as advice" if own.severity == "advise" else ""
+    return [Row(Mark.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
+
+
+def _why_off(oracle: Oracle, project: Project) -> str | None:
+    own = project.settings.of(oracle.name)
+    if not own.enabled:
+        return f"`enabled = false` under [oracle.{oracle.name}]"
+    if isinstance(oracle, Formatter) and project.settings.format == "off":
+        return "formatting is off"
+    return "its command is not trusted" if own.command == () else None
+
+
+def _try(run: Run[Any], paths: list[str]) -> None:
+    """Has a fast tool read an empty text, which shows up a broken program, config or rule."""
+    changes = [Change.between(None, Source(path, "\n")) for path in paths]
+    with run.noting_errors():
+        if isinstance(run.oracle, TextOracle):
+            texts.judge(changes, run)
+        elif isinstance(run.oracle, Formatter):
+            formatting.judge(changes, run)
+
+
+def _trouble(outcome: Outcome) -> Row:
+    name = outcome.oracle
+    if name == rules.ORACLE.name:
+        cure = "mend it, and see `oracles rule test` pass"
+    else:
+        cure = f"see to that, or set `enabled = false` under [oracle.{name}]"
+    return problem(name, outcome.reason or outcome.status, cure)
+
+
+def _configs(plans: Iterable[Plan], project: Project) -> Iterator[Path]:
+    for file in dict.fromkeys(file for plan in plans for file in plan.configs):
+        if os.path.isfile(file) and not file.is_relative_to(folders.bundled("rules")):
+            yield file
+
+
+def _tsc_plan(path: str, project: Project) -> Plan | None:
+    """Its own plan is one for the whole tree, and leaves each project to find its compiler."""
+    config = project.nearest(path, CONFIG)
+    if config is None or tsc.ORACLE.plan(path, project) is None:
+        return None
+    return Plan(configs.program(tsc.ORACLE.name, path, project), configs=(config,))

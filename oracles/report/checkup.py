@@ -1,0 +1,96 @@
+"""What `oracles doctor` finds, and how it is shown."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from oracles.leaks.mask import mask
+from oracles.report.lines import counted, plain
+
+
+class Mark(StrEnum):
+    OK = "ok"
+    OFF = "off"
+    NOTE = "note"
+    """Worth knowing, though no check is lost."""
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Row:
+    mark: Mark
+    name: str
+    detail: str
+    cure: str = ""
+    programs: tuple[Path, ...] = ()
+    configs: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    rows: Sequence[Row]
+
+
+_STYLES = {Mark.OK: "32", Mark.OFF: "2", Mark.NOTE: "1;33", Mark.PROBLEM: "1;31"}
+_MARK_WIDTH = max(map(len, Mark))
+_MOST_PATHS = 3
+_WIDEST_NAME = 16
+
+
+def problem(name: str, detail: str, cure: str) -> Row:
+    return Row(Mark.PROBLEM, name, detail, cure)
+
+
+def problems(sections: Sequence[Section]) -> int:
+    return sum(row.mark is Mark.PROBLEM for section in sections for row in section.rows)
+
+
+def as_text(section: Section, root: Path, *, colour: bool) -> str:
+    lines = [_safe(section.title)]
+    width = min(_WIDEST_NAME, max((len(row.name) for row in section.rows), default=0))
+    for row in section.rows:
+        mark = row.mark.ljust(_MARK_WIDTH)
+        mark = f"\x1b[{_STYLES[row.mark]}m{mark}\x1b[0m" if colour else mark
+        parts = (row.detail, _paths(row.programs, root), _paths(row.configs, root, "reads "))
+        lines.append(
+            f"  {mark}  {_safe(row.name):{width}}  {_safe('; '.join(filter(None, parts)))}"
+        )
+        if row.cure:
+            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  cure: {_safe(row.cure)}")
+    return "\n".join(lines)
+
+
+def summary(sections: Sequence[Section]) -> str:
+    number = problems(sections)
+    return f"{counted(number, 'problem')}." if number else "No problems."
+
+
+def as_json(sections: Sequence[Section]) -> str:
+    checks = [
+        {
+            "section": section.key,
+            "name": mask(row.name),
+            "status": row.mark,
+            "detail": mask(row.detail),
+            "cure": mask(row.cure) or None,
+            "programs": [mask(str(path)) for path in row.programs],
+            "configs": [mask(str(path)) for path in row.configs],
+        }
+        for section in sections
+        for row in section.rows
+    ]
+    return json.dumps({"problems": problems(sections), "checks": checks}, indent=2)
+
+
+def _paths(paths: Sequence[Path], root: Path, label: str = "") -> str:
+    shown = [str(each.relative_to(root) if root in each.parents else each) for each in paths]
+    more = f" and {len(shown) - _MOST_PATHS} more" if shown[_MOST_PATHS:] else ""
+    return f"{label}{', '.join(shown[:_MOST_PATHS])}{more}" if shown else ""
+
+
+def _safe(text: str) -> str:
+    return plain(mask(text))
