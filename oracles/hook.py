@@ -18,6 +18,10 @@ def main() -> None:
     # The budget counts from the start of this process, which has done nothing but compute so far.
     started = time.monotonic() - time.process_time()
     try:
+        if sys.getfilesystemencoding() != "utf-8":
+            from oracles.system import interpreter
+
+            interpreter.restart_in_utf8()
         env = dict(os.environ)
         payload = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
         if env.get("ORACLES_DISABLE", "") in ("", "0"):
@@ -41,11 +45,17 @@ def _answer(fields: _Fields) -> _Answer:
         answer = client.ask(client.address(fields[2]), ("hook", *fields))
     except OSError:
         return _work_alone(fields)
-    assert isinstance(answer, tuple)
-    return answer
+    match answer:
+        case (str(stdout), str(stderr), int(status)):
+            return stdout, stderr, status
+    return _work_alone(fields)
 
 
 def _work_alone(fields: _Fields) -> _Answer:
+    from oracles.system import interpreter
+
+    interpreter.put_pythonpath_last()
+
     import contextlib
     import signal
 

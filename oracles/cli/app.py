@@ -12,7 +12,7 @@ import typer
 from oracles.cli import check, daemon, demo, doctor, install, lsp, mcp, memory, rule, trust
 from oracles.leaks.mask import mask
 from oracles.state import log
-from oracles.system import process
+from oracles.system import interpreter, process
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(install.install)
@@ -44,6 +44,7 @@ def _options(
 
 
 def main() -> None:
+    interpreter.restart_in_utf8()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     for ending in (signal.SIGTERM, signal.SIGHUP):

@@ -17,6 +17,7 @@ import sys
 BEAT = b"."
 ANSWER = b"="
 
+_STRANGER = "what listens there is not our daemon"
 _GREETING_SECONDS = 0.3
 _SILENCE_SECONDS = 3.0
 _LONGEST_FOLDER = 75
@@ -48,13 +49,14 @@ def ask(path: str, request: tuple[object, ...]) -> object:
         # Nothing is sent before the greeting, so a daemon that wakes late has nothing to act on.
         connection.settimeout(_GREETING_SECONDS)
         connection.connect(path)
-        _read(connection, 1)
+        if _read(connection, 1) != BEAT:
+            raise ConnectionError(_STRANGER)
         connection.settimeout(_SILENCE_SECONDS)
         connection.sendall(pack(request))
         while (sign := _read(connection, 1)) == BEAT:
             pass
         if sign != ANSWER:
-            raise ConnectionError("what listens there is not our daemon")
+            raise ConnectionError(_STRANGER)
         return receive(connection)
     finally:
         connection.close()

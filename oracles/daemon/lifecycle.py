@@ -13,7 +13,6 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import cast
 
 from oracles.core.errors import OraclesError
 from oracles.daemon import client
@@ -54,7 +53,7 @@ def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | No
             return None
         nowhere = subprocess.DEVNULL
         daemon = subprocess.Popen(
-            [sys.executable, "-I", "-c", _BOOT, _IMPORT_ROOT, address],
+            [sys.executable, "-I", "-X", "utf8", "-c", _BOOT, _IMPORT_ROOT, address],
             cwd="/",
             env={name: env[name] for name in _KEPT_VARIABLES if name in env},
             # The host waits for a hook's pipes to close, so the daemon must not inherit them.
@@ -69,10 +68,11 @@ def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | No
 
 
 def status(address: str) -> Status | None:
-    try:
-        return Status(*cast(tuple[int, bool], client.ask(address, ("status",))))
-    except OSError:
-        return None
+    with contextlib.suppress(OSError):
+        match client.ask(address, ("status",)):
+            case (int(pid), bool(warm)):
+                return Status(pid, warm)
+    return None
 
 
 def start(address: str, env: Mapping[str, str]) -> Status:

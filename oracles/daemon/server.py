@@ -28,6 +28,7 @@ class Server:
     ) -> None:
         self.stopping = threading.Event()
         self._address = address
+        self._inode = 0
         self._handlers = handlers
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
@@ -41,14 +42,23 @@ class Server:
         with socket.socket(socket.AF_UNIX) as listener:
             Path(self._address).unlink(missing_ok=True)
             listener.bind(self._address)
+            self._inode = os.stat(self._address).st_ino
             listener.listen(128)
             listener.settimeout(_BEAT_SECONDS * 2)
             threading.Thread(target=self._warm_up, args=[warm_up], daemon=True).start()
             self._accept(listener)
-            Path(self._address).unlink(missing_ok=True)
+            if self._has_socket():
+                Path(self._address).unlink(missing_ok=True)
         patience = time.monotonic() + _DRAIN_SECONDS
         for worker in self._workers:
             worker.join(max(0, patience - time.monotonic()))
+
+    def _has_socket(self) -> bool:
+        """Once the folder has been cleared out, the one at our address is another daemon's."""
+        try:
+            return os.stat(self._address).st_ino == self._inode
+        except OSError:
+            return False
 
     def _warm_up(self, warm_up: Callable[[], None]) -> None:
         try:
@@ -58,7 +68,7 @@ class Server:
 
     def _accept(self, listener: socket.socket) -> None:
         last_busy = time.monotonic()
-        while not self.stopping.is_set() and os.path.exists(self._address):
+        while not self.stopping.is_set() and self._has_socket():
             self._workers = [worker for worker in self._workers if worker.is_alive()]
             if self._workers:
                 last_busy = time.monotonic()
@@ -120,9 +130,10 @@ class _Files:
     def have_changed(self, at_most_every: float = 0) -> bool:
         return time.monotonic() - self._looked >= at_most_every and self._look() != self._stamps
 
-    def _look(self) -> list[int]:
+    def _look(self) -> list[tuple[int, int]]:
         self._looked = time.monotonic()
         try:
-            return [os.stat(path).st_mtime_ns for path in self._paths]
+            # Some installers give every file the same time.
+            return [(each.st_ino, each.st_mtime_ns) for each in map(os.stat, self._paths)]
         except OSError:
             return []

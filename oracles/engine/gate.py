@@ -1,6 +1,7 @@
 """The `stop` tempo: judges all that the agent has changed in one work tree."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -134,7 +135,9 @@ def _forget_ignored(project: Project, ledger: Ledger) -> None:
     """The agent may have mended a leak by having git ignore the file."""
     present = [each.path for each in ledger.work(project.root, project.git).changes if each.after]
     if project.git and present:
-        ledger.forget(project.root, project.git.ignored(present))
+        # Better to judge a file too many than to let a broken git stop every check.
+        with suppress(OraclesError):
+            ledger.forget(project.root, project.git.ignored(present))
 
 
 def _remember(work: _Work, verdict: Verdict) -> None:

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from oracles.checks.project import Project
@@ -23,6 +24,9 @@ _HEADER_LINES = 5
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
 
+_GIT_SECONDS = 5
+"""Well within a hook's time, after which the host would let a secret through."""
+
 _matched: Cache[bool] = Cache(capacity=1000, weigh=lambda _: 1)
 
 
@@ -32,6 +36,7 @@ def is_ignored(path: str, project: Project) -> bool:
     if ".git" in file.parts:
         return True
     if git := project.git:
+        git = replace(git, deadline=git.deadline.within(_GIT_SECONDS))
         patterns = [folder / ".gitignore" for folder in project.above(path)]
         patterns.append(common_folder(project.root) / "info/exclude")
         # Git's global excludes are not in the key, so an answer is only kept for a short while.

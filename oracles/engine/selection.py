@@ -12,7 +12,7 @@ from oracles.core.globs import VENDORED_FOLDERS
 from oracles.engine import scope
 from oracles.memory.document import is_markdown
 from oracles.system import snapshots
-from oracles.system.git import Git
+from oracles.system.git import Git, work_tree
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,14 @@ def _committing(git: Git) -> Git:
 
 
 def _relative(path: Path, project: Project) -> Path:
-    resolved = path.resolve()
+    resolved = Path(os.path.realpath(path))
     if not resolved.exists():
         raise OraclesError(f"{path} does not exist")
     if not resolved.is_relative_to(project.root):
         raise OraclesError(f"{path} is outside the project at {project.root}")
+    holder = work_tree(resolved)
+    if project.git and holder not in (project.root, resolved):
+        raise OraclesError(f"{path} is in a repository of its own, {holder}; check it by itself")
     return resolved.relative_to(project.root)
 
 

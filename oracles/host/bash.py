@@ -18,6 +18,7 @@ from oracles.system import folders, git
 
 _MOST_PATHS = 50
 _MOST_ROOTS = 3
+_OUTSIDE_GIT = "outside a git repository, edits made through the shell are not checked"
 
 
 def before(call: Call) -> Answer:
@@ -25,7 +26,10 @@ def before(call: Call) -> Answer:
     if command.only_brings:
         return Answer()
     told: dict[str, str] = {}
-    for root in _roots(command, call):
+    roots = _roots(command, call)
+    if not roots and not command.makes_a_work_tree:
+        return Answer(notices={_OUTSIDE_GIT: _OUTSIDE_GIT})
+    for root in roots:
         repository = call.project(root).git
         if repository and not dialogue.has_noticed(_too_large(root), call.ledger):
             try:

@@ -21,6 +21,7 @@ from oracles.host.replies import Answer, reply
 from oracles.leaks.mask import mask
 from oracles.report.lines import plain
 from oracles.state import dialogue, log
+from oracles.state.database import GarbledError
 from oracles.state.ledger import Ledger
 
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
@@ -39,23 +40,38 @@ _BASH_HANDLERS = _HANDLERS | {
     "PostToolUseFailure": bash.after,
 }
 
+_LOSS = (
+    "the record of the agent's edits was damaged and has been made anew, "
+    "so its earlier ones are no longer judged at the end of a turn; run `oracles check`"
+)
+
 
 def handle(request: Request) -> Reply:
     try:
         parsed = payload.parse(request.stdin, request.cwd)
         with closing(Ledger(parsed.session, request.env)) as ledger:
             call = Call(request, parsed, ledger)
-            answer = _answer(call)
-            replied = reply(parsed.event, answer, _for_the_person(answer, call))
+            try:
+                replied = _reply(call)
+            except GarbledError:
+                ledger.database.renew()
+                replied = _reply(call)
         return recording.added_to(replied, call)
     except Exception as error:
         return reply("", Answer(), [_apology(error, request)])
+
+
+def _reply(call: Call) -> Reply:
+    answer = _answer(call)
+    return reply(call.payload.event, answer, _for_the_person(answer, call))
 
 
 def _answer(call: Call) -> Answer:
     handlers = _BASH_HANDLERS if call.payload.tool == "Bash" else _HANDLERS
     try:
         return handlers.get(call.payload.event, _unknown)(call)
+    except GarbledError:
+        raise
     except Exception as error:
         line = _apology(error, call.request)
         return Answer(notices={line: line})
@@ -68,11 +84,27 @@ def _for_the_person(answer: Answer, call: Call) -> list[str]:
     if event == "PreToolUse" and not answer.notices and not ledger.database.trouble:
         return []
     dialogue.hold({cause: mask(line) for cause, line in answer.notices.items()}, ledger)
+    _note_loss(call)
     # The host drops what a background hook prints, and the stdout of one that wakes the agent.
     if call.in_background or event == "InstructionsLoaded" or (event == "Stop" and answer.blocks):
+        if trouble := ledger.database.trouble:
+            # By now the disk may take it.
+            ledger.close()
+            dialogue.hold({trouble: trouble}, ledger)
         return []
     lines = dialogue.release(ledger)
     return [*lines, ledger.database.trouble] if ledger.database.trouble else lines
+
+
+def _note_loss(call: Call) -> None:
+    """A Stop that finds nothing in a new ledger must not pass for clean."""
+    ledger, event = call.ledger, call.payload.event
+    is_new = event == "SessionStart" and call.payload.text("source") in ("startup", "clear")
+    if (is_new or event == "Stop") and (moment := ledger.database.lost_at()):
+        if is_new:
+            dialogue.waive(f"loss {moment}", ledger)
+        else:
+            dialogue.hold({f"loss {moment}": _LOSS}, ledger)
 
 
 def _unknown(call: Call) -> Answer:

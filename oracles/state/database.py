@@ -2,11 +2,12 @@
 
 import contextlib
 import os
+import re
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TypeVar
 
 from oracles.system import folders
@@ -41,9 +42,17 @@ CREATE TABLE IF NOT EXISTS dirty (
 
 _FILE_NAME = "ledger-2.sqlite"
 """Numbered with the schema, so that two installed versions never rebuild each other's."""
+_VERSION = 1
 
 _BUSY_SECONDS = 0.5
 _DAMAGED = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
+_FOREIGN = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
+"""These have no code of their own."""
+_LOSS = "REPLACE INTO said VALUES ('', 'loss', '', NULL, ?)"
+
+
+class GarbledError(Exception):
+    """The file holds what we did not write. Whoever catches this has it made anew."""
 
 
 class Database:
@@ -53,6 +62,7 @@ class Database:
         self.trouble: str | None = None
         self._path = folders.state(env) / _FILE_NAME
         self._connection: sqlite3.Connection | None = None
+        self._inode = 0
         self._lock = threading.RLock()
 
     def close(self) -> None:
@@ -74,36 +84,53 @@ class Database:
 
         return self._use(atomically)
 
-    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def renew(self) -> None:
+        """Starts again from an empty file, which remembers only that there was a loss."""
         with self._lock:
             try:
-                self._connection = self._connection or self._connect()
-                return work(self._connection)
-            except (sqlite3.Error, OSError) as error:
-                self._discard_if_damaged(error)
+                # Another hook may have met the same damage, and be using the new file by now.
+                with contextlib.suppress(FileNotFoundError):
+                    if self._path.stat().st_ino == self._inode:
+                        self._path.unlink()
                 self.close()
-                self.trouble = (
-                    f"the state in {self._path.parent} cannot be used ({error}), "
-                    "so the end of the turn may miss an edit; check that folder"
-                )
-                self._connection = _prepared(":memory:")
-                return work(self._connection)
+                self._connect().execute(_LOSS, (time.time(),))
+            except (sqlite3.Error, OSError, GarbledError) as error:
+                self._fall_back(error)
+
+    def lost_at(self) -> float | None:
+        """When the file last had to be made anew."""
+        rows = self.read("SELECT at FROM said WHERE (session, kind) = ('', 'loss')")
+        return rows[0][0] if rows else None
+
+    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        with self._lock:
+            for may_renew in (True, False):
+                try:
+                    return work(self._connect())
+                except (sqlite3.Error, OSError, GarbledError) as error:
+                    if not (may_renew and _is_damage(error)):
+                        self._fall_back(error)
+                        break
+                    self.renew()
+            return work(self._connect())
 
     def _connect(self) -> sqlite3.Connection:
-        folders.private(self._path.parent)
-        try:
-            return _open(self._path)
-        except sqlite3.DatabaseError as error:
-            if not self._discard_if_damaged(error):
-                raise
-            return _open(self._path)
+        if self._connection is None:
+            folders.private(self._path.parent)
+            # Only for a new file: closing any descriptor of a database drops this process's locks.
+            with contextlib.suppress(FileExistsError):
+                os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))
+            self._inode = self._path.stat().st_ino
+            self._connection = _prepared(str(self._path))
+        return self._connection
 
-    def _discard_if_damaged(self, error: Exception) -> bool:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGED:
-            return False
-        with contextlib.suppress(OSError):
-            self._path.unlink()
-        return True
+    def _fall_back(self, error: Exception) -> None:
+        self.close()
+        self.trouble = (
+            f"the state in {self._path.parent} cannot be used ({str(error) or 'it is damaged'}), "
+            "so the end of the turn may miss an edit; check that folder"
+        )
+        self._connection = _prepared(":memory:")
 
 
 def pack(text: str | None) -> bytes | None:
@@ -111,14 +138,16 @@ def pack(text: str | None) -> bytes | None:
 
 
 def unpack(packed: bytes | None) -> str | None:
-    return zlib.decompress(packed).decode(errors="surrogatepass") if packed else None
+    try:
+        return zlib.decompress(packed).decode(errors="surrogatepass") if packed else None
+    except (zlib.error, TypeError, UnicodeDecodeError) as error:
+        raise GarbledError from error
 
 
-def _open(path: Path) -> sqlite3.Connection:
-    # Only for a new file: closing any descriptor of a database drops this process's locks on it.
-    with contextlib.suppress(FileExistsError):
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-    return _prepared(str(path))
+def _is_damage(error: Exception) -> bool:
+    """Unlike a lock or a full disk, it does not pass."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in _DAMAGED or isinstance(error, GarbledError) or bool(_FOREIGN.match(str(error)))
 
 
 def _prepared(name: str) -> sqlite3.Connection:
@@ -127,10 +156,13 @@ def _prepared(name: str) -> sqlite3.Connection:
     )
     try:
         connection.execute("PRAGMA synchronous = OFF")
-        if not connection.execute("PRAGMA user_version").fetchone()[0]:
-            setup = f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = 1; COMMIT;"
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version not in (0, _VERSION):
+            raise GarbledError
+        if not version:
+            setup = f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;"
             connection.executescript(f"PRAGMA auto_vacuum = FULL; {setup}")
-    except sqlite3.Error:
+    except (sqlite3.Error, GarbledError):
         connection.close()
         raise
     return connection

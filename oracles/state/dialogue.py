@@ -24,6 +24,12 @@ def hold(notices: Mapping[str, str], ledger: Ledger) -> None:
         ledger.database.write(lambda db: db.executemany(_ADD, rows))
 
 
+def waive(cause: str, ledger: Ledger) -> None:
+    """Counts a cause as told."""
+    row = (ledger.session, "notice", digest(cause), None, time.time())
+    ledger.database.write(lambda db: db.execute(_ADD, row))
+
+
 def release(ledger: Ledger) -> list[str]:
     """The lines that the person has not been shown yet. From now on they count as shown."""
     key = (ledger.session, "notice")

@@ -1,5 +1,6 @@
 """Remembers a result for as long as the files that it came from stay as they are."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +35,7 @@ class LastLook(Generic[T]):
 
     def put(self, key: object, watched: Iterable[Path], result: T, state: str = "") -> None:
         """A folder's stamp changes when a file appears in it."""
-        paths = {each for path in watched for each in (path, path.resolve())}
+        paths = {each for path in watched for each in (path, Path(os.path.realpath(path)))}
         if len(self._looks) >= _MOST:
             self._looks.clear()
         self._looks[key] = _Look(state, {path: files.stamp(path) for path in paths}, result)

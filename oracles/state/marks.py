@@ -7,9 +7,9 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from oracles.core.change import Source
+from oracles.core.change import Source, text_of
 from oracles.state.cache import digest
-from oracles.state.database import pack, unpack
+from oracles.state.database import GarbledError, pack, unpack
 from oracles.state.ledger import Ledger
 from oracles.system import files
 
@@ -99,13 +99,16 @@ def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
         if room < 0:
             break
         try:
-            content = files.read(root / path)
-        except files.UnreadableError:
-            content = None
-        packed.append((path, pack(content.text if content else None)))
+            text = text_of(files.source(root, path))
+        except files.UnreadableError as error:
+            text = "" if isinstance(error, files.BinaryError) else None
+        packed.append((path, pack(text)))
     return packed
 
 
 def _parse(stored: str) -> Mark:
-    fields = json.loads(stored)
-    return Mark(Path(fields.pop("root")), **fields)
+    try:
+        fields = json.loads(stored)
+        return Mark(Path(fields.pop("root")), **fields)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise GarbledError from error

@@ -12,18 +12,15 @@ from oracles.system import files, folders
 
 def get(key: str, env: Mapping[str, str]) -> list[Finding] | None:
     try:
-        return list(
-            map(
-                Finding.from_fields, json.loads((folders.cache(env) / "results" / key).read_bytes())
-            )
-        )
+        kept = json.loads((folders.cache(env) / "results" / key).read_bytes())
+        return list(map(Finding.from_fields, kept["findings"]))
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
 def put(key: str, findings: Iterable[Finding], env: Mapping[str, str]) -> None:
     """Failing to keep a result only costs a run."""
-    data = json.dumps([asdict(finding) for finding in findings]).encode()
+    data = json.dumps({"findings": [asdict(finding) for finding in findings]}).encode()
     with contextlib.suppress(OSError, OraclesError):
         file = folders.private(folders.private(folders.cache(env)) / "results") / key
         file.unlink(missing_ok=True)

@@ -163,7 +163,7 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
         if old and not (old.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise OraclesError(f"{path} is read-only, so it was left as it is")
         _write_draft(draft, data, old, mode)
-        if (target.read_bytes() if target.exists() else None) != expected:
+        if not _holds(target, expected):
             raise OraclesError(f"{path} was changed by something else, so it was left as it is")
         draft.replace(target)
     except OSError as error:
@@ -171,6 +171,13 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def _holds(path: Path, expected: bytes | None) -> bool:
+    try:
+        return head(path, len(expected or b"") + 1) == expected
+    except UnreadableError:
+        return False
 
 
 def _write_draft(draft: Path, data: bytes, old: os.stat_result | None, mode: int) -> None:

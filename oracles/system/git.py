@@ -15,8 +15,9 @@ _TIMEOUT_SECONDS = 120
 REDIRECTIONS = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE"}
     | {"GIT_OBJECT_DIRECTORY", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS"}
+    | {"GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"}
 )
-"""These would point git at another repository than the one that holds the file."""
+"""These would point git at another repository, or change what a path means to it."""
 
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 
@@ -33,7 +34,7 @@ def work_tree(folder: Path) -> Path | None:
 def common_folder(root: Path) -> Path:
     """The git folder that all the work trees of a repository share."""
     own = _own_folder(root)
-    return (own / files.text_or_empty(own / "commondir").strip()).resolve()
+    return Path(os.path.realpath(own / files.text_or_empty(own / "commondir").strip()))
 
 
 def branch(root: Path) -> str:

@@ -101,10 +101,18 @@ def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Chang
             raise files.UnreadableError(f"git does not hold it, or {files.TOO_LARGE}")
         return Source(version.path, files.decode(held[version.blob]).text)
 
+    def earlier(version: Version | None) -> Source | None:
+        try:
+            return source(version)
+        except files.BinaryError:
+            # It had no text, so any that it has now is new; and deleting it is still a change.
+            assert version
+            return Source(version.path, "")
+
     changes, unread = [], []
     for before, after in pairs:
         try:
-            change = Change.between(source(before), source(after))
+            change = Change.between(earlier(before), source(after))
         except files.UnreadableError as error:
             if after and (after.blob or os.path.lexists(root / after.path)):
                 unread.append(error.about(after.path))
@@ -157,7 +165,10 @@ def _likely_moves(deleted: list[Source], created: list[Source]) -> Iterator[tupl
 
     def likeness(pair: tuple[Source, Source]) -> tuple[float, bool]:
         old, new = (lines[source] for source in pair)
-        shared = len(old & new) / max(len(old), len(new)) if old and new else float(old == new)
+        if old and new:
+            shared = len(old & new) / max(len(old), len(new))
+        else:
+            shared = float(old == new and pair[0].suffix == pair[1].suffix)
         return shared, len({os.path.basename(source.path) for source in pair}) == 1
 
     scores = {pair: score for pair in pairs if (score := likeness(pair))[0] >= 0.5}

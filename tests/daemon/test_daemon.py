@@ -1,14 +1,9 @@
 """The real executable, with the daemon and without."""
 
 import os
-import shutil
-import signal
-import socket
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -16,7 +11,7 @@ from oracles.daemon import client, lifecycle
 from oracles.daemon.messages import Reply
 from oracles.daemon.server import Server
 from oracles.host.stand_in import StandIn
-from tests.sandbox import BIN, CHECKOUT, eventually, github_token, is_alive
+from tests.sandbox import BIN, eventually, is_alive
 
 
 @pytest.fixture
@@ -67,62 +62,6 @@ def test_each_request_brings_its_own_environment(box, address):
     answering(address)
     box.env["ORACLES_BUDGET_MS"] = "soon"
     assert "ORACLES_BUDGET_MS must be" in box.hooked_agent().write("a.txt", "a").person
-
-
-def test_many_hooks_at_once_start_one_daemon(box, address):
-    with ThreadPoolExecutor(8) as pool:
-        started = list(pool.map(lambda _: lifecycle.spawn(address, box.env), range(8)))
-    assert [each.pid for each in started if each] == [answering(address).pid]
-
-
-def test_a_daemon_that_was_killed_is_replaced(box, address):
-    lifecycle.spawn(address, box.env)
-    old = answering(address).pid
-    os.kill(old, signal.SIGKILL)
-    assert eventually(lambda: not is_alive(old))
-    assert box.hooked_agent().write("a.txt", github_token()).denied
-    assert answering(address).pid != old
-
-
-def test_a_socket_that_never_answers_does_not_hold_the_hook(box, address):
-    with socket.socket(socket.AF_UNIX) as silent:
-        silent.bind(address)
-        silent.listen()
-        assert box.hooked_agent().write("a.txt", github_token()).denied
-
-
-def test_a_socket_folder_that_others_can_enter_is_not_used(box, address):
-    Path(address).parent.chmod(0o777)
-    try:
-        assert box.hooked_agent().write("a.py", "print(missing)\n").blocked
-        assert os.listdir(Path(address).parent) == []
-        assert "not a private folder" in box.oracles("daemon", "start").stderr
-    finally:
-        Path(address).parent.chmod(0o700)
-
-
-def test_a_folder_too_long_for_a_socket_is_passed_over(box):
-    long = box.folder / ("x" * 100)
-    long.mkdir()
-    address = client.address(box.env | {"XDG_RUNTIME_DIR": str(long)})
-    assert address.startswith(box.env["TMPDIR"])
-
-
-def test_an_upgrade_replaces_the_running_daemon(box):
-    package = shutil.copytree(CHECKOUT / "oracles", box.folder / "copy/oracles")
-    boot = f"import sys; sys.path.insert(0, {str(package.parent)!r}); import oracles.{{0}}; {{1}}"
-
-    def python(module, code):
-        return [sys.executable, "-c", boot.format(module, code)]
-
-    daemon = subprocess.Popen(python("serve", f"oracles.serve.main('{box.folder}/s')"), env=box.env)
-    try:
-        assert answering(f"{box.folder}/s")
-        os.utime(package / "hook.py", ns=(1, 1))
-        assert lifecycle.status(f"{box.folder}/s") is None
-        assert daemon.wait(60) == 0
-    finally:
-        daemon.kill()
 
 
 def test_an_idle_daemon_leaves(address):

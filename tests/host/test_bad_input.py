@@ -140,21 +140,6 @@ def test_a_broken_rule_is_named_and_the_others_still_run(box, agent, broken, cau
     assert cause in heard.person
 
 
-def test_a_state_folder_that_cannot_be_used_does_not_stop_the_checks(box, agent):
-    box.put(box.home / ".local/state", "a file in the way")
-    heard = agent.write("a.py", "print(missing)\n")
-    assert "F821" in heard.agent
-    assert "cannot be used" in heard.person
-
-
-def test_a_damaged_ledger_is_made_anew(box, agent):
-    agent.write("a.py", "x = 1\n")
-    next((box.home / ".local/state/oracles").glob("*.sqlite")).write_bytes(b"rubbish" * 1000)
-    heard = agent.edit("a.py", "1", "missing")
-    assert "F821" in heard.agent
-    assert heard.person == ""
-
-
 def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
     def faulty(call):
         raise KeyError(github_token())

@@ -16,7 +16,7 @@ def guarded(home: Path, root: Path, paths: Sequence[str]) -> Iterator[Path]:
     try:
         seen = json.loads(record.read_bytes())
         is_stale = any(seen.get(looks, version) != version for looks, version in now.items())
-    except (OSError, ValueError):
+    except (OSError, ValueError, AttributeError):
         is_stale = True
     if is_stale:
         shutil.rmtree(cache, ignore_errors=True)

@@ -76,8 +76,9 @@ def links(copy: Path) -> list[Path]:
 def _take_record(record: Path, copy: Path) -> dict[str, _Entry]:
     """The record is gone while the copy changes, so that one left half done is made anew."""
     try:
-        entries = dict(json.loads(record.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        recorded = json.loads(record.read_bytes()).items()
+        entries = {path: [origin, content, stamp] for path, (origin, content, stamp) in recorded}
+    except (OSError, ValueError, TypeError, AttributeError):
         entries = {}
         shutil.rmtree(copy, ignore_errors=True)
     record.unlink(missing_ok=True)
