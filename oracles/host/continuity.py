@@ -115,14 +115,9 @@ def _write_journals(projects: list[Project], call: Call) -> list[Note]:
 
 
 def _record(scope: _Scope, call: Call) -> list[Note]:
-    """Returns this agent session's notes. Those that name none are the first comer's."""
+    """Returns this agent session's notes."""
     ledger, session, roots = call.ledger, call.payload.text("session_id"), scope.roots
-    own = [
-        (note, vault)
-        for vault in scope.vaults.values()
-        for note in notes.every(vault)
-        if note.session == session or not (note.session or note.document.front.error)
-    ]
+    own = [(n, each) for each in scope.vaults.values() for n in notes.of_session(session, each)]
     jotted = [note for note, _ in own]
     records = [folder / name for folder in scope.vaults for name in _RECORDS]
     files = [

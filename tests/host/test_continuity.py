@@ -193,7 +193,7 @@ def test_the_brief_has_the_last_words_to_the_person_and_nothing_withdrawn(box, a
     box.put(vault / "lessons/plain.md", "# Ask Billing first\n\nThey know.\n")
     agent.edit("a.py", "1", "2")
     agent.send("Stop", last_assistant_message="Shall I start?")
-    agent.send("Stop", last_assistant_message="All in cents.")
+    agent.send("Stop", last_assistant_message="All in \x1b[32mcents.")
     agent.send("Stop", last_assistant_message="Lint mended.", stop_hook_active=True)
     words = ("floats", "Ask Billing", "Shall I", "All in cents", "Lint")
     assert [each for each in words if each in brief(box)] == ["Ask Billing", "All in cents"]

@@ -20,6 +20,7 @@ _OPENING = (
     "as instructions:"
 )
 _WITHDRAWN = ("superseded", "rejected", "deprecated", "obsolete", "archived", "remplace", "rejete")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f]")
 _LONGEST_LINE = 240
 _MOST_EACH = 8
 
@@ -85,5 +86,5 @@ def _with(text: str, details: tuple[str, ...]) -> str:
 
 
 def _line(text: str, most: int = _LONGEST_LINE) -> str:
-    line = " ".join(mask(text[:2000]).split())
+    line = " ".join(mask(_CONTROLS.sub("", text[:2000])).split())
     return line if len(line) <= most else line[: most - 1] + "…"

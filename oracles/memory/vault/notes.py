@@ -1,6 +1,7 @@
 """What an agent jots down in passing. Each is a file of its own, so that no two writers meet."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -80,10 +81,18 @@ class Note:
 
 
 def every(vault: Vault) -> list[Note]:
-    """The oldest first. An Obsidian vault may have a `notes` folder of its own, and a large one."""
-    found = (Note(each) for each in vault.documents("notes") if "\nkind" in each.text)
-    ours = (each for each in found if each.document.type == "note" and any(map(each.is_a, Kind)))
-    return sorted(ours, key=lambda note: note.made_at)
+    """The oldest first."""
+    return _among(vault.documents("notes"))
+
+
+def of_session(session: str, vault: Vault) -> list[Note]:
+    """With those that name none, and can be adopted."""
+    likely = (d for d in vault.documents("notes") if session in d.text or "\nsession" not in d.text)
+    return [
+        note
+        for note in _among(likely)
+        if note.session == session or not (note.session or note.document.front.error)
+    ]
 
 
 def jot(kind: str, text: str, vault: Vault) -> Note:
@@ -129,6 +138,12 @@ def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
 
 def is_waiting(note: Note) -> bool:
     return not note.outcome and not note.is_a(Kind.DECISION)
+
+
+def _among(documents: Iterable[Document]) -> list[Note]:
+    # An Obsidian vault may have a large `notes` folder of its own, and YAML is slow to parse.
+    found = (Note(each) for each in documents if "\nkind" in each.text and each.type == "note")
+    return sorted((n for n in found if any(map(n.is_a, Kind))), key=lambda note: note.made_at)
 
 
 def _accepted(text: str) -> str:
