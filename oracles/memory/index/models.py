@@ -110,8 +110,10 @@ def _open(model: Model, folder: Path) -> "TextEmbedding":
     from fastembed import TextEmbedding
 
     name = model if isinstance(model, str) and _in_catalogue(model) else _register(folder)
+    # Hooks need cores too, and on a busy machine the runtime's threads spin for each other.
+    threads = max(1, (os.cpu_count() or 1) // 2)
     with warnings.catch_warnings(action="ignore"):
-        opened = TextEmbedding(name, str(folder.parent), specific_model_path=str(folder))
+        opened = TextEmbedding(name, str(folder.parent), threads, specific_model_path=str(folder))
     list(opened.query_embed("A model that loads may still not run."))
     return opened
 
