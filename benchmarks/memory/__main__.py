@@ -1,4 +1,4 @@
-"""`python -m benchmarks.memory [--only quality|speed] [--french-model NAME_OR_FOLDER]`."""
+"""`python -m benchmarks.memory [--only quality|speed]`."""
 
 import argparse
 
@@ -7,11 +7,12 @@ from benchmarks.timing import machine
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--only", choices=["quality", "speed"])
-parser.add_argument("--french-model", default="auto")
+parser.add_argument("--french-model", default="auto", help="a name on the hub, or a folder")
+parser.add_argument("--large-vectors", action="store_true", help="embed the 10,000 documents too")
 options = parser.parse_args()
 
 print(machine())
 if options.only != "speed":
     quality.report(options.french_model)
 if options.only != "quality":
-    speed.report()
+    speed.report(options.large_vectors)

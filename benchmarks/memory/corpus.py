@@ -61,7 +61,7 @@ def questions(language):
     with open(Path(__file__).with_name("questions.csv"), encoding="utf-8") as file:
         for row in csv.DictReader(file):
             if row["language"] == language:
-                asked = sets.setdefault(f"{row['wording']}, {row['set']}", [])
+                asked = sets.setdefault(row["set"], [])
                 asked.append((row["question"], row["documents"].split()))
     return sets
 

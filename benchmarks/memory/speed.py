@@ -21,12 +21,12 @@ print(time.perf_counter() - started)
 """
 
 
-def report():
+def report(large_vectors):
     manual, rules = corpus.english(), corpus.rules()[0]
     # Every page describes code, so that each hit is checked against the history.
     pages = [text.replace("---\n", "---\npaths: [src/**]\n", 1) for text in manual.values()]
     pages += rules.values()
-    questions = [question for question, _ in corpus.questions("en")["distant, held out"]]
+    questions = [question for question, _ in corpus.questions("en")["unseen"][::2]]
     print("\n| Documents | What | median | slowest |\n|---|---|--:|--:|")
     for count, rounds in ((120, 5), (10_000, 1)):
         texts = list(itertools.islice(itertools.cycle(pages), count))
@@ -37,6 +37,8 @@ def report():
             box.commit({"src/a.py": ""})
             _row(about, "first index", [_first_index(box) for _ in range(rounds)])
             _searches(box, about, "keyword", questions)
+            if count > 120 and not large_vectors:
+                continue
             box.personal("")
             _row(about, "download and vectors", [_vectors(box)])
             _searches(box, about, "hybrid", questions)
