@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from oracles.checks import registry
+from oracles.checks.oracle import Oracle
 from oracles.checks.project import Project
 from oracles.cli import progress
 from oracles.cli.opening import opened
@@ -18,10 +19,13 @@ from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.judge import enabled, for_people
+from oracles.engine.replay import replay
 from oracles.engine.review import review
 from oracles.engine.selection import Selection
 from oracles.report import github, gitlab, json, lines, sarif, text
+from oracles.report.replay import Replay, as_json, as_text
 from oracles.report.report import Report
+from oracles.system import history
 
 
 class Format(StrEnum):
@@ -44,6 +48,7 @@ _RENDERERS = {
     Format.GITHUB: github.render,
     Format.GITLAB: gitlab.render,
 }
+_REPLAY_RENDERERS = {Format.TEXT: as_text, Format.JSON: as_json}
 
 
 def check(
@@ -55,9 +60,15 @@ def check(
     ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Judge the index.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Count everything as new.")] = False,
+    replayed: Annotated[
+        int | None,
+        typer.Option(
+            "--replay", metavar="N", help="Report what would have blocked in the last N commits."
+        ),
+    ] = None,
     tempo: Annotated[
-        Depth, typer.Option(help="`edit` leaves out what waits for the end of a turn.")
-    ] = Depth.STOP,
+        Depth | None, typer.Option(help="`edit` leaves out what waits for the end of a turn.")
+    ] = None,
     only: Annotated[str, typer.Option(metavar="ORACLE,...", help="Only these oracles.")] = "",
     rules: Annotated[
         list[Path] | None,
@@ -69,21 +80,35 @@ def check(
 
     The exit status is 0 if clean, 1 for a blocking finding, and 2 if something failed.
     """
-    if sum([base is not None, staged, everything]) > 1:
-        raise OraclesError("choose one of --base, --staged and --all")
+    if sum([base is not None, staged, everything, replayed is not None]) > 1:
+        raise OraclesError("choose one of --base, --staged, --all and --replay")
     if base == "":
         raise OraclesError("--base needs a branch or a commit")
-    with opened(_folder(paths or [])) as project, progress.shown() as watch:
+    if replayed is not None and tempo is Depth.STOP:
+        raise OraclesError("--replay runs the edit oracles only; leave out --tempo stop")
+    pace = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
+    with opened(_folder(paths or [])) as project:
         project = _with_rules(rules or [], project)
-        pace = Tempo[tempo.name]
         oracles = enabled(project, pace, _names(only, [*registry.NAMES, *project.settings.oracles]))
         if not oracles:
             raise OraclesError(
                 "each oracle that is asked for is switched off, or of a slower tempo"
             )
         idle = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
-        project = replace(project, idle=idle, watch=watch)
-        selection = Selection(paths or (), base, staged, everything)
+        project = replace(project, idle=idle)
+        if replayed is None:
+            selection = Selection(paths or (), base, staged, everything)
+            verdict = _review(selection, project, pace, oracles, output)
+        else:
+            verdict = _replay(replayed, paths or [], project, oracles, output)
+    raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
+
+
+def _review(
+    selection: Selection, project: Project, pace: Tempo, oracles: list[Oracle], output: Format
+) -> Verdict:
+    with progress.shown() as watch:
+        project = replace(project, watch=watch)
         verdict, sources = review(selection, project, pace, for_people(oracles))
     if rendered := _RENDERERS[output](_report(verdict, sources)):
         print(rendered)
@@ -91,7 +116,27 @@ def check(
         # These go to a file, and a job's log should still say why it failed.
         for line in lines.troubles(verdict.outcomes).values():
             print(f"oracles: {line}", file=sys.stderr)
-    raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
+    return verdict
+
+
+def _replay(
+    count: int, paths: list[Path], project: Project, oracles: list[Oracle], output: Format
+) -> Verdict:
+    if count < 1:
+        raise OraclesError("--replay needs a number of commits, 1 or more")
+    if output not in _REPLAY_RENDERERS:
+        raise OraclesError(f"--replay reports as text or json; {output} is for today's files")
+    lead = ""
+
+    def advance(done: int, total: int) -> None:
+        nonlocal lead
+        lead = f"{done} of {total} commits: "
+
+    with progress.shown(lambda: lead) as watch:
+        commits = replay(count, paths, replace(project, watch=watch), oracles, advance)
+    found = Replay(count, bool(project.git and history.is_shallow(project.git)), commits)
+    print(_REPLAY_RENDERERS[output](found))
+    return found.verdict
 
 
 def _report(verdict: Verdict, sources: dict[str, Source]) -> Report:

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rich.console import Console
@@ -17,7 +17,8 @@ _PATIENCE_SECONDS = 1.0
 
 
 @contextmanager
-def shown() -> Iterator[Watcher]:
+def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
+    """`lead` gives the start of the line."""
     if not sys.stderr.isatty():
         yield _unwatched
         return
@@ -37,7 +38,7 @@ def shown() -> Iterator[Watcher]:
     def status() -> Spinner:
         names = sorted(set(running))
         counts = (f"{name} ({done[name]} files)" if done[name] else name for name in names)
-        spinner.update(text=Text(", ".join(counts) or "reading the changes"))
+        spinner.update(text=Text(lead() + (", ".join(counts) or "reading the changes")))
         return spinner
 
     live = Live(console=Console(stderr=True), get_renderable=status, transient=True)

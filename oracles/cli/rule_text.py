@@ -12,6 +12,7 @@ from oracles.engine.rules.examination import Result
 from oracles.engine.rules.inventory import Entry, Inventory
 from oracles.engine.rules.proof import Proof
 from oracles.report.lines import counted, finding_line, plain, troubles
+from oracles.report.table import table
 from oracles.system.history import Commit
 
 _MOST_SHOWN = 20
@@ -95,9 +96,7 @@ def listing(
         severity = f"{rule.severity} ({state})" if state else rule.severity
         language = str(rule.fields.get("language", ""))
         rows.append((rule.id, severity, language, _source(rule, project), _scope(rule, project)))
-    cells = [[plain(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    yield from table(rows)
 
     if broken := [*filter(None, breakages), *(defect.text for defect in known.defects)]:
         yield "\nBroken:"

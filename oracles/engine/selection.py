@@ -11,7 +11,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.engine import scope
 from oracles.memory.document import is_markdown
-from oracles.system import snapshots
+from oracles.system import history, snapshots
 from oracles.system.git import Git, work_tree
 
 
@@ -24,6 +24,8 @@ class Selection:
     everything: bool = False
     parent: str = "HEAD"
     """What to compare with, unless there is a `base`."""
+    commit: history.Commit | None = None
+    """Stands for what this commit changed, rather than for the work tree."""
 
 
 def select(selection: Selection, project: Project) -> tuple[list[Change], list[Unread]]:
@@ -93,6 +95,8 @@ def _relative(path: Path, project: Project) -> Path:
 def _from_git(selection: Selection, git: Git) -> list[snapshots.Pair]:
     if selection.everything:
         return snapshots.everything(git)
+    if selection.commit:
+        return snapshots.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
         git = _committing(git)
     commit = _merge_base(selection.base, git) if selection.base else git.commit(selection.parent)
@@ -105,8 +109,8 @@ def _merge_base(base: str, git: Git) -> str:
     if found:
         return found
     problem = f'HEAD shares no history with "{base}"' if commit else f'git does not know "{base}"'
-    if git.run("rev-parse", "--is-shallow-repository").strip() == b"true":
-        problem += "; this clone is shallow, so run `git fetch --unshallow` and fetch that branch"
+    if history.is_shallow(git):
+        problem += f"; {history.DEEPEN} and fetch that branch"
     raise OraclesError(problem)
 
 

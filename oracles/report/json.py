@@ -3,22 +3,23 @@
 import json
 from dataclasses import asdict
 
+from oracles.core.finding import Finding
 from oracles.report.report import Report
 
 
 def render(report: Report) -> str:
-    verdict = report.verdict
-    findings = [
-        {
-            "oracle": finding.oracle,
-            "rule": finding.rule,
-            "severity": finding.severity,
-            "path": finding.path,
-            **asdict(finding.place),
-            "message": finding.message,
-            "remedy": finding.remedy or None,
-        }
-        for finding in verdict.findings
-    ]
-    outcomes = [asdict(outcome) for outcome in verdict.outcomes]
+    findings = [fields(finding) for finding in report.verdict.findings]
+    outcomes = [asdict(outcome) for outcome in report.verdict.outcomes]
     return json.dumps({"findings": findings, "outcomes": outcomes}, indent=2)
+
+
+def fields(finding: Finding) -> dict[str, object]:
+    return {
+        "oracle": finding.oracle,
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        **asdict(finding.place),
+        "message": finding.message,
+        "remedy": finding.remedy or None,
+    }

@@ -8,7 +8,10 @@ from oracles.system import snapshots
 from oracles.system.git import Git
 
 _FORMAT = ("%H", "%P", "%cs", "%s")
-_DEEPEN = "this clone is shallow, so run `git fetch --unshallow`"
+_LARGEST_COUNT = 2**31 - 1
+"""Git refuses a larger one, or wraps it round."""
+
+DEEPEN = "this clone is shallow, so run `git fetch --unshallow`"
 
 
 @dataclass(frozen=True)
@@ -27,20 +30,24 @@ class Commit:
 def find(git: Git, revision: str) -> Commit:
     found = git.commit(revision)
     if found is None:
-        is_shallow = git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
-        cure = _DEEPEN if is_shallow else "`git log` lists those that it does"
+        cure = DEEPEN if is_shallow(git) else "`git log` lists those that it does"
         raise OraclesError(f'git does not know the commit "{revision}"; {cure}')
     (commit,) = _log(git, "--max-count=1", found)
     if _is_cut_off(git, commit):
-        raise OraclesError(f"git does not hold the parent of {commit.short_id}; {_DEEPEN}")
+        raise OraclesError(f"git does not hold the parent of {commit.short_id}; {DEEPEN}")
     return commit
 
 
 def recent(git: Git, count: int) -> list[Commit]:
     """The last commits of HEAD, newest first. Merges would repeat the others, and are left out."""
     head = git.commit("HEAD")
-    commits = _log(git, f"--max-count={count}", "--no-merges", head) if head else []
+    limit = f"--max-count={min(count, _LARGEST_COUNT)}"
+    commits = _log(git, limit, "--no-merges", head) if head else []
     return [commit for commit in commits if not _is_cut_off(git, commit)]
+
+
+def is_shallow(git: Git) -> bool:
+    return git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
 def changes(git: Git, commit: Commit) -> tuple[list[Change], list[Unread]]:

@@ -1,0 +1,77 @@
+"""What `oracles check --replay` does: judges each of the last commits as if it were one edit."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.checks import docs
+from oracles.checks.javascript import eslint
+from oracles.checks.oracle import Formatter, Oracle, TreeOracle
+from oracles.checks.project import Plan, Project
+from oracles.core.change import Change
+from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.finding import Tempo, Verdict
+from oracles.engine import tasks, trees
+from oracles.engine.judge import judge
+from oracles.engine.selection import Selection, select
+from oracles.system import history
+from oracles.system.history import Commit
+
+_NEEDS_TREE = "the whole tree would have to be on the disk, and a replay checks nothing out"
+_NEEDS_FILE = "files that have since been moved or deleted, which it needs on the disk"
+
+
+def replay(
+    count: int,
+    paths: Sequence[Path],
+    project: Project,
+    oracles: Sequence[Oracle],
+    on_progress: Callable[[int, int], None],
+) -> list[tuple[Commit, Verdict]]:
+    """Newest first. `on_progress` gets the number of commits that are done, and of all."""
+    git = project.git
+    if git is None:
+        raise OraclesError(f"{project.root} is not in a git repository, so it has no history")
+    if project.settings.format == "fix":
+        # At an edit, such a formatter mends the file and blocks nothing.
+        oracles = [each for each in oracles if not isinstance(each, Formatter)]
+    if not oracles:
+        raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
+    commits = history.recent(git, count)
+    if not commits:
+        why = history.DEEPEN if history.is_shallow(git) else "the branch has none yet"
+        raise OraclesError(f"there is no commit to replay; {why}")
+    done: list[Commit] = []
+
+    def judged(commit: Commit) -> tuple[Commit, Verdict]:
+        changes, unread = select(Selection(paths, commit=commit), project)
+        able = [_without_checkout(each, changes, project) for each in oracles]
+        verdict = judge(changes, project, Tempo.EDIT, able, unread)
+        done.append(commit)
+        on_progress(len(done), len(commits))
+        return commit, verdict
+
+    return tasks.each(judged, commits)
+
+
+def _without_checkout(oracle: Oracle, changes: Sequence[Change], project: Project) -> Oracle:
+    """Has an oracle say that it is skipped, wherever today's work tree would mislead it."""
+    if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle is docs.ORACLE:
+        return _refusing(oracle, set(trees.touched(changes)), _NEEDS_TREE)
+    if oracle is eslint.ORACLE:
+        # typescript-eslint reports a file that is not there as a syntax error.
+        sides = (trees.touched([change]) for change in changes if change.after)
+        gone = (each for each in sides if not all(os.path.exists(project.root / p) for p in each))
+        return _refusing(oracle, {path for each in gone for path in each}, _NEEDS_FILE)
+    return oracle
+
+
+def _refusing(oracle: Oracle, paths: Collection[str], reason: str) -> Oracle:
+    def plan(path: str, project: Project) -> Plan | None:
+        usual = oracle.plan(path, project)
+        if usual and path in paths:
+            raise UnavailableError(reason)
+        return usual
+
+    return replace(oracle, plan=plan)
