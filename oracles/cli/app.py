@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli import check, daemon, demo, doctor, install, lsp, mcp, memory, rule, trust
+from oracles.cli import check, daemon, demo, doctor, install, lsp, mcp, memory, rule, stats, trust
 from oracles.leaks.mask import mask
 from oracles.state import log
 from oracles.system import interpreter, process
@@ -18,6 +18,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(install.install)
 app.command()(install.uninstall)
 app.command()(check.check)
+app.command()(stats.stats)
 app.command()(trust.trust)
 app.command()(demo.demo)
 app.command()(doctor.doctor)

@@ -28,6 +28,7 @@ Batch = tuple[Plan, list[Source]]
 _BATCH = 200
 _TEXT_SECONDS = 60
 _TREE_SECONDS = 600
+_PUT_OFF = "so it is left to the end of the turn"
 
 _results: Cache[Any] = Cache(capacity=16_000_000, weigh=lambda result: 200 + len(repr(result)))
 
@@ -123,9 +124,7 @@ class Run(Generic[Shape]):
         budgeted = self.tempo is Tempo.EDIT and self.project.deadline.at < math.inf
         if budgeted and self.project.deadline.at <= self._started + self._timeout:
             budget = f"the edit budget of {self.project.settings.budget_ms} ms"
-            self.note(
-                Status.SKIPPED, f"no answer within {budget}, so it is left to the end of the turn"
-            )
+            self.note(Status.SKIPPED, f"no answer within {budget}, {_PUT_OFF}")
         else:
             cure = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
             self.note(
@@ -159,6 +158,10 @@ class Run(Generic[Shape]):
             *(self.project.text(config) for config in plan.configs),
             *(part for source in sources for part in (source.path, source.text)),
         )
+
+
+def is_put_off(outcome: Outcome) -> bool:
+    return (outcome.reason or "").endswith(_PUT_OFF)
 
 
 def masked(finding: Finding, source: Source) -> Finding:

@@ -8,12 +8,12 @@ from oracles.core import shell as syntax
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
 from oracles.engine import shell
-from oracles.host import guides
+from oracles.host import guides, recording
 from oracles.host.call import Call, notices
 from oracles.host.payload import text
 from oracles.host.replies import Answer
 from oracles.report import agent
-from oracles.state import dialogue, fates, marks
+from oracles.state import dialogue, marks
 from oracles.system import folders, git
 
 _MOST_PATHS = 50
@@ -54,10 +54,11 @@ def after(call: Call) -> Answer:
         try:
             found = shell.review(mark, command, project, call.ledger)
         except OraclesError as error:
+            call.tally.failed = True
             told |= _unseen(mark.root, error)
         else:
             told |= notices(project, found) if found.outcomes else {}
-            fates.tell(found.findings, mark.root, call.ledger)
+            recording.note_edit(found, project, call)
             verdict += replace(found, findings=call.as_seen(found.findings, mark.root))
             context.append(guides.for_edits(call.ledger.paths(mark.root, mark.at), project, call))
     if before:

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from oracles.checks.project import Project
-from oracles.core.finding import Finding, Verdict
+from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.daemon.messages import Request
 from oracles.engine import workspace
 from oracles.host.payload import Payload
+from oracles.host.tally import Tally
 from oracles.report.lines import plain, troubles
 from oracles.state.ledger import Ledger
 from oracles.system.deadline import Deadline
@@ -23,6 +24,7 @@ class Call:
     request: Request
     payload: Payload
     ledger: Ledger
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def in_background(self) -> bool:
@@ -40,8 +42,10 @@ class Call:
         project = workspace.open_project(
             folder, self.payload.cwd, self.request.env, needs_trust=True
         )
+        self.tally.root = self.tally.root or project.root
         return replace(
             project,
+            watch=self.tally.stopwatch(Tempo.STOP if self.payload.event == "Stop" else Tempo.WRITE),
             deadline=Deadline(abandoned=self.request.abandoned),
             by_agent=True,
             is_agents_program=self.ledger.is_agents_program,
@@ -49,7 +53,8 @@ class Call:
 
     def on_budget(self, project: Project) -> Project:
         end = self.request.started + project.settings.budget_ms / 1000 - _REPLY_SECONDS
-        return replace(project, deadline=replace(project.deadline, at=end))
+        deadline = replace(project.deadline, at=end)
+        return replace(project, deadline=deadline, watch=self.tally.stopwatch(Tempo.EDIT))
 
 
 def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:

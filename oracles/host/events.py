@@ -73,6 +73,7 @@ def _answer(call: Call) -> Answer:
     except GarbledError:
         raise
     except Exception as error:
+        call.tally.failed = True
         line = _apology(error, call.request)
         return Answer(notices={line: line})
 

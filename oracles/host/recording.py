@@ -1,27 +1,76 @@
-"""Puts a hook call in the event log, once the host has its answer."""
+"""Puts a hook call in the event log, and follows up its findings, once the host has its answer."""
 
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
+from oracles.checks.project import Project
+from oracles.core.finding import Tempo, Verdict
 from oracles.daemon.messages import Reply
-from oracles.engine import workspace
+from oracles.engine import aftermath, workspace
 from oracles.host.call import Call
 from oracles.state import events, log
 
 _LONGEST_NAME = 60
 
 
+def note_edit(verdict: Verdict, project: Project, call: Call) -> None:
+    def follow_up() -> None:
+        untimed = replace(project, watch=lambda oracle, files: nullcontext())
+        aftermath.after_edit(verdict, call.tally.began, untimed, call.ledger)
+
+    call.tally.note(verdict, Tempo.EDIT)
+    with _unnoticed(call):
+        aftermath.tell(verdict.findings, Tempo.EDIT, project, call.ledger)
+    call.tally.chores.append(follow_up)
+
+
+def note_stop(verdict: Verdict, project: Project, call: Call, *, is_fresh: bool) -> None:
+    """Not left until after the reply, since the journal of this very call lists the fates."""
+    if is_fresh:
+        call.tally.note(verdict, Tempo.STOP)
+    with _unnoticed(call):
+        aftermath.at_stop(verdict, project, call.ledger)
+
+
 def added_to(reply: Reply, call: Call) -> Reply:
-    payload, env = call.payload, call.request.env
+    tally, env = call.tally, call.request.env
     ms = round((time.monotonic() - call.request.started) * 1000, 1)
 
     def record() -> None:
-        try:
-            project = events.project_of(workspace.root_of(payload.cwd, payload.cwd))
-            hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
-            waited = None if call.in_background else ms
-            events.record(events.Event(time.time(), project, hook, waited), env)
-        except Exception as error:
-            log.fault(error, env)
+        with _unnoticed(call):
+            event = _event(call, None if call.in_background else ms)
+            troubles = tuple(sorted(tally.troubles))
+            events.record(replace(event, troubles=troubles, failed=tally.failed), env)
+        # Without a daemon, the host would wait for a locked ledger a second time.
+        for chore in () if call.ledger.database.trouble else tally.chores:
+            with _unnoticed(call), closing(call.ledger):
+                chore()
 
-    return replace(reply, record=record)
+    def afterwards() -> None:
+        assert reply.afterwards
+        reply.afterwards()
+        # A rehearsal does the work that the next hook will only collect.
+        if tally.runs:
+            with _unnoticed(call):
+                events.record(_event(call, None), env)
+
+    return replace(reply, record=record, afterwards=afterwards if reply.afterwards else None)
+
+
+def _event(call: Call, ms: float | None) -> events.Event:
+    """With the runs that no earlier event has taken."""
+    payload, tally = call.payload, call.tally
+    runs, tally.runs = tuple(tally.runs), []
+    project = events.project_of(tally.root or workspace.root_of(payload.cwd, payload.cwd))
+    hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
+    return events.Event(round(time.time(), 3), project, hook, ms, runs)
+
+
+@contextmanager
+def _unnoticed(call: Call) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.explained(error, call.request.env)

@@ -17,12 +17,12 @@ from oracles.checks.project import Project
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.core.newness import likeness
-from oracles.engine import disclosure, gate, workspace
-from oracles.host import continuity
+from oracles.engine import aftermath, disclosure, gate, workspace
+from oracles.host import continuity, recording
 from oracles.host.call import Call, notices
 from oracles.host.replies import Answer
 from oracles.report import agent, person
-from oracles.state import dialogue, fates, given
+from oracles.state import dialogue, given
 from oracles.state.cache import digest
 
 GATE_SECONDS = 1740
@@ -37,6 +37,7 @@ def stop(call: Call) -> Answer:
     # Beside a gate in the background, the plain entry can only tell the person what is known.
     runs = call.in_background or not attended
     projects = [_project(root, call) for root in call.ledger.roots()]
+    call.tally.chores.append(lambda: aftermath.drop_denied(call.ledger))
     answer = _judge(projects, call, runs)
     if call.request.abandoned.is_set():
         return answer
@@ -59,11 +60,12 @@ def _judge(projects: list[Project], call: Call, runs: bool) -> Answer:
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
             told[line], found = line, None
+            call.tally.failed = True
         if found is None:
             complete = False
         else:
             told |= notices(project, found)
-            fates.settle(found, root, call.ledger)
+            recording.note_stop(found, project, call, is_fresh=runs)
             found = _without_asked(found, root, call)
             questions += [_question(each, root) for each in found.findings if each.is_question]
             keys += _keys([each for each in found.findings if each.blocks], root)

@@ -3,8 +3,9 @@
 from contextlib import closing
 
 from oracles.core.change import Change, Source
+from oracles.core.finding import Tempo
 from oracles.engine import edit, write
-from oracles.host import edits, guides, path_rules
+from oracles.host import edits, guides, path_rules, recording
 from oracles.host.call import Call, notices
 from oracles.host.payload import FILE_TOOLS
 from oracles.host.replies import Answer
@@ -24,8 +25,9 @@ def before(call: Call) -> Answer:
 
     verdict = write.guard(change, project, call.ledger)
     told = notices(project, verdict)
+    call.tally.note(verdict, Tempo.WRITE)
     if verdict.blocks:
-        fates.tell(verdict.findings, project.root, call.ledger)
+        fates.tell(verdict.findings, Tempo.WRITE, lambda _: proposed, project.root, call.ledger)
         return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
     if now is None and (rules := path_rules.before_creating(path, project, call)):
         return Answer(rules, blocks=True, notices=told)
@@ -51,7 +53,7 @@ def after(call: Call) -> Answer:
     else:
         edited = edit.review(path, original, project, call.ledger)
 
-    fates.tell(edited.verdict.findings, project.root, call.ledger)
+    recording.note_edit(edited.verdict, project, call)
     return Answer(
         agent.after_edit(edited.verdict.findings, edited.rewrite),
         edited.verdict.blocks,

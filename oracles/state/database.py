@@ -26,8 +26,8 @@ CREATE TABLE IF NOT EXISTS said (
     PRIMARY KEY (session, kind, key)
 );
 CREATE TABLE IF NOT EXISTS findings (
-    session TEXT, root BLOB, key TEXT, oracle TEXT, rule TEXT, path BLOB,
-    at REAL, fate TEXT, ended REAL
+    session TEXT, root BLOB, project BLOB, oracle TEXT, rule TEXT, path BLOB, kind TEXT,
+    blocks INTEGER, tempo INTEGER, anchor TEXT, version TEXT, at REAL, fate TEXT, ended REAL
 );
 CREATE INDEX IF NOT EXISTS findings_of_session ON findings (session, root);
 CREATE TABLE IF NOT EXISTS marks (
@@ -40,7 +40,7 @@ CREATE TABLE IF NOT EXISTS dirty (
 );
 """
 
-_FILE_NAME = "ledger-2.sqlite"
+_FILE_NAME = "ledger-3.sqlite"
 """Numbered with the schema, so that two installed versions never rebuild each other's."""
 _VERSION = 1
 

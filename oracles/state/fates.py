@@ -1,79 +1,138 @@
-"""What became of each finding that an agent was told. No row holds any source text."""
+"""What became of each finding that an agent was told. No row holds any source text or message."""
 
 import os
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
-from oracles.core.finding import Finding, Status, Verdict
+from oracles.core import anchors
+from oracles.core.finding import Finding, Tempo
 from oracles.core.newness import likeness
+from oracles.state import events
 from oracles.state.cache import digest
+from oracles.state.database import Database
 from oracles.state.ledger import Ledger
 
 _OWN = "(session, root) = (?, ?)"
+_COLUMNS = "rowid, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended"
 
 
 class Fate(StrEnum):
     LEFT = "left"
     FIXED = "fixed"
+    SUPPRESSED = "suppressed"
 
 
 @dataclass(frozen=True)
 class Told:
+    number: int
     oracle: str
     rule: str
     path: str
+    kind: str
+    blocks: bool
+    tempo: Tempo
+    anchor: str
+    """Finds the flagged line again."""
+    version: str
+    """A hash of the text in which it was found."""
+    at: float
     fate: Fate
+    ended: float | None
 
 
-def tell(findings: Iterable[Finding], root: Path, ledger: Ledger) -> None:
+def kind_of(finding: Finding) -> str:
+    """Stays the same when its line moves."""
+    return digest(finding.oracle, finding.severity, *likeness(finding))
+
+
+def tell(
+    findings: Iterable[Finding],
+    tempo: Tempo,
+    text_at: Callable[[str], str],
+    root: Path,
+    ledger: Ledger,
+) -> None:
     """One that is still open is not counted again."""
-    own = (ledger.session, os.fsencode(root))
-    keyed = _keyed(findings)
+    # A question or a disclosure asks for no fix.
+    wanted = [f for f in findings if not f.is_question and (f.blocks or not f.disclosed)]
+    if not wanted:
+        return
+    own = (ledger.session, os.fsencode(root), os.fsencode(events.project_of(root)))
+
+    @cache
+    def read(path: str) -> tuple[list[str], str]:
+        text = text_at(path)
+        return text.split("\n"), digest(text)
 
     def add(db: sqlite3.Connection) -> None:
-        query = f"SELECT key FROM findings WHERE {_OWN} AND fate = 'left'"
-        known = {key for (key,) in db.execute(query, own)}
-        rows = [
-            (*own, key, each.oracle, each.rule, os.fsencode(each.path), time.time())
-            for key, each in keyed.items()
-            if key not in known
-        ]
-        db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, 'left', NULL)", rows)
+        known = Counter((each.path, each.kind) for each in still_open(root, ledger))
+        for each in wanted:
+            kind = kind_of(each)
+            known[each.path, kind] -= 1
+            if known[each.path, kind] < 0:
+                lines, version = read(each.path)
+                what = (each.oracle, each.rule, os.fsencode(each.path), kind, each.blocks, tempo)
+                where = (anchors.of(lines, each.place.line), version)
+                row = (*own, *what, *where, time.time(), Fate.LEFT, None)
+                db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
 
-    if keyed:
-        ledger.database.write(add)
+    ledger.database.write(add)
 
 
-def settle(verdict: Verdict, root: Path, ledger: Ledger) -> None:
-    """`verdict` is on all the agent's work, so what it lacks has been fixed."""
-    tell(verdict.findings, root, ledger)
-    unsure = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
-    still = _keyed(verdict.findings)
-    query = f"SELECT rowid, key, oracle FROM findings WHERE {_OWN} AND fate = 'left'"
-    rows = ledger.database.read(query, ledger.session, os.fsencode(root))
-    if gone := [(time.time(), n) for n, key, who in rows if key not in still and who not in unsure]:
-        update = "UPDATE findings SET fate = 'fixed', ended = ? WHERE rowid = ?"
-        ledger.database.write(lambda db: db.executemany(update, gone))
+def end(fates: Mapping[Told, Fate], moment: float, ledger: Ledger) -> None:
+    """One that was told after `moment` ends now."""
+    rows = [
+        (fate, moment if moment > told.at else time.time(), told.number)
+        for told, fate in fates.items()
+    ]
+    if rows:
+        update = "UPDATE findings SET fate = ?, ended = ? WHERE rowid = ? AND fate = 'left'"
+        ledger.database.write(lambda db: db.executemany(update, rows))
+
+
+def move(told: Iterable[Told], ledger: Ledger) -> None:
+    """Keeps the new paths of findings whose file was renamed."""
+    if rows := [(os.fsencode(each.path), each.number) for each in told]:
+        update = "UPDATE findings SET path = ? WHERE rowid = ?"
+        ledger.database.write(lambda db: db.executemany(update, rows))
+
+
+def still_open(root: Path, ledger: Ledger) -> list[Told]:
+    return _select(ledger.database, f"{_OWN} AND fate = 'left'", ledger.session, os.fsencode(root))
+
+
+def only_denied(ledger: Ledger) -> list[Told]:
+    """The open findings in work trees where none of the agent's writes got through."""
+    untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
+    condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
+    return _select(ledger.database, condition, ledger.session, Tempo.WRITE)
 
 
 def of_session(root: Path, ledger: Ledger) -> list[Told]:
-    query = f"SELECT oracle, rule, path, fate FROM findings WHERE {_OWN} ORDER BY rowid"
-    rows = ledger.database.read(query, ledger.session, os.fsencode(root))
-    return [Told(oracle, rule, os.fsdecode(path), Fate(fate)) for oracle, rule, path, fate in rows]
+    """Those that blocked."""
+    return _select(ledger.database, f"{_OWN} AND blocks", ledger.session, os.fsencode(root))
 
 
-def _keyed(findings: Iterable[Finding]) -> dict[str, Finding]:
-    """A key stays the same when its line moves."""
-    seen: Counter[str] = Counter()
-    keyed = {}
-    for finding in findings:
-        if finding.blocks and not finding.is_question:
-            kind = digest(finding.oracle, finding.path, *likeness(finding))
-            seen[kind] += 1
-            keyed[f"{kind} {seen[kind]}"] = finding
-    return keyed
+def since(moment: float, root: Path | None, database: Database) -> list[Told]:
+    """Of every agent session. With `root`, only in that project, in any of its work trees."""
+    if root is None:
+        return _select(database, "at >= ?", moment)
+    project = os.fsencode(events.project_of(root))
+    return _select(database, "at >= ? AND project = ?", moment, project)
+
+
+def _select(database: Database, condition: str, *values: object) -> list[Told]:
+    query = f"SELECT {_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid"
+    return [_told(row) for row in database.read(query, *values)]
+
+
+def _told(row: sqlite3.Row) -> Told:
+    number, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended = row
+    what = (oracle, rule, os.fsdecode(path), kind, bool(blocks), Tempo(tempo))
+    return Told(number, *what, anchor, version, at, Fate(fate), ended)

@@ -17,6 +17,7 @@ _KEPT_SECONDS = 7 * 24 * 3600
 _MOST_LEDGER_BYTES = 200_000_000
 _MOST_TREES = 8
 _MOST_RESULTS = 2000
+_MOST_FINDINGS = 50_000
 _IN_USE_SECONDS = 3600
 _OWNERS = {"files": "session", "said": "session", "findings": "session", "dirty": "root"}
 
@@ -49,6 +50,8 @@ def _prune_ledger(db: sqlite3.Connection) -> None:
     for table, owner in _OWNERS.items():
         recent = f"SELECT {owner} FROM {table} GROUP BY {owner} HAVING max(at) > ?"
         db.execute(f"DELETE FROM {table} WHERE {owner} NOT IN ({recent})", (oldest,))
+    newest = "SELECT rowid FROM findings ORDER BY rowid DESC LIMIT 1 OFFSET ?"
+    db.execute(f"DELETE FROM findings WHERE rowid <= ({newest})", (_MOST_FINDINGS,))
     for table, column in (("files", "root"), ("dirty", "root"), ("programs", "path")):
         for (path,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
             if not os.path.exists(path):

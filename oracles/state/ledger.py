@@ -110,6 +110,15 @@ class Ledger:
                     work.shared[path] = Change(left, now, history.original)
         return work
 
+    def as_left(self, root: Path, git: Git | None) -> list[Change]:
+        """From each file's first text to the one that the agent left, whatever is on the disk."""
+        rows = self.database.read(_ROWS, self.session, os.fsencode(root))
+        sides = (
+            (each.original, None if each.left is None else Source(path, each.left))
+            for path, each in _histories(rows, git).items()
+        )
+        return [Change.between(first, left) for first, left in sides if first != left]
+
     def forget(self, root: Path, paths: Collection[str]) -> None:
         keys = [(self.session, os.fsencode(root), os.fsencode(path)) for path in paths]
         self.database.write(lambda db: db.executemany(_FORGET, keys))
