@@ -1,8 +1,6 @@
 """The engine: changes and a tempo in, new findings and outcomes out."""
 
-import math
 from collections.abc import Collection, Sequence
-from concurrent.futures import Future, wait
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,12 +12,8 @@ from oracles.checks.registry import ORACLES
 from oracles.config import earlier
 from oracles.core.change import Change, Unread
 from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
-from oracles.engine import both_sides, formatting, scope, tasks, texts, trees
+from oracles.engine import both_sides, formatting, patience, scope, tasks, texts, trees
 from oracles.engine.run import Run
-from oracles.system.deadline import Deadline
-
-_GRACE_SECONDS = 0.015
-"""For an oracle to end its program and clear up after the deadline."""
 
 
 def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
@@ -82,21 +76,20 @@ def judge(
         if any(run.plan(path) for path in wanted if path not in left_out):
             futures[run.oracle] = tasks.start(partial(_verdict, run, changes, unread, left_out))
 
+    patience.wait_for(
+        [(run, futures[run.oracle]) for run in runs if run.oracle in futures], changes
+    )
+
     verdict = Verdict()
     for run in runs:
         future = futures.get(run.oracle)
-        if future and _is_ready(future, run.project.deadline):
+        if future and future.done():
             verdict += future.result()
             continue
         if future:
             run.note_lateness()
         verdict += Verdict(outcomes=run.outcomes())
     return replace(verdict, findings=tuple(sorted(verdict.findings, key=_reading_order)))
-
-
-def _is_ready(future: Future[Verdict], deadline: Deadline) -> bool:
-    patience = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
-    return bool(wait([future], None if patience == math.inf else patience).done)
 
 
 def _lints(oracle: Oracle) -> bool:

@@ -103,6 +103,28 @@ def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, age
     assert eventually(lambda: not any(map(is_alive, (box.folder / "pids").read_text().split())))
 
 
+def test_an_oracle_that_is_always_late_is_not_waited_for_until_it_is_in_time(box, agent):
+    box.env["ORACLES_BUDGET_MS"] = "1500"
+    box.personal("oracle.rules.enabled = false")
+    box.program(".venv/bin/ruff", f"echo $$ > '{box.folder}/pid'; exec sleep 600")
+    for number in range(3):
+        agent.write("a.py", f"x = {number}\n")
+        assert eventually(lambda: not is_alive(int((box.folder / "pid").read_text())))
+
+    released = box.folder / "released"
+    box.program(
+        ".venv/bin/ruff", f"until [ -e {released} ]; do sleep 0.01; done; echo >> {released}"
+    )
+    agent.write("a.py", "x = 4\n")
+    released.touch()
+    # Had the hook waited for it, it would have been ended by now.
+    assert eventually(released.read_text, seconds=10)
+
+    (box.root / ".venv/bin/ruff").unlink()
+    names = (f"print(missing_{number})\n" for number in range(10**6))
+    assert eventually(lambda: "F821" in agent.write("a.py", next(names)).agent)
+
+
 @pytest.mark.parametrize("script", ["true", "echo 'Welcome to the wrapper script'"])
 def test_a_formatter_that_prints_something_else_never_overwrites_the_file(box, agent, script):
     box.put("ruff.toml", "")
