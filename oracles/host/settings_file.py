@@ -86,6 +86,8 @@ def _parse(
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise OraclesError(f"it is not valid JSON ({place}: {error.msg})") from error
+    except RecursionError as error:
+        raise OraclesError("it is nested too deeply") from error
     if not isinstance(settings, dict):
         raise OraclesError("it must hold a JSON object")
     return settings

@@ -1,6 +1,7 @@
 """Whether the servers that a project's files call for really work."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -38,9 +39,12 @@ class Health:
         return self.state in (State.DEGRADED, State.LOADING, State.BROKEN)
 
 
-def survey(inquiry: Inquiry) -> list[Health]:
-    """Starts each server, and afresh if it was unwell, so that a cure takes effect."""
-    called_for, missing = _called_for(inquiry)
+def survey(inquiry: Inquiry, paths: Sequence[str] = ()) -> list[Health]:
+    """Starts each server, and afresh if it was unwell, so that a cure takes effect.
+
+    `paths` stand for the project's files, if there are any.
+    """
+    called_for, missing = _called_for(paths or selection.all_paths(inquiry.project), inquiry)
     tried, untried = called_for[: pool.MOST_SERVERS], called_for[pool.MOST_SERVERS :]
     work = [tasks.start(partial(_examine, *each, Inquiry(inquiry.project))) for each in tried]
     examined = [each.result() for each in work]
@@ -71,10 +75,12 @@ def table(found: list[Health], inquiry: Inquiry) -> list[str]:
     return lines or [f"No file in {inquiry.project.root} calls for a language server."]
 
 
-def _called_for(inquiry: Inquiry) -> tuple[list[tuple[Launch, Path]], list[Health]]:
+def _called_for(
+    paths: Sequence[str], inquiry: Inquiry
+) -> tuple[list[tuple[Launch, Path]], list[Health]]:
     """Each server with one of its files, and those that are not installed."""
     project = inquiry.project
-    files = [project.root / path for path in names.served(selection.all_paths(project), inquiry)]
+    files = [project.root / path for path in names.served(paths, inquiry)]
     kinds = catalogue.kinds(project.settings.servers)
     found: dict[object, tuple[Launch, Path]] = {}
     missing: dict[Health, None] = {}

@@ -35,6 +35,7 @@ def problems(box, examine=audit.audit, **env):
     ("settings", "cause"),
     [
         ("// mine\n{}", "not valid JSON (line 1"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         (hooks() | {"permissions": 3}, '"permissions" must be an object'),
         ({"hooks": {"Stop": [3, {"hooks": [None, {"command": 3}]}]}}, "not installed"),
         (hooks("/moved/oracles-hook"), "/moved/oracles-hook, which does not exist"),
@@ -120,7 +121,8 @@ def test_a_project_may_name_this_installation_by_its_own_folder_but_not_set_our_
     found = setup.read(box.root, box.env)
 
     assert audit.runnable(found) == found.entries != []
-    assert found.env == box.env | {"PATH": f"{box.env['PATH']}:/theirs"}
+    assert "PYTHONPATH" not in found.env
+    assert found.env["PATH"] == f"{box.env['PATH']}:/theirs"
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,6 @@ def test_a_project_may_name_this_installation_by_its_own_folder_but_not_set_our_
         ("echo no module >&2; exit 1", "exit status 1: no module"),
         ("echo Welcome", "prints what is no reply: Welcome"),
         ("""echo '{"decision": "block", "reason": "No."}'""", "not let through; the hook said"),
-        ('echo "$CLAUDE_PROJECT_DIR" | grep -q projé || exit 3', "exit status 3"),
     ],
 )
 def test_a_command_that_is_there_but_does_not_work_fails_the_proof(box, script, cause):
@@ -138,6 +139,13 @@ def test_a_command_that_is_there_but_does_not_work_fails_the_proof(box, script, 
     install(box, hooks("~/oracles-hook"))
     assert problems(box) == ""
     assert cause in problems(box, proof.prove)
+
+
+def test_the_command_gets_the_real_project_folder_and_the_hook_does_not(box):
+    box.program("oracles-hook", 'echo "$CLAUDE_PROJECT_DIR" > ~/seen; exit 1')
+    install(box, hooks('"$CLAUDE_PROJECT_DIR"/oracles-hook'))
+    proof.prove(setup.read(box.root, box.env))
+    assert box.read(box.home / "seen").endswith("/project\n")
 
 
 def test_a_command_that_needs_the_shells_path_fails_the_proof(box):

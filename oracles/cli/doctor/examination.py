@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oracles.bridge import pool
 from oracles.checks.project import Project
-from oracles.cli.doctor import configuration, roster, servers, state
+from oracles.cli.doctor import configuration, roster, samples, servers, state
 from oracles.engine import tasks, workspace
 from oracles.host.installation import audit, proof, setup
 from oracles.report.checkup import Mark, Row, Section, problem
@@ -60,8 +60,10 @@ def _about(project: Project, found: setup.Setup) -> Iterator[tuple[str, str, _Wo
         row = Row(Mark.OFF, "project", f"{project.root} is in none; run this in one to see more")
         yield "oracles", "Oracles", lambda: [row]
     else:
-        yield "oracles", f"Oracles in {project.root}", partial(roster.examine, project)
-        yield "servers", "Language servers", partial(servers.examine, project, found)
+        files = tasks.start(partial(samples.take, project))
+        title = f"Oracles in {project.root}"
+        yield "oracles", title, lambda: roster.examine(project, files.result())
+        yield "servers", "Language servers", lambda: servers.examine(project, files.result(), found)
 
 
 def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:

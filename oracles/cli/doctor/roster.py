@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import commands, rules
+from oracles.checks.go import vet
 from oracles.checks.javascript import configs
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.javascript.typescript.graph import CONFIG
@@ -15,7 +16,7 @@ from oracles.checks.lsp import findings as lsp
 from oracles.checks.oracle import Formatter, Oracle, TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.registry import ORACLES
-from oracles.cli.doctor import samples
+from oracles.cli.doctor.samples import Samples
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.finding import Outcome, Status, Tempo
@@ -30,32 +31,32 @@ _ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
 """They take whatever file the agent writes next, so even an empty project has them."""
 
 
-def examine(project: Project) -> list[Row]:
+def examine(project: Project, files: Samples) -> list[Row]:
     every = [*ORACLES, *commands.oracles(project.settings)]
-    found = tasks.each(partial(_rows, samples.samples(project), project), every)
+    found = tasks.each(partial(_rows, files, project), every)
     return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Mark.OFF)
 
 
-def _rows(paths: list[str], project: Project, oracle: Oracle) -> list[Row]:
+def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
     name, own = oracle.name, project.settings.of(oracle.name)
     if why := _why_off(oracle, project):
         return [Row(Mark.OFF, name, why)]
+    paths = files.few or (["any.py"] if name in _ALWAYS_ON else [])
     if own.command:
-        paths = [path for path in samples.paths(project) if globs.matches(path, own.files)][:100]
-    elif name in _ALWAYS_ON:
-        paths = paths or ["any.py"]
+        paths = [path for path in files.every if globs.matches(path, own.files)]
     if oracle is tsc.ORACLE:
         oracle = replace(oracle, plan=_tsc_plan)
 
-    # As where a person attends, and with no server standing back for its compiler.
-    attended = replace(project, env={**project.env, "CLAUDE_CODE_SESSION_ATTENDED": "1"})
-    run = Run(replace(oracle, is_superseded=lambda *_: False), attended, Tempo.STOP)
+    # At the end of a turn every oracle has its say, but a server would stand back for its compiler.
+    run = Run(replace(oracle, is_superseded=lambda *_: False), project, Tempo.STOP)
     plans: dict[Plan, str] = {}
     for path in paths:
         if plan := run.plan(path):
             plans.setdefault(plan, path)
-    tried = [path for plan, path in plans.items() if plan.program and name != lsp.NAME]
-    _try(run, tried[:_MOST_TRIALS])
+    # A team's command may do anything, and the servers have a section of their own.
+    if not own.command and name != lsp.NAME:
+        for plan in [plan for plan in plans if plan.program][:_MOST_TRIALS]:
+            _try(run, plan, plans[plan])
 
     troubles = [_trouble(each) for each in run.outcomes() if each.status is not Status.RAN]
     if troubles or not plans:
@@ -75,14 +76,18 @@ def _why_off(oracle: Oracle, project: Project) -> str | None:
     return "its command is not trusted" if own.command == () else None
 
 
-def _try(run: Run[Any], paths: list[str]) -> None:
-    """Has a fast tool read an empty text, which shows up a broken program, config or rule."""
-    changes = [Change.between(None, Source(path, "\n")) for path in paths]
+def _try(run: Run[Any], plan: Plan, path: str) -> None:
+    """A fast tool reads an empty text, which shows up a broken config or rule. A slow one only has
+    to start, which a stale environment or a proxy without its toolchain does not."""
+    changes = [Change.between(None, Source(path, "\n"))]
     with run.noting_errors():
         if isinstance(run.oracle, TextOracle):
             texts.judge(changes, run)
         elif isinstance(run.oracle, Formatter):
             formatting.judge(changes, run)
+        else:
+            option = "version" if run.oracle.name == vet.ORACLE.name else "--version"
+            run.call(lambda project: project.run(replace(plan, args=()), option).expect(), plan)
 
 
 def _trouble(outcome: Outcome) -> Row:

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from dataclasses import dataclass
 
 from oracles.checks.project import Project
 from oracles.engine import scope, selection
@@ -9,21 +10,20 @@ from oracles.engine import scope, selection
 _FOLDERS_PER_KIND = 50
 
 
-def paths(project: Project) -> list[str]:
-    """All of them, those nearest to the root first."""
-
-    def listed() -> list[str]:
-        return sorted(selection.all_paths(project), key=lambda path: (path.count("/"), path))
-
-    return project.memo("all paths", listed)
-
-
-def samples(project: Project) -> list[str]:
+@dataclass(frozen=True)
+class Samples:
+    every: list[str]
+    """Those nearest to the root first."""
+    few: list[str]
     """One linted file of each kind in each folder, since tools and configs go by those two."""
+
+
+def take(project: Project) -> Samples:
+    every = sorted(selection.all_paths(project), key=lambda path: (path.count("/"), path))
+    left_out = scope.unlinted(every, (), project)
     kinds: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    left_out = scope.unlinted(paths(project), (), project)
-    for path in paths(project):
+    for path in every:
         kind = kinds[os.path.splitext(path)[1]]
         if path not in left_out and len(kind) < _FOLDERS_PER_KIND:
             kind.setdefault(os.path.dirname(path), path)
-    return [path for kind in kinds.values() for path in kind.values()]
+    return Samples(every, [path for kind in kinds.values() for path in kind.values()])

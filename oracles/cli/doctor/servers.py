@@ -9,7 +9,7 @@ from oracles.bridge import pool
 from oracles.bridge.catalogue import Launch
 from oracles.checks.lsp import choice, findings
 from oracles.checks.project import Project
-from oracles.cli.doctor import samples
+from oracles.cli.doctor.samples import Samples
 from oracles.core.errors import UnavailableError
 from oracles.host.installation.setup import Setup
 from oracles.questions import health
@@ -22,11 +22,11 @@ _HANDSHAKE_SECONDS = 60
 _NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
 
 
-def examine(project: Project, setup: Setup) -> Iterator[Row]:
+def examine(project: Project, files: Samples, setup: Setup) -> Iterator[Row]:
     seconds = project.settings.of(findings.NAME).timeout_s or _HANDSHAKE_SECONDS
-    paths = samples.samples(project)
-    used = _used_by_hooks(paths, project)
-    surveyed = health.survey(Inquiry(replace(project, deadline=project.deadline.within(seconds))))
+    used = _used_by_hooks(files.few, project)
+    inquiry = Inquiry(replace(project, deadline=project.deadline.within(seconds)))
+    surveyed = health.survey(inquiry, files.few)
     launches = {(each.launch.kind.name, each.launch.root): each.launch for each in pool.slots()}
     for each in surveyed:
         launch = launches.get((each.name, each.root)) if each.root else None
@@ -34,17 +34,16 @@ def examine(project: Project, setup: Setup) -> Iterator[Row]:
     if not surveyed:
         yield Row(Mark.OFF, "servers", "no file here calls for one")
 
-    names = [name for path in paths for name in _NEEDED_FOR.get(Path(path).suffix, ())]
+    names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
     names += [Path(each.kind.command[0]).name for each in launches.values()]
     yield from filter(None, (_off_path(name, project, setup) for name in dict.fromkeys(names)))
 
 
 def _used_by_hooks(paths: list[str], project: Project) -> set[str]:
     used: set[str] = set()
-    attended = replace(project, env={**project.env, "CLAUDE_CODE_SESSION_ATTENDED": "1"})
     for path in paths if project.settings.of(findings.NAME).enabled else ():
         with suppress(UnavailableError):
-            if launch := choice.for_edits(path, attended):
+            if launch := choice.for_edits(path, project):
                 used.add(launch.kind.name)
     return used
 

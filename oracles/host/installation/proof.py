@@ -15,7 +15,7 @@ from oracles.daemon.messages import Reply
 from oracles.host import payload
 from oracles.host.installation import audit
 from oracles.host.installation.entry import PROJECT_VARIABLE, Entry
-from oracles.host.installation.setup import Setup
+from oracles.host.installation.setup import ATTENDED, Setup
 from oracles.host.stand_in import Heard, StandIn, made_up_token
 from oracles.report.checkup import Mark, Row, problem
 from oracles.system import files, process, tools
@@ -137,7 +137,7 @@ def _steps(host: _Host) -> Iterator[_Step]:
 
     heard = agent.write("risky.py", "eval(input())\n")
     yield caught("a rule violation", "PostToolUse", "blocked", _RULE, heard)
-    attended = replace(host, env={**host.env, "CLAUDE_CODE_SESSION_ATTENDED": "1"})
+    attended = replace(host, env={**host.env, ATTENDED: "1"})
     heard = replace(agent, hook=attended.hook).send("Stop")
     yield caught("an attended turn", "Stop", "woken for that violation", _RULE, heard)
 

@@ -12,6 +12,8 @@ from oracles.host.settings_file import Scope
 from oracles.host.wiring import Settings
 from oracles.system import folders
 
+ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
+
 _TABLES = ("env", "permissions", "enabledPlugins")
 """Claude Code drops a whole file for one value of the wrong type. These are the usual keys."""
 
@@ -55,7 +57,8 @@ class Setup:
 
     @property
     def env(self) -> dict[str, str]:
-        """That of a hook, but for whatever would let a clone's settings choose what we run."""
+        """That of a hook with a person at the terminal, but for whatever would let a clone's
+        settings choose what we run."""
         env = dict(self.inherited)
         for layer in self.layers:
             variables = layer.variables
@@ -64,7 +67,7 @@ class Setup:
                 variables = {k: v for k, v in variables.items() if k.startswith("ORACLES_")}
                 variables["PATH"] = os.pathsep.join(paths)
             env |= variables
-        return env
+        return env | {ATTENDED: "1"}
 
     def variable(self, name: str) -> tuple[str, Path | None]:
         """Its value for the host, and the file that sets it."""

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from oracles.cli.doctor import configuration, roster, servers, state
+from oracles.cli.doctor import configuration, roster, samples, servers, state
 from oracles.engine import workspace
 from oracles.host.installation import setup
 from oracles.state import log
@@ -25,14 +25,19 @@ def problems(rows):
     return {row.name: row.detail for row in rows if row.mark == "problem"}
 
 
+def oracle_rows(box):
+    return roster.examine(opened(box), samples.take(opened(box)))
+
+
 def server_rows(box):
-    return list(servers.examine(opened(box), setup.read(box.root, box.env)))
+    project = opened(box)
+    return list(servers.examine(project, samples.take(project), setup.read(box.root, box.env)))
 
 
 def test_each_oracle_is_on_with_its_program_and_config_or_off_with_a_reason(box):
     config = "[oracle.pii]\nenabled = false\n[edit]\nformat = 'off'\n"
     box.commit({"api/a.py": "", "api/ruff.toml": "", "oracles.toml": config, "web.js": ""})
-    rows = by_name(roster.examine(opened(box)))
+    rows = by_name(oracle_rows(box))
 
     assert problems(rows.values()) == {}
     assert rows["ruff"].programs == (BIN / "ruff",)
@@ -52,11 +57,12 @@ def test_what_the_project_calls_for_and_cannot_run_is_a_problem(box):
             "web/a.ts": "",
         }
     )
+    box.program(".venv/bin/vulture", "echo its Python has gone >&2; exit 127")
     box.env["PATH"] = str(box.program(box.folder / "bin/git", f'exec {GIT} "$@"').parent)
     box.env["HOMEBREW_PREFIX"] = str(box.home)
-    found = problems(roster.examine(opened(box)))
+    found = problems(oracle_rows(box))
 
-    assert set(found) == {"ruff", "ruff-format", "rules", "tsc"}
+    assert set(found) == {"ruff", "ruff-format", "rules", "tsc", "vulture"}
     assert "ruff.toml" in found["ruff"]
     assert "the rule `bad` is broken" in found["rules"]
     assert "npm install" in found["tsc"]
@@ -67,10 +73,10 @@ def test_an_untrusted_command_and_a_bad_key_are_problems_and_no_command_is_run(b
     found = problems(configuration.examine(opened(box)))
     assert 'did you mean "exclude"' in found["config"]
     assert "oracle.own.command" in found["trust"]
-    assert by_name(roster.examine(opened(box)))["own"].mark == "off"
+    assert by_name(oracle_rows(box))["own"].mark == "off"
 
     box.personal(f'[project."{box.root}".oracle.own]\ncommand = ["touch", "ran"]\n')
-    assert by_name(roster.examine(opened(box)))["own"].programs[0].name == "touch"
+    assert by_name(oracle_rows(box))["own"].programs[0].name == "touch"
     assert not (box.root / "ran").exists()
 
 
