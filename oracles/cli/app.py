@@ -14,7 +14,14 @@ from oracles.leaks.mask import mask
 from oracles.state import log
 from oracles.system import interpreter, process
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    # Rich's help shows a flag as if it took a `<bool>`, and reads `[docs]` as markup.
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
+)
 app.command()(install.install)
 app.command()(install.uninstall)
 app.command()(check.check)
