@@ -29,6 +29,9 @@ _POLL_SECONDS = 0.05
 _LONGEST_HEADER = 1000
 _PARTING_SECONDS = 0.5
 
+# Its first call changes a table that it also walks, so two threads must not make it at once.
+converters.get_converter()
+
 # It logs whole messages, and with them the user's text.
 logging.getLogger("pygls").propagate = False
 logging.getLogger("pygls").addHandler(logging.NullHandler())
