@@ -57,7 +57,7 @@ def _about(project: Project, found: setup.Setup) -> Iterator[tuple[str, str, _Wo
     yield "config", "Config", partial(configuration.examine, project)
     if workspace.marked_root(project.root) is None:
         # It may be the home folder, which is too large to look through.
-        row = Row(Mark.OFF, "project", f"{project.root} is in none; run this in one to see more")
+        row = Row(Mark.OFF, "project", f"{project.root} is in no project, so no files were tried")
         yield "oracles", "Oracles", lambda: [row]
     else:
         files = tasks.start(partial(samples.take, project))
