@@ -1,12 +1,13 @@
 """How often the right document is the first hit, or among the first three."""
 
 import statistics
+import subprocess
 from pathlib import Path
 
 from benchmarks.memory import corpus
 from oracles.report.hits import listed
 from tests.memories import KEYWORDS_ONLY, ask, hub_variables
-from tests.sandbox import sandbox
+from tests.sandbox import BIN, sandbox
 
 
 def report(french_model):
@@ -21,7 +22,7 @@ def report(french_model):
             for method, setting in (("keyword", "off"), ("hybrid", model)):
                 box.personal(f'[memory]\nmodel = "{setting}"\n')
                 about = f"{len(documents)} {language} | {method}"
-                if notice := box.oracles("memory", "reindex", env=hub_variables()).stderr.strip():
+                if notice := reindex(box):
                     print(f"| {about} | not run: {notice} |")
                     continue
                 for set_, asked in corpus.questions(language).items():
@@ -34,6 +35,13 @@ def report(french_model):
         for set_, form in (("codes", "{}"), ("codes in a sentence", "how do I fix a {} error?")):
             asked = [(form.format(code), [Path(page).stem]) for code, page in pages.items()]
             _row(box, f"{len(documents)} rules | keyword", set_, asked)
+
+
+def reindex(box):
+    """Returns its notices. Not through `box.run`, whose patience is a test's."""
+    command, env = [BIN / "oracles", "memory", "reindex"], box.env | hub_variables()
+    ended = subprocess.run(command, cwd=box.root, env=env, check=True, capture_output=True)
+    return ended.stderr.decode().strip()
 
 
 def _row(box, about, set_, questions):

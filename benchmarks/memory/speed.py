@@ -2,14 +2,14 @@
 
 import itertools
 import statistics
-import subprocess
 import sys
 import time
 
 from benchmarks.memory import corpus
+from benchmarks.memory.quality import reindex
 from benchmarks.timing import timed
-from tests.memories import KEYWORDS_ONLY, conversing, hub_variables
-from tests.sandbox import BIN, sandbox
+from tests.memories import KEYWORDS_ONLY, conversing
+from tests.sandbox import sandbox
 
 _FIRST_INDEX = """
 import os, pathlib, time
@@ -26,7 +26,7 @@ def report(large_vectors):
     # Every page describes code, so that each hit is checked against the history.
     pages = [text.replace("---\n", "---\npaths: [src/**]\n", 1) for text in manual.values()]
     pages += rules.values()
-    questions = [question for question, _ in corpus.questions("en")["unseen"][::2]]
+    questions = [question for question, _ in corpus.questions("en")["unseen"]]
     print("\n| Documents | What | median | slowest |\n|---|---|--:|--:|")
     for count, rounds in ((120, 5), (10_000, 1)):
         texts = list(itertools.islice(itertools.cycle(pages), count))
@@ -40,16 +40,8 @@ def report(large_vectors):
             if count > 120 and not large_vectors:
                 continue
             box.personal("")
-            _row(about, "download and vectors", [_vectors(box)])
+            _row(about, "download and vectors", [timed(lambda: reindex(box))])
             _searches(box, about, "hybrid", questions)
-
-
-def _vectors(box):
-    command, env = [BIN / "oracles", "memory", "reindex"], box.env | hub_variables()
-    # Not `box.run`, whose patience is a test's.
-    return timed(
-        lambda: subprocess.run(command, cwd=box.root, env=env, check=True, capture_output=True)
-    )
 
 
 def _first_index(box):

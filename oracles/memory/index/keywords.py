@@ -12,8 +12,8 @@ CANDIDATES = 200
 """Only so many documents have their chunks scored, which keeps a large index quick."""
 
 _MOST_TERMS = 64
-_WEIGHTS = "2, 2, 1"
-"""Of the title, the headings and the body."""
+_WEIGHTS = "2, 1, 0.5"
+"""Of the title, the headings and the body. Under 1, a word's repeats count for longer."""
 
 
 @dataclass(frozen=True)

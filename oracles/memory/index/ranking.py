@@ -16,7 +16,7 @@ _WEIGHTS = {
     "superseded": 0.7,
     "deprecated": 0.7,
     JOURNAL: 0.7,
-    "archived": 0.25,
+    "archived": 0.15,
 }
 """By flag or type."""
 
@@ -25,7 +25,7 @@ _MEANING_IN_A_LOOK_UP = 1 / 3
 """Its share of the score. Whoever types a word or two wants the documents that have them."""
 
 _AUTHORITIES = ("spec", "decision")
-_SAME_SUBJECT = 0.25
+_SAME_SUBJECT = 0.15
 """A document with this share of a journal's keyword score is taken to be on its subject."""
 
 

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 _WINDOW = 450
 """In characters. One vector for a whole section blurs what it says."""
 
+_LUCK = 0.03
+"""The more windows a document has, the closer its best one is by chance, by about their log."""
+
 
 @dataclass(frozen=True)
 class _Matrix:
@@ -52,10 +55,10 @@ def closeness(
     # Not `@`: its threads would fight the model's for the cores.
     cosines = np.einsum("ij,j->i", matrix.rows, question)
     best = np.maximum.reduceat(cosines, matrix.starts)
-    winners = np.flatnonzero(
-        cosines == np.repeat(best, np.diff(matrix.starts, append=len(cosines)))
-    )
+    windows = np.diff(matrix.starts, append=len(cosines))
+    winners = np.flatnonzero(cosines == np.repeat(best, windows))
     chunks = matrix.chunks[winners[np.searchsorted(winners, matrix.starts)]]
+    best = best - _LUCK * np.log(windows)
     scores = (best - best.min()) / np.ptp(best) if np.ptp(best) else np.ones_like(best)
     return dict(zip(matrix.documents, map(Match, scores.tolist(), chunks.tolist()), strict=True))
 

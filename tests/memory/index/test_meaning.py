@@ -70,6 +70,15 @@ def test_keywords_answer_while_vectors_are_built_and_only_new_text_is_embedded(b
     assert steps == [(5, 6), (6, 6)]
 
 
+def test_a_long_document_gains_nothing_by_its_length(box, model):
+    short = "# Leave\n\n## Rules\n\nStaff get five weeks off.\n"
+    padding = "".join(f"\n## Part {at}\n\nNothing to see here.\n" for at in range(5))
+    box.commit({"a-long.md": short + padding, "b-short.md": short})
+    upkeep.reindex(library(box), box.env)
+    found = paths(box, "annual vacation allowance")
+    assert found.index("b-short.md") < found.index("a-long.md")
+
+
 def test_the_server_builds_vectors_behind_its_first_answer(box, model):
     async def converse(call):
         first = last = (await call("search_memory", query=PARAPHRASE))[1]

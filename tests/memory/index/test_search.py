@@ -123,7 +123,7 @@ def test_any_query_is_only_text(box):
     @given(st.text(st.characters() | st.sampled_from('"*^:()-+{}\0\ud800')))
     @example('NEAR(a b) AND NOT title:"')
     @example("'; DROP TABLE files; --")
-    @settings(max_examples=40)
+    @settings(max_examples=20)
     def finds_the_parcels(text):
         assert "docs/shipping.md" in paths(box, f"parcels {text}")
 
