@@ -78,8 +78,10 @@ def _oldest_first() -> list[Slot]:
 
 def _retire(each: Slot) -> bool:
     with _lock:
-        if each.is_busy or _slots.pop(each.launch.key, None) is None:
+        # Since it was listed, it may have gone and another may have taken its key.
+        if each.is_busy or _slots.get(each.launch.key) is not each:
             return False
+        del _slots[each.launch.key]
     each.stop()
     return True
 

@@ -71,6 +71,20 @@ def test_agent_sessions_share_a_server_which_leaves_when_idle(box, monkeypatch):
     assert not is_alive(pid)
 
 
+def test_tidying_up_loses_no_server_that_was_started_meanwhile(box, agent, monkeypatch):
+    box.personal(table("works"))
+    agent.write("a.fake", "fine\n")
+    listed = [each for each in pool.slots() if each.launch.root == box.root]
+    pool.stop_all(under=box.root)
+    agent.write("b.fake", "fine\n")
+    (successor,) = [each for each in pool.slots() if each.launch.root == box.root]
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "IDLE_SECONDS", 0)
+        patch.setattr(pool, "slots", lambda: listed)
+        pool.tidy()
+    assert successor in pool.slots()
+
+
 @pytest.mark.parametrize(("cap", "value"), [("MOST_SERVERS", 1), ("MOST_MEGABYTES", 1)])
 def test_the_least_recently_used_server_makes_room(box, agent, monkeypatch, cap, value):
     monkeypatch.setattr(pool, cap, value)
