@@ -15,7 +15,8 @@ from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.place import Place
 
-_SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
+CONFIGS = (".shellcheckrc", "shellcheckrc")
+SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
 _SHEBANG = re.compile(r"#![^\n]*?[/ ](sh|bash|dash|ksh|bats)(\s|$)")
 
 _UNCONFIGURED = ("--norc", "--severity=warning", "--exclude=SC2148")
@@ -37,7 +38,7 @@ _HALF_FINISHED = frozenset({2034, 2317, 2329})
 def _plan(path: str, project: Project) -> Plan | None:
     if not _may_be_a_script(path, project):
         return None
-    config = project.nearest(path, ".shellcheckrc", "shellcheckrc")
+    config = project.nearest(path, *CONFIGS)
     try:
         program = project.tool("shellcheck", path, cure="install it with the system's packages")
     except UnavailableError:
@@ -56,7 +57,7 @@ def _plan(path: str, project: Project) -> Plan | None:
 
 def _may_be_a_script(path: str, project: Project) -> bool:
     if suffix := PurePosixPath(path).suffix:
-        return suffix in _SUFFIXES
+        return suffix in SUFFIXES
     # Of a file that is gone or yet to come, only the text will tell.
     file = project.root / path
     return not os.path.exists(file) or bool(_SHEBANG.match(project.text(file)))

@@ -72,6 +72,7 @@ WEAKER = [
     ("pyrightconfig.json", "{}", '{"reportCallIssue": false}', "`reportCallIssue` was switched"),
     ("ty.toml", "", 'rules.invalid-assignment = "ignore"', "`invalid-assignment` was switched"),
     (".shellcheckrc", "disable=SC2086", "disable=SC2086,all", "`all` was added"),
+    ("shellcheckrc", "", "disable=SC2086", "`SC2086` was added"),
     ("tsconfig.json", options(strict=True), options(), "`strict` was switched off"),
     ("tsconfig.app.json", options(strict=True), options(strict=True, noImplicitAny=False), "Any"),
     (

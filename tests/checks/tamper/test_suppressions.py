@@ -73,6 +73,7 @@ NEEDS_A_REASON = [
     ("a_test.go", go_test("t.Skip()")),
     ("a.go", go_test("f() //nolint")),
     ("a.sh", "# shellcheck disable=all\nls"),
+    ("a.dash", "# shellcheck disable=all\nls"),
     ("a.yaml", "key: value  # pragma: allowlist secret"),
     (".env.example", "KEY=value # pragma: allowlist secret"),
 ]

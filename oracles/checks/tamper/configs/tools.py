@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from oracles.checks import shellcheck
 from oracles.checks.javascript import configs
 from oracles.checks.rules.catalogue import CONFIG_NAMES
 from oracles.checks.tamper.configs import flat_config, javascript, others, ours, python, rules
@@ -76,7 +77,12 @@ TOOLS = (
         python.pyright,
     ),
     Tool("ty", {"ty.toml": from_toml, **_in_pyproject("ty")}, python.ty),
-    Tool("shellcheck", {".shellcheckrc": others.shellcheckrc}, others.shellcheck, optional=False),
+    Tool(
+        "shellcheck",
+        dict.fromkeys(shellcheck.CONFIGS, others.shellcheckrc),
+        others.shellcheck,
+        optional=False,
+    ),
     Tool("biome", _by_suffix(*configs.BIOME), javascript.biome),
     Tool("oxlint", _by_suffix(*configs.OXLINT), javascript.eslint),
     Tool("eslint", _ESLINT, javascript.eslint),

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 
+from oracles.checks import shellcheck
 from oracles.checks.tamper.suppressions import forms
 from oracles.checks.tamper.suppressions.forms import Form, Skip
 
@@ -70,7 +71,7 @@ _LANGUAGES = {
     (".css",): Language("css", "biome-ignore", forms.JAVASCRIPT),
     (".rs",): _RUST,
     (".go",): _GO,
-    (".sh", ".bash", ".bats", ".ksh"): Language("bash", "shellcheck", forms.SHELL),
+    shellcheck.SUFFIXES: Language("bash", "shellcheck", forms.SHELL),
     (".c", ".h"): Language("c", "nolint", forms.C),
     (".cc", ".cpp", ".hpp"): Language("cpp", "nolint", forms.C),
     (".java",): Language("java", comment_kinds=_TWO_KINDS),
