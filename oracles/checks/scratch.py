@@ -15,6 +15,7 @@ from pathlib import Path
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
+from oracles.system import folders
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def copied(
     real = [file for file in (*plan.configs, *others) if _is_inside(file, project.root)]
     texts = {str(file.relative_to(project.root)): project.text(file) for file in real}
     texts |= {source.path: source.text for source in sources}
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=project.env.get("TMPDIR")) as parent:
+    with tempfile.TemporaryDirectory(
+        prefix="oracles-", dir=folders.temporary(project.env)
+    ) as parent:
         scratch = Path(parent).resolve() / "project"
         _fill(scratch, texts, project)
         yield _shown(sources, plan, project, scratch)

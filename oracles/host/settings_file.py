@@ -24,7 +24,7 @@ class Scope(StrEnum):
 
 
 def user_folder(env: Mapping[str, str], cwd: Path) -> Path:
-    return folders.expand(env.get("CLAUDE_CONFIG_DIR") or "~/.claude", env, cwd)
+    return folders.claude_code(env, cwd)
 
 
 def locate(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:

@@ -49,6 +49,14 @@ def test_old_debt_stays_old_in_a_renamed_script_and_in_one_with_crlf(box):
     assert places(box.check("--only=shellcheck")) == []
 
 
+@pytest.mark.parametrize("temporary", ["/no/such/folder", "tmp"])
+def test_a_tmpdir_that_is_gone_or_relative_is_passed_over(box, agent, temporary):
+    box.commit({"a.sh": f"{BASH}local old\necho 1\n"})
+    box.env["TMPDIR"] = temporary
+    heard = agent.edit("a.sh", "echo 1", "break")
+    assert (heard.blocked, "SC2168" in heard.agent, heard.person) == (True, False, "")
+
+
 def test_a_sourced_file_is_followed_and_an_unused_variable_waits_for_the_end(box, agent):
     box.commit({"lib.sh": "name=a\n"})
     assert agent.write("a.sh", f'{BASH}. ./lib.sh\nlater=1\necho "$name"\n').agent == ""

@@ -1,7 +1,6 @@
 """Lays out rules and texts in a temporary folder, as a project that ast-grep can run in."""
 
 import json
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from oracles.checks.project import Project
 from oracles.checks.rules.catalogue import Catalogue, Rule
 from oracles.checks.rules.reader import shown
 from oracles.core import notebook
+from oracles.system import folders
 from oracles.system.process import Completed
 
 _CONFIG = ".oracles-sgconfig.yml"
@@ -27,8 +27,7 @@ def program(path: str, project: Project) -> Path:
 @contextmanager
 def laid_out(known: Catalogue, project: Project) -> Iterator[Path]:
     """The folder to put texts in and to run in. The rules lie beside it."""
-    chosen = project.env.get("TMPDIR", "")
-    parent = chosen if os.path.isabs(chosen) and os.path.isdir(chosen) else None
+    parent = folders.temporary(project.env)
     with tempfile.TemporaryDirectory(prefix="oracles-", dir=parent) as temporary:
         tree = Path(temporary, "tree")
         for folder, rules in (("rules", known.rules), ("utilities", known.utilities)):

@@ -122,6 +122,13 @@ def test_ignored_settings_are_watched_and_their_text_is_not_kept(box, agent, thr
     assert silent(agent.send("Stop"))
 
 
+def test_personal_settings_are_watched_in_a_folder_that_is_named_from_home(box, agent):
+    box.env["CLAUDE_CONFIG_DIR"] = "~/work"
+    (box.home / "work").mkdir()
+    heard = agent.bash("""echo '{"disableAllHooks": true}' > ~/work/settings.json""", box.env)
+    assert "disableAllHooks" in heard.person
+
+
 def stored(box):
     (ledger,) = box.home.glob(".local/state/oracles/ledger-*.sqlite")
     with closing(sqlite3.connect(ledger)) as db:

@@ -93,7 +93,7 @@ def _tools_of(path: str, project: Project) -> list[Tool]:
 
 
 def _host_folder(project: Project) -> Path:
-    return Path(project.env.get("CLAUDE_CONFIG_DIR") or folders.home(project.env) / ".claude")
+    return folders.claude_code(project.env, project.root)
 
 
 def _is_there(folder: str, project: Project) -> bool:
