@@ -66,8 +66,5 @@ class Documents:
     def _on_disk(self, path: Path) -> str | None:
         if self._kind.self_contained or not self._kind.language(path.name):
             return None
-        try:
-            content = files.read(path)
-        except files.UnreadableError:
-            return None
+        content = files.read_or_none(path)
         return content.text if content else None

@@ -59,18 +59,16 @@ def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Fi
     # The "./" keeps a name from reading as an option.
     names = [f"./{path}" if path.startswith("-") else path for path in present]
     args = [word for each in plan.args for word in (names if each == _FILES else [each])]
-    own = dict(plan.env)
-    own |= isolation.environment(tree, tree.root, replace(project, env={**project.env, **own}))
-    plan = replace(plan, args=tuple(args), env=tuple(own.items()))
-    completed = _run(plan, tree, project).without(dict(project.settings.of(name).env).values())
+    plan = isolation.isolated(replace(plan, args=tuple(args)), tree, project)
+    own = project.settings.of(name)
+    completed = _run(plan, tree, project).without(dict(own.env).values())
     if completed.status in _NOT_RUNNABLE:
         raise OraclesError(str(completed.failure()))
     if completed.status < 0:
         raise completed.failure()
 
-    parser = project.settings.of(name).parser
-    if parser:
-        findings = list(command_output.PARSERS[parser](name, completed, tree))
+    if own.parser:
+        findings = list(command_output.PARSERS[own.parser](name, completed, tree))
         if completed.status and not findings:
             raise OraclesError(f"it named no finding, yet {completed.failure()}")
         yield from findings

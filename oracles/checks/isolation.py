@@ -1,33 +1,38 @@
 """Makes a tool resolve the project's own code inside the tree that is being judged."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.system import files, git
 
 _STARTUP = Path(__file__).parent / "python/startup"
 
 
-def environment(tree: Tree, folder: Path, project: Project) -> dict[str, str]:
-    """The variables for any command that runs in `folder`, which lies in `tree`."""
-    return _for_cargo(tree) | _for_python(tree, project)
+def isolated(plan: Plan, tree: Tree, project: Project) -> Plan:
+    """`plan`, with the variables that keep any command inside `tree`."""
+    env = dict(plan.env)
+    env |= _for_python(tree, {**project.env, **env})
+    if tree.is_copy:
+        # With a shared target folder, the user's own `cargo check` would pass on broken code.
+        env |= cargo_target(tree)
+    return replace(plan, env=tuple(env.items()))
 
 
-def _for_cargo(tree: Tree) -> dict[str, str]:
-    if not tree.is_copy:
-        return {}
-    # With a shared target folder, the user's own `cargo check` would pass on broken code.
+def cargo_target(tree: Tree) -> dict[str, str]:
+    """The variables that have cargo build in the tree's cache."""
     target = str(tree.cache / "cargo")
     return {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
 
 
-def _for_python(tree: Tree, project: Project) -> dict[str, str]:
+def _for_python(tree: Tree, env: Mapping[str, str]) -> dict[str, str]:
     variables = {"PYTHONDONTWRITEBYTECODE": "1"}
     checkouts = dict.fromkeys([tree.root, tree.live, *_checkouts(tree.live)])
     if len(checkouts) > 1:
-        search_path = filter(None, [str(_STARTUP), project.env.get("PYTHONPATH")])
+        search_path = filter(None, [str(_STARTUP), env.get("PYTHONPATH")])
         variables["PYTHONPATH"] = os.pathsep.join(search_path)
         variables["ORACLES_CHECKOUTS"] = "\n".join(map(str, checkouts))
     if tree.is_copy:

@@ -19,6 +19,8 @@ from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
+REINSTALL = "reinstall oracles, which brings it along"
+"""The cure for a missing tool that we depend on."""
 _GIT_OVERTIME_SECONDS = 10
 
 Watcher = Callable[[str, int], AbstractContextManager[None]]
@@ -96,6 +98,9 @@ class Project:
     def text(self, file: Path) -> str:
         return self.memo(("text", file), lambda: files.text_or_empty(file))
 
+    def lines(self, file: Path) -> list[str]:
+        return self.memo(("lines", file), lambda: self.text(file).split("\n"))
+
     def files_read(self) -> set[Path]:
         return {key[1] for key in list(self._memos) if isinstance(key, tuple) and key[0] == "text"}
 
@@ -108,10 +113,7 @@ class Project:
 
     def holds(self, source: Source) -> bool:
         """Whether a tool that opens the file itself would read this very text."""
-        try:
-            content = files.read(self.root / source.path)
-        except files.UnreadableError:
-            return False
+        content = files.read_or_none(self.root / source.path)
         return bool(content and content.encoding == "utf-8" and content.text == source.text)
 
     def tool(self, name: str, path: str, *, cure: str, or_ours: bool = True) -> Path:

@@ -35,7 +35,7 @@ def named(tree: Tree, oracle: str, project: Project, *names: str) -> list[Path]:
 
 def place(file: Path, line: int, column: int, encoding: str, project: Project) -> Place:
     """For a tool whose columns count the units of `encoding`."""
-    lines = project.memo(("lines", file), lambda: project.text(file).split("\n"))
+    lines = project.lines(file)
     return Place.at(max(1, line), column_in_characters(lines, line, column, encoding))
 
 

@@ -15,10 +15,7 @@ def proposed(payload: Payload) -> tuple[str | None, str]:
 
     Where the whole cannot be worked out, the replaced and the new part stand in for it.
     """
-    try:
-        content = files.read(payload.file)
-    except files.UnreadableError:
-        content = None
+    content = files.read_or_none(payload.file)
     now, call = content.text if content else None, payload.tool_input
 
     if payload.tool == "Write":

@@ -9,13 +9,12 @@ from pathlib import Path
 
 from oracles.checks.project import Project
 from oracles.core import globs
-from oracles.host import settings_file
 from oracles.host.call import Call
 from oracles.host.replies import Answer
 from oracles.memory.document import Document
 from oracles.report import guidance
 from oracles.state import given
-from oracles.system import files
+from oracles.system import files, folders
 
 _MOST_FOLDERS = 200
 
@@ -32,7 +31,7 @@ def before_creating(path: str, project: Project, call: Call) -> str:
     """The reason to deny this one Write; empty if the agent has all its rules."""
     if not (project.settings.docs.rules_before_write and project.settings.of("docs").enabled):
         return ""
-    homes = [(settings_file.user_folder(project.env, call.payload.cwd), project.root)]
+    homes = [(folders.claude_code(project.env, call.payload.cwd), project.root)]
     homes += [(folder / ".claude", folder) for folder in reversed(project.above(path))]
     rules = {}
     for home, base in homes:

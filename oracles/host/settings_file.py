@@ -23,13 +23,9 @@ class Scope(StrEnum):
     LOCAL = "local"
 
 
-def user_folder(env: Mapping[str, str], cwd: Path) -> Path:
-    return folders.claude_code(env, cwd)
-
-
 def locate(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:
     if scope is Scope.USER:
-        return user_folder(env, Path.cwd()) / "settings.json"
+        return folders.claude_code(env, Path.cwd()) / "settings.json"
     return root / ".claude" / ("settings.json" if scope is Scope.PROJECT else "settings.local.json")
 
 

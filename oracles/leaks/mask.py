@@ -5,6 +5,7 @@ import re
 import xxhash
 
 from oracles.leaks import personal, secrets
+from oracles.leaks.ranges import merged
 from oracles.leaks.secrets.harmless import is_harmless
 from oracles.leaks.secrets.randomness import looks_random
 
@@ -32,10 +33,9 @@ def mask(message: str, quoting: str = "") -> str:
 
     parts = []
     shown_from = 0
-    for start, end in sorted(hidden):
-        if start >= shown_from:
-            parts += [message[shown_from:start], MASK]
-        shown_from = max(shown_from, end)
+    for start, end in merged(hidden):
+        parts += [message[shown_from:start], MASK]
+        shown_from = end
     return "".join([*parts, message[shown_from:]])
 
 

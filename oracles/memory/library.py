@@ -148,9 +148,8 @@ class Library:
 
     def _listed(self, *patterns: str) -> list[str]:
         if self.git:
-            options = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             gone = self.git.fields("ls-files", "-z", "--deleted", "--", *patterns)
-            found = set(self.git.fields(*options, "--", *patterns)).difference(gone)
+            found = set(self.git.listed(*patterns)).difference(gone)
         else:
             walked = zip(walk(self.root), range(_MOST_WITHOUT_GIT), strict=False)
             found = {self.name(file) for file, _ in walked}

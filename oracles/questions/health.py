@@ -7,8 +7,9 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
-from oracles.bridge import catalogue, pool
+from oracles.bridge import pool
 from oracles.bridge.catalogue import Launch
+from oracles.checks.lsp import choice
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.engine import selection, tasks
 from oracles.questions import names
@@ -81,7 +82,6 @@ def _called_for(
     """Each server with one of its files, and those that are not installed."""
     project = inquiry.project
     files = [project.root / path for path in names.served(paths, inquiry)]
-    kinds = catalogue.kinds(project.settings.servers)
     found: dict[object, tuple[Launch, Path]] = {}
     missing: dict[Health, None] = {}
     for file in {(file.parent, file.suffix): file for file in files}.values():
@@ -89,8 +89,8 @@ def _called_for(
             launch = inquiry.launch(file)
             found.setdefault(launch.key, (launch, file))
         except UnavailableError as error:
-            for kind in [kind for kind in kinds if kind.language(file.name)][:1]:
-                missing[Health(kind.name, None, State.MISSING, str(error))] = None
+            if kinds := choice.kinds_for(file.name, project):
+                missing[Health(kinds[0].name, None, State.MISSING, str(error))] = None
 
     # One of each kind comes before the second of any, in case there is not room for all.
     seen: Counter[str] = Counter()

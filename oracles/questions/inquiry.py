@@ -42,9 +42,6 @@ class Inquiry:
         root = self.project.root
         return str(file.relative_to(root) if file.is_relative_to(root) else file)
 
-    def lines(self, file: Path) -> list[str]:
-        return self.project.memo(("lines", file), lambda: self.project.text(file).split("\n"))
-
     def launch(self, file: Path) -> Launch:
         return choice.for_questions(self.path(file), self.project)
 
@@ -101,7 +98,7 @@ class Consultation:
         return self.request(f"textDocument/{feature}", document | params)
 
     def at(self, spot: Spot, feature: str, **params: object) -> Any:
-        lines = self.inquiry.lines(spot.file)
+        lines = self.inquiry.project.lines(spot.file)
         position = positions.position(lines, spot.place.line, spot.place.column)
         return self.about(spot.file, feature, position=position, **params)
 
@@ -129,12 +126,9 @@ class Consultation:
         if not self.inquiry.project.text(file):
             # Such as a library inside the server itself, which leaves only its own count to go by.
             return Spot(file, Place.at(span["start"]["line"] + 1, span["start"]["character"] + 1))
-        return Spot(file, positions.place(self.inquiry.lines(file), span))
+        return Spot(file, positions.place(self.inquiry.project.lines(file), span))
 
 
 def _has_bom(file: Path) -> bool:
-    try:
-        content = files.read(file)
-    except files.UnreadableError:
-        return False
+    content = files.read_or_none(file)
     return bool(content and content.mark)

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from oracles.bridge import catalogue, positions
+from oracles.bridge import positions
 from oracles.bridge.catalogue import Launch
+from oracles.checks.lsp import choice
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.place import LineIndex
 from oracles.engine import scope, selection
@@ -29,7 +30,7 @@ def candidates(name: str, file: Path | None, inquiry: Inquiry) -> list[Symbol]:
     """Its definitions, in `file` or in the project. Failing that, a use of each thing so called."""
     wanted = outline.parts(name)
     files = [file] if file else mentions(wanted, inquiry)
-    kinds = catalogue.kinds(inquiry.project.settings.servers)
+    kinds = choice.known_kinds(inquiry.project)
     data_suffixes = {suffix for kind in kinds if kind.self_contained for suffix in kind.languages}
     # A key in a JSON file is seldom what is meant, so such files are only the last resort.
     for is_data in (False, True):
@@ -64,7 +65,7 @@ def mentions(words: Sequence[str], inquiry: Inquiry) -> list[Path]:
 
 def served(paths: Sequence[str], inquiry: Inquiry) -> list[str]:
     """Those of `paths` that are the project's own, and of a kind that some server takes."""
-    kinds = catalogue.kinds(inquiry.project.settings.servers)
+    kinds = choice.known_kinds(inquiry.project)
     suffixes = tuple(suffix for kind in kinds for suffix in kind.languages)
     known = [path for path in dict.fromkeys(paths) if path.lower().endswith(suffixes)]
     foreign = scope.unlinted(known, (), inquiry.project)

@@ -85,7 +85,7 @@ def _are_overloads(found: list[Symbol]) -> bool:
 
 def _fellow_users(spot: Spot, launch: Launch, inquiry: Inquiry) -> list[Path]:
     """Files to open first: a server may search only the packages in which one is open."""
-    words = re.finditer(r"[\w$]+", inquiry.lines(spot.file)[spot.place.line - 1])
+    words = re.finditer(r"[\w$]+", inquiry.project.lines(spot.file)[spot.place.line - 1])
     word = next(
         (each[0] for each in words if each.start() < spot.place.column <= each.end() + 1), ""
     )

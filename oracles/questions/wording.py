@@ -15,7 +15,7 @@ _PROSE_WIDTH = 400
 
 def spot_line(spot: Spot, inquiry: Inquiry, label: str = "") -> str:
     path, place, text = inquiry.path(spot.file), spot.place, inquiry.project.text(spot.file)
-    line = "".join(inquiry.lines(spot.file)[place.line - 1 : place.line])
+    line = "".join(inquiry.project.lines(spot.file)[place.line - 1 : place.line])
     shown = mask(line, text)
     if shown == line and len(line) > _WIDTH and line[: max(0, place.column - _LEAD)].strip():
         shown = "…" + line[place.column - _LEAD :]

@@ -113,12 +113,16 @@ def source(root: Path, path: str) -> Source | None:
     return Source(path, content.text) if content else None
 
 
-def text_or_empty(path: Path) -> str:
-    """For other tools' files that we only glance at, where unreadable is as good as absent."""
+def read_or_none(path: Path) -> Content | None:
+    """For files that we only glance at, where unreadable is as good as absent."""
     try:
-        content = read(path)
+        return read(path)
     except UnreadableError:
-        return ""
+        return None
+
+
+def text_or_empty(path: Path) -> str:
+    content = read_or_none(path)
     return content.text if content else ""
 
 

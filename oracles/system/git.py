@@ -87,6 +87,11 @@ class Git:
         found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok={0, 1})
         return found.decode().strip() or None
 
+    def listed(self, *pathspecs: str) -> list[str]:
+        """The tracked files, deleted ones too, and the others that git does not ignore."""
+        which = ("--cached", "--others", "--exclude-standard")
+        return self.fields("ls-files", "-z", *which, "--", *pathspecs)
+
     def ignored(self, paths: Collection[str], *options: str) -> set[str]:
         """Those of `paths` that git would not commit."""
         # The "./" keeps a leading colon from reading as pathspec magic.

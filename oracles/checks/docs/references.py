@@ -17,15 +17,16 @@ from oracles.memory.outline import without_code_spans, without_comments
 
 _DEAD_PATH = "dead-path"
 _DEAD_CODE = "dead-code"
+DUPLICATE_CODE = "duplicate-code"
 
 _URL = r"\b[a-z][a-z+]{1,10}://\S+"
+_WORD = re.compile(r"(?<![\w/.*~$}-])[\w.-]{1,100}(?:/[\w.-]{0,100}){0,20}")
 _PATH = re.compile(
     rf"{_URL}|\[\[[^\]\n]{{1,200}}\]\]"
     r"|\]\(<?(?P<link>[^()<>#?:\n\"]{1,300}?)>?(?:[#?][^)\s]*)?(?: \"[^\"]*\")?\)"
     r"|`(?P<span>[^`\n:]{1,300})`"
-    r"|(?<![\w/.*~$}-])(?P<word>[\w.-]{1,100}(?:/[\w.-]{0,100}){0,20})"
+    rf"|(?P<word>{_WORD.pattern})"
 )
-_WORD = re.compile(r"(?<![\w/.*~$}-])[\w.-]{1,100}(?:/[\w.-]{0,100}){0,20}")
 _IS_HISTORY = re.compile(
     r"\b((was|were|been) (removed|deleted|renamed|replaced|moved)|formerly|no longer exists?"
     r"|été (supprim|renomm|remplac|déplac)\w+|anciennement)\b",
@@ -105,8 +106,10 @@ def _missing_paths(document: Document, lines: list[str], world: World) -> Iterat
         return is_link or not world.has_one_ending_in(name.strip("/"))
 
     for at, line in enumerate(lines):
-        missing = [each for each in _names(line) if is_missing(each[0], each[2])]
-        for name, column, _ in missing if missing and not _IS_HISTORY.search(line) else ():
+        missing = [(name, column) for name, column, link in _names(line) if is_missing(name, link)]
+        if not missing or _IS_HISTORY.search(line):
+            continue
+        for name, column in missing:
             place = Place(at + 1, column + 1, at + 1, column + 1 + len(name))
             message, remedy = f"`{name}` is gone", "Point to where it is now, or take it out."
             yield Finding("docs", _DEAD_PATH, document.path, place, message, remedy, identity=name)
@@ -161,7 +164,7 @@ def _codes(document: Document, lines: list[str], world: World) -> Iterator[Findi
         if others(code):
             place = Place.at(at + 1, lines[at].index(code) + 1)
             message = f"{code} is also the code of a rule in another spec"
-            yield finding("duplicate-code", code, place, message, f"See {min(others(code))}.")
+            yield finding(DUPLICATE_CODE, code, place, message, f"See {min(others(code))}.")
     families = _USUAL_FAMILIES.union(map(codes.family, own))
     for at, line in enumerate(lines):
         for cited in codes.CODE.finditer(line):

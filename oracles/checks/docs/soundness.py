@@ -85,7 +85,7 @@ def _confirmed(new: list[Finding], changes: Sequence[Change], world: World) -> l
         each if each.path in changed else replace(each, due=Tempo.STOP)
         for each in references.confirmed(new, world, list(_gone(changes)))
         # Of two specs with one code, the one that was left alone is not at fault.
-        if each.path in changed or each.rule != "duplicate-code"
+        if each.path in changed or each.rule != references.DUPLICATE_CODE
     ]
 
 

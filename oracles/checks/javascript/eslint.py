@@ -73,10 +73,7 @@ def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dic
 
 def _as_saved(source: Source, project: Project) -> str:
     """With the line ends of the file on disk, since some rules judge those."""
-    try:
-        content = files.read(project.root / source.path)
-    except files.UnreadableError:
-        content = None
+    content = files.read_or_none(project.root / source.path)
     return source.text.replace("\n", content.newline) if content else source.text
 
 

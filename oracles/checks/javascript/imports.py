@@ -34,6 +34,6 @@ def _code(plan: Plan, project: Project) -> list[Path]:
     git = project.git
     if git is None:
         return []
-    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = git.listed()
     files = (project.root / path for path in paths if path.endswith((*configs.CODE, ".json")))
     return [file for file in files if file.is_relative_to(plan.folder or project.root)]

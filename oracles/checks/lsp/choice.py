@@ -23,7 +23,7 @@ _COMPILERS = {
 
 def for_questions(path: str, project: Project) -> Launch:
     """The project's own checker if it is installed, else any server that is."""
-    kinds = sorted(_kinds(path, project), key=lambda kind: not _is_wanted(kind, path, project))
+    kinds = sorted(kinds_for(path, project), key=lambda kind: not _is_wanted(kind, path, project))
     if not kinds:
         suffix = Path(path).suffix or "such"
         cure = "add an [lsp.NAME] table with `command` and `extensions` to the config"
@@ -36,7 +36,7 @@ def for_questions(path: str, project: Project) -> Launch:
 
 def for_edits(path: str, project: Project) -> Launch | None:
     """`None` where diagnostics are off. A server that nobody asked for by name is not missed."""
-    for kind in _kinds(path, project):
+    for kind in kinds_for(path, project):
         if not _is_wanted(kind, path, project):
             continue
         if _is_asked_for(kind, project):
@@ -75,9 +75,13 @@ def launch(kind: Kind, path: str, project: Project) -> Launch:
     return Launch(kind, (*_program(kind, path, project), *kind.command[1:]), root, env, python)
 
 
-def _kinds(path: str, project: Project) -> list[Kind]:
-    known = project.memo("language servers", lambda: catalogue.kinds(project.settings.servers))
-    return [kind for kind in known if kind.language(path)]
+def known_kinds(project: Project) -> list[Kind]:
+    """The kinds of server that are not switched off, in order of preference."""
+    return project.memo("language servers", lambda: catalogue.kinds(project.settings.servers))
+
+
+def kinds_for(path: str, project: Project) -> list[Kind]:
+    return [kind for kind in known_kinds(project) if kind.language(path)]
 
 
 def _own_settings(kind: Kind, project: Project) -> ServerSettings:

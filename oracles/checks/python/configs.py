@@ -8,6 +8,7 @@ from pathlib import Path
 from oracles.checks.project import Project
 from oracles.checks.python.modules import SUFFIXES
 
+PRE_COMMIT = ".pre-commit-config.yaml"
 _BLACK_HOOK = re.compile(
     r"^[ \t-]*id:[ \t]*['\"]?black(-jupyter)?['\"]?[ \t]*(#.*)?$", re.MULTILINE
 )
@@ -33,8 +34,8 @@ def black_config(path: str, project: Project) -> Path | None:
     for folder in project.above(path):
         if configures("black", folder / "pyproject.toml", project):
             return folder / "pyproject.toml"
-        if _BLACK_HOOK.search(project.text(folder / ".pre-commit-config.yaml")):
-            return folder / ".pre-commit-config.yaml"
+        if _BLACK_HOOK.search(project.text(folder / PRE_COMMIT)):
+            return folder / PRE_COMMIT
         ruff = _ruff_config(folder, project)
         if ruff and "format" in (_ruff_table(ruff, project) or {}):
             return None

@@ -87,9 +87,8 @@ def site_packages(program: Path) -> list[Path]:
 
 def view(tree: Tree, plan: Plan, project: Project) -> View:
     folder = plan.folder or tree.root
+    plan = isolation.isolated(plan, tree, project)
     env = dict(plan.env)
-    env |= isolation.environment(tree, folder, replace(project, env={**project.env, **env}))
-    plan = replace(plan, env=tuple(env.items()))
     python = Path(env["ORACLES_PYTHON"])
 
     paths = modules.in_tree(tree, project)

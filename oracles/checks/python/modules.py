@@ -94,8 +94,7 @@ def without_clashes(paths: Collection[str]) -> list[list[str]]:
 
 def _listed(project: Project) -> list[str]:
     if git := project.git:
-        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        paths = git.fields(*listing, "--", *(f"*{suffix}" for suffix in SUFFIXES))
+        paths = git.listed(*(f"*{suffix}" for suffix in SUFFIXES))
         return [path for path in paths if "/site-packages/" not in path]
     return list(_walked(project.root))
 

@@ -10,6 +10,7 @@ from typing import Any
 from oracles.checks.oracle import TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.python import environments, modules, mypy_cache, mypy_setup
+from oracles.checks.python.configs import PRE_COMMIT
 from oracles.checks.python.environments import View
 from oracles.checks.tree import Tree
 from oracles.core import globs
@@ -43,12 +44,12 @@ _NAMED_TWICE = "Source file found twice under different module names"
 
 def _plan(path: str, project: Project) -> Plan | None:
     is_code = path.endswith(modules.SUFFIXES)
-    if not (is_code or path.endswith((".ini", ".toml", ".cfg", mypy_setup.PRE_COMMIT))):
+    if not (is_code or path.endswith((".ini", ".toml", ".cfg", PRE_COMMIT))):
         return None
     setup = mypy_setup.find(path, project)
     if setup is None:
         return None
-    configs = (project.root / mypy_setup.PRE_COMMIT, *filter(None, [setup.config]))
+    configs = (project.root / PRE_COMMIT, *filter(None, [setup.config]))
     if not (is_code or project.root / path in configs):
         return None
     options = mypy_setup.options(setup.config, project)

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks.project import Project
-from oracles.checks.python.configs import configures
+from oracles.checks.python.configs import PRE_COMMIT, configures
 from oracles.core.errors import CrashError
 
-PRE_COMMIT = ".pre-commit-config.yaml"
 CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 """In mypy's order of preference."""
 

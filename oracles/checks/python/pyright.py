@@ -52,7 +52,7 @@ def _program(names: list[str], path: str, environment: Environment, project: Pro
 
 
 def command(program: Path, project: Project, entry: str = "index.js") -> list[Path]:
-    """PyPI's `pyright` downloads what it lacks, so what it ships with is run without it."""
+    """The words that start it. PyPI's wrapper downloads what it lacks, so node gets its script."""
     real = program.resolve()
     if program.name == _BASED or "node_modules" in real.parts:
         return [program]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.checks.oracle import Formatter, TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python.configs import black_config, ruff_configs
 from oracles.core import notebook
 from oracles.core.change import Source
@@ -30,7 +30,7 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 
 
 def _plan(path: str, project: Project, *args: str) -> Plan:
-    program = project.tool("ruff", path, cure="reinstall oracles, which brings it along")
+    program = project.tool("ruff", path, cure=REINSTALL)
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     configs = (
         *ruff_configs(path, project),

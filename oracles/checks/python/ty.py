@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.oracle import TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python import configs, environments, modules
 from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
@@ -24,8 +24,7 @@ def _plan(path: str, project: Project) -> Plan | None:
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
     configured = (project.toml(config, *keys) or {}).get("python")
     environment = environments.find(config.parent, project, configured)
-    cure = "reinstall oracles, which brings it along"
-    program = environment.program("ty", project) or project.tool("ty", path, cure=cure)
+    program = environment.program("ty", project) or project.tool("ty", path, cure=REINSTALL)
     return environment.plan(program, config.parent, "check", configs=(config,))
 
 

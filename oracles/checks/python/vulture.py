@@ -7,11 +7,10 @@ definitions that lost a mention in this change, and about private ones in the ch
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from oracles.checks import isolation
 from oracles.checks.oracle import TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python import modules
 from oracles.checks.tree import Tree
 from oracles.core.change import Source
@@ -42,7 +41,7 @@ _PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dat
 def _plan(path: str, project: Project) -> Plan | None:
     if not path.endswith(".py"):
         return None
-    program = project.tool("vulture", "", cure="reinstall oracles, which brings it along")
+    program = project.tool("vulture", "", cure=REINSTALL)
     return Plan(program, configs=(project.root / "pyproject.toml",))
 
 
@@ -85,8 +84,7 @@ def _scan(
     """Each finding, with the name that is unused."""
     if not texts:
         return
-    env = (*isolation.environment(tree, tree.root, project).items(), *plan.env)
-    completed = project.run(replace(plan, env=env), "--", *texts)
+    completed = project.run(isolation.isolated(plan, tree, project), "--", *texts)
     named = ("".join(each) for each in _UNPARSED.findall(completed.complaint))
     unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.project import REINSTALL, Project
 from oracles.checks.rules.catalogue import Catalogue, Rule
 from oracles.checks.rules.reader import shown
 from oracles.core import notebook
@@ -21,7 +21,7 @@ _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 
 def program(path: str, project: Project) -> Path:
-    return project.tool("ast-grep", path, cure="reinstall oracles, which brings it along")
+    return project.tool("ast-grep", path, cure=REINSTALL)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from oracles.checks import isolation
 from oracles.checks.oracle import TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.rust import diagnostics, levels, workspace
@@ -67,8 +68,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
 
     # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
     # and our flags would make their next `cargo clippy` start over.
-    target = str(tree.cache / "cargo")
-    env = {**dict(plan.env), "CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
+    env = dict(plan.env) | isolation.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
     _forget_restored_files(tree, bare, project)
     if listing := _lint_listing("clippy-driver", bare, project):

@@ -51,8 +51,7 @@ def is_linked(name: str, library: Library) -> bool:
 def _projects(library: Library) -> list[str]:
     if library.git:
         # `library.markdown` would run git twice, and take longer than all the rest of a search.
-        options = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
-        names = library.git.fields(*options, *(f":(icase)*{suffix}" for suffix in SUFFIXES))
+        names = library.git.listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
     else:
         names = list(filter(is_markdown, library.files))
     if excluded := library.settings.exclude:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from oracles.checks.rules.catalogue import CONFIG_NAMES
+from oracles.checks.rules.catalogue import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.tamper.configs import reading
 from oracles.checks.tamper.configs.comparing import Loss, added, confined, items, rank, table, words
 from oracles.checks.tamper.configs.reading import Side, UnparsedError
@@ -52,7 +52,7 @@ def _rules_in(path: str, side: Side) -> _Rules:
 
 def _is_loaded(path: str, side: Side) -> bool:
     project = side.project
-    places = [project.root / ".oracles/rules", folders.config(project.env) / "rules"]
+    places = [project.root / OWN_FOLDER / RULES_FOLDER, folders.config(project.env) / RULES_FOLDER]
     for folder in project.above(path):
         for name in CONFIG_NAMES:
             config = reading.from_yaml(
@@ -67,7 +67,7 @@ def _is_loaded(path: str, side: Side) -> bool:
 
 
 def _bundled(side: Side) -> _Rules:
-    files = (folders.bundled("rules") / "rules").glob("*.yml")
+    files = (folders.bundled("rules") / RULES_FOLDER).glob("*.yml")
     rules = (each for file in files for each in reading.yaml_documents(side.project.text(file)))
     return {str(rule.get("id")): ("", rule) for rule in rules}
 
