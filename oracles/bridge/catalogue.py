@@ -85,6 +85,7 @@ class Launch:
         return program.exists() and rustup.exists() and rustup.samefile(program)
 
     def filled_in(self, table: Mapping[str, Any]) -> dict[str, Any]:
+        """`table`, with paths in place of `{python}` and `{cache}`."""
         text = json.dumps(table).replace("{python}", json.dumps(str(self.python or ""))[1:-1])
         if "{cache}" in text:
             home = housekeeping.tree_folder(self.root, self.env)

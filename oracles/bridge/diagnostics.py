@@ -36,9 +36,9 @@ class Diagnostic:
     is_unused_code: bool
 
 
-def freshness(server: "Server") -> str | None:
-    """How far its diagnostics can be trusted to be about today's text, unless that is certain."""
-    if _answers(server):
+def caveat(server: "Server") -> str | None:
+    """Why its diagnostics may lag behind the text, or `None` if they cannot."""
+    if _can_be_pulled(server):
         return None
     return (
         f"{server.launch.kind.name} only pushes diagnostics: these came after it was sent this "
@@ -49,7 +49,7 @@ def freshness(server: "Server") -> str | None:
 def of(path: Path, server: "Server", deadline: Deadline) -> list[Diagnostic]:
     if server.launch.kind.diagnostics_by == "tsserver":
         rows = _from_tsserver(path, server, deadline)
-    elif _answers(server):
+    elif _can_be_pulled(server):
         params = {"textDocument": {"uri": path.as_uri()}}
         rows = server.request("textDocument/diagnostic", params, deadline)["items"] or []
     else:
@@ -78,7 +78,7 @@ def has_tsconfig(path: Path, server: "Server", deadline: Deadline) -> bool:
     return str(config).endswith(".json")
 
 
-def _answers(server: "Server") -> bool:
+def _can_be_pulled(server: "Server") -> bool:
     offered = (
         server.capabilities.get("diagnosticProvider") is not None or server.signals.offers_pull
     )

@@ -87,6 +87,7 @@ class Disk:
         return stamps
 
     def _list(self, folder: str, recently: int) -> tuple[list[str], list[str]]:
+        """The files of interest in a folder, and the folders to go into."""
         try:
             changed = os.stat(folder).st_ctime_ns
             known = self._listings.get(folder)
@@ -128,7 +129,7 @@ def _is_passed_over(folder: os.DirEntry[str]) -> bool:
 
 
 def _settings(config: str) -> str:
-    """Neither saving it again nor a new version number is worth a restart."""
+    """Its text without its version number: a release is not worth a restart."""
     return _VERSION_LINE.sub("", text_or_empty(Path(config)), count=1)
 
 

@@ -77,6 +77,7 @@ def _oldest_first() -> list[Slot]:
 
 
 def _retire(each: Slot) -> bool:
+    """Stops it, unless it is at work or gone. Returns whether it did."""
     with _lock:
         # Since it was listed, it may have gone and another may have taken its key.
         if each.is_busy or _slots.get(each.launch.key) is not each:

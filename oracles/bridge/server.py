@@ -83,7 +83,7 @@ class Server:
         if changes.reconfigured or crowded or (kind.reports_status and changes.deleted):
             return False
         self.documents.show(texts, stirred, changes)
-        if self.launch.kind.diagnostics_by == "tsserver" and (changes.created or changes.deleted):
+        if kind.diagnostics_by == "tsserver" and (changes.created or changes.deleted):
             # Left to itself, it takes seconds to see that a module has come or gone.
             self.ask_tsserver("reloadProjects", {}, deadline)
         return True

@@ -90,6 +90,7 @@ class Slot:
 
     @contextmanager
     def _watching(self) -> Iterator[None]:
+        """Counts a crash or a long silence against the server."""
         try:
             yield
             self._late_since = None
@@ -151,7 +152,7 @@ class Slot:
 
 
 def _blindness(server: "Server", deadline: Deadline) -> str | None:
-    """Shows it a known error, in a file that exists only in memory."""
+    """Why it misses a known error in a file that exists only in memory, if it does."""
     kind = server.launch.kind
     if kind.canary is None:
         return None

@@ -92,6 +92,7 @@ def _run(plan: Plan, tree: Tree, project: Project) -> Completed:
 
 
 def _as_one(command: tuple[str, ...], signs: list[Finding], tree: Tree) -> list[Finding]:
+    """Joins the new signs of failure into one finding."""
     said = " | ".join(sign.message for sign in signs if sign.message)
     message = f"`{shlex.join(command)}` fails{': ' * bool(said)}{said}"
     return [

@@ -61,7 +61,7 @@ class ChangeOracle(Oracle):
     inspect: Callable[[Sequence[Change], Project], Iterable[Finding]]
     """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
     applies: Callable[[Sequence[Change], Project], bool] = lambda changes, project: True
-    """For one that only the texts concern: if not, it has no outcome, as if it had no plan."""
+    """Whether the texts concern it, where paths cannot tell. If not, it has no outcome."""
     discloses: bool = False
     """It has findings that the person sees whatever the agent does."""
     switches: Callable[[Project], Sequence[str]] = lambda _: ()

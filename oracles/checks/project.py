@@ -102,6 +102,7 @@ class Project:
         return self.memo(("lines", file), lambda: self.text(file).split("\n"))
 
     def files_read(self) -> set[Path]:
+        """All that `text` was asked for in this request, on which its verdict may depend."""
         return {key[1] for key in list(self._memos) if isinstance(key, tuple) and key[0] == "text"}
 
     def toml(self, file: Path, *keys: str) -> dict[str, Any] | None:

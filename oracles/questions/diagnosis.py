@@ -45,5 +45,5 @@ def _diagnose(
     found = [masked(each, source) for each in results if isinstance(each, Finding)]
     problems = {(each.status, each.reason) for each in results if not isinstance(each, Finding)}
     server = pool.slot(launch).server
-    freshness = diagnostics.freshness(server) if server else None
-    return sorted(found, key=lambda each: each.place), [(Status.RAN, freshness), *sorted(problems)]
+    caveat = diagnostics.caveat(server) if server else None
+    return sorted(found, key=lambda each: each.place), [(Status.RAN, caveat), *sorted(problems)]

@@ -46,7 +46,7 @@ class Inquiry:
         return choice.for_questions(self.path(file), self.project)
 
     def distrust_silence(self) -> None:
-        """To be called before saying that there is none."""
+        """Raises if there are doubts. To be called before answering "there is none"."""
         if self.doubts:
             raise OraclesError("\n".join(f"the answer is unknown: {each}" for each in self.doubts))
 
@@ -114,7 +114,7 @@ class Consultation:
         return found
 
     def definitions(self, spot: Spot) -> list[Spot]:
-        """For use on the side, where a server that cannot tell is no error."""
+        """Where it is defined. Empty, rather than an error, if the server cannot tell."""
         try:
             return self.spots(spot, "definition") if self.offers("definition") else []
         except RefusalError:

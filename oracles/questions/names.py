@@ -129,7 +129,7 @@ def _thinned(files: list[Path], word: str, consultation: Consultation) -> list[P
 
 
 def _is_called(symbol: Symbol, wanted: tuple[str, ...], inquiry: Inquiry) -> bool:
-    """What comes before its own name may be its containers, or its module and folders."""
+    """Whether `wanted` names it, after any of its folders, module and containers, in order."""
     module = Path(inquiry.path(symbol.spot.file).replace("-", "_")).with_suffix("").parts
     outer = iter((*module, *symbol.names[:-1]))
     in_order = all(word in outer for word in wanted[:-1])
@@ -144,7 +144,7 @@ def _is_import(symbol: Symbol, consultation: Consultation) -> bool:
 
 
 def _used(wanted: tuple[str, ...], files: list[Path], consultation: Consultation) -> list[Symbol]:
-    """For a name from a library, a parameter and the like, which no outline lists."""
+    """One use of each thing so called that no outline lists, such as a library's."""
     by_origin: dict[Spot, Symbol] = {}
     for spot in islice(_uses(wanted, files, consultation.inquiry), _MOST_USES):
         if origins := consultation.definitions(spot):

@@ -78,7 +78,7 @@ def _spot(target: Target, limit: int, inquiry: Inquiry) -> Spot:
 
 
 def _are_overloads(found: list[Symbol]) -> bool:
-    """Or a getter and its setter. Rust has neither: there, they implement different traits."""
+    """Whether they are one function's overloads, or a getter and its setter. Rust has neither."""
     is_one_name = len({(each.spot.file, each.names) for each in found}) == 1
     return is_one_name and not found[0].is_local and found[0].spot.file.suffix != ".rs"
 

@@ -62,7 +62,7 @@ def _walk(
 
 
 def _narrowed(span: Place, word: str, lines: list[str]) -> Place:
-    """Some servers give the whole declaration, at whose start there is nothing to ask about."""
+    """The name within `span`: some servers give the whole declaration."""
     pattern = re.compile(whole_word(word))
     for number in range(span.line, span.end_line + 1):
         if match := pattern.search(

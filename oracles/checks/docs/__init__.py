@@ -22,7 +22,7 @@ def _plan_for_any_file(project: Project) -> Plan | None:
 
 
 def _plan_at_stop(project: Project) -> Plan | None:
-    """Any file may be one that a document speaks of, if there are documents."""
+    """The one plan for all files, since a document may speak of any. `None` without documents."""
     paths = [each.path for each in project.library.documents]
     if not paths and not project.settings.docs.modules:
         return None

@@ -9,8 +9,6 @@ from oracles.core.place import Place
 from oracles.memory import managed
 from oracles.memory.document import Document, as_document
 
-RULE = "human-owned"
-
 
 def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     for change in changes:
@@ -26,7 +24,7 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
                 "this changes it outside its managed sections" if after else "it was deleted"
             )
             remedy = _remedy(notes[0], project)
-            yield Finding("docs", RULE, change.path, Place.at(line), message, remedy)
+            yield Finding("docs", "human-owned", change.path, Place.at(line), message, remedy)
 
 
 def _remedy(note: Document, project: Project) -> str:

@@ -45,7 +45,7 @@ _MOST_ASKED = 200
 
 
 def dead(document: Document, world: World) -> list[Finding]:
-    """These are only suspects, until they are `confirmed`."""
+    """The references that seem to lead nowhere: only suspects, until they are `confirmed`."""
     lines = without_comments("\n".join(document.prose)).split("\n")
     return [
         *_missing_paths(document, lines, world),
@@ -76,7 +76,10 @@ def confirmed(suspects: list[Finding], world: World, deleted: Collection[str]) -
 
 
 def _once_tracked(paths: list[str], library: Library, deleted: Collection[str]) -> set[str]:
-    """The others are examples, files still to come, or files that each checkout makes itself."""
+    """The files at `paths` that git has ever had, and `deleted`, less those that it now ignores.
+
+    The others are examples, files still to come, or files that each checkout makes itself.
+    """
     git, known = library.git, set(deleted)
     if git is None:
         return known

@@ -16,6 +16,7 @@ from oracles.memory.library import Library
 
 
 def steering(source: Source | None, library: Library) -> Document | None:
+    """The source as a document, if it is one that steers the agent."""
     document = as_document(source)
     return document if document and library.steers(document) else None
 
@@ -48,7 +49,7 @@ def of_project(changes: Sequence[Change], project: Project) -> list[Finding]:
 
 
 def _takes_a_name_away(change: Change, library: Library) -> bool:
-    """A code, a title or an alias, which another document may use."""
+    """Whether it drops a code, a title or an alias, which another document may use."""
 
     def names(side: Source | None) -> set[str]:
         document = steering(side, library)
@@ -59,6 +60,7 @@ def _takes_a_name_away(change: Change, library: Library) -> bool:
 
 
 def _survey(source: Source, world: World) -> list[Finding]:
+    """All that is wrong in one version of a document, old or new."""
     library = world.library
     document = steering(source, library)
     if document is None:

@@ -64,13 +64,13 @@ class World:
         return {name for document in self.documents for name in names_of(document)}
 
     def has(self, path: str) -> bool:
-        """A file or a folder. One that git ignores counts, as long as it is on the disk."""
+        """Whether a file or a folder exists. One that git ignores counts if it is on the disk."""
         if path in self._overlaid:
             return path in self._files_and_folders.get(os.path.basename(path), ())
         return os.path.lexists(self.library.root / path)
 
     def has_one_ending_in(self, tail: str) -> bool:
-        """Prose often gives a path from the package that it is talking about."""
+        """Whether any path ends so: prose often gives one from the package that it is about."""
         return _ends_in(tail, self._files_and_folders)
 
     def has_note(self, name: str) -> bool:

@@ -102,7 +102,7 @@ def _max_size(plan: Plan, project: Project) -> int:
 
 
 def _passes_over(name: str, shown: scratch.Shown, project: Project) -> bool:
-    """The warning about a file's size has no place, so it shows only in the exit status."""
+    """Whether biome skips the file for its size, which shows only in the exit status."""
     completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
     return bool(completed.status) and not completed.text.strip()
 

@@ -72,7 +72,7 @@ def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dic
 
 
 def _as_saved(source: Source, project: Project) -> str:
-    """With the line ends of the file on disk, since some rules judge those."""
+    """The text with the line ends of the file on disk, since some rules judge those."""
     content = files.read_or_none(project.root / source.path)
     return source.text.replace("\n", content.newline) if content else source.text
 

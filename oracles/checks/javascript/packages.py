@@ -62,7 +62,7 @@ class Packages:
         return [name for table in tables if isinstance(table, dict) for name in table]
 
     def members(self, root: Path) -> list[Path]:
-        """The packages of the workspace at `root`, if it is one. Examples seldom are."""
+        """The packages of the workspace at `root`: none, if it is no workspace."""
         patterns = [
             f"{'!' * each.startswith('!')}/{os.path.normpath(each.lstrip('!'))}/{MANIFEST}"
             for each in _workspace_patterns(root, self.project)
@@ -84,13 +84,14 @@ class Packages:
         return found
 
     def require_own_code(self, packages: Iterable[Path]) -> None:
+        """Raises if a workspace package is not installed as a link into this tree."""
         for package in packages:
             for name, folder in self.siblings(package).items():
                 if self._installed(name, package) != folder:
                     raise self._uninstalled(f"{name} does not lead to this work tree's own code")
 
     def require_dependencies(self, packages: Iterable[Path]) -> None:
-        """Without them, a tool's complaints say nothing about the code."""
+        """Raises if one is not installed: a tool's complaints then say nothing of the code."""
         for package in packages:
             for name in self.declared(package):
                 if self._installed(name, package) is None:

@@ -115,10 +115,8 @@ def _is_uninstalled(
     if name.startswith("."):
         return False
     if launch.python:
-        top, places = (
-            name.split(".")[0],
-            (launch.root, launch.root / "src", *project.above(source.path)),
-        )
+        top = name.split(".")[0]
+        places = (launch.root, launch.root / "src", *project.above(source.path))
         is_own = any(
             os.path.exists(place / f"{top}{end}") for place in places for end in ("", ".py")
         )

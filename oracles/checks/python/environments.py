@@ -50,6 +50,7 @@ class Environment:
         return file if usable and not project.is_agents_program(file) else None
 
     def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
+        """Carries this environment in the plan's variables, where `view` finds it again."""
         # What is installed decides results too, and a borrowed environment lies outside the tree.
         installed = " ".join(map(files.stamp, site_packages(self.python)))
         env = {"ORACLES_PYTHON": str(self.python), "ORACLES_INSTALLED": installed}
@@ -74,7 +75,7 @@ class View:
 
 
 def find(folder: Path, project: Project, configured: str | None = None) -> Environment:
-    """`configured` is the interpreter or environment that the tool's own config names."""
+    """The environment for the package in `folder`. The tool's config may name it: `configured`."""
     if not project.settings.may_run_project_code:
         # Merely starting an environment's Python runs the code in its `.pth` files.
         raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
@@ -86,6 +87,7 @@ def site_packages(program: Path) -> list[Path]:
 
 
 def view(tree: Tree, plan: Plan, project: Project) -> View:
+    """Asks the environment's Python what it imports from. Raises if a guessed one falls short."""
     folder = plan.folder or tree.root
     plan = isolation.isolated(plan, tree, project)
     env = dict(plan.env)

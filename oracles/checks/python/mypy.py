@@ -104,6 +104,7 @@ def _completed_plan(view: View, config: Path | None, options: dict[str, Any], ca
 def _targets(
     paths: list[str], setup: mypy_setup.Setup, options: dict[str, Any], tree: Tree, project: Project
 ) -> list[str]:
+    """The files to name to mypy, for a project whose config names none."""
     # mypy applies `exclude` only to the files that it finds by itself.
     exclude = options.get("exclude") or []
     patterns = [exclude.strip()] if isinstance(exclude, str) else exclude

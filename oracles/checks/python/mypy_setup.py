@@ -60,7 +60,7 @@ def find(path: str, project: Project) -> Setup | None:
 
 
 def options(config: Path | None, project: Project) -> dict[str, Any]:
-    """The global options. mypy itself would carry on without them if they cannot be read."""
+    """The global options. Raises if they cannot be read, where mypy would carry on without."""
     if config is None:
         return {}
     if config.suffix == ".toml":

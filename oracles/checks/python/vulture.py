@@ -67,6 +67,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
 
 
 def _suspects(texts: Mapping[str, str], tree: Tree) -> set[str]:
+    """The defined names that lost a mention, and the private ones in the touched files."""
     lost = _words(each.before for each in tree.changes) - _words(e.after for e in tree.changes)
     defined = {name for text in texts.values() for name in _DEFINED.findall(text)} if lost else ()
     private = (name for path in tree.touched for name in _PRIVATE.findall(texts.get(path, "")))
@@ -114,6 +115,7 @@ def _scan(
 
 
 def _is_hook(finding: Finding, text: str) -> bool:
+    """Whether the definition has a decorator that may register it."""
     # vulture places a definition at its first decorator.
     head = _DEFINED.split(text.split("\n", finding.place.line - 1)[-1], maxsplit=1)[0]
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))

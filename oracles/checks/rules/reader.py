@@ -86,6 +86,7 @@ class Reader:
 
 
 def shown(file: Path, project: Project) -> str:
+    """The file's name for a message: from the root, if it lies in the project."""
     return str(file.relative_to(project.root) if file.is_relative_to(project.root) else file)
 
 

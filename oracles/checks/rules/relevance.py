@@ -28,7 +28,7 @@ _RELATIONS = ("has", "inside", "precedes", "follows")
 
 
 def speaks_language(fields: dict[str, Any], source: Source) -> bool:
-    """By ast-grep's own mapping of suffixes, which a project's sgconfig.yml can change."""
+    """Whether the rule may be for this kind of file, unless sgconfig.yml maps suffixes anew."""
     language = str(fields.get("language")).lower()
     names = _NAMES_BY_SUFFIX.get(source.suffix)
     return names is None or language in names or language not in _KNOWN_NAMES

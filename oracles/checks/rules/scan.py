@@ -28,6 +28,7 @@ _BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
 
 _catalogues: LastLook[Catalogue] = LastLook()
 _accepted: set[int] = set()
+"""The `_signature` of each rule that ast-grep has compiled for this process."""
 
 
 def plan(path: str, project: Project) -> Plan:
@@ -65,7 +66,7 @@ def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[R
     return [
         rule
         for rule in known.rules
-        if _proof(rule, known, plan) not in _accepted
+        if _signature(rule, known, plan) not in _accepted
         or any(
             (known.languages or relevance.speaks_language(rule.fields, source))
             and relevance.has_words(rule.fields.get("rule"), text)
@@ -74,7 +75,7 @@ def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[R
     ]
 
 
-def _proof(rule: Rule, known: Catalogue, plan: Plan) -> int:
+def _signature(rule: Rule, known: Catalogue, plan: Plan) -> int:
     utilities = (each.text for each in known.utilities)
     return hash((plan.program, rule.text, repr(known.languages), *utilities))
 
@@ -124,7 +125,7 @@ def _scan(
             break
     if completed.status and not completed.stdout:
         raise completed.failure()
-    _accepted.update(_proof(rule, known, plan) for rule in standing.values())
+    _accepted.update(_signature(rule, known, plan) for rule in standing.values())
 
     ids = {rule.id for rule in known.rules}
     for line in completed.expect({0, 1}).stdout.splitlines():

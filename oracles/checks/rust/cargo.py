@@ -105,7 +105,7 @@ def _lint_listing(compiler: str, plan: Plan, project: Project) -> str:
 
 
 def _capping_wrapper(tree: Tree) -> Path:
-    """`cargo check` passes no flags on, and RUSTFLAGS would replace the project's own."""
+    """A script that adds `_CAP`: `cargo check` passes no flags on, and RUSTFLAGS is the user's."""
     wrapper = tree.cache / "cap-lints"
     if not wrapper.exists():
         files.replace(wrapper, f'#!/bin/sh\nexec "$@" {_CAP}\n'.encode(), expected=None, mode=0o700)
@@ -113,7 +113,7 @@ def _capping_wrapper(tree: Tree) -> Path:
 
 
 def _forget_restored_files(tree: Tree, plan: Plan, project: Project) -> None:
-    """Cargo goes by modification time, so it misses an older file that `mv` has put in place."""
+    """Cleans each crate with an older file that `mv` put in place, which cargo would miss."""
     last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:

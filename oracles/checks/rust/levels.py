@@ -48,7 +48,7 @@ class Levels:
         return self._always_denied(group[1]) if group else None
 
     def _always_denied(self, name: str) -> bool:
-        """Where a crate has it at both levels, there is no telling which applies."""
+        """Whether it was seen denied and never warned of: with both, either may apply."""
         return self._seen[name] == {True}
 
     def _is_denying_attribute(self, span: dict[str, Any]) -> bool:

@@ -35,7 +35,7 @@ def _plan(path: str, project: Project) -> Plan | None:
 
 
 def _ignores(config: Path, path: str, project: Project) -> bool:
-    """Rustfmt cannot apply its `ignore` list to stdin, which has no name."""
+    """Whether its `ignore` list names the file. Rustfmt cannot tell for stdin."""
     patterns = (project.toml(config) or {}).get("ignore")
     relative = str((project.root / path).relative_to(config.parent))
     return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))

@@ -10,14 +10,14 @@ _SECRETS = "secret"
 
 
 def comment_covers(mark: Finding, oracle: str, rule: str, lines: Collection[int]) -> bool:
-    """For a finding that stood on one of `lines`, in the file that has the new `mark`."""
+    """Whether the new suppression `mark` hides a finding on one of `lines` of its file."""
     family, *codes = mark.identity.split()
     if mark.rule != "suppression" or (oracle == "secrets" and family != _SECRETS):
         return False
     if "*" not in codes and _bare(rule) not in map(_bare, codes):
         return False
     if family.endswith("-file"):
-        return family != _SECRETS
+        return True
     # A Rust attribute covers the whole item below it.
     reach = max(lines, default=0) if family == "allow" else 1
     return any(0 <= line - mark.place.line <= reach for line in lines)

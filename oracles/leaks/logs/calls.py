@@ -59,7 +59,9 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Source:
+class Scanned:
+    """A file's text, with what one pass over it tells without a parser."""
+
     language: Language
     text: str
     code: str
@@ -68,12 +70,12 @@ class Source:
     """From the offset of a bracket to that of the other of its pair, both ways."""
 
 
-def read(text: str, language: Language) -> Source:
+def read(text: str, language: Language) -> Scanned:
     code = language.literals.sub(lambda literal: " " * len(literal.group()), text)
-    return Source(language, text, code, _pair_brackets(code))
+    return Scanned(language, text, code, _pair_brackets(code))
 
 
-def possible_calls(source: Source) -> Iterator[Call]:
+def possible_calls(source: Scanned) -> Iterator[Call]:
     """The calls that are named like a log call; `logs` tells whether they are one."""
     language, code = source.language, source.code
     heads = [*language.functions.finditer(code), *language.methods.finditer(code)]
@@ -97,7 +99,8 @@ def possible_calls(source: Source) -> Iterator[Call]:
             yield Call(head.group(1), is_method, start, opening, end)
 
 
-def logs(call: Call, source: Source) -> bool:
+def logs(call: Call, source: Scanned) -> bool:
+    """Whether the call really logs or prints, going by its receiver and its arguments."""
     name = call.name.lower()
     arguments = source.code[call.opening : call.end]
     if name.startswith("fprint"):
@@ -117,7 +120,7 @@ def logs(call: Call, source: Source) -> bool:
     return _LEVELS.fullmatch(name) is not None and not is_for_the_user
 
 
-def prints(call: Call, source: Source) -> bool:
+def prints(call: Call, source: Scanned) -> bool:
     """Whether a call that `logs` writes to the terminal only."""
     receiver = _receiver_words(source, call.start) if call.is_method else set()
     if "console" in receiver:
@@ -150,7 +153,7 @@ def _pair_brackets(code: str) -> dict[int, int]:
     return partners
 
 
-def _end_of_call(source: Source, opening: int, limit: int) -> int:
+def _end_of_call(source: Scanned, opening: int, limit: int) -> int:
     if opening in source.partners:
         return min(source.partners[opening] + 1, opening + _LONGEST_CALL)
     # Never closed: it goes on for as long as the lines are indented under it.
@@ -161,7 +164,7 @@ def _end_of_call(source: Source, opening: int, limit: int) -> int:
     return match.start() if match else opening + 1
 
 
-def _receiver_words(source: Source, dot: int) -> set[str]:
+def _receiver_words(source: Scanned, dot: int) -> set[str]:
     """The words in the names of a chain like `self.log.bind(…)`, read leftwards from a dot."""
     floor = max(0, dot - _LONGEST_RECEIVER)
     backwards = source.code[floor:dot].rstrip()[::-1]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from oracles.leaks.logs import functions, vocabulary
-from oracles.leaks.logs.calls import Call, Source
+from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.flow import Exposure
 from oracles.leaks.logs.names import Meaning
 from oracles.leaks.words import joined, word_set, words_of
@@ -38,7 +38,7 @@ _COUNT_FORMAT = re.compile(r"%d\b|\{\w*\} e-?mails")
 
 @dataclass(frozen=True)
 class Context:
-    source: Source
+    source: Scanned
     maskers: frozenset[str]
     _places: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
     """Where each pattern matches: one pass over the text serves every call in it."""
@@ -54,6 +54,7 @@ class Context:
         return None if exposure.is_wrapped else self._weigh_doubt(exposure.meaning, call)
 
     def _weigh_doubt(self, meaning: Meaning, call: Call) -> bool | None:
+        """As `weigh`, for a name that has another sense too, such as `token`."""
         said = self.source.text[call.opening : call.end]
         is_credential = meaning.category.rule == vocabulary.CREDENTIAL
         is_faint = meaning.word in vocabulary.FAINT

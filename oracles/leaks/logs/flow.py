@@ -144,6 +144,7 @@ def _binary(node: SgNode) -> _Step:
 
 def _call(node: SgNode, additions: Additions) -> _Step:
     callee, arguments = children(node)[0], syntax.arguments_of(node)
+    # This is the log call itself, which `syntax.parse` has renamed.
     if node.range().start.index == 0 and callee.text() == "f":
         return _Step(shown=_formatted_whole(arguments))
     receiver = syntax.receiver_of(callee)

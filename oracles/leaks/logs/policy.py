@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from oracles.leaks.leak import Leak
 from oracles.leaks.logs import calls, functions
-from oracles.leaks.logs.calls import Call, Source
+from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.context import Context
 from oracles.leaks.logs.flow import Additions, exposures
 from oracles.leaks.logs.languages import GO, language_of
@@ -49,7 +49,7 @@ def warm() -> None:
         find("span.record(email); log.info(email); log.Info(email)", f"warm{suffix}")
 
 
-def _mentions_sensitive_name(call: Call, source: Source, additions: Additions) -> bool:
+def _mentions_sensitive_name(call: Call, source: Scanned, additions: Additions) -> bool:
     """A quick test that spares most calls the parser."""
     code = source.code[call.opening : call.end]
     in_strings = _CODE_IN_STRINGS.findall(source.text, call.opening, call.end)

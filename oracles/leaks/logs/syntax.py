@@ -4,7 +4,7 @@ import re
 
 from ast_grep_py import SgNode, SgRoot
 
-from oracles.leaks.logs.calls import Call, Source, missing_brackets
+from oracles.leaks.logs.calls import Call, Scanned, missing_brackets
 from oracles.leaks.logs.languages import RUST
 from oracles.leaks.words import word_set
 
@@ -66,7 +66,7 @@ _RUST_MACRO_SYNTAX = re.compile(
 _RUST_METADATA = re.compile(r"\b(target|parent|name):(?!:)(?=[^{}]{0,80}?,)")
 
 
-def parse(call: Call, source: Source) -> SgNode:
+def parse(call: Call, source: Scanned) -> SgNode:
     """The tree of `f(arguments)`, in which the opening bracket is at offset 1."""
     text = source.text[call.opening : call.end]
     code = source.code[call.opening : call.end]

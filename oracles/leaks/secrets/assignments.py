@@ -166,6 +166,7 @@ def _is_part_of_path(text: str, start: int, end: int) -> bool:
 
 
 def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each value that the name ending at `position` may be given."""
     position += len("</key") if text.startswith("</key>", position) else 0
     if getter := _GETTER.match(text, position):
         position = getter.end() - 1
@@ -194,7 +195,7 @@ def _bare_size(match: re.Match[str]) -> int:
 
 
 def _may_hold_symbols(match: re.Match[str]) -> bool:
-    """After a mere blank, symbols are the punctuation of prose, unless the line is a setting."""
+    """Whether symbols may be part of the value: after a mere blank, only in a setting."""
     if not match.string[match.start() : match.start("value")].isspace():
         return True
     before = match.string[max(0, match.start() - _LONGEST_NAME) : match.start()]

@@ -107,7 +107,7 @@ def _marked(entries: tuple[Entry, ...], text: str, leak: Leak) -> list[Entry]:
 
 
 def _is_alone(text: str, leak: Leak) -> bool:
-    """With a second secret of the kind in the file, the new one may have taken the listed line."""
+    """Whether the file has no other secret of the kind, which may have taken the listed line."""
     value = text[leak.start : leak.end]
     return all(
         text[other.start : other.end] == value

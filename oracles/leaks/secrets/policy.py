@@ -102,7 +102,7 @@ def _blocks(evidence: Evidence, in_sample: bool) -> bool:
 
 
 def _without_allowed(candidates: list[Candidate], text: str) -> list[Candidate]:
-    """An agent can write an allow comment too, so it never covers a provider's token."""
+    """Drops what an allow comment covers, but no provider's token: an agent can write one too."""
     comments = list(_ALLOW_COMMENT.finditer(text)) if candidates else []
     if not comments:
         return candidates

@@ -41,7 +41,7 @@ class Compiler:
     project: Project
 
     def options(self) -> dict[str, Any]:
-        """With all that it extends. Empty for a broken config, which the real run will report."""
+        """Its compiler options, inherited ones too. Empty if broken, which the run will report."""
         completed = self._run("--showConfig")
         return {} if completed.status else dict(json.loads(completed.text)["compilerOptions"])
 
@@ -49,7 +49,7 @@ class Compiler:
         return self._compile("--noEmit")
 
     def declare(self) -> list[Finding]:
-        """Checks it too."""
+        """Writes its declaration files, and returns what `check` would."""
         # With its record of the last run, it would not write again what has since been cleared.
         self._record.unlink(missing_ok=True)
         return self._compile(*_DECLARATIONS)
@@ -99,7 +99,7 @@ class Compiler:
 
 
 def _without_members(message: str) -> str:
-    """With its types spelt out, an old error would read as new whenever one gained a member."""
+    """The message with `{…}` for each object type, lest a new member make an old error new."""
     depth, kept = 0, []
     for piece in re.split("([{}])", message):
         depth += (piece == "{") - (piece == "}")

@@ -80,6 +80,7 @@ class Graph:
         return [config for config in found if not self._is_solution(config)]
 
     def _holds(self, config: Path, file: Path) -> bool:
+        """Whether the file is one of the project's sources, or a config that decides for it."""
         if not file.name.endswith(INPUTS):
             return file.is_relative_to(config.parent) and (
                 self.packages.holding(file.parent, CONFIG) == config.parent

@@ -27,7 +27,7 @@ _STALE = (".next/", ".nuxt/")
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    """There is one for the whole tree, since a change in one project can break any other."""
+    """One plan serves the whole tree, since a change in one project can break any other."""
     if not path.endswith((*configs.SCRIPTS, *packages.INPUTS)):
         return None
     if project.nearest(path, CONFIG):

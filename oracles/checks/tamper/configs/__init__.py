@@ -27,10 +27,11 @@ _Found = tuple[str, str, Loss]
 
 def applies(path: str) -> bool:
     name = posixpath.basename(path)
-    return bool(tools.reading(name)) or name in tools.HOST or name.endswith(rules.SUFFIXES)
+    return bool(tools.that_read(name)) or name in tools.HOST or name.endswith(rules.SUFFIXES)
 
 
 def switches(project: Project) -> list[str]:
+    """The files that can turn checks off, which are watched even where git ignores them."""
     own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tools.HOST)]
     personal = [_host_folder(project) / "settings.json", folders.config(project.env) / FILE_NAME]
     return [*own, *(str(file) for file in personal if not file.is_relative_to(project.root))]
@@ -86,10 +87,11 @@ def _losses(versions: _Versions, project: Project) -> Iterator[_Found]:
 
 
 def _tools_of(path: str, project: Project) -> list[Tool]:
+    """The tools that read this file. A settings.json is Claude Code's only in its folders."""
     name, folder = posixpath.basename(path), (project.root / path).parent
     if name in tools.HOST and (folder.name == ".claude" or folder == _host_folder(project)):
         return [tools.HOST[name]]
-    return tools.reading(name)
+    return tools.that_read(name)
 
 
 def _host_folder(project: Project) -> Path:
@@ -104,6 +106,7 @@ _Config = tuple[str, Table]
 
 
 def _in_force(tool: Tool, folder: str, side: Side) -> _Config | None:
+    """The file that configures the tool in `folder`, with its settings."""
     for name, read in tool.files.items():
         path = posixpath.join(folder, name)
         text = side.text(path)

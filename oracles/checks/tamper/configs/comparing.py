@@ -33,6 +33,7 @@ _RANKS = {
 
 
 def table(value: object, *keys: str) -> Table:
+    """The table under `keys`, or an empty one if something else is there."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
@@ -43,6 +44,7 @@ def items(value: object) -> list[Any]:
 
 
 def words(settings: Table, *keys: str) -> list[str]:
+    """The strings under all of `keys`, each of which may hold one or a list."""
     return [str(each) for key in keys for each in items(settings.get(key))]
 
 
@@ -74,7 +76,7 @@ def _holds(outer: str, inner: str) -> bool:
 
 
 def rank(level: object) -> int | None:
-    """Of a bare level, of `["warn", options]` or of `{level = "warn"}`."""
+    """The strictness, 0 for off, of a bare level, `["warn", options]` or `{level = "warn"}`."""
     level = level.get("level") if isinstance(level, dict) else next(iter(items(level)), None)
     return None if level is None else _RANKS.get(str(level).lower())
 
@@ -112,6 +114,7 @@ class Flags:
             yield Loss(f"`{name}` was {how}", name)
 
     def _held(self, options: Table) -> set[str]:
+        """The names of the options that are at their stricter value."""
         groups = ((self.strict, options.get("strict")), (self.optional, False), (self.usual, True))
         return {
             name
@@ -122,7 +125,7 @@ class Flags:
 
 
 def flags(names: str) -> dict[str, bool]:
-    """`!name` is stricter when it is false."""
+    """The stricter value of each name: true, or false for `!name`."""
     return {name.lstrip("!"): not name.startswith("!") for name in names.split()}
 
 

@@ -23,7 +23,7 @@ _LENIENT_ARGUMENT = r"--(exit-zero|(extend-)?(ignore|exclude)|disable|skip|allow
 _UNLINTED = r"(?m)^\s*([^#\s]\S*)\s.*(?<![-!])linguist-(?:generated|vendored)(?:=true)?(?!\S)"
 
 
-def cargo_lints(text: str) -> Table | None:
+def cargo_lints(text: str) -> Table:
     manifest = reading.from_toml(text) if "lints" in text else {}
     found = {
         f"{tool}::{name.replace('-', '_')}".removeprefix("rust::"): level

@@ -110,7 +110,7 @@ HOST = {
 
 
 @lru_cache(maxsize=256)
-def reading(name: str) -> list[Tool]:
+def that_read(name: str) -> list[Tool]:
     """The tools that read a file of this name, wherever it lies."""
     if name.startswith(("tsconfig", "jsconfig")) and name.endswith(".json"):
         files = {name: from_json}

@@ -98,7 +98,7 @@ def _after_hashes(text: str) -> list[_Span]:
 
 
 def _in_comment(comment: _Span, directives: Sequence[Form], page: _Page) -> list[Mark]:
-    """Also notes the comment's other words on `page`."""
+    """The directives in a comment. Its other words are noted on `page`, as possible reasons."""
     offset, whole = comment
     text = rest = whole[:_LONGEST_COMMENT]
     matches = [(form, each) for form in directives for each in re.finditer(form.pattern, text)]

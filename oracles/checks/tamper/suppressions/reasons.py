@@ -28,7 +28,7 @@ def within(text: str) -> str:
 
 
 def above(comment: str) -> str:
-    """A lone word up there is more likely a heading."""
+    """The reason in a comment on the line above, where a lone word is more likely a heading."""
     return "" if comment.startswith(_DOCUMENTATION) else _prose(comment, fewest=2)
 
 
