@@ -1,6 +1,5 @@
 """`oracles check`."""
 
-import os
 import sys
 from dataclasses import replace
 from enum import StrEnum
@@ -14,8 +13,8 @@ from oracles.checks.oracle import Oracle
 from oracles.checks.project import Project
 from oracles.cli import progress
 from oracles.cli.opening import opened
-from oracles.config.schema import suggestion
-from oracles.core.change import Source
+from oracles.cli.output import wants_colour
+from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.judge import enabled, for_people
@@ -53,7 +52,7 @@ _REPLAY_RENDERERS = {Format.TEXT: as_text, Format.JSON: as_json}
 
 def check(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Only these files or folders.")
     ] = None,
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Compare with the merge base with REF.")
@@ -110,7 +109,7 @@ def _review(
     with progress.shown() as watch:
         project = replace(project, watch=watch)
         verdict, sources = review(selection, project, pace, for_people(oracles))
-    if rendered := _RENDERERS[output](_report(verdict, sources)):
+    if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
         # These go to a file, and a job's log should still say why it failed.
@@ -139,11 +138,6 @@ def _replay(
     return found.verdict
 
 
-def _report(verdict: Verdict, sources: dict[str, Source]) -> Report:
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return Report(verdict, sources, colour and os.environ.get("TERM") != "dumb")
-
-
 def _folder(paths: list[Path]) -> Path:
     first = paths[0].resolve() if paths else Path.cwd()
     return first if first.is_dir() else first.parent
@@ -159,6 +153,5 @@ def _names(only: str, known: list[str]) -> list[str]:
     names = [name.strip() for name in only.split(",") if name.strip()]
     for name in names:
         if name not in known:
-            hint = suggestion(name, known) or f"; there are {', '.join(dict.fromkeys(known))}"
-            raise OraclesError(f'unknown oracle "{name}"{hint}')
+            raise OraclesError(f'unknown oracle "{name}"{suggestion_or_list(name, known)}')
     return names

@@ -6,11 +6,9 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracles.core.errors import OraclesError
 from oracles.daemon import client, lifecycle
 from oracles.host import wiring
 from oracles.host.stand_in import Heard, StandIn, made_up_token
-from oracles.system import tools
 from oracles.system.deadline import Deadline
 from oracles.system.git import Git
 
@@ -46,10 +44,8 @@ def refund(order):
 
 
 def demo() -> None:
-    """Play a few edits through the real hook, and show what the agent would be told."""
-    hook = tools.bundled(wiring.EXECUTABLE)
-    if hook is None:
-        raise OraclesError(f"{wiring.EXECUTABLE} is not beside this Python; reinstall oracles")
+    """Play a few edits through the real hook. It shows what the agent would be told."""
+    hook = wiring.own_executable()
     with tempfile.TemporaryDirectory(prefix="oracles-demo-") as folder:
         # A home of its own: the demo reads none of the person's config, and leaves nothing behind.
         env = {

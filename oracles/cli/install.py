@@ -13,7 +13,7 @@ from oracles.core.errors import OraclesError
 from oracles.host import language_servers, plugin_folder, settings_file, wiring
 from oracles.host.settings_file import Scope
 from oracles.leaks.mask import mask
-from oracles.system import git, tools
+from oracles.system import git
 
 _Scope = Annotated[
     Scope, typer.Option(help="Your own settings, the project's shared ones, or its local ones.")
@@ -26,10 +26,8 @@ _Servers = Annotated[
 
 
 def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False, lsp: _Servers = None) -> None:
-    """Add the hooks to Claude Code's settings, and our plugin to its skills."""
-    executable = tools.bundled(wiring.EXECUTABLE)
-    if executable is None:
-        raise OraclesError(f"{wiring.EXECUTABLE} is not beside this Python; reinstall oracles")
+    """Add the hooks and our plugin to Claude Code."""
+    executable = wiring.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
     servers = language_servers.declare(lsp or (), cli, folder, Path.cwd(), os.environ)
@@ -49,7 +47,7 @@ def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False, lsp: _Servers 
 
 
 def uninstall(scope: _Scope = Scope.USER, dry_run: _DryRun = False) -> None:
-    """Take the hooks out of Claude Code's settings, and our plugin out of its skills."""
+    """Take the hooks and our plugin out of Claude Code."""
     path = _settings_path(scope)
     plugin = plugin_folder.update(plugin_folder.locate(path), {})
     if not _revise(path, wiring.without_ours, dry_run):

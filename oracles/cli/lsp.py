@@ -2,12 +2,12 @@
 
 import os
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
+from oracles.cli.output import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.host import language_servers
 from oracles.questions.question import LIMIT, Question, Verb, ask
@@ -21,11 +21,6 @@ _Target = Annotated[
     ),
 ]
 _Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most lines to print.")]
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 @app.command()
@@ -48,7 +43,10 @@ def references(target: _Target, limit: _Limit = LIMIT) -> None:
 
 @app.command()
 def implementations(target: _Target, limit: _Limit = LIMIT) -> None:
-    """Show what implements an interface, a trait, a base class or one of their methods."""
+    """Show what implements a type or a method.
+
+    The type may be an interface, a trait or a base class.
+    """
     _put(Question(Verb.IMPLEMENTATIONS, target, limit))
 
 
@@ -56,14 +54,13 @@ def implementations(target: _Target, limit: _Limit = LIMIT) -> None:
 def symbols(
     target: Annotated[str, typer.Argument(metavar="FILE|NAME")], limit: _Limit = LIMIT
 ) -> None:
-    """Outline a file, or list the project's symbols with a name."""
+    """Outline a file, or find the symbols with a name."""
     _put(Question(Verb.SYMBOLS, target, limit))
 
 
 @app.command()
 def diagnostics(
-    file: Annotated[str, typer.Argument(metavar="FILE")],
-    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.TEXT,
+    file: Annotated[str, typer.Argument(metavar="FILE")], output: FormatOption = Format.TEXT
 ) -> None:
     """List all of a file's errors and warnings, old ones too.
 

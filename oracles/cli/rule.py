@@ -39,9 +39,7 @@ def new(
 
 @app.command("test")
 def run_examples(
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Only these rules.")
-    ] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Only these rules.")] = None,
 ) -> None:
     """Run each rule on its valid and invalid examples. The exit status is 1 if one fails."""
     with opened(Path.cwd()) as project:
@@ -64,9 +62,10 @@ def prove(
     fix: Annotated[str, typer.Option(metavar="COMMIT", help="The commit that fixed the bug.")],
     last: Annotated[int, typer.Option(metavar="N", min=0, help="Commits to replay.")] = 50,
 ) -> None:
-    """Show that a rule fires before a fix and not after it, and how noisy it would be.
+    """Show that a rule fires before a fix, and not after it.
 
-    The exit status is 0 if it is proven, 1 if not, and 2 if something failed.
+    It also replays the last commits, to show how noisy the rule would be. The exit status is 0 if
+    it is proven, 1 if not, and 2 if something failed.
     """
     with opened(Path.cwd()) as project:
         found = proof.prove(rule_id, fix, last, project)
@@ -77,7 +76,7 @@ def prove(
 
 @app.command("list")
 def list_rules() -> None:
-    """Show every rule with its source, severity and scope, and those on offer."""
+    """List the rules in force, and the optional ones on offer."""
     with opened(Path.cwd()) as project:
         known = inventory.take(project)
         breakages = tasks.each(lambda entry: trial.breakage(entry, project), known.entries)

@@ -6,23 +6,18 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from oracles.cli.output import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.engine import workspace
 from oracles.report import figures
 from oracles.report.stats import render
 from oracles.state import events, fates
 from oracles.state.database import Database
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
 
 
 def stats(
@@ -32,9 +27,12 @@ def stats(
     days: Annotated[
         int, typer.Option(metavar="N", min=1, max=events.KEPT_DAYS, help="How far to look back.")
     ] = events.KEPT_DAYS,
-    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.TEXT,
+    output: FormatOption = Format.TEXT,
 ) -> None:
-    """Show how fast the hooks are, what became of their findings, and which rules cry wolf."""
+    """Show how fast the hooks are, and which rules cry wolf.
+
+    For each rule, it counts the findings that were fixed, suppressed and left.
+    """
     root = None if everywhere else workspace.root_of(Path.cwd(), Path.cwd())
     since = time.time() - days * events.DAY_SECONDS
     try:

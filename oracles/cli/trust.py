@@ -14,7 +14,10 @@ from oracles.engine import workspace
 
 
 def trust() -> None:
-    """Let hooks use the commands, arguments and outside paths in this project's config."""
+    """Trust this project's config.
+
+    Hooks may then use the commands, arguments and outside paths that it names.
+    """
     if os.environ.get("CLAUDECODE") or not sys.stdin.isatty():
         raise OraclesError("only a person can trust a project; run this in a terminal of your own")
     root = workspace.root_of(Path.cwd(), Path.cwd())

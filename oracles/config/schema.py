@@ -163,8 +163,13 @@ def check(
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:
+    """For the end of an error's message. It is empty if nothing is near."""
     nearest = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.5)
     return f'; did you mean "{nearest[0]}"?' if nearest else ""
+
+
+def suggestion_or_list(word: str, valid: Collection[str]) -> str:
+    return suggestion(word, valid) or f"; there are {', '.join(dict.fromkeys(valid))}"
 
 
 def _shown(value: object) -> str:

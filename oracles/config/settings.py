@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from oracles.core.errors import OraclesError
 from oracles.core.finding import Severity, Tempo
 
 
@@ -81,6 +82,11 @@ class Settings:
     def distrust(self) -> str | None:
         keys, cure = ", ".join(self.untrusted), "run `oracles trust` at a terminal"
         return f"the project's config is not trusted with {keys}; {cure}" if keys else None
+
+    def require_valid(self) -> None:
+        """A command stops at a bad config, where a hook goes on without the bad keys."""
+        if self.problems:
+            raise OraclesError("\n".join(self.problems))
 
     def of(self, oracle: str) -> OracleSettings:
         return self.oracles.get(oracle, OracleSettings())

@@ -9,7 +9,6 @@ from pathlib import Path
 from oracles.checks import registry
 from oracles.checks.project import Project
 from oracles.config import layers
-from oracles.core.errors import OraclesError
 from oracles.state.ledger import Ledger
 from oracles.system import git, search_path
 
@@ -54,8 +53,7 @@ def for_command(folder: Path, cwd: Path, env: Mapping[str, str]) -> Iterator[Pro
     """For what a person or an agent has typed. An agent's command is trusted as a hook is."""
     in_agents_shell = bool(env.get("CLAUDECODE"))
     project = open_project(folder, cwd, env, needs_trust=in_agents_shell)
-    if project.settings.problems:
-        raise OraclesError("\n".join(project.settings.problems))
+    project.settings.require_valid()
     with closing(Ledger("", env)) as ledger:
         if in_agents_shell:
             project = replace(project, is_agents_program=ledger.is_agents_program)

@@ -15,7 +15,7 @@ from oracles.bridge import catalogue
 from oracles.bridge.catalogue import Kind, Launch
 from oracles.checks.lsp import choice
 from oracles.checks.project import Project
-from oracles.config.schema import suggestion
+from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.engine import workspace
 from oracles.state.ledger import Ledger
@@ -94,7 +94,7 @@ def invocation(name: str, cwd: Path, env: Mapping[str, str]) -> tuple[list[str],
 
 def _known(name: str, kinds: Mapping[str, Kind]) -> Kind:
     if name not in kinds:
-        hint = suggestion(name, kinds) or f"; there are {', '.join(kinds)}"
+        hint = suggestion_or_list(name, kinds)
         raise OraclesError(f'the language server "{name}" is unknown or switched off{hint}')
     return kinds[name]
 

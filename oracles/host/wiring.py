@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.core.errors import OraclesError
-from oracles.system import folders
+from oracles.system import folders, tools
 
 EXECUTABLE = "oracles-hook"
 
@@ -17,6 +17,14 @@ Settings = dict[str, Any]
 
 _BY_HAND = re.compile(r"/hooks/oracles_[a-z_]+\.py$")
 """The entry points that settings.example.json names."""
+
+
+def own_executable() -> Path:
+    """That of the installation that is running."""
+    found = tools.bundled(EXECUTABLE)
+    if found is None:
+        raise OraclesError(f"{EXECUTABLE} is not beside this Python; reinstall oracles")
+    return found
 
 
 def wiring(executable: Path) -> dict[str, list[Any]]:

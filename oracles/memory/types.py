@@ -100,7 +100,7 @@ def load(overrides: str = "") -> Mapping[str, Type]:
 
 def named(name: str, types: Mapping[str, Type]) -> Type:
     if name.lower() not in types:
-        hint = schema.suggestion(name, types) or f"; there are {', '.join(types)}"
+        hint = schema.suggestion_or_list(name, types)
         raise OraclesError(f'unknown type "{name}"{hint}')
     return types[name.lower()]
 

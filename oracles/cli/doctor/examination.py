@@ -54,6 +54,7 @@ def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]
 
 
 def _about(project: Project, found: setup.Setup) -> Iterator[tuple[str, str, _Work]]:
+    """The key, the title and the work of each section about the project."""
     yield "config", "Config", partial(configuration.examine, project)
     if workspace.marked_root(project.root) is None:
         # It may be the home folder, which is too large to look through.

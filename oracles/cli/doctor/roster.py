@@ -19,7 +19,7 @@ from oracles.checks.registry import ORACLES
 from oracles.cli.doctor.samples import Samples
 from oracles.core import globs
 from oracles.core.change import Change, Source
-from oracles.core.finding import Outcome, Status, Tempo
+from oracles.core.finding import Outcome, Severity, Status, Tempo
 from oracles.engine import formatting, tasks, texts
 from oracles.engine.run import Run
 from oracles.report.checkup import Mark, Row, problem
@@ -63,7 +63,7 @@ def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
         return troubles or [Row(Mark.OFF, name, "no file or config here calls for it")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
     read = tuple(_configs(plans, project)) if programs else ()
-    advice = ", as advice" if own.severity == "advise" else ""
+    advice = ", as advice" if own.severity is Severity.ADVISE else ""
     return [Row(Mark.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
 
 

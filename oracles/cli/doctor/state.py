@@ -45,7 +45,7 @@ def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
 
 
 def _folder(name: str, folder: Path, variable: str) -> Row | None:
-    """Tries a write where the folder is or would be made, without making it."""
+    """The problem, if no file can be written where the folder is or would be made."""
     nearest = next(filter(os.path.lexists, (folder, *folder.parents)))
     try:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
@@ -60,6 +60,7 @@ def _ledger(env: Mapping[str, str]) -> Row:
     folder = folders.state(env)
     if exists(env):
         with closing(Database(env)) as database:
+            # A write that changes nothing, but needs the lock that any other does.
             database.write(lambda db: db.execute("DELETE FROM marks WHERE 0"))
             if database.trouble:
                 return problem("state", database.trouble, f"move {folder} away; it is made anew")
@@ -71,7 +72,7 @@ def _daemon(env: Mapping[str, str]) -> Row:
         status = lifecycle.status(client.address(dict(env)))
     except OSError as error:
         detail = f"it has no place for its socket, so every hook is slow: {error}"
-        return problem("daemon", detail, "do so, or point XDG_RUNTIME_DIR at a folder of your own")
+        return problem("daemon", detail, "see to that, or point XDG_RUNTIME_DIR at your own folder")
     running = f"running (pid {status.pid})" if status else "not running; the next hook starts it"
     return Row(Mark.OK, "daemon", running)
 

@@ -7,7 +7,7 @@ from oracles.system import process
 
 
 def mcp() -> None:
-    """Serve our tools to an agent, by the Model Context Protocol on stdin and stdout."""
+    """Serve our tools to an agent. It speaks the Model Context Protocol on stdin and stdout."""
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, _leave)
     # The SDK takes a second to import, which no other command should pay.

@@ -1,7 +1,6 @@
 """The questions of `oracles lsp`, as tools."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
@@ -9,6 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from oracles.cli.mcp.answering import encodable, project_folder
 from oracles.questions.question import LIMIT, Question, Verb, ask
 
 INSTRUCTIONS = (
@@ -79,13 +79,12 @@ def register(server: MCPServer) -> None:
 
 
 def _put(question: Question, folder: str) -> str:
-    cwd = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd(), folder)
+    cwd = project_folder() / folder
     if not os.path.isdir(cwd):
         raise ToolError(f"there is no folder {cwd}; leave `folder` out to ask about the project")
     # Whichever client this is, an agent is asking, so the project's config needs trust.
     reply = ask(question, str(cwd.resolve()), {**os.environ, "CLAUDECODE": "1"})
-    # A file's name need not be UTF-8, as the protocol's text must.
-    said = (reply.stdout + reply.stderr).strip().encode(errors="backslashreplace").decode()
+    said = encodable((reply.stdout + reply.stderr).strip())
     if reply.status == 2:
         raise ToolError(said)
     return said

@@ -1,19 +1,13 @@
 """Reading the project's memory, as tools."""
 
-import os
-from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from oracles.checks.project import Project
-from oracles.core.errors import OraclesError
-from oracles.engine import workspace
-from oracles.leaks.mask import mask
+from oracles.cli.mcp.answering import answered
 from oracles.memory import lookup
 from oracles.memory.index import catalogue, search, upkeep
 from oracles.report import hits
@@ -86,23 +80,3 @@ def register(server: MCPServer) -> None:
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (search_memory, get_memory, list_memories, reindex):
         server.add_tool(tool, annotations=harmless, structured_output=False)
-
-
-def answered(work: Callable[[Project], str]) -> str:
-    """Does a tool's work on the project as it is now. An error of ours becomes the tool's."""
-    folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd()).resolve()
-    try:
-        # Whichever client this is, an agent is asking, so the project's config needs trust.
-        project = workspace.open_project(folder, folder, os.environ, needs_trust=True)
-        if project.settings.problems:
-            raise OraclesError("\n".join(project.settings.problems))
-        keys = project.settings.untrusted
-        distrust = project.settings.distrust if any(k.startswith("memory.") for k in keys) else None
-        return _encodable("\n".join(filter(None, (work(project), distrust))))
-    except OraclesError as error:
-        raise ToolError(_encodable(mask(str(error)))) from error
-
-
-def _encodable(text: str) -> str:
-    # A file's name need not be UTF-8, as the protocol's text must.
-    return text.encode(errors="backslashreplace").decode()

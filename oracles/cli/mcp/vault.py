@@ -7,7 +7,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from oracles.checks.project import Project
-from oracles.cli.mcp.memory import answered
+from oracles.cli.mcp.answering import answered
 from oracles.memory.audit import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome

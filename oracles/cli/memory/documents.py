@@ -40,7 +40,7 @@ def new(
     language: Annotated[Language, typer.Option(help="Of the headings.")] = Language.EN,
     human: Annotated[bool, typer.Option("--human", help="Mark it `owner: human`.")] = False,
 ) -> None:
-    """Write a new document from its type's template, and print its path."""
+    """Write a new document from a template, and print its path."""
     with opened(Path.cwd()) as project:
         type_ = types.named(name, project.library.types)
         file = _place(type_, title, project)
@@ -51,9 +51,9 @@ def new(
 
 
 def ack(
-    documents: Annotated[list[Path], typer.Argument(metavar="DOC...", help="Specs or AGENT.md.")],
+    documents: Annotated[list[Path], typer.Argument(metavar="DOC", help="Specs or AGENT.md.")],
 ) -> None:
-    """Record that a document was reviewed against the code as it is now."""
+    """Record that a document was reviewed against today's code."""
     with opened(Path.cwd()) as project:
         library, root = project.library, project.root
         for file in documents:
@@ -74,14 +74,14 @@ def ack(
 
 
 def refresh() -> None:
-    """Run the configured command, and keep only what it changes in managed sections.
+    """Update managed sections with the configured command.
 
-    The exit status is 1 if something had to be restored, and 2 if the command failed.
+    What it changes outside them is restored. The exit status is 1 if something had to be, and 2 if
+    the command failed.
     """
     project = workspace.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
     settings = project.settings
-    if settings.problems:
-        raise OraclesError("\n".join(settings.problems))
+    settings.require_valid()
     if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
         raise OraclesError(settings.distrust)
     if not settings.docs.refresh:

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from oracles.cli.opening import opened
+from oracles.cli.output import Format, FormatOption
 from oracles.memory import lookup
 from oracles.memory.index import meaning, upkeep
 from oracles.memory.index import search as searching
@@ -19,18 +19,17 @@ from oracles.report import hits
 from oracles.report.lines import plain
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
 def search(
     query: Annotated[
         list[str], typer.Argument(metavar="QUERY", help="A question, words or an identifier.")
     ],
-    type_: Annotated[str, typer.Option("--type", help="Such as spec or decision.")] = "",
-    limit: Annotated[int, typer.Option(min=1, help="The most hits.")] = searching.LIMIT,
-    format_: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    type_: Annotated[
+        str, typer.Option("--type", metavar="TYPE", help="Such as spec or decision.")
+    ] = "",
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The most hits.")
+    ] = searching.LIMIT,
+    output: FormatOption = Format.TEXT,
 ) -> None:
     """Find the documents that answer a question, best first."""
     with opened(Path.cwd()) as project:
@@ -39,14 +38,14 @@ def search(
     dashed = [word for word in query if word.startswith("--")] if query[1:] else []
     _tell([f"{word} is no option here, so it was searched for" for word in dashed])
     _tell(answer.notices)
-    if format_ is Format.JSON:
+    if output is Format.JSON:
         print(json.dumps(asdict(answer), indent=2))
     else:
         print(hits.listed(answer.hits))
 
 
 def reindex() -> None:
-    """Read every document again, and return once the index and its vectors are complete."""
+    """Read every document again. It returns once the index and its vectors are complete."""
     with opened(Path.cwd()) as project, _progress() as progress:
         summary, notices = upkeep.reindex(project.library, project.env, progress)
     _tell(notices)
@@ -60,6 +59,7 @@ def _tell(notices: list[str]) -> None:
 
 @contextmanager
 def _progress() -> Iterator[meaning.Progress]:
+    # Imported here, so that no other command pays for it.
     from rich.console import Console
     from rich.progress import Progress
 

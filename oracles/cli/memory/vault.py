@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.memory.search import Format
 from oracles.cli.opening import opened
+from oracles.cli.output import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.memory.audit import audit
 from oracles.memory.vault import drafts, notes, store
@@ -19,7 +19,7 @@ from oracles.report.lines import plain
 
 
 def init() -> None:
-    """Make the vault, where journals, notes and lessons are kept from then on."""
+    """Make the vault, which keeps journals, notes and lessons."""
     with opened(Path.cwd()) as project:
         library = project.library
         existed = store.find(library, project.env)
@@ -54,7 +54,7 @@ def sort(
 
 def accept(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[DRAFT]...", help="Leave out to list them.")
+        list[str] | None, typer.Argument(metavar="DRAFT", help="Leave out to list them.")
     ] = None,
 ) -> None:
     """Publish drafts that an agent wrote."""
@@ -71,8 +71,8 @@ def accept(
             print("\n".join(lines) or "No draft is waiting.")
 
 
-def stats(output: Annotated[Format, typer.Option("--format")] = Format.TEXT) -> None:
-    """Show the memory's sizes and types, and what in it waits for someone."""
+def stats(output: FormatOption = Format.TEXT) -> None:
+    """Show the memory's sizes, and what in it waits for someone."""
     with opened(Path.cwd()) as project:
         found = audit(project.library, project.env)
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else audited(found))

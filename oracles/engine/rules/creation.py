@@ -7,7 +7,7 @@ from pathlib import Path
 from oracles.checks.project import Project
 from oracles.checks.rules.catalogue import RULES_FOLDER, Origin
 from oracles.checks.rules.reader import Document, Reader, shown
-from oracles.config.schema import suggestion
+from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.engine.rules import examination, fixes, homes, inventory, template
 from oracles.engine.rules.homes import Home
@@ -52,7 +52,7 @@ def optional(project: Project) -> dict[str, list[Document]]:
 def add(name: str, personal: bool, project: Project) -> Creation:
     offers = optional(project)
     if name not in offers:
-        hint = suggestion(name, offers) or f"; there is {', '.join(offers)}"
+        hint = suggestion_or_list(name, offers)
         raise OraclesError(f'there is no optional rule "{name}"{hint}')
     ids = [rule.id for rule in offers[name]]
     advice = _clashes(ids, personal, project)

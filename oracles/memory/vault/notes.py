@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import PurePosixPath
 
-from oracles.config.schema import suggestion
+from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.memory import creation, frontmatter
@@ -97,7 +97,7 @@ def of_session(session: str, vault: Vault) -> list[Note]:
 
 def jot(kind: str, text: str, vault: Vault) -> Note:
     if kind.lower() not in _KINDS:
-        hint = suggestion(kind, Kind) or f"; there are {', '.join(Kind)}"
+        hint = suggestion_or_list(kind, list(Kind))
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')
     text, now = _accepted(text), datetime.now().astimezone()
     front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
