@@ -11,6 +11,8 @@ from oracles.core.finding import Severity, Tempo
 
 Table = dict[str, Any]
 
+_LONGEST_SHOWN = 200
+
 
 @dataclass(frozen=True)
 class Value:
@@ -176,4 +178,6 @@ def _shown(value: object) -> str:
     # A table here is usually `env`, whose values are nobody's business.
     if isinstance(value, dict):
         return "a table with other values"
-    return json.dumps(value, ensure_ascii=False, default=str)
+    shown = json.dumps(value, ensure_ascii=False, default=str)
+    # Not cut short: half a token would no longer be recognised and masked.
+    return shown if len(shown) <= _LONGEST_SHOWN else "a long value"

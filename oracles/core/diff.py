@@ -13,6 +13,8 @@ from itertools import takewhile
 
 _LARGEST_GAP = 250_000
 """Old lines times new lines. A larger gap without any unique line counts as replaced."""
+_MOST_PASSES = 20
+"""Over the text. Each anchor may make only one more line unique, and so call for another pass."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ def unchanged(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """For each line of `old` that is still in `new`, its index there; in order."""
     pairs: list[tuple[int, int]] = []
     gaps = [Hunk(range(len(old)), range(len(new)))]
+    effort = _MOST_PASSES * (len(old) + len(new))
     while gaps:
         gap = _trim(old, new, gaps.pop(), pairs)
         if not gap.old or not gap.new:
             continue
-        if anchors := _anchors(old, new, gap):
+        effort -= len(gap.old) + len(gap.new)
+        if effort > 0 and (anchors := _anchors(old, new, gap)):
             pairs += anchors
             gaps += _between(anchors, gap)
         elif len(gap.old) * len(gap.new) <= _LARGEST_GAP:

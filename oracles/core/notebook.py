@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from oracles.core.change import Source
+from oracles.core.change import Source, whole
 from oracles.core.finding import Finding
 from oracles.core.place import LineIndex
 
@@ -88,7 +88,7 @@ def _code_cells(text: str) -> Iterator[_Cell]:
                 for literal in literals
                 for character in _CHARACTER.finditer(text, literal.start() + 1, literal.end() - 1)
             ]
-            code = "".join(json.loads(literal[0]) for literal in literals)
+            code = "".join(whole(json.loads(literal[0])) for literal in literals)
             yield _Cell(number, code, [*offsets, literals[-1].end() - 1])
 
 

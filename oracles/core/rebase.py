@@ -29,6 +29,8 @@ def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
             # A deletion still stands if nothing has come between its two neighbours.
             above = survivors.get(hunk.new.start - 1) if hunk.new.start else -1
             below = survivors.get(hunk.new.stop, len(current))
-            if above is not None and below - above - 1 == len(hunk.new):
+            if above is None or below - above - 1 != len(hunk.new):
+                continue
+            if not any(line.strip() for line in current[above + 1 : below]):
                 current[above + 1 : below] = restored
     return "\n".join(current)

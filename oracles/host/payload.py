@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from oracles.core.change import whole
 from oracles.core.errors import OraclesError
 from oracles.system import files
 
@@ -72,7 +73,7 @@ class Payload:
         name = self.tool_input.get(key)
         if not isinstance(name, str) or not name or "\0" in name:
             raise PayloadError(f"has no `{key}`")
-        return Path(os.path.realpath(self.cwd / name))
+        return Path(os.path.realpath(self.cwd / whole(name)))
 
 
 def parse(data: bytes, cwd: str) -> Payload:
@@ -85,7 +86,7 @@ def parse(data: bytes, cwd: str) -> Payload:
     event = _table(fields).get("hook_event_name")
     if not isinstance(event, str):
         raise PayloadError("names no event")
-    folder = os.path.join(cwd, str(fields.get("cwd") or "").replace("\0", ""))
+    folder = os.path.join(cwd, whole(str(fields.get("cwd") or "")).replace("\0", ""))
     return Payload(event, ascii(fields.get("session_id")), Path(os.path.realpath(folder)), fields)
 
 
@@ -94,9 +95,7 @@ def text(table: Mapping[str, Any], key: str) -> str:
     value = table.get(key)
     if not isinstance(value, str):
         raise PayloadError(f"has no `{key}`")
-    # JSON can hold half of a surrogate pair, which the host writes as U+FFFD.
-    whole = value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return files.normalise(whole)
+    return files.normalise(whole(value))
 
 
 def _table(value: object) -> Mapping[str, Any]:

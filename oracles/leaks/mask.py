@@ -27,9 +27,8 @@ def mask(message: str, quoting: str = "") -> str:
     it, which a message that quotes the value may leave out.
     """
     hidden = list(_spans(message))
-    for start, end in _spans(quoting):
-        for value in quoting[start:end].split("\n"):
-            hidden += _occurrences(value.strip(), message)
+    for value in {row for start, end in _spans(quoting) for row in quoting[start:end].split("\n")}:
+        hidden += _occurrences(value.strip(), message)
 
     parts = []
     shown_from = 0

@@ -44,7 +44,7 @@ _COMMENTS = {
 
 _GRAMMAR = {suffix: name for name, suffixes in _GRAMMARS.items() for suffix in suffixes.split()}
 _COMMENT = {suffix: each for each, suffixes in _COMMENTS.items() for suffix in suffixes.split()}
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 
 
 def essence(source: Source) -> str:

@@ -75,15 +75,19 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
     # A hook that meets no frontmatter does not pay for this import.
     import yaml
 
+    from oracles.core.plain_yaml import Loader
+
     # Claude Code also takes `paths: **/*.py` and `description: Use it: always`, unlike YAML.
     quoted = _PROSE.sub(lambda pair: pair[1] + _quoted(pair[2]), block)
     try:
-        fields = yaml.load(quoted, yaml.BaseLoader)
+        fields = yaml.load(quoted, Loader)
     except yaml.MarkedYAMLError as error:
         # A bracket or a quote that is never closed is met at the end, and mended where it opens.
         is_unclosed = error.context and re.search("flow|quoted|simple key", error.context)
         mark = error.context_mark if is_unclosed else error.problem_mark
-        return None, ((mark.line if mark else 0) + 2, error.problem or "it is not YAML")
+        # YAML also ends a line at a lone carriage return.
+        line = quoted.count("\n", 0, mark.index if mark else 0) + 2
+        return None, (line, error.problem or "it is not YAML")
     except (yaml.YAMLError, RecursionError):
         return None, (2, "it is not YAML")
     return (fields, None) if isinstance(fields, dict) else (None, (2, "it is not a table of keys"))

@@ -75,10 +75,19 @@ def merged(old: Document, new: Document) -> str:
     for region in regions(new):
         offered[region.heading].append(region)
     pairs = [(own, offered[own.heading].popleft()) for own in regions(old) if offered[own.heading]]
-    lines = old.lines
-    for own, theirs in reversed(pairs):
-        body = new.lines[theirs.lines.start : theirs.lines.stop]
-        tried = [*lines[: own.lines.start], *body, *lines[own.lines.stop :]]
-        if trespass(old, Document(old.path, "\n".join(tried))) is None:
-            lines = tried
-    return "\n".join(lines)
+
+    def with_each(taken: list[tuple[Region, Region]]) -> Document:
+        lines = list(old.lines)
+        for own, theirs in taken:
+            body = new.lines[theirs.lines.start : theirs.lines.stop]
+            lines[own.lines.start : own.lines.stop] = body
+        return Document(old.path, "\n".join(lines))
+
+    # Each try parses the whole note, and nearly always the first one does.
+    if trespass(old, everything := with_each(pairs[::-1])) is None:
+        return everything.text
+    allowed: list[tuple[Region, Region]] = []
+    for pair in reversed(pairs):
+        if trespass(old, with_each([*allowed, pair])) is None:
+            allowed.append(pair)
+    return with_each(allowed).text

@@ -9,15 +9,13 @@ from tests.faults.harm import REPORTED, TYPO, files_in, is_caught
 from tests.sandbox import eventually, places
 
 MEANT_FOR_OTHERS = {
-    "git's places": {
+    "git": {
         "GIT_DIR": "{other}/.git",
         "GIT_WORK_TREE": "{other}",
         "GIT_COMMON_DIR": "{other}/.git",
         "GIT_INDEX_FILE": "{other}/.git/index",
         "GIT_OBJECT_DIRECTORY": "{other}/.git/objects",
         "GIT_CEILING_DIRECTORIES": "{other}/..",
-    },
-    "git's habits": {
         "GIT_ICASE_PATHSPECS": "1",
         "GIT_NOGLOB_PATHSPECS": "1",
         "GIT_TRACE": "1",
@@ -25,21 +23,17 @@ MEANT_FOR_OTHERS = {
         "GIT_EXTERNAL_DIFF": "false",
         "GIT_CONFIG_PARAMETERS": "'color.ui=always' 'status.showUntrackedFiles=no'",
     },
-    "colour": {
+    "colour, ruff and folders": {
         "FORCE_COLOR": "1",
         "CLICOLOR_FORCE": "1",
         "MYPY_FORCE_COLOR": "1",
         "NO_COLOR": "",
         "TERM": "xterm-256color",
         "COLUMNS": "10",
-    },
-    "ruff": {
         "RUFF_OUTPUT_FORMAT": "github",
         "RUFF_OUTPUT_FILE": "{other}/report",
         "RUFF_CACHE_DIR": "{other}/cache",
         "RUFF_NO_CACHE": "true",
-    },
-    "relative folders": {
         "XDG_STATE_HOME": "state",
         "XDG_CACHE_HOME": "",
         "XDG_CONFIG_HOME": ".",

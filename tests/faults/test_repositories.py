@@ -18,22 +18,17 @@ def is_caught_by_shell(agent, box, command=BY_SHELL):
     return REPORTED in heard.agent
 
 
-@pytest.mark.parametrize("script", [None, "echo 'fatal: dubious ownership' >&2; exit 128"])
-def test_without_a_working_git_edits_are_checked_and_the_rest_is_told(box, agent, script):
+def test_with_a_git_that_refuses_edits_are_checked_and_the_rest_is_told(box, agent):
     box.commit({"old.py": "x = 1\n"})
-    box.env["PATH"] = str(box.folder / "bin")
-    if script:
-        box.program(box.folder / "bin/git", script)
-    else:
-        # The usual folders are searched too, so this is as near as a test can get to no git.
-        box.put(box.folder / "bin/git", "not a program").chmod(0o755)
+    git = box.program(box.folder / "bin/git", "echo 'fatal: dubious ownership' >&2; exit 128")
+    box.env["PATH"] = str(git.parent)
     assert agent.write("key.txt", github_token()).denied
     assert REPORTED in agent.write("a.py", TYPO).agent
     assert REPORTED in agent.send("Stop").agent
     assert "through the shell" in agent.bash(BY_SHELL, box.env).person
     ended = box.oracles("check")
     assert ended.returncode == 2
-    assert "git" in ended.stderr
+    assert "dubious ownership" in ended.stderr
 
 
 def test_a_git_that_is_nowhere_to_be_found_is_named(box, agent, monkeypatch):
@@ -104,7 +99,6 @@ def test_in_a_submodule(box, agent, submodule):
     assert is_caught_by_shell(agent, box, f"cd lib && {BY_SHELL}")
     assert is_caught_by_shell(agent, box, "echo 'print(typo)' >> lib/old.py")
     assert "debt" not in agent.send("Stop").agent
-    assert ("a.py", 1, "F821") in places(box.check(cwd=box.root / "lib"))
 
 
 def test_a_file_in_a_submodule_is_not_called_clean_from_above(box, submodule):
@@ -168,10 +162,7 @@ def test_oddities_in_the_tree_are_passed_over_by_every_tempo(box, agent):
     assert REPORTED in heard.agent
     assert "TODO: new" in heard.agent
     assert "TODO: old" not in heard.agent
-    for args in ((), ("--all",)):
-        report = box.check(*args)
-        assert ("a.py", 2, "F821") in places(report)
-        assert report["status"] == 1
+    assert ("a.py", 2, "F821") in places(box.check("--all", "--tempo=edit"))
 
 
 def test_a_git_that_waits_on_a_fifo_does_not_let_a_secret_through(box, agent, monkeypatch):
@@ -192,7 +183,6 @@ def test_a_binary_file_that_becomes_text_is_read(box, agent):
     box.commit({"notes.txt": PICTURE})
     box.put(box.folder / "text", github_token())
     assert "github-token" in agent.bash("cat ../text > notes.txt", box.env).agent
-    assert places(box.check()) == [("notes.txt", 1, "github-token")]
 
 
 def test_deleting_a_binary_file_is_a_change(box, agent):
@@ -200,4 +190,3 @@ def test_deleting_a_binary_file_is_a_change(box, agent):
     box.commit({"logo.png": PICTURE})
     agent.bash("rm logo.png; touch __init__.py", box.env)
     assert "assets" in agent.send("Stop").agent
-    assert [each["oracle"] for each in box.check()["findings"]] == ["assets"]

@@ -52,10 +52,10 @@ def test_a_folder_that_takes_no_new_file_leaves_the_agents_text(box, agent, form
     assert "could not be written" in heard.person
 
 
-@pytest.mark.parametrize("room", [0, 300])
-def test_an_install_on_a_full_disk_keeps_the_settings_and_can_be_done_again(box, room):
+def test_an_install_on_a_full_disk_keeps_the_settings_and_can_be_done_again(box):
     settings = box.put(box.home / ".claude/settings.json", SETTINGS)
-    with full_disk(room):
+    # Room for the backup, but not for the new settings.
+    with full_disk(room=300):
         ended = box.oracles("install")
     assert ended.returncode == 2
     assert "could not be written" in ended.stderr

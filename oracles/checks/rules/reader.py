@@ -107,9 +107,11 @@ def _split(text: str) -> tuple[tuple[str, Any], ...]:
     # At the `write` tempo, a cold hook should not pay for this import.
     import yaml
 
+    from oracles.core.plain_yaml import Loader
+
     documents = []
     try:
-        loader = yaml.BaseLoader(text)
+        loader = Loader(text)
         while loader.check_node():
             node = loader.get_node()
             if node and node.value:

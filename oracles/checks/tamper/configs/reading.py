@@ -68,8 +68,10 @@ def yaml_documents(text: str) -> list[Table]:
     # Most edits need no YAML.
     import yaml
 
+    from oracles.core.plain_yaml import Loader
+
     try:
-        return [table(each) for each in yaml.load_all(text, yaml.BaseLoader)]
+        return [table(each) for each in yaml.load_all(text, Loader)]
     except (yaml.YAMLError, RecursionError) as error:
         raise UnparsedError from error
 

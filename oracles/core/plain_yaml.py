@@ -1,0 +1,33 @@
+"""YAML in which every scalar is a string, and every fault a `yaml.YAMLError`.
+
+PyYAML is slow to import, so a hook imports this only once it has some YAML to read.
+"""
+
+from typing import Any
+
+import yaml
+from yaml.scanner import ScannerError
+
+from oracles.core.change import whole
+
+_DEEPEST = 50
+"""The scanner looks at every open bracket again for each token."""
+
+
+class Loader(yaml.BaseLoader):
+    def fetch_flow_collection_start(self, token: Any) -> None:
+        if self.flow_level >= _DEEPEST:
+            raise self._error("brackets are nested too deeply")
+        super().fetch_flow_collection_start(token)
+
+    def scan_flow_scalar(self, style: str) -> Any:
+        try:
+            scalar = super().scan_flow_scalar(style)
+        except (ValueError, OverflowError) as error:
+            raise self._error("an escape names no character") from error
+        # Escapes can spell a surrogate pair, or half of one.
+        scalar.value = whole(scalar.value)
+        return scalar
+
+    def _error(self, problem: str) -> ScannerError:
+        return ScannerError(problem=problem, problem_mark=self.get_mark())
