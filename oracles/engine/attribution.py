@@ -65,7 +65,8 @@ def _own(changes: list[Change], before: Mark, ledger: Ledger) -> list[Change]:
     for change in sorted(changes, key=lambda each: each.path):
         name = digest(os.path.basename(change.path))
         is_claimed = name in theirs or (change.path, text_of(change.after)) in claimed
-        if name in before.names or not is_claimed:
+        is_announced = change.after and ledger.is_anothers(before.root, change.after)
+        if name in before.names or not (is_claimed or is_announced):
             own.append(change)
     return own
 

@@ -80,6 +80,8 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
     if assessment is None:
         return Edited(verdict)
 
+    if assessment.formatted:
+        ledger.announce(project.root, assessment.formatted)
     edited = _apply(assessment, path, content, project)
     left = edited.rewrite.after if edited.rewrite else change.after
     change = replace(assessment.change, after=left)

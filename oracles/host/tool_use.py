@@ -32,6 +32,8 @@ def before(call: Call) -> Answer:
     if now is None and (rules := path_rules.before_creating(path, project, call)):
         return Answer(rules, blocks=True, notices=told)
 
+    call.ledger.announce(project.root, Source(path, proposed))
+
     def rehearse() -> None:
         with closing(call.ledger):
             edit.rehearse(change, call.on_budget(project), call.ledger)

@@ -5,6 +5,7 @@ import hashlib
 import os
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,10 @@ _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
 _MOST_REMEMBERED = 8_000_000
 _blob_texts: dict[tuple[Path, str], str] = {}
 """Saves asking git again at every edit. A blob's text never changes."""
+
+_ANNOUNCED_SECONDS = 60
+_announced: deque[tuple[str, Path, str, float]] = deque(maxlen=200)
+"""In memory, since a PreToolUse has no time to open the file."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,18 @@ class Ledger:
         query = "SELECT path, left FROM files WHERE root = ? AND at >= ?"
         rows = self.database.read(query, os.fsencode(root), moment)
         return {(os.fsdecode(path), unpack(left)) for path, left in rows}
+
+    def announce(self, root: Path, source: Source) -> None:
+        """Tells the other agents of this daemon of a text that is about to be written."""
+        _announced.append((self.session, root, digest(source.path, source.text), time.time()))
+
+    def is_anothers(self, root: Path, source: Source) -> bool:
+        """Whether another agent has just announced this text, and may have yet to record it."""
+        key, oldest = (root, digest(source.path, source.text)), time.time() - _ANNOUNCED_SECONDS
+        return any(
+            session != self.session and tuple(what) == key and moment > oldest
+            for session, *what, moment in list(_announced)
+        )
 
     def record_program(self, path: Path, text: str) -> None:
         """Remembers, for every agent session, that an agent wrote this runnable file."""

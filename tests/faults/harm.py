@@ -40,14 +40,17 @@ def meddling_ruff(box, subcommand, script):
 
 
 @contextmanager
-def full_disk(room=0):
+def full_disk(room):
     """No file can be written past `room` bytes, by this process or those that it starts."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    limits, wrote_none = resource.getrlimit(resource.RLIMIT_FSIZE), sys.dont_write_bytecode
+    # Python would keep the bytecode that it could only half write, and fail on it ever after.
+    sys.dont_write_bytecode = True
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        sys.dont_write_bytecode = wrote_none
 
 
 @contextmanager

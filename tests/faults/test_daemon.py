@@ -43,14 +43,20 @@ def daemons(box, address):
 def test_a_daemon_that_is_killed_mid_request_costs_no_finding_and_is_replaced(box, address):
     box.commit({"ruff.toml": "", ".gitignore": ".venv/\n"})
     old = started(box, address)
-    # Only once the host has written the file, so that it is PostToolUse that is cut short.
-    meddling_ruff(box, "format", f"until [ -e a.py ]; do sleep 0.02; done; {kill_parent(old)}")
-    agent, before = box.hooked_agent(), files_in(box.root)
+    hooked, before = box.hooked_agent(), files_in(box.root)
+
+    def hook(payload, args):
+        if b"PostToolUse" in payload:
+            meddling_ruff(box, "format", kill_parent(old))
+        return hooked.hook(payload, args)
+
+    agent = StandIn(hook, box.root)
 
     heard = agent.write("a.py", "print( typo )\n")
 
     assert not is_alive(old)
     assert (REPORTED in heard.agent, heard.person) == (True, "")
+    shutil.rmtree(box.root / ".venv")
     assert files_in(box.root) == before | {"a.py": TYPO.encode()}
     assert answering(address).pid != old
     assert REPORTED in agent.send("Stop").agent
@@ -110,6 +116,17 @@ def test_eight_agents_in_one_repository_each_answer_for_their_own(box, address):
         assert [each.person for each in turn] == ["", "", ""]
         assert [box.read(path) for path in own] == [f"print(typo_{number})\n"] * 2
     assert faults(box) == ""
+
+
+def test_an_edit_whose_hook_has_yet_to_run_is_not_another_agents_command(box, agent):
+    command = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "1"}
+    write = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": TYPO}}
+    box.agent().send("PreToolUse", **write)
+    agent.send("PreToolUse", **command)
+    box.put("a.py", TYPO)
+    box.put("made.py", TYPO)
+    heard = agent.send("PostToolUse", **command)
+    assert ("made.py" in heard.agent, "a.py" in heard.agent) == (True, False)
 
 
 @contextlib.contextmanager

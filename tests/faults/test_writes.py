@@ -56,7 +56,7 @@ def test_an_install_on_a_full_disk_keeps_the_settings_and_can_be_done_again(box)
     settings = box.put(box.home / ".claude/settings.json", SETTINGS)
     # Room for the backup, but not for the new settings.
     with full_disk(room=300):
-        ended = box.oracles("install")
+        ended = box.oracles("install", env={"PYTHONDONTWRITEBYTECODE": "1"})
     assert ended.returncode == 2
     assert "could not be written" in ended.stderr
     assert set(files_in(settings.parent).values()) == {SETTINGS.encode()}
