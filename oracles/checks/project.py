@@ -27,6 +27,10 @@ Watcher = Callable[[str, int], AbstractContextManager[None]]
 """Is entered with an oracle's name and a number of files, for as long as it works on those."""
 
 
+def unwatched(oracle: str, files: int) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
 @dataclass(frozen=True)
 class Plan:
     """How an oracle is run on a file. With the file's path and text, it decides the result."""
@@ -61,7 +65,7 @@ class Project:
     """The changes are known to be an agent's."""
     idle: frozenset[str] = frozenset()
     """The oracles that are known not to run this time."""
-    watch: Watcher = lambda oracle, files: nullcontext()
+    watch: Watcher = unwatched
     _memos: dict[object, object] = field(default_factory=dict)
 
     @property

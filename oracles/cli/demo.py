@@ -8,9 +8,7 @@ from pathlib import Path
 
 from oracles.daemon import client, lifecycle
 from oracles.host import wiring
-from oracles.host.stand_in import Heard, StandIn, made_up_token
-from oracles.system.deadline import Deadline
-from oracles.system.git import Git
+from oracles.host.stand_in import Heard, StandIn, made_up_token, make_repository
 
 _FILES = {
     "ruff.toml": 'lint.select = ["E", "F"]\n',
@@ -53,7 +51,9 @@ def demo() -> None:
             "XDG_RUNTIME_DIR": folder,
             "PATH": os.environ.get("PATH", os.defpath),
         }
-        agent = StandIn.running([str(hook)], _repository(Path(folder, "shop"), env), env)
+        root = Path(folder, "shop")
+        make_repository(root, _FILES, env)
+        agent = StandIn.running([str(hook)], root, env)
         address = client.address(env)
         print("shop.py has old debt: an unused import and an undefined name.")
         try:
@@ -64,14 +64,6 @@ def demo() -> None:
                 print(textwrap.indent(said or "(silence)", "    "))
         finally:
             lifecycle.stop(address)
-
-
-def _repository(root: Path, env: dict[str, str]) -> Path:
-    for name, text in _FILES.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    Git(root, env, Deadline()).run("init", "--quiet")
-    return root
 
 
 def _edits(agent: StandIn, env: dict[str, str]) -> Iterator[tuple[str, Heard]]:

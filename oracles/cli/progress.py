@@ -4,14 +4,14 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from oracles.checks.project import Watcher
+from oracles.checks.project import Watcher, unwatched
 
 _PATIENCE_SECONDS = 1.0
 
@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 1.0
 def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
     """`lead` gives the start of the line."""
     if not sys.stderr.isatty():
-        yield _unwatched
+        yield unwatched
         return
     running: list[str] = []
     done: Counter[str] = Counter()
@@ -50,7 +50,3 @@ def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
         timer.cancel()
         timer.join()
         live.stop()
-
-
-def _unwatched(oracle: str, files: int) -> AbstractContextManager[None]:
-    return nullcontext()

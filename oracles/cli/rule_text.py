@@ -11,11 +11,12 @@ from oracles.engine.rules.creation import Creation
 from oracles.engine.rules.examination import Result
 from oracles.engine.rules.inventory import Entry, Inventory
 from oracles.engine.rules.proof import Proof
-from oracles.report.lines import counted, finding_line, plain, troubles
+from oracles.report.lines import counted, finding_line, first_of, plain, troubles
 from oracles.report.table import table
 from oracles.system.history import Commit
 
 _MOST_SHOWN = 20
+_MOST_PLACES = 3
 
 
 def creation(created: Creation, project: Project) -> Iterator[str]:
@@ -56,8 +57,7 @@ def proof(rule_id: str, found: Proof) -> Iterator[str]:
         yield f"\nOf the last {commits}, it would have blocked {len(blocked)}."
     for commit, findings in blocked:
         places = [f"{plain(each.path)}:{each.place.line}" for each in findings]
-        more = f" and {len(places) - 3} more" if len(places) > 3 else ""
-        yield f"  {_commit(commit)}: {', '.join(places[:3])}{more}"
+        yield f"  {_commit(commit)}: {first_of(places, _MOST_PLACES)}"
     yield from troubles(found.outcomes).values()
 
 

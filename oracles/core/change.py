@@ -1,5 +1,6 @@
 """A file's text, and a change to it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -53,6 +54,12 @@ class Change:
         known = self.after or self.before
         assert known
         return known.path
+
+
+def paths_of(changes: Iterable[Change]) -> list[str]:
+    """Each path on either side, once: a renamed file has two."""
+    sides = (side for change in changes for side in (change.after, change.before))
+    return list(dict.fromkeys(side.path for side in sides if side))
 
 
 @dataclass(frozen=True)

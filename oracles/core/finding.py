@@ -86,5 +86,10 @@ class Verdict:
         return any(finding.blocks for finding in self.findings)
 
     @property
+    def unsure(self) -> set[str]:
+        """The oracles that were skipped or failed, if only in part: their silence means nothing."""
+        return {each.oracle for each in self.outcomes if each.status is not Status.RAN}
+
+    @property
     def failed(self) -> bool:
         return any(outcome.status is Status.FAILED for outcome in self.outcomes)

@@ -18,7 +18,7 @@ from oracles.system import files, snapshots
 
 
 def tell(findings: Sequence[Finding], tempo: Tempo, project: Project, ledger: Ledger) -> None:
-    """For findings in files that are on the disk."""
+    """Records that the agent was told of these, whose files are on the disk."""
     root = project.root
     fates.tell(findings, tempo, lambda path: files.text_or_empty(root / path), root, ledger)
 
@@ -78,7 +78,7 @@ def _is_quick(oracle: Oracle | None, tempo: Tempo) -> bool:
 
 
 def _followed(told: Sequence[Told], changes: Sequence[Change], ledger: Ledger) -> list[Told]:
-    """Under the paths that their files have now."""
+    """`told` under the paths that their files have now, which are recorded too."""
     present = {each.after.path for each in changes if each.after}
     moved = {c.before.path: c.path for c in changes if c.before and c.before.path not in present}
     now = [replace(each, path=moved.get(each.path, each.path)) for each in told]

@@ -58,7 +58,7 @@ def agents_changes(
 
 
 def _own(changes: list[Change], before: Mark, ledger: Ledger) -> list[Change]:
-    """While the command ran, another agent may have been at work in the same work tree."""
+    """`changes`, less those of another agent that was at work in the same work tree meanwhile."""
     claimed = ledger.claimed_since(before.root, before.at)
     theirs = {name for mark in marks.of_other_agents(before.root, ledger) for name in mark.names}
     own = []
@@ -79,6 +79,7 @@ def _came_into_view(change: Change, before: Mark) -> bool:
 
 
 def _moves(before: Mark, now: Status, command: Command, git: Git) -> list[Move]:
+    """What git did during the command: the stash that it applied, and each move of HEAD."""
     moves = []
     if before.stash:
         moves.append(Move(f"{before.stash}^1", before.stash, own=False))

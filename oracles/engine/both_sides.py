@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from oracles.checks.oracle import ChangeOracle
 from oracles.checks.project import Plan
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding
-from oracles.engine import scope, trees
+from oracles.engine import scope
 from oracles.engine.run import Run, masked
 
 
 def judge(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
     # By the run's own settings, which may be from before the changes.
-    left_out = scope.unlinted(trees.touched(changes), changes, run.project)
+    left_out = scope.unlinted(paths_of(changes), changes, run.project)
     if left_out:
         left_out -= set(run.oracle.switches(run.project))
 
@@ -32,5 +32,5 @@ def judge(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
     return [
         masked(finding, texts.get(finding.path) or Source(finding.path, ""))
         for finding in run.call(lambda project: list(run.oracle.inspect(seen, project)), Plan())
-        if finding.due <= run.tempo and finding.rule not in run.settings.ignore
+        if run.is_due(finding)
     ]

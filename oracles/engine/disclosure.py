@@ -34,13 +34,13 @@ def at_once(findings: Iterable[Finding], ledger: Ledger) -> None:
 
 
 def keep(findings: Iterable[Finding], root: Path, ledger: Ledger) -> None:
-    """For a file that the ledger does not hold, so that it cannot be judged again at Stop."""
+    """Puts findings aside for Stop, which cannot judge a file that the ledger does not hold."""
     kept = [replace(each, path=str(root / each.path)) for each in findings if each.disclosed]
     disclosures.keep(_UNRECORDED, kept, ledger)
 
 
 def kept(ledger: Ledger) -> list[Finding]:
-    """With full paths."""
+    """Takes out what `keep` has put aside, with absolute paths."""
     return list(dict.fromkeys(disclosures.take(_UNRECORDED, ledger)))
 
 
@@ -78,6 +78,7 @@ def _signs(findings: Sequence[Finding], changes: Sequence[Change]) -> list[list[
 
 
 def _spend(counts: Counter[T], key: T) -> bool:
+    """Takes one from the count of `key`, and says whether there was one to take."""
     if counts[key] <= 0:
         return False
     counts[key] -= 1

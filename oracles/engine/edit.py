@@ -2,7 +2,7 @@
 
 import os
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 
 from oracles.checks.oracle import Formatter, TreeOracle
@@ -51,13 +51,14 @@ def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
     key = (ledger.session, project.root, change)
     assessment = tasks.start(lambda: _assess(change, project, ledger))
     rehearsal = _rehearsals[key] = (time.monotonic(), assessment)
-    assessment.exception()
+    wait([assessment])
     time.sleep(_FRESH_SECONDS)
     if _rehearsals.get(key) is rehearsal:
         _rehearsals.pop(key, None)
 
 
 def review(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
+    """Formats and judges the file at `path`, whose text was `before`, and records the edit."""
     try:
         content = files.read(project.root / path)
     except files.UnreadableError as error:
@@ -92,6 +93,7 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
 
 
 def pass_over(file: Unread, project: Project) -> Edited:
+    """For a file that could not be read: each oracle that applies to it is told as skipped."""
     if scope.is_ignored(file.path, project):
         return Edited(Verdict())
     return Edited(judge([], project, Tempo.EDIT, enabled(project, Tempo.EDIT), [file]))

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from oracles.checks import commands
 from oracles.checks.oracle import Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.project import Project
-from oracles.checks.registry import ORACLES
 from oracles.checks.tamper import configs, silencing, suppressions
 from oracles.config.layers import FILE_NAME
 from oracles.core import anchors, globs
 from oracles.core.change import Change, text_of
-from oracles.core.finding import Finding, Severity, Status, Verdict
+from oracles.core.finding import Finding, Severity, Verdict
+from oracles.engine.judge import known
 from oracles.engine.run import Run
 from oracles.state import fates
 from oracles.state.cache import digest
@@ -29,12 +28,11 @@ class Evidence:
     project: Project
 
     def oracle(self, told: Told) -> Oracle | None:
-        known = (*ORACLES, *commands.oracles(self.project.settings))
-        return next((each for each in known if each.name == told.oracle), None)
+        return next((each for each in known(self.project) if each.name == told.oracle), None)
 
     def endings(self, told: Sequence[Told], verdict: Verdict) -> dict[Told, Fate]:
         """The fates of those of `told` that `verdict` shows to have gone."""
-        unsure = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
+        unsure = verdict.unsure
         gone = Counter((each.path, each.kind) for each in told if each.oracle not in unsure)
         gone -= Counter((each.path, fates.kind_of(each)) for each in verdict.findings)
         suspects = {
@@ -89,7 +87,10 @@ class Evidence:
         )
 
     def _was_reconfigured(self, told: Told) -> bool:
-        """By anyone. For a tool that reads the whole project, a config may well hold the fix."""
+        """Whether anyone has changed its config since it was told.
+
+        Never for a tool that reads the whole project, where a config may well hold the fix.
+        """
         oracle, project = self.oracle(told), self.project
         if not isinstance(oracle, TextOracle | Formatter) or oracle.reads_others:
             return False
@@ -99,7 +100,7 @@ class Evidence:
         return plan is None or any(os.path.getmtime(file) > told.at for file in read)
 
     def _lines(self, told: Told) -> list[int]:
-        """Where the flagged line still stands."""
+        """The numbers of the lines that still read as the flagged one did."""
         text = self._text(told)
         return anchors.find(told.anchor, text.split("\n")) if text else []
 

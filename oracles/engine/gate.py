@@ -7,10 +7,10 @@ from pathlib import Path
 
 from oracles.checks.oracle import Oracle
 from oracles.checks.project import Project
-from oracles.core.change import Change
+from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Status, Tempo, Verdict
-from oracles.engine import stand_ins, trees
+from oracles.core.finding import Tempo, Verdict
+from oracles.engine import stand_ins
 from oracles.engine.judge import enabled, judge, runs_of
 from oracles.state import locks, results
 from oracles.state.cache import digest
@@ -20,7 +20,8 @@ from oracles.system import folders, snapshots
 from oracles.system.search_path import PROJECT_FOLDERS
 
 _ATTEMPTS = 3
-_NOOKS = (".oracles", ".oracles/rules", *PROJECT_FOLDERS)
+_WATCHED_FOLDERS = (".oracles", ".oracles/rules", *PROJECT_FOLDERS)
+"""In any folder above a file, these are where a rule or a tool for it could appear."""
 
 _last_look: LastLook[Verdict] = LastLook()
 
@@ -29,7 +30,9 @@ Opener = Callable[[], Project]
 
 
 @dataclass(frozen=True)
-class _Work:
+class _Agenda:
+    """The agent's work, with what is known of it already and what has still to run."""
+
     project: Project
     files: Work
     fingerprints: dict[str, str]
@@ -41,7 +44,7 @@ class _Work:
 
 
 def review(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
-    """`None` if the files changed under it, so that what it found may no longer be true."""
+    """The verdict, or `None` if it was called off or the agent changed the files under it."""
     if (verdict := remembered(project, ledger)) is not None:
         return verdict
     root = project.root
@@ -49,13 +52,13 @@ def review(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
         _forget_ignored(project, ledger)
         for _ in range(_ATTEMPTS):
             last_edit = ledger.latest(root)
-            work = _work(opener(), ledger)
-            verdict = _run(work)
+            agenda = _agenda(opener(), ledger)
+            verdict = _run(agenda)
             if project.deadline.abandoned.is_set():
                 return None
-            if _work(opener(), ledger).fingerprints == work.fingerprints:
-                _remember(work, verdict)
-                return work.remembered + verdict
+            if _agenda(opener(), ledger).fingerprints == agenda.fingerprints:
+                _remember(agenda, verdict)
+                return agenda.remembered + verdict
             # An agent that is at work again will stop again. After a person's edit, none may come.
             if ledger.latest(root) != last_edit:
                 return None
@@ -69,13 +72,13 @@ def remembered(project: Project, ledger: Ledger) -> Verdict | None:
     state = digest(_content(files), repr(project.settings), project.env.get("PATH", ""))
     if (verdict := _last_look.get(key, state)) is not None:
         return verdict
-    work = _work(project, ledger)
-    if work.pending:
+    agenda = _agenda(project, ledger)
+    if agenda.pending:
         return None
-    if not work.remembered.outcomes and work.files == files:
-        watched = {each for file in work.consulted for each in (file, file.parent)}
-        _last_look.put(key, watched, work.remembered, state)
-    return work.remembered
+    if not agenda.remembered.outcomes and agenda.files == files:
+        watched = {each for file in agenda.consulted for each in (file, file.parent)}
+        _last_look.put(key, watched, agenda.remembered, state)
+    return agenda.remembered
 
 
 def _content(files: Work) -> str:
@@ -83,14 +86,17 @@ def _content(files: Work) -> str:
     return digest(repr(files.unread), *(digest(s.path, s.text) if s else "" for s in sides))
 
 
-def _work(project: Project, ledger: Ledger) -> _Work:
+def _agenda(project: Project, ledger: Ledger) -> _Agenda:
     files = ledger.work(project.root, project.git)
     changes, unread, content = files.changes, files.unread, _content(files)
-    paths = [*trees.touched(changes), *(file.path for file in unread)]
+    paths = [*paths_of(changes), *(file.path for file in unread)]
 
     fingerprints, verdict, pending = {}, Verdict(), []
     consulted = {
-        folder / name for path in paths for folder in project.above(path) for name in _NOOKS
+        folder / name
+        for path in paths
+        for folder in project.above(path)
+        for name in _WATCHED_FOLDERS
     }
     consulted |= {folders.config(project.env) / "rules", *project.settings.rule_dirs}
     for run in runs_of(enabled(project, Tempo.STOP), changes, project, Tempo.STOP):
@@ -107,27 +113,27 @@ def _work(project: Project, ledger: Ledger) -> _Work:
             pending.append(oracle)
         else:
             verdict += Verdict(tuple(known))
-    return _Work(project, files, fingerprints, verdict, pending, consulted | project.files_read())
+    return _Agenda(project, files, fingerprints, verdict, pending, consulted | project.files_read())
 
 
-def _run(work: _Work) -> Verdict:
-    project, shared = work.project, work.files.shared
+def _run(agenda: _Agenda) -> Verdict:
+    project, shared = agenda.project, agenda.files.shared
 
     def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
         changes = snapshots.follow_moves(changes)
-        verdict = judge(changes, project, Tempo.STOP, oracles, work.files.unread)
+        verdict = judge(changes, project, Tempo.STOP, oracles, agenda.files.unread)
         return stand_ins.completed(verdict, changes, project, enabled(project, Tempo.STOP))
 
     # A file that others have changed too is judged between texts that really existed: all that is
     # new in it, less what is new since the agent left it.
     whole = [Change.between(each.first, each.after) for each in shared.values()]
-    alone = [each for each in work.files.changes if each.path not in shared]
-    verdict = judged(alone + whole, work.pending)
+    alone = [each for each in agenda.files.changes if each.path not in shared]
+    verdict = judged(alone + whole, agenda.pending)
     if not shared or not verdict.findings:
         return verdict
     finders = {finding.oracle for finding in verdict.findings}
     since = [Change.between(each.before, each.after) for each in shared.values()]
-    theirs = set(judged(since, [each for each in work.pending if each.name in finders]).findings)
+    theirs = set(judged(since, [each for each in agenda.pending if each.name in finders]).findings)
     return replace(verdict, findings=tuple(each for each in verdict.findings if each not in theirs))
 
 
@@ -140,9 +146,8 @@ def _forget_ignored(project: Project, ledger: Ledger) -> None:
             ledger.forget(project.root, project.git.ignored(present))
 
 
-def _remember(work: _Work, verdict: Verdict) -> None:
-    troubled = {each.oracle for each in verdict.outcomes if each.status is not Status.RAN}
-    for oracle in work.pending:
-        if oracle.name not in troubled:
+def _remember(agenda: _Agenda, verdict: Verdict) -> None:
+    for oracle in agenda.pending:
+        if oracle.name not in verdict.unsure:
             findings = (each for each in verdict.findings if each.oracle == oracle.name)
-            results.put(work.fingerprints[oracle.name], findings, work.project.env)
+            results.put(agenda.fingerprints[oracle.name], findings, agenda.project.env)

@@ -10,17 +10,22 @@ from oracles.checks.oracle import ChangeOracle, Formatter, Oracle, TextOracle, T
 from oracles.checks.project import Project
 from oracles.checks.registry import ORACLES
 from oracles.config import earlier
-from oracles.core.change import Change, Unread
+from oracles.core.change import Change, Unread, paths_of
 from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
 from oracles.engine import both_sides, formatting, patience, scope, tasks, texts, trees
 from oracles.engine.run import Run
+
+
+def known(project: Project) -> tuple[Oracle, ...]:
+    """Ours and the team's own, whether or not they are switched on."""
+    return (*ORACLES, *commands.oracles(project.settings))
 
 
 def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
     settings = project.settings
     return [
         oracle
-        for oracle in (*ORACLES, *commands.oracles(settings))
+        for oracle in known(project)
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
         # Whether such a one is on depends on the changes, which may be what switched it off.
@@ -30,7 +35,7 @@ def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[
 
 
 def for_people(oracles: Sequence[Oracle]) -> list[Oracle]:
-    """For changes that may be a person's own."""
+    """For changes that may be a person's own: an oracle that only binds agents then advises."""
     return [
         each if each.binds_people else replace(each, severity=Severity.ADVISE) for each in oracles
     ]
@@ -39,6 +44,7 @@ def for_people(oracles: Sequence[Oracle]) -> list[Oracle]:
 def runs_of(
     oracles: Sequence[Oracle], changes: Sequence[Change], project: Project, tempo: Tempo
 ) -> list[Run[Oracle]]:
+    """A run for each oracle that is switched on, with the settings and deadline that bind it."""
     runs = []
     for oracle in oracles:
         own = replace(project, tempo=tempo)
@@ -72,7 +78,7 @@ def judge(
         left_out = unlinted if _lints(run.oracle) else set()
         wanted = paths
         if isinstance(run.oracle, TreeOracle | ChangeOracle):
-            wanted = trees.touched(changes)
+            wanted = paths_of(changes)
         if any(run.plan(path) for path in wanted if path not in left_out):
             futures[run.oracle] = tasks.start(partial(_verdict, run, changes, unread, left_out))
 
@@ -93,7 +99,10 @@ def judge(
 
 
 def _lints(oracle: Oracle) -> bool:
-    """A change to a generated file can break a tree, so there the findings are sifted instead."""
+    """Whether excluded, vendored and generated files are kept from it.
+
+    A change to one of those can break a tree, so there the findings are sifted instead.
+    """
     return oracle.lints if isinstance(oracle, TextOracle) else isinstance(oracle, Formatter)
 
 

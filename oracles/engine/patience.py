@@ -35,7 +35,7 @@ def wait_for(
 
 
 def _is_always_late(run: Run[Any], verdict: Future[Verdict], changes: Sequence[Change]) -> bool:
-    """It also has this run counted, once that ends."""
+    """Whether it has missed too often to be waited for. This run is counted too, once it ends."""
     # How long many files take says nothing about one.
     source = changes[0].after if len(changes) == 1 and run.tempo is Tempo.EDIT else None
     if source is None:

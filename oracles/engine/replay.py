@@ -9,10 +9,10 @@ from oracles.checks import docs
 from oracles.checks.javascript import eslint
 from oracles.checks.oracle import Formatter, Oracle, TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.core.change import Change
+from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine import tasks, trees
+from oracles.engine import tasks
 from oracles.engine.judge import judge
 from oracles.engine.selection import Selection, select
 from oracles.system import history
@@ -58,10 +58,10 @@ def replay(
 def _without_checkout(oracle: Oracle, changes: Sequence[Change], project: Project) -> Oracle:
     """Has an oracle say that it is skipped, wherever today's work tree would mislead it."""
     if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle is docs.ORACLE:
-        return _refusing(oracle, set(trees.touched(changes)), _NEEDS_TREE)
+        return _refusing(oracle, set(paths_of(changes)), _NEEDS_TREE)
     if oracle is eslint.ORACLE:
         # typescript-eslint reports a file that is not there as a syntax error.
-        sides = (trees.touched([change]) for change in changes if change.after)
+        sides = (paths_of([change]) for change in changes if change.after)
         gone = (each for each in sides if not all(os.path.exists(project.root / p) for p in each))
         return _refusing(oracle, {path for each in gone for path in each}, _NEEDS_FILE)
     return oracle

@@ -46,6 +46,10 @@ class Run(Generic[Shape]):
     def settings(self) -> OracleSettings:
         return self.project.settings.of(self.oracle.name)
 
+    def is_due(self, finding: Finding) -> bool:
+        """Whether it is to be said at this tempo, and its rule is not ignored."""
+        return finding.due <= self.tempo and finding.rule not in self.settings.ignore
+
     def plan(self, path: str) -> Plan | None:
         """How to run on a file, or `None` if it does not apply or, as noted, cannot run."""
         if path not in self._plans:

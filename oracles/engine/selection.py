@@ -18,7 +18,7 @@ from oracles.system.git import Git, work_tree
 @dataclass(frozen=True)
 class Selection:
     paths: Sequence[Path] = ()
-    """Files or folders. None means the whole project."""
+    """Files or folders. With none, it is the whole project."""
     base: str | None = None
     staged: bool = False
     everything: bool = False

@@ -25,7 +25,7 @@ from oracles.system import files
 
 
 def review_edit(change: Change, project: Project, ledger: Ledger) -> Verdict:
-    """For a file that git ignores."""
+    """Judges an edit to a file that git ignores, if it is one of the switches."""
     watching = [
         each for each in disclosure.oracles(project) if change.path in each.switches(project)
     ]
@@ -56,6 +56,7 @@ def _keys(before: Mark) -> list[str]:
 
 
 def _survey(project: Project) -> tuple[list[Finding], list[Finding]]:
+    """What the oracles would say if each switch were created as it stands, and if deleted."""
     project = replace(project, settings=Settings())
     created: list[Finding] = []
     deleted: list[Finding] = []
@@ -75,7 +76,10 @@ def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Fin
 
 
 def _is_wanted(finding: Finding, project: Project) -> bool:
-    """What git sees is judged like any change. Our own config cannot excuse a change to itself."""
+    """Not if git sees the file, nor if the config lets it off.
+
+    What git sees is judged like any change. Our own config cannot excuse a change to itself.
+    """
     settings = project.settings.of(finding.oracle)
     heeded = settings.enabled and finding.rule not in settings.ignore
     if not heeded and os.path.basename(finding.path) != FILE_NAME:

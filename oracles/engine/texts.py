@@ -18,7 +18,7 @@ def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
     _survey((change.after for change in changes), run, found)
     # A file that could not be judged takes no part: its findings are neither old nor new.
     changes = [change for change in changes if change.after is None or change.after in found]
-    new = [finding for findings in found.values() for finding in findings if _is_due(finding, run)]
+    new = [finding for findings in found.values() for finding in findings if run.is_due(finding)]
 
     # Most findings are explained by their own file just before, so look no further than needed.
     flagged = [change for change in changes if change.after and found[change.after]]
@@ -32,12 +32,8 @@ def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
             break
         lost = _survey(earlier, run, found)
         changes = [change for change in changes if not {change.before, change.first} & lost]
-        new = [finding for finding in new_findings(changes, found) if _is_due(finding, run)]
+        new = [finding for finding in new_findings(changes, found) if run.is_due(finding)]
     return new
-
-
-def _is_due(finding: Finding, run: Run[TextOracle]) -> bool:
-    return finding.due <= run.tempo and finding.rule not in run.settings.ignore
 
 
 def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:

@@ -9,7 +9,7 @@ from oracles.checks.oracle import Problem, TreeOracle
 from oracles.checks.project import Plan
 from oracles.checks.tree import Tree
 from oracles.core import globs, newness
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
 from oracles.core.finding import Finding, Status
 from oracles.core.place import Place
@@ -23,14 +23,9 @@ from oracles.system import files, folders, mirror
 _Found = dict[Source, list[Finding]]
 
 
-def touched(changes: Sequence[Change]) -> list[str]:
-    sides = (side for change in changes for side in (change.after, change.before))
-    return list(dict.fromkeys(side.path for side in sides if side))
-
-
 def judge(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
     by_plan: defaultdict[Plan, list[str]] = defaultdict(list)
-    for path in touched(changes):
+    for path in paths_of(changes):
         if plan := run.plan(path):
             by_plan[plan].append(path)
     jobs = [_Job(run, plan, tuple(paths), changes) for plan, paths in by_plan.items()]
@@ -62,7 +57,7 @@ class _Job:
 
     def _new(self, after: _Found) -> list[Finding]:
         if self.run.project.from_scratch:
-            wanted = {"", *touched(self.changes)}
+            wanted = {"", *paths_of(self.changes)}
             return [each for source in after if source.path in wanted for each in after[source]]
         try:
             before = self._before() or {}
@@ -83,6 +78,7 @@ class _Job:
         return new
 
     def _guess(self, after: _Found, why: str, among: list[Finding] | None = None) -> list[Finding]:
+        """The findings on changed lines, for want of a "before" to compare with."""
         self.run.note(Status.SKIPPED, f"only changed lines were judged, as {why}")
         guessed = newness.on_touched_lines(self._sides({}, after), after)
         return guessed if among is None else list(filter(set(guessed).__contains__, among))
@@ -102,7 +98,7 @@ class _Job:
         return Finding(name, "crash", self.paths[0], Place.at(1), message, remedy)
 
     def _before(self) -> _Found | None:
-        """`None` if the package did not exist."""
+        """The findings with the changes undone, or `None` if the package did not exist then."""
         project = self.run.project
         put_back: dict[str, Source | None] = {c.after.path: None for c in self.changes if c.after}
         put_back |= {c.before.path: c.before for c in self.changes if c.before}
@@ -161,7 +157,7 @@ class _Job:
             )
             for change in self.changes
         ]
-        for path in sorted((old.keys() | new.keys()) - set(touched(self.changes))):
+        for path in sorted((old.keys() | new.keys()) - set(paths_of(self.changes))):
             sides.append(Change.between(old.get(path) or new[path], new.get(path) or old[path]))
         return sides
 

@@ -15,6 +15,10 @@ from oracles.report.lines import plain, troubles
 from oracles.state.ledger import Ledger
 from oracles.system.deadline import Deadline
 
+BACKGROUND = "--background"
+ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
+"""The host sets this variable to 1 where a person is at the terminal."""
+
 _REPLY_SECONDS = 0.05
 """Kept back from the budget, to record the edit and answer."""
 
@@ -28,15 +32,21 @@ class Call:
 
     @property
     def in_background(self) -> bool:
-        return "--background" in self.request.args
+        return BACKGROUND in self.request.args
+
+    @property
+    def root(self) -> Path:
+        """That of the project that the agent stands in."""
+        return workspace.root_of(self.payload.cwd, self.payload.cwd)
 
     def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
+        """Findings in the project at `root`, with paths that the agent can open."""
         prefix = self.prefix(root)
         return tuple(replace(each, path=os.path.join(prefix, each.path)) for each in findings)
 
     def prefix(self, root: Path) -> str:
-        """Paths are given in full, in another project than the one that the agent stands in."""
-        return "" if root == workspace.root_of(self.payload.cwd, self.payload.cwd) else f"{root}/"
+        """What goes before a path under `root`: nothing, unless the agent stands elsewhere."""
+        return "" if root == self.root else f"{root}/"
 
     def project(self, folder: Path) -> Project:
         project = workspace.open_project(

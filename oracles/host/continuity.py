@@ -88,9 +88,10 @@ def _trouble(error: Exception, call: Call) -> Answer:
 
 
 def _write_journals(projects: list[Project], call: Call) -> list[Note]:
-    """One for each repository, in the work tree where the host was started, if that has a vault.
+    """Writes one for each repository, and returns this agent session's notes.
 
-    Another work tree may be a subagent's, and be gone in a minute.
+    It goes in the work tree where the host was started, if that has a vault. Another work tree may
+    be a subagent's, and be gone in a minute.
     """
     cwd = call.payload.cwd
     starts = (Path(call.request.env.get("CLAUDE_PROJECT_DIR") or cwd).resolve(), cwd)
@@ -115,7 +116,7 @@ def _write_journals(projects: list[Project], call: Call) -> list[Note]:
 
 
 def _record(scope: _Scope, call: Call) -> list[Note]:
-    """Returns this agent session's notes."""
+    """Writes one journal and its stubs, and returns this agent session's notes there."""
     ledger, session, roots = call.ledger, call.payload.text("session_id"), scope.roots
     own = [(n, each) for each in scope.vaults.values() for n in notes.of_session(session, each)]
     jotted = [note for note, _ in own]
@@ -156,7 +157,7 @@ def _citations(kept: list[str]) -> list[Citation]:
 
 def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str]]:
     """Those fixed, and those left."""
-    told = [each for root in roots for each in fates.of_session(root, call.ledger)]
+    told = [each for root in roots for each in fates.that_blocked(root, call.ledger)]
 
     def lines(fate: fates.Fate) -> list[str]:
         counts = Counter(f"{t.oracle} {t.rule} in `{t.path}`" for t in told if t.fate is fate)

@@ -42,7 +42,7 @@ def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
 
 
 def restock(root: Path, call: Call, *, even_if_fresh: bool = False) -> None:
-    """For once a hook has answered."""
+    """Reads the project's documents again, after a hook's reply, so that no edit waits for it."""
     if even_if_fresh or shelf.is_stale(call.ledger.session, root):
         with contextlib.suppress(OraclesError):
             project = call.project(root)

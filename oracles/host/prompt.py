@@ -1,6 +1,5 @@
 """UserPromptSubmit."""
 
-from oracles.engine import workspace
 from oracles.host import continuity, guides
 from oracles.host.call import Call
 from oracles.host.replies import Answer
@@ -11,5 +10,4 @@ def submit(call: Call) -> Answer:
     if call.payload.is_from_person:
         dialogue.renew_wakes(call.ledger)
         continuity.at_prompt(call)
-    root = workspace.root_of(call.payload.cwd, call.payload.cwd)
-    return Answer(afterwards=lambda: guides.restock(root, call, even_if_fresh=True))
+    return Answer(afterwards=lambda: guides.restock(call.root, call, even_if_fresh=True))

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from oracles.checks.project import Project
+from oracles.checks.project import Project, unwatched
 from oracles.core.finding import Tempo, Verdict
 from oracles.daemon.messages import Reply
-from oracles.engine import aftermath, workspace
+from oracles.engine import aftermath
 from oracles.host.call import Call
 from oracles.state import events, log
 
@@ -17,7 +17,7 @@ _LONGEST_NAME = 60
 
 def note_edit(verdict: Verdict, project: Project, call: Call) -> None:
     def follow_up() -> None:
-        untimed = replace(project, watch=lambda oracle, files: nullcontext())
+        untimed = replace(project, watch=unwatched)
         aftermath.after_edit(verdict, call.tally.began, untimed, call.ledger)
 
     call.tally.note(verdict, Tempo.EDIT)
@@ -35,6 +35,7 @@ def note_stop(verdict: Verdict, project: Project, call: Call, *, is_fresh: bool)
 
 
 def added_to(reply: Reply, call: Call) -> Reply:
+    """`reply`, with the bookkeeping that is to follow it."""
     tally, env = call.tally, call.request.env
     ms = round((time.monotonic() - call.request.started) * 1000, 1)
 
@@ -63,13 +64,14 @@ def _event(call: Call, ms: float | None) -> events.Event:
     """With the runs that no earlier event has taken."""
     payload, tally = call.payload, call.tally
     runs, tally.runs = tuple(tally.runs), []
-    project = events.project_of(tally.root or workspace.root_of(payload.cwd, payload.cwd))
+    project = events.project_of(tally.root or call.root)
     hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
     return events.Event(round(time.time(), 3), project, hook, ms, runs)
 
 
 @contextmanager
 def _unnoticed(call: Call) -> Iterator[None]:
+    """Bookkeeping that fails must cost no answer. A fault of ours is still logged."""
     try:
         yield
     except Exception as error:

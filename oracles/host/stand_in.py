@@ -13,13 +13,23 @@ from typing import Any
 from oracles.daemon.messages import Reply
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
+from oracles.system.git import Git
 
 _HOOK_SECONDS = 600
+_GIT_SECONDS = 60
 
 
 def made_up_token() -> str:
     """It has the form of one of GitHub's."""
     return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
+
+
+def make_repository(root: Path, texts: Mapping[str, str], env: Mapping[str, str]) -> None:
+    """A new one for a stand-in to work in, with a file for each of `texts`."""
+    for path, text in texts.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    Git(root, env, Deadline().within(_GIT_SECONDS)).run("init", "--quiet")
 
 
 @dataclass(frozen=True)

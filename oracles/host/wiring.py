@@ -15,6 +15,9 @@ EXECUTABLE = "oracles-hook"
 
 Settings = dict[str, Any]
 
+PREFIX = re.compile(r"\w+=|env$")
+"""A word that may stand before the program in a command."""
+
 _BY_HAND = re.compile(r"/hooks/oracles_[a-z_]+\.py$")
 """The entry points that settings.example.json names."""
 
@@ -99,11 +102,12 @@ def _by_content(handlers: Iterator[tuple[str, object, object]]) -> list[str]:
 
 def is_ours(handler: object) -> bool:
     """Whichever installation wrote it. A command that merely mentions us is someone else's."""
+    command = handler.get("command") if isinstance(handler, dict) else None
     try:
-        words = shlex.split(handler["command"]) if isinstance(handler, dict) else []
-    except (KeyError, ValueError, AttributeError):
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
         return False
-    words = list(dropwhile(re.compile(r"\w+=|env$").match, words))
+    words = list(dropwhile(PREFIX.match, words))
     if not words or any(re.search(r"[|;]|&&|^&$", word) for word in words[1:]):
         return False
     return Path(words[0]).name == EXECUTABLE or any(map(_BY_HAND.search, words[1:3]))

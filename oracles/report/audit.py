@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oracles.memory.audit import Audit
-from oracles.report.lines import counted, plain
+from oracles.report.lines import counted, first_of, plain
 
 _MOST_LISTED = 20
 
@@ -29,8 +29,7 @@ def audited(audit: Audit) -> str:
 
 
 def _listed(items: Sequence[str]) -> str:
-    rest = f" and {len(items) - _MOST_LISTED} more" if items[_MOST_LISTED:] else ""
-    return ", ".join(filter(None, items[:_MOST_LISTED])) + rest
+    return first_of(list(filter(None, items)), _MOST_LISTED)
 
 
 def _kilobytes(size: int) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from oracles.leaks.mask import mask
-from oracles.report.lines import counted, plain
+from oracles.report.lines import counted, first_of, plain
 
 
 class Mark(StrEnum):
@@ -88,8 +88,7 @@ def as_json(sections: Sequence[Section]) -> str:
 
 def _paths(paths: Sequence[Path], root: Path, label: str = "") -> str:
     shown = [str(each.relative_to(root) if root in each.parents else each) for each in paths]
-    more = f" and {len(shown) - _MOST_PATHS} more" if shown[_MOST_PATHS:] else ""
-    return f"{label}{', '.join(shown[:_MOST_PATHS])}{more}" if shown else ""
+    return label + first_of(shown, _MOST_PATHS) if shown else ""
 
 
 def _safe(text: str) -> str:

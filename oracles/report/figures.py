@@ -66,10 +66,11 @@ def of_hooks(events: Iterable[Event]) -> list[HookFigures]:
     for event in events:
         if event.ms is not None:
             waits[event.hook].append(event.ms)
-        failed[event.hook] += event.failed
+        if event.failed:
+            failed[event.hook] += 1
     return [
         HookFigures(hook, len(waits[hook]), _median(waits[hook]), _p95(waits[hook]), failed[hook])
-        for hook in sorted({*waits, *+failed})
+        for hook in sorted({*waits, *failed})
     ]
 
 

@@ -12,6 +12,7 @@ MOST_FOR_A_MODULE = 4000
 
 _MOST_TITLES = 8
 _LONGEST_TITLE = 200
+_CUT = "… read the rest."
 
 
 def rules(path: str, unseen: Sequence[Document]) -> str:
@@ -36,14 +37,27 @@ def documents(unseen: Sequence[Document], prefix: str) -> str:
     return text + texts(guides, prefix, MOST_FOR_A_MODULE - len(text))
 
 
-def shortened(text: str, room: int, ending: str = "…") -> str:
+def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
+    """The short ones whole, and what room they leave shared out among the others."""
+    shown = {}
+    for done, document in enumerate(sorted(unseen, key=lambda each: len(each.body))):
+        share = room // (len(unseen) - done)
+        heading = f"\n\n{plain(prefix + document.path)}:\n"
+        body = _shortened(document.body, max(0, share - len(heading)))
+        if len(heading + body) <= room:
+            shown[document.path] = heading + body
+            room -= len(heading + body)
+    return "".join(shown.get(each.path, "") for each in unseen)
+
+
+def _shortened(text: str, room: int) -> str:
     """Masked, and cut at a line's end where there is one."""
     # A value that the cut would split is still masked whole.
     text = mask(text[: 2 * room + 1000])
     if len(text) <= room:
         return text
-    kept = text[: max(0, room - len(ending) - 1)]
-    return f"{kept.rpartition(chr(10))[0] or kept}\n{ending}"
+    kept = text[: max(0, room - len(_CUT) - 1)]
+    return "\n".join([kept.rpartition("\n")[0] or kept, _CUT])
 
 
 def _title(document: Document, prefix: str) -> str:
@@ -51,15 +65,3 @@ def _title(document: Document, prefix: str) -> str:
     path = document.path if document.path.startswith("/") else prefix + document.path
     title = mask(plain(document.title))[:_LONGEST_TITLE]
     return f"{', '.join([document.type, *flags])}: {title} ({plain(path)})"
-
-
-def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
-    """The short ones whole, and what room they leave shared out among the others."""
-    shown = {}
-    for left, document in enumerate(sorted(unseen, key=lambda each: len(each.body)), -len(unseen)):
-        heading = f"\n\n{plain(prefix + document.path)}:\n"
-        body = shortened(document.body, max(0, room // -left - len(heading)), "… read the rest.")
-        if len(heading + body) <= room:
-            shown[document.path] = heading + body
-            room -= len(heading + body)
-    return "".join(shown.get(each.path, "") for each in unseen)

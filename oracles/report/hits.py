@@ -2,7 +2,7 @@
 
 from oracles.memory.index.catalogue import Card
 from oracles.memory.index.search import Hit
-from oracles.report.lines import plain
+from oracles.report.lines import plain, plain_path
 
 _LONGEST_TITLE = 120
 
@@ -23,6 +23,6 @@ def _hit(hit: Hit) -> str:
 
 
 def _line(path: str, number: int, title: str, marks: tuple[str, ...]) -> str:
-    place = (path if path.isprintable() else ascii(path)) + (f":{number}" if number else "")
+    place = plain_path(path) + (f":{number}" if number else "")
     marked = ", ".join(filter(None, marks))
     return f"{place} {plain(f'{title} [{marked}]' if marked else title)}"

@@ -1,7 +1,7 @@
 """The wording that the renderers share."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from oracles.core.finding import Finding, Outcome, Status
 
@@ -14,9 +14,14 @@ def plain(text: str) -> str:
     )
 
 
+def plain_path(path: str) -> str:
+    """Unlike `plain`, it keeps every space, so that the file can be opened by this name."""
+    return path if path.isprintable() else ascii(path)
+
+
 def finding_line(finding: Finding) -> str:
     place = finding.place
-    path = finding.path if finding.path.isprintable() else ascii(finding.path)
+    path = plain_path(finding.path)
     advice = "" if finding.blocks else " (advice)"
     return (
         f"{path}:{place.line}:{place.column} {plain(finding.rule)} {plain(finding.message)}{advice}"
@@ -45,3 +50,9 @@ def troubles(outcomes: Iterable[Outcome]) -> dict[str, str]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def first_of(items: Sequence[str], most: int) -> str:
+    """As in "a, b and 3 more"."""
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest

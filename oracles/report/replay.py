@@ -116,6 +116,6 @@ def _summary(replay: Replay) -> str:
         summary += f", by {counted(blocking, 'finding')}"
     if advice := len(verdict.findings) - blocking:
         summary += f"; {counted(advice, 'finding')} would have been advice"
-    if any(outcome.status is not Status.RAN for outcome in verdict.outcomes):
+    if verdict.unsure:
         summary += "; not everything was checked"
     return f"{summary}."

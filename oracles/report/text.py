@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from oracles.core.finding import Finding, Status, Verdict
+from oracles.core.finding import Finding, Verdict
 from oracles.report.lines import counted, finding_line, plain, troubles
 from oracles.report.report import Report
 
@@ -62,6 +62,6 @@ def _summary(verdict: Verdict) -> str:
     summary = counted(blocking, "blocking finding") if blocking else "No blocking findings"
     if advice := len(verdict.findings) - blocking:
         summary += f", {advice} as advice"
-    if any(outcome.status is not Status.RAN for outcome in verdict.outcomes):
+    if verdict.unsure:
         summary += ", but not everything was checked"
     return f"{summary}."

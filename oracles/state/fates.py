@@ -47,7 +47,7 @@ class Told:
 
 
 def kind_of(finding: Finding) -> str:
-    """Stays the same when its line moves."""
+    """A hash of what the finding is, which stays the same when its line moves."""
     return digest(finding.oracle, finding.severity, *likeness(finding))
 
 
@@ -58,7 +58,7 @@ def tell(
     root: Path,
     ledger: Ledger,
 ) -> None:
-    """One that is still open is not counted again."""
+    """Records that the agent was told of these. One that is still open is not counted again."""
     # A question or a disclosure asks for no fix.
     wanted = [f for f in findings if not f.is_question and (f.blocks or not f.disclosed)]
     if not wanted:
@@ -86,7 +86,7 @@ def tell(
 
 
 def end(fates: Mapping[Told, Fate], moment: float, ledger: Ledger) -> None:
-    """One that was told after `moment` ends now."""
+    """Dates each ending at `moment`, or now for a finding that was only told after it."""
     rows = [
         (fate, moment if moment > told.at else time.time(), told.number)
         for told, fate in fates.items()
@@ -114,8 +114,8 @@ def only_denied(ledger: Ledger) -> list[Told]:
     return _select(ledger.database, condition, ledger.session, Tempo.WRITE)
 
 
-def of_session(root: Path, ledger: Ledger) -> list[Told]:
-    """Those that blocked."""
+def that_blocked(root: Path, ledger: Ledger) -> list[Told]:
+    """In this agent session, whatever became of them."""
     return _select(ledger.database, f"{_OWN} AND blocks", ledger.session, os.fsencode(root))
 
 

@@ -181,3 +181,12 @@ def test_a_projects_two_scopes_share_the_plugin_and_a_local_one_stays_out_of_git
     assert SKILL in untracked()
     box.oracles("uninstall", "--scope=project", check=True)
     assert not (box.root / PLUGIN).exists()
+
+
+def test_a_handler_with_no_command_is_left_alone_and_nothing_is_read_from_stdin(box, settings):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": None}]}]}}
+    settings.write_text(json.dumps(theirs))
+
+    # `shlex.split(None)` would wait for stdin, and take this for the handler's command.
+    assert box.oracles("uninstall", input="oracles-hook").stdout.startswith("There are no hooks")
+    assert json.loads(settings.read_text()) == theirs

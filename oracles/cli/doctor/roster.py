@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import commands, rules
+from oracles.checks import rules
 from oracles.checks.go import vet
 from oracles.checks.javascript import configs
 from oracles.checks.javascript.typescript import tsc
@@ -15,12 +15,12 @@ from oracles.checks.javascript.typescript.graph import CONFIG
 from oracles.checks.lsp import findings as lsp
 from oracles.checks.oracle import Formatter, Oracle, TextOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.registry import ORACLES
 from oracles.cli.doctor.samples import Samples
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.finding import Outcome, Severity, Status, Tempo
 from oracles.engine import formatting, tasks, texts
+from oracles.engine.judge import known
 from oracles.engine.run import Run
 from oracles.report.checkup import Mark, Row, problem
 from oracles.system import folders
@@ -32,8 +32,7 @@ _ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
 
 
 def examine(project: Project, files: Samples) -> list[Row]:
-    every = [*ORACLES, *commands.oracles(project.settings)]
-    found = tasks.each(partial(_rows, files, project), every)
+    found = tasks.each(partial(_rows, files, project), known(project))
     return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Mark.OFF)
 
 

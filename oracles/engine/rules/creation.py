@@ -27,7 +27,7 @@ def new(rule_id: str, language: str, fix: str | None, personal: bool, project: P
             "dots, starting with a letter or digit, as in `refund-is-audited`"
         )
     advice = _clashes([rule_id], personal, project)
-    fixes.in_language([], language, project)
+    fixes.in_language([], language, project)  # Refuses a language that ast-grep does not know.
     lesson = None if fix is None else fixes.lesson(fix, language, project)
     if lesson and lesson.left_out:
         advice.append(f"The fix changed {lesson.left_out} more places, which were left out.")
@@ -75,7 +75,7 @@ def _optional_folder() -> Path:
 
 
 def _clashes(ids: Collection[str], personal: bool, project: Project) -> list[str]:
-    """An id may be shared with a rule of another origin, since one of the two then wins."""
+    """Advice on each rule of another origin with one of `ids`. One of the same is an error."""
     origin = Origin.PERSONAL if personal else Origin.PROJECT
     advice = []
     for rule in (each.rule for each in inventory.take(project).entries if each.rule.id in ids):

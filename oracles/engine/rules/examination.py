@@ -35,8 +35,9 @@ def examine(entry: Entry, inventory: Inventory, project: Project) -> Result:
 
 
 def record_snapshot(entry: Entry, project: Project) -> Path | None:
-    """Plain `ast-grep test` fails without a snapshot, which only a finished rule can give.
+    """Writes the rule's snapshot if it has none, and returns its path.
 
+    Plain `ast-grep test` fails without one, and only a finished rule can give it.
     It is for rules such as `rule new` writes: the authors of others may want no snapshots.
     """
     rule = entry.rule

@@ -16,6 +16,7 @@ _FAILED_CASE = re.compile(r"^\[(?:Noisy|Missing|Error)\].*?(?=^\S|\Z)", re.MULTI
 
 
 def breakage(entry: Entry, project: Project) -> str | None:
+    """Why ast-grep cannot load the rule, or `None` if it can."""
     with _bench(entry, project) as tree:
         # A rule that is off would not have its globs compiled.
         completed = _run(entry, tree, project, "scan", f"--warning={entry.rule.id}")

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from oracles.host import plugin_folder, wiring
-from oracles.host.installation.entry import BACKGROUND, Entry
+from oracles.host.call import BACKGROUND
+from oracles.host.installation.entry import Entry
 from oracles.host.installation.setup import Layer, Setup
 from oracles.report.checkup import Mark, Row, problem
 

@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from oracles.host import wiring
+from oracles.host.call import BACKGROUND
 from oracles.host.settings_file import Scope
 from oracles.system import folders, tools
 
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
-BACKGROUND = "--background"
 
 _KNOWN = rf"\$(?:(?:HOME|{PROJECT_VARIABLE})(?!\w)|\{{(?:HOME|{PROJECT_VARIABLE})\}})"
 _ONLY_WORDS = re.compile(
     rf"""(?:[\w /.,:@%+=~-]|{_KNOWN}|'(?:(?!{_KNOWN})[^'])*'|"(?:[^"$`\\]|{_KNOWN})*")*"""
 )
 """A line in which a shell finds no second command, substitution, redirection or glob."""
-_PREFIX = re.compile(r"\w+=|env$")
 _OWN_VARIABLE = re.compile(r"ORACLES_\w+=|env$")
 _LIST_OF_NAMES = re.compile(r"[\w|, -]+", re.ASCII)
 
@@ -80,7 +79,7 @@ class Entry:
     @property
     def files(self) -> list[str]:
         """The program, and the entry point of a set-up by hand."""
-        program, *arguments = dropwhile(_PREFIX.match, self.words)
+        program, *arguments = dropwhile(wiring.PREFIX.match, self.words)
         return [program, *(word for word in arguments if word.endswith(".py"))]
 
     @property

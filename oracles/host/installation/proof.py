@@ -1,35 +1,25 @@
 """Plants mistakes in a temporary repository, and sends them through the settings' commands."""
 
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from oracles.core.errors import OraclesError, OutOfTimeError
-from oracles.daemon import lifecycle
 from oracles.daemon.messages import Reply
 from oracles.host import payload
+from oracles.host.call import ATTENDED
 from oracles.host.installation import audit
 from oracles.host.installation.entry import PROJECT_VARIABLE, Entry
-from oracles.host.installation.setup import ATTENDED, Setup
+from oracles.host.installation.setup import Setup
+from oracles.host.installation.stage import REAL_PROJECT, staged
 from oracles.host.stand_in import Heard, StandIn, made_up_token
 from oracles.report.checkup import Mark, Row, problem
-from oracles.system import files, process, tools
+from oracles.system import files, process
 from oracles.system.deadline import Deadline
-from oracles.system.git import Git
 
 _HOOK_SECONDS = 60
-_BUDGET_MS = 25_000
-"""Speed is not on trial, and a busy machine is no broken installation."""
-_LONGEST_TEMPORARY_FOLDER = 35
-"""Below a longer one there is no room for a socket, and the hook would take the real daemon's."""
-_REAL_PROJECT = "ORACLES_DOCTOR_PROJECT"
-_LEFT_OUT = ("ORACLES_", "CLAUDE", "GIT_", "RUFF_", "VIRTUAL_ENV")
-
 _RULE = "planted-rule"
 _FILES = {
     # Nothing is planted for these, and they are slow to start.
@@ -55,7 +45,7 @@ def prove(setup: Setup) -> list[Row]:
     if not entries:
         return [Row(Mark.OFF, "proof", "there is no hook that could be tried")]
     rows = []
-    with _stage(setup) as (root, env):
+    with staged(setup, _FILES) as (root, env):
         try:
             for step in _steps(_Host(entries, root, env)):
                 rows.append(_row(step, entries))
@@ -86,7 +76,7 @@ class _Host:
 
     def _run(self, entry: Entry, data: bytes) -> Reply:
         # The command needs the real project to find its program, but the hook must not hear of it.
-        command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{_REAL_PROJECT}", entry.command)
+        command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{REAL_PROJECT}", entry.command)
         command = re.sub(r"\bORACLES_BUDGET_MS=\d+ ", "", command)
         seconds = min(entry.timeout or _HOOK_SECONDS, _HOOK_SECONDS)
         try:
@@ -159,43 +149,3 @@ def _row(step: _Step, entries: Sequence[Entry]) -> Row:
         why = f"there is no working hook at {step.event}"
     cure = f"run `{(own or entries)[0].install}`; if that does not help, reinstall oracles"
     return problem(step.name, f"not {step.expected}; {why}", cure)
-
-
-@contextmanager
-def _stage(setup: Setup) -> Iterator[tuple[Path, dict[str, str]]]:
-    """A repository, and an environment with a config, state and daemon of its own."""
-    usual = tempfile.gettempdir()
-    parent = usual if len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_FOLDER else "/tmp"
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=parent) as name:
-        folder = Path(name).resolve()
-        root, env = folder / "project", _environment(setup, folder)
-        for path, text in _FILES.items():
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_text(text)
-        Git(root, env, Deadline().within(_HOOK_SECONDS)).run("init", "--quiet")
-        try:
-            yield root, env
-        finally:
-            # The settings may name any installation, and each has an address of its own.
-            for lock in folder.glob("oracles-*/*.lock"):
-                lifecycle.stop(str(lock.with_suffix(".sock")))
-
-
-def _environment(setup: Setup, folder: Path) -> dict[str, str]:
-    """HOME stays, since a command or a `pip install --user` may lead through it."""
-    usual = setup.env
-    # A project's settings may have added to the other PATH.
-    git = tools.on_path("git", setup.inherited)
-    own = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR")
-    return {
-        **{name: value for name, value in usual.items() if not name.startswith(_LEFT_OUT)},
-        **{name: str(folder / name.lower()) for name in (*own, "CLAUDE_ENV_FILE")},
-        "XDG_RUNTIME_DIR": str(folder),
-        "TMPDIR": str(folder),
-        "PATH": os.pathsep.join([os.defpath, *([str(git.parent)] if git else [])]),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "ORACLES_BUDGET_MS": str(_BUDGET_MS),
-        PROJECT_VARIABLE: str(folder / "project"),
-        _REAL_PROJECT: str(setup.root),
-    }

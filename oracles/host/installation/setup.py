@@ -7,12 +7,11 @@ from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.host import settings_file, wiring
+from oracles.host.call import ATTENDED
 from oracles.host.installation.entry import PROJECT_VARIABLE, Entry
 from oracles.host.settings_file import Scope
 from oracles.host.wiring import Settings
 from oracles.system import folders
-
-ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
 
 _TABLES = ("env", "permissions", "enabledPlugins")
 """Claude Code drops a whole file for one value of the wrong type. These are the usual keys."""
