@@ -21,6 +21,8 @@ from oracles.system import files, folders, git
 
 FILE_NAME = "oracles.toml"
 
+_UNPARSED = "not valid TOML"
+
 
 def load(
     root: Path, env: Mapping[str, str], oracles: Collection[str], *, needs_trust: bool
@@ -32,20 +34,17 @@ def load(
 
     untrusted: list[str] = []
     confined = needs_trust and personal.get("project_tools", _cautious_tools(env)) == "trusted"
-    if needs_trust and (confined or trust.grants(project, root, env)):
-        try:
-            trusted = trust.read(root, env)
-        except OraclesError as error:
-            problems.append(str(error))
-            trusted = None
+    grants = trust.grants(project, root, env) if needs_trust else []
+    if confined or grants:
+        trusted = _trusted(root, env, problems)
         confined = confined and trusted is None
-        for grant in trust.grants(project, root, env):
+        for grant in grants:
             if grant.digest not in (trusted or ()):
                 grant.withdraw_from(project)
                 untrusted.append(grant.name)
 
     layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
-    if any("not valid TOML" in problem for problem in problems):
+    if any(_UNPARSED in problem for problem in problems):
         # The broken file may be the one that says not to rewrite anything.
         layers.append({"edit": {"format": "off"}})
     merged = reduce(_merge, layers)
@@ -88,6 +87,14 @@ def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> 
     return dict(valid.get("oracles", {}))
 
 
+def _trusted(root: Path, env: Mapping[str, str], problems: list[str]) -> list[str] | None:
+    try:
+        return trust.read(root, env)
+    except OraclesError as error:
+        problems.append(str(error))
+        return None
+
+
 def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
     vault, model = keys.get("vault"), keys.get("model") or MemorySettings.model
     is_folder = str(model).startswith(("/", "~", "."))
@@ -106,16 +113,15 @@ def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: 
 
 
 def _cautious_tools(env: Mapping[str, str]) -> str:
-    """A typo in the personal config must not lift the confinement that it asks for."""
+    """`project_tools`, where it could not be read: a typo must not lift the confinement."""
     text = files.text_or_empty(folders.config(env) / FILE_NAME)
     return "trusted" if re.search(r"^\s*project_tools\b", text, re.MULTILINE) else "all"
 
 
 def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
     for name, table in personal.get("project", {}).items():
-        if git.common_folder(folders.expand(name, env, folders.home(env))) == git.common_folder(
-            root
-        ):
+        named = folders.expand(name, env, folders.home(env))
+        if git.common_folder(named) == git.common_folder(root):
             yield table
 
 
@@ -143,7 +149,7 @@ def _read(path: Path, report: Callable[[str], None]) -> Table:
     except files.UnreadableError as error:
         report(str(error))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        report(f"not valid TOML: {error}")
+        report(f"{_UNPARSED}: {error}")
     return {}
 
 

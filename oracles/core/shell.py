@@ -51,12 +51,8 @@ class Command:
     """It redirects to a file, or holds more than its steps show."""
 
     @property
-    def only_reads(self) -> bool:
-        return not self.opaque and all(map(_reads, self.steps))
-
-    @property
     def only_brings(self) -> bool:
-        """Whatever it changes comes out of git's history, and is nobody's new work."""
+        """It only reads, or what it changes comes out of git's history: it is nobody's new work."""
         others = [step for step in self.steps if not _reads(step) and not _brings(step)]
         commits = all(_git_words(step)[0] == "commit" for step in others)
         return not self.opaque and (not others or (commits and any(map(_brings, self.steps))))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from oracles.core.change import whole
 from oracles.host.payload import Payload, text
 from oracles.system import files
 
@@ -65,7 +66,7 @@ def _with_cell(now: str | None, call: Mapping[str, Any]) -> tuple[str | None, st
     written = json.dumps(notebook, indent=1, ensure_ascii=False)
     if len(written) > files.SIZE_LIMIT:
         return None, source
-    return now, written.encode(errors="replace").decode()
+    return now, whole(written)
 
 
 def _cell_index(cells: list[dict[str, Any]], cell_id: str | None) -> int:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from oracles.core.change import Source
 from oracles.memory import frontmatter, outline
 from oracles.memory.frontmatter import Frontmatter
-from oracles.memory.outline import Outline, Section
+from oracles.memory.outline import Outline
 
 SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
@@ -114,10 +114,6 @@ class Document(Source):
     @property
     def body(self) -> str:
         return "\n".join(self.lines[self.front.length :]).strip()
-
-    def text_of(self, section: Section) -> str:
-        """Without its heading."""
-        return "\n".join(self.lines[section.body : section.end]).strip()
 
 
 def as_document(source: Source | None) -> Document | None:

@@ -21,7 +21,7 @@ class Refreshed:
 
 
 def guarded(command: Callable[[], None], library: Library, env: Mapping[str, str]) -> Refreshed:
-    """The notes are seen to however the command ends."""
+    """Runs `command`, and however it ends, takes back what it should not have changed."""
     before = _notes(library)
     aside = folders.data(env) / "rejected" / f"{library.root.name}-{time.time_ns()}"
     result = Refreshed()
@@ -42,13 +42,11 @@ def guarded(command: Callable[[], None], library: Library, env: Mapping[str, str
 def _notes(library: Library) -> dict[str, files.Content]:
     notes = {}
     for path in library.markdown:
-        try:
-            content = library.holds(library.root / path) and files.read(library.root / path)
-        except files.UnreadableError:
-            continue
-        note = content and Document(path, content.text)
-        if content and note and (library.steers(note) or managed.regions(note)):
-            notes[path] = content
+        file = library.root / path
+        if library.holds(file) and (content := files.read_or_none(file)):
+            note = Document(path, content.text)
+            if library.steers(note) or managed.regions(note):
+                notes[path] = content
     return notes
 
 

@@ -27,9 +27,10 @@ _listings: dict[tuple[str, Path], _Listing] = {}
 def scoped(
     session: str, library: Library, touched: Iterable[str], about: Sequence[str] = ()
 ) -> list[Document]:
-    """Their text is today's. One that someone else has just added may not be among them yet.
+    """The documents that have `paths`, as they read now.
 
-    With `about`, those that were not about any of these files are not read again.
+    One that someone else has just added may not be among them yet. With `about`, those that were
+    not about any of these files are not read again.
     """
     listing = _listings.get((session, library.root)) or restock(session, library)
     listed = (

@@ -87,7 +87,7 @@ def read(env: Mapping[str, str], since: float = 0, root: Path | None = None) -> 
     """
     project = root and project_of(root)
     since = max(since, time.time() - KEPT_DAYS * DAY_SECONDS)
-    for changed, file in _newest_first(env):
+    for changed, file in folders.newest_first(folder(env)):
         if changed < since or not file.name.endswith(_SUFFIX) or not file.is_file():
             continue
         with contextlib.suppress(FileNotFoundError):
@@ -106,7 +106,7 @@ def last_hook(env: Mapping[str, str], root: Path | None = None) -> Event | None:
 def prune(env: Mapping[str, str]) -> None:
     oldest = time.time() - KEPT_DAYS * DAY_SECONDS
     with contextlib.suppress(OSError):
-        for number, (changed, file) in enumerate(_newest_first(env)):
+        for number, (changed, file) in enumerate(folders.newest_first(folder(env))):
             if changed < oldest or number >= _MOST_FILES:
                 file.unlink(missing_ok=True)
 
@@ -119,15 +119,6 @@ def _append(line: bytes, file: Path) -> int:
         return os.lseek(descriptor, 0, os.SEEK_CUR)
     finally:
         os.close(descriptor)
-
-
-def _newest_first(env: Mapping[str, str]) -> list[tuple[float, Path]]:
-    found = []
-    with contextlib.suppress(FileNotFoundError):
-        for file in folder(env).iterdir():
-            with contextlib.suppress(FileNotFoundError):
-                found.append((file.lstat().st_mtime, file))
-    return sorted(found, reverse=True)
 
 
 def _parsed(line: bytes) -> Event | None:

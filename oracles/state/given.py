@@ -14,6 +14,7 @@ _OF_AGENT = "FROM said WHERE (session, kind) = (?, 'given ' || ?)"
 
 
 def lacking(agent: str, names: Collection[str], ledger: Ledger) -> set[str]:
+    """Those of `names` that `agent` has not been given."""
     rows = ledger.database.read(f"SELECT key {_OF_AGENT}", ledger.session, agent) if names else []
     known = {key for (key,) in rows}
     return {name for name in names if digest(name) not in known}

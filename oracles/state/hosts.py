@@ -12,14 +12,14 @@ from oracles.state.ledger import Ledger
 
 
 def enter(session: str, env: Mapping[str, str]) -> None:
-    """`env` is a hook's."""
+    """Records that the host which gave a hook this `env` is now in `session`."""
     if host := env.get("CLAUDE_PID"):
         with closing(Ledger(f"host {host}", env)) as ledger:
             keepsakes.keep("session", [session], ledger)
 
 
 def session(env: Mapping[str, str]) -> str:
-    """Of the host that started this process. Empty at a person's terminal."""
+    """The agent session of the host that started this process. Empty at a person's terminal."""
     given = env.get("CLAUDE_CODE_SESSION_ID", "")
     if not given:
         return ""

@@ -13,13 +13,14 @@ from oracles.state.cache import digest
 from oracles.state.database import Database
 from oracles.system import folders
 
-_KEPT_SECONDS = 7 * 24 * 3600
+_KEPT_SECONDS = events.KEPT_DAYS * events.DAY_SECONDS
 _MOST_LEDGER_BYTES = 200_000_000
 _MOST_TREES = 8
 _MOST_RESULTS = 2000
 _MOST_FINDINGS = 50_000
 _IN_USE_SECONDS = 3600
 _OWNERS = {"files": "session", "said": "session", "findings": "session", "dirty": "root"}
+"""A table's rows are kept together, until the newest with the same owner is too old."""
 
 
 def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
@@ -34,14 +35,17 @@ def prune(database: Database, env: Mapping[str, str]) -> None:
     """Forgets what is over a week old or gone from the disk, then the oldest past each cap."""
     database.write(_prune_ledger)
     events.prune(env)
+    now = time.time()
     with contextlib.suppress(OSError):
-        for number, (age, folder) in enumerate(_newest_first(folders.cache(env) / "trees")):
+        for number, (used, folder) in enumerate(folders.newest_first(folders.cache(env) / "trees")):
+            age = now - used
             crowded = number >= _MOST_TREES and age > _IN_USE_SECONDS
             if age > _KEPT_SECONDS or crowded or _is_orphaned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
-        for parent in (folders.cache(env) / "results", folders.state(env) / "locks"):
-            for number, (age, file) in enumerate(_newest_first(parent)):
-                if age > _KEPT_SECONDS or number >= _MOST_RESULTS:
+    for parent in (folders.cache(env) / "results", folders.state(env) / "locks"):
+        with contextlib.suppress(OSError):
+            for number, (used, file) in enumerate(folders.newest_first(parent)):
+                if now - used > _KEPT_SECONDS or number >= _MOST_RESULTS:
                     file.unlink(missing_ok=True)
 
 
@@ -64,10 +68,6 @@ def _prune_ledger(db: sqlite3.Connection) -> None:
         while db.execute(used).fetchone()[0] > _MOST_LEDGER_BYTES:
             if not db.execute(f"DELETE FROM {table} WHERE {owner} = ({stalest})").rowcount:
                 break
-
-
-def _newest_first(parent: Path) -> list[tuple[float, Path]]:
-    return sorted((time.time() - path.lstat().st_mtime, path) for path in parent.glob("*"))
 
 
 def _is_orphaned(folder: Path) -> bool:

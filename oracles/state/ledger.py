@@ -1,7 +1,6 @@
 """Per agent session and work tree: the files touched, and their text before the first touch."""
 
 import contextlib
-import hashlib
 import os
 import sqlite3
 import time
@@ -14,17 +13,14 @@ from oracles.core import conflict_markers
 from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError
 from oracles.core.rebase import rebase
+from oracles.state import blobs
 from oracles.state.cache import digest
 from oracles.state.database import Database, pack, unpack
-from oracles.system import files, snapshots
+from oracles.system import files
 from oracles.system.git import Git
 
 _ROWS = "SELECT path, first_path, first_blob, first, left FROM files WHERE (session, root) = (?, ?)"
 _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
-
-_MOST_REMEMBERED = 8_000_000
-_blob_texts: dict[tuple[Path, str], str] = {}
-"""Saves asking git again at every edit. A blob's text never changes."""
 
 _ANNOUNCED_SECONDS = 60
 _announced: deque[tuple[str, Path, str, float]] = deque(maxlen=200)
@@ -33,6 +29,8 @@ _announced: deque[tuple[str, Path, str, float]] = deque(maxlen=200)
 
 @dataclass(frozen=True)
 class Work:
+    """What an agent answers for in one work tree."""
+
     changes: list[Change]
     unread: list[Unread]
     shared: dict[str, Change]
@@ -64,14 +62,14 @@ class Ledger:
     def record(self, root: Path, changes: Sequence[Change], git: Git | None) -> None:
         """Remembers each file's first text, and how the agent has left it."""
         key = (self.session, os.fsencode(root))
-        blobs = _blobs_of([change.first for change in changes if change.first], git)
+        ids = blobs.ids_of([change.first for change in changes if change.first], git)
         rows = [
             (
                 *key,
                 os.fsencode(each.path),
                 each.first and os.fsencode(each.first.path),
-                each.first and blobs.get(each.first),
-                pack(each.first.text) if each.first and each.first not in blobs else None,
+                each.first and ids.get(each.first),
+                pack(each.first.text) if each.first and each.first not in ids else None,
                 pack(text_of(each.after)),
                 time.time(),
             )
@@ -173,6 +171,7 @@ class _History:
         return None if self.first is None else Source(self.first_path, self.first)
 
     def first_of(self, now: Source | None) -> Source | None:
+        """The file as it would be `now`, had the agent never touched it."""
         text = rebase(self.first, self.left, text_of(now))
         return None if text is None else Source(self.first_path, text)
 
@@ -194,7 +193,7 @@ def _old_name(change: Change) -> bytes:
 
 def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _History]:
     """By path. A file whose first text was a blob that git has since dropped is left out."""
-    texts = _texts_of([blob for _, _, blob, _, _ in rows if blob], git)
+    texts = blobs.texts_of([blob for _, _, blob, _, _ in rows if blob], git)
     return {
         os.fsdecode(path): _History(
             os.fsdecode(first_path or path), texts[blob] if blob else unpack(first), unpack(left)
@@ -202,27 +201,3 @@ def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _Histo
         for path, first_path, blob, first, left in rows
         if not blob or blob in texts
     }
-
-
-def _blobs_of(sources: Sequence[Source], git: Git | None) -> dict[Source, str]:
-    """The ids under which git already holds exactly these texts."""
-    ids = {}
-    for source in sources:
-        data = source.text.encode()
-        ids[source] = hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
-    held = _texts_of(list(ids.values()), git)
-    return {source: blob for source, blob in ids.items() if blob in held}
-
-
-def _texts_of(blobs: Sequence[str], git: Git | None) -> dict[str, str]:
-    if git is None:
-        return {}
-    known = dict(_blob_texts)
-    texts = {blob: known[git.root, blob] for blob in blobs if (git.root, blob) in known}
-    if unknown := [blob for blob in blobs if blob not in texts]:
-        with contextlib.suppress(OraclesError):
-            texts |= {blob: data.decode() for blob, data in snapshots.blobs(git, unknown).items()}
-        if sum(map(len, known.values())) > _MOST_REMEMBERED:
-            _blob_texts.clear()
-        _blob_texts.update({(git.root, blob): text for blob, text in texts.items()})
-    return texts

@@ -30,6 +30,7 @@ def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
 
 
 def explained(error: Exception, env: Mapping[str, str]) -> str:
+    """What to tell the person of any error. One that we did not expect is logged as a fault."""
     return str(error) if isinstance(error, OraclesError) else fault(error, env)
 
 

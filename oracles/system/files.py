@@ -22,7 +22,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_CLOCK_SECONDS = 2
+CLOCK_SECONDS = 2
+"""The coarsest clock of a file system that we reckon with."""
 _SNIFFED = 8000
 """As far into a file as git looks for a NUL."""
 
@@ -143,7 +144,7 @@ def stamp(path: Path, *, settled: bool = False) -> str:
         status = os.lstat(path)
     except OSError:
         return ""
-    if settled and time.time() - status.st_ctime < _CLOCK_SECONDS:
+    if settled and time.time() - status.st_ctime < CLOCK_SECONDS:
         return ""
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 

@@ -6,6 +6,7 @@ Each function takes the environment, since one daemon serves hooks with differen
 import os
 import pwd
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -69,3 +70,13 @@ def upwards(folder: Path, root: Path) -> Iterator[Path]:
     """`folder` and those above it, nearest first, up to and including `root`."""
     yield folder
     yield from folder.parents[: len(folder.parts) - len(root.parts)]
+
+
+def newest_first(folder: Path) -> list[tuple[float, Path]]:
+    """What `folder` holds, with when each was changed. Other processes may be removing some."""
+    found = []
+    with suppress(FileNotFoundError):
+        for path in folder.iterdir():
+            with suppress(FileNotFoundError):
+                found.append((path.lstat().st_mtime, path))
+    return sorted(found, reverse=True)

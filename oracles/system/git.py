@@ -1,13 +1,12 @@
 """Git, read only: nothing here takes the index lock or touches a work tree."""
 
 import os
-import shutil
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.core.errors import OraclesError, UnavailableError
-from oracles.system import files, process
+from oracles.system import files, process, tools
 from oracles.system.deadline import Deadline
 
 _TIMEOUT_SECONDS = 120
@@ -62,12 +61,12 @@ class Git:
     """Another index file than the usual one, as git gives to its own hooks."""
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
-        program = shutil.which("git", path=self.env.get("PATH", os.defpath))
+        program = tools.on_path("git", {"PATH": self.env.get("PATH", os.defpath)})
         if program is None:
             raise UnavailableError("git is not on PATH; install it")
         env = {name: value for name, value in self.env.items() if name not in REDIRECTIONS}
         completed = process.run(
-            [program, *arguments],
+            [str(program), *arguments],
             cwd=self.root,
             env=env | _QUIET | ({"GIT_INDEX_FILE": self.index} if self.index else {}),
             deadline=self.deadline.within(_TIMEOUT_SECONDS),

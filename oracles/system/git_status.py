@@ -57,7 +57,10 @@ def _if_file(mode: str, blob: str) -> str | None:
 
 
 def moves(git: Git, old: str | None, new: str) -> list[Move] | None:
-    """The way from `old` to `new` by the reflog, like steps joined; `None` if it does not tell."""
+    """How HEAD went from `old` to `new`, or `None` if the reflog does not tell.
+
+    Steps in a row that are all commits, or all something else, make one move.
+    """
     log = git.fields("reflog", "show", "-z", f"-{_MOST_MOVES}", "--format=%H %gs", "HEAD", "--")
     steps = [row.partition(" ")[::2] for row in log]
     commits = [commit for commit, _ in steps]
@@ -66,6 +69,8 @@ def moves(git: Git, old: str | None, new: str) -> list[Move] | None:
     way: list[Move] = []
     for commit, subject in reversed(steps[: commits.index(old) if old else None]):
         own = bool(_OWN_COMMIT.match(subject))
-        start = way.pop().old if way and way[-1].own == own else way[-1].new if way else old
-        way.append(Move(start, commit, own))
+        if way and way[-1].own == own:
+            way[-1] = Move(way[-1].old, commit, own)
+        else:
+            way.append(Move(way[-1].new if way else old, commit, own))
     return way

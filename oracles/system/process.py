@@ -130,9 +130,8 @@ def megabytes_by_group() -> dict[int, float]:
                 used[int(fields[2])] += int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
     else:
         command = ["/bin/ps", "-A", "-o", "pgid=", "-o", "rss="]
-        for row in run(
-            command, cwd=Path("/"), env={}, deadline=Deadline().within(5)
-        ).text.splitlines():
+        listing = run(command, cwd=Path("/"), env={}, deadline=Deadline().within(5))
+        for row in listing.text.splitlines():
             used[int(row.split()[0])] += int(row.split()[1]) / 1e3
     return used
 

@@ -83,6 +83,7 @@ def _is_plain(path: Path) -> bool:
 
 
 def load(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Change], list[Unread]]:
+    """Like `read`, with each moved file as one change."""
     changes, unread = read(root, git, pairs)
     return follow_moves(changes), unread
 

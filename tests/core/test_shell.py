@@ -16,7 +16,8 @@ from oracles.core.shell import parse
     ],
 )
 def test_a_plainly_read_only_command_is_recognised(command):
-    assert parse(command).only_reads
+    assert parse(command).only_brings
+    assert not parse(command).brings_without_staging
 
 
 @pytest.mark.parametrize(
@@ -43,13 +44,12 @@ def test_a_plainly_read_only_command_is_recognised(command):
     ],
 )
 def test_anything_else_may_write(command):
-    assert not parse(command).only_reads
     assert not parse(command).only_brings
 
 
 @given(st.text(alphabet="ab git-C'\"\\;&|<>()$#\n=/", max_size=40))
 def test_any_text_can_be_asked_about(text):
     command = parse(text)
-    assert command.only_brings or not command.only_reads
+    assert not (command.only_brings and command.opaque)
     assert command.applied_stash is None
     assert all(isinstance(path, str) for path in command.paths)

@@ -111,3 +111,11 @@ def test_accented_paths_work_in_a_locale_that_is_not_utf8(box, locale):
     assert eventually(lambda: lifecycle.status(client.address(box.env)))
     assert f"{path}:1:7 {REPORTED}" in agent.send("Stop").agent
     assert places(box.check()) == [(path, 1, "F821")]
+
+
+def test_a_git_in_the_project_is_not_run_though_path_names_the_current_folder(box):
+    box.program("git", f"touch '{box.folder}/ran'; exit 1")
+    box.env["PATH"] = f".:{box.env['PATH']}"
+
+    assert is_caught(box.hooked_agent())
+    assert not (box.folder / "ran").exists()

@@ -1,4 +1,4 @@
-"""What the index holds: its documents one by one, and its own figures."""
+"""What the index holds: its documents, their languages and types, and what it had to skip."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from oracles.core.change import whole
 from oracles.memory.index import listing, update
 from oracles.memory.library import Library
 from oracles.memory.types import Language
@@ -37,7 +38,7 @@ def card(row: sqlite3.Row) -> Card:
 
 
 def type_named(text: str) -> str | None:
-    return text.strip().lower().encode(errors="replace").decode() or None
+    return whole(text.strip().lower()) or None
 
 
 def cards(library: Library, env: Mapping[str, str], type_: str = "") -> list[Card]:
@@ -67,3 +68,7 @@ def unreadable(db: sqlite3.Connection, library: Library) -> dict[str, str]:
     return {library.name(folder): "it is no folder that can be read" for folder in closed} | {
         os.fsdecode(path): problem for path, problem in rows
     }
+
+
+def as_notices(skipped: Mapping[str, str]) -> list[str]:
+    return [f"{path}: skipped, as {why}" for path, why in skipped.items()]

@@ -8,13 +8,13 @@ from pathlib import Path
 from oracles.core import globs
 from oracles.memory.document import SUFFIXES, is_markdown
 from oracles.memory.library import Library
+from oracles.system import files
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson")
 UNSETTLED = 0
 """The stamp of a file so fresh that a coarse clock could hide its next change."""
 
 _SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
-_CLOCK_SECONDS = 2
 
 
 def stamps(library: Library) -> dict[str, int]:
@@ -24,7 +24,7 @@ def stamps(library: Library) -> dict[str, int]:
         names += _under(folder, _SOURCE_SUFFIXES, library)
 
     found = {}
-    root, settled = f"{library.root}/", time.time() - _CLOCK_SECONDS
+    root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
     for name in dict.fromkeys(names):
         try:
             status = os.lstat(name if name[0] == "/" else root + name)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from oracles.core.change import whole
 from oracles.leaks import personal, secrets
 from oracles.leaks.mask import MASK
 from oracles.leaks.ranges import merged
@@ -72,7 +73,8 @@ def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
     """With what was wrong, if some had to be skipped."""
     if not name.lower().endswith(RECORD_SUFFIXES):
         document = (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
-        return [Entry(document, _encodable(document.title))], None
+        # A title may be a file's name, which need not be the UTF-8 that SQLite insists on.
+        return [Entry(document, whole(document.title))], None
 
     lines = [(at, line) for at, line in enumerate(text.split("\n"), start=1) if line.strip()]
     records = {at: record(name, line, at) for at, line in lines}
@@ -91,7 +93,7 @@ def record(name: str, line: str, at: int) -> Entry | None:
         return None
     # A password is only known as one by the name beside it.
     rows = (f"{key}: {value}" if key else value for key, value in fields)
-    document = PlainText(name, _masked(_encodable(files.normalise("\n".join(rows)))))
+    document = PlainText(name, _masked(whole(files.normalise("\n".join(rows)))))
     shown = dict(line.partition(": ")[::2] for line in reversed(document.lines))
     naming = (next(filter(None, map(shown.get, keys)), "") for keys in (_KEY_FIELDS, _TITLE_FIELDS))
     return Entry(document, " ".join(naming).strip() or f"line {at}", at)
@@ -115,8 +117,3 @@ def _masked(text: str) -> str:
         parts += [text[shown_from:start], MASK, "\n" * text.count("\n", start, end)]
         shown_from = end
     return "".join([*parts, text[shown_from:]])
-
-
-def _encodable(text: str) -> str:
-    """A file's name or a JSON escape can hold half a character, which SQLite refuses."""
-    return text.encode(errors="replace").decode()

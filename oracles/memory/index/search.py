@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from oracles.core.change import whole
 from oracles.core.errors import OraclesError
 from oracles.memory.index import (
     catalogue,
@@ -61,7 +62,7 @@ def search(
     """If the process `stays`, it builds any missing vectors after the answer."""
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
-    text = text[:_LONGEST_QUERY].encode(errors="replace").decode()
+    text = whole(text[:_LONGEST_QUERY])
     wanted = catalogue.type_named(type_)
 
     def work(db: sqlite3.Connection) -> tuple[Answer, meaning.Nearness]:
@@ -78,7 +79,7 @@ def search(
             notices.append(
                 f"no document has that type; the types are: {', '.join(types) or 'none'}"
             )
-        return Answer(hits, " and ".join(words.NAMES[each] for each in languages), notices), near
+        return Answer(hits, words.named(languages), notices), near
 
     answer, near = update.using(library, env, work)
     if stays and near.unfinished:
@@ -104,7 +105,7 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
 
 
 def _skipped(unreadable: Mapping[str, str]) -> list[str]:
-    lines = [f"{path}: skipped, as {why}" for path, why in unreadable.items()]
+    lines = catalogue.as_notices(unreadable)
     more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
     return lines[:_MOST_NAMED] + more
 

@@ -31,7 +31,10 @@ _covered: Cache[list[str]] = Cache(1_000_000, lambda paths: len(paths) + 10)
 
 
 def outdated(documents: Mapping[str, tuple[str, ...]], library: Library) -> set[str]:
-    """`documents` has the `paths` of each. It runs git once, and again if HEAD has moved."""
+    """The names of those whose code has changed since. `documents` has the `paths` of each.
+
+    It runs git once, and again if HEAD has moved.
+    """
     git = library.git
     described = [name for name, paths in documents.items() if paths or role_of(name) is Role.MODULE]
     if git is None or not described:
@@ -108,5 +111,6 @@ _record = lru_cache(maxsize=2)(acknowledgements.parse)
 
 @lru_cache(maxsize=4096)
 def _fingerprint(root: Path, path: str, stamp: str) -> str | None:
+    """`stamp` is the file's, so that the cache does not outlast a change to it."""
     source = files.source(root, path) if stamp else None
     return acknowledgements.fingerprint(source) if source else None

@@ -31,7 +31,7 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
             db.execute("SELECT count(*) FROM chunks").fetchone()[0],
             semantic.built,
             str(semantic.model) if semantic.model else None,
-            " and ".join(words.NAMES[each] for each in languages),
+            words.named(languages),
             catalogue.unreadable(db, library),
         )
 
@@ -57,7 +57,7 @@ def reindex(
 
     now = figures(library, env)
     summary = f"Documents: {now.documents}. Chunks: {now.chunks}."
-    notices = [f"{path}: skipped, as {why}" for path, why in now.unreadable.items()]
+    notices = catalogue.as_notices(now.unreadable)
     if model and (failure := state().failure):
         notices.append(meaning.unavailable(model, failure))
     elif model:

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from oracles.memory.outline import folded
 from oracles.memory.types import Language
 
-NAMES: dict[Language, str] = {"en": "English", "fr": "French"}
+_NAMES: dict[Language, str] = {"en": "English", "fr": "French"}
 
 _ENGLISH = """
 a about also am an and any are as at be because been being both but by can could did do does doing
@@ -50,6 +51,10 @@ def language_of(text: str, default: Language = "en") -> Language:
     votes = {name: sum(counts[word] for word in words) for name, words in _STOP_WORDS.items()}
     votes["fr"] += sum(count for word, count in counts.items() if "é" in word or "è" in word)
     return max(votes, key=lambda name: (votes[name], name == default))
+
+
+def named(languages: Iterable[Language]) -> str:
+    return " and ".join(_NAMES[each] for each in languages)
 
 
 def terms(text: str, language: Language) -> list[str]:
@@ -99,4 +104,4 @@ def _stem(word: str, language: Language) -> str:
         # People type without accents, so stems start from none. Snowball needs these two.
         word = re.sub("ieres?$", "ière", re.sub("(?<=...)ees?$", "é", word))
     # A stemmer is cheap to make, and cannot be shared between threads.
-    return folded(Stemmer.Stemmer(NAMES[language].lower(), 0).stemWord(word))
+    return folded(Stemmer.Stemmer(_NAMES[language].lower(), 0).stemWord(word))

@@ -12,13 +12,18 @@ _GOES_ON = r"(?:\n(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|-[ \t]).*)*"
 
 
 def changed(document: Document, fields: Mapping[str, object]) -> str:
-    """`None` removes a key."""
+    """The document's text with `fields` set. `None` removes a key."""
     front = document.front
     if front.error or not front.length:
         raise OraclesError(f"{document.path}: its frontmatter is missing or broken; mend it")
     block = "\n".join(document.lines[: front.length - 1])
     for key, value in fields.items():
-        new = "" if value is None else frontmatter.render({key: value})[3:-5]
+        new = "" if value is None else _entry(key, value)
         old = re.search(rf"\n{key}[ \t]*:.*{_GOES_ON}", block)
         block = block[: old.start()] + new + block[old.end() :] if old else block + new
     return "\n".join([block, *document.lines[front.length - 1 :]])
+
+
+def _entry(key: str, value: object) -> str:
+    """Its lines, each with the line end before it."""
+    return frontmatter.render({key: value}).removeprefix("---").removesuffix("\n---\n")
