@@ -55,6 +55,11 @@ class GarbledError(Exception):
     """The file holds what we did not write. Whoever catches this has it made anew."""
 
 
+# SQLite's complaint about a garbled schema quotes it, and then cannot be decoded.
+_GARBLED = (GarbledError, UnicodeDecodeError)
+_FAULTS = (sqlite3.Error, OSError, *_GARBLED)
+
+
 class Database:
     """Never raises for a fault of its storage: it carries on from memory, and sets `trouble`."""
 
@@ -94,7 +99,7 @@ class Database:
                         self._path.unlink()
                 self.close()
                 self._connect().execute(_LOSS, (time.time(),))
-            except (sqlite3.Error, OSError, GarbledError) as error:
+            except _FAULTS as error:
                 self._fall_back(error)
 
     def lost_at(self) -> float | None:
@@ -107,7 +112,7 @@ class Database:
             for may_renew in (True, False):
                 try:
                     return work(self._connect())
-                except (sqlite3.Error, OSError, GarbledError) as error:
+                except _FAULTS as error:
                     if not (may_renew and _is_damage(error)):
                         self._fall_back(error)
                         break
@@ -147,7 +152,7 @@ def unpack(packed: bytes | None) -> str | None:
 def _is_damage(error: Exception) -> bool:
     """Unlike a lock or a full disk, it does not pass."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in _DAMAGED or isinstance(error, GarbledError) or bool(_FOREIGN.match(str(error)))
+    return code in _DAMAGED or isinstance(error, _GARBLED) or bool(_FOREIGN.match(str(error)))
 
 
 def _prepared(name: str) -> sqlite3.Connection:
@@ -162,7 +167,7 @@ def _prepared(name: str) -> sqlite3.Connection:
         if not version:
             setup = f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;"
             connection.executescript(f"PRAGMA auto_vacuum = FULL; {setup}")
-    except (sqlite3.Error, GarbledError):
+    except _FAULTS:
         connection.close()
         raise
     return connection

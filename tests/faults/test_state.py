@@ -41,6 +41,9 @@ DAMAGE = {
     "rubbish": lambda file: file.write_bytes(b"rubbish" * 1000),
     "cut short": lambda file: file.write_bytes(file.read_bytes()[:6000]),
     "garbled pages": past_the_first_page,
+    "garbled schema": lambda file: file.write_bytes(
+        file.read_bytes().replace(b"TABLE files", b"\xffABLE files")
+    ),
     "unknown version": sql("PRAGMA user_version = 99"),
     "other tables": of_another_program,
     "missing table": sql("DROP TABLE said"),
