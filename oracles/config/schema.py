@@ -171,7 +171,9 @@ def suggestion(word: str, valid: Iterable[str]) -> str:
 
 
 def suggestion_or_list(word: str, valid: Collection[str]) -> str:
-    return suggestion(word, valid) or f"; there are {', '.join(dict.fromkeys(valid))}"
+    names = dict.fromkeys(valid)
+    verb = "is" if len(names) == 1 else "are"
+    return suggestion(word, names) or f"; there {verb} {', '.join(names)}"
 
 
 def _shown(value: object) -> str:
