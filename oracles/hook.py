@@ -13,6 +13,8 @@ from oracles.daemon import client
 _Answer = tuple[str, str, int]
 _Fields = tuple[list[str], str, dict[str, str], bytes, float]
 
+_WAKING_SECONDS = 0.1
+
 
 def main() -> None:
     # The budget counts from the start of this process, which has done nothing but compute so far.
@@ -58,9 +60,11 @@ def _work_alone(fields: _Fields) -> _Answer:
 
     import contextlib
     import signal
+    from concurrent.futures import wait
 
     from oracles.daemon import lifecycle
     from oracles.daemon.messages import Request
+    from oracles.engine import tasks
     from oracles.host.events import handle
     from oracles.system import process
 
@@ -68,7 +72,11 @@ def _work_alone(fields: _Fields) -> _Answer:
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, lambda *_: request.abandoned.set())
     try:
-        reply = handle(request)
+        work = tasks.start(lambda: handle(request))
+        # Python handles a signal in this thread alone, and one long wait can sleep through it.
+        while not wait([work], _WAKING_SECONDS).done:
+            pass
+        reply = work.result()
         reply.record()
     finally:
         process.kill_all()
