@@ -44,45 +44,60 @@ def main() -> None:
 
 def _answer(fields: _Fields) -> _Answer:
     try:
-        answer = client.ask(client.address(fields[2]), ("hook", *fields))
-    except OSError:
-        return _work_alone(fields)
-    match answer:
-        case (str(stdout), str(stderr), int(status)):
-            return stdout, stderr, status
-    return _work_alone(fields)
+        return _ask(fields)
+    except OSError as error:
+        nobody_listens = isinstance(error, FileNotFoundError | ConnectionRefusedError)
 
-
-def _work_alone(fields: _Fields) -> _Answer:
     from oracles.system import interpreter
 
     interpreter.put_pythonpath_last()
 
     import contextlib
-    import signal
-    from concurrent.futures import wait
 
     from oracles.daemon import lifecycle
+
+    env = fields[2]
+    with contextlib.suppress(OSError):
+        # It loads while this call is worked on, and so is there for the hook that follows at once.
+        if nobody_listens and not lifecycle.spawn(client.address(env), env):
+            lifecycle.await_listening(client.address(env))
+            return _ask(fields)
+    try:
+        return _work_alone(fields)
+    finally:
+        # One that was leaving, as after an upgrade, has made room by now.
+        with contextlib.suppress(OSError):
+            lifecycle.spawn(client.address(env), env)
+
+
+def _ask(fields: _Fields) -> _Answer:
+    match client.ask(client.address(fields[2]), ("hook", *fields)):
+        case (str(stdout), str(stderr), int(status)):
+            return stdout, stderr, status
+    raise ConnectionError("the answer is not our daemon's")
+
+
+def _work_alone(fields: _Fields) -> _Answer:
+    import gc
+    import signal
+
+    # Nothing that an import makes is garbage.
+    gc.disable()
     from oracles.daemon.messages import Request
-    from oracles.engine import tasks
     from oracles.host.events import handle
     from oracles.system import process
+
+    gc.freeze()
+    gc.enable()
 
     request = Request(*fields)
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, lambda *_: request.abandoned.set())
     try:
-        work = tasks.start(lambda: handle(request))
-        # Python handles a signal in this thread alone, and one long wait can sleep through it.
-        while not wait([work], _WAKING_SECONDS).done:
-            pass
-        reply = work.result()
+        reply = handle(request)
         reply.record()
     finally:
         process.kill_all()
-        # Started last, so that its imports do not compete with this call for the budget.
-        with contextlib.suppress(OSError):
-            lifecycle.spawn(client.address(fields[2]), request.env)
     return reply.stdout, reply.stderr, reply.status
 
 

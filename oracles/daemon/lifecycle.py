@@ -19,6 +19,8 @@ from oracles.daemon import client
 
 _START_SECONDS = 60
 _REACH_SECONDS = 15
+_LOADING_SECONDS = 0.4
+"""About what a hook would need to load the engine for itself."""
 _STOP_SECONDS = 5
 _POLL_SECONDS = 0.02
 
@@ -83,6 +85,13 @@ def start(address: str, env: Mapping[str, str]) -> Status:
 def reach(address: str, env: Mapping[str, str]) -> Status:
     """Returns once a daemon listens, though it may still be loading what only hooks need."""
     return _await(address, env, _REACH_SECONDS, warm=False)
+
+
+def await_listening(address: str) -> None:
+    """Gives a daemon that another process has just started a moment to open its socket."""
+    for _ in _polling(_LOADING_SECONDS):
+        if status(address):
+            return
 
 
 def _await(address: str, env: Mapping[str, str], seconds: float, *, warm: bool) -> Status:

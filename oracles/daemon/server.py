@@ -17,6 +17,7 @@ IDLE_SECONDS = 30 * 60
 _BEAT_SECONDS = 0.1
 _REQUEST_SECONDS = 10
 _DRAIN_SECONDS = 2
+_HEAD_START_SECONDS = 0.2
 _SOURCES_SECONDS = 2
 
 
@@ -49,8 +50,11 @@ class Server:
             self._accept(listener)
             if self._has_socket():
                 Path(self._address).unlink(missing_ok=True)
+        self._drain()
+
+    def _drain(self) -> None:
         patience = time.monotonic() + _DRAIN_SECONDS
-        for worker in self._workers:
+        for worker in list(self._workers):
             worker.join(max(0, patience - time.monotonic()))
 
     def _has_socket(self) -> bool:
@@ -61,6 +65,10 @@ class Server:
             return False
 
     def _warm_up(self, warm_up: Callable[[], None]) -> None:
+        # The hook that started us is often followed at once by another, which should not have to
+        # share the interpreter with seconds of imports.
+        time.sleep(_HEAD_START_SECONDS)
+        self._drain()
         try:
             warm_up()
         finally:

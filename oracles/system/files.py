@@ -100,9 +100,12 @@ def head(path: Path, most: int) -> bytes | None:
     try:
         # Without O_NONBLOCK, opening a FIFO waits for a writer.
         with open(path, "rb", opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
-            if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("it is not a regular file")
-            return file.read(most)
+            # Asking for `most` bytes at once would allocate them all, however small the file.
+            data = file.read(min(most, status.st_size + 1))
+            return data + file.read(most - len(data)) if len(data) > status.st_size else data
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -13,12 +13,12 @@ from oracles.system.search_path import PROJECT_FOLDERS
 
 def in_project(name: str, folders: Iterable[Path]) -> Path | None:
     """The project's own program, from the first of `folders` that has one."""
-    return _first(folder / programs / name for folder in folders for programs in PROJECT_FOLDERS)
+    return _first(f"{folder}/{bin_}/{name}" for folder in folders for bin_ in PROJECT_FOLDERS)
 
 
 def bundled(name: str) -> Path | None:
     """A program that was installed along with us, whether or not its folder is on PATH."""
-    return _first(folder / name for folder in _script_folders())
+    return _first(f"{folder}/{name}" for folder in _script_folders())
 
 
 def on_path(name: str, env: Mapping[str, str]) -> Path | None:
@@ -40,9 +40,10 @@ def _script_folders() -> tuple[Path, ...]:
     )
 
 
-def _first(candidates: Iterable[Path]) -> Path | None:
-    return next((path for path in candidates if _is_program(path)), None)
+def _first(candidates: Iterable[str]) -> Path | None:
+    # Strings rather than paths, as every edit looks in many places that hold nothing.
+    return next((Path(each) for each in candidates if _is_program(each)), None)
 
 
-def _is_program(path: Path) -> bool:
+def _is_program(path: str) -> bool:
     return os.path.isfile(path) and os.access(path, os.X_OK)
