@@ -28,6 +28,9 @@ class OracleSettings:
     parser: Literal["sarif", "lines"] | None = None
 
 
+_AS_USUAL = OracleSettings()
+
+
 @dataclass(frozen=True)
 class ServerSettings:
     enabled: bool = True
@@ -89,4 +92,4 @@ class Settings:
             raise OraclesError("\n".join(self.problems))
 
     def of(self, oracle: str) -> OracleSettings:
-        return self.oracles.get(oracle, OracleSettings())
+        return self.oracles.get(oracle, _AS_USUAL)

@@ -6,15 +6,15 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, cast
 
 from oracles.daemon import client
 from oracles.daemon.messages import Handler, Reply, Request
+from oracles.daemon.pulse import Pulse
 
 IDLE_SECONDS = 30 * 60
-_BEAT_SECONDS = 0.1
+_LOOK_SECONDS = 0.2
 _REQUEST_SECONDS = 10
 _DRAIN_SECONDS = 2
 _HEAD_START_SECONDS = 0.2
@@ -33,6 +33,7 @@ class Server:
         self._handlers = handlers
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
+        self._pulse = Pulse()
         self._workers: list[threading.Thread] = []
         # An installer rewrites every file, so a few are enough to look at before each request.
         # A pull in a checkout may change any one, which is looked for between requests.
@@ -45,7 +46,7 @@ class Server:
             listener.bind(self._address)
             self._inode = os.stat(self._address).st_ino
             listener.listen(128)
-            listener.settimeout(_BEAT_SECONDS * 2)
+            listener.settimeout(_LOOK_SECONDS)
             threading.Thread(target=self._warm_up, args=[warm_up], daemon=True).start()
             self._accept(listener)
             if self._has_socket():
@@ -113,18 +114,9 @@ class Server:
                 reply.afterwards()
 
     def _answer(self, connection: socket.socket, handle: Handler, request: Request) -> Reply:
-        with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(handle, request)
-            try:
-                while not wait([work], _BEAT_SECONDS).done:
-                    connection.sendall(client.BEAT)
-            except OSError:
-                request.abandoned.set()
-                raise
-            reply = work.result()
-            connection.sendall(
-                client.ANSWER + client.pack((reply.stdout, reply.stderr, reply.status))
-            )
+        with self._pulse.beating(connection, request.abandoned):
+            reply = handle(request)
+        connection.sendall(client.ANSWER + client.pack((reply.stdout, reply.stderr, reply.status)))
         return reply
 
 

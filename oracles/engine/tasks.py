@@ -1,6 +1,7 @@
 """Work done side by side."""
 
 import os
+import queue
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,6 +9,12 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_MOST_IDLE = 16
+
+_Inbox = queue.SimpleQueue[Callable[[], None]]
+_idle: list[_Inbox] = []
+"""Of the threads that wait for more work. Starting one takes longer than most oracles do."""
 
 
 def start(work: Callable[[], R]) -> Future[R]:
@@ -20,8 +27,20 @@ def start(work: Callable[[], R]) -> Future[R]:
         except Exception as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = queue.SimpleQueue()
+        threading.Thread(target=_serve, args=[inbox], daemon=True).start()
+    inbox.put(run)
     return future
+
+
+def _serve(inbox: _Inbox) -> None:
+    inbox.get()()
+    while len(_idle) < _MOST_IDLE:
+        _idle.append(inbox)
+        inbox.get()()
 
 
 def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -7,6 +7,7 @@ PATH entries that version managers add there.
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from oracles.system import files, folders
@@ -56,14 +57,18 @@ def missing(env: Mapping[str, str], folder: Path, root: Path, extras: Sequence[s
         *(os.path.join(parent, name) for parent in above for name in PROJECT_FOLDERS),
         *(str(folders.expand(extra, env, root)) for extra in extras),
         *map(str, _nvm(env, above)),
-        *_managed(env),
+        *_managed(
+            str(folders.home(env)),
+            str(folders.data(env).parent),
+            *(env.get(variable, "") for variable, _, _ in _MANAGERS),
+        ),
     ]
     present = {os.path.normpath(entry) for entry in env.get("PATH", "").split(os.pathsep)}
     return [
         name
         for name in dict.fromkeys(candidates)
         # PATH has no way to quote its separator.
-        if name not in present and os.pathsep not in name and os.path.isdir(name)
+        if name not in present and os.pathsep not in name and os.access(f"{name}/", os.F_OK)
     ]
 
 
@@ -71,16 +76,17 @@ def extended(env: Mapping[str, str], additions: Sequence[str]) -> dict[str, str]
     return {**env, "PATH": os.pathsep.join([env.get("PATH") or os.defpath, *additions])}
 
 
-def _managed(env: Mapping[str, str]) -> Iterator[str]:
-    # Strings rather than paths, which would cost every hook a millisecond.
-    user_home, data_home = str(folders.home(env)), str(folders.data(env).parent)
-    for variable, defaults, programs in _MANAGERS:
-        chosen = list(filter(os.path.isabs, env.get(variable, "").split(os.pathsep)))
+@lru_cache(maxsize=16)
+def _managed(user_home: str, data_home: str, *values: str) -> tuple[str, ...]:
+    """Where each manager would keep its programs, given the value of its variable."""
+    found: list[str] = []
+    for value, (_, defaults, programs) in zip(values, _MANAGERS, strict=True):
+        chosen = list(filter(os.path.isabs, value.split(os.pathsep)))
         usual = (
             each.replace("~", user_home).replace("$XDG_DATA_HOME", data_home) for each in defaults
         )
-        for home in chosen or usual:
-            yield os.path.normpath(os.path.join(home, programs))
+        found += (os.path.normpath(os.path.join(home, programs)) for home in chosen or usual)
+    return tuple(found)
 
 
 def _nvm(env: Mapping[str, str], above: Sequence[Path]) -> Iterator[Path]:

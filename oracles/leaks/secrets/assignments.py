@@ -170,10 +170,10 @@ def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
     position += len("</key") if text.startswith("</key>", position) else 0
     if getter := _GETTER.match(text, position):
         position = getter.end() - 1
-    for link in _compile(_LINKS_TO_QUOTED, _QUOTED):
+    for link in _promising(_LINKS_TO_QUOTED, _QUOTED, text, position):
         if match := link.match(text, position):
             yield match.span("value")
-    for link in _compile(_LINKS_TO_BARE, _BARE):
+    for link in _promising(_LINKS_TO_BARE, _BARE, text, position):
         if match := link.match(text, position):
             if size := _bare_size(match):
                 yield match.start("value"), match.start("value") + size
@@ -244,6 +244,18 @@ def _judge_key(name: str, named: Meaning, value: str) -> Evidence | None:
     return Evidence.LIKELY
 
 
+def _promising(
+    links: tuple[str, ...], value: str, text: str, position: int
+) -> tuple[re.Pattern[str], ...]:
+    """Each link with its value, or none if none matches there, which one pattern tells sooner."""
+    return _each(links, value) if _any(links, value).match(text, position) else ()
+
+
 @cache
-def _compile(links: tuple[str, ...], value: str) -> tuple[re.Pattern[str], ...]:
+def _any(links: tuple[str, ...], value: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(links)}){value}")
+
+
+@cache
+def _each(links: tuple[str, ...], value: str) -> tuple[re.Pattern[str], ...]:
     return tuple(re.compile(link + value) for link in links)
