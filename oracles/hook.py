@@ -80,10 +80,12 @@ def _ask(fields: _Fields) -> _Answer:
 def _work_alone(fields: _Fields) -> _Answer:
     import gc
     import signal
+    from concurrent.futures import wait
 
     # Nothing that an import makes is garbage.
     gc.disable()
     from oracles.daemon.messages import Request
+    from oracles.engine import tasks
     from oracles.host.events import handle
     from oracles.system import process
 
@@ -94,7 +96,11 @@ def _work_alone(fields: _Fields) -> _Answer:
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, lambda *_: request.abandoned.set())
     try:
-        reply = handle(request)
+        work = tasks.start(lambda: handle(request))
+        # Python handles a signal in this thread alone, and one long wait can sleep through it.
+        while not wait([work], _WAKING_SECONDS).done:
+            pass
+        reply = work.result()
         reply.record()
     finally:
         process.kill_all()
