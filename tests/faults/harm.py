@@ -5,7 +5,9 @@ import os
 import resource
 import sys
 from contextlib import contextmanager
+from unittest import mock
 
+from oracles.engine import tasks
 from oracles.state import log
 from tests.sandbox import BIN
 
@@ -80,7 +82,9 @@ def _bound_by_modes():
     sets[0] &= ~dac_override
     assert libc.capset(header, sets) == 0
     try:
-        yield
+        # A thread has the capabilities of its maker at the time, so none may be reused.
+        with mock.patch.multiple(tasks, _idle=[], _MOST_IDLE=0):
+            yield
     finally:
         sets[0] = effective
         libc.capset(header, sets)
