@@ -35,6 +35,9 @@ _KEPT_VARIABLES = (
 )
 """Each request brings its own environment, so the daemon need not hold the first one's secrets."""
 
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
+"""Else glibc gives each thread a heap, which stays as large as it has ever been."""
+
 # Isolated mode leaves out the user's site folder, where we may be installed.
 _BOOT = (
     "import sys; sys.path.append(sys.argv[1]); from oracles.serve import main; main(sys.argv[2])"
@@ -57,7 +60,7 @@ def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | No
         daemon = subprocess.Popen(
             [sys.executable, "-I", "-X", "utf8", "-c", _BOOT, _IMPORT_ROOT, address],
             cwd="/",
-            env={name: env[name] for name in _KEPT_VARIABLES if name in env},
+            env={name: env[name] for name in _KEPT_VARIABLES if name in env} | _ONE_HEAP,
             # The host waits for a hook's pipes to close, so the daemon must not inherit them.
             stdin=nowhere,
             stdout=nowhere,

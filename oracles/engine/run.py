@@ -30,7 +30,7 @@ _TEXT_SECONDS = 60
 _TREE_SECONDS = 600
 _PUT_OFF = "so it is left to the end of the turn"
 
-_results: Cache[Any] = Cache(capacity=16_000_000, weigh=lambda result: 200 + len(repr(result)))
+_results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(repr(result)))
 
 
 @dataclass(frozen=True)
