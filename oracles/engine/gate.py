@@ -7,6 +7,7 @@ from pathlib import Path
 
 from oracles.checks.oracle import Oracle
 from oracles.checks.project import Project
+from oracles.checks.rules.catalogue import OWN_FOLDER, RULES_FOLDER
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
@@ -20,7 +21,7 @@ from oracles.system import folders, snapshots
 from oracles.system.search_path import PROJECT_FOLDERS
 
 _ATTEMPTS = 3
-_WATCHED_FOLDERS = (".oracles", ".oracles/rules", *PROJECT_FOLDERS)
+_WATCHED_FOLDERS = (OWN_FOLDER, f"{OWN_FOLDER}/{RULES_FOLDER}", *PROJECT_FOLDERS)
 """In any folder above a file, these are where a rule or a tool for it could appear."""
 
 _last_look: LastLook[Verdict] = LastLook()
