@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.sandbox import sandbox
+from tests.sandbox import FORK_SERVER, sandbox
 
 settings.register_profile(
     "seeded",
@@ -14,9 +14,14 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
+def pytest_sessionfinish():
+    FORK_SERVER.close()
+
+
 @pytest.fixture
-def box():
+def box(request):
     with sandbox() as box:
+        box.may_fork = not request.node.get_closest_marker("real_executable")
         yield box
 
 

@@ -17,17 +17,21 @@ from oracles.daemon import client, lifecycle
 from oracles.daemon.messages import Request
 from oracles.host.events import handle
 from oracles.host.stand_in import StandIn
+from tests.fork_server import ForkServer
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
 GIT = shutil.which("git")
+FORK_SERVER = ForkServer()
 
+_TIMEOUT_SECONDS = 300
 _IDENTITY = ("-c", "user.name=Tests", "-c", "user.email=tests@example.com")
 
 
 class Sandbox:
     def __init__(self, folder):
         self.folder = folder
+        self.may_fork = True
         self.home = folder / "home"
         self.root = folder / "my projé"
         self.env = {
@@ -64,7 +68,7 @@ class Sandbox:
             env=self.env | (env or {}),
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=_TIMEOUT_SECONDS,
             **options,
         )
 
@@ -107,8 +111,15 @@ class Sandbox:
         """A new agent session that goes through the real executable, and so starts a daemon."""
         return StandIn.running([str(BIN / "oracles-hook")], self.root, self.env)
 
-    def oracles(self, *args, **options):
-        return self.run(BIN / "oracles", *args, **options)
+    def oracles(self, *args, cwd=None, env=None, **options):
+        """Runs the command in a fork, unless the test or its variables need a real start."""
+        command = [str(word) for word in (BIN / "oracles", *args)]
+        cwd, env = cwd or self.root, self.env | (env or {})
+        if self.may_fork and options.keys() <= {"input", "stdin", "check"}:
+            forked = FORK_SERVER.run(command, cwd=cwd, env=env, timeout=_TIMEOUT_SECONDS, **options)
+            if forked:
+                return forked
+        return self.run(*command, cwd=cwd, env=env, **options)
 
     def trust(self, answer="y", **options):
         """Runs `oracles trust` at a terminal."""

@@ -8,6 +8,8 @@ from oracles.daemon import client, lifecycle
 from tests.faults.harm import REPORTED, TYPO, files_in, is_caught
 from tests.sandbox import eventually, places
 
+pytestmark = pytest.mark.real_executable
+
 MEANT_FOR_OTHERS = {
     "git": {
         "GIT_DIR": "{other}/.git",
