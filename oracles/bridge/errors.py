@@ -13,3 +13,11 @@ class RefusalError(OraclesError):
     def __init__(self, code: int, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class ServerDownError(OraclesError):
+    """It has failed, and has not been started again yet."""
+
+    def __init__(self, reason: str, cure: str) -> None:
+        super().__init__(f"{reason}; {cure}")
+        self.reason = reason

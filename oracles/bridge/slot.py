@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from oracles.bridge import diagnostics
 from oracles.bridge.catalogue import Launch
-from oracles.bridge.errors import BrokenServerError, RefusalError
+from oracles.bridge.errors import BrokenServerError, RefusalError, ServerDownError
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.system.deadline import Deadline
 
@@ -148,7 +148,7 @@ class Slot:
 
     def _broken(self) -> OraclesError:
         kind = self.launch.kind
-        return OraclesError(f"{kind.name} does not work ({self.failure}); {kind.cure}")
+        return ServerDownError(f"{kind.name} does not work ({self.failure})", kind.cure)
 
 
 def _blindness(server: "Server", deadline: Deadline) -> str | None:

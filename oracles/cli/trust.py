@@ -21,10 +21,10 @@ def trust() -> None:
     if os.environ.get("CLAUDECODE") or not sys.stdin.isatty():
         raise OraclesError("only a person can trust a project; run this in a terminal of your own")
     root = workspace.root_of(Path.cwd(), Path.cwd())
-    problems: list[str] = []
+    problems = layers.Problems()
     layer = layers.project_layer(root, registry.NAMES, problems)
-    if problems:
-        raise OraclesError("\n".join(problems))
+    if problems.messages:
+        raise OraclesError("\n".join(problems.messages))
 
     grants = store.grants(layer, root, os.environ)
     print(f"Hooks will run the tools of {root} without asking{', with:' if grants else '.'}")

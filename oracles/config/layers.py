@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
 
@@ -21,14 +22,20 @@ from oracles.system import files, folders, git
 
 FILE_NAME = "oracles.toml"
 
-_UNPARSED = "not valid TOML"
+
+@dataclass
+class Problems:
+    """What is wrong in the config files."""
+
+    messages: list[str] = field(default_factory=list)
+    has_unread_file: bool = False
 
 
 def load(
     root: Path, env: Mapping[str, str], oracles: Collection[str], *, needs_trust: bool
 ) -> Settings:
     """Never raises for a bad config: a typo in one key must not switch every check off."""
-    problems: list[str] = []
+    problems = Problems()
     personal = _personal_layer(env, oracles, problems)
     project = project_layer(root, oracles, problems)
 
@@ -44,17 +51,17 @@ def load(
                 untrusted.append(grant.name)
 
     layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
-    if any(_UNPARSED in problem for problem in problems):
+    if problems.has_unread_file:
         # The broken file may be the one that says not to rewrite anything.
         layers.append({"edit": {"format": "off"}})
     merged = reduce(_merge, layers)
     for name, keys in merged.get("oracle", {}).items():
         if name not in oracles and "command" not in keys:
             hint = schema.suggestion(name, oracles)
-            problems.append(
+            problems.messages.append(
                 f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
             )
-    problems += _incomplete_servers(merged.get("lsp", {}))
+    problems.messages += _incomplete_servers(merged.get("lsp", {}))
     return Settings(
         exclude=merged.get("exclude", ()),
         rule_dirs=tuple(folders.expand(name, env, root) for name in merged.get("rule_dirs", ())),
@@ -66,32 +73,32 @@ def load(
         memory=_memory(merged.get("memory", {}), root, env),
         slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
         may_run_project_code=not confined,
-        problems=tuple(problems),
+        problems=tuple(problems.messages),
         untrusted=tuple(untrusted),
     )
 
 
-def project_layer(root: Path, oracles: Collection[str], problems: list[str]) -> Table:
+def project_layer(root: Path, oracles: Collection[str], problems: Problems) -> Table:
     if os.path.lexists(root / FILE_NAME):
+        table = _read(root / FILE_NAME, FILE_NAME, problems)
         report = _reporter(FILE_NAME, problems)
-        table = _read(root / FILE_NAME, report)
         return schema.check(table, schema.for_project(oracles, table), report)
     # A broken pyproject.toml that does not mention us is the syntax oracle's business.
     if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
         return {}
     report = _reporter("pyproject.toml", problems)
-    tools = _read(root / "pyproject.toml", report).get("tool")
+    tools = _read(root / "pyproject.toml", "pyproject.toml", problems).get("tool")
     ours = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
     section = schema.for_project(oracles, ours.get("oracles"))
     valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
 
 
-def _trusted(root: Path, env: Mapping[str, str], problems: list[str]) -> list[str] | None:
+def _trusted(root: Path, env: Mapping[str, str], problems: Problems) -> list[str] | None:
     try:
         return trust.read(root, env)
     except OraclesError as error:
-        problems.append(str(error))
+        problems.messages.append(str(error))
         return None
 
 
@@ -105,10 +112,10 @@ def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
     )
 
 
-def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: list[str]) -> Table:
+def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: Problems) -> Table:
     path = folders.config(env) / FILE_NAME
     report = _reporter(str(path), problems)
-    table = _read(path, report)
+    table = _read(path, str(path), problems)
     return schema.check(table, schema.for_person(oracles, table), report)
 
 
@@ -133,28 +140,31 @@ def _incomplete_servers(tables: Table) -> Iterator[str]:
             yield f'{FILE_NAME}: [lsp.{name}] needs "command" and "extensions"{hint}'
 
 
-def _variables(env: Mapping[str, str], problems: list[str]) -> Table:
+def _variables(env: Mapping[str, str], problems: Problems) -> Table:
     budget = env.get("ORACLES_BUDGET_MS", "").strip()
     if budget.isdecimal() and int(budget) > 0:
         return {"edit": {"budget_ms": int(budget)}}
     if budget:
-        problems.append(f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"')
+        problems.messages.append(
+            f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"'
+        )
     return {}
 
 
-def _read(path: Path, report: Callable[[str], None]) -> Table:
+def _read(path: Path, name: str, problems: Problems) -> Table:
     try:
         content = files.read(path)
         return tomllib.loads(content.text) if content else {}
     except files.UnreadableError as error:
-        report(str(error))
+        problems.messages.append(f"{name}: {error}")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        report(f"{_UNPARSED}: {error}")
+        problems.messages.append(f"{name}: not valid TOML: {error}")
+    problems.has_unread_file = True
     return {}
 
 
-def _reporter(file: str, problems: list[str]) -> Callable[[str], None]:
-    return lambda problem: problems.append(f"{file}: {problem}")
+def _reporter(file: str, problems: Problems) -> Callable[[str], None]:
+    return lambda problem: problems.messages.append(f"{file}: {problem}")
 
 
 def _merge(lower: Table, upper: Table) -> Table:

@@ -39,6 +39,8 @@ class Finding:
     """The person sees it at the end of the turn, whether or not it blocks."""
     urgent: bool = False
     """The person also sees it at once, since the hook at the end of the turn may no longer run."""
+    silences: str = ""
+    """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
     is_question: bool = False
     """It is put to the agent once, and any answer will do."""
 
@@ -69,6 +71,8 @@ class Outcome:
     status: Status
     reason: str | None = None
     ms: int = 0
+    deferred: bool = False
+    """It was skipped because it missed the edit budget, and will run at the end of the turn."""
 
 
 @dataclass(frozen=True)

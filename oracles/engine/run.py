@@ -28,7 +28,6 @@ Batch = tuple[Plan, list[Source]]
 _BATCH = 200
 _TEXT_SECONDS = 60
 _TREE_SECONDS = 600
-_PUT_OFF = "so it is left to the end of the turn"
 
 _results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(repr(result)))
 
@@ -40,7 +39,7 @@ class Run(Generic[Shape]):
     tempo: Tempo
     _started: float = field(default_factory=time.monotonic)
     _plans: dict[str, Plan | None] = field(default_factory=dict)
-    _endings: dict[tuple[Status, str | None], None] = field(default_factory=dict)
+    _endings: dict[Outcome, None] = field(default_factory=dict)
 
     @property
     def settings(self) -> OracleSettings:
@@ -121,14 +120,16 @@ class Run(Generic[Shape]):
         except Exception as error:
             self.note(Status.FAILED, log.fault(error, self.project.env))
 
-    def note(self, status: Status, reason: str | None = None) -> None:
-        self._endings[status, reason and mask(reason)] = None
+    def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
+        outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
+        self._endings[outcome] = None
 
     def note_lateness(self) -> None:
         budgeted = self.tempo is Tempo.EDIT and self.project.deadline.at < math.inf
         if budgeted and self.project.deadline.at <= self._started + self._timeout:
             budget = f"the edit budget of {self.project.settings.budget_ms} ms"
-            self.note(Status.SKIPPED, f"no answer within {budget}, {_PUT_OFF}")
+            reason = f"no answer within {budget}, so it is left to the end of the turn"
+            self.note(Status.SKIPPED, reason, deferred=True)
         else:
             cure = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
             self.note(
@@ -139,13 +140,10 @@ class Run(Generic[Shape]):
         """Nothing if it applied to no file. It only counts as having run if nothing failed."""
         ms = round((time.monotonic() - self._started) * 1000)
         endings = list(self._endings)
-        failed = any(status is Status.FAILED for status, _ in endings)
-        return tuple(
-            Outcome(self.oracle.name, status, reason, ms)
-            for wanted in Status
-            for status, reason in endings
-            if status is wanted and not (failed and status is Status.RAN)
-        )
+        if any(outcome.status is Status.FAILED for outcome in endings):
+            endings = [outcome for outcome in endings if outcome.status is not Status.RAN]
+        endings.sort(key=lambda outcome: list(Status).index(outcome.status))
+        return tuple(replace(outcome, ms=ms) for outcome in endings)
 
     @property
     def _timeout(self) -> float:
@@ -162,10 +160,6 @@ class Run(Generic[Shape]):
             *(self.project.text(config) for config in plan.configs),
             *(part for source in sources for part in (source.path, source.text)),
         )
-
-
-def is_put_off(outcome: Outcome) -> bool:
-    return (outcome.reason or "").endswith(_PUT_OFF)
 
 
 def masked(finding: Finding, source: Source) -> Finding:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from oracles.checks.project import Watcher
 from oracles.core.finding import Status, Tempo, Verdict
-from oracles.engine.run import is_put_off
 from oracles.state.events import Trouble
 
 
@@ -38,5 +37,5 @@ class Tally:
     def note(self, verdict: Verdict, tempo: Tempo) -> None:
         for each in verdict.outcomes:
             if each.status is not Status.RAN:
-                trouble = Trouble.PUT_OFF if is_put_off(each) else Trouble(each.status)
+                trouble = Trouble.PUT_OFF if each.deferred else Trouble(each.status)
                 self.troubles.add((each.oracle, tempo.name.lower(), trouble))

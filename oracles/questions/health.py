@@ -9,6 +9,7 @@ from pathlib import Path
 
 from oracles.bridge import pool
 from oracles.bridge.catalogue import Launch
+from oracles.bridge.errors import ServerDownError
 from oracles.checks.lsp import choice
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.engine import selection, tasks
@@ -32,7 +33,7 @@ class Health:
     root: Path | None
     state: State
     reason: str = ""
-    """With the cure."""
+    cure: str = ""
     megabytes: float | None = None
 
     @property
@@ -72,7 +73,7 @@ def table(found: list[Health], inquiry: Inquiry) -> list[str]:
         memory = f"{health.megabytes:.0f} MB" if health.megabytes else ""
         lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
         if health.reason:
-            lines.append(f"  {plain(health.reason)}")
+            lines.append("  " + plain("; ".join(filter(None, [health.reason, health.cure]))))
     return lines or [f"No file in {inquiry.project.root} calls for a language server."]
 
 
@@ -109,10 +110,12 @@ def _examine(launch: Launch, file: Path, inquiry: Inquiry) -> Health:
             # One that shook hands an hour ago may have hung since.
             if consultation.offers("documentSymbol"):
                 consultation.about(file, "documentSymbol")
-        state, reason = State.READY, ""
+        state, reason, cure = State.READY, "", ""
+    except ServerDownError as error:
+        state, reason, cure = State.BROKEN, error.reason, launch.kind.cure
     except OraclesError as error:
         is_loading = isinstance(error, OutOfTimeError) and slot.is_loading
-        state, reason = State.LOADING if is_loading else State.BROKEN, str(error)
+        state, reason, cure = State.LOADING if is_loading else State.BROKEN, str(error), ""
     if inquiry.doubts:
-        state, reason = State.DEGRADED, f"{slot.ailment}; {launch.kind.cure}"
-    return Health(launch.kind.name, launch.root, state, reason)
+        state, reason, cure = State.DEGRADED, str(slot.ailment), launch.kind.cure
+    return Health(launch.kind.name, launch.root, state, reason, cure)

@@ -3,13 +3,13 @@
 import json
 from dataclasses import asdict
 
-from oracles.core.finding import Finding
+from oracles.core.finding import Finding, Outcome
 from oracles.report.report import Report
 
 
 def render(report: Report) -> str:
     findings = [fields(finding) for finding in report.verdict.findings]
-    outcomes = [asdict(outcome) for outcome in report.verdict.outcomes]
+    outcomes = [outcome_fields(outcome) for outcome in report.verdict.outcomes]
     return json.dumps({"findings": findings, "outcomes": outcomes}, indent=2)
 
 
@@ -23,3 +23,7 @@ def fields(finding: Finding) -> dict[str, object]:
         "message": finding.message,
         "remedy": finding.remedy or None,
     }
+
+
+def outcome_fields(outcome: Outcome) -> dict[str, object]:
+    return {name: getattr(outcome, name) for name in ("oracle", "status", "reason", "ms")}

@@ -19,10 +19,10 @@ def plain_path(path: str) -> str:
     return path if path.isprintable() else ascii(path)
 
 
-def finding_line(finding: Finding) -> str:
+def finding_line(finding: Finding, *, mark_advice: bool = True) -> str:
     place = finding.place
     path = plain_path(finding.path)
-    advice = "" if finding.blocks else " (advice)"
+    advice = " (advice)" if mark_advice and not finding.blocks else ""
     return (
         f"{path}:{place.line}:{place.column} {plain(finding.rule)} {plain(finding.message)}{advice}"
     )

@@ -29,7 +29,7 @@ def disclosed(findings: Sequence[Finding]) -> str:
     for finding in ranked[len(in_full) :]:
         by_file[finding.path][finding.rule] += 1
 
-    lines = [finding_line(finding).removesuffix(" (advice)") for finding in in_full]
+    lines = [finding_line(finding, mark_advice=False) for finding in in_full]
     for path, rules in list(by_file.items())[:_MOST_FILES]:
         lines.append(f"{plain(path)}: {', '.join(counted(n, rule) for rule, n in rules.items())}")
     if rest := list(by_file.values())[_MOST_FILES:]:

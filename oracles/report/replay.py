@@ -3,11 +3,11 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 
 from oracles.core.finding import Finding, Outcome, Status, Verdict
-from oracles.report.json import fields
+from oracles.report.json import fields, outcome_fields
 from oracles.report.lines import counted, qualified, troubles
 from oracles.report.table import table
 from oracles.system.history import DEEPEN, Commit
@@ -81,7 +81,7 @@ def as_json(replay: Replay) -> str:
         "shallow": replay.is_shallow,
         "rules": rules,
         "findings": [{"commit": commit.id, **fields(each)} for commit, each in replay.findings],
-        "outcomes": [asdict(outcome) for outcome in replay.verdict.outcomes],
+        "outcomes": [outcome_fields(outcome) for outcome in replay.verdict.outcomes],
     }
     return json.dumps(report, indent=2)
 

@@ -106,3 +106,10 @@ def test_the_records_hold_no_source_text_message_or_secret(box, agent):
     kept = repr(rows) + "".join(file.read_text() for file in events.folder(box.env).iterdir())
     assert len(rows) == 2
     assert not [word for word in ("zebra", "Undefined", "TOKEN", github_token()) if word in kept]
+
+
+def test_a_tool_that_quotes_our_words_for_a_deferral_has_still_failed(box, agent):
+    box.program(".venv/bin/ruff", "echo 'so it is left to the end of the turn' >&2; exit 9")
+    agent.write("a.py", "size = 1\n")
+    (ruff,) = (row for row in stats(box)["oracles"] if row["oracle"] == "ruff")
+    assert (ruff["put_off"], ruff["failed"]) == (0, 1)

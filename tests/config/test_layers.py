@@ -73,3 +73,13 @@ def test_hooks_can_be_switched_off_by_a_variable(box):
     box.env["ORACLES_DISABLE"] = "1"
     heard = box.hooked_agent().write("a.py", "print(missing)\n")
     assert (heard.agent, heard.person) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "formatting"),
+    [("exclude = [", "off"), ("\0", "off"), ('exclude = "not valid TOML"', "fix")],
+)
+def test_formatting_is_off_only_while_a_config_cannot_be_read(box, text, formatting):
+    box.put("oracles.toml", text)
+    settings = load(box)
+    assert (settings.format, len(settings.problems)) == (formatting, 1)

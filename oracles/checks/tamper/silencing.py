@@ -25,11 +25,9 @@ def comment_covers(mark: Finding, oracle: str, rule: str, lines: Collection[int]
 
 def loss_names(loss: Finding, rule: str) -> bool:
     """Whether a weakened config speaks of the rule, or of a group that it is in: `E5` of `E501`."""
-    words = re.findall(r"`([^`]+)`", loss.message)
-    groups = [word for word in words if re.fullmatch(r"[A-Z]+\d*", word)]
-    return _bare(rule) in map(_bare, words) or any(
-        re.fullmatch(rf"{group}\d+", rule) for group in groups
-    )
+    if re.fullmatch(r"[A-Z]+\d*", loss.silences) and re.fullmatch(rf"{loss.silences}\d+", rule):
+        return True
+    return _bare(rule) == _bare(loss.silences)
 
 
 def _bare(code: str) -> str:

@@ -68,10 +68,9 @@ def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) 
             and found.name not in project.settings.servers
         )
     )
-    reason = found.reason.removesuffix(f"; {launch.kind.cure}")
     cure = f"{launch.kind.cure}; or set `enabled = false` under [lsp.{found.name}]"
     mark = Mark.NOTE if is_excused else Mark.PROBLEM
-    return Row(mark, found.name, f"{found.state}{where}: {reason}", cure, programs)
+    return Row(mark, found.name, f"{found.state}{where}: {found.reason}", cure, programs)
 
 
 def _off_path(name: str, project: Project, setup: Setup) -> Row | None:

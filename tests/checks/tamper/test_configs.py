@@ -1,13 +1,14 @@
 """Weakened checks, from texts alone."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from oracles.checks.project import Project
-from oracles.checks.tamper import configs
+from oracles.checks.tamper import configs, silencing
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from tests.sandbox import CHECKOUT, GUARD_RULE, rule
@@ -185,3 +186,23 @@ _JSON = st.recursive(
 def test_settings_of_any_shape_are_read_without_a_fault(said, before, after):
     for path in ("biome.json", ".eslintrc", "tsconfig.json", "pyrightconfig.json", SETTINGS):
         assert all(": " in each for each in said((path, json.dumps(before), json.dumps(after))))
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "silenced"),
+    [
+        ("ruff.toml", "", 'lint.ignore = ["F821"]', "F821"),
+        ("ruff.toml", "", 'lint.per-file-ignores = {"a.py" = ["F8"]}', "F821"),
+        ("oracles.toml", "", 'oracle.ruff.ignore = ["F821"]', "F821"),
+        (RULE, PRINT, rule("no-print", "print($A)", "hint"), "no-print"),
+    ],
+)
+def test_the_rule_that_a_config_lets_off_is_known_whatever_the_message_says(
+    box, path, before, after, silenced
+):
+    box.put(path, after)
+    change = Change.between(Source(path, before), Source(path, after))
+    (loss,) = configs.find([change], Project(box.root, box.env, Settings()))
+    reworded = replace(loss, message="`E501`")
+    assert silencing.loss_names(reworded, silenced)
+    assert not silencing.loss_names(reworded, "E501")

@@ -88,6 +88,8 @@ def test_a_server_is_started_and_only_one_that_hooks_use_can_be_a_problem(box):
     rows = by_name(server_rows(box))
     assert (rows["ty"].mark, rows["toy"].mark) == ("ok", "problem")
     assert "out of cheese" in rows["toy"].detail
+    assert "starts a language server" in rows["toy"].cure
+    assert "starts a language server" not in rows["toy"].detail
 
     box.personal(f"{table}diagnostics = false\n")
     assert by_name(server_rows(box))["toy"].mark == "note"

@@ -60,6 +60,7 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
                 identity=loss.message + loss.detail,
                 disclosed=True,
                 urgent=is_hooks,
+                silences=loss.rule or loss.word,
             )
 
 

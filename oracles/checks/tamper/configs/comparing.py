@@ -14,6 +14,8 @@ class Loss:
     """Finds its line in the file."""
     detail: str = ""
     """Tells apart losses whose messages read the same."""
+    rule: str = ""
+    """The rule that it lets off, where that is not `word`."""
 
 
 _RANKS = {
@@ -59,7 +61,7 @@ def added(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Loss]:
 
 def removed(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Loss]:
     for name in sorted(set(old) - set(new)):
-        yield Loss(f"`{name}` was removed from `{label}`", label)
+        yield Loss(f"`{name}` was removed from `{label}`", label, rule=name)
 
 
 def confined(label: str, old: list[str], new: list[str]) -> Iterator[Loss]:

@@ -58,13 +58,13 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
     if old.get("enabled") is False:
         return
     if new.get("enabled") is False or ("command" in old and "command" not in new):
-        yield Loss(f"`{name}` was switched off", "enabled")
+        yield Loss(f"`{name}` was switched off", "enabled", rule=name)
         return
     if "command" in new and "command" not in old:
         return
     was, now = (_SEVERITIES.get(str(each.get("severity")), _UNSET) for each in (old, new))
     if now < was:
-        yield Loss(f"the severity of `{name}` was lowered", "severity")
+        yield Loss(f"the severity of `{name}` was lowered", "severity", rule=name)
     for key in ("exclude", "ignore", "allow", "maskers"):
         yield from added(f"{name}.{key}", words(old, key), words(new, key))
     yield from removed(f"{name}.names", words(old, "names"), words(new, "names"))

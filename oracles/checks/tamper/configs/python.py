@@ -66,7 +66,7 @@ def ruff(old: Table, new: Table) -> Iterator[Loss]:
     for glob, code in _per_file(new):
         is_old = any(glob == each and _covers(wider, code) for each, wider in let_off)
         if not is_old and (was_on(code) or any(_covers(code, each) for each in _selected(old))):
-            yield Loss(f"`{code}` is ignored for `{glob}`", glob)
+            yield Loss(f"`{code}` is ignored for `{glob}`", glob, rule=code)
     for (*parents, key), usual in _LIMITS.items():
         was, limit = (table(each, *parents).get(key, usual) for each in (old, new))
         if isinstance(was, int) and isinstance(limit, int) and limit > was:

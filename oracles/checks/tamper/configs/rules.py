@@ -38,7 +38,7 @@ def losses(paths: Iterable[str], before: Side, after: Side) -> Iterator[tuple[st
         if _severity(rule) == 0:
             continue
         if heir is None:
-            yield path, Loss(f"the rule `{name}` was deleted")
+            yield path, Loss(f"the rule `{name}` was deleted", rule=name)
         else:
             yield from ((new[heir][0], loss) for loss in _weakened(heir, rule, new[heir][1]))
 
@@ -78,13 +78,14 @@ def _severity(rule: Table) -> int:
 
 def _weakened(name: str, old: Table, new: Table) -> Iterator[Loss]:
     if _severity(new) < _severity(old):
-        yield Loss(f"the rule `{name}` was downgraded to {new.get('severity', 'hint')}", "severity")
+        severity = new.get("severity", "hint")
+        yield Loss(f"the rule `{name}` was downgraded to {severity}", "severity", rule=name)
         return
     for loss in (
         *confined("files", words(old, "files"), words(new, "files")),
         *added("ignores", words(old, "ignores"), words(new, "ignores")),
     ):
-        yield Loss(f"the rule `{name}` was narrowed: {loss.message}", loss.word)
+        yield Loss(f"the rule `{name}` was narrowed: {loss.message}", loss.word, rule=name)
     constraints, utilities = table(old, "constraints"), table(new, "utils")
     if not (
         str(new.get("language")).lower() == str(old.get("language")).lower()
@@ -94,7 +95,7 @@ def _weakened(name: str, old: Table, new: Table) -> Iterator[Loss]:
         )
         and all(utilities.get(key, each) == each for key, each in table(old, "utils").items())
     ):
-        yield Loss(f"the rule `{name}` was changed, and may match less")
+        yield Loss(f"the rule `{name}` was changed, and may match less", rule=name)
 
 
 def _covers(wide: object, narrow: object) -> bool:
