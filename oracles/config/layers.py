@@ -55,12 +55,13 @@ def load(
         # The broken file may be the one that says not to rewrite anything.
         layers.append({"edit": {"format": "off"}})
     merged = reduce(_merge, layers)
+    problems.messages += _incomplete_oracles(merged.get("oracle", {}), oracles)
     for name, keys in merged.get("oracle", {}).items():
-        if name not in oracles and "command" not in keys:
-            hint = schema.suggestion(name, oracles)
-            problems.messages.append(
-                f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
-            )
+        if name in oracles and keys.get("command") == ():
+            # An agent can edit the config, so a built-in oracle stays until the user trusts its
+            # replacement. The arguments were not meant for it.
+            for key in ("command", "args", "env"):
+                keys.pop(key, None)
     problems.messages += _incomplete_servers(merged.get("lsp", {}))
     return Settings(
         exclude=merged.get("exclude", ()),
@@ -130,6 +131,17 @@ def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Ite
         named = folders.expand(name, env, folders.home(env))
         if git.common_folder(named) == git.common_folder(root):
             yield table
+
+
+def _incomplete_oracles(tables: Table, built_in: Collection[str]) -> Iterator[str]:
+    for name, keys in tables.items():
+        if "command" in keys:
+            continue
+        if name not in built_in:
+            hint = schema.suggestion(name, built_in)
+            yield f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
+        elif stray := sorted(schema.COMMAND_KEYS.intersection(keys)):
+            yield f'{FILE_NAME}: "{stray[0]}" in [oracle.{name}] needs a "command"'
 
 
 def _incomplete_servers(tables: Table) -> Iterator[str]:

@@ -79,6 +79,7 @@ _COMMAND = {
     "files": WORDS,
     "parser": _one_of("sarif", "lines"),
 }
+COMMAND_KEYS = frozenset(_COMMAND)
 _TEAMS_OWN = Section({**_ANY_ORACLE, **_WRAPPED_TOOL, **_COMMAND})
 _SERVER = Section(
     {
@@ -104,14 +105,10 @@ _MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
 
 def for_project(oracles: Collection[str], table: object) -> Section:
     """Beside `oracles`, it knows those to which `table` itself gives a command."""
-    named = table.get("oracle") if isinstance(table, dict) else None
-    tables = {
-        name: _TEAMS_OWN
-        for name, keys in (named.items() if isinstance(named, dict) else ())
-        if isinstance(keys, dict) and not _COMMAND.keys().isdisjoint(keys)
-    }
-    for name in oracles:
-        tables[name] = Section({**_ANY_ORACLE, **_OUR_OWN.get(name, _WRAPPED_TOOL)})
+    tables = {n: Section({**_ANY_ORACLE, **_OUR_OWN.get(n, _WRAPPED_TOOL)}) for n in oracles}
+    for name, keys in _subtables(table, "oracle").items():
+        if not COMMAND_KEYS.isdisjoint(keys):
+            tables[name] = Section({**tables.get(name, _TEAMS_OWN).keys, **_TEAMS_OWN.keys})
     return Section(
         {
             "exclude": WORDS,
@@ -126,19 +123,28 @@ def for_project(oracles: Collection[str], table: object) -> Section:
 
 
 def for_person(oracles: Collection[str], table: object) -> Section:
-    keys = {**for_project(oracles, table).keys, "path": WORDS}
-    known = keys["oracle"]
-    assert isinstance(known, Section)
-    # A table for one project may adjust an oracle that only that project's config defines.
-    project = Section(keys | {"oracle": Section(known.keys, others=_TEAMS_OWN)})
+    projects = {}
+    for folder, overrides in _subtables(table, "project").items():
+        # A table for one project may adjust an oracle that only that project's config defines.
+        names = [*oracles, *_subtables(overrides, "oracle")]
+        projects[folder] = Section({**for_project(names, overrides).keys, "path": WORDS})
     return Section(
         {
-            **keys,
+            **for_project(oracles, table).keys,
+            "path": WORDS,
             "project_tools": _one_of("all", "trusted"),
             "slow_oracles": _COUNT,
-            "project": Section({}, others=project),
+            "project": Section(projects, others=Section({})),
         }
     )
+
+
+def _subtables(table: object, key: str) -> dict[str, Table]:
+    """Return the tables under `key`, from a config that has not been validated yet."""
+    section = table.get(key) if isinstance(table, dict) else None
+    if not isinstance(section, dict):
+        return {}
+    return {name: value for name, value in section.items() if isinstance(value, dict)}
 
 
 def check(

@@ -18,7 +18,9 @@ from oracles.engine.run import Run
 
 def known(project: Project) -> tuple[Oracle, ...]:
     """Ours and the team's own, whether or not they are switched on."""
-    return (*ORACLES, *commands.oracles(project.settings))
+    every = (*ORACLES, *commands.oracles(project.settings))
+    # A command under a built-in's name takes its place.
+    return tuple({oracle.name: oracle for oracle in every}.values())
 
 
 def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:

@@ -187,3 +187,43 @@ def test_ending_check_ends_its_command(box):
         tool = eventually(lambda: pid.exists() and pid.read_text().strip())
         check.terminate()
     assert eventually(lambda: not is_alive(tool))
+
+
+REFUSES_BAD = 'command = ["sh", "-c", "! grep -q BAD a.py"]\n'
+
+
+@pytest.mark.parametrize("name", ["ruff", "ruff-format", "secrets", "tamper", "mypy"])
+def test_a_command_under_a_built_in_name_runs_in_its_place(box, name):
+    box.commit({"oracles.toml": f"[oracle.{name}]\n{REFUSES_BAD}", "a.py": "", "ruff.toml": ""})
+    box.put("a.py", f"print( BAD, '{github_token()}')  # noqa\n")
+    report = box.check(f"--only={name}")
+    assert (places(report), report["status"]) == ([("a.py", 1, name)], 1)
+
+
+@pytest.mark.parametrize("table", ["oracle.ruff", 'project."{root}".oracle.ruff'])
+def test_a_command_in_the_users_own_config_replaces_a_built_in_in_hooks(box, agent, table):
+    box.commit({"a.py": ""})
+    box.personal(f"[{table.format(root=box.root)}]\n{REFUSES_BAD}")
+    heard = agent.write("a.py", "print(BAD)\n")
+    assert (heard.agent, heard.person) == ("", "")
+    heard = agent.send("Stop")
+    assert "grep -q BAD" in heard.agent
+    assert "F821" not in heard.agent
+
+
+def test_a_built_in_stays_on_until_its_replacement_is_trusted(box, agent):
+    box.commit({"a.py": ""})
+    heard = agent.write("oracles.toml", '[oracle.secrets]\ncommand = ["true"]\n')
+    assert "`secrets` was replaced by a command" in heard.agent
+    assert "oracles trust" in heard.person
+    leak = f'TOKEN = "{github_token()}"\n'
+    assert agent.write("a.py", leak).denied
+    box.trust()
+    assert not agent.write("a.py", leak).denied
+
+
+def test_a_commands_key_under_a_built_in_needs_the_command(box):
+    box.put("oracles.toml", '[oracle.ruff]\nfiles = ["*.py"]\n')
+    ended = box.oracles("check")
+    assert ended.returncode == 2
+    assert '"files" in [oracle.ruff] needs a "command"' in ended.stderr

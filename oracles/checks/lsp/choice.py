@@ -54,7 +54,8 @@ def is_compiled(kind: Kind, path: str, project: Project) -> bool:
     """Whether a compiler will check the file at the end of the turn."""
     if not kind.compiler or kind.compiler in project.idle:
         return False
-    if not project.settings.of(kind.compiler).enabled:
+    compiler = project.settings.of(kind.compiler)
+    if not compiler.enabled or compiler.command:
         return False
     with contextlib.suppress(UnavailableError):
         return _COMPILERS[kind.compiler].plan(path, project) is not None

@@ -41,7 +41,8 @@ def examine(project: Project, files: Samples, setup: Setup) -> Iterator[Row]:
 
 def _used_by_hooks(paths: list[str], project: Project) -> set[str]:
     used: set[str] = set()
-    for path in paths if project.settings.of(findings.NAME).enabled else ():
+    oracle = project.settings.of(findings.NAME)
+    for path in paths if oracle.enabled and not oracle.command else ():
         with suppress(UnavailableError):
             if launch := choice.for_edits(path, project):
                 used.add(launch.kind.name)

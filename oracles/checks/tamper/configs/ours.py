@@ -61,6 +61,11 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
         yield Loss(f"`{name}` was switched off", "enabled", rule=name)
         return
     if "command" in new and "command" not in old:
+        # Imported here, because the registry lists this oracle too.
+        from oracles.checks.registry import NAMES
+
+        if name in NAMES:
+            yield Loss(f"`{name}` was replaced by a command", "command", rule=name)
         return
     was, now = (_SEVERITIES.get(str(each.get("severity")), _UNSET) for each in (old, new))
     if now < was:
