@@ -84,11 +84,12 @@ def _run(plan: Plan, tree: Tree, project: Project) -> Completed:
         return project.run(plan)
     # In a git hook, these would lead its git commands to the real repository.
     env = {name: value for name, value in project.env.items() if name not in git.REDIRECTIONS}
-    with mirror.shielded(tree.live, tree.root, project.git):
-        # A project's script may find the code by its own place, so its copy is the one to run.
-        copied = tree.locate(plan.program)
-        program = copied if copied.exists() else plan.program
-        return replace(project, env=env).run(replace(plan, program=program))
+    if project.git:
+        mirror.add_repository(tree.root, project.git)
+    # A project's script may find the code by its own place, so its copy is the one to run.
+    copied = tree.locate(plan.program)
+    program = copied if copied.exists() else plan.program
+    return replace(project, env=env).run(replace(plan, program=program))
 
 
 def _as_one(command: tuple[str, ...], signs: list[Finding], tree: Tree) -> list[Finding]:

@@ -28,7 +28,7 @@ def named(tree: Tree, oracle: str, project: Project, *names: str) -> list[Path]:
         )
         paths += [os.path.relpath(f"{parent}/{n}", tree.root) for n in names if n in present]
     git, excluded = project.git, project.settings.of(oracle).exclude
-    # An ignored folder is only a link in a copy, so what it holds must not count in the work tree.
+    # A copy may lack an ignored folder, so what it holds must not count in the work tree.
     ignored = git.ignored(paths) if git and paths else set()
     return [tree.root / p for p in paths if p not in ignored and not globs.matches(p, excluded)]
 
@@ -41,8 +41,10 @@ def place(file: Path, line: int, column: int, encoding: str, project: Project) -
 
 @contextmanager
 def private_copy(tree: Tree, project: Project) -> Iterator[Tree]:
-    """The same tree in a lasting folder that a tool may write in, though not through its links."""
+    """The same tree in a lasting folder that a tool may write in."""
     copy = tree.cache / "copy"
-    with locks.one_of([f"copy-{digest(str(copy))}"], project.env, project.deadline):
-        mirror.update(tree.live, copy, tree.overrides, project.git, project.deadline)
+    with (
+        locks.one_of([f"copy-{digest(str(copy))}"], project.env, project.deadline),
+        mirror.synced(tree.live, copy, tree.overrides, project.git, project.deadline),
+    ):
         yield replace(tree, root=copy)

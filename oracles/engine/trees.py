@@ -127,11 +127,16 @@ class _Job:
         if not overrides:
             yield Tree(project.root, project.root, cache, self.paths), ""
             return
-        with locks.one_of([f"{side}-{home.name}"], project.env, project.deadline):
-            state = mirror.update(
-                project.root, home / side, overrides, project.git, project.deadline
-            )
-            yield Tree(home / side, project.root, cache, self.paths, overrides), state
+        copy, deadline = home / side, project.deadline
+        with (
+            locks.one_of([f"{side}-{home.name}"], project.env, deadline),
+            mirror.synced(project.root, copy, overrides, project.git, deadline) as (state, lacks),
+        ):
+            # Only a finding leads to the "before" tree, so a clean run stays quiet.
+            if lacks and side == "before":
+                doubt = "findings may be wrongly called new or old"
+                self.run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
+            yield Tree(copy, project.root, cache, self.paths, overrides), state
 
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))

@@ -210,3 +210,27 @@ def test_machete_reports_a_dependency_whose_last_use_is_gone(box, adoption, seve
     box.put("app/src/lib.rs", "")
     report = box.check("--only=cargo-machete")
     assert severities(report) == [(6, "unused-dependency", severity)]
+
+
+def test_a_build_script_generates_the_code_before_in_the_copy_alone(box):
+    script = """fn main() {
+    println!("cargo:rerun-if-changed=src/input.txt");
+    std::fs::copy("src/input.txt", "src/generated.rs").unwrap();
+}
+"""
+    lib = 'include!("generated.rs");\n'
+    box.commit({".gitignore": "generated.rs", "base/build.rs": script})
+    box.commit({"base/src/input.txt": LIB, "base/src/lib.rs": lib})
+    box.put("base/src/input.txt", CHANGED)
+    for number in range(2):
+        box.put(f"app/src/note{number}.txt", "")
+        assert places(check(box)) == [BROKEN_CALLER]
+        assert box.read("base/src/generated.rs") == CHANGED
+
+
+def test_a_change_to_an_ignored_input_reaches_the_run_before(box):
+    box.commit({".gitignore": "local.rs", "base/src/lib.rs": 'include!("local.rs");\n' + LIB})
+    box.put("app/src/lib.rs", CALLER + "fn unused() {}\n")
+    for text in ("", "fn old_debt() {}\n"):
+        box.put("base/src/local.rs", text)
+        assert places(check(box)) == [("app/src/lib.rs", 4, "dead_code")]

@@ -227,3 +227,15 @@ def test_a_commands_key_under_a_built_in_needs_the_command(box):
     ended = box.oracles("check")
     assert ended.returncode == 2
     assert '"files" in [oracle.ruff] needs a "command"' in ended.stderr
+
+
+def test_an_input_over_the_cap_is_named_only_when_findings_are_compared(box):
+    box.commit(team(TODO_LINES, 'parser = "lines"') | {".gitignore": "data", "a.txt": "a\n"})
+    with box.put("data/huge", "").open("wb") as file:
+        file.truncate(200_000_001)
+    box.put("a.txt", "b\n")
+    assert ending(box.check("--only=team")) == ("ran", None)
+    box.put("a.txt", "TODO\n")
+    report = box.check("--only=team")
+    assert places(report) == [("a.txt", 1, "team")]
+    assert "lacks data (unreadable, or over the cap of 200 MB" in ending(report)[1]

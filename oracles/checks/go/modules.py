@@ -42,7 +42,6 @@ def detach(workspace: Path, copy: Tree, project: Project) -> None:
     sums = workspace.with_name("go.work.sum")
     texts = {workspace: _WORD.sub(anchored, project.text(workspace)), sums: project.text(sums)}
     for file, text in texts.items():
-        file.unlink(missing_ok=True)  # An ignored one is a link to the user's own.
         file.write_text(text)
 
 

@@ -4,7 +4,6 @@ It lasts so that bringing it up to date is quick, and so that the tools' own cac
 """
 
 from oracles.system.mirror.layout import lender_of_packages
-from oracles.system.mirror.shield import shielded
-from oracles.system.mirror.sync import update
+from oracles.system.mirror.sync import add_repository, synced
 
-__all__ = ["lender_of_packages", "shielded", "update"]
+__all__ = ["add_repository", "lender_of_packages", "synced"]
