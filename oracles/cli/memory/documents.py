@@ -3,7 +3,9 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +13,7 @@ import typer
 
 from oracles.checks.project import Project
 from oracles.cli.opening import opened
-from oracles.core.errors import OraclesError
+from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.engine import workspace
 from oracles.leaks.mask import mask
 from oracles.memory import acknowledgements, coverage, creation, types
@@ -87,13 +89,11 @@ def refresh() -> None:
     if not settings.docs.refresh:
         raise OraclesError('no command is set; put `refresh = ["…"]` under [docs] in oracles.toml')
 
-    with locks.one_of([f"refresh-{digest(str(project.root))}"], project.env, project.deadline):
-        result = refreshing.guarded(lambda: _run(project), project.library, project.env)
+    result = refreshing.guarded(partial(_run, project), project.library, project.env)
     for path in result.updated:
         print(f"{path}: its managed sections were updated")
-    for path, copy in result.restored.items():
-        said = f"changed outside its managed sections; that version is in {copy}"
-        print(f"{path}: restored, as it was {said if copy else 'deleted'}")
+    for path, damage in result.restored.items():
+        print(f"{path}: restored, as it was {damage}")
     if result.problems:
         raise OraclesError("\n".join(result.problems))
     if not result.updated and not result.restored:
@@ -126,12 +126,17 @@ def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
     return found
 
 
-def _run(project: Project) -> None:
+def _run(project: Project, pid_file: Path) -> None:
     name, *arguments = project.settings.docs.refresh
     program = str(project.root / name) if "/" in name else name
     if not (found := shutil.which(program, path=project.env.get("PATH"))):
         raise OraclesError(f"`refresh` under [docs] names {name}, which is no program here")
     deadline = project.deadline.within(_REFRESH_SECONDS)
-    ended = process.run([found, *arguments], cwd=project.root, env=project.env, deadline=deadline)
+    # The command outlives a SIGKILL of this process, and the next refresh has to know.
+    command = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(pid_file), found, *arguments]
+    try:
+        ended = process.run(command, cwd=project.root, env=project.env, deadline=deadline)
+    except OutOfTimeError as error:
+        raise OutOfTimeError(f"{name} did not finish in time") from error
     print(mask(ended.text), end="", file=sys.stderr)
-    ended.expect({0})
+    replace(ended, name=Path(found).name).expect({0})
