@@ -1,7 +1,6 @@
 """Carries what one agent session did and decided over to the next, through the vault."""
 
 import json
-from collections import Counter
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
@@ -135,10 +134,10 @@ def _record(scope: _Scope, call: Call) -> list[Note]:
     cited = _citations(keepsakes.kept("cited", ledger))
     for text in (branches, closing, *(note.text for note in jotted)):
         cited += citations.within(text[:_LONGEST_SEARCHED])
-    fixed, left = _findings(roots, call)
+    findings = _findings(roots, call)
     answers_a_hook = call.payload.fields.get("stop_hook_active") is True
     names = list(map(stubs.name, cited))
-    entry = journal.Entry(session, files, fixed, left, names, jotted, closing, answers_a_hook)
+    entry = journal.Entry(session, files, *findings, names, jotted, closing, answers_a_hook)
     journal.write(entry, scope.home)
 
     for citation in dict.fromkeys(cited):
@@ -155,12 +154,14 @@ def _citations(kept: list[str]) -> list[Citation]:
     return [Citation(*json.loads(each)) for each in kept]
 
 
-def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str]]:
-    """Those fixed, and those left."""
-    told = [each for root in roots for each in fates.that_blocked(root, call.ledger)]
-
-    def lines(fate: fates.Fate) -> list[str]:
-        counts = Counter(f"{t.oracle} {t.rule} in `{t.path}`" for t in told if t.fate is fate)
-        return [line if n == 1 else f"{line}, {n} times" for line, n in counts.items()]
-
-    return lines(fates.Fate.FIXED), lines(fates.Fate.LEFT)
+def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str], list[str]]:
+    """Lists those fixed, those left, and all that the ledger knows."""
+    told = dict.fromkeys(each for root in roots for each in fates.that_blocked(root, call.ledger))
+    lines: dict[fates.Fate, list[str]] = {fate: [] for fate in fates.Fate}
+    for finding in told:
+        lines[finding.fate].append(f"{finding.oracle} {finding.rule} in `{finding.path}`")
+    fixed, left = lines[fates.Fate.FIXED], lines[fates.Fate.LEFT]
+    # A finding moves with its file, and its line under the old name must not stay.
+    earlier = list(map(json.loads, keepsakes.kept("left", call.ledger)))
+    keepsakes.keep("left", [json.dumps(line) for line in {*left} - {*earlier}], call.ledger)
+    return fixed, left, [*earlier, *fixed, *left, *lines[fates.Fate.SUPPRESSED]]

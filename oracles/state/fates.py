@@ -115,8 +115,10 @@ def only_denied(ledger: Ledger) -> list[Told]:
 
 
 def that_blocked(root: Path, ledger: Ledger) -> list[Told]:
-    """In this agent session, whatever became of them."""
-    return _select(ledger.database, f"{_OWN} AND blocks", ledger.session, os.fsencode(root))
+    """In this agent session, whatever became of them, in any work tree that the project had."""
+    places = os.fsencode(root), os.fsencode(events.project_of(root))
+    condition = "session = ? AND (root = ? OR project = ?) AND blocks"
+    return _select(ledger.database, condition, ledger.session, *places)
 
 
 def since(moment: float, root: Path | None, database: Database) -> list[Told]:

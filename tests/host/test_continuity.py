@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from oracles.engine import workspace
-from oracles.memory.vault import notes, store
+from oracles.memory.vault import journal, notes, store
 from tests.documents import decision
 from tests.sandbox import github_token
 
@@ -213,6 +213,55 @@ def test_work_in_another_work_tree_goes_to_the_one_journal(box, agent, vault, is
     (text,) = journals(vault)
     assert all(each in text for each in ("`b.py`", "Use cents"))
     assert journals(away.cwd / VAULT) == []
+
+
+def entries(vault, heading):
+    (text,) = journals(vault)
+    section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [line[2:] for line in section.split("\n") if line.startswith("- ")]
+
+
+def test_no_entry_goes_with_its_work_tree(box, agent, vault):
+    box.git("worktree", "add", "--quiet", box.folder / "tree")
+    box.env["CLAUDE_PROJECT_DIR"] = str(box.root)
+    away = replace(agent, cwd=box.folder / "tree")
+    away.write(str(away.cwd / "b.py"), "print(two)\n")
+    for kind in notes.Kind:
+        note(box, agent, kind, f"One {kind}", away.cwd)
+    away.send("Stop")
+    box.git("worktree", "remove", "--force", away.cwd)
+    agent.write("b.py", "print(two)\n")
+    agent.edit("b.py", "two", "2")
+    agent.send("Stop")
+    headings = ("Decided", "Open", "Discovered", "Findings fixed", "Findings left")
+    assert [len(entries(vault, heading)) for heading in headings] == [1] * 5
+
+
+def test_a_sorted_note_replaces_its_own_line_and_no_other(box, agent, vault):
+    gone = note(box, agent, "open", "Which day (of May)")
+    kept = note(box, agent, "open", "Which day")
+    agent.send("Stop")
+    next(vault.glob(f"notes/*{gone}.md")).unlink()
+    box.oracles("memory", "sort", kept, "settled", "Monday", check=True)
+    agent.send("Stop")
+    assert entries(vault, "Open") == ["Which day (of May)", "Which day (settled: Monday)"]
+
+
+def test_a_finding_that_is_fixed_is_no_longer_left(agent, vault):
+    agent.write("b.py", "print(two)\n")
+    agent.send("Stop")
+    agent.edit("b.py", "two", "2")
+    agent.send("Stop")
+    assert (len(entries(vault, "Findings fixed")), entries(vault, "Findings left")) == (1, [])
+
+
+def test_findings_that_the_ledger_forgot_stay(box, vault):
+    project = workspace.open_project(box.root, box.root, box.env, needs_trust=True)
+    for fixed, left in ((["a", "a"], ["b"]), (["a"], [])):
+        entry = journal.Entry("session", [], fixed, left, fixed + left, [], [], "", False)
+        journal.write(entry, store.require(project.library, box.env))
+    assert entries(vault, "Findings fixed") == ["a, 2 times"]
+    assert entries(vault, "Findings left") == ["b"]
 
 
 def test_a_lesson_that_is_brought_back_or_cannot_move_stays(box, vault):

@@ -3,6 +3,8 @@
 Its sections are managed, so whatever a person adds around them stays.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +13,7 @@ from functools import partial
 from oracles.leaks.mask import mask
 from oracles.memory import frontmatter, managed
 from oracles.memory.document import Document
-from oracles.memory.vault.notes import Kind, Note
+from oracles.memory.vault.notes import Kind, Note, Outcome
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 
@@ -21,6 +23,7 @@ _AFTER_A_HOOK = "*After a hook:*"
 _MOST_ITEMS = 200
 _MOST_MESSAGES = 10
 _LONGEST_MESSAGE = 3000
+_OUTCOME = rf"(?: \((?:{'|'.join(Outcome)})(?:: .*)?\))?$"
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Entry:
     files: Sequence[str]
     fixed: Sequence[str]
     left: Sequence[str]
+    known: Sequence[str]
+    """The findings whose fate the ledger knows. Any other stays as the journal has it."""
     stubs: Sequence[str]
     notes: Sequence[Note]
     closing: str
@@ -52,22 +57,19 @@ def last_words(vault: Vault) -> str:
 
 
 def _revised(entry: Entry, old: Document) -> str:
-    def noted(kind: Kind) -> str:
-        own = (note for note in entry.notes if note.is_a(kind))
-        return _items(f"{n.text} ({n.outcome})" if n.outcome else n.text for n in own)
-
-    def with_earlier(heading: str, new: Iterable[str]) -> str:
-        """The ledger forgets an agent session that is resumed after a week."""
-        return _items([*(line.removeprefix("- ") for line in _body(old, heading)), *new])
-
+    """Adds to what the journal holds: a work tree may be gone, and the ledger forgets in a week."""
+    fixed = _counts(old, "Findings fixed") | Counter(map(_line, entry.fixed))
+    left = _counts(old, "Findings left")
+    for finding in entry.known:
+        del left[_line(finding)]
     sections = {
-        "Files": with_earlier("Files", (f"`{path}`" for path in entry.files)),
-        "Findings fixed": _items(entry.fixed),
-        "Findings left": _items(entry.left),
-        "Tickets": with_earlier("Tickets", (f"[[{name}]]" for name in entry.stubs)),
-        "Decided": noted(Kind.DECISION),
-        "Open": noted(Kind.OPEN),
-        "Discovered": noted(Kind.DISCOVERY),
+        "Files": _items([*_body(old, "Files"), *(f"`{path}`" for path in entry.files)]),
+        "Findings fixed": _counted(fixed),
+        "Findings left": _counted(left + Counter(map(_line, entry.left))),
+        "Tickets": _items([*_body(old, "Tickets"), *(f"[[{name}]]" for name in entry.stubs)]),
+        "Decided": _noted(Kind.DECISION, entry, _body(old, "Decided")),
+        "Open": _noted(Kind.OPEN, entry, _body(old, "Open")),
+        "Discovered": _noted(Kind.DISCOVERY, entry, _body(old, "Discovered")),
         _CLOSING: _closing(entry, old),
     }
     now = datetime.now()
@@ -76,6 +78,35 @@ def _revised(entry: Entry, old: Document) -> str:
     for heading, body in sections.items():
         text += f"\n## {heading}\n\n{managed.MARKER}\n" + (f"\n{body}\n" if body else "")
     return managed.merged(old, Document(old.path, text)) if old.text else text
+
+
+def _noted(kind: Kind, entry: Entry, lines: list[str]) -> str:
+    """Adds each note to `lines`, in the place of its own line with another outcome."""
+    notes: dict[tuple[str, str], Note] = {}
+    for note in entry.notes:
+        # Two work trees may hold one note, and only one of them its outcome.
+        if note.is_a(kind) and (note.outcome or (note.id, note.text) not in notes):
+            notes[note.id, note.text] = note
+    current = {_line(f"{n.text} ({n.outcome})" if n.outcome else n.text): n for n in notes.values()}
+    for line, note in current.items():
+        if line not in lines:
+            own = re.compile(re.escape(_line(note.text)) + _OUTCOME)
+            stale = (at for at, was in enumerate(lines) if was not in current and own.match(was))
+            at = next(stale, len(lines))
+            lines[at : at + 1] = [line]
+    return _items(lines)
+
+
+def _counts(journal: Document, heading: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for line in _body(journal, heading):
+        found = re.fullmatch(r"(.*), (\d{1,9}) times", line)
+        counts[found[1] if found else line] += int(found[2]) if found else 1
+    return counts
+
+
+def _counted(counts: Counter[str]) -> str:
+    return _items(line if n == 1 else f"{line}, {n} times" for line, n in counts.items())
 
 
 def _closing(entry: Entry, old: Document) -> str:
@@ -93,7 +124,7 @@ def _messages(journal: Document) -> list[str]:
 
 
 def _body(journal: Document, heading: str) -> list[str]:
-    return list(filter(None, _lines(journal, heading)))
+    return [line.removeprefix("- ").strip() for line in _lines(journal, heading) if line.strip()]
 
 
 def _lines(journal: Document, heading: str) -> list[str]:
@@ -104,6 +135,10 @@ def _lines(journal: Document, heading: str) -> list[str]:
 def _items(texts: Iterable[str]) -> str:
     items = list(dict.fromkeys(" ".join(text.split()) for text in texts))[:_MOST_ITEMS]
     return _safe("\n".join(f"- {item}" for item in items))
+
+
+def _line(text: str) -> str:
+    return _safe(" ".join(text.split()))
 
 
 def _safe(text: str) -> str:
