@@ -4,8 +4,8 @@ import shutil
 import sys
 
 from benchmarks import scene, timing
-from oracles.daemon.messages import Reply
-from oracles.host.stand_in import StandIn
+from oracles.daemon.protocol import Reply
+from oracles.hosts.claude.simulator import StandIn
 from tests.sandbox import sandbox
 
 ROUNDS = 60

@@ -5,7 +5,7 @@ import statistics
 import time
 
 from benchmarks import timing
-from oracles.bridge.connection import Connection
+from oracles.lsp.jsonrpc import Connection
 from tests.sandbox import sandbox
 from tests.servers import SAMPLES, errors
 

@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from oracles.host.stand_in import StandIn
+from oracles.hosts.claude.simulator import StandIn
 from tests import tools
 from tests.sandbox import BIN, CHECKOUT
 

@@ -84,10 +84,9 @@ def _work_alone(fields: _Fields) -> _Answer:
 
     # Nothing that an import makes is garbage.
     gc.disable()
-    from oracles.daemon.messages import Request
-    from oracles.engine import tasks
-    from oracles.host.events import handle
-    from oracles.system import process
+    from oracles.daemon.protocol import Request
+    from oracles.session.dispatch import handle
+    from oracles.system import process, threads
 
     gc.freeze()
     gc.enable()
@@ -96,7 +95,7 @@ def _work_alone(fields: _Fields) -> _Answer:
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, lambda *_: request.abandoned.set())
     try:
-        work = tasks.start(lambda: handle(request))
+        work = threads.start(lambda: handle(request))
         # Python handles a signal in this thread alone, and one long wait can sleep through it.
         while not wait([work], _WAKING_SECONDS).done:
             pass

@@ -8,9 +8,9 @@ from contextlib import closing
 
 from oracles.checks.registry import ORACLES
 from oracles.daemon.server import Server
-from oracles.host.events import handle
-from oracles.questions import answers, question
-from oracles.state import housekeeping, log
+from oracles.queries import handler, request
+from oracles.session.dispatch import handle
+from oracles.state import error_log, prune
 from oracles.state.database import Database
 from oracles.system import process
 
@@ -18,12 +18,12 @@ from oracles.system import process
 def main(address: str) -> None:
     # A thread that only has a tool to start should not wait 5 ms for one that scans a text.
     sys.setswitchinterval(0.0005)
-    server = Server(address, {"hook": handle, question.KIND: answers.handle})
+    server = Server(address, {"hook": handle, request.KIND: handler.handle})
     signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())
     try:
         server.serve(_warm_up)
     except Exception as error:
-        log.fault(error, os.environ)
+        error_log.fault(error, os.environ)
     finally:
         process.kill_all()
         # A plain exit would wait for threads that have nobody left to answer.
@@ -32,7 +32,7 @@ def main(address: str) -> None:
 
 def _keep_house() -> None:
     with closing(Database(os.environ)) as database:
-        housekeeping.prune(database, os.environ)
+        prune.prune(database, os.environ)
 
 
 def _warm_up() -> None:
@@ -42,6 +42,6 @@ def _warm_up() -> None:
             chore()
         except Exception as error:
             # An oracle will meet it again when it runs, and say so then.
-            log.fault(error, os.environ)
+            error_log.fault(error, os.environ)
     # What is loaded by now stays for good, and no edit should wait for it to be swept.
     gc.freeze()

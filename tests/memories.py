@@ -7,7 +7,7 @@ from datetime import date
 import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from oracles.engine import workspace
+from oracles.engine import project_loader
 from oracles.memory.index.search import search
 from oracles.memory.vault import store
 from tests.sandbox import BIN
@@ -46,7 +46,7 @@ def hub_variables():
 
 def library(box):
     """As an agent sees it."""
-    return workspace.open_project(box.root, box.root, box.env, needs_trust=True).library
+    return project_loader.open_project(box.root, box.root, box.env, needs_trust=True).library
 
 
 def with_lesson(box, text, name="a", owner="machine"):

@@ -12,11 +12,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from oracles.bridge import pool
 from oracles.daemon import client, lifecycle
-from oracles.daemon.messages import Request
-from oracles.host.events import handle
-from oracles.host.stand_in import StandIn
+from oracles.daemon.protocol import Request
+from oracles.hosts.claude.simulator import StandIn
+from oracles.lsp import pool
+from oracles.session.dispatch import handle
 from tests.fork_server import ForkServer
 
 CHECKOUT = Path(__file__).resolve().parent.parent

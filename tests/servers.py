@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from oracles.checks.lsp import choice, findings
-from oracles.checks.oracle import Problem
+from oracles.checks.base import Problem
+from oracles.checks.lsp import lsp_oracle, select_server
 from oracles.core.change import Source
-from oracles.engine import workspace
+from oracles.engine import project_loader
 from oracles.system.deadline import Deadline
 from tests import tools
 from tests.sandbox import BIN
@@ -88,7 +88,7 @@ SAMPLES = {
 
 
 def open_project(box):
-    project = workspace.open_project(box.root, box.root, box.env, needs_trust=False)
+    project = project_loader.open_project(box.root, box.root, box.env, needs_trust=False)
     return replace(project, deadline=Deadline().within(180))
 
 
@@ -96,5 +96,5 @@ def errors(box, path, text=None):
     """What the file's server finds in `text`, or in the file as it is on the disk."""
     project = open_project(box)
     source = Source(path, box.read(path) if text is None else text)
-    found = findings.diagnose([source], choice.for_questions(path, project), project)
+    found = lsp_oracle.diagnose([source], select_server.for_questions(path, project), project)
     return [each for each in found if isinstance(each, Problem) or each.blocks]

@@ -10,7 +10,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.leaks.places import is_machine_written
+from oracles.leaks.file_kinds import is_machine_written
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "oracles-benchmarks"
 

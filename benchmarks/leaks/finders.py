@@ -1,8 +1,8 @@
 """Everything that the `secrets` and `pii` oracles look for."""
 
-from oracles.leaks import logs, personal, secrets
+from oracles.leaks import logs, pii, secrets
 
-FINDERS = {"secrets": secrets.find, "personal data": personal.find, "log calls": logs.find}
+FINDERS = {"secrets": secrets.find, "personal data": pii.find, "log calls": logs.find}
 
 
 def find(text, path):

@@ -6,7 +6,7 @@ import statistics
 import time
 
 from benchmarks.leaks import corpus, finders
-from oracles.leaks import logs, personal, secrets
+from oracles.leaks import logs, pii, secrets
 
 LINES = 1500
 ROUNDS = 30
@@ -14,7 +14,7 @@ SMALL, LARGE = 250_000, 1_000_000
 
 
 def main():
-    for finder in (secrets, personal, logs):
+    for finder in (secrets, pii, logs):
         finder.warm()
     print("\n| clean file | lines | median |\n|---|--:|--:|")
     for file in _clean_files():

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from oracles.checks.oracle import TextOracle
+from oracles.checks.base import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core import conflict_markers
 from oracles.core.change import Source
 from oracles.core.finding import Finding
-from oracles.core.place import Place
+from oracles.core.span import Place
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 

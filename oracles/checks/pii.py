@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks.oracle import TextOracle
+from oracles.checks.base import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
 from oracles.core.finding import Finding
-from oracles.leaks import logs, personal
+from oracles.leaks import logs, pii
 from oracles.leaks.leak import as_findings
 from oracles.state.cache import digest
 
@@ -21,16 +21,16 @@ _LOG_REMEDY = "Log an id instead, or mask or hash the value."
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
-    hurried = project.deadline.remaining < _LOADING_SECONDS and not personal.is_warm()
+    hurried = project.deadline.remaining < _LOADING_SECONDS and not pii.is_warm()
     for source in sources:
-        if hurried and personal.needs_presidio(source.text, source.path):
+        if hurried and pii.needs_presidio(source.text, source.path):
             raise OutOfTimeError("its recognizers are still loading")
         yield from _literals(source)
         yield from _in_logs(source, project)
 
 
 def _literals(source: Source) -> Iterator[Finding]:
-    leaks = personal.find(source.text, source.path)
+    leaks = pii.find(source.text, source.path)
     for leak, finding in as_findings("pii", leaks, source, _LITERAL_REMEDY):
         # One person's address in place of another's is a new leak.
         yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
@@ -49,7 +49,7 @@ def _in_logs(source: Source, project: Project) -> Iterator[Finding]:
 
 def _warm() -> None:
     logs.warm()
-    personal.warm()
+    pii.warm()
 
 
 ORACLE = TextOracle(

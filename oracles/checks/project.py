@@ -13,8 +13,9 @@ from oracles.config.settings import Settings
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo
-from oracles.memory.library import Library
-from oracles.system import files, folders, git, process, tools
+from oracles.documents.collection import Library
+from oracles.git import repo
+from oracles.system import dirs, executables, files, process
 from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
@@ -69,11 +70,11 @@ class Project:
     _memos: dict[object, object] = field(default_factory=dict)
 
     @property
-    def git(self) -> git.Git | None:
+    def git(self) -> repo.Git | None:
         # What git says decides which files are looked at, so it is asked even past the budget.
         inside = os.path.exists(self.root / ".git")
         deadline = replace(self.deadline, at=self.deadline.at + _GIT_OVERTIME_SECONDS)
-        return git.Git(self.root, self.env, deadline) if inside else None
+        return repo.Git(self.root, self.env, deadline) if inside else None
 
     @property
     def library(self) -> Library:
@@ -91,7 +92,7 @@ class Project:
         """The folders that hold the file at `path`, from its own up to the root."""
         folder = os.path.dirname(path)
         return self.memo(
-            ("above", folder), lambda: tuple(folders.upwards(self.root / folder, self.root))
+            ("above", folder), lambda: tuple(dirs.upwards(self.root / folder, self.root))
         )
 
     def nearest(self, path: str, *names: str) -> Path | None:
@@ -139,13 +140,13 @@ class Project:
         )
 
     def _find(self, name: str, path: str, cure: str, or_ours: bool) -> Path:
-        ours = tools.bundled(name) if or_ours else None
+        ours = executables.bundled(name) if or_ours else None
         if not self.settings.may_run_project_code:
             candidates, cure = [ours], "run `oracles trust` to let this project's tools run"
         else:
             # A new worktree has no environment yet, and wants the versions of its main checkout.
-            own = tools.in_project(name, [*self.above(path), git.main_checkout(self.root)])
-            candidates = [own, ours, tools.on_path(name, self.env)]
+            own = executables.in_project(name, [*self.above(path), repo.main_checkout(self.root)])
+            candidates = [own, ours, executables.on_path(name, self.env)]
         for program in filter(None, candidates):
             if not self.is_agents_program(program):
                 return program

@@ -1,11 +1,11 @@
 """Every oracle. A new one is a module, a line here and a test."""
 
 from oracles.checks import conflicts, docs, pii, rules, secrets, shellcheck, syntax, tamper
+from oracles.checks.base import Oracle
 from oracles.checks.go import gofmt, vet
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
-from oracles.checks.lsp import findings as lsp
-from oracles.checks.oracle import Oracle
+from oracles.checks.lsp import lsp_oracle as lsp
 from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
 from oracles.checks.rust import cargo, machete, rustfmt
 

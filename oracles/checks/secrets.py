@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks.oracle import Problem, TextOracle
+from oracles.checks.base import Problem, TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracles.checks import scratch
-from oracles.checks.oracle import TextOracle
+from oracles.checks import temp_files
+from oracles.checks.base import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.place import Place
+from oracles.core.span import Place
 
 CONFIGS = (".shellcheckrc", "shellcheckrc")
 SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
@@ -68,7 +68,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     if not scripts:
         return
     # Stdin has no name, by which to tell the dialect and find the files that it sources.
-    with scratch.readable(scripts, plan, project) as shown:
+    with temp_files.readable(scripts, plan, project) as shown:
         completed = project.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
     rows = json.loads(completed.text)["comments"]
     if completed.status and not rows:

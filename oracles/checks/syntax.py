@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracles.checks.oracle import TextOracle
+from oracles.checks.base import TextOracle
 from oracles.checks.project import Plan, Project
 from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
-from oracles.core.place import LineIndex, Place
+from oracles.core.span import LineIndex, Place
 
 _Error = tuple[Place, str]
 

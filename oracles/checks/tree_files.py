@@ -9,10 +9,10 @@ from pathlib import Path
 from oracles.checks.project import Project
 from oracles.checks.tree import Tree
 from oracles.core import globs
-from oracles.core.place import Place, column_in_characters
-from oracles.state import locks
+from oracles.core.span import Place, column_in_characters
+from oracles.git import baseline_tree
 from oracles.state.cache import digest
-from oracles.system import mirror
+from oracles.system import locks
 
 _NOT_THE_PROJECT = {"node_modules", "vendor", "target", "dist", "testdata", "venv", "__pycache__"}
 
@@ -45,6 +45,6 @@ def private_copy(tree: Tree, project: Project) -> Iterator[Tree]:
     copy = tree.cache / "copy"
     with (
         locks.one_of([f"copy-{digest(str(copy))}"], project.env, project.deadline),
-        mirror.synced(tree.live, copy, tree.overrides, project.git, project.deadline),
+        baseline_tree.synced(tree.live, copy, tree.overrides, project.git, project.deadline),
     ):
         yield replace(tree, root=copy)

@@ -11,7 +11,7 @@ import typer
 
 from oracles.cli import check, daemon, demo, doctor, install, lsp, mcp, memory, rule, stats, trust
 from oracles.leaks.mask import mask
-from oracles.state import log
+from oracles.state import error_log
 from oracles.system import interpreter, process
 
 app = typer.Typer(
@@ -60,7 +60,7 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        for line in mask(log.explained(error, os.environ)).splitlines():
+        for line in mask(error_log.explained(error, os.environ)).splitlines():
             print(f"oracles: {line}", file=sys.stderr)
         sys.exit(2)
     finally:

@@ -9,22 +9,22 @@ from typing import Annotated
 import typer
 
 from oracles.checks import registry
-from oracles.checks.oracle import Oracle
+from oracles.checks.base import Oracle
 from oracles.checks.project import Project
 from oracles.cli import progress
 from oracles.cli.opening import opened
-from oracles.cli.output import wants_colour
+from oracles.cli.options import wants_colour
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine.judge import enabled, for_people
+from oracles.engine.git_range import Selection
 from oracles.engine.replay import replay
 from oracles.engine.review import review
-from oracles.engine.selection import Selection
+from oracles.engine.runner import enabled, for_people
+from oracles.git import log
 from oracles.report import github, gitlab, json, lines, sarif, text
-from oracles.report.replay import Replay, as_json, as_text
-from oracles.report.report import Report
-from oracles.system import history
+from oracles.report.check_report import Report
+from oracles.report.replay_report import Replay, as_json, as_text
 
 
 class Format(StrEnum):
@@ -133,7 +133,7 @@ def _replay(
 
     with progress.shown(lambda: lead) as watch:
         commits = replay(count, paths, replace(project, watch=watch), oracles, advance)
-    found = Replay(count, bool(project.git and history.is_shallow(project.git)), commits)
+    found = Replay(count, bool(project.git and log.is_shallow(project.git)), commits)
     print(_REPLAY_RENDERERS[output](found))
     return found.verdict
 

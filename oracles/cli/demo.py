@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from oracles.daemon import client, lifecycle
-from oracles.host import wiring
-from oracles.host.stand_in import Heard, StandIn, made_up_token, make_repository
+from oracles.hosts.claude import wiring
+from oracles.hosts.claude.simulator import Heard, StandIn, made_up_token, make_repository
 
 _FILES = {
     "ruff.toml": 'lint.select = ["E", "F"]\n',

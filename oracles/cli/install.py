@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 from oracles.core.errors import OraclesError
-from oracles.host import language_servers, plugin_folder, settings_file, wiring
-from oracles.host.settings_file import Scope
+from oracles.git import repo
+from oracles.hosts.claude import lsp_plugin, plugin_folder, settings_file, wiring
+from oracles.hosts.claude.settings_file import Scope
 from oracles.leaks.mask import mask
-from oracles.system import git
 
 _Scope = Annotated[
     Scope, typer.Option(help="Your own settings, the project's shared ones, or its local ones.")
@@ -30,7 +30,7 @@ def install(scope: _Scope = Scope.USER, dry_run: _DryRun = False, lsp: _Servers 
     executable = wiring.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
-    servers = language_servers.declare(lsp or (), cli, folder, Path.cwd(), os.environ)
+    servers = lsp_plugin.declare(lsp or (), cli, folder, Path.cwd(), os.environ)
     contents = plugin_folder.contents(cli) | servers.files
     if scope is Scope.LOCAL and not _sharer(path):
         contents[".gitignore"] = b"*\n"
@@ -82,7 +82,7 @@ def _apply(update: plugin_folder.Update, done: str, dry_run: bool) -> None:
 
 
 def _settings_path(scope: Scope) -> Path:
-    return settings_file.locate(scope, git.work_tree(Path.cwd()) or Path.cwd(), os.environ)
+    return settings_file.locate(scope, repo.work_tree(Path.cwd()) or Path.cwd(), os.environ)
 
 
 def _revise(

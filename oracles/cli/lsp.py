@@ -7,10 +7,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from oracles.cli.output import Format, FormatOption
+from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
-from oracles.host import language_servers
-from oracles.questions.question import LIMIT, Question, Verb, ask
+from oracles.hosts.claude import lsp_plugin
+from oracles.queries.request import LIMIT, Question, Verb, ask
 
 app = typer.Typer(no_args_is_help=True, help="Ask a language server.")
 
@@ -81,7 +81,7 @@ def status() -> None:
 @app.command()
 def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Become a server, with PATH repaired. Claude Code runs this for its own LSP tool."""
-    command, env = language_servers.invocation(name, Path.cwd(), os.environ)
+    command, env = lsp_plugin.invocation(name, Path.cwd(), os.environ)
     try:
         os.execve(command[0], command, env)
     except OSError as error:

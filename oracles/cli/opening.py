@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from oracles.checks.project import Project
-from oracles.engine import workspace
+from oracles.engine import project_loader
 
 
 @contextmanager
 def opened(folder: Path) -> Iterator[Project]:
-    with workspace.for_command(folder, Path.cwd(), os.environ) as project:
+    with project_loader.for_command(folder, Path.cwd(), os.environ) as project:
         if project.settings.distrust:
             print(f"oracles: {project.settings.distrust}", file=sys.stderr)
         try:

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from oracles.authoring import create, listing, prove_rule, run_tests, trial
 from oracles.cli import rule_text
 from oracles.cli.opening import opened
 from oracles.core.finding import Status
-from oracles.engine import tasks
-from oracles.engine.rules import creation, examination, inventory, proof, trial
 from oracles.leaks.mask import mask
+from oracles.system import threads
 
 app = typer.Typer(no_args_is_help=True, help="One ast-grep rule per postmortem.")
 
@@ -32,7 +32,7 @@ def new(
 ) -> None:
     """Start a rule and its examples. It never fires until you write its `rule:`."""
     with opened(Path.cwd()) as project:
-        created = creation.new(rule_id, language.lower(), from_fix, personal, project)
+        created = create.new(rule_id, language.lower(), from_fix, personal, project)
         _say(rule_text.creation(created, project))
     print(f"Write the `rule:` and the TODOs, then run `oracles rule test {rule_id}`.")
 
@@ -43,15 +43,15 @@ def run_examples(
 ) -> None:
     """Run each rule on its valid and invalid examples. The exit status is 1 if one fails."""
     with opened(Path.cwd()) as project:
-        known = inventory.take(project)
+        known = listing.take(project)
         named = [entry for each in dict.fromkeys(ids or ()) for entry in known.named(each)]
-        results = tasks.each(
-            lambda entry: examination.examine(entry, known, project), named or known.in_force
+        results = threads.each(
+            lambda entry: run_tests.examine(entry, known, project), named or known.in_force
         )
         strays = [] if ids else known.strays
         _say(rule_text.results(results, strays))
         for result in results:
-            if not result.failures and (file := examination.record_snapshot(result.entry, project)):
+            if not result.failures and (file := run_tests.record_snapshot(result.entry, project)):
                 _say([rule_text.wrote(file, project)])
     raise typer.Exit(int(bool(strays) or any(result.failures for result in results)))
 
@@ -68,7 +68,7 @@ def prove(
     it is proven, 1 if not, and 2 if something failed.
     """
     with opened(Path.cwd()) as project:
-        found = proof.prove(rule_id, fix, last, project)
+        found = prove_rule.prove(rule_id, fix, last, project)
     _say(rule_text.proof(rule_id, found))
     failed = any(outcome.status is Status.FAILED for outcome in found.outcomes)
     raise typer.Exit(2 if failed else int(not found.holds))
@@ -78,16 +78,16 @@ def prove(
 def list_rules() -> None:
     """List the rules in force, and the optional ones on offer."""
     with opened(Path.cwd()) as project:
-        known = inventory.take(project)
-        breakages = tasks.each(lambda entry: trial.breakage(entry, project), known.entries)
-        _say(rule_text.listing(known, breakages, creation.optional(project), project))
+        known = listing.take(project)
+        breakages = threads.each(lambda entry: trial.breakage(entry, project), known.entries)
+        _say(rule_text.listing(known, breakages, create.optional(project), project))
 
 
 @app.command()
 def add(rule_id: _Id, personal: _Personal = False) -> None:
     """Copy an optional bundled rule and its examples into the project."""
     with opened(Path.cwd()) as project:
-        _say(rule_text.creation(creation.add(rule_id, personal, project), project))
+        _say(rule_text.creation(create.add(rule_id, personal, project), project))
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from oracles.authoring import template
+from oracles.authoring.create import Creation
+from oracles.authoring.listing import Entry, Inventory
+from oracles.authoring.prove_rule import Proof
+from oracles.authoring.run_tests import Result
 from oracles.checks.project import Project
-from oracles.checks.rules.catalogue import Origin, Rule
-from oracles.checks.rules.reader import Document, shown
-from oracles.engine.rules import template
-from oracles.engine.rules.creation import Creation
-from oracles.engine.rules.examination import Result
-from oracles.engine.rules.inventory import Entry, Inventory
-from oracles.engine.rules.proof import Proof
+from oracles.checks.rules.discover import Origin, Rule
+from oracles.checks.rules.rule_files import Document, shown
+from oracles.git.log import Commit
 from oracles.report.lines import counted, finding_line, first_of, plain, troubles
 from oracles.report.table import table
-from oracles.system.history import Commit
 
 _MOST_SHOWN = 20
 _MOST_PLACES = 3

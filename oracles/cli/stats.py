@@ -11,12 +11,12 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.output import Format, FormatOption
+from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
-from oracles.engine import workspace
-from oracles.report import figures
-from oracles.report.stats import render
-from oracles.state import events, fates
+from oracles.engine import project_loader
+from oracles.report import stats_figures
+from oracles.report.stats_report import render
+from oracles.state import event_log, finding_log
 from oracles.state.database import Database
 
 
@@ -25,32 +25,32 @@ def stats(
         bool, typer.Option("--all", help="Every project, not only this one and its worktrees.")
     ] = False,
     days: Annotated[
-        int, typer.Option(metavar="N", min=1, max=events.KEPT_DAYS, help="How far to look back.")
-    ] = events.KEPT_DAYS,
+        int, typer.Option(metavar="N", min=1, max=event_log.KEPT_DAYS, help="How far to look back.")
+    ] = event_log.KEPT_DAYS,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Show how fast the hooks are, and which rules cry wolf.
 
     For each rule, it counts the findings that were fixed, suppressed and left.
     """
-    root = None if everywhere else workspace.root_of(Path.cwd(), Path.cwd())
-    since = time.time() - days * events.DAY_SECONDS
+    root = None if everywhere else project_loader.root_of(Path.cwd(), Path.cwd())
+    since = time.time() - days * event_log.DAY_SECONDS
     try:
-        calls = list(events.read(os.environ, since, root))
+        calls = list(event_log.read(os.environ, since, root))
     except OSError as error:
         cure = "mend its permissions, or remove it"
         raise OraclesError(f"{error.filename} cannot be read ({error.strerror}); {cure}") from error
     with closing(Database(os.environ)) as database:
-        findings = fates.since(since, root, database)
+        findings = finding_log.since(since, root, database)
         if database.trouble:
             print(f"oracles: the rules are left out, as {database.trouble}", file=sys.stderr)
 
-    found = figures.Figures(
-        events.project_of(root) if root else None,
+    found = stats_figures.Figures(
+        event_log.project_of(root) if root else None,
         days,
-        figures.of_hooks(calls),
-        figures.of_oracles(calls),
-        figures.of_rules(findings),
+        stats_figures.of_hooks(calls),
+        stats_figures.of_oracles(calls),
+        stats_figures.of_rules(findings),
     )
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else render(found))
     raise typer.Exit(2 if database.trouble else 0)

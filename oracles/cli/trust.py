@@ -7,10 +7,10 @@ from pathlib import Path
 import typer
 
 from oracles.checks import registry
-from oracles.config import layers
-from oracles.config import trust as store
+from oracles.config import loader
+from oracles.config import trust_store as store
 from oracles.core.errors import OraclesError
-from oracles.engine import workspace
+from oracles.engine import project_loader
 
 
 def trust() -> None:
@@ -20,9 +20,9 @@ def trust() -> None:
     """
     if os.environ.get("CLAUDECODE") or not sys.stdin.isatty():
         raise OraclesError("only a person can trust a project; run this in a terminal of your own")
-    root = workspace.root_of(Path.cwd(), Path.cwd())
-    problems = layers.Problems()
-    layer = layers.project_layer(root, registry.NAMES, problems)
+    root = project_loader.root_of(Path.cwd(), Path.cwd())
+    problems = loader.Problems()
+    layer = loader.project_layer(root, registry.NAMES, problems)
     if problems.messages:
         raise OraclesError("\n".join(problems.messages))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from oracles.core.place import Place
+from oracles.core.span import Place
 
 
 class Severity(StrEnum):

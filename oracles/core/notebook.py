@@ -14,7 +14,7 @@ from itertools import pairwise
 
 from oracles.core.change import Source, whole
 from oracles.core.finding import Finding
-from oracles.core.place import LineIndex
+from oracles.core.span import LineIndex
 
 SUFFIX = ".ipynb"
 

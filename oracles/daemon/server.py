@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from oracles.daemon import client
-from oracles.daemon.messages import Handler, Reply, Request
-from oracles.daemon.pulse import Pulse
+from oracles.daemon.heartbeat import Pulse
+from oracles.daemon.protocol import Handler, Reply, Request
 
 IDLE_SECONDS = 30 * 60
 _LOOK_SECONDS = 0.2

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import docs
+from oracles.checks.base import Formatter, Oracle, TreeOracle
 from oracles.checks.javascript import eslint
-from oracles.checks.oracle import Formatter, Oracle, TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine import tasks
-from oracles.engine.judge import judge
-from oracles.engine.selection import Selection, select
-from oracles.system import history
-from oracles.system.history import Commit
+from oracles.engine.git_range import Selection, select
+from oracles.engine.runner import judge
+from oracles.git import log
+from oracles.git.log import Commit
+from oracles.system import threads
 
 _NEEDS_TREE = "the whole tree would have to be on the disk, and a replay checks nothing out"
 _NEEDS_FILE = "files that have since been moved or deleted, which it needs on the disk"
@@ -38,9 +38,9 @@ def replay(
         oracles = [each for each in oracles if not isinstance(each, Formatter)]
     if not oracles:
         raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
-    commits = history.recent(git, count)
+    commits = log.recent(git, count)
     if not commits:
-        why = history.DEEPEN if history.is_shallow(git) else "the branch has none yet"
+        why = log.DEEPEN if log.is_shallow(git) else "the branch has none yet"
         raise OraclesError(f"there is no commit to replay; {why}")
     done: list[Commit] = []
 
@@ -52,7 +52,7 @@ def replay(
         on_progress(len(done), len(commits))
         return commit, verdict
 
-    return tasks.each(judged, commits)
+    return threads.each(judged, commits)
 
 
 def _without_checkout(oracle: Oracle, changes: Sequence[Change], project: Project) -> Oracle:

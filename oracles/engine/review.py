@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from oracles.checks.oracle import Oracle
+from oracles.checks.base import Oracle
 from oracles.checks.project import Project
 from oracles.core.change import Source
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import stand_ins
-from oracles.engine.judge import judge
-from oracles.engine.selection import Selection, passed_over, select, unstaged
+from oracles.engine.git_range import Selection, passed_over, select, unstaged
+from oracles.engine.runner import judge
 
 
 def review(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from oracles.checks.oracle import Oracle
+from oracles.checks.base import Oracle
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Status, Tempo, Verdict
-from oracles.engine.judge import judge
+from oracles.engine.runner import judge
 
 
 def completed(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import LineIndex
+from oracles.core.span import LineIndex
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import re
 
 import xxhash
 
-from oracles.leaks import personal, secrets
+from oracles.leaks import pii, secrets
 from oracles.leaks.ranges import merged
-from oracles.leaks.secrets.harmless import is_harmless
-from oracles.leaks.secrets.randomness import looks_random
+from oracles.leaks.secrets.entropy import looks_random
+from oracles.leaks.secrets.placeholders import is_harmless
 
 MASK = "[masked]"
 
@@ -56,7 +56,7 @@ def _spans(text: str) -> tuple[tuple[int, int], ...]:
     if spans is None:
         if len(_known_spans) > _MOST_KNOWN:
             _known_spans.clear()
-        spans = _known_spans[key] = (*secrets.spans(text), *personal.spans(text))
+        spans = _known_spans[key] = (*secrets.spans(text), *pii.spans(text))
     return spans
 
 

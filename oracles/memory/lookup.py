@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import partial
 
 from oracles.core.errors import OraclesError
+from oracles.documents.collection import Library
 from oracles.memory.index import excerpts
 from oracles.memory.index import search as searching
-from oracles.memory.library import Library
 from oracles.memory.vault import lessons, store
 from oracles.system import files
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oracles.memory.audit import Audit
+from oracles.memory.memory_stats import Audit
 from oracles.report.lines import counted, first_of, plain
 
 _MOST_LISTED = 20

@@ -1,8 +1,8 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
 from oracles.core.finding import Finding, Status
+from oracles.report.check_report import Report
 from oracles.report.lines import explained, qualified
-from oracles.report.report import Report
 
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}

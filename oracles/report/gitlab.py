@@ -2,8 +2,8 @@
 
 import json
 
+from oracles.report.check_report import Report
 from oracles.report.lines import explained, qualified
-from oracles.report.report import Report
 
 
 def render(report: Report) -> str:

@@ -1,6 +1,6 @@
 """What a search found, and the list of documents. Their words are other people's."""
 
-from oracles.memory.index.catalogue import Card
+from oracles.memory.index.metadata import Card
 from oracles.memory.index.search import Hit
 from oracles.report.lines import plain, plain_path
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from oracles.core.finding import Finding, Outcome
-from oracles.report.report import Report
+from oracles.report.check_report import Report
 
 
 def render(report: Report) -> str:

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 from oracles.core.finding import Finding, Outcome, Status
+from oracles.report.check_report import Report
 from oracles.report.lines import explained, qualified
-from oracles.report.report import Report
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 
 from oracles.core.finding import Finding, Verdict
+from oracles.report.check_report import Report
 from oracles.report.lines import counted, finding_line, plain, troubles
-from oracles.report.report import Report
 
 _RED, _YELLOW, _GREEN, _DIM = "1;31", "1;33", "1;32", "2"
 _WIDTH = 120

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
-from oracles.system import snapshots
-from oracles.system.git import Git
+from oracles.git import diffs
+from oracles.git.repo import Git
 
 _MOST_REMEMBERED = 8_000_000
 _texts: dict[tuple[Path, str], str] = {}
@@ -33,7 +33,7 @@ def texts_of(blobs: Sequence[str], git: Git | None) -> dict[str, str]:
     texts = {blob: known[git.root, blob] for blob in blobs if (git.root, blob) in known}
     if unknown := [blob for blob in blobs if blob not in texts]:
         with contextlib.suppress(OraclesError):
-            texts |= {blob: data.decode() for blob, data in snapshots.blobs(git, unknown).items()}
+            texts |= {blob: data.decode() for blob, data in diffs.blobs(git, unknown).items()}
         if sum(map(len, known.values())) > _MOST_REMEMBERED:
             _texts.clear()
         _texts.update({(git.root, blob): text for blob, text in texts.items()})

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from oracles.system import folders
+from oracles.system import dirs
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class Database:
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.trouble: str | None = None
-        self._path = folders.state(env) / _FILE_NAME
+        self._path = dirs.state(env) / _FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._lock = threading.RLock()
@@ -121,7 +121,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
-            folders.private(self._path.parent)
+            dirs.private(self._path.parent)
             # Only for a new file: closing any descriptor of a database drops this process's locks.
             with contextlib.suppress(FileExistsError):
                 os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))

@@ -13,11 +13,11 @@ from oracles.core import conflict_markers
 from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError
 from oracles.core.rebase import rebase
+from oracles.git.repo import Git
 from oracles.state import blobs
 from oracles.state.cache import digest
 from oracles.state.database import Database, pack, unpack
 from oracles.system import files
-from oracles.system.git import Git
 
 _ROWS = "SELECT path, first_path, first_blob, first, left FROM files WHERE (session, root) = (?, ?)"
 _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from oracles.system import files, folders
+from oracles.system import dirs, files
 
 PROJECT_FOLDERS = (".venv/bin", "venv/bin", "node_modules/.bin")
 
@@ -52,14 +52,14 @@ def missing(env: Mapping[str, str], folder: Path, root: Path, extras: Sequence[s
 
     At the end, they cannot change which program a name already resolves to.
     """
-    above = list(folders.upwards(folder, root))
+    above = list(dirs.upwards(folder, root))
     candidates = [
         *(os.path.join(parent, name) for parent in above for name in PROJECT_FOLDERS),
-        *(str(folders.expand(extra, env, root)) for extra in extras),
+        *(str(dirs.expand(extra, env, root)) for extra in extras),
         *map(str, _nvm(env, above)),
         *_managed(
-            str(folders.home(env)),
-            str(folders.data(env).parent),
+            str(dirs.home(env)),
+            str(dirs.data(env).parent),
             *(env.get(variable, "") for variable, _, _ in _MANAGERS),
         ),
     ]
@@ -90,7 +90,7 @@ def _managed(user_home: str, data_home: str, *values: str) -> tuple[str, ...]:
 
 
 def _nvm(env: Mapping[str, str], above: Sequence[Path]) -> Iterator[Path]:
-    homes = (env.get("NVM_DIR"), folders.home(env) / ".nvm", folders.config(env).parent / "nvm")
+    homes = (env.get("NVM_DIR"), dirs.home(env) / ".nvm", dirs.config(env).parent / "nvm")
     nvm = next((Path(home) for home in homes if home and os.path.isdir(home)), None)
     if nvm is None:
         return

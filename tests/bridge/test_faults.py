@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from oracles.bridge import pool
+from oracles.lsp import pool
 from tests.sandbox import eventually, is_alive
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from oracles.bridge import pool
+from oracles.lsp import pool
 from tests.sandbox import eventually, is_alive
 from tests.servers import SAMPLES, errors
 

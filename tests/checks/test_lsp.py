@@ -2,7 +2,7 @@
 
 import pytest
 
-from oracles.bridge import pool
+from oracles.lsp import pool
 from tests import tools
 from tests.sandbox import github_token
 from tests.servers import SAMPLES, errors

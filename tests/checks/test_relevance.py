@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from oracles.checks.rules.relevance import has_words
+from oracles.checks.rules.prefilter import has_words
 from tests.sandbox import CHECKOUT
 
 

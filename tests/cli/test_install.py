@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from oracles.host import plugin_folder
+from oracles.hosts.claude import plugin_folder
 from tests.sandbox import BIN, CHECKOUT
 
 PLUGIN = ".claude/skills/oracles"

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from oracles.memory import types
-from oracles.system import folders
+from oracles.documents import doc_types
+from oracles.system import dirs
 from tests.documents import TICKET
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_every_template_has_its_own_shape(box, language):
-    for name in types.load():
+    for name in doc_types.load():
         ended = box.oracles("memory", "new", name, "Été: a/b", f"--language={language}", check=True)
         assert f"type: {name}\n" in box.read(ended.stdout.strip())
     assert "# Été: a/b\n" in box.read("docs/specs/ete-a-b.md")
@@ -75,7 +75,7 @@ def test_a_note_that_it_destroys_comes_back(box, script):
 
 
 def data_folder(box):
-    return folders.private(folders.data(box.env))
+    return dirs.private(dirs.data(box.env))
 
 
 def originals(box):

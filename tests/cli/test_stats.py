@@ -2,7 +2,7 @@ import json
 import time
 from contextlib import closing
 
-from oracles.state import events
+from oracles.state import event_log
 from oracles.state.database import Database
 from tests.sandbox import eventually, github_token
 
@@ -14,7 +14,7 @@ def stats(box, *args, **options):
 
 
 def runs(box, oracle):
-    found = (run for each in events.read(box.env) for run in each.runs)
+    found = (run for each in event_log.read(box.env) for run in each.runs)
     return [tempo for name, tempo, _ in found if name == oracle]
 
 
@@ -52,8 +52,8 @@ def test_it_covers_this_project_with_its_work_trees_or_all_and_the_days_asked_fo
     box.agent(box.home).write("b.json", "{")
     assert [row["oracle"] for row in stats(box)["rules"]] == ["ruff"]
 
-    earlier = time.time() - 2 * events.DAY_SECONDS
-    events.record(events.Event(earlier, str(box.root), "Stop", 1.0), box.env)
+    earlier = time.time() - 2 * event_log.DAY_SECONDS
+    event_log.record(event_log.Event(earlier, str(box.root), "Stop", 1.0), box.env)
     with closing(Database(box.env)) as database:
         age = "UPDATE findings SET at = ? WHERE oracle = 'ruff'"
         database.write(lambda db: db.execute(age, [earlier]))
@@ -77,7 +77,7 @@ def test_the_daemon_times_a_rehearsal_once_and_notices_a_fix(box):
     box.oracles("daemon", "start")
     agent = box.hooked_agent()
     agent.edit("a.py", "0", "1")
-    assert eventually(lambda: len(list(events.read(box.env))) == 3)
+    assert eventually(lambda: len(list(event_log.read(box.env))) == 3)
     assert runs(box, "ruff") == ["edit"]
     agent.edit("a.py", "1", "missing")
     agent.edit("a.py", "missing", "2")
@@ -103,7 +103,7 @@ def test_the_records_hold_no_source_text_message_or_secret(box, agent):
     agent.bash("echo 'print(zebra)' > a.py", box.env)
     with closing(Database(box.env)) as database:
         rows = database.read("SELECT * FROM findings")
-    kept = repr(rows) + "".join(file.read_text() for file in events.folder(box.env).iterdir())
+    kept = repr(rows) + "".join(file.read_text() for file in event_log.folder(box.env).iterdir())
     assert len(rows) == 2
     assert not [word for word in ("zebra", "Undefined", "TOKEN", github_token()) if word in kept]
 

@@ -1,11 +1,11 @@
 import pytest
 
 from oracles.checks.registry import NAMES
-from oracles.config import layers
+from oracles.config import loader
 
 
 def load(box, root=None):
-    return layers.load(root or box.root, box.env, NAMES, needs_trust=True)
+    return loader.load(root or box.root, box.env, NAMES, needs_trust=True)
 
 
 def test_later_layers_win_key_by_key(box):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
-from oracles.core.newness import new_findings
-from oracles.core.place import LineIndex
+from oracles.core.new_findings import new_findings
+from oracles.core.span import LineIndex
 
 
 def inspect(source):

@@ -5,7 +5,7 @@ import pytest
 from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.notebook import Notebook
-from oracles.core.place import LineIndex
+from oracles.core.span import LineIndex
 from tests.sandbox import notebook
 
 CELLS = ("# Notes", '%time x = "é😀\\n"', 'a = "é😀"\nprint("b", wanted)')

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracles.core.shell import parse
+from oracles.session.shell_command import parse
 
 
 @pytest.mark.parametrize(

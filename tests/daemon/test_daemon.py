@@ -8,9 +8,9 @@ import threading
 import pytest
 
 from oracles.daemon import client, lifecycle
-from oracles.daemon.messages import Reply
+from oracles.daemon.protocol import Reply
 from oracles.daemon.server import Server
-from oracles.host.stand_in import StandIn
+from oracles.hosts.claude.simulator import StandIn
 from tests.sandbox import BIN, eventually, is_alive
 
 

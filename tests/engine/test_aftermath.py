@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from oracles.state import fates, log
+from oracles.state import error_log, finding_log
 from oracles.state.database import Database
 from tests.sandbox import github_token, rule
 
@@ -12,12 +12,12 @@ TYPO = "print(missing)\n"
 @pytest.fixture(autouse=True)
 def no_fault(box):
     yield
-    assert not log.path(box.env).exists(), log.path(box.env).read_text()
+    assert not error_log.path(box.env).exists(), error_log.path(box.env).read_text()
 
 
 def told(box):
     with closing(Database(box.env)) as database:
-        return fates.since(0, box.root, database)
+        return finding_log.since(0, box.root, database)
 
 
 def fates_of(box, name="F821"):

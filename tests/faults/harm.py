@@ -7,8 +7,8 @@ import sys
 from contextlib import contextmanager
 from unittest import mock
 
-from oracles.engine import tasks
-from oracles.state import log
+from oracles.state import error_log
+from oracles.system import threads
 from tests.sandbox import BIN
 
 TYPO = "print(typo)\n"
@@ -23,7 +23,7 @@ def is_caught(agent, path="a.py"):
 
 
 def faults(box):
-    file = log.path(box.env)
+    file = error_log.path(box.env)
     return file.read_text() if file.exists() else ""
 
 
@@ -83,7 +83,7 @@ def _bound_by_modes():
     assert libc.capset(header, sets) == 0
     try:
         # A thread has the capabilities of its maker at the time, so none may be reused.
-        with mock.patch.multiple(tasks, _idle=[], _MOST_IDLE=0):
+        with mock.patch.multiple(threads, _idle=[], _MOST_IDLE=0):
             yield
     finally:
         sets[0] = effective

@@ -15,7 +15,7 @@ import pytest
 
 from oracles.daemon import client, lifecycle
 from oracles.daemon.server import Server
-from oracles.host.stand_in import StandIn
+from oracles.hosts.claude.simulator import StandIn
 from tests.faults.harm import REPORTED, TYPO, faults, files_in, meddling_ruff
 from tests.sandbox import CHECKOUT, eventually, github_token, is_alive
 

@@ -166,7 +166,7 @@ def test_oddities_in_the_tree_are_passed_over_by_every_tempo(box, agent):
 
 
 def test_a_git_that_waits_on_a_fifo_does_not_let_a_secret_through(box, agent, monkeypatch):
-    monkeypatch.setattr("oracles.engine.scope._GIT_SECONDS", 0.2)
+    monkeypatch.setattr("oracles.engine.exclusions._GIT_SECONDS", 0.2)
     os.mkfifo(box.root / ".gitignore")
     assert agent.write("key.txt", github_token()).denied
 

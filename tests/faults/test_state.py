@@ -7,16 +7,16 @@ from contextlib import closing, nullcontext
 
 import pytest
 
-from oracles.state import housekeeping
+from oracles.state import prune
 from oracles.state.database import Database
-from oracles.system import folders
+from oracles.system import dirs
 from tests.faults.harm import REPORTED, TYPO, full_disk, is_caught, read_only
 
 LOST = "was damaged and has been made anew"
 
 
 def ledger_file(box):
-    return next(folders.state(box.env).glob("ledger*.sqlite"))
+    return next(dirs.state(box.env).glob("ledger*.sqlite"))
 
 
 def sql(script):
@@ -76,7 +76,7 @@ def test_a_loss_is_told_to_each_session_that_was_under_way_and_to_no_later_one(b
     agent.write("a.py", TYPO)
     DAMAGE["rubbish"](ledger_file(box))
     with closing(Database(box.env)) as database:
-        housekeeping.prune(database, box.env)
+        prune.prune(database, box.env)
     later = box.agent()
     assert later.send("SessionStart", source="startup").person == ""
     assert later.send("Stop").person == ""
@@ -123,7 +123,7 @@ def in_the_way(folder):
 @pytest.mark.parametrize("harm", [in_the_way, read_only])
 def test_a_state_folder_that_cannot_be_written_is_told_and_edits_are_checked(box, agent, harm):
     agent.write("old.py", "x = 1\n")
-    with harm(folders.state(box.env)):
+    with harm(dirs.state(box.env)):
         heard = agent.write("a.py", TYPO)
         assert REPORTED in heard.agent
         assert "cannot be used" in heard.person
@@ -151,7 +151,7 @@ def slow_check(box, agent):
 
 @pytest.mark.parametrize("content", [b"", b"\xff\0rubbish", b"{}", b'{"a.txt": 1, "old.txt": [1]}'])
 def test_a_damaged_cache_only_costs_a_run(box, agent, slow_check, content):
-    for file in folders.cache(box.env).rglob("*"):
+    for file in dirs.cache(box.env).rglob("*"):
         if file.is_file() and not file.is_symlink():
             file.write_bytes(content)
     assert "a.txt:1" in agent.send("Stop").person
@@ -163,9 +163,9 @@ def test_a_damaged_cache_only_costs_a_run(box, agent, slow_check, content):
 
 @pytest.mark.parametrize("harm", [in_the_way, read_only])
 def test_a_cache_folder_that_cannot_be_written_is_named(box, agent, slow_check, harm):
-    with harm(folders.cache(box.env)):
+    with harm(dirs.cache(box.env)):
         assert REPORTED in agent.write("a.py", TYPO).agent
         assert REPORTED in agent.send("Stop").agent
         told = agent.send("Stop").person
-    assert f"todo failed: {folders.cache(box.env)}" in told
+    assert f"todo failed: {dirs.cache(box.env)}" in told
     assert "a fault in oracles" not in told

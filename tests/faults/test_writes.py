@@ -6,7 +6,7 @@ import os
 import pytest
 
 from oracles.core.errors import OraclesError
-from oracles.host import settings_file
+from oracles.hosts.claude import settings_file
 from oracles.system import files
 from tests.faults.harm import REPORTED, files_in, full_disk, meddling_ruff, read_only
 

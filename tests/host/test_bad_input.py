@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from oracles.host import events
+from oracles.session import dispatch
 from oracles.system.files import SIZE_LIMIT
 from tests.sandbox import eventually, github_token, is_alive, rule
 
@@ -166,7 +166,7 @@ def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent
     def faulty(call):
         raise KeyError(github_token())
 
-    monkeypatch.setitem(events._HANDLERS, "PostToolUse", faulty)
+    monkeypatch.setitem(dispatch._HANDLERS, "PostToolUse", faulty)
     heard = agent.write("a.py", "x = 1\n")
     log = (box.home / ".local/state/oracles/faults.log").read_text()
     assert not heard.blocked

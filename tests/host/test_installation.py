@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from oracles.host import wiring
-from oracles.host.installation import audit, proof, setup
+from oracles.doctor import self_test
+from oracles.hosts.claude import audit, merged_settings, wiring
 from tests.sandbox import BIN, eventually, is_alive
 
 HOOK = shlex.quote(str(BIN / "oracles-hook"))
@@ -27,7 +27,7 @@ def install(box, settings, file=None):
 
 
 def problems(box, examine=audit.audit, **env):
-    rows = examine(setup.read(box.root, box.env | env))
+    rows = examine(merged_settings.read(box.root, box.env | env))
     return "\n".join(f"{row.detail} -> {row.cure}" for row in rows if row.mark == "problem")
 
 
@@ -81,7 +81,9 @@ def test_matchers_are_read_as_the_host_reads_them(box, matcher, fires):
 
 def test_hooks_in_two_scopes_are_installed_twice_except_where_those_are_one_file(box):
     install(box, hooks())
-    assert not [row for row in audit.audit(setup.read(box.home, box.env)) if row.mark == "problem"]
+    assert not [
+        row for row in audit.audit(merged_settings.read(box.home, box.env)) if row.mark == "problem"
+    ]
     install(box, hooks(f"env {HOOK}"), PROJECT)
     assert "installed twice" in problems(box)
     assert "both run -> run `oracles uninstall --scope project`" in problems(box)
@@ -110,7 +112,7 @@ def test_a_projects_command_that_is_not_plainly_this_installation_is_not_run(box
     install(box, hooks(command), PROJECT)
 
     assert "so it was not run" in problems(box)
-    assert [row.mark for row in proof.prove(setup.read(box.root, box.env))] == ["off"]
+    assert [row.mark for row in self_test.prove(merged_settings.read(box.root, box.env))] == ["off"]
     assert not (box.folder / "ran").exists()
 
 
@@ -118,7 +120,7 @@ def test_a_project_may_name_this_installation_by_its_own_folder_but_not_set_our_
     (box.root / "bin").symlink_to(BIN)
     settings = hooks('"${CLAUDE_PROJECT_DIR}"/bin/oracles-hook')
     install(box, settings | {"env": {"PYTHONPATH": ".", "PATH": "/theirs"}}, PROJECT)
-    found = setup.read(box.root, box.env)
+    found = merged_settings.read(box.root, box.env)
 
     assert audit.runnable(found) == found.entries != []
     assert "PYTHONPATH" not in found.env
@@ -138,23 +140,23 @@ def test_a_command_that_is_there_but_does_not_work_fails_the_proof(box, script, 
     box.program(box.home / "oracles-hook", script)
     install(box, hooks("~/oracles-hook"))
     assert problems(box) == ""
-    assert cause in problems(box, proof.prove)
+    assert cause in problems(box, self_test.prove)
 
 
 def test_the_command_gets_the_real_project_folder_and_the_hook_does_not(box):
     box.program("oracles-hook", 'echo "$CLAUDE_PROJECT_DIR" > ~/seen; exit 1')
     install(box, hooks('"$CLAUDE_PROJECT_DIR"/oracles-hook'))
-    proof.prove(setup.read(box.root, box.env))
+    self_test.prove(merged_settings.read(box.root, box.env))
     assert box.read(box.home / "seen").endswith("/project\n")
 
 
 def test_a_command_that_needs_the_shells_path_fails_the_proof(box):
     install(box, hooks("oracles-hook"))
-    assert "exit status 127" in problems(box, proof.prove, PATH=f"{BIN}:{box.env['PATH']}")
+    assert "exit status 127" in problems(box, self_test.prove, PATH=f"{BIN}:{box.env['PATH']}")
 
 
 def test_a_command_that_hangs_is_ended_at_its_timeout(box):
     program = box.program(box.home / "oracles-hook", "echo $$ > ~/pid; exec sleep 600")
     install(box, hooks(str(program), timeout=1))
-    assert "did not answer within 1 s" in problems(box, proof.prove)
+    assert "did not answer within 1 s" in problems(box, self_test.prove)
     assert eventually(lambda: not is_alive(int(box.read(box.home / "pid"))))

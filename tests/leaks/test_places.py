@@ -1,6 +1,6 @@
 import pytest
 
-from oracles.leaks.places import is_machine_written, is_sample
+from oracles.leaks.file_kinds import is_machine_written, is_sample
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from oracles.memory import audiences
-from oracles.memory.document import Document
+from oracles.documents import subagent_notes
+from oracles.documents.document import Document
 
 BODY = "## Traps\nOne.\n## Do, then check\nTwo.\n## Rest\nThree."
 
@@ -21,7 +21,9 @@ BODY = "## Traps\nOne.\n## Do, then check\nTwo.\n## Rest\nThree."
     ],
 )
 def test_agents_are_named_as_people_write_them(agents, given):
-    found = audiences.excerpts("reviewer", [Document("a.md", f"---\nagents:{agents}\n---\n{BODY}")])
+    found = subagent_notes.excerpts(
+        "reviewer", [Document("a.md", f"---\nagents:{agents}\n---\n{BODY}")]
+    )
     text = "".join(each.text for each in found)
     assert [word for word in ("One", "Two", "Three") if word in text] == given.split()
 

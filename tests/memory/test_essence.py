@@ -1,7 +1,7 @@
 import pytest
 
 from oracles.core.change import Source
-from oracles.memory.essence import essence
+from oracles.documents.normalize_code import essence
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracles.memory import managed, shape, types
-from oracles.memory.document import Document
+from oracles.documents import doc_types, managed_sections, validate
+from oracles.documents.document import Document
 from tests.documents import MARKER, TICKET
 
 PIECES = [*TICKET.split("\n"), "```", "<!--", "---", "- RG-A-1 a", "type: spec", "a: [", "\r", "#"]
@@ -14,12 +14,12 @@ def test_a_merge_never_changes_what_is_the_persons(old, new):
     for old_text in (old, TICKET):
         note = Document("a.md", old_text)
         for offered in (new, TICKET.replace("Open.", new), f"## State\n{MARKER}\n{new}"):
-            merged = managed.merged(note, Document("a.md", offered))
-            assert managed.trespass(note, Document("a.md", merged)) is None
+            merged = managed_sections.merged(note, Document("a.md", offered))
+            assert managed_sections.trespass(note, Document("a.md", merged)) is None
 
 
 @given(TEXTS)
 def test_any_text_has_a_shape_whose_flaws_lie_within_it(text):
     for document in (Document("a.md", text), Document("a.md", f"---\n{text}")):
-        for type_ in types.load().values():
-            assert all(1 <= f.line <= len(document.lines) for f in shape.flaws(document, type_))
+        for type_ in doc_types.load().values():
+            assert all(1 <= f.line <= len(document.lines) for f in validate.flaws(document, type_))

@@ -1,14 +1,14 @@
 import pytest
 
-from oracles.memory import codes, shape, types
-from oracles.memory.document import Document
+from oracles.documents import doc_types, rule_codes, validate
+from oracles.documents.document import Document
 from tests.documents import MARKER, spec
 
-TYPES = types.load()
+TYPES = doc_types.load()
 
 
 def flaws(name, text):
-    return [each.rule for each in shape.flaws(Document("a.md", text), TYPES.get(name))]
+    return [each.rule for each in validate.flaws(Document("a.md", text), TYPES.get(name))]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_the_outermost_heading_is_the_section():
     ],
 )
 def test_a_rules_code_is_found_wherever_people_put_it(rules):
-    found = codes.defined(Document("a.md", spec(rules=rules)), TYPES["spec"])
+    found = rule_codes.defined(Document("a.md", spec(rules=rules)), TYPES["spec"])
     assert [code for code, _ in found] == ["RG-A-1", "RG-A-2"]
     assert flaws("spec", spec(rules=rules)) == []
 

@@ -1,7 +1,7 @@
 """Puts a question in this process, which is much the quickest."""
 
-from oracles.questions.answers import handle
-from oracles.questions.question import Question, Verb
+from oracles.queries.handler import handle
+from oracles.queries.request import Question, Verb
 
 
 def ask(box, verb, target="", cwd=None, **options):

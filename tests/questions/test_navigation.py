@@ -2,7 +2,7 @@
 
 import pytest
 
-from oracles.questions import names
+from oracles.queries import symbol_search
 from tests.questions.asking import ask, places, refusal
 from tests.sandbox import github_token
 from tests.servers import SAMPLES
@@ -74,7 +74,7 @@ def test_references_reach_a_package_that_the_server_has_not_loaded(box):
 
 
 def test_a_name_in_very_many_files_is_found_and_its_answer_is_capped(box):
-    count = names.MOST_FILES + 5
+    count = symbol_search.MOST_FILES + 5
     box.commit({f"use{n:02}.py": "import sums\n\nsums.vat()\n" for n in range(count)})
     box.put("sums.py", "def vat(): ...\n")
     *shown, last = ask(box, "references", "vat", limit=3).stdout.splitlines()

@@ -1,6 +1,6 @@
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
+from oracles.core.span import Place
 from oracles.report import agent
 
 

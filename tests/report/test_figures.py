@@ -1,9 +1,9 @@
 import pytest
 
 from oracles.core.finding import Tempo
-from oracles.report import figures, stats
-from oracles.state.events import Event
-from oracles.state.fates import Fate, Told
+from oracles.report import stats_figures, stats_report
+from oracles.state.event_log import Event
+from oracles.state.finding_log import Fate, Told
 
 
 def told(fate, seconds=1, oracle="ruff", rule="T201"):
@@ -12,9 +12,9 @@ def told(fate, seconds=1, oracle="ruff", rule="T201"):
 
 def test_the_median_and_the_95th_percentile_leave_out_what_nobody_waited_for():
     calls = [Event(0, "", "Stop", ms, (("mypy", "stop", ms or 0),)) for ms in range(1, 101)]
-    (hook,) = figures.of_hooks([*calls, Event(0, "", "Stop", None)])
+    (hook,) = stats_figures.of_hooks([*calls, Event(0, "", "Stop", None)])
     assert (hook.calls, hook.median_ms, hook.p95_ms) == (100, 50.5, 95)
-    (oracle,) = figures.of_oracles(calls[:3])
+    (oracle,) = stats_figures.of_oracles(calls[:3])
     assert (oracle.runs, oracle.median_ms, oracle.p95_ms) == (3, 2, 3)
 
 
@@ -24,22 +24,24 @@ def test_the_median_and_the_95th_percentile_leave_out_what_nobody_waited_for():
 )
 def test_a_wolf_fires_often_and_is_mostly_not_fixed(fixed, suppressed, left, cries_wolf):
     fates = [Fate.FIXED] * fixed + [Fate.SUPPRESSED] * suppressed + [Fate.LEFT] * left
-    (rule,) = figures.of_rules(map(told, fates))
+    (rule,) = stats_figures.of_rules(map(told, fates))
     assert (rule.cries_wolf, bool(rule.cure)) == (cries_wolf, cries_wolf)
 
 
 def test_only_fixes_count_towards_the_time_to_fix():
-    (rule,) = figures.of_rules([told(Fate.FIXED, 4), told(Fate.FIXED, 8), told(Fate.SUPPRESSED)])
+    (rule,) = stats_figures.of_rules(
+        [told(Fate.FIXED, 4), told(Fate.FIXED, 8), told(Fate.SUPPRESSED)]
+    )
     assert rule.median_seconds_to_fix == 6
 
 
 def test_a_kind_of_secret_is_never_to_be_ignored():
-    (rule,) = figures.of_rules([told(Fate.LEFT, oracle="secrets")] * 5)
+    (rule,) = stats_figures.of_rules([told(Fate.LEFT, oracle="secrets")] * 5)
     assert "`ignore`" not in rule.cure
 
 
 def test_a_name_cannot_steer_the_terminal():
-    rules = figures.of_rules([told(Fate.LEFT, rule="[bold]\x1b[2J")] * 5)
-    text = stats.render(figures.Figures("/\x1b[2J", 7, [], [], rules))
+    rules = stats_figures.of_rules([told(Fate.LEFT, rule="[bold]\x1b[2J")] * 5)
+    text = stats_report.render(stats_figures.Figures("/\x1b[2J", 7, [], [], rules))
     assert "[bold]" in text
     assert "\x1b" not in text

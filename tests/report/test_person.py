@@ -1,6 +1,6 @@
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
-from oracles.report import person
+from oracles.core.span import Place
+from oracles.report import user
 
 
 def test_a_disclosure_is_shown_whole_and_never_marked_as_advice():
@@ -8,7 +8,7 @@ def test_a_disclosure_is_shown_whole_and_never_marked_as_advice():
         Finding("tamper", "suppression", "a.py", Place.at(1), "noqa: see the (advice)"),
         Finding("tamper", "suppression", "b.py", Place.at(1), "noqa", severity=Severity.ADVISE),
     ]
-    assert sorted(person.disclosed(findings).split("\n  ")[1:]) == [
+    assert sorted(user.disclosed(findings).split("\n  ")[1:]) == [
         "a.py:1:1 suppression noqa: see the (advice)",
         "b.py:1:1 suppression noqa",
     ]

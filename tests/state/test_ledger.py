@@ -2,7 +2,7 @@ import time
 from contextlib import closing
 
 from oracles.core.change import Change, Source
-from oracles.state import housekeeping
+from oracles.state import prune
 from oracles.state.ledger import Ledger
 
 FIRST, SECOND, THIRD = (Source("a.py", f"x = {number}\n") for number in range(3))
@@ -24,11 +24,11 @@ def test_it_is_pruned_with_its_work_tree_and_after_a_week(box, monkeypatch):
     with closing(Ledger("one", box.env)) as ledger:
         for root in (box.root, box.folder / "gone"):
             ledger.record(root, [Change.between(FIRST, SECOND)], None)
-        housekeeping.prune(ledger.database, box.env)
+        prune.prune(ledger.database, box.env)
         assert first_text(ledger, box.folder / "gone") == SECOND
         assert first_text(ledger, box.root) == FIRST
 
         later = time.time() + 8 * 24 * 3600
         monkeypatch.setattr(time, "time", lambda: later)
-        housekeeping.prune(ledger.database, box.env)
+        prune.prune(ledger.database, box.env)
         assert first_text(ledger, box.root) == SECOND

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from oracles.core.change import Source
-from oracles.system import mirror
+from oracles.git import baseline_tree
+from oracles.git.repo import Git
 from oracles.system.deadline import Deadline
-from oracles.system.git import Git
 from tests import tools
 
 
@@ -16,7 +16,8 @@ def copy(box):
 
 def synced(box, copy, **overrides):
     sources = {path: text and Source(path, text) for path, text in overrides.items()}
-    return mirror.synced(box.root, copy, sources, Git(box.root, box.env, Deadline()), Deadline())
+    git = Git(box.root, box.env, Deadline())
+    return baseline_tree.synced(box.root, copy, sources, git, Deadline())
 
 
 def update(box, copy, **overrides):

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from oracles.checks.docs import drift, guard, soundness
-from oracles.checks.oracle import ChangeOracle
+from oracles.checks.base import ChangeOracle
+from oracles.checks.docs import drift, lint, ownership
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
-from oracles.memory import acknowledgements, types
-from oracles.memory.document import is_markdown
+from oracles.documents import acks, doc_types
+from oracles.documents.document import is_markdown
 
 
 def _plan(path: str, project: Project) -> Plan | None:
@@ -26,7 +26,7 @@ def _plan_at_stop(project: Project) -> Plan | None:
     paths = [each.path for each in project.library.documents]
     if not paths and not project.settings.docs.modules:
         return None
-    read = (*paths, acknowledgements.FILE, types.FILE)
+    read = (*paths, acks.FILE, doc_types.FILE)
     return Plan(args=(repr(project.settings.docs),), configs=tuple(project.root / p for p in read))
 
 
@@ -34,15 +34,15 @@ def _applies(changes: Sequence[Change], project: Project) -> bool:
     if _plan_for_any_file(project):
         return True
     sides = (side for each in changes for side in (each.first, each.before, each.after))
-    return any(soundness.steering(side, project.library) for side in sides)
+    return any(lint.steering(side, project.library) for side in sides)
 
 
 def _inspect(changes: Sequence[Change], project: Project) -> list[Finding]:
-    findings = list(guard.find(changes, project)) if project.by_agent else []
+    findings = list(ownership.find(changes, project)) if project.by_agent else []
     if project.tempo is Tempo.EDIT:
-        findings += soundness.of_edits(changes, project)
+        findings += lint.of_edits(changes, project)
     elif project.tempo is Tempo.STOP:
-        findings += [*soundness.of_project(changes, project), *drift.find(changes, project)]
+        findings += [*lint.of_project(changes, project), *drift.find(changes, project)]
     return findings
 
 

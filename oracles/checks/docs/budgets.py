@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from oracles.config.settings import DocsSettings
-from oracles.memory.document import Document, Role
-from oracles.memory.shape import Flaw
+from oracles.documents.document import Document, Role
+from oracles.documents.validate import Flaw
 
 _SHOUTED = re.compile(r"\b(?:CRITICAL|CRITIQUE)\b")
 _BUDGETS = {

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from oracles.checks.docs.world import codes_of, target_of
+from oracles.checks.docs.link_index import codes_of, target_of
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.place import Place
-from oracles.memory import acknowledgements, coverage
-from oracles.memory.document import Document, is_markdown
-from oracles.memory.essence import essence
+from oracles.core.span import Place
+from oracles.documents import acks, covered_files
+from oracles.documents.document import Document, is_markdown
+from oracles.documents.normalize_code import essence
 
 _MOST_CODES = 12
 _MOST_FILES = 3
@@ -23,12 +23,12 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     revised = {each.path for each in changes if is_markdown(each.path) and _is_revised(each)}
     by_path = {side.path: each for each in changes for side in (each.before, each.after) if side}
     matters = cache(_matters)
-    record = cache(lambda: acknowledgements.parse(library.text(acknowledgements.FILE)))
+    record = cache(lambda: acks.parse(library.text(acks.FILE)))
     for document in library.documents:
         path = target_of(document.path, library) or document.path
         if document.is_draft or path in revised or path in project.unselected:
             continue
-        covered = set(coverage.code_of(document, by_path, library))
+        covered = set(covered_files.code_of(document, by_path, library))
         code = filter(matters, {_within(covered, by_path[each]) for each in covered})
         if unreviewed := sorted(c.path for c in code if not _is_reviewed(c, document, record())):
             yield _finding(document, unreviewed, project)
@@ -50,10 +50,10 @@ def _matters(change: Change) -> bool:
     return before != after
 
 
-def _is_reviewed(change: Change, document: Document, record: acknowledgements.Record) -> bool:
+def _is_reviewed(change: Change, document: Document, record: acks.Record) -> bool:
     if document.path not in record:
         return False
-    now = change.after and acknowledgements.fingerprint(change.after)
+    now = change.after and acks.fingerprint(change.after)
     return record[document.path].get(change.path) == now
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from oracles.checks.oracle import Formatter
+from oracles.checks.base import Formatter
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import tree_files
+from oracles.checks.base import TreeOracle
 from oracles.checks.go import modules
-from oracles.checks.oracle import TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.core.errors import OraclesError, UnavailableError

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from oracles.checks import scratch
-from oracles.checks.javascript import configs, formatter_choice, imports, rules
-from oracles.checks.oracle import Formatter, Problem, TextOracle
+from oracles.checks import temp_files
+from oracles.checks.base import Formatter, Problem, TextOracle
+from oracles.checks.javascript import formatter_choice, imports, js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.core.place import Place
+from oracles.core.span import Place
 
 _REPORTING = (
     # The JSON reporter is experimental and has changed its shape; this one has not.
@@ -32,24 +32,24 @@ _DEFAULT_MAX_SIZE = 1 << 20
 
 
 def _plan(path: str, project: Project, *args: str) -> Plan | None:
-    found = configs.above(path, project, *configs.BIOME)
+    found = js_config.above(path, project, *js_config.BIOME)
     if not found:
         return None
     top = next((config for config in found if not _is_nested(config, project)), found[-1])
     return Plan(
-        configs.program("biome", path, project),
+        js_config.program("biome", path, project),
         args,
         folder=top.parent,
-        configs=configs.deciding(found, path, project, ".editorconfig", ".gitignore", ".ignore"),
+        configs=js_config.deciding(found, path, project, ".editorconfig", ".gitignore", ".ignore"),
     )
 
 
 def _is_nested(config: Path, project: Project) -> bool:
-    table = configs.table(config, project)
+    table = js_config.table(config, project)
     return table.get("root") is False or table.get("extends") == "//"
 
 
-def _run(shown: scratch.Shown, project: Project, *args: str) -> list[Finding]:
+def _run(shown: temp_files.Shown, project: Project, *args: str) -> list[Finding]:
     completed = project.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
     rows = [_ROW.fullmatch(line) for line in completed.text.split("\n") if line]
     if None in rows or (completed.status and not rows):
@@ -67,14 +67,14 @@ def _run(shown: scratch.Shown, project: Project, *args: str) -> list[Finding]:
 
 
 def _finding(source: Source, row: re.Match[str]) -> Finding:
-    rule = rules.SYNTAX if row["category"] == "parse" else row["category"]
+    rule = linters.SYNTAX if row["category"] == "parse" else row["category"]
     place = Place(*map(int, row.group("line", "column", "end_line", "end_column")))
     message = unquote(row["message"])
-    return rules.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
+    return linters.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
 
 
 def _plan_lint(path: str, project: Project) -> Plan | None:
-    if not path.endswith((*configs.CODE, ".css")):
+    if not path.endswith((*js_config.CODE, ".css")):
         return None
     # Import order is not part of `biome lint`.
     return _plan(path, project, "check", "--formatter-enabled=false")
@@ -95,13 +95,13 @@ def _inspect(
 
 def _max_size(plan: Plan, project: Project) -> int:
     for config in plan.configs:
-        match configs.table(config, project):
+        match js_config.table(config, project):
             case {"files": {"maxSize": int(size)}}:
                 return size
     return _DEFAULT_MAX_SIZE
 
 
-def _passes_over(name: str, shown: scratch.Shown, project: Project) -> bool:
+def _passes_over(name: str, shown: temp_files.Shown, project: Project) -> bool:
     """Whether biome skips the file for its size, which shows only in the exit status."""
     completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
     return bool(completed.status) and not completed.text.strip()
@@ -114,7 +114,7 @@ def _plan_format(path: str, project: Project) -> Plan | None:
 
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
-    with scratch.copied([source], plan, project) as shown:
+    with temp_files.copied([source], plan, project) as shown:
         if any(finding.blinding for finding in _run(shown, project, "--write")):
             return None
         (copy,) = shown.sources

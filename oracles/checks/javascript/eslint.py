@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from oracles.checks.javascript import configs, rules
-from oracles.checks.oracle import TextOracle
+from oracles.checks.base import TextOracle
+from oracles.checks.javascript import js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding
-from oracles.core.place import Place, column_in_characters
-from oracles.system import files, folders
+from oracles.core.span import Place, column_in_characters
+from oracles.system import dirs, files
 
 _ERROR = 2
 _UNPRUNED = "There are suppressions left"
@@ -19,10 +19,10 @@ _UNPRUNED = "There are suppressions left"
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    if not path.endswith(configs.CODE):
+    if not path.endswith(js_config.CODE):
         return None
-    flat = configs.above(path, project, *configs.ESLINT)[:1]
-    found = flat or configs.above(path, project, *configs.ESLINTRC, key="eslintConfig")
+    flat = js_config.above(path, project, *js_config.ESLINT)[:1]
+    found = flat or js_config.above(path, project, *js_config.ESLINTRC, key="eslintConfig")
     if not found:
         return None
     # Before version 10, it looks for its config and its ignore file only where it runs.
@@ -31,14 +31,14 @@ def _plan(path: str, project: Project) -> Plan | None:
     # typescript-eslint rejects a file that is yet to be written, and that result must not last.
     unwritten = () if os.path.exists(project.root / path) else (project.root / path,)
     return Plan(
-        configs.program("eslint", path, project),
+        js_config.program("eslint", path, project),
         env=(
             ("ESLINT_USE_FLAT_CONFIG", "true" if flat else "false"),
             # In a "single run", typescript-eslint reads the file on disk in place of stdin.
             ("TSESTREE_SINGLE_RUN", "false"),
         ),
         folder=anchor.parent,
-        configs=configs.deciding(found, path, project, *others) + unwritten,
+        configs=js_config.deciding(found, path, project, *others) + unwritten,
     )
 
 
@@ -59,7 +59,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
 
 def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dict[str, Any]]:
     # When it runs without a cache, it deletes the one that it finds: the user's own, by default.
-    nowhere = folders.state(project.env) / "no-eslint-cache"
+    nowhere = dirs.state(project.env) / "no-eslint-cache"
     fixed = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
     completed = project.run(plan, *fixed, *args, stdin=stdin)
     if _UNPRUNED not in completed.complaint:
@@ -78,11 +78,11 @@ def _as_saved(source: Source, project: Project) -> str:
 
 
 def _finding(source: Source, row: dict[str, Any]) -> Finding:
-    rule = rules.SYNTAX if row.get("fatal") else row["ruleId"] or rules.UNUSED_DIRECTIVE
+    rule = linters.SYNTAX if row.get("fatal") else row["ruleId"] or linters.UNUSED_DIRECTIVE
     start = _position(source, row.get("line") or 1, row.get("column") or 1)
     end = _position(source, row["endLine"], row["endColumn"]) if row.get("endColumn") else start
     is_error = row["severity"] == _ERROR
-    return rules.finding(
+    return linters.finding(
         "eslint", rule, source, Place(*start, *end), row["message"], is_error=is_error
     )
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from oracles.checks.javascript import configs
+from oracles.checks.javascript import js_config
 from oracles.checks.project import Project
 
 _BIOME_LANGUAGES = {
-    **dict.fromkeys(configs.SCRIPTS, "javascript"),
+    **dict.fromkeys(js_config.SCRIPTS, "javascript"),
     ".json": "json",
     ".jsonc": "json",
     ".css": "css",
@@ -27,7 +27,7 @@ def chosen(path: str, project: Project) -> Literal["biome", "prettier"] | None:
     if suffix not in (*_BIOME_LANGUAGES, *_BIOME_IN_PART, *_PRETTIER_ONLY):
         return None
     prettier = prettier_configs(path, project)
-    biome = [] if suffix in _PRETTIER_ONLY else configs.above(path, project, *configs.BIOME)
+    biome = [] if suffix in _PRETTIER_ONLY else js_config.above(path, project, *js_config.BIOME)
     if not biome or not _is_enabled(_BIOME_LANGUAGES.get(suffix, ""), biome, project):
         return "prettier" if prettier else None
     if prettier and (suffix in _BIOME_IN_PART or len(prettier[0].parts) > len(biome[0].parts)):
@@ -36,7 +36,7 @@ def chosen(path: str, project: Project) -> Literal["biome", "prettier"] | None:
 
 
 def prettier_configs(path: str, project: Project) -> list[Path]:
-    return configs.above(path, project, *configs.PRETTIER, key="prettier")
+    return js_config.above(path, project, *js_config.PRETTIER, key="prettier")
 
 
 def _is_enabled(language: str, biome: list[Path], project: Project) -> bool:
@@ -51,9 +51,9 @@ def _is_enabled(language: str, biome: list[Path], project: Project) -> bool:
 def _layers(biome: list[Path], project: Project) -> Iterator[dict[str, Any]]:
     """The nearest config, then what it extends, from the strongest to the weakest."""
     config, *outer = biome
-    yield (own := configs.table(config, project))
+    yield (own := js_config.table(config, project))
     match own.get("extends"):
         case "//" if outer:
             yield from _layers(outer[-1:], project)
         case list(names):
-            yield from (configs.table(config.parent / str(name), project) for name in names[::-1])
+            yield from (js_config.table(config.parent / str(name), project) for name in names[::-1])

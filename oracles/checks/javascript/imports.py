@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from oracles.checks import scratch
-from oracles.checks.javascript import configs
+from oracles.checks import temp_files
+from oracles.checks.javascript import js_config
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 
@@ -20,14 +20,14 @@ _ACROSS_FILES = re.compile(
 
 def readable(
     sources: Sequence[Source], plan: Plan, project: Project
-) -> AbstractContextManager[scratch.Shown]:
+) -> AbstractContextManager[temp_files.Shown]:
     """An import through a link leads out of the scratch folder, and an old cycle would seem new.
 
     So where such a rule is on, the folder gets its own copy of all the code.
     """
     if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
-        return scratch.readable(sources, plan, project, lambda: _code(plan, project))
-    return scratch.readable(sources, plan, project)
+        return temp_files.readable(sources, plan, project, lambda: _code(plan, project))
+    return temp_files.readable(sources, plan, project)
 
 
 def _code(plan: Plan, project: Project) -> list[Path]:
@@ -35,5 +35,5 @@ def _code(plan: Plan, project: Project) -> list[Path]:
     if git is None:
         return []
     paths = git.listed()
-    files = (project.root / path for path in paths if path.endswith((*configs.CODE, ".json")))
+    files = (project.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
     return [file for file in files if file.is_relative_to(plan.folder or project.root)]

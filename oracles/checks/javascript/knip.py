@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import tree_files
-from oracles.checks.javascript import configs, packages
-from oracles.checks.oracle import TreeOracle
+from oracles.checks.base import TreeOracle
+from oracles.checks.javascript import js_config, packages
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
@@ -19,19 +19,19 @@ _OPTIONS = ("--reporter=codeclimate", "--no-progress", "--no-exit-code")
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    if not path.endswith((*configs.CODE, *packages.INPUTS)):
+    if not path.endswith((*js_config.CODE, *packages.INPUTS)):
         return None
-    found = configs.above(path, project, *configs.KNIP, key=_NAME) or [
+    found = js_config.above(path, project, *js_config.KNIP, key=_NAME) or [
         # It needs no config, so a project may do no more than install it.
         manifest
-        for manifest in configs.above(path, project, packages.MANIFEST)
-        if _NAME in (configs.table(manifest, project).get("devDependencies") or ())
+        for manifest in js_config.above(path, project, packages.MANIFEST)
+        if _NAME in (js_config.table(manifest, project).get("devDependencies") or ())
     ]
     if not found:
         return None
     # Only from the workspace's root does it see who uses a package's exports.
     config = found[-1]
-    program = configs.program(_NAME, str(config.relative_to(project.root)), project)
+    program = js_config.program(_NAME, str(config.relative_to(project.root)), project)
     return Plan(program, folder=config.parent, configs=(config,))
 
 

@@ -5,27 +5,29 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from oracles.checks.javascript import configs, imports, rules
-from oracles.checks.oracle import TextOracle
+from oracles.checks.base import TextOracle
+from oracles.checks.javascript import imports, js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.core.place import LineIndex, Place
+from oracles.core.span import LineIndex, Place
 
 _ALL_IGNORED = "No files found to lint"
 _CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    found = configs.above(path, project, *configs.OXLINT) if path.endswith(configs.CODE) else []
+    found = (
+        js_config.above(path, project, *js_config.OXLINT) if path.endswith(js_config.CODE) else []
+    )
     if not found:
         return None
     return Plan(
-        configs.program("oxlint", path, project),
+        js_config.program("oxlint", path, project),
         # It finds the nested configs by itself, but takes some options from the outermost alone.
         folder=found[-1].parent,
-        configs=configs.deciding(found, path, project, ".eslintignore", "tsconfig.json"),
+        configs=js_config.deciding(found, path, project, ".eslintignore", "tsconfig.json"),
     )
 
 
@@ -44,7 +46,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
         # Such as a plugin that crashed, or a tsconfig.json that it cannot read.
         if source is None or not (row.get("code") or row["labels"]):
             raise OraclesError(f"oxlint could not finish: {row['message']}")
-        yield rules.finding(
+        yield linters.finding(
             "oxlint",
             _rule(row),
             source,
@@ -59,7 +61,7 @@ def _rule(row: dict[str, Any]) -> str:
     """As a config spells it: `import/first` for `eslint-plugin-import(first)`."""
     code = _CODE.fullmatch(row.get("code") or "")
     if code is None or code["plugin"] == "TS":
-        return rules.UNUSED_DIRECTIVE if row["message"].startswith("Unused ") else rules.SYNTAX
+        return linters.UNUSED_DIRECTIVE if row["message"].startswith("Unused ") else linters.SYNTAX
     return f"{code['plugin']}/{code['name']}".removeprefix("eslint/")
 
 

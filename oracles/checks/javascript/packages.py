@@ -8,12 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from oracles.checks import tree_files
-from oracles.checks.javascript import configs
+from oracles.checks.javascript import js_config
 from oracles.checks.project import Project
 from oracles.checks.tree import Tree
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
-from oracles.system import folders, mirror
+from oracles.git import baseline_tree
+from oracles.system import dirs
 
 MANIFEST = "package.json"
 _INSTALLERS = {
@@ -34,7 +35,7 @@ def self_contained(
 
     Borrowed ones lead to the main checkout's workspace packages. In a copy they lead to its own.
     """
-    borrows = not tree.is_copy and mirror.lender_of_packages(tree.live)
+    borrows = not tree.is_copy and baseline_tree.lender_of_packages(tree.live)
     return tree_files.private_copy(tree, project) if writable or borrows else nullcontext(tree)
 
 
@@ -53,11 +54,11 @@ class Packages:
 
     def holding(self, folder: Path, name: str = MANIFEST) -> Path | None:
         """The nearest folder from `folder` up that has a file called `name`."""
-        above = folders.upwards(folder, self.tree.root)
+        above = dirs.upwards(folder, self.tree.root)
         return next((each for each in above if os.path.isfile(each / name)), None)
 
     def declared(self, package: Path, *kinds: str) -> list[str]:
-        manifest = configs.table(package / MANIFEST, self.project)
+        manifest = js_config.table(package / MANIFEST, self.project)
         tables = (manifest.get(kind) for kind in ("dependencies", "devDependencies", *kinds))
         return [name for table in tables if isinstance(table, dict) for name in table]
 
@@ -100,7 +101,7 @@ class Packages:
     @cached_property
     def _members(self) -> dict[str, Path]:
         return {
-            str(configs.table(package / MANIFEST, self.project).get("name")): package
+            str(js_config.table(package / MANIFEST, self.project).get("name")): package
             for root in self.own
             for package in self.members(root)
         }
@@ -120,11 +121,11 @@ class Packages:
 
 
 def _workspace_patterns(root: Path, project: Project) -> list[str]:
-    config: object = configs.table(root / MANIFEST, project).get("workspaces")
+    config: object = js_config.table(root / MANIFEST, project).get("workspaces")
     if text := project.text(root / "pnpm-workspace.yaml"):
         import yaml
 
         with suppress(yaml.YAMLError):
             config = yaml.safe_load(text)
     patterns = config.get("packages") if isinstance(config, dict) else config
-    return configs.strings(patterns)
+    return js_config.strings(patterns)

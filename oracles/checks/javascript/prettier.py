@@ -2,8 +2,8 @@
 
 import re
 
-from oracles.checks.javascript import configs, formatter_choice
-from oracles.checks.oracle import Formatter
+from oracles.checks.base import Formatter
+from oracles.checks.javascript import formatter_choice, js_config
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 
@@ -15,12 +15,12 @@ def _plan(path: str, project: Project) -> Plan | None:
         return None
     config = formatter_choice.prettier_configs(path, project)[0]
     # Left alone, it reads only the one where it runs. Prettier 2 takes the last of several.
-    ignore_files = reversed(configs.above(path, project, _IGNORE_FILE))
+    ignore_files = reversed(js_config.above(path, project, _IGNORE_FILE))
     return Plan(
-        configs.program("prettier", path, project),
+        js_config.program("prettier", path, project),
         tuple(f"--ignore-path={file}" for file in ignore_files),
         folder=config.parent,
-        configs=configs.deciding([config], path, project, _IGNORE_FILE, ".editorconfig"),
+        configs=js_config.deciding([config], path, project, _IGNORE_FILE, ".editorconfig"),
     )
 
 

@@ -1,8 +1,8 @@
 """Python files, through black."""
 
-from oracles.checks.oracle import Formatter
+from oracles.checks.base import Formatter
 from oracles.checks.project import Plan, Project
-from oracles.checks.python.configs import black_config
+from oracles.checks.python.python_config import black_config
 from oracles.core.change import Source
 
 _EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")

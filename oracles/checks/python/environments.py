@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from oracles.checks import isolation
+from oracles.checks import project_env
 from oracles.checks.project import Plan, Project
-from oracles.checks.python import modules
+from oracles.checks.python import import_graph
 from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
+from oracles.git import repo
 from oracles.state.cache import digest
-from oracles.system import files, folders, git, tools
+from oracles.system import dirs, executables, files
 
 _CURES = {
     "uv.lock": "uv sync",
@@ -89,12 +90,12 @@ def site_packages(program: Path) -> list[Path]:
 def view(tree: Tree, plan: Plan, project: Project) -> View:
     """Asks the environment's Python what it imports from. Raises if a guessed one falls short."""
     folder = plan.folder or tree.root
-    plan = isolation.isolated(plan, tree, project)
+    plan = project_env.isolated(plan, tree, project)
     env = dict(plan.env)
     python = Path(env["ORACLES_PYTHON"])
 
-    paths = modules.in_tree(tree, project)
-    packages = {top.name for top in modules.tops(paths).values() if not top.suffix}
+    paths = import_graph.in_tree(tree, project)
+    packages = {top.name for top in import_graph.tops(paths).values() if not top.suffix}
     needed = _third_party(paths, tree, folder) if env["ORACLES_GUESSED"] else set()
     # Not from the package's folder, where a `json.py` would hide the real one.
     probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
@@ -111,7 +112,7 @@ def view(tree: Tree, plan: Plan, project: Project) -> View:
     hooked = [Path(each).parent.parent for each in places if each and each.endswith("/__init__.py")]
     roots = [each for each in dict.fromkeys([*search_path, *hooked]) if _is_own(each, tree)]
     key = digest(repr((plan.program, folder, python, version, entries, roots)))
-    return View(plan, python, version, search_path, roots, folders.private(tree.cache / key))
+    return View(plan, python, version, search_path, roots, dirs.private(tree.cache / key))
 
 
 def _find(folder: Path, project: Project, configured: str | None) -> Environment:
@@ -121,7 +122,7 @@ def _find(folder: Path, project: Project, configured: str | None) -> Environment
             environment = Environment(python)
             break
     else:
-        python = tools.on_path("python3", project.env) or Path(sys.executable)
+        python = executables.on_path("python3", project.env) or Path(sys.executable)
         environment = Environment(python, is_guess=True)
     if project.is_agents_program(python):
         raise UnavailableError(f"an agent wrote {python}, so it is not run; reinstall it")
@@ -130,11 +131,11 @@ def _find(folder: Path, project: Project, configured: str | None) -> Environment
 
 def _places(folder: Path, project: Project, configured: str | None) -> Iterator[Path]:
     # A new worktree has no environment yet, and borrows that of its main checkout.
-    for root in dict.fromkeys([project.root, git.main_checkout(project.root)]):
+    for root in dict.fromkeys([project.root, repo.main_checkout(project.root)]):
         start = root / folder.relative_to(project.root)
         if configured:
             yield start / configured
-        for parent in folders.upwards(start, root):
+        for parent in dirs.upwards(start, root):
             yield from (parent / ".venv", parent / "venv")
     activated = [project.env.get("VIRTUAL_ENV", "")]
     if project.env.get("CONDA_DEFAULT_ENV") != "base":
@@ -143,9 +144,9 @@ def _places(folder: Path, project: Project, configured: str | None) -> Iterator[
 
 
 def _third_party(paths: list[str], tree: Tree, folder: Path) -> set[str]:
-    own = (modules.names(PurePosixPath(path)) for path in (*paths, *tree.touched))
+    own = (import_graph.names(PurePosixPath(path)) for path in (*paths, *tree.touched))
     inside = (file for path in paths if (file := tree.root / path).is_relative_to(folder))
-    imported = {name for file in inside for name in modules.imported(file)}
+    imported = {name for file in inside for name in import_graph.imported(file)}
     return imported.difference(sys.stdlib_module_names, ["_typeshed", "typing_extensions"], *own)
 
 
@@ -154,6 +155,6 @@ def _is_own(folder: Path, tree: Tree) -> bool:
 
 
 def _cure(folder: Path, tree: Tree) -> str:
-    above = folders.upwards(folder, tree.root)
+    above = dirs.upwards(folder, tree.root)
     cures = (cure for each in above for name, cure in _CURES.items() if (each / name).exists())
     return next(cures, _USUAL_CURE)

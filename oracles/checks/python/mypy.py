@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.oracle import TreeOracle
+from oracles.checks.base import TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.python import environments, modules, mypy_cache, mypy_setup
-from oracles.checks.python.configs import PRE_COMMIT
+from oracles.checks.python import environments, import_graph, mypy_cache, mypy_config
 from oracles.checks.python.environments import View
+from oracles.checks.python.python_config import PRE_COMMIT
 from oracles.checks.tree import Tree
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
-from oracles.core.place import Place
-from oracles.system import files, tools
+from oracles.core.span import Place
+from oracles.system import executables, files
 from oracles.system.process import Completed
 
 _FIXED = (
@@ -43,33 +43,33 @@ _NAMED_TWICE = "Source file found twice under different module names"
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    is_code = path.endswith(modules.SUFFIXES)
+    is_code = path.endswith(import_graph.SUFFIXES)
     if not (is_code or path.endswith((".ini", ".toml", ".cfg", PRE_COMMIT))):
         return None
-    setup = mypy_setup.find(path, project)
+    setup = mypy_config.find(path, project)
     if setup is None:
         return None
     configs = (project.root / PRE_COMMIT, *filter(None, [setup.config]))
     if not (is_code or project.root / path in configs):
         return None
-    options = mypy_setup.options(setup.config, project)
+    options = mypy_config.options(setup.config, project)
     environment = environments.find(setup.folder, project, options.get("python_executable"))
     cure = "install mypy in the project's environment, as with `uv add --dev mypy`"
     program = environment.program("mypy", project)
     if program is None and options.get("plugins"):
         raise UnavailableError(f"only the project's own mypy can load its plugins; {cure}")
-    program = program or tools.bundled("mypy") or project.tool("mypy", path, cure=cure)
+    program = program or executables.bundled("mypy") or project.tool("mypy", path, cure=cure)
     return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
 
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    setup = mypy_setup.find(tree.touched[0], project)
+    setup = mypy_config.find(tree.touched[0], project)
     assert setup
     config = tree.locate(setup.config) if setup.config else None
     config = config if config and config.is_file() else None
-    options = mypy_setup.options(config, project)
+    options = mypy_config.options(config, project)
     view = environments.view(tree, plan, project)
-    paths = modules.in_tree(tree, project)
+    paths = import_graph.in_tree(tree, project)
 
     with mypy_cache.guarded(view.cache, tree.root, paths) as cache:
         plan = _completed_plan(view, config, options, cache)
@@ -102,7 +102,11 @@ def _completed_plan(view: View, config: Path | None, options: dict[str, Any], ca
 
 
 def _targets(
-    paths: list[str], setup: mypy_setup.Setup, options: dict[str, Any], tree: Tree, project: Project
+    paths: list[str],
+    setup: mypy_config.Setup,
+    options: dict[str, Any],
+    tree: Tree,
+    project: Project,
 ) -> list[str]:
     """The files to name to mypy, for a project whose config names none."""
     # mypy applies `exclude` only to the files that it finds by itself.
@@ -114,15 +118,15 @@ def _targets(
     def is_checked(path: str) -> bool:
         stem = os.path.splitext(path)[0]
         return (
-            mypy_setup.find(path, project) == setup
+            mypy_config.find(path, project) == setup
             and setup.hook.matches(path)
             and not any(re.search(each, os.path.relpath(path, folder)) for each in patterns)
             and not globs.matches(path, project.settings.exclude)
             and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # They take its name.
         )
 
-    if all(path.endswith(modules.SUFFIXES) for path in tree.touched):
-        paths = modules.affected(paths, tree)
+    if all(path.endswith(import_graph.SUFFIXES) for path in tree.touched):
+        paths = import_graph.affected(paths, tree)
     return list(filter(is_checked, paths))
 
 
@@ -140,7 +144,7 @@ def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) ->
 
     source = plan.folder / "src"
     roots = view.roots if (source / "__init__.py").exists() else [*view.roots, source]
-    for group in modules.without_clashes(targets):
+    for group in import_graph.without_clashes(targets):
         listing.write_bytes(b"\n".join(os.fsencode(tree.root / path) for path in group))
         completed = run(roots)
         if _NAMED_TWICE in completed.text:
@@ -167,7 +171,7 @@ def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]
     for error in errors:
         path = tree.relative(error["path"], plan.folder)
         path = None if "site-packages/" in error["path"] else path
-        if blocked and not (path and path.endswith(modules.SUFFIXES) and error["line"]):
+        if blocked and not (path and path.endswith(import_graph.SUFFIXES) and error["line"]):
             raise completed.failure()
         if path:
             place = _place(error, tree.root / path)

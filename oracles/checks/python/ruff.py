@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from oracles.checks.oracle import Formatter, TextOracle
+from oracles.checks.base import Formatter, TextOracle
 from oracles.checks.project import REINSTALL, Plan, Project
-from oracles.checks.python.configs import black_config, ruff_configs
+from oracles.checks.python.python_config import black_config, ruff_configs
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
-from oracles.core.place import Place
+from oracles.core.span import Place
 
 _SUFFIXES = (".py", ".pyi", notebook.SUFFIX)
 _SYNTAX = "invalid-syntax"

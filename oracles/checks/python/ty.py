@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks.oracle import TreeOracle
+from oracles.checks.base import TreeOracle
 from oracles.checks.project import REINSTALL, Plan, Project
-from oracles.checks.python import configs, environments, modules
+from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
-from oracles.system import folders
+from oracles.core.span import Place
+from oracles.system import dirs
 
 _CONFIG = "ty.toml"
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    config = configs.for_checker(path, project, _CONFIG, "ty")
+    config = python_config.for_checker(path, project, _CONFIG, "ty")
     if config is None:
         return None
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
@@ -40,7 +40,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     rows = json.loads(completed.text)
     if completed.status and not rows:
         raise completed.failure()
-    own = {*modules.in_tree(tree, project)}
+    own = {*import_graph.in_tree(tree, project)}
     for row in rows:
         path = tree.relative(row["location"]["path"], plan.folder)
         if path in own and row["severity"] != "info":
@@ -58,7 +58,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
 def _stand_in(view: environments.View) -> Path:
     """An environment that leads into this tree. ty reads `.pth` files without asking Python."""
     prefix = view.cache / "environment"
-    packages = folders.private(prefix / f"lib/python{view.version}/site-packages")
+    packages = dirs.private(prefix / f"lib/python{view.version}/site-packages")
     entries = dict.fromkeys([*view.search_path, *view.roots])
     (packages / "oracles.pth").write_bytes(b"\n".join(map(os.fsencode, entries)))
     return prefix

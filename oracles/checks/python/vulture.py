@@ -8,15 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from oracles.checks import isolation
-from oracles.checks.oracle import TreeOracle
+from oracles.checks import project_env
+from oracles.checks.base import TreeOracle
 from oracles.checks.project import REINSTALL, Plan, Project
-from oracles.checks.python import modules
+from oracles.checks.python import import_graph
 from oracles.checks.tree import Tree
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
+from oracles.core.span import Place
 from oracles.system import files
 
 _INVALID_INPUT, _DEAD_CODE = 1, 3
@@ -46,7 +46,7 @@ def _plan(path: str, project: Project) -> Plan | None:
 
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    paths = (path for path in modules.in_tree(tree, project) if path.endswith(".py"))
+    paths = (path for path in import_graph.in_tree(tree, project) if path.endswith(".py"))
     texts = {path: files.text_or_empty(tree.root / path) for path in paths}
     if not tree.changes:
         yield from (finding for finding, _ in _scan(texts, tree, plan, project))
@@ -85,7 +85,7 @@ def _scan(
     """Each finding, with the name that is unused."""
     if not texts:
         return
-    completed = project.run(isolation.isolated(plan, tree, project), "--", *texts)
+    completed = project.run(project_env.isolated(plan, tree, project), "--", *texts)
     named = ("".join(each) for each in _UNPARSED.findall(completed.complaint))
     unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:

@@ -11,16 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.oracle import Problem
+from oracles.checks.base import Problem
 from oracles.checks.project import Plan, Project
-from oracles.checks.rules import catalogue, layout, relevance
-from oracles.checks.rules.catalogue import Catalogue, Rule
+from oracles.checks.rules import discover, prefilter, temp_project
+from oracles.checks.rules.discover import Catalogue, Rule
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import Place
-from oracles.state.last_look import LastLook
-from oracles.system import folders
+from oracles.core.span import Place
+from oracles.state.stamp_cache import LastLook
+from oracles.system import dirs
 from oracles.system.process import Completed
 
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
@@ -32,7 +32,9 @@ _accepted: set[int] = set()
 
 
 def plan(path: str, project: Project) -> Plan:
-    return Plan(layout.program(path, project), ("scan",), configs=_catalogue(path, project).files)
+    return Plan(
+        temp_project.program(path, project), ("scan",), configs=_catalogue(path, project).files
+    )
 
 
 def inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding | Problem]:
@@ -56,7 +58,7 @@ def _matches(
     relevant = _relevant(sources, known, plan)
     for base in dict.fromkeys(rule.base for rule in relevant):
         part = replace(known, rules=tuple(rule for rule in relevant if rule.base == base))
-        with layout.laid_out(part, project) as tree:
+        with temp_project.laid_out(part, project) as tree:
             yield from _scan(sources, base, part, tree, plan, project)
 
 
@@ -68,8 +70,8 @@ def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[R
         for rule in known.rules
         if _signature(rule, known, plan) not in _accepted
         or any(
-            (known.languages or relevance.speaks_language(rule.fields, source))
-            and relevance.has_words(rule.fields.get("rule"), text)
+            (known.languages or prefilter.speaks_language(rule.fields, source))
+            and prefilter.has_words(rule.fields.get("rule"), text)
             for source, text in texts
         )
     ]
@@ -81,15 +83,15 @@ def _signature(rule: Rule, known: Catalogue, plan: Plan) -> int:
 
 
 def _catalogue(path: str, project: Project) -> Catalogue:
-    sgconfig = project.nearest(path, *catalogue.CONFIG_NAMES)
+    sgconfig = project.nearest(path, *discover.CONFIG_NAMES)
     return project.memo(("rules", sgconfig), lambda: _load(sgconfig, project))
 
 
 def _load(sgconfig: Path | None, project: Project) -> Catalogue:
-    key = (project.root, sgconfig, folders.config(project.env), project.settings.rule_dirs)
+    key = (project.root, sgconfig, dirs.config(project.env), project.settings.rule_dirs)
     known = _catalogues.get(key)
     if known is None:
-        known = catalogue.load(sgconfig, project)
+        known = discover.load(sgconfig, project)
         _catalogues.put(key, [*known.files, *known.folders], known)
     return known
 
@@ -106,20 +108,20 @@ def _scan(
     notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
     for name, source in by_name.items():
         cells = notebooks.get(source.path)
-        layout.write(tree / name, cells.script if cells else source.text)
+        temp_project.write(tree / name, cells.script if cells else source.text)
 
     # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
     standing = dict(enumerate(known.rules))
     while True:
-        arguments = (layout.CONFIG_OPTION, "--json=stream", "--", *by_name)
+        arguments = (temp_project.CONFIG_OPTION, "--json=stream", "--", *by_name)
         completed = project.run(replace(plan, folder=tree), *arguments)
         if (blamed := _blamed(completed, standing)) is not None:
             (tree.parent / f"rules/{blamed}.yml").unlink()
-            yield Problem(layout.broken(standing.pop(blamed), completed, project))
+            yield Problem(temp_project.broken(standing.pop(blamed), completed, project))
         elif completed.status > 1 and (known.utilities or known.languages):
             known = replace(known, utilities=(), languages={})
-            layout.write_config(tree, known)
-            cause = layout.cause(completed)
+            temp_project.write_config(tree, known)
+            cause = temp_project.cause(completed)
             yield Problem(f"sgconfig.yml or one of its `utilDirs` is broken: {cause}")
         else:
             break

@@ -6,10 +6,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks import isolation
-from oracles.checks.oracle import TreeOracle
+from oracles.checks import project_env
+from oracles.checks.base import TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.rust import diagnostics, levels, workspace
+from oracles.checks.rust import cargo_workspace, clippy_output, levels
 from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
@@ -18,8 +18,8 @@ from oracles.system import files
 from oracles.system.process import Completed
 
 _CONFIGS = (
-    *(workspace.MANIFEST, "Cargo.lock", "clippy.toml", ".clippy.toml"),
-    *(".cargo/config.toml", ".cargo/config", *workspace.TOOLCHAIN_FILES),
+    *(cargo_workspace.MANIFEST, "Cargo.lock", "clippy.toml", ".clippy.toml"),
+    *(".cargo/config.toml", ".cargo/config", *cargo_workspace.TOOLCHAIN_FILES),
 )
 _OPTIONS = (
     *("--offline", "--locked", "--workspace", "--all-targets", "--keep-going"),
@@ -30,7 +30,7 @@ _CAP = "--cap-lints=warn"
 
 _INSTALL = "install Rust, or run `rustup toolchain install` in the project"
 _OBSTACLES = (
-    (workspace.EMPTY_PROXY, f"cargo is not available: {_INSTALL}"),
+    (cargo_workspace.EMPTY_PROXY, f"cargo is not available: {_INSTALL}"),
     (
         re.compile(r"--locked was passed"),
         "Cargo.lock does not match the manifests; run `cargo fetch`",
@@ -44,13 +44,13 @@ _FOREIGN_WORKSPACE = re.compile(r"believes it's in a workspace.*?^workspace: ([^
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    manifest = project.nearest(path, workspace.MANIFEST)
+    manifest = project.nearest(path, cargo_workspace.MANIFEST)
     if manifest is None or not _is_input(project.root / path, manifest.parent):
         return None
-    folder = workspace.root(manifest, project).parent
+    folder = cargo_workspace.root(manifest, project).parent
     program = project.tool("cargo", path, cure=_INSTALL, or_ours=False)
     configs = tuple(folder / name for name in _CONFIGS)
-    return Plan(program, env=workspace.NO_DOWNLOAD, folder=folder, configs=configs)
+    return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
 
 
 def _is_input(file: Path, crate: Path) -> bool:
@@ -60,7 +60,7 @@ def _is_input(file: Path, crate: Path) -> bool:
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
     assert plan.folder
-    if not (plan.folder / workspace.MANIFEST).exists():
+    if not (plan.folder / cargo_workspace.MANIFEST).exists():
         return []
     if not (plan.folder / "Cargo.lock").exists():
         missing = (plan.folder / "Cargo.lock").relative_to(tree.root)
@@ -68,7 +68,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
 
     # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
     # and our flags would make their next `cargo clippy` start over.
-    env = dict(plan.env) | isolation.cargo_target(tree)
+    env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
     _forget_restored_files(tree, bare, project)
     if listing := _lint_listing("clippy-driver", bare, project):
@@ -87,7 +87,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
     denied = levels.denied_by_default(listing)
-    found = diagnostics.findings(messages, denied, tree, plan.folder, project)
+    found = clippy_output.findings(messages, denied, tree, plan.folder, project)
     if completed.status and not any(finding.blinding for finding in found):
         # Such as a build script that failed. What it printed before that is only progress.
         raise replace(completed, stderr=_from_first_error(completed.stderr)).failure()
@@ -117,7 +117,7 @@ def _forget_restored_files(tree: Tree, plan: Plan, project: Project) -> None:
     last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:
-        manifest = project.nearest(path, workspace.MANIFEST)
+        manifest = project.nearest(path, cargo_workspace.MANIFEST)
         crate = manifest and (project.toml(manifest, "package") or {}).get("name")
         if crate and os.path.isfile(tree.root / path):
             times = os.stat(tree.root / path)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from oracles.checks.oracle import TreeOracle
+from oracles.checks.base import TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.rust import workspace
+from oracles.checks.rust import cargo_workspace
 from oracles.checks.tree import Tree
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.place import LineIndex, Place
+from oracles.core.span import LineIndex, Place
 
 _NAME = "cargo-machete"
 _VERDICTS = {0: "didn't find any unused dependencies", 1: "found the following unused dependencies"}
@@ -22,18 +22,18 @@ _REMEDY = (
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    is_input = path.endswith((".rs", workspace.MANIFEST))
-    manifest = project.nearest(path, workspace.MANIFEST) if is_input else None
+    is_input = path.endswith((".rs", cargo_workspace.MANIFEST))
+    manifest = project.nearest(path, cargo_workspace.MANIFEST) if is_input else None
     if manifest is None or project.toml(manifest, "package") is None:
         return None
-    configs = (manifest, workspace.root(manifest, project))
+    configs = (manifest, cargo_workspace.root(manifest, project))
     try:
         program = project.tool(_NAME, path, cure=f"run `cargo install {_NAME}`", or_ours=False)
     except UnavailableError:
         if any(_NAME in project.text(config) for config in configs):
             raise
         return None
-    return Plan(program, env=workspace.NO_DOWNLOAD, folder=manifest.parent, configs=configs)
+    return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=manifest.parent, configs=configs)
 
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
@@ -43,7 +43,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
         raise completed.failure()
     if unreadable := _UNREADABLE.search(completed.complaint):
         raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
-    manifest = plan.folder / workspace.MANIFEST
+    manifest = plan.folder / cargo_workspace.MANIFEST
     # It only searches the text for each name, so it blocks only where a project has taken it up.
     adopted = any(_NAME in project.text(config) for config in plan.configs)
     for name in "".join(_UNUSED.findall(completed.text)).split():

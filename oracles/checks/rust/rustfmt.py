@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from oracles.checks.oracle import Formatter
+from oracles.checks.base import Formatter
 from oracles.checks.project import Plan, Project
-from oracles.checks.rust import workspace
+from oracles.checks.rust import cargo_workspace
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
@@ -27,10 +27,12 @@ def _plan(path: str, project: Project) -> Plan | None:
     return Plan(
         project.tool("rustfmt", path, cure=_CURE),
         (f"--edition={edition}",) if edition else (),
-        env=workspace.NO_DOWNLOAD,
+        env=cargo_workspace.NO_DOWNLOAD,
         # For stdin, both the config and the toolchain are looked up from where it runs.
         folder=next(filter(os.path.isdir, project.above(path))),
-        configs=tuple(filter(None, [config, project.nearest(path, *workspace.TOOLCHAIN_FILES)])),
+        configs=tuple(
+            filter(None, [config, project.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)])
+        ),
     )
 
 
@@ -46,7 +48,7 @@ def _edition(manifest: Path, project: Project) -> str | None:
     package = project.toml(manifest, "package")
     if package is not None and not isinstance(package.get("edition"), dict):
         return str(package.get("edition", "2015"))
-    shared = project.toml(workspace.root(manifest, project), "workspace", "package") or {}
+    shared = project.toml(cargo_workspace.root(manifest, project), "workspace", "package") or {}
     return str(shared["edition"]) if "edition" in shared else None
 
 
@@ -55,7 +57,7 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     completed = project.run(plan, "--color=never", stdin=source.text)
     if completed.status and _PARSE_ERROR.search(completed.complaint):
         return None
-    if completed.status and workspace.EMPTY_PROXY.search(completed.complaint):
+    if completed.status and cargo_workspace.EMPTY_PROXY.search(completed.complaint):
         raise UnavailableError(f"rustfmt is not available: {_CURE}")
     return completed.expect().text
 

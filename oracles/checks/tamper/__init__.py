@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oracles.checks.oracle import ChangeOracle
+from oracles.checks.base import ChangeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.tamper import configs, suppressions
 from oracles.core.change import Change

@@ -11,9 +11,9 @@ def mcp() -> None:
     for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(ending, _leave)
     # The SDK takes a second to import, which no other command should pay.
-    from oracles.cli.mcp import server
+    from oracles.cli.mcp import mcp_server
 
-    server.build().run("stdio")
+    mcp_server.build().run("stdio")
 
 
 def _leave(number: int, _: object) -> None:

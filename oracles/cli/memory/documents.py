@@ -14,16 +14,15 @@ import typer
 from oracles.checks.project import Project
 from oracles.cli.opening import opened
 from oracles.core.errors import OraclesError, OutOfTimeError
-from oracles.engine import workspace
+from oracles.documents import acks, covered_files, creation, doc_types
+from oracles.documents import refresh as refreshing
+from oracles.documents.doc_types import Type
+from oracles.documents.document import MODULE_FILE
+from oracles.engine import project_loader
 from oracles.leaks.mask import mask
-from oracles.memory import acknowledgements, coverage, creation, types
-from oracles.memory import refresh as refreshing
-from oracles.memory.document import MODULE_FILE
-from oracles.memory.types import Type
 from oracles.report.lines import counted
-from oracles.state import locks
 from oracles.state.cache import digest
-from oracles.system import files, process
+from oracles.system import files, locks, process
 
 _REFRESH_SECONDS = 600
 
@@ -44,10 +43,10 @@ def new(
 ) -> None:
     """Write a new document from a template, and print its path."""
     with opened(Path.cwd()) as project:
-        type_ = types.named(name, project.library.types)
+        type_ = doc_types.named(name, project.library.types)
         file = _place(type_, title, project)
         fields = ({"paths": paths} if paths else {}) | ({"owner": "human"} if human else {})
-        tongue: types.Language = "fr" if language is Language.FR else "en"
+        tongue: doc_types.Language = "fr" if language is Language.FR else "en"
         creation.create(file, type_.template(" ".join(title.split()), tongue, fields))
         print(project.library.name(file))
 
@@ -63,16 +62,16 @@ def ack(
             if not (root / path).is_file():
                 raise OraclesError(f"{file} does not exist")
             document = library.read(path)
-            if not (document and coverage.has_code(document, library)):
+            if not (document and covered_files.has_code(document, library)):
                 raise OraclesError(
                     f"{path} describes no code: it is neither a spec with `paths` "
                     f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
                 )
-            code = _fingerprints(coverage.code_of(document, library.files, library), root)
+            code = _fingerprints(covered_files.code_of(document, library.files, library), root)
             with locks.one_of([f"ack-{digest(str(root))}"], project.env, project.deadline):
-                acknowledgements.record(root, path, code)
+                acks.record(root, path, code)
             print(f"{path} holds for {counted(len(code), 'file')}.")
-    print(f"Commit {acknowledgements.FILE} along with the code.")
+    print(f"Commit {acks.FILE} along with the code.")
 
 
 def refresh() -> None:
@@ -81,7 +80,7 @@ def refresh() -> None:
     What it changes outside them is restored. The exit status is 1 if something had to be, and 2 if
     the command failed.
     """
-    project = workspace.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
+    project = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
     settings = project.settings
     settings.require_valid()
     if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
@@ -122,7 +121,7 @@ def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
         except files.UnreadableError:
             continue  # No change to it is seen either.
         if source:
-            found[path] = acknowledgements.fingerprint(source)
+            found[path] = acks.fingerprint(source)
     return found
 
 

@@ -11,9 +11,9 @@ from typing import Annotated
 import typer
 
 from oracles.cli.opening import opened
-from oracles.cli.output import Format, FormatOption
+from oracles.cli.options import Format, FormatOption
 from oracles.memory import lookup
-from oracles.memory.index import meaning, upkeep
+from oracles.memory.index import embeddings, rebuild
 from oracles.memory.index import search as searching
 from oracles.report import hits
 from oracles.report.lines import plain
@@ -47,7 +47,7 @@ def search(
 def reindex() -> None:
     """Read every document again. It returns once the index and its vectors are complete."""
     with opened(Path.cwd()) as project, _progress() as progress:
-        summary, notices = upkeep.reindex(project.library, project.env, progress)
+        summary, notices = rebuild.reindex(project.library, project.env, progress)
     _tell(notices)
     print(summary)
 
@@ -58,7 +58,7 @@ def _tell(notices: list[str]) -> None:
 
 
 @contextmanager
-def _progress() -> Iterator[meaning.Progress]:
+def _progress() -> Iterator[embeddings.Progress]:
     # Imported here, so that no other command pays for it.
     from rich.console import Console
     from rich.progress import Progress

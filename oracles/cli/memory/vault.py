@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from oracles.cli.opening import opened
-from oracles.cli.output import Format, FormatOption
+from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
-from oracles.memory.audit import audit
+from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
 from oracles.report.audit import audited

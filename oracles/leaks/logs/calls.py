@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from oracles.leaks.logs.languages import RUST, Language
+from oracles.leaks.logs.loggers import RUST, Language
 from oracles.leaks.words import words_of
 
 _LONGEST_CALL = 8000

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from ast_grep_py import SgNode
 
-from oracles.leaks.logs import functions, syntax, vocabulary
+from oracles.leaks.logs import expressions, functions, vocabulary
+from oracles.leaks.logs.expressions import children, name_of
 from oracles.leaks.logs.functions import Effect
 from oracles.leaks.logs.names import Meaning, meaning_of
-from oracles.leaks.logs.syntax import children, name_of
 from oracles.leaks.words import word_set, words_of
 
 _SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
@@ -26,7 +26,7 @@ _BLAND = word_set("""
     username ident identifier identifiant number num numero pw pwd tok key raw input new old
     current plain secret token code mail tel mobile
 """)
-_VARIABLES = syntax.NAMES | syntax.MEMBERS | syntax.INDEXES | {"literal_element"}
+_VARIABLES = expressions.NAMES | expressions.MEMBERS | expressions.INDEXES | {"literal_element"}
 _ROLES = word_set("admin app bot company contact from host help info reply sender server site smtp")
 _SETTINGS = re.compile(r"conf|setting|env|secret|credential", re.IGNORECASE)
 
@@ -82,25 +82,25 @@ def _exposure(meaning: Meaning, node: SgNode, is_wrapped: bool) -> Exposure:
 
 def _step(node: SgNode, additions: Additions) -> _Step:
     kind = node.kind()
-    if kind in syntax.NAMES:
+    if kind in expressions.NAMES:
         return _Step(_meaning(node.text(), "", additions))
-    if kind in syntax.MEMBERS:
+    if kind in expressions.MEMBERS:
         return _member(node, additions)
-    if kind in syntax.INDEXES:
+    if kind in expressions.INDEXES:
         return _index(node, additions)
-    if kind in syntax.CALLS:
+    if kind in expressions.CALLS:
         return _call(node, additions)
-    if kind in syntax.PAIRS:
+    if kind in expressions.PAIRS:
         return _Step(shown=tuple(children(node)[-1:]))
-    if kind in syntax.BINARY:
+    if kind in expressions.BINARY:
         return _binary(node)
     if kind == "unary_expression" and node.text().startswith(("*", "&")):
         return _Step(shown=tuple(children(node)))
     # loguru calls a lambda that takes nothing, to log its result.
     if kind == "lambda" and node.field("parameters") is None:
         return _Step(shown=tuple(children(node)))
-    if kind in syntax.SHOWN_CHILDREN:
-        return _Step(shown=tuple(children(node)[syntax.SHOWN_CHILDREN[kind]]))
+    if kind in expressions.SHOWN_CHILDREN:
+        return _Step(shown=tuple(children(node)[expressions.SHOWN_CHILDREN[kind]]))
     return _Step()
 
 
@@ -127,7 +127,7 @@ def _member(node: SgNode, additions: Additions) -> _Step:
 
 def _index(node: SgNode, additions: Additions) -> _Step:
     container, key = children(node)[0], children(node)[-1]
-    if key.kind() in syntax.STRINGS:
+    if key.kind() in expressions.STRINGS:
         return _Step(meaning_of(name_of(key), name_of(container), additions.names))
     # One of many is a whole value, but a slice or a character of one is a way to mask it.
     is_item = name_of(container).endswith("s") and key.text().isdigit()
@@ -143,21 +143,21 @@ def _binary(node: SgNode) -> _Step:
 
 
 def _call(node: SgNode, additions: Additions) -> _Step:
-    callee, arguments = children(node)[0], syntax.arguments_of(node)
+    callee, arguments = children(node)[0], expressions.arguments_of(node)
     # This is the log call itself, which `syntax.parse` has renamed.
     if node.range().start.index == 0 and callee.text() == "f":
         return _Step(shown=_formatted_whole(arguments))
-    receiver = syntax.receiver_of(callee)
+    receiver = expressions.receiver_of(callee)
     function = name_of(callee)
-    owner = name_of(receiver) if receiver and receiver.kind() not in syntax.STRINGS else ""
+    owner = name_of(receiver) if receiver and receiver.kind() not in expressions.STRINGS else ""
     if functions.is_masker(function, owner, additions.maskers):
         return _Step()
     if functions.looks_up(function):
-        key = next((name_of(key) for key in arguments[:2] if key.kind() in syntax.STRINGS), "")
+        key = next((name_of(key) for key in arguments[:2] if key.kind() in expressions.STRINGS), "")
         return _Step(meaning_of(key, owner, additions.names) if _KEY.fullmatch(key) else None)
     if receiver and function == "map" and arguments and arguments[0].kind() in _CALLBACKS:
         return _Step(shown=tuple(children(arguments[0])[-1:]))
-    if receiver and callee.kind() in syntax.MEMBERS and functions.shows_its_receiver(function):
+    if receiver and callee.kind() in expressions.MEMBERS and functions.shows_its_receiver(function):
         return _Step(shown=(receiver, *arguments))
     # Swapping one fixed text for another, such as a line break, hides nothing.
     if receiver and function == "replace" and all(map(_is_fixed_text, arguments)):
@@ -173,7 +173,7 @@ def _call(node: SgNode, additions: Additions) -> _Step:
 
 def _formatted_whole(arguments: list[SgNode]) -> tuple[SgNode, ...]:
     """Without the arguments that the format cuts short, with `%.4s`, or only types, with `%T`."""
-    if not arguments or arguments[0].kind() not in syntax.STRINGS:
+    if not arguments or arguments[0].kind() not in expressions.STRINGS:
         return tuple(arguments)
     verbs = [verb for verb in _VERB.findall(arguments[0].text()) if verb != "%%"]
     if len(verbs) != len(arguments) - 1:
@@ -183,14 +183,14 @@ def _formatted_whole(arguments: list[SgNode]) -> tuple[SgNode, ...]:
 
 
 def _is_fixed_text(node: SgNode) -> bool:
-    return node.kind() in syntax.STRINGS and "*" not in node.text()
+    return node.kind() in expressions.STRINGS and "*" not in node.text()
 
 
 def _keyed_values(node: SgNode, step: _Step, has_pairs: bool) -> list[tuple[SgNode, SgNode]]:
-    if node.kind() in syntax.PAIRS:
+    if node.kind() in expressions.PAIRS:
         return [(children(node)[0], children(node)[-1])]
-    if has_pairs and node.kind() in syntax.CALLS:
-        return [pair for pair in pairwise(step.shown) if pair[0].kind() in syntax.STRINGS]
+    if has_pairs and node.kind() in expressions.CALLS:
+        return [pair for pair in pairwise(step.shown) if pair[0].kind() in expressions.STRINGS]
     return []
 
 
@@ -217,5 +217,5 @@ def _captures(literal: SgNode, additions: Additions, is_wrapped: bool) -> Iterat
 
 
 def _named_arguments(literal: SgNode) -> set[str]:
-    pairs = (node for node in literal.next_all() if node.kind() in syntax.PAIRS)
+    pairs = (node for node in literal.next_all() if node.kind() in expressions.PAIRS)
     return {name_of(children(pair)[0]) for pair in pairs}

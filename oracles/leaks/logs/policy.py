@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from oracles.leaks.file_kinds import is_command_line, is_machine_written, is_sample
 from oracles.leaks.leak import Leak
 from oracles.leaks.logs import calls, functions
 from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.context import Context
+from oracles.leaks.logs.expressions import parse
 from oracles.leaks.logs.flow import Additions, exposures
-from oracles.leaks.logs.languages import GO, language_of
+from oracles.leaks.logs.loggers import GO, language_of
 from oracles.leaks.logs.names import meaning_of
-from oracles.leaks.logs.syntax import parse
-from oracles.leaks.places import is_command_line, is_machine_written, is_sample
 from oracles.leaks.words import joined
 
 _NAME = re.compile(r"\w+")

@@ -10,7 +10,7 @@ from functools import cache
 
 from oracles.leaks.secrets import tuples
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.names import STEMS, Meaning, meaning, trails_off
+from oracles.leaks.secrets.key_names import STEMS, Meaning, meaning, trails_off
 from oracles.leaks.secrets.values import judge_password, judge_token
 
 _LONGEST_NAME = 60

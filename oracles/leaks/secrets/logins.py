@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.randomness import looks_random
+from oracles.leaks.secrets.entropy import looks_random
 from oracles.leaks.secrets.values import judge_password, judge_token
 
 

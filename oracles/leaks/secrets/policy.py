@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
+from oracles.leaks.file_kinds import is_machine_written, is_sample
 from oracles.leaks.leak import Leak
-from oracles.leaks.places import is_machine_written, is_sample
 from oracles.leaks.ranges import merged
 from oracles.leaks.secrets import (
     assignments,
-    documentation,
+    doc_comments,
     logins,
     notebooks,
     private_keys,
@@ -79,7 +79,7 @@ def _detect(text: str) -> list[Candidate]:
 def _doubting_by_context(candidates: list[Candidate], text: str) -> list[Candidate]:
     if not candidates:
         return []
-    is_documentation = documentation.locator(text)
+    is_documentation = doc_comments.locator(text)
     return [
         replace(candidate, evidence=Evidence.DOUBTFUL)
         if candidate.evidence is Evidence.LIKELY

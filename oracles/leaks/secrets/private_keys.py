@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.harmless import decode_base64
-from oracles.leaks.secrets.randomness import looks_random
+from oracles.leaks.secrets.entropy import looks_random
+from oracles.leaks.secrets.placeholders import decode_base64
 
 _HEADER = re.compile(
     r"-{4,5} ?BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from oracles.leaks.secrets.candidate import Candidate, Evidence
+from oracles.leaks.secrets.entropy import wordiness
 from oracles.leaks.secrets.formats import FORMATS, Format
-from oracles.leaks.secrets.harmless import is_made_up
-from oracles.leaks.secrets.randomness import wordiness
+from oracles.leaks.secrets.placeholders import is_made_up
 
 _SHORTEST_TOKEN = 20
 _RUN = re.compile(rf"[A-Za-z0-9_.:/+=~$-]{{{_SHORTEST_TOKEN},}}")

@@ -3,8 +3,8 @@
 import re
 
 from oracles.leaks.secrets.candidate import Evidence
-from oracles.leaks.secrets.harmless import decode_base64, is_harmless, is_stock_password
-from oracles.leaks.secrets.randomness import looks_random, wordiness
+from oracles.leaks.secrets.entropy import looks_random, wordiness
+from oracles.leaks.secrets.placeholders import decode_base64, is_harmless, is_stock_password
 
 _SHORTEST_PASSWORD = 8
 _SHORTEST_GENERATED = 12

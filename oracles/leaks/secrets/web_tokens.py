@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.harmless import decode_base64, is_made_up
+from oracles.leaks.secrets.placeholders import decode_base64, is_made_up
 
 # The last two parts are optional so that a long run is consumed once, not retried at each `eyJ`.
 _TOKEN = re.compile(r"(eyJ[\w-]{10,}+)(?:={0,2}\.([\w-]++)={0,2}\.([\w-]{20,}+))?", re.ASCII)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import PurePosixPath
 
-from oracles.memory import codes
-from oracles.memory.index import words
-from oracles.memory.index.reading import Entry
-from oracles.memory.outline import Section, without_comments
-from oracles.memory.types import Type
+from oracles.documents import rule_codes
+from oracles.documents.doc_types import Type
+from oracles.documents.markdown import Section, without_comments
+from oracles.memory.index import tokenize
+from oracles.memory.index.ingest import Entry
 
 SUMMARY_KEYS = ("description", "summary")
 
@@ -71,18 +71,18 @@ def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, 
     places.append((entry.title, Claim.IN_THE_TITLE, top))
     places += [(each.heading, Claim.IN_A_HEADING, each.body) for each in document.outline.sections]
     if type_:
-        places += [(code, Claim.DECLARED, at) for code, at in codes.defined(document, type_)]
+        places += [(code, Claim.DECLARED, at) for code, at in rule_codes.defined(document, type_)]
     for at, line in enumerate(document.prose):
         if (opener := _OPENER.match(line)) and opener[2].strip():
             is_label = _SEPARATOR.match(opener[2])
             places.append((opener[1], Claim.LABELS_A_LINE if is_label else Claim.OPENS_A_LINE, at))
 
     for text, claim, at in places:
-        for position, token in enumerate(words.tokens(text)):
-            if words.is_compound(token):
+        for position, token in enumerate(tokenize.tokens(text)):
+            if tokenize.is_compound(token):
                 # "Why we dropped DEC-0054" only speaks of it.
                 strength = min(claim, Claim.LABELS_A_LINE) if position else claim
-                for term in {words.whole(token), *words.codes_in(token)}:
+                for term in {tokenize.whole(token), *tokenize.codes_in(token)}:
                     yield term, strength, at
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from oracles.config.schema import suggestion
 from oracles.core.errors import OraclesError
-from oracles.memory.document import Document
-from oracles.memory.index import listing, reading
-from oracles.memory.library import Library
-from oracles.memory.outline import Section, folded
+from oracles.documents.collection import Library
+from oracles.documents.document import Document
+from oracles.documents.markdown import Section, folded
+from oracles.memory.index import ingest, sources
 from oracles.system.files import UnreadableError
 
 _LONGEST = 20_000
@@ -19,15 +19,15 @@ _MOST_HEADINGS = 60
 def read(library: Library, name: str, section: str = "", line: int = 0) -> str:
     """Masked. `name` comes from `named`. `line` picks a record, or else where to start."""
     try:
-        text = reading.text_of(library.root / name)
+        text = ingest.text_of(library.root / name)
     except UnreadableError as error:
         raise OraclesError(f"{name}: {error}") from error
     if line > text.count("\n") + 1:
         raise OraclesError(f"{name} has no line {line}")
-    if name.lower().endswith(listing.RECORD_SUFFIXES):
+    if name.lower().endswith(sources.RECORD_SUFFIXES):
         return _record(name, text, section, line)
 
-    document = reading.entries(name, text)[0][0].document
+    document = ingest.entries(name, text)[0][0].document
     start, end = max(0, line - 1), len(document.lines)
     if section and (found := _section(document, section, line)):
         start, end = found.start, found.end
@@ -41,12 +41,12 @@ def read(library: Library, name: str, section: str = "", line: int = 0) -> str:
 
 def named(path: str, library: Library) -> str:
     """Only what a search could find can be read, whatever links and `..` the path goes through."""
-    known = listing.stamps(library)
+    known = sources.stamps(library)
     for base in (library.root, library.vault):
         with contextlib.suppress(ValueError):  # No file's name has such characters.
             name = library.name(Path(os.path.realpath(base / path)))
             # Past a loop of links, `realpath` resolves nothing more.
-            if name in known and not listing.is_linked(name, library):
+            if name in known and not sources.is_linked(name, library):
                 return name
     raise OraclesError(
         "that path is no document of the project, its vault or its sources; "
@@ -74,10 +74,10 @@ def _headings(document: Document) -> str:
 
 def _record(name: str, text: str, title: str, line: int) -> str:
     if line:
-        entry = reading.record(name, text.split("\n")[line - 1], line)
+        entry = ingest.record(name, text.split("\n")[line - 1], line)
         found = [entry] if entry else []
     else:
-        entries = reading.entries(name, text)[0]
+        entries = ingest.entries(name, text)[0]
         found = [e for e in entries if not title or f" {folded(title)} " in f" {folded(e.title)} "]
     if not found:
         raise OraclesError(f"{name} has no such record; give the line of a hit")

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 from oracles.core.change import whole
 from oracles.core.errors import OraclesError
+from oracles.documents.doc_types import Language
 from oracles.leaks.mask import mask
-from oracles.memory.types import Language
 from oracles.state.cache import Cache, digest
-from oracles.system import files, folders
+from oracles.system import dirs, files
 from oracles.system.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def load(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
 def _folder(model: Model, env: Mapping[str, str]) -> Path:
     if isinstance(model, Path):
         return model
-    return folders.cache(env) / "models" / f"hub--{model.replace('/', '--')}"
+    return dirs.cache(env) / "models" / f"hub--{model.replace('/', '--')}"
 
 
 def _download(name: str, folder: Path) -> None:

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from oracles.memory.index import catalogue, keywords
-from oracles.memory.index.catalogue import Card
-from oracles.memory.index.keywords import Match, Query
+from oracles.memory.index import bm25, metadata
+from oracles.memory.index.bm25 import Match, Query
+from oracles.memory.index.metadata import Card
 from oracles.memory.index.update import JOURNAL
 
 _WEIGHTS = {
@@ -44,9 +44,9 @@ def rank(
     db: sqlite3.Connection, query: Query, type_: str | None, limit: int, near: Mapping[int, Match]
 ) -> list[Ranked]:
     """`near` has the documents' closeness in meaning, if that is known."""
-    defining = keywords.defining(db, query.identifiers)
-    citing = keywords.citing(db, query.identifiers)
-    worded = keywords.matches(db, query, type_, defining, limit)
+    defining = bm25.defining(db, query.identifiers)
+    citing = bm25.citing(db, query.identifiers)
+    worded = bm25.matches(db, query, type_, defining, limit)
     found = _fused(worded, near, _MEANING_IN_A_LOOK_UP if query.is_look_up else _MEANING, limit)
     rows = db.execute(
         """SELECT * FROM documents
@@ -55,7 +55,7 @@ def rank(
     )
     ranked = []
     for row in rows:
-        document, card = row["id"], catalogue.card(row)
+        document, card = row["id"], metadata.card(row)
         weight = min(_WEIGHTS.get(each, 1) for each in (card.type, *card.flags))
         # Scores end at 1, so each whole point puts a document above all those without it.
         score = found[document].score * weight + (document in citing)
@@ -74,7 +74,7 @@ def _fused(
 ) -> Mapping[int, Match]:
     if not near:
         return worded
-    closest = sorted(near, key=lambda each: -near[each].score)[: max(limit, keywords.CANDIDATES)]
+    closest = sorted(near, key=lambda each: -near[each].score)[: max(limit, bm25.CANDIDATES)]
     fused = {}
     for document in {*worded, *closest}:
         # One whose vectors are not built yet goes by its words alone.

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from oracles.core.change import whole
 from oracles.core.errors import OraclesError
+from oracles.documents.collection import Library
 from oracles.memory.index import (
-    catalogue,
-    keywords,
-    meaning,
+    bm25,
+    embeddings,
+    metadata,
     ranking,
     snippets,
     staleness,
+    tokenize,
     update,
-    words,
 )
-from oracles.memory.index.keywords import Query
+from oracles.memory.index.bm25 import Query
 from oracles.memory.index.ranking import Ranked
-from oracles.memory.library import Library
 
 LIMIT = 5
 
@@ -63,27 +63,29 @@ def search(
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
     text = whole(text[:_LONGEST_QUERY])
-    wanted = catalogue.type_named(type_)
+    wanted = metadata.type_named(type_)
 
-    def work(db: sqlite3.Connection) -> tuple[Answer, meaning.Nearness]:
-        languages = catalogue.languages(db)
-        query = keywords.parse(text, list(languages) or ["en"])
+    def work(db: sqlite3.Connection) -> tuple[Answer, embeddings.Nearness]:
+        languages = metadata.languages(db)
+        query = bm25.parse(text, list(languages) or ["en"])
         near = (
-            meaning.Nearness() if query.is_only_codes else meaning.nearness(db, library, env, text)
+            embeddings.Nearness()
+            if query.is_only_codes
+            else embeddings.nearness(db, library, env, text)
         )
         ranked = ranking.rank(db, query, wanted, min(limit, _MOST_HITS), near.documents)
         outdated = staleness.outdated({each.card.path: each.card.code for each in ranked}, library)
         hits = [_hit(db, each, query, each.card.path in outdated) for each in ranked]
-        notices = [*_skipped(catalogue.unreadable(db, library)), *_notice_of(near, stays)]
-        if wanted and wanted not in (types := catalogue.types(db)):
+        notices = [*_skipped(metadata.unreadable(db, library)), *_notice_of(near, stays)]
+        if wanted and wanted not in (types := metadata.types(db)):
             notices.append(
                 f"no document has that type; the types are: {', '.join(types) or 'none'}"
             )
-        return Answer(hits, words.named(languages), notices), near
+        return Answer(hits, tokenize.named(languages), notices), near
 
     answer, near = update.using(library, env, work)
     if stays and near.unfinished:
-        meaning.build_in_background(near.unfinished, library.root, env)
+        embeddings.build_in_background(near.unfinished, library.root, env)
     return answer
 
 
@@ -105,12 +107,12 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
 
 
 def _skipped(unreadable: Mapping[str, str]) -> list[str]:
-    lines = catalogue.as_notices(unreadable)
+    lines = metadata.as_notices(unreadable)
     more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
     return lines[:_MOST_NAMED] + more
 
 
-def _notice_of(near: meaning.Nearness, stays: bool) -> list[str]:
+def _notice_of(near: embeddings.Nearness, stays: bool) -> list[str]:
     if near.notice or not near.unfinished:
         return [near.notice] if near.notice else []
     if stays:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from oracles.memory.index import words
-from oracles.memory.types import Language
+from oracles.documents.doc_types import Language
+from oracles.memory.index import tokenize
 
 LENGTH = 240
 
@@ -24,11 +24,11 @@ def best(text: str, terms: Collection[str], language: Language, at: int | None) 
         for number, line in enumerate(text.split("\n"))
         for sentence in _SENTENCE_END.split(plain(line))
         for piece in _PIECE.findall(sentence)
-        if words.tokens(piece)
+        if tokenize.tokens(piece)
     ]
     if not pieces:
         return 0, ""
-    held = [set(words.terms(piece, language)).intersection(terms) for _, piece in pieces]
+    held = [set(tokenize.terms(piece, language)).intersection(terms) for _, piece in pieces]
 
     def worth(first: int) -> tuple[bool, int, int]:
         shown, room = set[str](), LENGTH

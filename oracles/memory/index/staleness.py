@@ -9,12 +9,12 @@ from pathlib import Path
 
 from oracles.core import globs
 from oracles.core.errors import OraclesError
-from oracles.memory import acknowledgements, coverage
-from oracles.memory.document import Role, role_of
-from oracles.memory.library import Library
+from oracles.documents import acks, covered_files
+from oracles.documents.collection import Library
+from oracles.documents.document import Role, role_of
+from oracles.git.repo import Git
 from oracles.state.cache import Cache, digest
 from oracles.system import files
-from oracles.system.git import Git
 
 _MOST_COMMITS = 2000
 
@@ -84,20 +84,22 @@ def _history(git: Git, head: str) -> dict[str, _Commit]:
 def _code(
     name: str, paths: tuple[str, ...], history: Mapping[str, _Commit], library: Library
 ) -> list[str]:
-    code = filter(coverage.is_code, history)
+    code = filter(covered_files.is_code, history)
     if paths:
         return [path for path in code if globs.matches(path, paths)]
     folder = os.path.dirname(name)
     inside = (path for path in code if not folder or path.startswith(f"{folder}/"))
     # A module within this one has a guide of its own.
-    return [path for path in inside if len(coverage.module_of(path, library) or "") <= len(folder)]
+    return [
+        path for path in inside if len(covered_files.module_of(path, library) or "") <= len(folder)
+    ]
 
 
 def _is_acknowledged(name: str, code: list[str], library: Library) -> bool:
     if not code:
         return True
     try:
-        record = _record(library.text(acknowledgements.FILE)).get(name)
+        record = _record(library.text(acks.FILE)).get(name)
         return record is not None and all(
             record.get(path) == _fingerprint(library.root, path, files.stamp(library.root / path))
             for path in code
@@ -106,11 +108,11 @@ def _is_acknowledged(name: str, code: list[str], library: Library) -> bool:
         return False  # The `docs` oracle tells of a damaged record.
 
 
-_record = lru_cache(maxsize=2)(acknowledgements.parse)
+_record = lru_cache(maxsize=2)(acks.parse)
 
 
 @lru_cache(maxsize=4096)
 def _fingerprint(root: Path, path: str, stamp: str) -> str | None:
     """`stamp` is the file's, so that the cache does not outlast a change to it."""
     source = files.source(root, path) if stamp else None
-    return acknowledgements.fingerprint(source) if source else None
+    return acks.fingerprint(source) if source else None

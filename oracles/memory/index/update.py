@@ -7,10 +7,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from oracles.memory.document import Document, Role
-from oracles.memory.index import chunks, listing, reading, store, words
-from oracles.memory.index.reading import Entry
-from oracles.memory.library import Library
+from oracles.documents.collection import Library
+from oracles.documents.document import Document, Role
+from oracles.memory.index import chunks, index_db, ingest, sources, tokenize
+from oracles.memory.index.ingest import Entry
 from oracles.state.cache import digest
 from oracles.system.files import UnreadableError
 
@@ -30,34 +30,34 @@ def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Conn
         _synchronise(db, library)
         return work(db)
 
-    return store.using(library.root, env, afresh)
+    return index_db.using(library.root, env, afresh)
 
 
 def _synchronise(db: sqlite3.Connection, library: Library) -> None:
-    now = listing.stamps(library)
+    now = sources.stamps(library)
     listed = digest(repr(now))
     is_as_last_time = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
-    if is_as_last_time and listing.UNSETTLED not in now.values():
+    if is_as_last_time and sources.UNSETTLED not in now.values():
         return
     known = {
         os.fsdecode(path): stamp for path, stamp in db.execute("SELECT path, stamp FROM files")
     }
     for name in known.keys() - now.keys():
         _forget(db, os.fsencode(name))
-    for name in sorted(n for n, at in now.items() if at == listing.UNSETTLED or at != known.get(n)):
+    for name in sorted(n for n, at in now.items() if at == sources.UNSETTLED or at != known.get(n)):
         _read(db, name, now[name], library)
     db.execute("UPDATE version SET listed = ?", (listed,))
 
 
 def _forget(db: sqlite3.Connection, path: bytes) -> None:
     db.execute("DELETE FROM files WHERE path = ?", (path,))
-    store.mark_changed(db)
+    index_db.mark_changed(db)
 
 
 def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> None:
     path, text, problem = os.fsencode(name), None, None
     try:
-        text = None if listing.is_linked(name, library) else reading.text_of(library.root / name)
+        text = None if sources.is_linked(name, library) else ingest.text_of(library.root / name)
     except UnreadableError as error:
         problem = str(error)
     hashed = digest(str(problem), str(text))
@@ -65,7 +65,7 @@ def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> No
     if db.execute(touch, (stamp, path, hashed)).rowcount:
         return
 
-    entries, problem = ([], problem) if text is None else reading.entries(name, text)
+    entries, problem = ([], problem) if text is None else ingest.entries(name, text)
     _forget(db, path)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, stamp, hashed, problem))
     for entry in entries:
@@ -74,7 +74,7 @@ def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> No
 
 def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     document, parts = entry.document, chunks.split(entry)
-    language, type_ = words.language_of(document.text), _type_of(document)
+    language, type_ = tokenize.language_of(document.text), _type_of(document)
     row = (os.fsencode(document.path), entry.record, entry.title, type_)
     state = (document.front.text("status").lower(), str(document.expires or ""))
     # A rule's `paths` say where it applies, not what it describes.
@@ -85,7 +85,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     ).lastrowid
 
     def terms(text: str) -> str:
-        return " ".join(words.terms(text, language))
+        return " ".join(tokenize.terms(text, language))
 
     title = terms(entry.title if entry.record else f"{entry.title} {_place(document)}")
     summary = terms(" ".join(map(document.front.text, chunks.SUMMARY_KEYS)))
@@ -115,7 +115,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
 
 
 def _type_of(document: Document) -> str:
-    if isinstance(document, reading.PlainText):
+    if isinstance(document, ingest.PlainText):
         return "source"
     return document.type or ("module" if document.role is Role.MODULE else "")
 

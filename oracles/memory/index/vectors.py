@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oracles.memory.index import snippets
-from oracles.memory.index.keywords import Match
+from oracles.memory.index.bm25 import Match
 from oracles.state.cache import Cache, digest
 from oracles.system.deadline import Deadline
 

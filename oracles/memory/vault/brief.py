@@ -5,10 +5,10 @@ import re
 from datetime import date
 from itertools import islice
 
+from oracles.documents.document import Document
+from oracles.documents.markdown import folded
 from oracles.leaks.mask import mask
-from oracles.memory.document import Document
-from oracles.memory.outline import folded
-from oracles.memory.vault import citations, journal, lessons, notes
+from oracles.memory.vault import journal, lessons, notes, references
 from oracles.memory.vault.notes import Kind
 from oracles.memory.vault.store import Vault
 
@@ -69,7 +69,7 @@ def _recency(document: Document, vault: Vault) -> tuple[str, str]:
 
 def _decision(document: Document) -> str:
     flags = ["draft"] * document.is_draft
-    return _with(document.title, (document.path, *flags, *citations.keys(document.text)[:3]))
+    return _with(document.title, (document.path, *flags, *references.keys(document.text)[:3]))
 
 
 def _lesson(lesson: Document) -> str:

@@ -5,13 +5,13 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
-from oracles.core.place import LineIndex
+from oracles.core.span import LineIndex
+from oracles.documents import creation, doc_types, edit_frontmatter, frontmatter, validate
+from oracles.documents.collection import Library
+from oracles.documents.doc_types import Type
+from oracles.documents.document import Document
 from oracles.leaks import secrets
-from oracles.memory import creation, frontmatter, shape, types
-from oracles.memory.document import Document
-from oracles.memory.library import Library
-from oracles.memory.types import Type
-from oracles.memory.vault import fields, lessons
+from oracles.memory.vault import lessons
 from oracles.memory.vault.store import Vault
 from oracles.system import files
 
@@ -33,7 +33,7 @@ def add(
     type_, title = _type(name, vault.library), " ".join(title.split())
     file_name = creation.file_name(title)
     given = Document("draft.md", files.normalise(content).replace("\0", ""))
-    _refuse(shape.flaws(given, None), "nothing was written")
+    _refuse(validate.flaws(given, None), "nothing was written")
     if not given.body:
         raise OraclesError("nothing was written, as the content is empty")
 
@@ -63,26 +63,26 @@ def accept(name: str, vault: Vault) -> str:
         {"recalled": date.today()} if type_.name == lessons.TYPE else {}
     )
     target = f"{type_.folder}/{PurePosixPath(draft.path).name}"
-    return vault.move(draft.path, target, lambda old: fields.changed(old, published))
+    return vault.move(draft.path, target, lambda old: edit_frontmatter.changed(old, published))
 
 
 def _type(name: str, library: Library) -> Type:
     lesson = Type(lessons.TYPE, lessons.FOLDER, ())
-    return types.named(name, {lesson.name: lesson, **library.types})
+    return doc_types.named(name, {lesson.name: lesson, **library.types})
 
 
 def _check(draft: Document, type_: Type, consequence: str) -> None:
     index = LineIndex(draft.text)
     leaks = [
-        shape.Flaw("secret", index.position(leak.start)[0], f"{leak.kind}; take it out")
+        validate.Flaw("secret", index.position(leak.start)[0], f"{leak.kind}; take it out")
         for leak in secrets.find(draft.text, "draft.txt")
         if leak.blocks
     ]
     # A flaw may quote the text, so none is told beside a secret.
-    _refuse(leaks or shape.flaws(draft, type_), consequence)
+    _refuse(leaks or validate.flaws(draft, type_), consequence)
 
 
-def _refuse(flaws: list[shape.Flaw], consequence: str) -> None:
+def _refuse(flaws: list[validate.Flaw], consequence: str) -> None:
     if flaws:
         lines = (f"line {flaw.line}: {flaw.message}" for flaw in flaws[:20])
         raise OraclesError("\n".join([f"{consequence}:", *lines]))

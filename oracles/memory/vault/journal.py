@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
+from oracles.documents import frontmatter, managed_sections
+from oracles.documents.document import Document
 from oracles.leaks.mask import mask
-from oracles.memory import frontmatter, managed
-from oracles.memory.document import Document
 from oracles.memory.vault.notes import Kind, Note, Outcome
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
@@ -76,8 +76,8 @@ def _revised(entry: Entry, old: Document) -> str:
     text = frontmatter.render({"type": "journal", "created": now.date(), "session": entry.session})
     text += f"\n# Agent session of {now:%Y-%m-%d %H:%M}\n"
     for heading, body in sections.items():
-        text += f"\n## {heading}\n\n{managed.MARKER}\n" + (f"\n{body}\n" if body else "")
-    return managed.merged(old, Document(old.path, text)) if old.text else text
+        text += f"\n## {heading}\n\n{managed_sections.MARKER}\n" + (f"\n{body}\n" if body else "")
+    return managed_sections.merged(old, Document(old.path, text)) if old.text else text
 
 
 def _noted(kind: Kind, entry: Entry, lines: list[str]) -> str:
@@ -128,8 +128,12 @@ def _body(journal: Document, heading: str) -> list[str]:
 
 
 def _lines(journal: Document, heading: str) -> list[str]:
-    spans = (each.lines for each in managed.regions(journal) if each.heading == heading)
-    return [journal.lines[at] for at in next(spans, ()) if not managed.is_marked(journal.lines[at])]
+    spans = (each.lines for each in managed_sections.regions(journal) if each.heading == heading)
+    return [
+        journal.lines[at]
+        for at in next(spans, ())
+        if not managed_sections.is_marked(journal.lines[at])
+    ]
 
 
 def _items(texts: Iterable[str]) -> str:

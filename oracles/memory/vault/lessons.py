@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
-from oracles.memory import creation, frontmatter
-from oracles.memory.document import Document
-from oracles.memory.outline import folded
-from oracles.memory.vault import fields
+from oracles.documents import creation, edit_frontmatter, frontmatter
+from oracles.documents.document import Document
+from oracles.documents.markdown import folded
 from oracles.memory.vault.store import Vault
 
 TYPE = "lesson"
@@ -49,7 +48,7 @@ def improve(name: str, note: Document, vault: Vault) -> str:
 
     def improved(old: Document) -> str:
         origin = [*old.front.words("origin"), _name(note)]
-        text = fields.changed(old, {"origin": origin, "recalled": date.today()})
+        text = edit_frontmatter.changed(old, {"origin": origin, "recalled": date.today()})
         return f"{text.rstrip()}\n\n{note.body}\n"
 
     vault.update(lesson.path, improved)
@@ -64,7 +63,7 @@ def recall(paths: Iterable[str], vault: Vault) -> None:
         lesson = vault.read(file) if file.is_relative_to(vault.folder / FOLDER) else None
         if lesson and _is_machines(lesson) and lesson.front.text("recalled") != str(today):
             with contextlib.suppress(OraclesError):
-                vault.update(path, lambda old: fields.changed(old, {"recalled": today}))
+                vault.update(path, lambda old: edit_frontmatter.changed(old, {"recalled": today}))
 
 
 def archive_unused(vault: Vault) -> None:
@@ -74,11 +73,13 @@ def archive_unused(vault: Vault) -> None:
         with contextlib.suppress(OraclesError):
             if lesson.front.text("status") == "archived":
                 back = {"status": None, "recalled": date.today()}
-                vault.update(lesson.path, partial(fields.changed, fields=back))
+                vault.update(lesson.path, partial(edit_frontmatter.changed, fields=back))
             elif used and date.today() - used >= _UNUSED:
                 name = f"archive/{PurePosixPath(lesson.path).name}"
                 vault.move(
-                    lesson.path, name, partial(fields.changed, fields={"status": "archived"})
+                    lesson.path,
+                    name,
+                    partial(edit_frontmatter.changed, fields={"status": "archived"}),
                 )
 
 

@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
+from oracles.documents import creation, edit_frontmatter, frontmatter
+from oracles.documents.document import Document
 from oracles.leaks.mask import mask
-from oracles.memory import creation, frontmatter
-from oracles.memory.document import Document
-from oracles.memory.vault import citations, fields, lessons
+from oracles.memory.vault import lessons, references
 from oracles.memory.vault.store import Vault
 from oracles.state import hosts
 
@@ -103,7 +103,7 @@ def jot(kind: str, text: str, vault: Vault) -> Note:
     front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
     front |= {"created": now.isoformat(timespec="milliseconds")}
     front |= {"session": session} if (session := hosts.session(vault.env)) else {}
-    front |= {"tickets": keys} if (keys := citations.keys(text)) else {}
+    front |= {"tickets": keys} if (keys := references.keys(text)) else {}
     content = f"{frontmatter.render(front)}\n{text}\n"
     name = "-".join(filter(None, [str(now.date()), creation.slug(text, 40), os.urandom(3).hex()]))
     path = vault.add(f"notes/{name}.md", content)
@@ -115,7 +115,7 @@ def adopt(note: Note, session: str, tickets: list[str], vault: Vault) -> None:
     wanted: dict[str, object] = {} if note.session else {"session": session}
     wanted |= {"tickets": tickets} if tickets and not note.tickets else {}
     if wanted and not note.document.front.error:
-        vault.update(note.document.path, lambda old: fields.changed(old, wanted))
+        vault.update(note.document.path, lambda old: edit_frontmatter.changed(old, wanted))
 
 
 def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
@@ -132,7 +132,7 @@ def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
     elif outcome is Outcome.IMPROVE:
         detail = lessons.improve(detail, note.document, vault)
     result = f"{outcome}: {detail}"
-    vault.update(note.document.path, lambda old: fields.changed(old, {"outcome": result}))
+    vault.update(note.document.path, lambda old: edit_frontmatter.changed(old, {"outcome": result}))
     return result
 
 

@@ -9,12 +9,11 @@ from itertools import count
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
-from oracles.memory import creation
-from oracles.memory.document import Document, is_markdown
-from oracles.memory.library import VAULT_MARK, Library, walk
-from oracles.state import locks
+from oracles.documents import creation
+from oracles.documents.collection import VAULT_MARK, Library, walk
+from oracles.documents.document import Document, is_markdown
 from oracles.state.cache import Cache, digest
-from oracles.system import files
+from oracles.system import files, locks
 from oracles.system.deadline import Deadline
 
 _FORMAT = 1

@@ -3,9 +3,9 @@
 from functools import partial
 from urllib.parse import unquote_plus
 
-from oracles.memory import creation, frontmatter
-from oracles.memory.document import Document
-from oracles.memory.vault.citations import Citation
+from oracles.documents import creation, frontmatter
+from oracles.documents.document import Document
+from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 

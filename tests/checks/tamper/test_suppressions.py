@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracles.checks.tamper import suppressions
-from oracles.checks.tamper.suppressions import glance
+from oracles.checks.tamper.suppressions import quick_scan
 from oracles.core.change import Change, Source
 from oracles.core.finding import Tempo
 from tests.sandbox import notebook
@@ -198,5 +198,5 @@ _LINES = st.lists(st.sampled_from(["a" * 200, "b", "x # noqa", "y # noqa", ""]),
 @given(_LINES, _LINES)
 def test_the_glance_agrees_with_counting_every_line(old, new):
     gains = [new.count(line) - old.count(line) for line in ("x # noqa", "y # noqa")]
-    seen = glance.differences("\n".join(old), "\n".join(new), "noqa")
+    seen = quick_scan.differences("\n".join(old), "\n".join(new), "noqa")
     assert seen == (max(gains) > 0, min(gains) < 0)

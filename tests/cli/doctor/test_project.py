@@ -6,15 +6,17 @@ import sys
 
 import pytest
 
-from oracles.cli.doctor import configuration, roster, samples, servers, state
-from oracles.engine import workspace
-from oracles.host.installation import setup
-from oracles.state import log
+from oracles.doctor import config_rows, samples, state_rows
+from oracles.doctor import oracle_rows as roster
+from oracles.doctor import server_rows as servers
+from oracles.engine import project_loader
+from oracles.hosts.claude import merged_settings
+from oracles.state import error_log
 from tests.sandbox import BIN, GIT, rule
 
 
 def opened(box):
-    return workspace.open_project(box.root, box.root, box.env, needs_trust=True)
+    return project_loader.open_project(box.root, box.root, box.env, needs_trust=True)
 
 
 def by_name(rows):
@@ -31,7 +33,9 @@ def oracle_rows(box):
 
 def server_rows(box):
     project = opened(box)
-    return list(servers.examine(project, samples.take(project), setup.read(box.root, box.env)))
+    return list(
+        servers.examine(project, samples.take(project), merged_settings.read(box.root, box.env))
+    )
 
 
 def test_each_oracle_is_on_with_its_program_and_config_or_off_with_a_reason(box):
@@ -70,7 +74,7 @@ def test_what_the_project_calls_for_and_cannot_run_is_a_problem(box):
 
 def test_an_untrusted_command_and_a_bad_key_are_problems_and_no_command_is_run(box):
     box.commit({"oracles.toml": 'exclud = []\n[oracle.own]\ncommand = ["touch", "ran"]\n'})
-    found = problems(configuration.examine(opened(box)))
+    found = problems(config_rows.examine(opened(box)))
     assert 'did you mean "exclude"' in found["config"]
     assert "oracle.own.command" in found["trust"]
     assert by_name(oracle_rows(box))["own"].mark == "off"
@@ -128,21 +132,21 @@ def test_cargo_off_the_hosts_path_is_a_problem_once_a_plugin_of_the_host_needs_i
 )
 def test_a_file_in_the_place_of_one_of_our_folders_is_a_problem(box, name, place):
     file = box.put(box.folder / place, "")
-    found = problems(state.examine(box.root, box.env))
+    found = problems(state_rows.examine(box.root, box.env))
     file.unlink()
     assert list(found) == [name]
 
 
 def test_only_recent_faults_are_a_problem(box):
-    box.put(log.path(box.env), "2020-01-01T00:00:00+0000 KeyError\n\n")
-    assert problems(state.examine(box.root, box.env)) == {}
-    log.fault(IndexError(), box.env)
-    assert "1 fault of ours" in problems(state.examine(box.root, box.env))["faults"]
+    box.put(error_log.path(box.env), "2020-01-01T00:00:00+0000 KeyError\n\n")
+    assert problems(state_rows.examine(box.root, box.env)) == {}
+    error_log.fault(IndexError(), box.env)
+    assert "1 fault of ours" in problems(state_rows.examine(box.root, box.env))["faults"]
 
 
 def test_it_says_when_a_hook_last_ran_here_or_else_anywhere(box, agent):
     def last(root):
-        return by_name(state.examine(root, box.env))["last hook"].detail
+        return by_name(state_rows.examine(root, box.env))["last hook"].detail
 
     assert last(box.root).startswith("none has run")
     agent.write("a.txt", "Words.\n")

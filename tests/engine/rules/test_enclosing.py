@@ -3,9 +3,9 @@ import re
 import pytest
 import yaml
 
+from oracles.authoring import template
+from oracles.authoring.examples import excerpts
 from oracles.core.change import Source
-from oracles.engine.rules import template
-from oracles.engine.rules.enclosing import excerpts
 
 
 def sides(marked):

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from oracles.core import conflict_markers, globs, jsonc, shell
+from oracles.core import conflict_markers, globs, jsonc
 from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.notebook import Notebook
-from oracles.core.place import Place
 from oracles.core.rebase import rebase
+from oracles.core.span import Place
+from oracles.session import shell_command
 from tests.faults.fuzz.strategies import FEW, shapes, soup, spoiled
 from tests.faults.harm import files_in
 from tests.sandbox import notebook
@@ -35,7 +36,7 @@ COMMANDS = st.builds(
 
 @given(COMMANDS)
 def test_a_command_that_is_said_only_to_read_writes_nothing_in_bash(command):
-    if shell.parse(command).only_brings:
+    if shell_command.parse(command).only_brings:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "a").write_text("2\n1\n")
             quiet = {"input": b"", "capture_output": True, "env": {"PATH": "/usr/bin:/bin"}}

@@ -3,11 +3,11 @@
 Nothing is timed: each is large enough that such time would count as a hang.
 """
 
-from oracles.checks import command_output
+from oracles.checks import output_parsers
 from oracles.core import diff
 from oracles.core.change import Source
-from oracles.memory import frontmatter
-from oracles.memory.essence import essence
+from oracles.documents import frontmatter
+from oracles.documents.normalize_code import essence
 from oracles.system.process import Completed
 
 
@@ -21,7 +21,7 @@ def test_a_diff_in_which_each_anchor_frees_only_the_next():
 
 def test_a_command_that_prints_one_long_number():
     noise = f"{'1' * 200_000}\n{'1.' * 100_000}\nFAILED test_a\n".encode()
-    assert command_output.signs_of_failure(Completed("own", 1, noise, b"")) == ["FAILED test_a"]
+    assert output_parsers.signs_of_failure(Completed("own", 1, noise, b"")) == ["FAILED test_a"]
 
 
 def test_a_line_of_escaped_quotes():

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oracles.checks import registry
-from oracles.config import layers
+from oracles.config import loader
 from oracles.daemon import client
-from oracles.host import payload
-from oracles.system import git_status
+from oracles.git import git_status
+from oracles.git.repo import Git
+from oracles.hosts.claude import payload
 from oracles.system.deadline import Deadline
-from oracles.system.git import Git
 from tests.faults.fuzz.strategies import CONFIG, FEW, ODD_VALUES, as_toml, soup, spoiled
 from tests.faults.harm import faults, files_in
 from tests.sandbox import notebook
@@ -99,7 +99,7 @@ def test_a_spoiled_config_gives_problems_that_name_the_file_and_no_error(box, da
     box.personal(text * personal)
     box.put("oracles.toml", "" if personal else text)
 
-    settings = layers.load(box.root, box.env, registry.NAMES, needs_trust=True)
+    settings = loader.load(box.root, box.env, registry.NAMES, needs_trust=True)
 
     assert all("oracles.toml: " in each and len(each) < 1000 for each in settings.problems)
     assert settings.budget_ms > 0

@@ -6,17 +6,17 @@ import tomllib
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from oracles.checks import command_output
+from oracles.checks import output_parsers
 from oracles.checks.project import Project
-from oracles.checks.rules.reader import Reader
+from oracles.checks.rules.rule_files import Reader
 from oracles.checks.tamper import configs, suppressions
 from oracles.checks.tree import Tree
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
-from oracles.leaks import personal, secrets
+from oracles.documents import frontmatter, markdown
+from oracles.documents.normalize_code import essence
+from oracles.leaks import pii, secrets
 from oracles.leaks.mask import mask
-from oracles.memory import frontmatter, outline
-from oracles.memory.essence import essence
 from oracles.system.process import Completed
 from tests.faults.fuzz.strategies import CONFIG, FEW, as_toml, soup, spoiled
 from tests.sandbox import github_token, notebook
@@ -66,14 +66,14 @@ def test_frontmatter_that_we_write_reads_back_the_same(fields):
 )
 def test_sections_nest_and_no_heading_is_code(text):
     lines = text.split("\n")
-    found = outline.read(lines)
+    found = markdown.read(lines)
     for index, section in enumerate(found.sections):
         assert section.start < section.body <= section.end <= len(lines)
         assert section.start not in found.code
         for later in found.sections[index + 1 :]:
             inside = later.end <= section.end and later.level > section.level
             assert later.start >= section.end or inside
-    assert list(map(len, outline.without_comments(text).split("\n"))) == list(map(len, lines))
+    assert list(map(len, markdown.without_comments(text).split("\n"))) == list(map(len, lines))
 
 
 STATEMENTS = st.lists(st.sampled_from(["a = 1", 'b = "# x // y"', "c = [1, 2]"]), max_size=5)
@@ -216,7 +216,7 @@ def parsed(box, parser, output):
     box.put("a.py", "")
     tree = Tree(box.root, box.root, box.folder, ("a.py",))
     completed = Completed("own", 1, output.encode(errors="replace"), b"")
-    return list(command_output.PARSERS[parser]("own", completed, tree))
+    return list(output_parsers.PARSERS[parser]("own", completed, tree))
 
 
 @given(soup("a.py", ":", "1", "0", "error", "\x1b[1m", "../", "x" * 300, ":1:", "9" * 5000, most=8))
@@ -263,6 +263,6 @@ def test_a_token_is_found_and_masked_whatever_stands_around_it(before, after, pa
 
 @given(AROUND)
 def test_masking_changes_a_text_only_if_it_holds_something(text):
-    spans = [*secrets.spans(text), *personal.spans(text)]
+    spans = [*secrets.spans(text), *pii.spans(text)]
     assert all(0 <= start < end <= len(text) for start, end in spans)
     assert (mask(text) == text) == (not spans)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from oracles.leaks import personal
-from oracles.leaks.personal import ibans, numbers, published
+from oracles.leaks import pii
+from oracles.leaks.pii import ibans, numbers, sample_values
 from tests.leaks.personal import samples
 
 ROOT = Path(__file__).parents[3]
 
 
 def found(text, path="app/a.py"):
-    return [(text[leak.start : leak.end], leak.blocks) for leak in personal.find(text, path)]
+    return [(text[leak.start : leak.end], leak.blocks) for leak in pii.find(text, path)]
 
 
 def in_fresh_process(code, home):
@@ -37,7 +37,7 @@ def test_planted_values_are_reported_with_their_exact_span(rule):
     hits = [
         sample
         for sample in planted
-        for leak in personal.find(sample.text, sample.path)
+        for leak in pii.find(sample.text, sample.path)
         if (leak.rule, sample.text[leak.start : leak.end]) == (rule, sample.value)
     ]
     assert len(hits) >= 0.9 * len(planted) > 0
@@ -54,13 +54,13 @@ def test_look_alikes_are_not_reported():
 
 def test_masking_covers_whatever_is_reported():
     for sample in samples.positives(seed=3):
-        masked = personal.spans(sample.text)
-        for leak in personal.find(sample.text, sample.path):
+        masked = pii.spans(sample.text)
+        for leak in pii.find(sample.text, sample.path):
             assert any(start <= leak.start and leak.end <= end for start, end in masked)
 
 
 def test_masking_spares_ordinary_numbers_versions_and_paths():
-    assert personal.spans("a/b@2x.png:12 pkg@1.20.3 at 1734567812 took 483920174 ns") == []
+    assert pii.spans("a/b@2x.png:12 pkg@1.20.3 at 1734567812 took 483920174 ns") == []
 
 
 def test_an_address_blocks_in_code_and_advises_in_tests(address):
@@ -125,9 +125,9 @@ def test_offsets_in_a_notebook_are_those_of_its_raw_text(address):
 
 
 def test_the_published_values_have_no_typing_mistakes():
-    assert all(map(numbers.passes_luhn, published.CARDS))
-    assert all(map(ibans.has_check_digits, published.IBANS))
-    assert all(map(numbers.has_nir_key, published.NIRS))
+    assert all(map(numbers.passes_luhn, sample_values.CARDS))
+    assert all(map(ibans.has_check_digits, sample_values.IBANS))
+    assert all(map(numbers.has_nir_key, sample_values.NIRS))
 
 
 def test_concurrent_scans_agree_with_serial_ones():

@@ -8,7 +8,7 @@ import sys
 import anyio
 import pytest
 
-from oracles.memory.index import meaning, models, upkeep
+from oracles.memory.index import embeddings, models, rebuild
 from tests.memories import DOCUMENTS, ask, conversing, hub_variables, library, paths
 from tests.sandbox import BIN, sandbox
 
@@ -51,14 +51,14 @@ def test_after_reindex_a_question_that_shares_no_word_finds_its_document(downloa
     assert "Building vectors" in shown
     ended = box.oracles("memory", "search", PARAPHRASE, env=OFFLINE)
     assert (ended.stdout.partition(":")[0], ended.stderr) == ("docs/holidays.md", "")
-    figures = upkeep.figures(library(box), box.env)
+    figures = rebuild.figures(library(box), box.env)
     assert (figures.model, figures.vectors) == (models.ENGLISH, figures.chunks)
     assert paths(box, "RG-ACH-02") == ["docs/purchasing.md"]
 
 
 def test_keywords_answer_while_vectors_are_built_and_only_new_text_is_embedded(box, model):
     answers = []
-    upkeep.reindex(library(box), box.env, lambda *_: answers.append(ask(box, "lorry")))
+    rebuild.reindex(library(box), box.env, lambda *_: answers.append(ask(box, "lorry")))
     assert [hit.path for hit in answers[0].hits] == ["docs/shipping.md"]
     assert "by keyword alone" in answers[0].notices[0]
     assert answers[-1].notices == []
@@ -66,7 +66,7 @@ def test_keywords_answer_while_vectors_are_built_and_only_new_text_is_embedded(b
     box.put("docs/zoo.md", "# Zoo\n\nZebras.\n")
     assert paths(box, "zebra")[0] == "docs/zoo.md"
     steps = []
-    meaning.build(model, box.root, box.env, lambda *step: steps.append(step))
+    embeddings.build(model, box.root, box.env, lambda *step: steps.append(step))
     assert steps == [(5, 6), (6, 6)]
 
 
@@ -74,7 +74,7 @@ def test_a_long_document_gains_nothing_by_its_length(box, model):
     short = "# Leave\n\n## Rules\n\nStaff get five weeks off.\n"
     padding = "".join(f"\n## Part {at}\n\nNothing to see here.\n" for at in range(5))
     box.commit({"a-long.md": short + padding, "b-short.md": short})
-    upkeep.reindex(library(box), box.env)
+    rebuild.reindex(library(box), box.env)
     found = paths(box, "annual vacation allowance")
     assert found.index("b-short.md") < found.index("a-long.md")
 
@@ -106,7 +106,7 @@ def test_a_damaged_model_means_keywords_and_a_notice(box, model):
     copy = shutil.copytree(model, box.home / "model")
     (copy / "onnx/model_quantized.onnx").write_bytes(b"not a model")
     box.personal('[memory]\nmodel = "~/model"\n')
-    assert "cannot be had" in upkeep.reindex(library(box), box.env)[1][0]
+    assert "cannot be had" in rebuild.reindex(library(box), box.env)[1][0]
     assert paths(box, "lorry") == ["docs/shipping.md"]
 
 

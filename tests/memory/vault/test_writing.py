@@ -4,9 +4,10 @@ from datetime import date
 import pytest
 
 from oracles.core.errors import OraclesError
-from oracles.engine import workspace
-from oracles.memory.document import Document
-from oracles.memory.vault import citations, drafts, fields, notes, store
+from oracles.documents import edit_frontmatter
+from oracles.documents.document import Document
+from oracles.engine import project_loader
+from oracles.memory.vault import drafts, notes, references, store
 from oracles.memory.vault.notes import Outcome
 from tests.documents import decision
 from tests.sandbox import github_token
@@ -16,7 +17,7 @@ BODY = decision().partition("# Use cents\n")[2]
 
 @pytest.fixture
 def vault(box):
-    project = workspace.open_project(box.root, box.root, box.env, needs_trust=True)
+    project = project_loader.open_project(box.root, box.root, box.env, needs_trust=True)
     store.initialise(project.library)
     return store.require(project.library, box.env)
 
@@ -80,14 +81,14 @@ def test_init_refuses_a_symlink_out_of_the_project(box):
 def test_changing_a_key_keeps_what_a_person_wrote_around_it():
     own = "# Checked in May.\nmy rating: 5\n'état': bon\n"
     old = Document("a.md", f"---\norigin:\n- a\n\n- b\n{own}status: draft\n{own}---\nstatus: x\n")
-    new = fields.changed(old, {"origin": ["c"], "status": None, "owner": "machine"})
+    new = edit_frontmatter.changed(old, {"origin": ["c"], "status": None, "owner": "machine"})
     assert new == f"---\norigin:\n- c\n{own}{own}owner: machine\n---\nstatus: x\n"
 
 
 def test_what_only_looks_like_a_ticket_is_none():
     password = "-".join(["XK7QP2MZ9W", "4829173"])
     text = f'UTF-8 SHA-256 SHA3-256 L12-15 Q1-2026 LATIN-1 CVE-2024-1 password = "{password}"'
-    cited = citations.within(f"{text} B2B-7, fix/SHOP-9-2fa")
+    cited = references.within(f"{text} B2B-7, fix/SHOP-9-2fa")
     assert [each.key for each in cited] == ["B2B-7", "SHOP-9"]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import tree_files
-from oracles.checks.javascript import configs
+from oracles.checks.javascript import js_config
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.core.finding import Finding
@@ -74,7 +74,7 @@ class Compiler:
         return [replace(each, blinding=each == firsts.get(each.path)) for each in found]
 
     def _run(self, *args: str) -> Completed:
-        program = configs.program(NAME, self._path, self.project)
+        program = js_config.program(NAME, self._path, self.project)
         plan = replace(self.plan, program=program, folder=self.config.parent)
         return self.project.run(plan, "--project", str(self.config), *args)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.javascript import configs
+from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import MANIFEST, Packages
 from oracles.core.errors import UnavailableError
 
@@ -22,8 +22,10 @@ _OUTPUTS_IF_IGNORED = {"lib", "out", "es", "esm", "cjs", "types"}
 
 def built_entries(package: Path, known: Packages) -> list[Path]:
     """The declarations of those of a package's entry points that only a build brings about."""
-    manifest = configs.table(package / MANIFEST, known.project)
-    named = configs.strings([manifest.get(key) for key in ("exports", "types", "typings", "main")])
+    manifest = js_config.table(package / MANIFEST, known.project)
+    named = js_config.strings(
+        [manifest.get(key) for key in ("exports", "types", "typings", "main")]
+    )
     entries = {Path(os.path.normpath(package / name)) for name in named if _COMPILED.search(name)}
     return [
         entry.with_name(_COMPILED.sub(r".d.\1\2ts", entry.name))
@@ -62,7 +64,7 @@ def prepare(config: Path, options: dict[str, Any], known: Packages) -> Path:
             added["declarationDir"] = str(folder)
         if not options.keys() & {"rootDir", "composite"}:
             added["rootDir"] = str(root)
-        table = configs.table(config, known.project)
+        table = js_config.table(config, known.project)
         merged = table.get("compilerOptions", {}) | added
         config.write_text(json.dumps(table | {"compilerOptions": merged}))
     clear(folder, root)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import tree_files
-from oracles.checks.javascript import configs
+from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import INPUTS, Packages
 
 CONFIG = "tsconfig.json"
@@ -56,7 +56,7 @@ class Graph:
         return [config for config in found if not self._is_solution(config)]
 
     def references(self, config: Path) -> list[Path]:
-        named = configs.strings(self._table(config).get("references"))
+        named = js_config.strings(self._table(config).get("references"))
         targets = (_joined(config, name) for name in named)
         files = (each if each.suffix == ".json" else each / CONFIG for each in targets)
         return [file for file in files if file.is_relative_to(self._root) and file.is_file()]
@@ -98,8 +98,8 @@ class Graph:
             table = self._table(layer)
             options = table.get("compilerOptions")
             options = options if isinstance(options, dict) else {}
-            aliases = configs.strings(options.get("paths"))
-            named = configs.strings([table.get("include"), table.get("files")])
+            aliases = js_config.strings(options.get("paths"))
+            named = js_config.strings([table.get("include"), table.get("files")])
             named += [os.path.join(str(options.get("baseUrl", ".")), each) for each in aliases]
             if layer != config:
                 yield layer
@@ -112,7 +112,7 @@ class Graph:
         """It, and the configs that it extends by path."""
         found = [config]
         for layer in found:
-            for name in configs.strings(self._table(layer).get("extends")):
+            for name in js_config.strings(self._table(layer).get("extends")):
                 file = _joined(layer, f"{name.removesuffix('.json')}.json")
                 if name.startswith(".") and file not in found:
                     found.append(file)
@@ -134,7 +134,7 @@ class Graph:
         return _OTHER_CHECKERS.isdisjoint(self.packages.declared(self.package(config)))
 
     def _table(self, config: Path) -> dict[str, Any]:
-        return configs.table(config, self.packages.project)
+        return js_config.table(config, self.packages.project)
 
 
 def _joined(config: Path, name: str) -> Path:

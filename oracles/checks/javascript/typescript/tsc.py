@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.checks.javascript import configs, packages
+from oracles.checks.base import Problem, TreeOracle
+from oracles.checks.javascript import js_config, packages
 from oracles.checks.javascript.typescript import declarations
 from oracles.checks.javascript.typescript.compiler import NAME, Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
-from oracles.checks.oracle import Problem, TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
@@ -28,7 +28,7 @@ _STALE = (".next/", ".nuxt/")
 
 def _plan(path: str, project: Project) -> Plan | None:
     """One plan serves the whole tree, since a change in one project can break any other."""
-    if not path.endswith((*configs.SCRIPTS, *packages.INPUTS)):
+    if not path.endswith((*js_config.SCRIPTS, *packages.INPUTS)):
         return None
     if project.nearest(path, CONFIG):
         return Plan()

@@ -7,16 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from oracles.checks.project import Project
-from oracles.checks.tamper.configs import rules, tools
-from oracles.checks.tamper.configs.comparing import Loss
-from oracles.checks.tamper.configs.reading import Side, UnparsedError
-from oracles.checks.tamper.configs.tools import Tool
-from oracles.config.layers import FILE_NAME
+from oracles.checks.tamper.configs import ast_grep_rules, tool_table
+from oracles.checks.tamper.configs.compare import Loss
+from oracles.checks.tamper.configs.readers import Side, UnparsedError
+from oracles.checks.tamper.configs.tool_table import Tool
+from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.place import Place
-from oracles.system import folders
+from oracles.core.span import Place
+from oracles.system import dirs
 
 _REMEDY = "Unless the person asked for this, undo it and mend the code. They will be told of it."
 
@@ -27,13 +27,17 @@ _Found = tuple[str, str, Loss]
 
 def applies(path: str) -> bool:
     name = posixpath.basename(path)
-    return bool(tools.that_read(name)) or name in tools.HOST or name.endswith(rules.SUFFIXES)
+    return (
+        bool(tool_table.that_read(name))
+        or name in tool_table.HOST
+        or name.endswith(ast_grep_rules.SUFFIXES)
+    )
 
 
 def switches(project: Project) -> list[str]:
     """The files that can turn checks off, which are watched even where git ignores them."""
-    own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tools.HOST)]
-    personal = [_host_folder(project) / "settings.json", folders.config(project.env) / FILE_NAME]
+    own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tool_table.HOST)]
+    personal = [_host_folder(project) / "settings.json", dirs.config(project.env) / FILE_NAME]
     return [*own, *(str(file) for file in personal if not file.is_relative_to(project.root))]
 
 
@@ -47,7 +51,7 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], project)):
         if found not in known:
             path, tool, loss = found
-            is_hooks = tool == tools.HOST_NAME
+            is_hooks = tool == tool_table.HOST_NAME
             yield Finding(
                 "tamper",
                 "hooks-off" if is_hooks else "weakened-check",
@@ -83,20 +87,22 @@ def _losses(versions: _Versions, project: Project) -> Iterator[_Found]:
             for path, loss in _compared(tool, old, new, _is_there(folder, project)):
                 # A deleted config can leave an untouched one in force.
                 yield path if path in absent or not old else old[0], tool.name, loss
-    rule_files = [path for path in absent if path.endswith(rules.SUFFIXES)]
-    yield from ((path, "ast-grep", loss) for path, loss in rules.losses(rule_files, before, after))
+    rule_files = [path for path in absent if path.endswith(ast_grep_rules.SUFFIXES)]
+    yield from (
+        (path, "ast-grep", loss) for path, loss in ast_grep_rules.losses(rule_files, before, after)
+    )
 
 
 def _tools_of(path: str, project: Project) -> list[Tool]:
     """The tools that read this file. A settings.json is Claude Code's only in its folders."""
     name, folder = posixpath.basename(path), (project.root / path).parent
-    if name in tools.HOST and (folder.name == ".claude" or folder == _host_folder(project)):
-        return [tools.HOST[name]]
-    return tools.that_read(name)
+    if name in tool_table.HOST and (folder.name == ".claude" or folder == _host_folder(project)):
+        return [tool_table.HOST[name]]
+    return tool_table.that_read(name)
 
 
 def _host_folder(project: Project) -> Path:
-    return folders.claude_code(project.env, project.root)
+    return dirs.claude_code(project.env, project.root)
 
 
 def _is_there(folder: str, project: Project) -> bool:

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from oracles.checks.tamper.suppressions import glance, languages, reading
-from oracles.checks.tamper.suppressions.forms import BLANKET, GRAVE, Need, Skip
-from oracles.checks.tamper.suppressions.reading import Mark
+from oracles.checks.tamper.suppressions import by_language, parse, quick_scan
+from oracles.checks.tamper.suppressions.parse import Mark
+from oracles.checks.tamper.suppressions.patterns import BLANKET, GRAVE, Need, Skip
 from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.newness import new_findings, new_in_tree
-from oracles.core.place import Place
+from oracles.core.new_findings import new_findings, new_in_tree
+from oracles.core.span import Place
 
 _EVERYTHING = "*"
 _LONGEST_QUOTE = 90
@@ -25,7 +25,7 @@ Its rule is the mark's family and its identity is the code. It has no message to
 
 
 def applies(path: str) -> bool:
-    return languages.of(path) is not None
+    return by_language.of(path) is not None
 
 
 def find(changes: Sequence[Change]) -> Iterator[Finding]:
@@ -48,22 +48,22 @@ def find(changes: Sequence[Change]) -> Iterator[Finding]:
 
 def _glance(change: Change) -> tuple[bool, bool]:
     before, after = text_of(change.before) or "", text_of(change.after) or ""
-    language = languages.of(change.path, after or before)
-    return glance.differences(before, after, language.hints) if language else (False, False)
+    language = by_language.of(change.path, after or before)
+    return quick_scan.differences(before, after, language.hints) if language else (False, False)
 
 
 def _atoms(source: Source) -> _Atoms:
-    language = languages.of(source.path, source.text)
+    language = by_language.of(source.path, source.text)
     if language is None:
         return {}
     cells = notebook.Notebook(source) if source.suffix == notebook.SUFFIX else None
     text = cells.script if cells else source.text
-    if source.suffix in languages.COMPONENTS:
+    if source.suffix in by_language.COMPONENTS:
         text = _scripts(text)
     lines = text.split("\n")
 
     atoms = {}
-    for mark in reading.marks(text, language):
+    for mark in parse.marks(text, language):
         # A mark has only moved if the code that it silences moved with it.
         last = min(mark.line + mark.stands_alone, len(lines))
         place = Place(mark.line, 1, last, len(lines[last - 1]) + 1)

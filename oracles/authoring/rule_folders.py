@@ -1,0 +1,99 @@
+"""Where rules and their examples are kept, so that plain ast-grep finds them too."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.project import Project
+from oracles.checks.rules import discover
+from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
+from oracles.checks.rules.rule_files import Reader, listed
+from oracles.core.errors import OraclesError
+from oracles.core.globs import VENDORED_FOLDERS
+from oracles.system import dirs, files
+
+EXAMPLES_FOLDER = "rule-tests"
+SNAPSHOTS_FOLDER = "__snapshots__"
+
+
+@dataclass(frozen=True)
+class ExamplesFolder:
+    path: Path
+    snapshots: Path
+
+    @classmethod
+    def under(cls, parent: Path) -> "ExamplesFolder":
+        return cls(parent / EXAMPLES_FOLDER, parent / EXAMPLES_FOLDER / SNAPSHOTS_FOLDER)
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where a new rule goes."""
+
+    rules: Path
+    examples: ExamplesFolder
+    missing_config: dict[Path, str]
+    """The sgconfig.yml to write, if there is none."""
+    advice: tuple[str, ...]
+    """What the sgconfig.yml that is there lacks. We never change it."""
+
+
+def home(project: Project, *, personal: bool) -> Home:
+    # Globs are relative to the config's folder, so the project's must stand at its root.
+    base = dirs.config(project.env) if personal else project.root
+    parent = base if personal else base / OWN_FOLDER
+    rules, examples = parent / RULES_FOLDER, ExamplesFolder.under(parent)
+    rule_dir, test_dir = rules.relative_to(base), examples.path.relative_to(base)
+
+    sgconfig = config_in(base)
+    if sgconfig is None:
+        text = f"ruleDirs:\n  - {rule_dir}\ntestConfigs:\n  - testDir: {test_dir}\n"
+        return Home(rules, examples, {base / CONFIG_NAMES[0]: text}, ())
+
+    config = Reader(project).config(sgconfig)
+    rule_dirs = discover.named_folders(config, "ruleDirs", base)
+    test_dirs = configured_examples(config, base)
+    if not personal and rules not in rule_dirs:
+        rules = next((each for each in rule_dirs if _is_own(each, base)), rules)
+    # Examples of a rule that plain ast-grep does not see would fail its test run.
+    if not personal and rules in rule_dirs:
+        usable = [each for each in test_dirs if _is_own(each.path, base)]
+        examples = min(usable, key=lambda each: each.path != examples.path, default=examples)
+
+    lacking = [f"`{rule_dir}` under `ruleDirs`"] * (rules not in rule_dirs)
+    lacking += [f"`- testDir: {test_dir}` under `testConfigs`"] * (examples not in test_dirs)
+    advice = (f"For plain ast-grep, add {each} in {sgconfig.name}." for each in lacking)
+    return Home(rules, examples, {}, tuple(advice))
+
+
+def config_in(folder: Path) -> Path | None:
+    return next((folder / name for name in CONFIG_NAMES if (folder / name).is_file()), None)
+
+
+def configured_examples(config: dict[str, Any], base: Path) -> list[ExamplesFolder]:
+    found = []
+    for entry in listed(config.get("testConfigs")):
+        if isinstance(entry, dict) and entry.get("testDir"):
+            path = base / str(entry["testDir"])
+            snapshots = path / str(entry.get("snapshotDir") or SNAPSHOTS_FOLDER)
+            found.append(ExamplesFolder(path, snapshots))
+    return found
+
+
+def create(texts: dict[Path, str]) -> None:
+    """Writes new files, or none of them if one is there already."""
+    for path in filter(os.path.lexists, texts):
+        raise OraclesError(f"{path} already exists, so nothing was written; move it away first")
+    for path, text in texts.items():
+        files.make_parents(path)
+        files.replace(path, text.encode(), expected=None)
+
+
+def _is_own(folder: Path, root: Path) -> bool:
+    """A config may also list rules from elsewhere: outside, vendored, or in a submodule."""
+    folder = folder.resolve()
+    if not folder.is_relative_to(root):
+        return False
+    below_root = list(dirs.upwards(folder, root))[:-1]
+    return not any(each.name in VENDORED_FOLDERS or (each / ".git").exists() for each in below_root)

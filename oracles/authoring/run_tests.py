@@ -1,0 +1,95 @@
+"""Tests a rule against its examples, and for what ast-grep's own test leaves out."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from wcmatch import fnmatch
+
+from oracles.authoring import rule_folders, template, trial
+from oracles.authoring.listing import Entry, Inventory
+from oracles.checks.project import Project
+from oracles.checks.rules.discover import Origin, Rule
+from oracles.checks.rules.rule_files import listed, shown
+
+
+@dataclass(frozen=True)
+class Result:
+    entry: Entry
+    failures: tuple[str, ...]
+    remarks: tuple[str, ...]
+    """Worth a look, but no reason to fail."""
+
+
+def examine(entry: Entry, inventory: Inventory, project: Project) -> Result:
+    rule = entry.rule
+    defects = [defect.text for defect in inventory.defects if defect.id == rule.id]
+    if breakage := trial.breakage(entry, project):
+        return Result(entry, (*defects, breakage), ())
+    if _only_switches_off(entry, inventory):
+        return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
+    failures = [*defects, *_gaps(entry, inventory, project)] or trial.failed_cases(entry, project)
+    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.paths, project)))
+
+
+def record_snapshot(entry: Entry, project: Project) -> Path | None:
+    """Writes the rule's snapshot if it has none, and returns its path.
+
+    Plain `ast-grep test` fails without one, and only a finished rule can give it.
+    It is for rules such as `rule new` writes: the authors of others may want no snapshots.
+    """
+    rule = entry.rule
+    is_like_ours = rule.base == project.root and template.is_postmortem(rule)
+    if rule.origin is Origin.BUNDLED or not is_like_ours or not entry.examples:
+        return None
+    path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
+    if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
+        return None
+    rule_folders.create({path: trial.snapshot(entry, project)})
+    return path
+
+
+def _only_switches_off(entry: Entry, inventory: Inventory) -> bool:
+    overrides = any(other.overridden_by == entry.rule for other in inventory.entries)
+    return overrides and entry.rule.severity == "off" and not entry.examples
+
+
+def _gaps(entry: Entry, inventory: Inventory, project: Project) -> Iterator[str]:
+    rule = entry.rule
+    if template.is_unfinished(rule):
+        yield f"{shown(rule.file, project)}: the rule is unfinished; write its `rule:`"
+    if not entry.examples:
+        folder = rule_folders.home(project, personal=rule.origin is Origin.PERSONAL).examples.path
+        yield (
+            f"{shown(rule.file, project)}: it has no examples; add a file with its `id`, `valid` "
+            f"and `invalid` to {shown(folder, project)}"
+        )
+        yield from (f"they may be in {each}" for each in inventory.unreadable)
+        return
+    documents = [each.document for each in entry.examples]
+    for kind in ("valid", "invalid"):
+        cases = [str(case) for each in documents for case in listed(each.fields.get(kind))]
+        if not any(case.strip() and not template.is_placeholder(case) for case in cases):
+            yield f"{shown(documents[0].file, project)}: it needs an example listed under `{kind}`"
+
+
+def _remarks(rule: Rule, paths: Sequence[str], project: Project) -> Iterator[str]:
+    if rule.severity == "off":
+        yield "its severity is `off`, so it never fires"
+    if template.is_placeholder(str(rule.fields.get("note"))):
+        yield "its `note` is still to be written; an agent reads it as the remedy"
+    prefix = "" if rule.base == project.root else f"{rule.base.relative_to(project.root)}/"
+    within = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+    for entry, glob in zip(listed(rule.fields.get("files")), rule.files, strict=True):
+        any_case = isinstance(entry, dict) and entry.get("caseInsensitive") == "true"
+        if not _matches_any(glob, within, any_case):
+            yield f"`{glob}` under `files` matches no file in the project"
+
+
+def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:
+    """As ast-grep reads a glob: from the root, with `*` matching slashes too."""
+    flags = fnmatch.BRACE | fnmatch.DOTMATCH | (fnmatch.IGNORECASE if any_case else fnmatch.CASE)
+    pattern = re.sub(r"(?<![^/{,])\*\*/", "{,*/}", glob)
+    return bool(fnmatch.filter(paths, pattern, flags=flags | fnmatch.FORCEUNIX, limit=0))

@@ -1,0 +1,85 @@
+"""The text of a new rule and of its examples."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import yaml
+
+from oracles.authoring.from_commit import Lesson
+from oracles.checks.rules.discover import Rule
+
+ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+"""An id is also a file's name, and a word in an `ast-grep-ignore` comment."""
+
+_TODO = "TODO:"
+
+# Not `severity: off`, which one could forget to take back, and which `ast-grep test` passes over.
+_UNFINISHED = """\
+# An empty `any` matches nothing. Replace it: https://ast-grep.github.io/reference/rule.html
+rule:
+  any: []
+"""
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+    def analyze_scalar(self, scalar: str) -> yaml.emitter.ScalarAnalysis:
+        # A block can hold tabs, but PyYAML would make one long quoted line of a Go function.
+        analysis = super().analyze_scalar(scalar)
+        if not scalar.startswith("\t"):
+            analysis.allow_block = super().analyze_scalar(scalar.replace("\t", "t")).allow_block
+        return analysis
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def rule(rule_id: str, language: str, lesson: Lesson | None) -> str:
+    metadata = {"postmortem": f"{_TODO} what went wrong, and why nothing caught it"}
+    fields: dict[str, object] = {
+        "id": rule_id,
+        "language": language,
+        "severity": "error",
+        "message": f"{_TODO} what is wrong with the code that {rule_id} flags",
+        "note": f"{_TODO} what to do instead",
+        "metadata": metadata,
+    }
+    if lesson:
+        fix = lesson.commit
+        metadata |= {"fix": fix.id, "date": fix.date, "subject": fix.subject}
+        fields["message"] = f"This repeats the bug that {fix.short_id} fixed: {fix.subject}"
+        fields["files"] = list(lesson.globs)
+    return _dump(fields) + _UNFINISHED
+
+
+def examples(rule_id: str, valid: Sequence[str], invalid: Sequence[str]) -> str:
+    return _dump(
+        {
+            "id": rule_id,
+            "valid": list(valid) or [f"{_TODO} code that the rule must accept"],
+            "invalid": list(invalid) or [f"{_TODO} code that the rule must flag"],
+        }
+    )
+
+
+def is_unfinished(rule: Rule) -> bool:
+    return rule.fields.get("rule") == {"any": []}
+
+
+def is_placeholder(text: str) -> bool:
+    return text.startswith(_TODO)
+
+
+def is_postmortem(rule: Rule) -> bool:
+    metadata = rule.fields.get("metadata")
+    return isinstance(metadata, dict) and "postmortem" in metadata
+
+
+def _dump(fields: dict[str, object]) -> str:
+    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)

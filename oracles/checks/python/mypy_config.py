@@ -1,0 +1,131 @@
+"""Where and how a project runs mypy: its config, and its entry in pre-commit's."""
+
+import configparser
+import os
+import re
+import shlex
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.project import Project
+from oracles.checks.python.python_config import PRE_COMMIT, configures
+from oracles.core.errors import CrashError
+
+CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
+"""In mypy's order of preference."""
+
+_MIRROR_ARGS = ["--ignore-missing-imports", "--scripts-are-modules"]
+"""What pre-commit's mirror of mypy passes unless the entry has `args` of its own."""
+
+_NAMED_CONFIG = re.compile(r"(?:^|\0)--config(?:-file)?[=\0]([^\0]+)")
+
+
+@dataclass(frozen=True)
+class Hook:
+    """An entry in pre-commit's config. The default stands for having none."""
+
+    args: tuple[str, ...] = ()
+    files: str = ""
+    excludes: tuple[str, ...] = ()
+    takes_files: bool = True
+    has_own_stubs: bool = False
+
+    def matches(self, path: str) -> bool:
+        excluded = any(re.search(pattern, path) for pattern in self.excludes)
+        return bool(re.search(self.files, path)) and not excluded
+
+
+@dataclass(frozen=True)
+class Setup:
+    folder: Path
+    config: Path | None
+    hook: Hook
+
+
+def find(path: str, project: Project) -> Setup | None:
+    """How the file at `path` is checked, or `None` if its project does not use mypy."""
+    config = project.memo(("mypy", os.path.dirname(path)), lambda: _nearest(path, project))
+    hooks = _hooks(project.text(project.root / PRE_COMMIT))
+    hook = next((each for each in hooks if each.matches(path)), None)
+    if config and config.parent != project.root and not (hook and _named_config(hook)):
+        # The targets that an entry names are relative to the root.
+        return Setup(config.parent, config, hook if hook and hook.takes_files else Hook())
+    # A file that no entry checks may still be imported by one that it does.
+    if hook := hook or next(iter(hooks), None):
+        named = _named_config(hook)
+        return Setup(project.root, project.root / named if named else config, hook)
+    return Setup(project.root, config, Hook()) if config else None
+
+
+def options(config: Path | None, project: Project) -> dict[str, Any]:
+    """The global options. Raises if they cannot be read, where mypy would carry on without."""
+    if config is None:
+        return {}
+    if config.suffix == ".toml":
+        if project.toml(config) is not None:
+            return project.toml(config, "tool", "mypy") or {}
+    elif (section := _ini_section(project.text(config))) is not None:
+        return section
+    raise CrashError(f"{config.name} cannot be parsed; mend it")
+
+
+def _nearest(path: str, project: Project) -> Path | None:
+    candidates = (folder / name for folder in project.above(path) for name in CONFIGS)
+    return next((file for file in candidates if _is_config(file, project)), None)
+
+
+def _is_config(file: Path, project: Project) -> bool:
+    if file.name == "pyproject.toml":
+        return configures("mypy", file, project)
+    if file.name == "setup.cfg":
+        return "[mypy]" in project.text(file)
+    return os.path.isfile(file)
+
+
+def _named_config(hook: Hook) -> str | None:
+    named = _NAMED_CONFIG.search("\0".join(hook.args))
+    return named[1] if named else None
+
+
+@lru_cache(maxsize=16)
+def _ini_section(text: str) -> dict[str, Any] | None:
+    parser = configparser.RawConfigParser()
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return None
+    return dict(parser["mypy"]) if "mypy" in parser else {}
+
+
+@lru_cache(maxsize=16)
+def _hooks(text: str) -> tuple[Hook, ...]:
+    if "mypy" not in text:
+        return ()
+    import yaml
+
+    try:
+        document = yaml.safe_load(text)
+        return tuple(
+            _hook(entry, repo["repo"], document.get("exclude", "^$"))
+            for repo in document["repos"]
+            for entry in repo["hooks"]
+            if entry["id"] == "mypy"
+        )
+    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError) as error:
+        raise CrashError(f"{PRE_COMMIT} cannot be parsed; mend it") from error
+
+
+def _hook(entry: dict[str, Any], repo: str, excluded_for_all: str) -> Hook:
+    hook = Hook(
+        files=entry.get("files", ""),
+        excludes=(entry.get("exclude", "^$"), excluded_for_all),
+        has_own_stubs=bool(entry.get("additional_dependencies")),
+    )
+    words = shlex.split(entry.get("entry", "mypy"))
+    start = next((at for at, word in enumerate(words) if os.path.basename(word) == "mypy"), None)
+    if start is None:
+        return hook  # A script of the project's own, whose arguments need not be mypy's.
+    args = [*words[start + 1 :], *entry.get("args", _MIRROR_ARGS if "mirrors-mypy" in repo else [])]
+    return replace(hook, args=tuple(map(str, args)), takes_files=entry.get("pass_filenames", True))

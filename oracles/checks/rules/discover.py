@@ -1,0 +1,110 @@
+"""Finds the rules that apply to a file, in all the places that they come from."""
+
+import os
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.project import Project
+from oracles.checks.rules.rule_files import Defect, Document, Reader, listed, shown
+from oracles.system import dirs
+
+CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
+OWN_FOLDER = ".oracles"
+RULES_FOLDER = "rules"
+
+
+class Origin(StrEnum):
+    BUNDLED = "bundled"
+    PERSONAL = "personal"
+    PROJECT = "project"
+    ADDED = "rule_dirs"
+
+
+@dataclass(frozen=True)
+class Rule(Document):
+    base: Path
+    """What its globs are relative to."""
+    origin: Origin
+
+    @property
+    def files(self) -> list[str]:
+        return _names(self.fields.get("files"))
+
+    @property
+    def ignores(self) -> list[str]:
+        return _names(self.fields.get("ignores"))
+
+    @property
+    def severity(self) -> str:
+        return str(self.fields.get("severity") or "hint")
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    rules: tuple[Rule, ...]
+    overridden: tuple[Rule, ...]
+    utilities: tuple[Rule, ...]
+    languages: dict[str, Any]
+    """The keys of the project's sgconfig.yml that say which file is in which language."""
+    files: tuple[Path, ...]
+    """Everything that was read to make it."""
+    folders: tuple[Path, ...]
+    """Where a rule could appear."""
+    defects: tuple[Defect, ...]
+
+
+def load(sgconfig: Path | None, project: Project) -> Catalogue:
+    """A rule from a later place overrides one of the same id from an earlier place."""
+    reader = Reader(project)
+    config = reader.config(sgconfig) if sgconfig else {}
+    root = project.root
+    base = sgconfig.parent if sgconfig else root
+    optional = (dirs.config(project.env) / RULES_FOLDER, root / OWN_FOLDER / RULES_FOLDER)
+    personal, own = ([folder] if os.path.exists(folder) else [] for folder in optional)
+
+    found = [
+        *_rules(reader, [dirs.bundled("rules") / RULES_FOLDER], root, Origin.BUNDLED),
+        *_rules(reader, personal, root, Origin.PERSONAL),
+        *_rules(reader, named_folders(config, "ruleDirs", base), base, Origin.PROJECT),
+        *_rules(reader, own, root, Origin.PROJECT),
+    ]
+    for folder in project.settings.rule_dirs:
+        found += _rules(reader, [folder], root, Origin.ADDED)
+    utilities = _rules(reader, named_folders(config, "utilDirs", base), base, Origin.PROJECT)
+
+    winners = {rule.id: rule for rule in found}
+    return Catalogue(
+        tuple(winners.values()),
+        # One file may be reached twice, as when sgconfig.yml lists our own folder.
+        tuple(rule for rule in found if rule.file != winners[rule.id].file),
+        tuple(utilities),
+        {key: config[key] for key in ("languageGlobs", "languageInjections") if config.get(key)},
+        tuple(reader.files),
+        (*reader.folders, *optional),
+        tuple(dict.fromkeys(reader.defects)),
+    )
+
+
+def named_folders(config: dict[str, Any], key: str, base: Path) -> list[Path]:
+    return [base / name for name in _names(config.get(key))]
+
+
+def duplicate(rule: Document, other: Document, project: Project) -> str:
+    return f"the id `{rule.id}` is already used in {shown(other.file, project)}"
+
+
+def _names(value: object) -> list[str]:
+    """A list of folders or globs. A glob may also be written as `{glob: …}`."""
+    return [str(each.get("glob") if isinstance(each, dict) else each) for each in listed(value)]
+
+
+def _rules(reader: Reader, places: list[Path], base: Path, origin: Origin) -> list[Rule]:
+    found: dict[str, Rule] = {}
+    for each in reader.documents(places):
+        if each.id in found:
+            reader.report(each.file, duplicate(each, found[each.id], reader.project), each.id)
+        else:
+            found[each.id] = Rule(each.id, each.file, each.text, each.fields, base, origin)
+    return list(found.values())

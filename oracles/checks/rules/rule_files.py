@@ -1,0 +1,126 @@
+"""Reads ast-grep's YAML files, noting what is wrong in one and going on to the next."""
+
+import os
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from oracles.checks.project import Project
+from oracles.system import files
+
+
+@dataclass(frozen=True)
+class Document:
+    """A rule, a utility or a rule's examples."""
+
+    id: str
+    file: Path
+    text: str
+    """As it was written: PyYAML would write `severity: off` back as a boolean."""
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Defect:
+    text: str
+    id: str | None = None
+    """The rule that it concerns, if that could be read."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    project: Project
+    files: list[Path] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
+    defects: list[Defect] = field(default_factory=list)
+
+    def config(self, file: Path) -> dict[str, Any]:
+        for _, config in self._parts(file):
+            if _is_config(config):
+                return dict(config)
+            self.report(file, "`ruleDirs` must be a list, and `languageGlobs` a mapping of lists")
+        return {}
+
+    def documents(
+        self, folders: Iterable[Path], passing_over: Container[Path] = ()
+    ) -> Iterator[Document]:
+        found = (file for folder in folders for file in self._yaml_files(folder, passing_over))
+        for file in dict.fromkeys(found):
+            for text, fields in self._parts(file):
+                name = fields.get("id") if isinstance(fields, dict) else None
+                if name and isinstance(name, str):
+                    yield Document(name, file, text, fields)
+                else:
+                    self.report(file, "it needs an `id`")
+
+    def report(self, file: Path, problem: str, rule_id: str | None = None) -> None:
+        self.defects.append(Defect(f"{shown(file, self.project)}: {problem}", rule_id))
+
+    def _yaml_files(self, folder: Path, passing_over: Container[Path]) -> Iterator[Path]:
+        def report(error: OSError) -> None:
+            self.files.append(folder)
+            self.report(Path(error.filename), f"this rule folder cannot be read ({error.strerror})")
+
+        for parent, children, names in os.walk(folder, onerror=report):
+            self.folders.append(Path(parent))
+            # Hidden names are editors' lock and backup files; ast-grep passes over them too.
+            children[:] = sorted(
+                child
+                for child in children
+                if not child.startswith(".") and Path(parent, child) not in passing_over
+            )
+            for name in sorted(names):
+                if name.endswith((".yml", ".yaml")) and not name.startswith("."):
+                    yield Path(parent, name)
+
+    def _parts(self, file: Path) -> tuple[tuple[str, Any], ...]:
+        self.files.append(file)
+        try:
+            content = files.read(file)
+            return _split(content.text if content else "")
+        except (files.UnreadableError, ValueError) as error:
+            self.report(file, str(error))
+            return ()
+
+
+def shown(file: Path, project: Project) -> str:
+    """The file's name for a message: from the root, if it lies in the project."""
+    return str(file.relative_to(project.root) if file.is_relative_to(project.root) else file)
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _is_config(config: object) -> bool:
+    globs = (config.get("languageGlobs") or {}) if isinstance(config, dict) else None
+    if not isinstance(config, dict) or not isinstance(globs, dict):
+        return False
+    return all(isinstance(each, list) for each in [config.get("ruleDirs") or [], *globs.values()])
+
+
+@lru_cache(maxsize=2048)
+def _split(text: str) -> tuple[tuple[str, Any], ...]:
+    """Each YAML document that is not empty: its own text, and its fields as strings."""
+    # At the `write` tempo, a cold hook should not pay for this import.
+    import yaml
+
+    from oracles.core.yaml_loader import Loader
+
+    documents = []
+    try:
+        loader = Loader(text)
+        while loader.check_node():
+            node = loader.get_node()
+            if node and node.value:
+                indent = " " * node.start_mark.column
+                own_text = indent + text[node.start_mark.index : node.end_mark.index]
+                documents.append((own_text, loader.construct_document(node)))
+    except yaml.MarkedYAMLError as error:
+        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ValueError(f"not valid YAML{line}: {error.problem}") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError(f"not valid YAML: {str(error).splitlines()[0]}") from error
+    return tuple(documents)

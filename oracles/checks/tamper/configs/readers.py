@@ -1,0 +1,98 @@
+"""Config files as they were on one side of a change."""
+
+import json
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from oracles.checks.project import Project
+from oracles.checks.tamper.configs.compare import table
+from oracles.config.schema import Table
+from oracles.core import jsonc
+from oracles.core.change import Source, text_of
+
+
+class UnparsedError(Exception):
+    """What such a text means is unknown, and its syntax is another oracle's business."""
+
+
+@dataclass(frozen=True)
+class Side:
+    project: Project
+    changed: Mapping[str, Source | None]
+
+    def text(self, path: str) -> str | None:
+        for known in (self.changed, self.project.overlay):
+            if path in known:
+                return text_of(known[path])
+        file = self.project.root / path
+        return self.project.text(file) if os.path.isfile(file) else None
+
+
+Reader = Callable[[str], Table | None]
+"""A tool's settings in a text, or `None` if it has none there."""
+
+
+def parsed(parse: Callable[[str], Any], text: str) -> Any:
+    try:
+        return parse(text)
+    except (ValueError, RecursionError) as error:
+        raise UnparsedError from error
+
+
+def from_json(text: str) -> Table:
+    return table(parsed(json.loads, jsonc.as_json(text).strip() or "{}"))
+
+
+@lru_cache(maxsize=16)
+def from_toml(text: str) -> Table:
+    return table(parsed(tomllib.loads, text))
+
+
+def section(read: Callable[[str], Table], *keys: str) -> Reader:
+    """For a file that several tools share."""
+
+    def reader(text: str) -> Table | None:
+        parent = table(read(text), *keys[:-1]) if keys[-1] in text else {}
+        return table(parent, keys[-1]) if keys[-1] in parent else None
+
+    return reader
+
+
+def yaml_documents(text: str) -> list[Table]:
+    """With every scalar a string, as `severity: off` would otherwise be a boolean."""
+    # Most edits need no YAML.
+    import yaml
+
+    from oracles.core.yaml_loader import Loader
+
+    try:
+        return [table(each) for each in yaml.load_all(text, Loader)]
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UnparsedError from error
+
+
+def from_yaml(text: str) -> Table:
+    return next(iter(yaml_documents(text)), {})
+
+
+def from_ini(text: str) -> dict[str, Table]:
+    """By section, with each value a boolean or a list."""
+    import configparser
+
+    parser = configparser.RawConfigParser()
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise UnparsedError from error
+    return {
+        name: {
+            key: parser.BOOLEAN_STATES.get(value.lower(), re.findall(r"[^,\s]+", value))
+            for key, value in parser.items(name)
+        }
+        for name in parser.sections()
+    }

@@ -1,0 +1,35 @@
+"""What every tool needs: the project that the client means, and text that can be sent."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from oracles.checks.project import Project
+from oracles.core.errors import OraclesError
+from oracles.engine import project_loader
+from oracles.leaks.mask import mask
+
+
+def project_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+
+
+def answered(work: Callable[[Project], str]) -> str:
+    """Does a tool's work on the project as it is now. An error of ours becomes the tool's."""
+    folder = project_folder().resolve()
+    try:
+        # Whichever client this is, an agent is asking, so the project's config needs trust.
+        project = project_loader.open_project(folder, folder, os.environ, needs_trust=True)
+        project.settings.require_valid()
+        keys = project.settings.untrusted
+        distrust = project.settings.distrust if any(k.startswith("memory.") for k in keys) else None
+        return encodable("\n".join(filter(None, (work(project), distrust))))
+    except OraclesError as error:
+        raise ToolError(encodable(mask(str(error)))) from error
+
+
+def encodable(text: str) -> str:
+    # A file's name need not be UTF-8, as the protocol's text must.
+    return text.encode(errors="backslashreplace").decode()

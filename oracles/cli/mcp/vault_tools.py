@@ -1,0 +1,68 @@
+"""Adding to the project's memory, and auditing it, as tools."""
+
+from typing import Annotated
+
+from mcp.server.mcpserver import MCPServer
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from oracles.checks.project import Project
+from oracles.cli.mcp.tool_call import answered
+from oracles.memory.memory_stats import audit
+from oracles.memory.vault import drafts, notes, store
+from oracles.memory.vault.notes import Outcome
+from oracles.memory.vault.store import Vault
+from oracles.report.audit import audited
+
+INSTRUCTIONS = ""
+"""The brief speaks of these, in a project that has a vault."""
+
+
+def add_memory(
+    type: Annotated[str, Field(description="Such as spec, decision, reference or lesson")],
+    title: str,
+    content: Annotated[str, Field(description="Markdown, with the type's sections as ## headings")],
+    paths: Annotated[tuple[str, ...], Field(description="Globs of the code it is about")] = (),
+    agents: Annotated[tuple[str, ...], Field(description="Subagents that should get it")] = (),
+) -> str:
+    """Write a document as a draft, for a person to accept. A refusal names what it lacks."""
+
+    def work(project: Project) -> str:
+        path = drafts.add(type, title, content, {"paths": paths, "agents": agents}, _vault(project))
+        return f"The draft is {path}. A person publishes it with `oracles memory accept`."
+
+    return answered(work)
+
+
+def add_note(
+    kind: Annotated[str, Field(description="decision, open or discovery")],
+    text: Annotated[str, Field(description="A sentence or two, with the ticket's key if any")],
+) -> str:
+    """Jot down, for later agent sessions, what you decided, left open or discovered."""
+    return answered(lambda project: f"Noted as {notes.jot(kind, text, _vault(project)).id}.")
+
+
+def sort_note(
+    id: str,
+    outcome: Outcome,
+    text: Annotated[str, Field(description="A lesson's title, else the result or the reason")],
+) -> str:
+    """Say what becomes of a discovery, or that an open point is settled."""
+    return answered(lambda project: notes.sort(id, outcome, text, _vault(project)))
+
+
+def memory_stats() -> str:
+    """The memory's sizes and types, and what in it waits for someone."""
+    return answered(lambda project: audited(audit(project.library, project.env)))
+
+
+def register(server: MCPServer) -> None:
+    for tool in (add_memory, add_note, sort_note, memory_stats):
+        hints = ToolAnnotations(
+            read_only_hint=tool is memory_stats, destructive_hint=False, open_world_hint=False
+        )
+        server.add_tool(tool, annotations=hints, structured_output=False)
+
+
+def _vault(project: Project) -> Vault:
+    return store.require(project.library, project.env)

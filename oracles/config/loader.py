@@ -1,0 +1,187 @@
+"""Reads the config files and merges them, later layers winning key by key."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from pathlib import Path
+
+from oracles.config import schema, trust_store
+from oracles.config.schema import Table
+from oracles.config.settings import (
+    DocsSettings,
+    MemorySettings,
+    OracleSettings,
+    ServerSettings,
+    Settings,
+)
+from oracles.core.errors import OraclesError
+from oracles.git import repo
+from oracles.system import dirs, files
+
+FILE_NAME = "oracles.toml"
+
+
+@dataclass
+class Problems:
+    """What is wrong in the config files."""
+
+    messages: list[str] = field(default_factory=list)
+    has_unread_file: bool = False
+
+
+def load(
+    root: Path, env: Mapping[str, str], oracles: Collection[str], *, needs_trust: bool
+) -> Settings:
+    """Never raises for a bad config: a typo in one key must not switch every check off."""
+    problems = Problems()
+    personal = _personal_layer(env, oracles, problems)
+    project = project_layer(root, oracles, problems)
+
+    untrusted: list[str] = []
+    confined = needs_trust and personal.get("project_tools", _cautious_tools(env)) == "trusted"
+    grants = trust_store.grants(project, root, env) if needs_trust else []
+    if confined or grants:
+        trusted = _trusted(root, env, problems)
+        confined = confined and trusted is None
+        for grant in grants:
+            if grant.digest not in (trusted or ()):
+                grant.withdraw_from(project)
+                untrusted.append(grant.name)
+
+    layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
+    if problems.has_unread_file:
+        # The broken file may be the one that says not to rewrite anything.
+        layers.append({"edit": {"format": "off"}})
+    merged = reduce(_merge, layers)
+    problems.messages += _incomplete_oracles(merged.get("oracle", {}), oracles)
+    for name, keys in merged.get("oracle", {}).items():
+        if name in oracles and keys.get("command") == ():
+            # An agent can edit the config, so a built-in oracle stays until the user trusts its
+            # replacement. The arguments were not meant for it.
+            for key in ("command", "args", "env"):
+                keys.pop(key, None)
+    problems.messages += _incomplete_servers(merged.get("lsp", {}))
+    return Settings(
+        exclude=merged.get("exclude", ()),
+        rule_dirs=tuple(dirs.expand(name, env, root) for name in merged.get("rule_dirs", ())),
+        path=merged.get("path", ()),
+        **merged.get("edit", {}),
+        oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
+        servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
+        docs=DocsSettings(**merged.get("docs", {})),
+        memory=_memory(merged.get("memory", {}), root, env),
+        slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
+        may_run_project_code=not confined,
+        problems=tuple(problems.messages),
+        untrusted=tuple(untrusted),
+    )
+
+
+def project_layer(root: Path, oracles: Collection[str], problems: Problems) -> Table:
+    if os.path.lexists(root / FILE_NAME):
+        table = _read(root / FILE_NAME, FILE_NAME, problems)
+        report = _reporter(FILE_NAME, problems)
+        return schema.check(table, schema.for_project(oracles, table), report)
+    # A broken pyproject.toml that does not mention us is the syntax oracle's business.
+    if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
+        return {}
+    report = _reporter("pyproject.toml", problems)
+    tools = _read(root / "pyproject.toml", "pyproject.toml", problems).get("tool")
+    ours = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
+    section = schema.for_project(oracles, ours.get("oracles"))
+    valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
+    return dict(valid.get("oracles", {}))
+
+
+def _trusted(root: Path, env: Mapping[str, str], problems: Problems) -> list[str] | None:
+    try:
+        return trust_store.read(root, env)
+    except OraclesError as error:
+        problems.messages.append(str(error))
+        return None
+
+
+def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
+    vault, model = keys.get("vault"), keys.get("model") or MemorySettings.model
+    is_folder = str(model).startswith(("/", "~", "."))
+    return MemorySettings(
+        dirs.expand(vault, env, root) if vault else MemorySettings.vault,
+        tuple(dirs.expand(name, env, root) for name in keys.get("sources", ())),
+        dirs.expand(str(model), env, root) if is_folder else model,
+    )
+
+
+def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: Problems) -> Table:
+    path = dirs.config(env) / FILE_NAME
+    report = _reporter(str(path), problems)
+    table = _read(path, str(path), problems)
+    return schema.check(table, schema.for_person(oracles, table), report)
+
+
+def _cautious_tools(env: Mapping[str, str]) -> str:
+    """`project_tools`, where it could not be read: a typo must not lift the confinement."""
+    text = files.text_or_empty(dirs.config(env) / FILE_NAME)
+    return "trusted" if re.search(r"^\s*project_tools\b", text, re.MULTILINE) else "all"
+
+
+def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
+    for name, table in personal.get("project", {}).items():
+        named = dirs.expand(name, env, dirs.home(env))
+        if repo.common_folder(named) == repo.common_folder(root):
+            yield table
+
+
+def _incomplete_oracles(tables: Table, built_in: Collection[str]) -> Iterator[str]:
+    for name, keys in tables.items():
+        if "command" in keys:
+            continue
+        if name not in built_in:
+            hint = schema.suggestion(name, built_in)
+            yield f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
+        elif stray := sorted(schema.COMMAND_KEYS.intersection(keys)):
+            yield f'{FILE_NAME}: "{stray[0]}" in [oracle.{name}] needs a "command"'
+
+
+def _incomplete_servers(tables: Table) -> Iterator[str]:
+    known = tomllib.loads((dirs.bundled("lsp") / "servers.toml").read_text()) if tables else {}
+    for name, keys in tables.items():
+        if name not in known and not ("command" in keys and keys.get("extensions")):
+            hint = schema.suggestion(name, known)
+            yield f'{FILE_NAME}: [lsp.{name}] needs "command" and "extensions"{hint}'
+
+
+def _variables(env: Mapping[str, str], problems: Problems) -> Table:
+    budget = env.get("ORACLES_BUDGET_MS", "").strip()
+    if budget.isdecimal() and int(budget) > 0:
+        return {"edit": {"budget_ms": int(budget)}}
+    if budget:
+        problems.messages.append(
+            f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"'
+        )
+    return {}
+
+
+def _read(path: Path, name: str, problems: Problems) -> Table:
+    try:
+        content = files.read(path)
+        return tomllib.loads(content.text) if content else {}
+    except files.UnreadableError as error:
+        problems.messages.append(f"{name}: {error}")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        problems.messages.append(f"{name}: not valid TOML: {error}")
+    problems.has_unread_file = True
+    return {}
+
+
+def _reporter(file: str, problems: Problems) -> Callable[[str], None]:
+    return lambda problem: problems.messages.append(f"{file}: {problem}")
+
+
+def _merge(lower: Table, upper: Table) -> Table:
+    return lower | {
+        key: _merge(lower.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in upper.items()
+    }

@@ -1,0 +1,1 @@
+"""Checks that oracles itself is installed and working."""

@@ -1,0 +1,30 @@
+"""Our own config: where it comes from, what is wrong in it, and what waits for trust."""
+
+import os
+from collections.abc import Iterator
+
+from oracles.checks.project import Project
+from oracles.config.loader import FILE_NAME
+from oracles.report.doctor_report import Mark, Row, problem
+from oracles.system import dirs
+
+_TRUST = "read the project's config, then run `oracles trust` at a terminal"
+
+
+def examine(project: Project) -> Iterator[Row]:
+    settings = project.settings
+    for mistake in settings.problems:
+        yield problem("config", mistake, "mend it; until then, hooks go on without it")
+    if not settings.problems:
+        own, pyproject = project.root / FILE_NAME, project.root / "pyproject.toml"
+        if not os.path.exists(own) and project.toml(pyproject, "tool", "oracles") is not None:
+            own = pyproject
+        files = tuple(filter(os.path.exists, (dirs.config(project.env) / FILE_NAME, own)))
+        detail = "valid" if files else "there is none, and none is needed"
+        yield Row(Mark.OK, "config", detail, configs=files)
+    if settings.untrusted:
+        detail = f"hooks leave out {', '.join(settings.untrusted)}, which you have not trusted"
+        yield problem("trust", detail, _TRUST)
+    elif not settings.may_run_project_code:
+        detail = 'with project_tools = "trusted", hooks run none of this project\'s own tools'
+        yield Row(Mark.NOTE, "trust", detail, _TRUST)

@@ -1,0 +1,112 @@
+"""Each oracle in this project: on or off and why, with which program and config."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oracles.checks import rules
+from oracles.checks.base import Formatter, Oracle, TextOracle
+from oracles.checks.go import vet
+from oracles.checks.javascript import js_config
+from oracles.checks.javascript.typescript import tsc
+from oracles.checks.javascript.typescript.graph import CONFIG
+from oracles.checks.lsp import lsp_oracle as lsp
+from oracles.checks.project import Plan, Project
+from oracles.core import globs
+from oracles.core.change import Change, Source
+from oracles.core.finding import Outcome, Severity, Status, Tempo
+from oracles.doctor.samples import Samples
+from oracles.engine import file_checks, format_checks
+from oracles.engine.oracle_run import Run
+from oracles.engine.runner import known
+from oracles.report.doctor_report import Mark, Row, problem
+from oracles.system import dirs, threads
+
+_MOST_TRIALS = 4
+_TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP: "at a turn's end"}
+_ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
+"""They take whatever file the agent writes next, so even an empty project has them."""
+
+
+def examine(project: Project, files: Samples) -> list[Row]:
+    found = threads.each(partial(_rows, files, project), known(project))
+    return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Mark.OFF)
+
+
+def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
+    name, own = oracle.name, project.settings.of(oracle.name)
+    if why := _why_off(oracle, project):
+        return [Row(Mark.OFF, name, why)]
+    paths = files.few or (["any.py"] if name in _ALWAYS_ON else [])
+    if own.command:
+        paths = [path for path in files.every if globs.matches(path, own.files)]
+    if oracle is tsc.ORACLE:
+        oracle = replace(oracle, plan=_tsc_plan)
+
+    # At the end of a turn every oracle has its say, but a server would stand back for its compiler.
+    run = Run(replace(oracle, is_superseded=lambda *_: False), project, Tempo.STOP)
+    plans: dict[Plan, str] = {}
+    for path in paths:
+        if plan := run.plan(path):
+            plans.setdefault(plan, path)
+    # A team's command may do anything, and the servers have a section of their own.
+    if not own.command and name != lsp.NAME:
+        for plan in [plan for plan in plans if plan.program][:_MOST_TRIALS]:
+            _try(run, plan, plans[plan])
+
+    troubles = [_trouble(each) for each in run.outcomes() if each.status is not Status.RAN]
+    if troubles or not plans:
+        return troubles or [Row(Mark.OFF, name, "no file or config here calls for it")]
+    programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
+    read = tuple(_configs(plans, project)) if programs else ()
+    advice = ", as advice" if own.severity is Severity.ADVISE else ""
+    return [Row(Mark.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
+
+
+def _why_off(oracle: Oracle, project: Project) -> str | None:
+    own = project.settings.of(oracle.name)
+    if not own.enabled:
+        return f"`enabled = false` under [oracle.{oracle.name}]"
+    if isinstance(oracle, Formatter) and project.settings.format == "off":
+        return "formatting is off"
+    return "its command is not trusted" if own.command == () else None
+
+
+def _try(run: Run[Any], plan: Plan, path: str) -> None:
+    """A fast tool reads an empty text, which shows up a broken config or rule. A slow one only has
+    to start, which a stale environment or a proxy without its toolchain does not."""
+    changes = [Change.between(None, Source(path, "\n"))]
+    with run.noting_errors():
+        if isinstance(run.oracle, TextOracle):
+            file_checks.judge(changes, run)
+        elif isinstance(run.oracle, Formatter):
+            format_checks.judge(changes, run)
+        else:
+            option = "version" if run.oracle.name == vet.ORACLE.name else "--version"
+            run.call(lambda project: project.run(replace(plan, args=()), option).expect(), plan)
+
+
+def _trouble(outcome: Outcome) -> Row:
+    name = outcome.oracle
+    if name == rules.ORACLE.name:
+        cure = "mend it, and see `oracles rule test` pass"
+    else:
+        cure = f"see to that, or set `enabled = false` under [oracle.{name}]"
+    return problem(name, outcome.reason or outcome.status, cure)
+
+
+def _configs(plans: Iterable[Plan], project: Project) -> Iterator[Path]:
+    for file in dict.fromkeys(file for plan in plans for file in plan.configs):
+        if os.path.isfile(file) and not file.is_relative_to(dirs.bundled("rules")):
+            yield file
+
+
+def _tsc_plan(path: str, project: Project) -> Plan | None:
+    """Its own plan is one for the whole tree, and leaves each project to find its compiler."""
+    config = project.nearest(path, CONFIG)
+    if config is None or tsc.ORACLE.plan(path, project) is None:
+        return None
+    return Plan(js_config.program(tsc.ORACLE.name, path, project), configs=(config,))

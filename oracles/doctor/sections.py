@@ -1,0 +1,95 @@
+"""Runs the sections side by side. One that fails or hangs becomes a problem of its own."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.doctor import config_rows, oracle_rows, samples, self_test, server_rows, state_rows
+from oracles.engine import project_loader
+from oracles.git import repo
+from oracles.hosts.claude import audit, merged_settings
+from oracles.lsp import pool
+from oracles.report.doctor_report import Mark, Row, Section, problem
+from oracles.state import error_log
+from oracles.state.ledger import Ledger
+from oracles.system import threads
+from oracles.system.deadline import Deadline
+
+_PROJECT_SECONDS = 90
+_GRACE_SECONDS = 10
+
+_Work = Callable[[], Iterable[Row]]
+
+
+def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]:
+    found = merged_settings.read(repo.work_tree(cwd) or cwd, env)
+    env = found.env
+    yield Section("installation", "Installation", _rows(partial(audit.audit, found), env))
+
+    # Before anything of this run can be logged.
+    upkeep = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
+    deadline = Deadline().within(_PROJECT_SECONDS)
+    project = replace(
+        project_loader.open_project(cwd, cwd, env, needs_trust=True), deadline=deadline
+    )
+    with closing(Ledger("", env)) as ledger:
+        # Asking would make a ledger where there is none.
+        if state_rows.exists(env):
+            project = replace(project, is_agents_program=ledger.is_agents_program)
+        try:
+            started = [
+                (key, title, threads.start(partial(_rows, work, env)))
+                for key, title, work in _about(project, found)
+            ]
+            # In this thread, so that its daemon is stopped even after Ctrl-C.
+            rows = _rows(partial(self_test.prove, found), env)
+            yield Section("proof", "Proof: planted in a temporary repository", rows)
+            for key, title, future in started:
+                yield Section(key, title, _awaited(future, deadline))
+        finally:
+            deadline.abandoned.set()
+            pool.stop_all()
+    yield Section("state", "State", upkeep)
+
+
+def _about(project: Project, found: merged_settings.Setup) -> Iterator[tuple[str, str, _Work]]:
+    """The key, the title and the work of each section about the project."""
+    yield "config", "Config", partial(config_rows.examine, project)
+    if project_loader.marked_root(project.root) is None:
+        # It may be the home folder, which is too large to look through.
+        row = Row(Mark.OFF, "project", f"{project.root} is in no project, so no files were tried")
+        yield "oracles", "Oracles", lambda: [row]
+    else:
+        files = threads.start(partial(samples.take, project))
+        title = f"Oracles in {project.root}"
+        yield "oracles", title, lambda: oracle_rows.examine(project, files.result())
+        yield (
+            "servers",
+            "Language servers",
+            lambda: server_rows.examine(project, files.result(), found),
+        )
+
+
+def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:
+    rows: list[Row] = []
+    try:
+        rows.extend(work())
+    except OSError as error:
+        rows.append(problem("unfinished", str(error), "see that this place can be used"))
+    except Exception as error:
+        rows.append(
+            problem("unfinished", error_log.explained(error, env), "mend that, and try again")
+        )
+    return rows
+
+
+def _awaited(future: Future[list[Row]], deadline: Deadline) -> list[Row]:
+    try:
+        return future.result(deadline.remaining + _GRACE_SECONDS)
+    except TimeoutError:
+        cure = "try again; `oracles check` and `oracles lsp status` show what is slow"
+        return [problem("unfinished", f"no answer within {_PROJECT_SECONDS} s", cure)]

@@ -1,0 +1,150 @@
+"""Plants mistakes in a temporary repository, and sends them through the settings' commands."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.daemon.protocol import Reply
+from oracles.hosts.claude import audit, payload
+from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE, Entry
+from oracles.hosts.claude.merged_settings import Setup
+from oracles.hosts.claude.simulator import Heard, StandIn, made_up_token
+from oracles.hosts.claude.stage import REAL_PROJECT, staged
+from oracles.report.doctor_report import Mark, Row, problem
+from oracles.session.hook_call import ATTENDED
+from oracles.system import files, process
+from oracles.system.deadline import Deadline
+
+_HOOK_SECONDS = 60
+_RULE = "planted-rule"
+_FILES = {
+    # Nothing is planted for these, and they are slow to start.
+    "oracles.toml": "".join(f"oracle.{n}.enabled = false\n" for n in ("lsp", "pii", "vulture")),
+    f".oracles/rules/{_RULE}.yml": (
+        f"id: {_RULE}\nlanguage: python\nseverity: error\nrule: {{pattern: eval($CODE)}}\n"
+    ),
+    "app.py": "total = 1\nprint(total)\n",
+    "node_modules/.bin/.keep": "",
+}
+
+
+class _Step(NamedTuple):
+    name: str
+    event: str
+    expected: str
+    holds: bool
+    heard: Heard
+
+
+def prove(setup: Setup) -> list[Row]:
+    entries = audit.runnable(setup)
+    if not entries:
+        return [Row(Mark.OFF, "proof", "there is no hook that could be tried")]
+    rows = []
+    with staged(setup, _FILES) as (root, env):
+        try:
+            for step in _steps(_Host(entries, root, env)):
+                rows.append(_row(step, entries))
+        except _HookError as error:
+            rows.append(error.row)
+    return rows
+
+
+class _HookError(Exception):
+    def __init__(self, entry: Entry, why: str) -> None:
+        detail = f"`{entry.command}` in {entry.file} {why}"
+        cure = f"run `{entry.install}`; if that does not help, reinstall oracles"
+        self.row = problem(entry.event, detail, cure)
+
+
+@dataclass(frozen=True)
+class _Host:
+    entries: Sequence[Entry]
+    root: Path
+    env: Mapping[str, str]
+
+    def hook(self, data: bytes, _: Sequence[str]) -> Reply:
+        call = payload.parse(data, str(self.root))
+        subject = call.tool or call.text("source") or call.text("load_reason")
+        due = {e.command: e for e in self.entries if e.event == call.event and e.fires_for(subject)}
+        replies = [self._run(entry, data) for entry in due.values()]
+        return max(replies, key=lambda each: (each.status, len(each.stdout)), default=Reply())
+
+    def _run(self, entry: Entry, data: bytes) -> Reply:
+        # The command needs the real project to find its program, but the hook must not hear of it.
+        command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{REAL_PROJECT}", entry.command)
+        command = re.sub(r"\bORACLES_BUDGET_MS=\d+ ", "", command)
+        seconds = min(entry.timeout or _HOOK_SECONDS, _HOOK_SECONDS)
+        try:
+            ended = process.run(
+                ["/bin/sh", "-c", command],
+                cwd=self.root,
+                env=self.env,
+                deadline=Deadline().within(seconds),
+                stdin=data,
+            ).expect({0, 2} if entry.event == "Stop" else {0})
+        except OutOfTimeError as error:
+            raise _HookError(entry, f"did not answer within {seconds:g} s") from error
+        except OraclesError as error:
+            raise _HookError(entry, f"fails: {error}") from error
+        reply = Reply(ended.text, ended.complaint, ended.status)
+        try:
+            Heard.of(reply)
+        except (ValueError, AttributeError, TypeError) as error:
+            raise _HookError(entry, f"prints what is no reply: {ended.text[:200]}") from error
+        return reply
+
+
+def _steps(host: _Host) -> Iterator[_Step]:
+    agent = StandIn(host.hook, host.root)
+
+    def caught(name: str, event: str, expected: str, sign: str, heard: Heard) -> _Step:
+        stopped = heard.blocked or heard.denied or event == "PostToolUseFailure"
+        return _Step(name, event, expected, stopped and sign in heard.agent, heard)
+
+    heard = agent.send("SessionStart", source="startup")
+    repaired = "node_modules" in files.text_or_empty(Path(host.env["CLAUDE_ENV_FILE"]))
+    yield _Step("PATH", "SessionStart", "repaired for the agent's shell", repaired, heard)
+
+    heard = agent.send("UserPromptSubmit", prompt="Go on.")
+    heard += agent.send("InstructionsLoaded", load_reason="path_glob_match")
+    heard += replace(agent, subagent="probe").send("SubagentStart")
+    heard += agent.edit("app.py", "= 1", "= 2")
+    quiet = not (heard.blocked or heard.denied)
+    yield _Step("a clean edit", "PostToolUse", "let through", quiet, heard)
+
+    heard = agent.write("deploy.py", f'TOKEN = "{made_up_token()}"\n')
+    kept_off = heard.denied and not (host.root / "deploy.py").exists()
+    yield _Step("a token", "PreToolUse", "kept off the disk", kept_off, heard)
+
+    heard = agent.write("typo.py", "total = 1\nprint(totl)\n")
+    yield caught("a typo", "PostToolUse", "blocked", "totl", heard)
+    yield caught("a headless turn", "Stop", "held for that typo", "totl", agent.send("Stop"))
+
+    heard = agent.write("risky.py", "eval(input())\n")
+    yield caught("a rule violation", "PostToolUse", "blocked", _RULE, heard)
+    attended = replace(host, env={**host.env, ATTENDED: "1"})
+    heard = replace(agent, hook=attended.hook).send("Stop")
+    yield caught("an attended turn", "Stop", "woken for that violation", _RULE, heard)
+
+    heard = agent.bash("echo 'print(prise)' > one.py", host.env)
+    yield caught("a typo by shell", "PostToolUse", "blocked", "prise", heard)
+    heard = agent.bash("echo 'print(amont)' > two.py; false", host.env)
+    yield caught("a failed command", "PostToolUseFailure", "checked too", "amont", heard)
+
+
+def _row(step: _Step, entries: Sequence[Entry]) -> Row:
+    if step.holds:
+        return Row(Mark.OK, step.name, step.expected)
+    own = [entry for entry in entries if entry.event == step.event]
+    if said := step.heard.person or step.heard.agent:
+        why = f"the hook said: {said}"
+    elif own:
+        why = f"`{own[0].command}` at {step.event} said nothing"
+    else:
+        why = f"there is no working hook at {step.event}"
+    cure = f"run `{(own or entries)[0].install}`; if that does not help, reinstall oracles"
+    return problem(step.name, f"not {step.expected}; {why}", cure)

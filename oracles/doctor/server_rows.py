@@ -1,0 +1,88 @@
+"""The language servers' health, and what Claude Code's own PATH lacks."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from oracles.checks.lsp import lsp_oracle, select_server
+from oracles.checks.project import Project
+from oracles.core.errors import UnavailableError
+from oracles.doctor.samples import Samples
+from oracles.hosts.claude.merged_settings import Setup
+from oracles.lsp import pool
+from oracles.lsp.servers import Launch
+from oracles.queries import health
+from oracles.queries.health import Health, State
+from oracles.queries.query_context import Inquiry
+from oracles.report.doctor_report import Mark, Row, problem
+from oracles.system import executables
+
+_HANDSHAKE_SECONDS = 60
+_NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
+
+
+def examine(project: Project, files: Samples, setup: Setup) -> Iterator[Row]:
+    seconds = project.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
+    used = _used_by_hooks(files.few, project)
+    inquiry = Inquiry(replace(project, deadline=project.deadline.within(seconds)))
+    surveyed = health.survey(inquiry, files.few)
+    launches = {(each.launch.kind.name, each.launch.root): each.launch for each in pool.slots()}
+    for each in surveyed:
+        launch = launches.get((each.name, each.root)) if each.root else None
+        yield _row(each, launch, each.name in used, project)
+    if not surveyed:
+        yield Row(Mark.OFF, "servers", "no file here calls for one")
+
+    names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
+    names += [Path(each.kind.command[0]).name for each in launches.values()]
+    yield from filter(None, (_off_path(name, project, setup) for name in dict.fromkeys(names)))
+
+
+def _used_by_hooks(paths: list[str], project: Project) -> set[str]:
+    used: set[str] = set()
+    oracle = project.settings.of(lsp_oracle.NAME)
+    for path in paths if oracle.enabled and not oracle.command else ():
+        with suppress(UnavailableError):
+            if launch := select_server.for_edits(path, project):
+                used.add(launch.kind.name)
+    return used
+
+
+def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) -> Row:
+    if launch is None:
+        # One that the config asks for is missed by the `lsp` oracle.
+        return Row(Mark.OFF, found.name, found.reason)
+    where = "" if launch.root == project.root else f" in {launch.root.relative_to(project.root)}"
+    programs = (Path(launch.command[0]),)
+    if not found.has_failed:
+        use = "judges edits" if is_used else "for questions only"
+        return Row(Mark.OK, found.name, f"answers{where}, {use}", programs=programs)
+
+    is_excused = (
+        not is_used
+        or (found.state is State.LOADING and launch.kind.heavy)
+        # rustup has a proxy for it on every machine, whether or not anyone wants the server.
+        or (
+            found.state is State.BROKEN
+            and launch.is_rustup_proxy
+            and found.name not in project.settings.servers
+        )
+    )
+    cure = f"{launch.kind.cure}; or set `enabled = false` under [lsp.{found.name}]"
+    mark = Mark.NOTE if is_excused else Mark.PROBLEM
+    return Row(mark, found.name, f"{found.state}{where}: {found.reason}", cure, programs)
+
+
+def _off_path(name: str, project: Project, setup: Setup) -> Row | None:
+    """Hooks repair their PATH. What else Claude Code starts has to do with its own."""
+    if executables.on_path(name, {"PATH": setup.host_path}):
+        return None
+    program, plugin = executables.on_path(name, project.env), setup.plugin_that_starts(name)
+    detail = f"{name} is not on Claude Code's own PATH"
+    cure = f"put {program.parent if program else 'it'} on the PATH that Claude Code starts with"
+    if plugin:
+        return problem("PATH", f"{detail}, so its plugin {plugin} cannot work", cure)
+    if program is None or program.is_relative_to(project.root):
+        return None
+    return Row(Mark.NOTE, "PATH", f"{detail}; we find it, but other plugins will not", cure)

@@ -1,0 +1,57 @@
+"""The record, kept in git, of which code each document was last reviewed against."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError
+from oracles.documents.normalize_code import essence
+from oracles.system import files
+
+FILE = ".oracles/acknowledged.json"
+
+_FORMAT = 1
+
+Record = dict[str, dict[str, str]]
+"""By document, then by file. With a line for each file, two branches seldom conflict."""
+
+
+def fingerprint(source: Source) -> str:
+    # The prefix tells secret scanners that this is a checksum.
+    return "sha256:" + hashlib.sha256(essence(source).encode(errors="replace")).hexdigest()[:16]
+
+
+def parse(text: str) -> Record:
+    if not text.strip():
+        return {}
+    try:
+        stored = json.loads(text)
+        if int(stored["format"]) > _FORMAT:
+            raise OraclesError(f"{FILE} is from a later version of oracles; upgrade it")
+        return {document: dict(code.items()) for document, code in stored["documents"].items()}
+    except (
+        ValueError,
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
+        cure = "restore it from git, then run `oracles memory ack` again"
+        raise OraclesError(f"{FILE} is damaged ({error}); {cure}") from error
+
+
+def record(root: Path, document: str, code: Mapping[str, str]) -> None:
+    try:
+        old = files.read(root / FILE)
+    except files.UnreadableError as error:
+        raise OraclesError(f"{FILE}: {error}") from error
+    documents = parse(old.text if old else "") | {document: dict(code)}
+    stored = {"format": _FORMAT, "documents": documents}
+    text = json.dumps(stored, indent=2, sort_keys=True) + "\n"
+    files.make_parents(root / FILE)
+    files.replace(
+        root / FILE, old.encode(text) if old else text.encode(), expected=old.data if old else None
+    )

@@ -1,0 +1,128 @@
+"""The types of document: the sections that each has, and its template."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Literal
+
+from oracles.config import schema
+from oracles.core.errors import OraclesError
+from oracles.documents import frontmatter
+from oracles.documents.document import Document
+from oracles.documents.managed_sections import MARKER
+from oracles.documents.markdown import Section, folded
+
+FILE = ".oracles/types.toml"
+
+Language = Literal["en", "fr"]
+
+_HEADING = re.compile(r"^#{1,6}[ \t](.*)", re.MULTILINE)
+_PART = schema.Section(
+    dict.fromkeys(("en", "fr", "states"), schema.WORDS)
+    | dict.fromkeys(("optional", "managed", "codes"), schema.FLAG)
+    | {"hint": schema.TEXT}
+)
+_TABLES = schema.Value(
+    "a list of tables",
+    lambda value: isinstance(value, list) and all(isinstance(each, dict) for each in value),
+)
+_TYPES = schema.Section({}, others=schema.Section({"folder": schema.TEXT, "sections": _TABLES}))
+
+
+@dataclass(frozen=True)
+class Part:
+    """A section that a type calls for."""
+
+    en: tuple[str, ...] = ()
+    fr: tuple[str, ...] = ()
+    optional: bool = False
+    managed: bool = False
+    codes: bool = False
+    """Each item is a rule, with a code."""
+    states: tuple[str, ...] = ()
+    """Each item holds one of these words."""
+    hint: str = ""
+
+    def name(self, language: Language = "en") -> str:
+        return (*(self.fr if language == "fr" else ()), *self.en, *self.fr)[0]
+
+    def within(self, document: Document) -> list[Section]:
+        """Of the headings that hold one of its names, the outermost, and then the closest.
+
+        The title only counts if it is one of the names, not if it merely holds one.
+        """
+        sections = document.outline.sections
+        has_title = sum(each.level == 1 for each in sections) == 1
+        ranked: dict[tuple[int, bool], list[Section]] = {}
+        for section in sections:
+            heading = f" {singular(section.heading).lstrip('0123456789 ')} "
+            is_loose = heading not in self._names
+            if self.is_named_in(heading) and not (is_loose and has_title and section.level == 1):
+                ranked.setdefault((section.level, is_loose), []).append(section)
+        return ranked[min(ranked)] if ranked else []
+
+    def is_named_in(self, words: str) -> bool:
+        return any(name in words for name in self._names)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [f" {singular(name)} " for name in (*self.en, *self.fr)]
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    folder: str
+    parts: tuple[Part, ...]
+
+    def resembles(self, document: Document) -> bool:
+        """Whether it has most of the sections, at a glance that is far quicker than an outline."""
+        headings = "|".join(f" {singular(each)} " for each in _HEADING.findall(document.text))
+        needed = [part for part in self.parts if not part.optional]
+        return 2 * sum(part.is_named_in(headings) for part in needed) > len(needed)
+
+    def template(self, title: str, language: Language, fields: Mapping[str, object]) -> str:
+        blocks = [frontmatter.render({"type": self.name, **fields}), f"# {title}\n"]
+        for part in self.parts:
+            blocks.append(f"## {part.name(language)}\n")
+            blocks += [f"{MARKER}\n"] * part.managed + [f"<!-- {part.hint} -->\n"] * bool(part.hint)
+        return "\n".join(blocks)
+
+
+@lru_cache(maxsize=8)
+def load(overrides: str = "") -> Mapping[str, Type]:
+    """Ours, and those in the text of a project's own file."""
+    return _parse(Path(__file__).with_suffix(".toml").read_text("utf-8")) | _parse(overrides)
+
+
+def named(name: str, types: Mapping[str, Type]) -> Type:
+    if name.lower() not in types:
+        hint = schema.suggestion_or_list(name, types)
+        raise OraclesError(f'unknown type "{name}"{hint}')
+    return types[name.lower()]
+
+
+def _parse(text: str) -> dict[str, Type]:
+    def refuse(problem: str) -> None:
+        raise OraclesError(f"{FILE}: {problem}")
+
+    try:
+        tables = schema.check(tomllib.loads(text), _TYPES, refuse)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise OraclesError(f"{FILE}: not valid TOML: {error}") from error
+    types = {}
+    for name, table in tables.items():
+        at = (name, "sections")
+        parts = [Part(**schema.check(each, _PART, refuse, at)) for each in table.get(at[1], ())]
+        if not all(part.en or part.fr for part in parts):
+            refuse(f'a section of [{name}] has no name; give it "en" or "fr"')
+        types[name.lower()] = Type(name.lower(), table.get("folder", f"{name}s"), tuple(parts))
+    return types
+
+
+@lru_cache(maxsize=4096)
+def singular(words: str) -> str:
+    return " ".join(word.removesuffix("s") for word in folded(words).split())

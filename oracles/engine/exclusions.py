@@ -1,0 +1,89 @@
+"""Which files an oracle looks at."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from oracles.checks.project import Project
+from oracles.core import globs
+from oracles.core.change import Change, Source
+from oracles.core.errors import OraclesError
+from oracles.git.repo import common_folder
+from oracles.state.cache import Cache, digest
+
+_GENERATED_NAME = re.compile(r".*(\.min\.(js|mjs|css)|_pb2(_grpc)?\.pyi?|\.pb\.go|\.(js|css)\.map)")
+_GENERATED_HEADER = re.compile(
+    r"^\W*(.*@generated|.*generated.*do not (edit|modify)|.*do not (edit|modify).*generated"
+    r"|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEADER_LENGTH = 400
+_HEADER_LINES = 5
+
+_LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
+
+_GIT_SECONDS = 5
+"""Well within a hook's time, after which the host would let a secret through."""
+
+_matched: Cache[bool] = Cache(capacity=1000, weigh=lambda _: 1)
+
+
+def is_ignored(path: str, project: Project) -> bool:
+    """Whether the file will stay out of git. Without a repository, that is taken of `.env` only."""
+    file = PurePosixPath(path)
+    if ".git" in file.parts:
+        return True
+    if git := project.git:
+        git = replace(git, deadline=git.deadline.within(_GIT_SECONDS))
+        patterns = [folder / ".gitignore" for folder in project.above(path)]
+        patterns.append(common_folder(project.root) / "info/exclude")
+        # Git's global excludes are not in the key, so an answer is only kept for a short while.
+        key = digest(str(project.root), path, str(time.time() // 20), *map(project.text, patterns))
+        try:
+            matched = _matched.get(key, lambda: bool(git.ignorable([path])), git.deadline)
+            return matched and bool(git.ignored([path]))
+        except OraclesError:
+            pass  # Better to check a file too many than to let a broken git stop every check.
+    return bool(_LOCAL_ENV_FILE.fullmatch(file.name))
+
+
+def unlinted(paths: Sequence[str], changes: Sequence[Change], project: Project) -> set[str]:
+    """Those of `paths` that are excluded, vendored or generated."""
+    by_header = {
+        change.after.path
+        for change in changes
+        # Putting the header on a hand-written file does not take it out of sight.
+        if change.after and all(map(_says_generated, filter(None, [change.first, change.after])))
+    }
+    left_out = {
+        path
+        for path in paths
+        if path in by_header or globs.is_vendored(path) or _GENERATED_NAME.fullmatch(path)
+    }
+    for path, values in _linguist_attributes(paths, project).items():
+        if values & {"set", "true"}:
+            left_out.add(path)
+        elif values & {"unset", "false"}:
+            left_out.discard(path)
+    return left_out | {path for path in paths if globs.matches(path, project.settings.exclude)}
+
+
+def _says_generated(source: Source) -> bool:
+    header = source.text[:_HEADER_LENGTH].split("\n")[:_HEADER_LINES]
+    comments = (line for line in header if line.lstrip().startswith(("#", "/", "*", "<!", "--")))
+    return any(_GENERATED_HEADER.match(line) for line in comments)
+
+
+def _linguist_attributes(paths: Sequence[str], project: Project) -> dict[str, set[str]]:
+    attribute_files = {
+        folder / ".gitattributes" for path in paths for folder in project.above(path)
+    }
+    git = project.git
+    if git is None or not any("linguist-" in project.text(file) for file in attribute_files):
+        return {}
+    try:
+        return git.attributes(paths, "linguist-generated", "linguist-vendored")
+    except OraclesError:
+        return {}

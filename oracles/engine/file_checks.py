@@ -1,0 +1,65 @@
+"""Runs an oracle that reads texts on both sides of some changes, and keeps what is new."""
+
+from collections.abc import Iterable, Sequence
+
+from oracles.checks.base import Problem, TextOracle
+from oracles.checks.project import Project
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding
+from oracles.core.new_findings import new_findings
+from oracles.engine.oracle_run import Batch, Run, masked
+from oracles.system import threads
+
+_Found = dict[Source, list[Finding]]
+
+
+def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
+    found: _Found = {}
+    _survey((change.after for change in changes), run, found)
+    # A file that could not be judged takes no part: its findings are neither old nor new.
+    changes = [change for change in changes if change.after is None or change.after in found]
+    new = [finding for findings in found.values() for finding in findings if run.is_due(finding)]
+
+    # Most findings are explained by their own file just before, so look no further than needed.
+    flagged = [change for change in changes if change.after and found[change.after]]
+    for earlier in (
+        # One that reads other files has to see them all as they were.
+        [change.before for change in (changes if run.oracle.reads_others else flagged)],
+        [change.before for change in changes],
+        [change.first for change in changes],
+    ):
+        if not new:
+            break
+        lost = _survey(earlier, run, found)
+        changes = [change for change in changes if not {change.before, change.first} & lost]
+        new = [finding for finding in new_findings(changes, found) if run.is_due(finding)]
+    return new
+
+
+def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
+    """Adds to `found` what is not there yet. Returns the texts that could not be judged."""
+    batches = run.batches(source for source in sources if source and source not in found)
+    for result in threads.each(lambda batch: _inspect(batch, run), batches):
+        found |= result
+    return {source for _, group in batches for source in group if source not in found}
+
+
+def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
+    plan, sources = batch
+    by_path = {source.path: source for source in sources}
+
+    def work(project: Project) -> list[Finding | Problem]:
+        return [
+            masked(each, by_path[each.path]) if isinstance(each, Finding) else each
+            for each in run.oracle.inspect(sources, plan, project)
+        ]
+
+    with run.noting_errors():
+        found: _Found = {source: [] for source in sources}
+        for each in run.call(work, plan, sources):
+            if isinstance(each, Problem):
+                run.note(each.status, each.reason)
+            else:
+                found[by_path[each.path]].append(each)
+        return found
+    return {}

@@ -1,0 +1,111 @@
+"""When a formatter has a say: only on a file that is new, or was formatted when it last parsed."""
+
+import contextlib
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from oracles.checks.base import Formatter
+from oracles.checks.project import Plan, Project
+from oracles.core import diff
+from oracles.core.change import Change, Source
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding
+from oracles.core.span import Place
+from oracles.engine.oracle_run import Batch, Run
+from oracles.system import files, threads
+
+RULE = "unformatted"
+
+_PLAIN = re.compile(r"[\w.][\w./-]*", re.ASCII)
+
+
+def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
+    """The text that the change should have left, if it left the file newly unformatted."""
+    after = change.after
+    plan = run.plan(after.path) if after and RULE not in run.settings.ignore else None
+    if after is None or plan is None:
+        return None
+    with run.noting_errors():
+        # Started at once, since two runs of black in a row do not fit in an edit's budget.
+        was_formatted = threads.start(lambda: _was_formatted(change, after.path, plan, run))
+        text = _formatted(after, plan, run)
+        if was_formatted.result() and text is not None and text != after.text:
+            return Source(after.path, text)
+    return None
+
+
+def judge(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
+    tidy = _screened([change.after for change in changes if change.after], run)
+    changes = [change for change in changes if change.after not in tidy]
+    proposals = threads.each(lambda change: reformatted(change, run), changes)
+    return [
+        _finding(run.oracle, change.after, proposal)
+        for change, proposal in zip(changes, proposals, strict=True)
+        if change.after and proposal
+    ]
+
+
+def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
+    """Those that a run on many files at once shows to be formatted. Most are."""
+    if not run.oracle.screen or len(sources) == 1:
+        return set()
+
+    def screen(batch: Batch) -> set[Source]:
+        plan, group = batch
+        folder = plan.folder or run.project.root
+        names = {s: os.path.relpath(run.project.root / s.path, folder) for s in group}
+        # Any other character might be read as part of a glob or an option, or be printed escaped.
+        names = {
+            s: name for s, name in names.items() if _PLAIN.fullmatch(name) and run.project.holds(s)
+        }
+        if not names:
+            return set()
+        with contextlib.suppress(OraclesError):
+            arguments = (*run.oracle.screen, *names.values())
+            completed = run.call(lambda project: project.run(plan, *arguments), plan)
+            said = completed.text + completed.complaint
+            tidy = {source for source, name in names.items() if name not in said}
+            if completed.status == 0 or (completed.status == 1 and len(tidy) < len(names)):
+                return tidy
+        return set()
+
+    return set().union(*threads.each(screen, run.batches(sources)))
+
+
+def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -> bool:
+    if change.before is None:
+        return True
+    for earlier in dict.fromkeys([change.before, change.first]):
+        if earlier is None:
+            return True
+        text = _formatted(Source(path, earlier.text), plan, run)
+        if text is not None:
+            return text == earlier.text
+    return False
+
+
+def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
+    def work(project: Project) -> str | None:
+        text = run.oracle.format(source, plan, project)
+        if text is not None and not _is_same_code(source.text, text):
+            raise OraclesError("it printed something other than the formatted file")
+        return text and files.normalise(text)
+
+    return run.call(work, plan, [source])
+
+
+def _is_same_code(text: str, formatted: str) -> bool:
+    """A formatter moves spaces and punctuation, and hardly ever adds or drops a letter."""
+    if text == formatted:
+        return True
+    old, new = (Counter(filter(str.isalpha, each.lower())) for each in (text, formatted))
+    differing = (old - new).total() + (new - old).total()
+    return differing <= 2 + old.total() // 10 and bool(formatted.strip() or not text.strip())
+
+
+def _finding(formatter: Formatter, source: Source, formatted: Source) -> Finding:
+    line = min(diff.hunks(source.lines, formatted.lines)[0].old.start + 1, len(source.lines))
+    message, remedy = "The file is not formatted", f"Run `{formatter.command}` on the file."
+    return Finding(formatter.name, RULE, source.path, Place.at(line), message, remedy)

@@ -1,0 +1,192 @@
+"""Runs a whole-project tool, and keeps what is new by running it on the tree as it was before."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from oracles.checks.base import Problem, TreeOracle
+from oracles.checks.project import Plan
+from oracles.checks.tree import Tree
+from oracles.core import globs, new_findings
+from oracles.core.change import Change, Source, paths_of
+from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
+from oracles.core.finding import Finding, Status
+from oracles.core.span import Place
+from oracles.engine import exclusions
+from oracles.engine.oracle_run import Run, masked
+from oracles.git import baseline_tree
+from oracles.leaks.mask import mask
+from oracles.state import prune, result_cache
+from oracles.state.cache import digest
+from oracles.system import dirs, files, locks, threads
+
+_Found = dict[Source, list[Finding]]
+
+
+def judge(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
+    by_plan: defaultdict[Plan, list[str]] = defaultdict(list)
+    for path in paths_of(changes):
+        if plan := run.plan(path):
+            by_plan[plan].append(path)
+    jobs = [_Job(run, plan, tuple(paths), changes) for plan, paths in by_plan.items()]
+    # Two packages may both report a file that they share.
+    return list(dict.fromkeys(each for new in threads.each(_Job.judge, jobs) for each in new))
+
+
+@dataclass(frozen=True)
+class _Job:
+    """One oracle on one package."""
+
+    run: Run[TreeOracle]
+    plan: Plan
+    paths: tuple[str, ...]
+    changes: Sequence[Change]
+
+    def judge(self) -> list[Finding]:
+        project = self.run.project
+        slots = [f"slow-{number}" for number in range(project.settings.slow_oracles)]
+        with self.run.noting_errors(), locks.one_of(slots, project.env, project.deadline):
+            try:
+                with self._tree("after", project.overlay) as (tree, _):
+                    after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
+            except CrashError as crash:
+                return [self._blame(crash)]
+            new = self._new(after) if after else []
+            return self.run.oracle.summarise(self._in_scope(new), tree)
+        return []
+
+    def _new(self, after: _Found) -> list[Finding]:
+        if self.run.project.from_scratch:
+            wanted = {"", *paths_of(self.changes)}
+            return [each for source in after if source.path in wanted for each in after[source]]
+        try:
+            before = self._before() or {}
+        except OraclesError as error:
+            if isinstance(error, OutOfTimeError) and not self.run.project.deadline.remaining:
+                raise
+            return self._guess(after, f"it did not run on the code as it was before ({error})")
+
+        new = new_findings.new_in_tree(self._sides(before, after), before, after)
+        blinded_now, blinded_before = _blinding(after), _blinding(before)
+        # Mending one crate can unveil an old error in the next, which leaves the count as it was.
+        mended = {each.path for each in blinded_before} - {each.path for each in blinded_now}
+        if mended or len(blinded_now) < len(blinded_before):
+            return self._guess(after, f"it could not see past {blinded_before[0].path} before", new)
+        if old := [each for each in blinded_now if each not in new]:
+            place = f"{old[0].path}:{old[0].place.line}"
+            self.run.note(Status.SKIPPED, f"it cannot see past the old error at {place}; mend that")
+        return new
+
+    def _guess(self, after: _Found, why: str, among: list[Finding] | None = None) -> list[Finding]:
+        """The findings on changed lines, for want of a "before" to compare with."""
+        self.run.note(Status.SKIPPED, f"only changed lines were judged, as {why}")
+        guessed = new_findings.on_touched_lines(self._sides({}, after), after)
+        return guessed if among is None else list(filter(set(guessed).__contains__, among))
+
+    def _blame(self, crash: CrashError) -> Finding:
+        """A crash is the change's doing only if the tool ran to its end before."""
+        try:
+            worked = not self.run.project.from_scratch and self._before() is not None
+        except OraclesError:
+            worked = False
+        if not worked:
+            raise crash
+        self.run.note(Status.RAN)
+        name = self.run.oracle.name
+        message = f"{name} worked before this change, but now {mask(str(crash))}"
+        remedy = "Look for what breaks it in this change, such as an import that it has to load."
+        return Finding(name, "crash", self.paths[0], Place.at(1), message, remedy)
+
+    def _before(self) -> _Found | None:
+        """The findings with the changes undone, or `None` if the package did not exist then."""
+        project = self.run.project
+        put_back: dict[str, Source | None] = {c.after.path: None for c in self.changes if c.after}
+        put_back |= {c.before.path: c.before for c in self.changes if c.before}
+        with self._tree("before", {**project.overlay, **put_back}) as (tree, state):
+            if not tree.locate(self.plan.folder or project.root).is_dir():
+                return None
+            key = digest(state, self.run.key(self.plan), *self.paths)
+            findings = result_cache.get(key, project.env)
+            if findings is None:
+                findings = self._inspect(tree)
+                result_cache.put(key, findings, project.env)
+            return _by_source(findings, tree)
+
+    @contextmanager
+    def _tree(
+        self, side: str, overrides: Mapping[str, Source | None]
+    ) -> Iterator[tuple[Tree, str]]:
+        """The work tree itself, or a copy of it with a hash of its content."""
+        project = self.run.project
+        try:
+            home = prune.tree_folder(project.root, project.env)
+            name = f"{side if overrides else 'live'}-{digest(self.run.oracle.name)[:12]}"
+            cache = dirs.private(home / name)
+        except OSError as error:
+            raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
+        if not overrides:
+            yield Tree(project.root, project.root, cache, self.paths), ""
+            return
+        copy, deadline = home / side, project.deadline
+        with (
+            locks.one_of([f"{side}-{home.name}"], project.env, deadline),
+            baseline_tree.synced(project.root, copy, overrides, project.git, deadline) as (
+                state,
+                lacks,
+            ),
+        ):
+            # Only a finding leads to the "before" tree, so a clean run stays quiet.
+            if lacks and side == "before":
+                doubt = "findings may be wrongly called new or old"
+                self.run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
+            yield Tree(copy, project.root, cache, self.paths, overrides), state
+
+    def _inspect(self, tree: Tree) -> list[Finding]:
+        plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))
+        findings = []
+        for each in self.run.call(
+            lambda project: list(self.run.oracle.inspect(tree, plan, project)), plan
+        ):
+            if isinstance(each, Problem):
+                self.run.note(each.status, each.reason)
+            elif each.rule not in self.run.settings.ignore:
+                message = each.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
+                findings.append(replace(each, message=message, due=self.run.oracle.tempo))
+        found = _by_source(findings, tree)
+        return [masked(finding, source) for source in found for finding in found[source]]
+
+    def _sides(self, before: _Found, after: _Found) -> list[Change]:
+        """The changes, and the other files that have findings."""
+        old, new = ({source.path: source for source in found} for found in (before, after))
+        sides = [
+            Change.between(
+                change.before and old.get(change.before.path, change.before),
+                change.after and new.get(change.after.path, change.after),
+            )
+            for change in self.changes
+        ]
+        for path in sorted((old.keys() | new.keys()) - set(paths_of(self.changes))):
+            sides.append(Change.between(old.get(path) or new[path], new.get(path) or old[path]))
+        return sides
+
+    def _in_scope(self, findings: list[Finding]) -> list[Finding]:
+        paths = list({finding.path for finding in findings if finding.path})
+        left_out = exclusions.unlinted(paths, self.changes, self.run.project)
+        left_out |= {path for path in paths if globs.matches(path, self.run.settings.exclude)}
+        return [finding for finding in findings if finding.path not in left_out]
+
+
+def _by_source(findings: Sequence[Finding], tree: Tree) -> _Found:
+    sources = {
+        path: Source(path, files.text_or_empty(tree.root / path))
+        for path in {finding.path for finding in findings}
+    }
+    found: defaultdict[Source, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        found[sources[finding.path]].append(finding)
+    return dict(found)
+
+
+def _blinding(found: _Found) -> list[Finding]:
+    return [finding for findings in found.values() for finding in findings if finding.blinding]

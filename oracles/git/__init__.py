@@ -1,0 +1,1 @@
+"""Reads repositories, and builds the tree as it was before a change."""

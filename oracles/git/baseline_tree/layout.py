@@ -1,0 +1,145 @@
+"""What a copy of a work tree holds. Only the links to installed packages lead out of it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from oracles.git.repo import Git, common_folder, main_checkout
+from oracles.system import files
+
+_MOST_BYTES = 200_000_000
+_MOST_FILES = 5000
+CAP = f"{_MOST_BYTES // 10**6} MB and {_MOST_FILES:,} files"
+
+_OUTPUTS = (
+    *("target", "build", "dist", "out", "coverage", "htmlcov", ".coverage*", ".claude", ".git"),
+    *(".next", ".nuxt", ".turbo", ".tox", ".nox", ".cache", ".*_cache", ".eslintcache"),
+    *("__pycache__", "*.pyc", "*.tsbuildinfo", "*.log", ".hypothesis", "*.sqlite*", "*.db"),
+)
+"""Ignored names that are never copied: they were built from today's code."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    copy: Path
+    own: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+    """Files that git ignores, or that a symlink brings in from outside."""
+    folders: set[str] = field(default_factory=set)
+    links: dict[str, str] = field(default_factory=dict)
+    """From a path in the copy to what it points at."""
+    environments: list[Path] = field(default_factory=list)
+    """The folders of installed packages, whose modification times tell of a change in them."""
+    left_out: list[str] = field(default_factory=list)
+
+
+def survey(root: Path, copy: Path, git: Git | None) -> Layout:
+    layout = Layout(root, copy)
+    extras = []
+    for path, is_own in _by_git(git) if git else _by_walking(root):
+        live = root / path
+        is_own_file = is_own and live.is_file() and not live.is_symlink()
+        if is_own_file and files.size(live) <= files.SIZE_LIMIT:
+            layout.own.add(path)
+        elif is_own or not _is_output(path):
+            part = Layout(root, copy)
+            extras.append((_gather(path, part), path, is_own_file, part))
+
+    size = count = 0
+    # Smallest first, so that one folder of data does not crowd out the settings.
+    for part_size, path, is_own_file, part in sorted(extras):
+        if size + part_size > _MOST_BYTES or count + len(part.ignored) > _MOST_FILES:
+            layout.left_out.append(path)
+            continue
+        size, count = size + part_size, count + len(part.ignored)
+        (layout.own if is_own_file else layout.ignored).update(part.ignored)
+        layout.folders.update(part.folders)
+        layout.links.update(part.links)
+        layout.environments.extend(part.environments)
+    if lender := lender_of_packages(root):
+        layout.links.update(_packages("node_modules", lender, copy))
+        layout.environments.append(lender / "node_modules")
+    return layout
+
+
+def _is_output(path: str) -> bool:
+    return any(fnmatchcase(part, name) for part in path.split("/") for name in _OUTPUTS)
+
+
+def _gather(top: str, part: Layout) -> int:
+    """Add all that is at `top` to `part`. Return its size: over the cap, if it is unreadable."""
+    size, pending = 0, [top]
+    while size <= _MOST_BYTES and max(len(part.ignored), len(part.folders)) <= _MOST_FILES:
+        if not pending:
+            return size
+        path = pending.pop()
+        live = part.root / path
+        if live.name == "node_modules":
+            part.links.update(_packages(path, part.root, part.copy))
+            part.environments.append(live)
+        elif os.path.islink(live) and Path(os.path.realpath(live)).is_relative_to(part.root):
+            part.links[path] = _target(live, part.root, part.copy)
+        elif any(os.path.exists(live / marker) for marker in ("pyvenv.cfg", "conda-meta")):
+            part.links[path] = str(live)
+            part.environments.extend(live.glob("lib/python*/site-packages"))
+        elif os.path.exists(live) and not os.access(live, os.R_OK):
+            break
+        elif os.path.isdir(live):
+            part.folders.add(path)
+            pending += [f"{path}/{name}" for name in {*os.listdir(live)} - {".git", "__pycache__"}]
+        elif os.path.isfile(live):
+            part.ignored.add(path)
+            size += files.size(live)
+    return _MOST_BYTES + 1
+
+
+def lender_of_packages(root: Path) -> Path | None:
+    """The main checkout, if `root` lies inside it and Node gets all its packages from there."""
+    main = main_checkout(root)
+    lends = root.is_relative_to(main) and (main / "node_modules").is_dir()
+    return main if lends and not (root / "node_modules").exists() else None
+
+
+def _by_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
+    """Yield each path, those of nested repositories too, and whether it is the project's own."""
+    for path in dict.fromkeys(git.listed()):
+        live = git.root / path
+        if live.is_symlink() or not live.is_dir():
+            yield prefix + path, True
+        # A submodule or a repository of its own, unless it is another work tree of this one.
+        elif (live / ".git").exists() and common_folder(live) != common_folder(git.root):
+            yield from _by_git(replace(git, root=live, index=None), f"{prefix}{Path(path)}/")
+    # Unlike `ls-files`, this names a folder only if it is ignored itself, not for its contents.
+    status = ("status", "-z", "--porcelain", "--no-renames", "--ignored=matching", "-unormal")
+    ignored = [row[3:].rstrip("/") for row in git.fields(*status) if row.startswith("!!")]
+    yield from ((prefix + path, False) for path in ignored)
+
+
+def _by_walking(root: Path) -> Iterator[tuple[str, bool]]:
+    for parent, children, names in os.walk(root):
+        for name in [*children, *names]:
+            path = os.path.relpath(os.path.join(parent, name), root)
+            if name in {".venv", "venv", "node_modules"} or _is_output(name):
+                yield path, False
+                children[:] = [child for child in children if child != name]
+            elif name in names or os.path.islink(root / path):
+                yield path, True
+
+
+def _packages(folder: str, root: Path, copy: Path) -> Iterator[tuple[str, str]]:
+    """Links each package by itself, so that a workspace's own packages can lead into the copy."""
+    for entry in (root / folder).iterdir() if (root / folder).is_dir() else ():
+        path = f"{folder}/{entry.name}"
+        if entry.name.startswith("@") and not entry.is_symlink():
+            yield from _packages(path, root, copy)
+        elif entry.name not in {".cache", ".tmp"}:
+            yield path, _target(entry, root, copy)
+
+
+def _target(live: Path, root: Path, copy: Path) -> str:
+    real = Path(os.path.realpath(live))
+    is_ours = real.is_relative_to(root) and "node_modules" not in real.relative_to(root).parts
+    return str(copy / real.relative_to(root) if is_ours else real)

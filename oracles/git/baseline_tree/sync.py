@@ -1,0 +1,180 @@
+"""Brings the copy up to date, touching only what differs."""
+
+import contextlib
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import xxhash
+
+from oracles.core.change import Source
+from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.git.baseline_tree.layout import CAP, Layout, survey
+from oracles.git.repo import Git, common_folder
+from oracles.system import files
+from oracles.system.deadline import Deadline
+
+_MOST_BYTES = 2_000_000_000
+_LONG_AGO = 400_000_000
+_SEEN = ""
+"""The record's key for a hash of the ignored files, as the tools last saw them."""
+
+_Overrides = Mapping[str, Source | None]
+_Entry = list[str]
+"""The stamp of the live file that it came from, the hash of its content, and its own stamp."""
+
+
+@contextlib.contextmanager
+def synced(
+    root: Path, copy: Path, overrides: _Overrides, git: Git | None, deadline: Deadline
+) -> Iterator[tuple[str, str]]:
+    """Make `copy` the work tree with `overrides`. Yield a hash of it, and what it lacks, if any."""
+    record = copy.with_suffix(".json")
+    with contextlib.ExitStack() as stack:
+        try:
+            layout, entries = survey(root, copy, git), _take_record(record, copy)
+            stack.callback(_finish, layout, entries, record)
+            state = _update(layout, overrides, entries, deadline)
+        except OSError as error:
+            raise OraclesError(f"the project could not be copied: {error}") from error
+        names = ", ".join(layout.left_out[:3]) + " and more" * (len(layout.left_out) > 3)
+        yield state, names and f"{names} (unreadable, or over the cap of {CAP})"
+
+
+def add_repository(copy: Path, git: Git) -> None:
+    """Give the copy, while it is in use, a repository that borrows the real one's objects."""
+    own = replace(git, root=copy, index=None)
+    kind = git.run("rev-parse", "--show-object-format").decode().strip()
+    own.run("init", "--quiet", "--template=", f"--object-format={kind}")
+    objects = os.fsencode(common_folder(git.root) / "objects")
+    files.replace(copy / ".git/objects/info/alternates", objects, expected=None)
+    if head := git.commit("HEAD"):
+        references = git.run("for-each-ref", "--format=%(objectname) %(refname)")
+        files.replace(copy / ".git/packed-refs", references, expected=None)
+        (copy / ".git/HEAD").write_text(f"{head}\n")
+        own.run("read-tree", head)
+
+
+def _update(
+    layout: Layout, overrides: _Overrides, entries: dict[str, _Entry], deadline: Deadline
+) -> str:
+    copy = layout.copy
+    wanted = {*layout.own, *layout.ignored, *layout.links} - overrides.keys()
+    wanted |= {path for path, source in overrides.items() if source}
+    folders = layout.folders | {os.path.dirname(path) for path in wanted}
+    folders |= {str(parent) for folder in folders for parent in Path(folder).parents}
+    wanted -= folders
+    if set(_sweep(copy, "", wanted, folders)) - entries.keys():  # A tool had added them.
+        entries.pop(_SEEN, None)
+    for path in entries.keys() - wanted - {_SEEN}:
+        del entries[path]
+    for folder in sorted(folders):
+        (copy / folder).mkdir(exist_ok=True)
+
+    size = 0
+    for path in wanted:
+        if not deadline.remaining:
+            raise OutOfTimeError("the project could not be copied in time")
+        if path in layout.links and path not in overrides:
+            entries[path] = _link(copy / path, layout.links[path])
+            continue
+        entries[path] = _sync(path, layout, overrides.get(path), entries.get(path))
+        size += files.size(copy / path)
+        if size > _MOST_BYTES:
+            raise OraclesError(f"the project is over the limit of {_MOST_BYTES // 10**9} GB")
+
+    seen = ["", _hash(sorted((path, entries[path][1]) for path in wanted & layout.ignored)), ""]
+    if entries.get(_SEEN) != seen:
+        # Cargo overlooks a change to a file with an old time, and does not write again what a
+        # build script wrote, unless the sources are newer than its last run.
+        for path in wanted - layout.ignored - layout.links.keys():
+            os.utime(copy / path, (max(time.time(), (copy / path).stat().st_mtime),) * 2)
+            entries[path][2] = files.stamp(copy / path)
+        entries[_SEEN] = seen
+    hashes = sorted((path, entry[1]) for path, entry in entries.items())
+    return _hash([hashes, [files.stamp(folder) for folder in layout.environments]])
+
+
+def _hash(value: object) -> str:
+    return xxhash.xxh3_128_hexdigest(json.dumps(value).encode())
+
+
+def _take_record(record: Path, copy: Path) -> dict[str, _Entry]:
+    """The record is gone while the copy is in use, so that one left half done is recreated."""
+    try:
+        recorded = json.loads(record.read_bytes()).items()
+        entries = {path: [origin, content, stamp] for path, (origin, content, stamp) in recorded}
+    except (OSError, ValueError, TypeError, AttributeError):
+        entries = {}
+        shutil.rmtree(copy, ignore_errors=True)
+    record.unlink(missing_ok=True)
+    copy.mkdir(exist_ok=True)
+    return entries
+
+
+def _finish(layout: Layout, entries: dict[str, _Entry], record: Path) -> None:
+    """Remove the ignored files that could hold a secret which we recognise, and save the record."""
+    shutil.rmtree(layout.copy / ".git", ignore_errors=True)
+    for path in layout.ignored & entries.keys():
+        copied = layout.copy / path
+        if entries[path][2] != files.stamp(copied):
+            entries.pop(_SEEN, None)
+        # A tool may have put a link in the place of a folder.
+        is_inside = os.path.realpath(copied.parent) == str(copied.parent)
+        if is_inside and files.size(copied) <= files.SIZE_LIMIT:
+            with contextlib.suppress(OSError):
+                copied.unlink()
+    with contextlib.suppress(OSError):
+        record.write_text(json.dumps(entries))
+
+
+def _sweep(copy: Path, folder: str, wanted: set[str], folders: set[str]) -> Iterator[str]:
+    """Remove and yield all that does not belong, such as a link in the place of a folder."""
+    for entry in list(os.scandir(copy / folder)):
+        path = folder + entry.name
+        if path in folders and entry.is_dir(follow_symlinks=False):
+            yield from _sweep(copy, f"{path}/", wanted, folders)
+        elif path not in wanted:
+            _clear(copy / path)
+            yield path
+
+
+def _sync(path: str, layout: Layout, override: Source | None, known: _Entry | None) -> _Entry:
+    live, copied = layout.root / path, layout.copy / path
+    live = live.resolve() if live.is_symlink() else live
+    origin = "" if override else files.stamp(live, settled=True)
+    intact = known if known and known[2] == files.stamp(copied) else None
+    if intact and origin and intact[0] == origin:
+        return intact
+
+    data = override.text.encode() if override else live.read_bytes()
+    content = xxhash.xxh3_128_hexdigest(data)
+    if not (intact and intact[1] == content):
+        # Tools trust size and time, and mypy reads the time in whole seconds.
+        moment = max(time.time(), copied.lstat().st_mtime + 1 if os.path.lexists(copied) else 0)
+        if path in layout.ignored and not override:
+            # It may have been built from today's code, so `make` must not take it for up to date.
+            moment = _LONG_AGO + int(content[:7], 16)
+        _clear(copied)
+        copied.touch(0o700 if os.access(live, os.X_OK) else 0o600, exist_ok=False)
+        copied.write_bytes(data)
+        os.utime(copied, (moment, moment))
+    return [origin, content, files.stamp(copied)]
+
+
+def _link(copied: Path, target: str) -> _Entry:
+    if not (copied.is_symlink() and os.readlink(copied) == target):
+        _clear(copied)
+        copied.symlink_to(target)
+    return ["", target, ""]
+
+
+def _clear(copied: Path) -> None:
+    if copied.is_dir() and not copied.is_symlink():
+        shutil.rmtree(copied)
+    else:
+        copied.unlink(missing_ok=True)

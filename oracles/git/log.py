@@ -1,0 +1,72 @@
+"""Commits and what they changed, read from git's objects without a checkout."""
+
+from dataclasses import dataclass
+
+from oracles.core.change import Change, Unread
+from oracles.core.errors import OraclesError
+from oracles.git import diffs
+from oracles.git.repo import Git
+
+_FORMAT = ("%H", "%P", "%cs", "%s")
+_LARGEST_COUNT = 2**31 - 1
+"""Git refuses a larger one, or wraps it round."""
+
+DEEPEN = "this clone is shallow, so run `git fetch --unshallow`"
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parent: str | None
+    """The first one, so that a merge counts as changing all that it brought in."""
+    date: str
+    subject: str
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:10]
+
+
+def find(git: Git, revision: str) -> Commit:
+    found = git.commit(revision)
+    if found is None:
+        cure = DEEPEN if is_shallow(git) else "`git log` lists those that it does"
+        raise OraclesError(f'git does not know the commit "{revision}"; {cure}')
+    (commit,) = _log(git, "--max-count=1", found)
+    if _is_cut_off(git, commit):
+        raise OraclesError(f"git does not hold the parent of {commit.short_id}; {DEEPEN}")
+    return commit
+
+
+def recent(git: Git, count: int) -> list[Commit]:
+    """The last commits of HEAD, newest first. Merges would repeat the others, and are left out."""
+    head = git.commit("HEAD")
+    limit = f"--max-count={min(count, _LARGEST_COUNT)}"
+    commits = _log(git, limit, "--no-merges", head) if head else []
+    return [commit for commit in commits if not _is_cut_off(git, commit)]
+
+
+def is_shallow(git: Git) -> bool:
+    return git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def changes(git: Git, commit: Commit) -> tuple[list[Change], list[Unread]]:
+    """What `commit` did to its parent's files, following renames."""
+    return diffs.load(git.root, git, diffs.between(git, commit.parent, commit.id))
+
+
+def _log(git: Git, *arguments: str) -> list[Commit]:
+    form = ("-z", "--no-show-signature", "--encoding=UTF-8", f"--format={'%x00'.join(_FORMAT)}")
+    text = git.run("log", *form, *arguments, "--").decode(errors="replace")
+    fields = iter(text.split("\0")[:-1])
+    return [
+        Commit(name, parents.split(" ")[0] or None, date, subject)
+        for name, parents, date, subject in zip(*[fields] * len(_FORMAT), strict=True)
+    ]
+
+
+def _is_cut_off(git: Git, commit: Commit) -> bool:
+    """The oldest commit of a shallow clone looks like a root, which added every file."""
+    if commit.parent:
+        return False
+    return git.run("cat-file", "commit", commit.id).split(b"\n")[1].startswith(b"parent ")

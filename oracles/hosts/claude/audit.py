@@ -1,0 +1,148 @@
+"""What in the settings would have Claude Code run our hooks wrongly, twice or never."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from oracles.hosts.claude import plugin_folder, wiring
+from oracles.hosts.claude.hook_entry import Entry
+from oracles.hosts.claude.merged_settings import Layer, Setup
+from oracles.report.doctor_report import Mark, Row, problem
+from oracles.session.hook_call import BACKGROUND
+
+_SOURCES = ("startup", "resume", "clear", "compact")
+_SUBJECTS = {"SessionStart": _SOURCES, "InstructionsLoaded": ("path_glob_match",)}
+"""What a matcher is held against, where our own wiring has none."""
+
+
+def audit(setup: Setup) -> list[Row]:
+    rows = [row for layer in setup.layers for row in _layer(layer)]
+    if setup.entries:
+        rows += [*_gaps(setup.entries), *_doubles(setup.entries), *_plugins(setup)]
+    elif not rows:
+        files = ", ".join(str(layer.file) for layer in setup.layers)
+        rows.append(problem("hooks", f"not installed in any of {files}", "run `oracles install`"))
+    return list(dict.fromkeys([*rows, *_switches(setup)]))
+
+
+def runnable(setup: Setup) -> list[Entry]:
+    return [e for e in setup.entries if e.may_be_run and not e.lost_file and not _flaw(e)]
+
+
+def _layer(layer: Layer) -> Iterator[Row]:
+    if layer.error:
+        cure = "mend it; until then, Claude Code may ignore all that is in it"
+        yield problem("settings", f"{layer.file}: {layer.error}", cure)
+    rows = [row for entry in layer.entries if (row := _entry(entry))]
+    if layer.entries and not any(row.mark is Mark.PROBLEM for row in rows):
+        programs = dict.fromkeys(Path(entry.files[0]) for entry in layer.entries)
+        yield Row(Mark.OK, "hooks", f"in {layer.file}", programs=tuple(programs))
+    yield from rows
+
+
+def _entry(entry: Entry) -> Row | None:
+    cure = f"run `{entry.install}`"
+    if lost := entry.lost_file:
+        lost = lost if lost == entry.files[0] else f"an entry point in {os.path.dirname(lost)}"
+        return problem("hooks", f"{entry.file} names {lost}, which does not exist", cure)
+    if not entry.may_be_run:
+        detail = (
+            f"{entry.file} has a command for {entry.files[0]} that does not plainly start this"
+            " installation; a clone can bring such a file along, so it was not run"
+        )
+        return problem("hooks", detail, f"{cure}, or the `oracles doctor` of that installation")
+    if flaw := _flaw(entry):
+        return problem("hooks", f"{entry.event} in {entry.file} {flaw}", cure)
+    wanted = [each["timeout"] for event, _, each in _wanted() if event == entry.event]
+    if not wanted:
+        detail = f"{entry.file} has an entry for {entry.event}, an event that is none of ours"
+        return problem("hooks", detail, cure)
+    if entry.timeout and entry.timeout < wanted[0]:
+        detail = f"{entry.event} in {entry.file} is ended in silence after {entry.timeout:g} s"
+        return Row(Mark.NOTE, "timeout", detail, f"{cure}, which gives it {wanted[0]} s")
+    return None
+
+
+def _flaw(entry: Entry) -> str | None:
+    fields = entry.fields
+    if fields.get("type") != "command":
+        return 'is ignored, since its "type" is not "command"'
+    if "timeout" in fields and (entry.timeout or 0) <= 0:
+        return 'is ignored, since its "timeout" is not a number above 0'
+    if "\0" in entry.command:
+        return "has a NUL in its command"
+    if fields.get("if"):
+        return 'has an "if", so it misses some calls'
+    if entry.in_background and not fields.get("asyncRewake"):
+        return f'has {BACKGROUND} but no "asyncRewake", so it does not wake the agent'
+    if not entry.in_background and (fields.get("async") or fields.get("asyncRewake")):
+        return "runs in the background, where its answer is dropped"
+    return None
+
+
+def _wanted() -> list[tuple[str, object, dict[str, Any]]]:
+    return list(wiring.handlers({"hooks": wiring.wiring(Path(wiring.EXECUTABLE))}))
+
+
+def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, str, list[Entry]]]:
+    """Each occasion on which one hook of ours should run, with the entries that do."""
+    for event, matcher, handler in _wanted():
+        background = BACKGROUND in handler["command"]
+        alike = [e for e in entries if (e.event, e.in_background) == (event, background)]
+        name = f"{event} in the background" if background else event
+        for subject in str(matcher).split("|") if matcher else _SUBJECTS.get(event, [""]):
+            yield name, subject if alike else "", [e for e in alike if e.fires_for(subject)]
+
+
+def _gaps(entries: Sequence[Entry]) -> Iterator[Row]:
+    gaps = [
+        f"{name} of {subject}" if subject else name
+        for name, subject, firing in _slots(entries)
+        if not firing
+    ]
+    if gaps:
+        detail = f"no hook of ours runs at {', '.join(dict.fromkeys(gaps))}"
+        yield problem("events", detail, f"run `{entries[0].install}`")
+
+
+def _doubles(entries: Sequence[Entry]) -> Iterator[Row]:
+    for firing in (firing for _, _, firing in _slots(entries) if len(firing) > 1):
+        first, last = firing[0], firing[-1]
+        files = " and ".join(dict.fromkeys(str(entry.file) for entry in firing))
+        # The host runs a command once however often it stands, but only if its text is the same.
+        are_same = len({entry.command for entry in firing}) == 1
+        effect = "both will run as soon as they differ" if are_same else "both run"
+        cure = f"run `{last.uninstall}` or `{first.uninstall}`"
+        yield problem(
+            "hooks",
+            f"installed twice, in {files}; {effect}",
+            f"run `{first.install}`" if first.file == last.file else cure,
+        )
+
+
+def _plugins(setup: Setup) -> Iterator[Row]:
+    found = {plugin_folder.locate(entry.file): entry.install for entry in reversed(setup.entries)}
+    programs = {folder: plugin_folder.program(folder) for folder in found}
+    for folder, program in programs.items():
+        cure = f"run `{found[folder]}`"
+        if program and os.path.exists(program):
+            yield Row(Mark.OK, "plugin", f"in {folder}")
+        elif program:
+            yield problem("plugin", f"{folder} names {program}, which does not exist", cure)
+        elif not any(programs.values()):
+            yield Row(Mark.NOTE, "plugin", "not installed, so the agent lacks our MCP tools", cure)
+
+
+def _switches(setup: Setup) -> Iterator[Row]:
+    if file := setup.switched_on_in("disableAllHooks"):
+        yield problem("switch", f'"disableAllHooks" in {file} turns every hook off', "remove it")
+    value, file = setup.variable("ORACLES_DISABLE")
+    if value not in ("", "0"):
+        where = f'under "env" in {file}' if file else "in the environment"
+        cure = "remove it" if file else "unset it, and start Claude Code anew"
+        yield problem("switch", f"ORACLES_DISABLE {where} turns our hooks off", cure)
+    value, file = setup.variable("PATH")
+    if file and "$" in value:
+        detail = f'PATH under "env" in {file} has a variable, which Claude Code does not expand'
+        yield problem("PATH", detail, "write every folder out")

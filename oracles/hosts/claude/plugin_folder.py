@@ -1,0 +1,133 @@
+"""Our plugin's folder, which Claude Code loads from `skills/` with no entry in its settings.
+
+A record there holds a hash of each file as we wrote it. Any other file is the user's, and stays.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.system import dirs, files
+
+_RECORD = ".oracles-installed.json"
+
+
+@dataclass(frozen=True)
+class Step:
+    path: Path
+    old: bytes | None
+    new: bytes | None
+
+
+@dataclass(frozen=True)
+class Update:
+    folder: Path
+    steps: tuple[Step, ...]
+    kept: tuple[Path, ...]
+    """The user's own versions of our files."""
+
+    def save(self) -> None:
+        for step in self.steps:
+            if step.new is None:
+                _remove(step.path, up_to=self.folder.parent)
+            else:
+                files.make_parents(step.path)
+                mode = 0o777 if step.new.startswith(b"#!") else 0o666
+                files.replace(step.path, step.new, expected=step.old, mode=mode)
+
+
+def locate(settings: Path) -> Path:
+    return settings.parent / "skills/oracles"
+
+
+def contents(cli: Path) -> dict[str, bytes]:
+    """The bundled files, and those that depend on the installation. The hooks are not among them:
+    the settings wire those, and Claude Code would run them twice."""
+    source = dirs.bundled("plugin")
+    bundled = {
+        str(file.relative_to(source)): file.read_bytes()
+        for file in sorted(source.rglob("*"))
+        if file.is_file()
+    }
+    # A plugin's `bin` is on the agent's PATH, which our own environment may not be.
+    launcher = f'#!/bin/sh\nexec {shlex.quote(str(cli))} "$@"\n'
+    servers = {"mcpServers": {"oracles": {"command": str(cli), "args": ["mcp"]}}}
+    return bundled | {
+        "bin/oracles": os.fsencode(launcher),
+        ".mcp.json": (json.dumps(servers, indent=2) + "\n").encode(),
+    }
+
+
+def program(folder: Path) -> Path | None:
+    """The `oracles` that an installed plugin starts."""
+    try:
+        servers = json.loads(files.text_or_empty(folder / ".mcp.json"))["mcpServers"]
+        return Path(servers["oracles"]["command"])
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:
+    """What it takes for `folder` to hold `wanted`, and no other file of ours."""
+    old_record = _read(folder / _RECORD)
+    recorded = _parse(old_record)
+    record = {}
+    steps, kept = [], []
+    for name in sorted({*wanted, *recorded}):
+        path, new = folder / name, wanted.get(name)
+        old = _read(path)
+        is_edited = old is not None and old != new and _hash(old) != recorded.get(name)
+        if is_edited or path.is_symlink():
+            kept.append(path)
+        elif old != new:
+            steps.append(Step(path, old, new))
+        if new is not None:
+            record[name] = _hash(new)
+
+    new_record = (json.dumps(record, indent=2) + "\n").encode() if record else None
+    if new_record != old_record:
+        steps.append(Step(folder / _RECORD, old_record, new_record))
+    return Update(folder, tuple(steps), tuple(kept))
+
+
+def _parse(record: bytes | None) -> dict[str, object]:
+    """A damaged record vouches for no file, and none can speak for a file outside the folder."""
+    try:
+        entries = dict(json.loads(record or b"{}").items())
+    except (ValueError, AttributeError):
+        return {}
+    return {
+        name: digest
+        for name, digest in entries.items()
+        if name.isprintable() and {"", ".", ".."}.isdisjoint(name.split("/"))
+    }
+
+
+def _hash(data: bytes) -> str:
+    # Git may change the line ends of a project's copy.
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise OraclesError(f"{path}: {error.strerror}; nothing was changed") from error
+
+
+def _remove(path: Path, up_to: Path) -> None:
+    try:
+        path.unlink()
+    except OSError as error:
+        raise OraclesError(f"{path} could not be removed: {error.strerror}") from error
+    with contextlib.suppress(OSError):
+        for folder in dirs.upwards(path.parent, up_to):
+            folder.rmdir()

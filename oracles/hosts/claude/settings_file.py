@@ -1,0 +1,109 @@
+"""Claude Code's settings files: where they are, and how to change one without losing anything."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from oracles.core.errors import OraclesError
+from oracles.hosts.claude.wiring import Settings
+from oracles.system import dirs, files
+
+_KEPT_BACKUPS = 20
+
+
+class Scope(StrEnum):
+    USER = "user"
+    PROJECT = "project"
+    LOCAL = "local"
+
+
+def locate(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:
+    if scope is Scope.USER:
+        return dirs.claude_code(env, Path.cwd()) / "settings.json"
+    return root / ".claude" / ("settings.json" if scope is Scope.PROJECT else "settings.local.json")
+
+
+@dataclass(frozen=True)
+class Revision:
+    path: Path
+    old: files.Content | None
+    text: str
+
+    def save(self, env: Mapping[str, str]) -> Path | None:
+        """Writes the new text, and returns the backup of the old one."""
+        try:
+            self.path.resolve().parent.mkdir(parents=True, exist_ok=True)
+            backup = _back_up(self.path, self.old.data, env) if self.old else None
+        except OSError as error:
+            raise OraclesError(
+                f"{error.filename}: {error.strerror}; nothing was changed"
+            ) from error
+        data = self.old.encode(self.text) if self.old else self.text.encode()
+        files.replace(self.path, data, expected=self.old.data if self.old else None)
+        return backup
+
+
+def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | None:
+    """The file with `change` made in its own indentation, or `None` if that changes nothing."""
+    try:
+        content = files.read(path)
+        settings = _parse(content, _without_duplicates)
+        changed = change(settings)
+    except OraclesError as error:
+        raise OraclesError(f"{path}: {error}; it was left untouched") from error
+    if changed == settings:
+        return None
+    indent = re.search(r"^[ \t]+(?=\")", content.text if content else "", re.MULTILINE)
+    text = json.dumps(changed, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    # Half of a surrogate pair can only be written as the escape that it was read from.
+    return Revision(path, content, text.encode(errors="backslashreplace").decode())
+
+
+def read(path: Path) -> Settings:
+    """As Claude Code does, for which the last of two equal keys counts."""
+    return _parse(files.read(path), dict)
+
+
+def _parse(
+    content: files.Content | None, table: Callable[[list[tuple[str, Any]]], Settings]
+) -> Settings:
+    if content is None or not content.text.strip():
+        return {}
+    if content.encoding != "utf-8":
+        raise OraclesError("it is not UTF-8")
+    try:
+        settings = json.loads(content.text, object_pairs_hook=table)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise OraclesError(f"it is not valid JSON ({place}: {error.msg})") from error
+    except RecursionError as error:
+        raise OraclesError("it is nested too deeply") from error
+    if not isinstance(settings, dict):
+        raise OraclesError("it must hold a JSON object")
+    return settings
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise OraclesError(f'the key "{key}" stands twice, and one would be lost')
+    return dict(pairs)
+
+
+def _back_up(path: Path, data: bytes, env: Mapping[str, str]) -> Path:
+    """Beside the person's own settings, but never in a repository, where it could be committed."""
+    in_project = path != locate(Scope.USER, path, env)
+    folder = dirs.private(dirs.state(env)) if in_project else path.parent
+    prefix = f"{path.name}.oracles-backup-"
+    backup = folder / f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
+    files.replace(backup, data, expected=None, mode=0o600)
+    # The first is kept for good: it is the file as it was before we ever touched it.
+    for stale in sorted(folder.glob(f"{prefix}*"))[1:-_KEPT_BACKUPS]:
+        stale.unlink()
+    return backup

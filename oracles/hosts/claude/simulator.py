@@ -1,0 +1,135 @@
+"""Plays Claude Code's part: makes an edit, and sends the hook what the host would send."""
+
+import json
+import os
+import random
+import string
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from oracles.daemon.protocol import Reply
+from oracles.git.repo import Git
+from oracles.system import files, process
+from oracles.system.deadline import Deadline
+
+_HOOK_SECONDS = 600
+_GIT_SECONDS = 60
+
+
+def made_up_token() -> str:
+    """It has the form of one of GitHub's."""
+    return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
+
+
+def make_repository(root: Path, texts: Mapping[str, str], env: Mapping[str, str]) -> None:
+    """A new one for a stand-in to work in, with a file for each of `texts`."""
+    for path, text in texts.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    Git(root, env, Deadline().within(_GIT_SECONDS)).run("init", "--quiet")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What came of one tool call's hooks."""
+
+    agent: str = ""
+    person: str = ""
+    blocked: bool = False
+    denied: bool = False
+    seconds: float = 0.0
+
+    @classmethod
+    def of(cls, reply: Reply, seconds: float = 0.0) -> "Heard":
+        if reply.status:
+            return cls(reply.stderr.strip(), blocked=True, seconds=seconds)
+        output = json.loads(reply.stdout or "{}")
+        specific = output.get("hookSpecificOutput", {})
+        reason = specific.get("permissionDecisionReason") or output.get("reason")
+        return cls(
+            "\n".join(filter(None, [reason, specific.get("additionalContext")])),
+            output.get("systemMessage", ""),
+            blocked=output.get("decision") == "block",
+            denied=specific.get("permissionDecision") == "deny",
+            seconds=seconds,
+        )
+
+    def __add__(self, other: "Heard") -> "Heard":
+        return Heard(
+            "\n".join(filter(None, [self.agent, other.agent])),
+            "\n".join(filter(None, [self.person, other.person])),
+            self.blocked or other.blocked,
+            self.denied or other.denied,
+            self.seconds + other.seconds,
+        )
+
+
+@dataclass(frozen=True)
+class StandIn:
+    hook: Callable[[bytes, Sequence[str]], Reply]
+    """Takes a payload and the hook's arguments."""
+    cwd: Path
+    session: str = field(default_factory=lambda: os.urandom(8).hex())
+    subagent: str | None = None
+
+    @classmethod
+    def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "StandIn":
+        def hook(payload: bytes, args: Sequence[str]) -> Reply:
+            deadline = Deadline().within(_HOOK_SECONDS)
+            ended = process.run(
+                [*command, *args], cwd=cwd, env=env, deadline=deadline, stdin=payload
+            )
+            return Reply(ended.expect({0, 2}).text, ended.complaint, ended.status)
+
+        return cls(hook, cwd)
+
+    def write(self, path: str, content: str) -> Heard:
+        old = files.read(self.cwd / path)
+        response = {"type": "update" if old else "create", "originalFile": old and old.text}
+        return self._call("Write", path, {"content": content}, content.encode(), response)
+
+    def edit(self, path: str, old: str, new: str) -> Heard:
+        content = files.read(self.cwd / path)
+        if content is None or old not in content.text:
+            raise ValueError(f"{path} does not hold the text to replace")
+        data = content.encode(content.text.replace(old, new, 1))
+        call = {"old_string": old, "new_string": new}
+        return self._call("Edit", path, call, data, {"originalFile": content.text})
+
+    def bash(self, command: str, env: Mapping[str, str]) -> Heard:
+        call = {"tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
+        heard = self.send("PreToolUse", tool_name="Bash", **call)
+        deadline = Deadline().within(_HOOK_SECONDS)
+        ended = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
+        event = "PostToolUseFailure" if ended.status else "PostToolUse"
+        return heard + self.send(event, tool_name="Bash", **call)
+
+    def send(self, event: str, *args: str, **fields: Any) -> Heard:
+        payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
+        payload |= {"agent_id": self.subagent} if self.subagent else {}
+        return self.send_bytes(json.dumps(payload | fields).encode(), *args)
+
+    def send_bytes(self, payload: bytes, *args: str) -> Heard:
+        started = time.perf_counter()
+        reply = self.hook(payload, args)
+        return Heard.of(reply, time.perf_counter() - started)
+
+    def _call(
+        self,
+        tool: str,
+        path: str,
+        call: dict[str, str],
+        data: bytes,
+        response: Mapping[str, object],
+    ) -> Heard:
+        file = self.cwd / path
+        fields = {"tool_name": tool, "tool_input": {"file_path": str(file), **call}}
+        heard = self.send("PreToolUse", **fields)
+        if heard.denied:
+            return heard
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+        return heard + self.send("PostToolUse", **fields, tool_response=response)

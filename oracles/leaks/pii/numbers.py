@@ -1,0 +1,134 @@
+"""Cards, social security numbers and phone numbers, by shape and check digits."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from oracles.leaks.pii import sample_values
+from oracles.leaks.pii.candidate import Candidate, Kind
+
+# One quick pass finds the few places that are worth the slower patterns.
+_STRETCH = re.compile(r"[0-9][0-9AB .()-]{8,}")
+_MARGIN = 2
+
+# Not a piece of a word, a float, a UUID or base64.
+_OPENS = r"(?<![\w+#$])(?<!\d[.-])(?<![0-9a-fA-F]{4}-)"
+_CLOSES = r"(?![\w%])(?![.-]\d)(?!-[0-9a-fA-F]{4})"
+
+_ISSUERS = re.compile(
+    r"""
+    4\d{12}(?:\d{3}){0,2}                                   # Visa
+    | (?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}  # Mastercard
+    | 3[47]\d{13}                                           # American Express
+    | 3(?:0[0-5]|[689]\d)\d{11}                             # Diners Club
+    | (?:35[2-8]\d|6011|64[4-9]\d|6[25]\d\d)\d{12}(?:\d{3})?  # JCB, Discover, UnionPay
+    | (?:50(?:18|20|38)|5893|6304|6759|676[1-3])\d{12}      # Maestro
+    """,
+    re.VERBOSE,
+)
+
+
+def compact(value: str) -> str:
+    """The letters and digits of a value, without what groups them."""
+    return "".join(filter(str.isalnum, value))
+
+
+def passes_luhn(digits: str) -> bool:
+    kept = sum(int(digit) for digit in digits[-1::-2])
+    doubled = sum(sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
+    return (kept + doubled) % 10 == 0
+
+
+def has_nir_key(nir: str) -> bool:
+    # Corsica's two departments have letters, which count as 19 and 18.
+    number = nir[:13].replace("2A", "19").replace("2B", "18")
+    return 97 - int(number) % 97 == int(nir[13:])
+
+
+def _is_card(digits: str) -> bool:
+    return (
+        _ISSUERS.fullmatch(digits) is not None
+        and passes_luhn(digits)
+        and digits not in sample_values.CARDS
+        and not digits.startswith(sample_values.CARD_PREFIXES)
+        and not sample_values.is_invented(digits)
+    )
+
+
+def _is_nir(nir: str) -> bool:
+    return has_nir_key(nir) and nir not in sample_values.NIRS and not sample_values.is_invented(nir)
+
+
+def _is_ssn(digits: str) -> bool:
+    area, group, serial = int(digits[:3]), int(digits[3:5]), int(digits[5:])
+    was_issued = 0 < area < 900 and area != 666 and group > 0 and serial > 0
+    return was_issued and digits not in sample_values.SSNS and not sample_values.is_invented(digits)
+
+
+def _is_phone(digits: str) -> bool:
+    return (
+        9 <= len(digits) <= 15
+        and not sample_values.FICTIONAL_PHONES.fullmatch(digits)
+        and not sample_values.is_invented(digits)
+    )
+
+
+@dataclass(frozen=True)
+class _Shape:
+    kind: Kind
+    pattern: re.Pattern[str]
+    is_plausible: Callable[[str], bool]
+    needs_label: bool
+
+
+def _shape(kind: Kind, body: str, check: Callable[[str], bool], *, needs_label: bool) -> _Shape:
+    return _Shape(kind, re.compile(f"{_OPENS}(?:{body}){_CLOSES}", re.ASCII), check, needs_label)
+
+
+_CARD_IN_FOURS = r"[2-6]\d{3}(?P<gap>[ -])\d{4}(?P=gap)\d{4}(?P=gap)\d{4}"
+_CARD_IN_THREE_PARTS = r"3\d{3}(?P<gap>[ -])\d{6}(?P=gap)\d{4,5}"
+_NIR_FIELDS = (
+    "[1278]",
+    r"\d\d",
+    r"(?:0[1-9]|1[0-2]|[2-9]\d)",
+    r"(?:\d\d|2[AB])",
+    r"\d{3}",
+    r"\d{3}",
+)
+_NIR_SPACED = "[ .-]".join(_NIR_FIELDS) + r"[ .-]?\d\d"
+_NIR_ANYHOW = "[ .-]?".join(_NIR_FIELDS) + r"[ .-]?\d\d"
+
+# Where two shapes claim the same digits, the earlier one wins.
+_SHAPES = (
+    _shape(Kind.NIR, _NIR_SPACED, _is_nir, needs_label=False),
+    _shape(Kind.NIR, _NIR_ANYHOW, _is_nir, needs_label=True),
+    # Four groups among more of the same are a row of numbers.
+    _shape(
+        Kind.CARD, rf"(?<!\b\d{{4}} ){_CARD_IN_FOURS}(?! \d{{4}}\b)", _is_card, needs_label=False
+    ),
+    _shape(Kind.CARD, _CARD_IN_THREE_PARTS, _is_card, needs_label=False),
+    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}(?P=gap)\d{{3}}", _is_card, needs_label=True),
+    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}|[2-6]\d{{12,18}}", _is_card, needs_label=True),
+    _shape(Kind.SSN, r"\d{3}(?P<gap>[ .-]?)\d\d(?P=gap)\d{4}", _is_ssn, needs_label=True),
+    _shape(Kind.PHONE, r"\+[1-9]\d{0,2}(?:[ .()-]{1,2}\d{1,5}){3,6}", _is_phone, needs_label=False),
+    _shape(Kind.PHONE, r"(?<=[\"'])\+[1-9]\d{10,12}(?=[\"'])", _is_phone, needs_label=False),
+    _shape(Kind.PHONE, r"(?<!\d )0[1-9](?:[ .-]\d\d){4}(?! \d)", _is_phone, needs_label=False),
+    _shape(Kind.PHONE, r"\([2-9]\d\d\) ?[2-9]\d\d[ .-]\d{4}", _is_phone, needs_label=False),
+    _shape(Kind.PHONE, r"[+0]\d(?:[ .-]?\d){8,12}", _is_phone, needs_label=True),
+    _shape(Kind.PHONE, r"(?:1-)?[2-9]\d\d[ .-]?[2-9]\d\d[ .-]?\d{4}", _is_phone, needs_label=True),
+)
+
+
+def candidates(text: str) -> Iterator[Candidate]:
+    """Every reading of the numbers in a text; the same digits may come up more than once."""
+    for stretch in _STRETCH.finditer(text):
+        start, end = max(0, stretch.start() - _MARGIN), stretch.end() + 4 * _MARGIN
+        for shape in _SHAPES:
+            for match in shape.pattern.finditer(text, start, end):
+                if match.end() <= stretch.end() and shape.is_plausible(compact(match.group())):
+                    yield Candidate(
+                        shape.kind,
+                        *match.span(),
+                        needs_label=shape.needs_label,
+                        blocks=shape.kind is not Kind.PHONE,
+                    )

@@ -1,0 +1,178 @@
+"""JSON-RPC with a language server's process, on pygls.
+
+Replies are taken raw: pygls's typed client never answers a request whose reply it cannot validate,
+and several real servers send such replies. Importing this module takes about a second.
+"""
+
+import contextlib
+import itertools
+import logging
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
+from pathlib import Path
+from typing import IO, Any, cast
+
+from lsprotocol import converters, types
+from pygls import io_
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import JsonRPCProtocol
+
+from oracles.core.errors import OutOfTimeError
+from oracles.lsp.server_errors import BrokenServerError, RefusalError
+from oracles.system import process
+from oracles.system.deadline import Deadline
+
+_POLL_SECONDS = 0.05
+_LONGEST_HEADER = 1000
+_PARTING_SECONDS = 0.5
+
+# Its first call changes a table that it also walks, so two threads must not make it at once.
+converters.get_converter()
+
+# It logs whole messages, and with them the user's text.
+logging.getLogger("pygls").propagate = False
+logging.getLogger("pygls").addHandler(logging.NullHandler())
+
+Listener = Callable[[str, Any], object]
+"""Gets what the server sends of its own accord. For a request, what it returns is the answer."""
+
+
+class Connection:
+    def __init__(
+        self, command: Sequence[str], folder: Path, env: Mapping[str, str], listener: Listener
+    ) -> None:
+        self.ending: str | None = None
+        """Why it no longer works."""
+        self._child = process.start(command, folder, env)
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._complaints: deque[bytes] = deque(maxlen=2)
+        self._protocol = _RawProtocol(listener)
+        self._protocol.set_writer(self)
+        self._drainer = threading.Thread(target=self._drain, daemon=True)
+        self._drainer.start()
+        for job in (self._send, self._receive):
+            threading.Thread(target=job, daemon=True).start()
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    def request(self, method: str, params: object, deadline: Deadline) -> Any:
+        number = self._protocol.next_id()
+        reply = self._protocol.send_request(method, params, msg_id=number)
+        while not wait([reply], min(deadline.remaining, _POLL_SECONDS)).done:
+            if self.ending:
+                raise BrokenServerError(self.ending)
+            if not deadline.remaining:
+                reply.cancel()
+                self.notify(types.CANCEL_REQUEST, {"id": number})
+                raise OutOfTimeError("the language server did not answer in time")
+        try:
+            return reply.result()
+        except JsonRpcException as error:
+            raise RefusalError(error.code, error.message) from error
+
+    def notify(self, method: str, params: object) -> None:
+        self._protocol.notify(method, params)
+
+    def write(self, data: bytes) -> None:
+        """For pygls. It only queues, since a server that hangs stops reading."""
+        self._outbox.put(data)
+
+    def close(self) -> None:
+        """Every server that we know leaves, with its children, once its input ends."""
+        self.ending = self.ending or "it was stopped"
+        self._outbox.put(b"")
+        process.end(self._child, _PARTING_SECONDS)
+
+    def _send(self) -> None:
+        assert self._child.stdin
+        with contextlib.suppress(OSError), self._child.stdin as pipe:
+            while data := self._outbox.get():
+                pipe.write(data)
+                pipe.flush()
+
+    def _drain(self) -> None:
+        # pygls never reads stderr, and a full pipe freezes the server.
+        assert self._child.stderr
+        with self._child.stderr as pipe:
+            while chunk := cast(Any, pipe).read1(65536):
+                self._complaints.append(chunk[-2000:])
+
+    def _receive(self) -> None:
+        def give_up(error: Exception, _: object) -> None:
+            raise _GarbageError from error
+
+        assert self._child.stdout
+        with self._child.stdout as pipe:
+            try:
+                io_.run(threading.Event(), _Reader(pipe), self._protocol, error_handler=give_up)
+                status = process.end(self._child, _PARTING_SECONDS)
+                self._drainer.join(_PARTING_SECONDS)
+                said = b"".join(self._complaints).decode(errors="replace").strip().split("\n")[-1]
+                ending = (
+                    f"it ended with status {status}: {' '.join(said.split()[:40]) or 'no message'}"
+                )
+            except _GarbageError:
+                ending = "it sent something that is not the language server protocol"
+        self.ending = self.ending or ending
+        self.close()
+
+
+class _GarbageError(Exception):
+    pass
+
+
+class _Reader:
+    """pygls would pass over any amount of garbage in silence."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+
+    def readline(self) -> bytes:
+        line = self._pipe.readline(_LONGEST_HEADER)
+        if line.strip() and not line.lower().startswith(b"content-"):
+            raise _GarbageError
+        return line
+
+    def read(self, n: int) -> bytes:
+        if n > process.OUTPUT_LIMIT:
+            raise _GarbageError
+        return self._pipe.read(n)
+
+
+class _RawProtocol(JsonRPCProtocol):
+    def __init__(self, listener: Listener) -> None:
+        super().__init__(cast(Any, self), converters.get_converter())
+        self._listener = listener
+        self._ids = itertools.count(1)
+
+    def next_id(self) -> int:
+        return next(self._ids)
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        return data
+
+    def handle_message(self, message: Any) -> None:
+        if "method" not in message:
+            error = message.get("error")
+            refusal = error and types.ResponseError(error["code"], str(error.get("message")))
+            self._handle_response(message["id"], message.get("result"), refusal)
+        elif "id" in message:
+            self._answer(message)
+        else:
+            self._listener(message["method"], message.get("params"))
+
+    def _answer(self, request: dict[str, Any]) -> None:
+        reply = {"jsonrpc": self.VERSION, "id": request["id"]}
+        try:
+            reply["result"] = self._listener(request["method"], request.get("params"))
+        except RefusalError as refusal:
+            reply["error"] = {"code": refusal.code, "message": str(refusal)}
+        self._send_data(reply)
+
+    def _report_server_error(self, error: Exception, _: object) -> None:
+        raise error

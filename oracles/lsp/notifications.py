@@ -1,0 +1,77 @@
+"""What a server sends of its own accord: requests to answer, its status, and pushed diagnostics."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from oracles.lsp import positions
+from oracles.lsp.server_errors import RefusalError
+
+_METHOD_NOT_FOUND = -32601
+_ERROR = 1
+
+_NOT_OURS = {"workspace/applyEdit", "vscode/content"}
+"""We never let a server write a file, nor fetch anything for it."""
+
+
+@dataclass(frozen=True)
+class Push:
+    version: int | None
+    diagnostics: list[dict[str, Any]]
+
+
+class Signals:
+    """Every request gets an answer: most servers hang on one that is refused or ignored."""
+
+    def __init__(self, settings: Mapping[str, Any], root: Path) -> None:
+        self.at_rest = False
+        self.ailment: str | None = None
+        """What the server itself says is wrong with it."""
+        self.last_logged_error: str | None = None
+        self.offers_pull = False
+        self.pushes: dict[Path, Push] = {}
+        self._settings = settings
+        self._root = root
+        self._changed = threading.Condition()
+
+    def wait(self, condition: Callable[[], object], seconds: float) -> bool:
+        with self._changed:
+            return bool(self._changed.wait_for(condition, seconds))
+
+    def __call__(self, method: str, params: Any) -> object:
+        if method in _NOT_OURS:
+            raise RefusalError(_METHOD_NOT_FOUND, f"{method} is not supported")
+        if method == "workspace/configuration":
+            return [self._section(item.get("section") or "") for item in params["items"]]
+        if method == "workspace/workspaceFolders":
+            return [{"uri": self._root.as_uri(), "name": self._root.name}]
+        with self._changed:
+            self._note(method, params)
+            self._changed.notify_all()
+        return None
+
+    def _note(self, method: str, params: Any) -> None:
+        if method == "textDocument/publishDiagnostics":
+            push = Push(params.get("version"), params["diagnostics"])
+            self.pushes[positions.path_of(params["uri"])] = push
+        elif method == "client/registerCapability":
+            methods = {each["method"] for each in params["registrations"]}
+            self.offers_pull |= "textDocument/diagnostic" in methods
+        elif method == "experimental/serverStatus":
+            self.at_rest = params["quiescent"]
+            self.ailment = (
+                None if params["health"] == "ok" else params.get("message") or "no reason"
+            )
+        elif method == "window/showMessage" and params["type"] == _ERROR:
+            self.ailment = params["message"]
+        elif method == "window/logMessage" and params["type"] == _ERROR:
+            self.last_logged_error = params["message"]
+
+    def _section(self, name: str) -> object:
+        # Never null, on which the CSS server calls every file clean.
+        value: Any = self._settings
+        for key in filter(None, name.split(".")):
+            value = value.get(key, {}) if isinstance(value, dict) else {}
+        return value

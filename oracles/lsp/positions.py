@@ -1,0 +1,25 @@
+"""Between our places, in characters from 1, and the protocol's, in UTF-16 units from 0."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from oracles.core.span import Place, column_in_characters
+
+
+def path_of(uri: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(urlsplit(uri).path)))
+
+
+def position(lines: Sequence[str], line: int, column: int) -> dict[str, int]:
+    lead = lines[line - 1][: column - 1]
+    return {"line": line - 1, "character": len(lead.encode("utf-16-le")) // 2}
+
+
+def place(lines: Sequence[str], span: Mapping[str, Mapping[str, int]]) -> Place:
+    def point(edge: Mapping[str, int]) -> tuple[int, int]:
+        line = min(edge["line"] + 1, len(lines))
+        return line, column_in_characters(lines, line, edge["character"] + 1, "utf-16-le")
+
+    return Place(*point(span["start"]), *point(span["end"]))

@@ -1,0 +1,67 @@
+"""The index as a whole: completing it, and its figures."""
+
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from oracles.documents.collection import Library
+from oracles.memory.index import embeddings, index_db, metadata, models, tokenize, update
+
+
+@dataclass(frozen=True)
+class Figures:
+    documents: int
+    chunks: int
+    vectors: int
+    """How many of the chunks have theirs."""
+    model: str | None
+    """`None` where search is by keyword alone."""
+    language: str
+    unreadable: Mapping[str, str]
+    """By path, the reason."""
+
+
+def figures(library: Library, env: Mapping[str, str]) -> Figures:
+    """It loads no model."""
+
+    def work(db: sqlite3.Connection) -> Figures:
+        languages, semantic = metadata.languages(db), embeddings.state(db, library)
+        return Figures(
+            sum(languages.values()),
+            db.execute("SELECT count(*) FROM chunks").fetchone()[0],
+            semantic.built,
+            str(semantic.model) if semantic.model else None,
+            tokenize.named(languages),
+            metadata.unreadable(db, library),
+        )
+
+    return update.using(library, env, work)
+
+
+def reindex(
+    library: Library, env: Mapping[str, str], progress: embeddings.Progress = lambda *_: None
+) -> tuple[str, list[str]]:
+    """Returns once the index and its vectors are complete, with a summary and notices."""
+
+    def forget_files(db: sqlite3.Connection) -> None:
+        index_db.verify(db)
+        db.execute("DELETE FROM files")
+        index_db.mark_changed(db)
+
+    def state() -> embeddings.State:
+        return update.using(library, env, lambda db: embeddings.state(db, library))
+
+    index_db.using(library.root, env, forget_files)
+    if model := state().model:
+        embeddings.build(model, library.root, env, progress)
+
+    now = figures(library, env)
+    summary = f"Documents: {now.documents}. Chunks: {now.chunks}."
+    notices = metadata.as_notices(now.unreadable)
+    if model and (failure := state().failure):
+        notices.append(embeddings.unavailable(model, failure))
+    elif model:
+        summary += f" With vectors: {now.vectors}, by {model}."
+    elif not models.is_installed():
+        summary += " Search is by keyword; the extra oracles[semantic] adds meaning."
+    return summary, notices

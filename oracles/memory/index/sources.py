@@ -1,0 +1,69 @@
+"""The files that may be read. Every search lists them anew, so paths are plain strings here."""
+
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from oracles.core import globs
+from oracles.documents.collection import Library
+from oracles.documents.document import SUFFIXES, is_markdown
+from oracles.system import files
+
+RECORD_SUFFIXES = (".jsonl", ".ndjson")
+UNSETTLED = 0
+"""The stamp of a file so fresh that a coarse clock could hide its next change."""
+
+_SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
+
+
+def stamps(library: Library) -> dict[str, int]:
+    """Each file by its name in the library, with a number that changes whenever it does."""
+    names = [*_projects(library), *_under(library.vault, SUFFIXES, library)]
+    for folder in source_folders(library):
+        names += _under(folder, _SOURCE_SUFFIXES, library)
+
+    found = {}
+    root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
+    for name in dict.fromkeys(names):
+        try:
+            status = os.lstat(name if name[0] == "/" else root + name)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            found[name] = UNSETTLED  # Reading it will tell why.
+            continue
+        stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        found[name] = stamp if status.st_ctime < settled else UNSETTLED
+    return found
+
+
+def source_folders(library: Library) -> list[Path]:
+    return [Path(os.path.realpath(folder)) for folder in library.settings.memory.sources]
+
+
+def is_linked(name: str, library: Library) -> bool:
+    """A link is never followed. What it points to is found under its own name, if it may be."""
+    file = library.root / name
+    return os.path.realpath(file) != str(file)
+
+
+def _projects(library: Library) -> list[str]:
+    if library.git:
+        # `library.markdown` would run git twice, and take longer than all the rest of a search.
+        names = library.git.listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
+    else:
+        names = list(filter(is_markdown, library.files))
+    if excluded := library.settings.exclude:
+        names = [name for name in names if not globs.matches(name, excluded)]
+    return [name for name in names if not globs.is_vendored(name)]
+
+
+def _under(folder: Path, suffixes: tuple[str, ...], library: Library) -> Iterator[str]:
+    errors: list[OSError] = []
+    for parent, children, names in os.walk(folder, onerror=errors.append):
+        children[:] = [each for each in children if each[0] != "." and each != "node_modules"]
+        prefix = f"{library.name(Path(parent))}/".removeprefix("./")
+        yield from (prefix + n for n in names if n[0] != "." and n.lower().endswith(suffixes))
+    # A closed folder stands for its notes, so that it is named as unreadable.
+    yield from (library.name(Path(e.filename)) for e in errors if isinstance(e, PermissionError))

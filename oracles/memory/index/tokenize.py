@@ -1,0 +1,107 @@
+"""From a text to the terms that the index holds: stems, and identifiers kept whole."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+from oracles.documents.doc_types import Language
+from oracles.documents.markdown import folded
+
+_NAMES: dict[Language, str] = {"en": "English", "fr": "French"}
+
+_ENGLISH = """
+a about also am an and any are as at be because been being both but by can could did do does doing
+don each for from had has have having he her here him his how i if in into is isn it its itself just
+ll me might my of on or our re s shall she should so some such t than that the their them then there
+these they this those to too us ve very was we were what when where whether which while who whom
+whose why will with would you your
+"""
+_FRENCH = """
+a afin ai ainsi alors au aussi aux avait avec avez avoir avons c ca car ce ceci cela celle celles
+celui ces cet cette ceux chez comme comment d dans de des doit donc dont du elle elles en est et
+etaient etait ete etre eux faut il ils j je l la le les leur leurs lors lorsqu lorsque lui m ma mais
+me mes moi mon n ne ni nos notre nous on ont ou par pas peut peuvent peux pour pourquoi puis qu
+quand que quel quelle quelles quels qui quoi s sa se sera ses si soit son sont suis sur t ta te tes
+toi tres tu un une vos votre vous y
+"""
+_STOP_WORDS: dict[Language, frozenset[str]] = {
+    "en": frozenset(_ENGLISH.split()),
+    "fr": frozenset(_FRENCH.split()),
+}
+
+_TOKEN = re.compile(r"[^\W_]++(?:[-_.][^\W_]++)*+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CODE = r"(?<![^\W_])[A-Z][A-Z0-9]*+(?:[-_][A-Z][A-Z0-9]*+)*+[-_]\d++(?:[-.]\d++)*[a-z]?(?![^\W_])"
+_CODES = (re.compile(_CODE), re.compile(_CODE, re.IGNORECASE))
+_CONSTANT = re.compile(r"[A-Z]+\d{3,}|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
+_LONGEST_TOKEN = 200
+_SAMPLE = 20_000
+
+
+def tokens(text: str) -> list[str]:
+    """Words as they are written. `RG-ACH-01` and `cart.total` are one each."""
+    found = _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("\u2010", "-"))
+    return [token for token in found if len(token) <= _LONGEST_TOKEN]
+
+
+def language_of(text: str, default: Language = "en") -> Language:
+    counts = Counter(text[:_SAMPLE].lower().split())
+    votes = {name: sum(counts[word] for word in words) for name, words in _STOP_WORDS.items()}
+    votes["fr"] += sum(count for word, count in counts.items() if "é" in word or "è" in word)
+    return max(votes, key=lambda name: (votes[name], name == default))
+
+
+def named(languages: Iterable[Language]) -> str:
+    return " and ".join(_NAMES[each] for each in languages)
+
+
+def terms(text: str, language: Language) -> list[str]:
+    return [term for token in tokens(text) for term in terms_of(token, language)]
+
+
+@lru_cache(maxsize=200_000)
+def terms_of(token: str, language: Language) -> tuple[str, ...]:
+    """A compound is found whole, by each of its parts, and by the codes in it."""
+    parts = folded(_HUMP.sub(" ", token)).split()
+    stems = [_stem(part, language) for part in parts if part not in _STOP_WORDS[language]]
+    if len(parts) < 2:
+        return tuple(stems)
+    return tuple(dict.fromkeys([*stems, _stem(whole(token), language), *codes_in(token)]))
+
+
+def is_stop_word(token: str, language: Language) -> bool:
+    return folded(token) in _STOP_WORDS[language]
+
+
+def whole(token: str) -> str:
+    """`UTF-8` is `utf8`, but `REQ-1.2` is not `REQ-12`."""
+    return re.sub(r"(?<=\d) (?=\d)", "_", folded(token)).replace(" ", "")
+
+
+def codes_in(token: str) -> list[str]:
+    """Such as `DEC-0054` in the name `dec-0054-use-postgres.md`."""
+    return [whole(code) for pattern in _CODES for code in pattern.findall(token)]
+
+
+def is_code(token: str) -> bool:
+    """Whether it can only be an identifier, even in a sentence."""
+    is_numbered = _CODES[1].fullmatch(token) and (token[0].isupper() or token[-2:].isdigit())
+    return bool(is_numbered or _CONSTANT.fullmatch(token))
+
+
+def is_compound(token: str) -> bool:
+    return not token.isdigit() and (not token.isalpha() or _HUMP.search(token) is not None)
+
+
+def _stem(word: str, language: Language) -> str:
+    import Stemmer
+
+    if not word.isalpha():
+        return word
+    if language == "fr":
+        # People type without accents, so stems start from none. Snowball needs these two.
+        word = re.sub("ieres?$", "ière", re.sub("(?<=...)ees?$", "é", word))
+    # A stemmer is cheap to make, and cannot be shared between threads.
+    return folded(Stemmer.Stemmer(_NAMES[language].lower(), 0).stemWord(word))

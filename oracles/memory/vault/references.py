@@ -1,0 +1,63 @@
+"""The tickets and pages that a text cites."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote_plus
+
+from oracles.documents import rule_codes
+from oracles.leaks.mask import MASK, mask
+
+# One letter and digits make a line range or a date, as in `L12-15` and `Q1-2026`.
+_KEY = re.compile(r"(?<![\w-])(?![A-Z]\d+-)[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,6}(?![^\W_]|\.\d|-\d+\b)")
+_NO_TICKETS = frozenset(
+    {"UTF", "UCS", "ISO", "IEC", "IEEE", "RFC", "PEP", "CVE", "CWE", "GHSA", "ECMA", "WCAG", "FIPS"}
+    | {"SHA", "MD", "AES", "RSA", "CRC", "HMAC", "TLS", "HTTP", "BASE", "INT", "CP", "UTC", "GMT"}
+    | {"GPT", "COVID", "BSD", "GPL", "LGPL", "AGPL", "MPL", "ES", "TOP", "PCI", "SOC", "RS", "FY"}
+    | {"LATIN", "WINDOWS", "ASCII", "PKCS", "ERC", "EIP", "JSR", "JEP", "JDK", "ARM", "BCP", "EAN"}
+    | {"SHA2", "SHA3", "RG", "BR", "ADR", "STEP", "PHASE"}
+)
+_LINK = re.compile(
+    r"(?:\[(?P<title>[^\[\]\n]{1,120})\]\()?https?://(?:[^\s/@]{1,200}@)?"
+    r"(?P<address>[\w.:-]{1,200}/[^\s?#<>()\[\]\"'`]{1,400})(?P<page>\?pageId=\d+)?"
+)
+_ISSUE = re.compile(r"[^/]+/(?P<project>.+?)(?:/-)?/(?:issues|pull|merge_requests)/(?P<number>\d+)")
+_PAGE = re.compile(
+    r"/(?:browse|issue|tickets?|wiki|pages|display|document)/|notion\.(?:so|site)/|sharepoint\.com/"
+)
+_MOST = 20
+
+
+@dataclass(frozen=True)
+class Citation:
+    key: str = ""
+    link: str = ""
+    title: str = ""
+
+
+def within(text: str) -> list[Citation]:
+    found = list(_links(text))
+    linked = {each.key for each in found}
+    # A password may look like a key. Most prompts have neither, and are spared the masking.
+    bare = keys(_LINK.sub(" ", mask(text))) if keys(text) else []
+    found += [Citation(key) for key in bare if key not in linked]
+    return list(dict.fromkeys(found))[:_MOST]
+
+
+def keys(text: str) -> list[str]:
+    found = dict.fromkeys(_KEY.findall(text))
+    return [key for key in found if rule_codes.family(key) not in _NO_TICKETS]
+
+
+def _links(text: str) -> Iterator[Citation]:
+    for match in _LINK.finditer(text):
+        # A password before the host and the query are left out, as they may be someone's access.
+        address = match["address"].rstrip(".,;:!*")
+        scheme = "https" if "https://" in match[0] else "http"
+        link = f"{scheme}://{address}{match['page'] or ''}"
+        issue = _ISSUE.match(address)
+        key = f"{issue['project']}#{issue['number']}" if issue else next(iter(keys(address)), "")
+        if (key or _PAGE.search(address)) and MASK not in mask(f"{link} {unquote_plus(link)}"):
+            slug = unquote_plus(address.rstrip("/").rpartition("/")[2])
+            words = re.sub(r"-?[0-9a-f]{32}$", "", slug).replace("-", " ")
+            yield Citation(key, link, mask(match["title"] or key or words or address))

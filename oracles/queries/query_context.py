@@ -1,0 +1,134 @@
+"""One question's dealings with servers, and its reasons to doubt what they answer."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from oracles.checks.lsp import select_server
+from oracles.checks.project import Project
+from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.span import Place
+from oracles.lsp import pool, positions
+from oracles.lsp.server_errors import RefusalError
+from oracles.lsp.servers import Launch
+from oracles.system import files
+
+if TYPE_CHECKING:
+    from oracles.lsp.lsp_client import Server
+
+PATIENCE = "ask again in a moment, or raise `timeout_s` under [oracle.lsp]"
+
+
+@dataclass(frozen=True, order=True)
+class Spot:
+    file: Path
+    place: Place
+
+    def holds(self, other: "Spot") -> bool:
+        start, end = self.place, (self.place.end_line, self.place.end_column)
+        point = (other.place.line, other.place.column)
+        return self.file == other.file and (start.line, start.column) <= point <= end
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    project: Project
+    doubts: dict[str, None] = field(default_factory=dict)
+    """Why the answer may be incomplete, each with its cure."""
+
+    def path(self, file: Path) -> str:
+        root = self.project.root
+        return str(file.relative_to(root) if file.is_relative_to(root) else file)
+
+    def launch(self, file: Path) -> Launch:
+        return select_server.for_questions(self.path(file), self.project)
+
+    def distrust_silence(self) -> None:
+        """Raises if there are doubts. To be called before answering "there is none"."""
+        if self.doubts:
+            raise OraclesError("\n".join(f"the answer is unknown: {each}" for each in self.doubts))
+
+    @contextmanager
+    def consulting(self, launch: Launch) -> Iterator["Consultation"]:
+        kind, slot = launch.kind, pool.slot(launch)
+        try:
+            with slot.query(launch, {}, self.project.deadline) as server:
+                were_open = set(server.documents.opened)
+                try:
+                    yield Consultation(server, self)
+                finally:
+                    # Each open file would cost every later edit a read.
+                    for file in server.documents.opened.keys() - were_open:
+                        server.documents.close(file)
+                    if slot.ailment:
+                        cure = f"{kind.cure}, and then `oracles lsp status`"
+                        self.doubts[f"{kind.name} is degraded ({slot.ailment}); {cure}"] = None
+        except OutOfTimeError as error:
+            raise OutOfTimeError(f"the answer is unknown: {error}; {PATIENCE}") from error
+        except RefusalError as refusal:
+            self.distrust_silence()
+            raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal
+
+
+@dataclass(frozen=True)
+class Consultation:
+    """A server, to oneself."""
+
+    server: "Server"
+    inquiry: Inquiry
+
+    def offers(self, feature: str) -> bool:
+        return self.server.capabilities.get(f"{feature}Provider") not in (None, False)
+
+    def show(self, wanted: Iterable[Path]) -> None:
+        for file in wanted:
+            self.server.documents.set(file, self.inquiry.project.text(file))
+
+    def request(self, method: str, params: object) -> Any:
+        return self.server.request(method, params, self.inquiry.project.deadline)
+
+    def about(self, file: Path, feature: str, **params: object) -> Any:
+        if not self.offers(feature):
+            name = self.server.launch.kind.name
+            raise OraclesError(f"{name} does not answer `{feature}` requests; search the text")
+        self.show([file])
+        document = {"textDocument": {"uri": file.as_uri()}}
+        return self.request(f"textDocument/{feature}", document | params)
+
+    def at(self, spot: Spot, feature: str, **params: object) -> Any:
+        lines = self.inquiry.project.lines(spot.file)
+        position = positions.position(lines, spot.place.line, spot.place.column)
+        return self.about(spot.file, feature, position=position, **params)
+
+    def spots(self, spot: Spot, feature: str, **params: object) -> list[Spot]:
+        answer = self.at(spot, feature, **params) or []
+        rows = answer if isinstance(answer, list) else [answer]
+        found = sorted({self._spot(row) for row in rows})
+        # In a file that it read by itself, a server may count the BOM as a column.
+        unseen = {each.file for each in found if each.place.line == 1}
+        if marked := list(filter(_has_bom, unseen - self.server.documents.opened.keys())):
+            self.show(marked)
+            return self.spots(spot, feature, **params)
+        return found
+
+    def definitions(self, spot: Spot) -> list[Spot]:
+        """Where it is defined. Empty, rather than an error, if the server cannot tell."""
+        try:
+            return self.spots(spot, "definition") if self.offers("definition") else []
+        except RefusalError:
+            return []
+
+    def _spot(self, row: dict[str, Any]) -> Spot:
+        file = positions.path_of(row.get("targetUri") or row["uri"])
+        span = row.get("targetSelectionRange") or row["range"]
+        if not self.inquiry.project.text(file):
+            # Such as a library inside the server itself, which leaves only its own count to go by.
+            return Spot(file, Place.at(span["start"]["line"] + 1, span["start"]["character"] + 1))
+        return Spot(file, positions.place(self.inquiry.project.lines(file), span))
+
+
+def _has_bom(file: Path) -> bool:
+    content = files.read_or_none(file)
+    return bool(content and content.mark)

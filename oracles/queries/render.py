@@ -1,0 +1,52 @@
+"""Answers in a few lines. Text is masked before it is cut: half a secret is not known as one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from oracles.leaks.mask import mask, mask_message
+from oracles.queries.outline import Symbol
+from oracles.queries.query_context import Inquiry, Spot
+from oracles.report.lines import plain
+
+_WIDTH = 140
+_LEAD = 40
+_PROSE_WIDTH = 400
+
+
+def spot_line(spot: Spot, inquiry: Inquiry, label: str = "") -> str:
+    path, place, text = inquiry.path(spot.file), spot.place, inquiry.project.text(spot.file)
+    line = "".join(inquiry.project.lines(spot.file)[place.line - 1 : place.line])
+    shown = mask(line, text)
+    if shown == line and len(line) > _WIDTH and line[: max(0, place.column - _LEAD)].strip():
+        shown = "…" + line[place.column - _LEAD :]
+    where = f"{path if path.isprintable() else ascii(path)}:{place.line}:{place.column}"
+    return " ".join(filter(None, [where, plain(mask(label, text)), _cut(plain(shown), _WIDTH)]))
+
+
+def spots(found: Sequence[Spot], limit: int, inquiry: Inquiry) -> list[str]:
+    lines = [spot_line(spot, inquiry) for spot in found[:limit]]
+    return lines + _rest(len(found), limit)
+
+
+def symbols(found: Sequence[Symbol], limit: int, inquiry: Inquiry) -> list[str]:
+    lines = [spot_line(each.spot, inquiry, f"[{'.'.join(each.names)}]") for each in found[:limit]]
+    return lines + _rest(len(found), limit)
+
+
+def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: Inquiry) -> list[str]:
+    for file in about:
+        markdown = mask_message(markdown, inquiry.project.text(file))
+    lines = [
+        " " * (len(line) - len(line.lstrip())) + _cut(plain(line), _PROSE_WIDTH)
+        for line in markdown.split("\n")
+        if line.strip(" \t\r-") and not line.lstrip().startswith("```")
+    ]
+    return lines[:limit] + _rest(len(lines), limit)
+
+
+def _rest(count: int, limit: int) -> list[str]:
+    return [f"… and {count - limit} more; raise the limit to see them"] if count > limit else []
+
+
+def _cut(line: str, width: int) -> str:
+    return line if len(line) <= width else f"{line[:width]}…"

@@ -1,0 +1,56 @@
+"""What is asked, and its trip to the daemon, where the servers are warm."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import cast
+
+from oracles.core.errors import OraclesError
+from oracles.daemon import client, lifecycle
+from oracles.daemon.protocol import Reply, Request
+
+KIND = "question"
+LIMIT = 30
+
+
+class Verb(StrEnum):
+    HOVER = "hover"
+    DEFINITION = "definition"
+    REFERENCES = "references"
+    IMPLEMENTATIONS = "implementations"
+    SYMBOLS = "symbols"
+    DIAGNOSTICS = "diagnostics"
+    STATUS = "status"
+
+
+@dataclass(frozen=True)
+class Question:
+    verb: Verb
+    target: str = ""
+    limit: int = LIMIT
+    """The most lines in the answer."""
+    as_json: bool = False
+
+    def request(self, cwd: str, env: Mapping[str, str]) -> Request:
+        return Request([], cwd, dict(env), json.dumps(asdict(self)).encode(), time.monotonic())
+
+    @classmethod
+    def of(cls, request: Request) -> "Question":
+        fields = json.loads(request.stdin)
+        return cls(**fields | {"verb": Verb(fields["verb"])})
+
+
+def ask(question: Question, cwd: str, env: Mapping[str, str]) -> Reply:
+    """Starts the daemon if need be. Where there can be none, this process does the work."""
+    request = question.request(cwd, env)
+    try:
+        address = client.address(dict(env))
+        lifecycle.reach(address, env)
+        message = (KIND, request.args, request.cwd, request.env, request.stdin, request.started)
+        return Reply(*cast(tuple[str, str, int], client.ask(address, message)))
+    except (OSError, OraclesError):
+        from oracles.queries.handler import handle
+
+        return handle(request)

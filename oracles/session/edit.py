@@ -1,0 +1,144 @@
+"""The `edit` tempo: formats and judges a file that the agent has just written."""
+
+import os
+import time
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+
+from oracles.checks.base import Formatter, TreeOracle
+from oracles.checks.project import Project
+from oracles.core.change import Change, Source, Unread
+from oracles.core.errors import UnavailableError
+from oracles.core.finding import Tempo, Verdict
+from oracles.engine import exclusions, format_checks
+from oracles.engine.oracle_run import Run
+from oracles.engine.runner import enabled, judge
+from oracles.session import tamper_notices, watched_files
+from oracles.state.ledger import Ledger
+from oracles.system import files, threads
+
+_JUDGING_SECONDS = 0.12
+"""Kept back from a formatter, for the other oracles to judge the text that it leaves."""
+
+_FRESH_SECONDS = 0.25
+"""After this, as behind a permission prompt, a config may have changed under a rehearsal. Its
+results are then only of use through the cache."""
+
+
+@dataclass(frozen=True)
+class Edited:
+    verdict: Verdict
+    rewrite: Change | None = None
+    """From the text that the agent wrote to the one that a formatter left."""
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Assessment:
+    """All that can be worked out about an edit without writing anything."""
+
+    change: Change
+    as_written: Verdict
+    formatters: tuple[Run[Formatter], ...]
+    formatted: Source | None = None
+    as_formatted: Verdict | None = None
+
+
+_rehearsals: dict[object, tuple[float, Future[_Assessment | None]]] = {}
+
+
+def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
+    """Starts on an edit that the host is still about to make."""
+    key = (ledger.session, project.root, change)
+    assessment = threads.start(lambda: _assess(change, project, ledger))
+    rehearsal = _rehearsals[key] = (time.monotonic(), assessment)
+    wait([assessment])
+    time.sleep(_FRESH_SECONDS)
+    if _rehearsals.get(key) is rehearsal:
+        _rehearsals.pop(key, None)
+
+
+def review(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
+    """Formats and judges the file at `path`, whose text was `before`, and records the edit."""
+    try:
+        content = files.read(project.root / path)
+    except files.UnreadableError as error:
+        return pass_over(error.about(path), project)
+    if content is None:
+        return pass_over(Unread(path, "it is no longer there"), project)
+    if content.text.startswith("#!") or os.access(project.root / path, os.X_OK):
+        ledger.record_program(project.root / path, content.text)
+
+    earlier = None if before is None else Source(path, before)
+    change = Change.between(earlier, Source(path, content.text))
+    started, rehearsed = _rehearsals.pop((ledger.session, project.root, change), (0.0, None))
+    # Some tools judge a file otherwise while it does not exist.
+    if rehearsed and earlier and time.monotonic() - started < _FRESH_SECONDS:
+        assessment = rehearsed.result()
+    else:
+        assessment = _assess(change, project, ledger)
+    verdict = (
+        assessment.as_written if assessment else watched_files.review_edit(change, project, ledger)
+    )
+    tamper_notices.at_once(verdict.findings, ledger)
+    if assessment is None:
+        return Edited(verdict)
+
+    if assessment.formatted:
+        ledger.announce(project.root, assessment.formatted)
+    edited = _apply(assessment, path, content, project)
+    left = edited.rewrite.after if edited.rewrite else change.after
+    change = replace(assessment.change, after=left)
+    ledger.record(project.root, [change], project.git)
+    # These read the disk, so they could not start any sooner.
+    on_trees = [each for each in enabled(project, Tempo.EDIT) if isinstance(each, TreeOracle)]
+    return replace(edited, verdict=edited.verdict + judge([change], project, Tempo.EDIT, on_trees))
+
+
+def pass_over(file: Unread, project: Project) -> Edited:
+    """For a file that could not be read: each oracle that applies to it is told as skipped."""
+    if exclusions.is_ignored(file.path, project):
+        return Edited(Verdict())
+    return Edited(judge([], project, Tempo.EDIT, enabled(project, Tempo.EDIT), [file]))
+
+
+def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | None:
+    """`None` for a file that git ignores."""
+    assert change.after
+    path = change.after.path
+    if exclusions.is_ignored(path, project):
+        return None
+    (change,) = ledger.recall(project.root, [change], project.git)
+    oracles = [each for each in enabled(project, Tempo.EDIT) if not isinstance(each, TreeOracle)]
+    fixing = project.settings.format == "fix"
+    fixers = [each for each in oracles if fixing and isinstance(each, Formatter)]
+    judges = [each for each in oracles if each not in fixers]
+    # The formatter seldom changes anything, so the others do not wait for it.
+    as_written = threads.start(lambda: judge([change], project, Tempo.EDIT, judges))
+
+    sooner = replace(project.deadline, at=project.deadline.at - _JUDGING_SECONDS)
+    runs = tuple(Run(each, replace(project, deadline=sooner), Tempo.EDIT) for each in fixers)
+    if not exclusions.unlinted([path], [change], project):
+        for run in runs:
+            if formatted := format_checks.reformatted(change, run):
+                verdict = judge([replace(change, after=formatted)], project, Tempo.EDIT, judges)
+                return _Assessment(change, as_written.result(), (run,), formatted, verdict)
+    return _Assessment(change, as_written.result(), runs)
+
+
+def _apply(assessment: _Assessment, path: str, on_disk: files.Content, project: Project) -> Edited:
+    """Writes the formatted text if that is safe, and gives the verdict on the text that stays."""
+    edited = Edited(assessment.as_written)
+    if on_disk.encoding != "utf-8":
+        notice = f"{path} is not UTF-8; it was read as {on_disk.encoding} and is not reformatted"
+        edited = replace(edited, notices=(notice,))
+    elif assessment.formatted and assessment.as_formatted:
+        with assessment.formatters[0].noting_errors():
+            if on_disk.encode(on_disk.text) != on_disk.data:
+                raise UnavailableError(f"{path} has mixed line ends; save it with one kind")
+            data = on_disk.encode(assessment.formatted.text)
+            files.replace(project.root / path, data, expected=on_disk.data)
+            rewrite = Change.between(assessment.change.after, assessment.formatted)
+            edited = Edited(assessment.as_formatted, rewrite)
+    outcomes = tuple(outcome for run in assessment.formatters for outcome in run.outcomes())
+    return replace(edited, verdict=Verdict(outcomes=outcomes) + edited.verdict)

@@ -1,0 +1,89 @@
+"""Follows each finding that an agent was told, to the edit that makes it go."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from oracles.checks.base import ChangeOracle, Formatter, Oracle, TextOracle
+from oracles.checks.project import Project
+from oracles.checks.tamper import configs
+from oracles.core.change import Change
+from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.engine.runner import enabled, judge
+from oracles.git import diffs
+from oracles.session.resolutions import Evidence
+from oracles.state import finding_log
+from oracles.state.finding_log import Fate, Told
+from oracles.state.ledger import Ledger
+from oracles.system import files
+
+
+def tell(findings: Sequence[Finding], tempo: Tempo, project: Project, ledger: Ledger) -> None:
+    """Records that the agent was told of these, whose files are on the disk."""
+    root = project.root
+    finding_log.tell(findings, tempo, lambda path: files.text_or_empty(root / path), root, ledger)
+
+
+def after_edit(said: Verdict, began: float, project: Project, ledger: Ledger) -> None:
+    """Looks again at what was open in the files that the agent has changed since `began`.
+
+    An edit's own verdict only says what is new. It is silent both on a fix and on what is left.
+    """
+    earlier = [each for each in finding_log.still_open(project.root, ledger) if each.at < began]
+    touched = set(ledger.paths(project.root, began, deleted_too=True)) if earlier else set()
+    if not touched:
+        return
+    # Not the disk, where the agent's next edit may already be.
+    changes = diffs.follow_moves(ledger.as_left(project.root, project.git))
+    evidence = Evidence(changes, project)
+    anywhere = any(map(configs.applies, touched))
+    affected = [e for e in _followed(earlier, changes, ledger) if anywhere or e.path in touched]
+
+    for tempo in (Tempo.EDIT, Tempo.STOP):
+        told = [
+            each
+            for each in affected
+            if max(each.tempo, Tempo.EDIT) is tempo and _is_quick(evidence.oracle(each), tempo)
+        ]
+        if not told:
+            continue
+        paths = {each.path for each in told}
+        oracles = enabled(project, tempo, only={each.oracle for each in told})
+        verdict = judge([each for each in changes if each.path in paths], project, tempo, oracles)
+        finding_log.end(evidence.endings(told, verdict), began, ledger)
+        # Only now does it show whether a finding was said again, or has gained a twin.
+        kinds = set(map(finding_log.kind_of, said.findings))
+        tell(
+            [f for f in verdict.findings if finding_log.kind_of(f) in kinds], tempo, project, ledger
+        )
+
+
+def at_stop(verdict: Verdict, project: Project, ledger: Ledger) -> None:
+    """`verdict` is on all the agent's work, so what it lacks has gone."""
+    if told := finding_log.still_open(project.root, ledger):
+        changes = diffs.follow_moves(ledger.work(project.root, project.git).changes)
+        endings = Evidence(changes, project).endings(_followed(told, changes, ledger), verdict)
+        # Whatever the agent did about it was done by its last edit, however long the turn went on.
+        finding_log.end(endings, ledger.latest(project.root), ledger)
+    tell(verdict.findings, Tempo.STOP, project, ledger)
+
+
+def drop_denied(ledger: Ledger) -> None:
+    """At the end of a turn, a denied text that the agent has given up counts as fixed."""
+    finding_log.end(dict.fromkeys(finding_log.only_denied(ledger), Fate.FIXED), time.time(), ledger)
+
+
+def _is_quick(oracle: Oracle | None, tempo: Tempo) -> bool:
+    """Whether it can be asked about a few files, rather than about the whole project."""
+    if isinstance(oracle, ChangeOracle):
+        return tempo is Tempo.EDIT
+    return isinstance(oracle, TextOracle | Formatter)
+
+
+def _followed(told: Sequence[Told], changes: Sequence[Change], ledger: Ledger) -> list[Told]:
+    """`told` under the paths that their files have now, which are recorded too."""
+    present = {each.after.path for each in changes if each.after}
+    moved = {c.before.path: c.path for c in changes if c.before and c.before.path not in present}
+    now = [replace(each, path=moved.get(each.path, each.path)) for each in told]
+    finding_log.move(set(now) - set(told), ledger)
+    return now

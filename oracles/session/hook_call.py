@@ -1,0 +1,73 @@
+"""One hook call, and the project as it sees it."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from oracles.checks.project import Project
+from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.daemon.protocol import Request
+from oracles.engine import project_loader
+from oracles.hosts.claude.payload import Payload
+from oracles.report.lines import plain, troubles
+from oracles.session.tally import Tally
+from oracles.state.ledger import Ledger
+from oracles.system.deadline import Deadline
+
+BACKGROUND = "--background"
+ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
+"""The host sets this variable to 1 where a person is at the terminal."""
+
+_REPLY_SECONDS = 0.05
+"""Kept back from the budget, to record the edit and answer."""
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    payload: Payload
+    ledger: Ledger
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def in_background(self) -> bool:
+        return BACKGROUND in self.request.args
+
+    @property
+    def root(self) -> Path:
+        """That of the project that the agent stands in."""
+        return project_loader.root_of(self.payload.cwd, self.payload.cwd)
+
+    def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
+        """Findings in the project at `root`, with paths that the agent can open."""
+        prefix = self.prefix(root)
+        return tuple(replace(each, path=os.path.join(prefix, each.path)) for each in findings)
+
+    def prefix(self, root: Path) -> str:
+        """What goes before a path under `root`: nothing, unless the agent stands elsewhere."""
+        return "" if root == self.root else f"{root}/"
+
+    def project(self, folder: Path) -> Project:
+        project = project_loader.open_project(
+            folder, self.payload.cwd, self.request.env, needs_trust=True
+        )
+        self.tally.root = self.tally.root or project.root
+        return replace(
+            project,
+            watch=self.tally.stopwatch(Tempo.STOP if self.payload.event == "Stop" else Tempo.WRITE),
+            deadline=Deadline(abandoned=self.request.abandoned),
+            by_agent=True,
+            is_agents_program=self.ledger.is_agents_program,
+        )
+
+    def on_budget(self, project: Project) -> Project:
+        end = self.request.started + project.settings.budget_ms / 1000 - _REPLY_SECONDS
+        deadline = replace(project.deadline, at=end)
+        return replace(project, deadline=deadline, watch=self.tally.stopwatch(Tempo.EDIT))
+
+
+def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:
+    """What the person should know: what is wrong in the config, and what could not run."""
+    lines = filter(None, (*project.settings.problems, project.settings.distrust, *others))
+    return {line: plain(line) for line in lines} | troubles(verdict.outcomes)

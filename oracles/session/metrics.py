@@ -1,0 +1,78 @@
+"""Puts a hook call in the event log, and follows up its findings, once the host has its answer."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from oracles.checks.project import Project, unwatched
+from oracles.core.finding import Tempo, Verdict
+from oracles.daemon.protocol import Reply
+from oracles.session import finding_history
+from oracles.session.hook_call import Call
+from oracles.state import error_log, event_log
+
+_LONGEST_NAME = 60
+
+
+def note_edit(verdict: Verdict, project: Project, call: Call) -> None:
+    def follow_up() -> None:
+        untimed = replace(project, watch=unwatched)
+        finding_history.after_edit(verdict, call.tally.began, untimed, call.ledger)
+
+    call.tally.note(verdict, Tempo.EDIT)
+    with _unnoticed(call):
+        finding_history.tell(verdict.findings, Tempo.EDIT, project, call.ledger)
+    call.tally.chores.append(follow_up)
+
+
+def note_stop(verdict: Verdict, project: Project, call: Call, *, is_fresh: bool) -> None:
+    """Not left until after the reply, since the journal of this very call lists the fates."""
+    if is_fresh:
+        call.tally.note(verdict, Tempo.STOP)
+    with _unnoticed(call):
+        finding_history.at_stop(verdict, project, call.ledger)
+
+
+def added_to(reply: Reply, call: Call) -> Reply:
+    """`reply`, with the bookkeeping that is to follow it."""
+    tally, env = call.tally, call.request.env
+    ms = round((time.monotonic() - call.request.started) * 1000, 1)
+
+    def record() -> None:
+        with _unnoticed(call):
+            event = _event(call, None if call.in_background else ms)
+            troubles = tuple(sorted(tally.troubles))
+            event_log.record(replace(event, troubles=troubles, failed=tally.failed), env)
+        # Without a daemon, the host would wait for a locked ledger a second time.
+        for chore in () if call.ledger.database.trouble else tally.chores:
+            with _unnoticed(call), closing(call.ledger):
+                chore()
+
+    def afterwards() -> None:
+        assert reply.afterwards
+        reply.afterwards()
+        # A rehearsal does the work that the next hook will only collect.
+        if tally.runs:
+            with _unnoticed(call):
+                event_log.record(_event(call, None), env)
+
+    return replace(reply, record=record, afterwards=afterwards if reply.afterwards else None)
+
+
+def _event(call: Call, ms: float | None) -> event_log.Event:
+    """With the runs that no earlier event has taken."""
+    payload, tally = call.payload, call.tally
+    runs, tally.runs = tuple(tally.runs), []
+    project = event_log.project_of(tally.root or call.root)
+    hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
+    return event_log.Event(round(time.time(), 3), project, hook, ms, runs)
+
+
+@contextmanager
+def _unnoticed(call: Call) -> Iterator[None]:
+    """Bookkeeping that fails must cost no answer. A fault of ours is still logged."""
+    try:
+        yield
+    except Exception as error:
+        error_log.explained(error, call.request.env)

@@ -1,0 +1,85 @@
+"""Findings that the person sees whatever the agent does about them, each once."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from oracles.checks.base import ChangeOracle
+from oracles.checks.project import Project
+from oracles.core.change import Change
+from oracles.core.finding import Finding, Tempo
+from oracles.engine.runner import enabled, judge
+from oracles.git import diffs
+from oracles.leaks.mask import mask
+from oracles.state import disclosures, session_store
+from oracles.state.cache import digest
+from oracles.state.ledger import Ledger
+
+T = TypeVar("T")
+
+_UNRECORDED = "unrecorded"
+
+
+def oracles(project: Project) -> list[ChangeOracle]:
+    every = enabled(project, Tempo.EDIT)
+    return [each for each in every if isinstance(each, ChangeOracle) and each.discloses]
+
+
+def at_once(findings: Iterable[Finding], ledger: Ledger) -> None:
+    """Tells the person now of what may keep the end of the turn from being checked at all."""
+    lines = [mask(f"{each.path}: {each.message}") for each in findings if each.urgent]
+    session_store.hold({line: line for line in lines if line.isprintable()}, ledger)
+
+
+def keep(findings: Iterable[Finding], root: Path, ledger: Ledger) -> None:
+    """Puts findings aside for Stop, which cannot judge a file that the ledger does not hold."""
+    kept = [replace(each, path=str(root / each.path)) for each in findings if each.disclosed]
+    disclosures.keep(_UNRECORDED, kept, ledger)
+
+
+def kept(ledger: Ledger) -> list[Finding]:
+    """Takes out what `keep` has put aside, with absolute paths."""
+    return list(dict.fromkeys(disclosures.take(_UNRECORDED, ledger)))
+
+
+def news(project: Project, ledger: Ledger) -> list[Finding]:
+    """Those in the agent's work that were not there at the last asking. It starts no tool."""
+    changes = diffs.follow_moves(ledger.work(project.root, project.git).changes)
+    verdict = judge(changes, project, Tempo.STOP, oracles(project))
+    if verdict.failed:
+        return []
+    findings = [each for each in verdict.findings if each.disclosed]
+    signs = _signs(findings, changes)
+    earlier = disclosures.swap(digest(str(project.root)), signs, ledger)
+
+    # One that was seen stays seen when its line is edited; but of two alike, the line tells which.
+    unchanged = Counter(map(tuple, earlier))
+    fresh = [
+        (f, sign)
+        for f, sign in zip(findings, signs, strict=True)
+        if not _spend(unchanged, tuple(sign))
+    ]
+    edited = Counter(kind for kind, _ in unchanged.elements())
+    return [finding for finding, (kind, _) in fresh if not _spend(edited, kind)]
+
+
+def _signs(findings: Sequence[Finding], changes: Sequence[Change]) -> list[list[str]]:
+    """For each finding, a hash of what it is and a hash of its line and the next."""
+    lines = {change.path: change.after.lines for change in changes if change.after}
+    return [
+        [
+            digest(each.oracle, each.path, each.rule, each.identity),
+            digest(*lines.get(each.path, [])[each.place.line - 1 : each.place.line + 1]),
+        ]
+        for each in findings
+    ]
+
+
+def _spend(counts: Counter[T], key: T) -> bool:
+    """Takes one from the count of `key`, and says whether there was one to take."""
+    if counts[key] <= 0:
+        return False
+    counts[key] -= 1
+    return True

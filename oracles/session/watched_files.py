@@ -1,0 +1,88 @@
+"""Watches the files that can switch an oracle off, where git does not: ignored, or outside.
+
+Their text may hold anything, so it is never kept. What is kept across a shell command is what an
+oracle says of creating the file and of deleting it. A change has brought on whatever is new in the
+first, and whatever has gone from the second.
+"""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from oracles.checks.project import Project
+from oracles.config.loader import FILE_NAME
+from oracles.config.settings import Settings
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.core.new_findings import likeness
+from oracles.engine import exclusions
+from oracles.engine.oracle_run import masked
+from oracles.engine.runner import judge
+from oracles.session import tamper_notices
+from oracles.state import disclosures
+from oracles.state.ledger import Ledger
+from oracles.state.shell_snapshots import Mark
+from oracles.system import files
+
+
+def review_edit(change: Change, project: Project, ledger: Ledger) -> Verdict:
+    """Judges an edit to a file that git ignores, if it is one of the switches."""
+    watching = [
+        each for each in tamper_notices.oracles(project) if change.path in each.switches(project)
+    ]
+    verdict = judge([change], project, Tempo.EDIT, watching)
+    tamper_notices.keep(verdict.findings, project.root, ledger)
+    return verdict
+
+
+def mark(before: Mark, project: Project, ledger: Ledger) -> None:
+    for key, findings in zip(_keys(before), _survey(project), strict=True):
+        disclosures.keep(key, findings, ledger)
+
+
+def review_command(before: Mark, project: Project, ledger: Ledger) -> Verdict:
+    was_set, could_go = (disclosures.take(key, ledger) for key in _keys(before))
+    is_set, can_go = _survey(project)
+    findings = [
+        replace(each, severity=project.settings.of(each.oracle).severity or each.severity)
+        for each in [*_without(is_set, was_set), *_without(could_go, can_go)]
+        if _is_wanted(each, project)
+    ]
+    tamper_notices.keep(findings, project.root, ledger)
+    return Verdict(tuple(findings))
+
+
+def _keys(before: Mark) -> list[str]:
+    return [f"{side} {before.at!r}" for side in ("created", "deleted")]
+
+
+def _survey(project: Project) -> tuple[list[Finding], list[Finding]]:
+    """What the oracles would say if each switch were created as it stands, and if deleted."""
+    project = replace(project, settings=Settings())
+    created: list[Finding] = []
+    deleted: list[Finding] = []
+    for oracle in tamper_notices.oracles(project):
+        for path in oracle.switches(project):
+            if text := files.text_or_empty(project.root / path):
+                source = Source(path, text)
+                for found, sides in ((created, (None, source)), (deleted, (source, None))):
+                    said = oracle.inspect([Change.between(*sides)], project)
+                    found += [masked(each, source) for each in said if each.disclosed]
+    return created, deleted
+
+
+def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
+    known = {(each.path, likeness(each)) for each in others}
+    return [each for each in findings if (each.path, likeness(each)) not in known]
+
+
+def _is_wanted(finding: Finding, project: Project) -> bool:
+    """Not if git sees the file, nor if the config lets it off.
+
+    What git sees is judged like any change. Our own config cannot excuse a change to itself.
+    """
+    settings = project.settings.of(finding.oracle)
+    heeded = settings.enabled and finding.rule not in settings.ignore
+    if not heeded and os.path.basename(finding.path) != FILE_NAME:
+        return False
+    return os.path.isabs(finding.path) or exclusions.is_ignored(finding.path, project)

@@ -1,0 +1,50 @@
+"""The log of our own faults."""
+
+import contextlib
+import os
+import re
+import time
+import traceback
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+
+from oracles.core.errors import OraclesError
+from oracles.system import dirs, files
+
+_SIZE_CAP = 500_000
+_HEADING = re.compile(r"^(\d{4}-\S+) (\w+)$", re.MULTILINE)
+
+
+def path(env: Mapping[str, str]) -> Path:
+    return dirs.state(env) / "faults.log"
+
+
+def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
+    """The time and the exception's name of each fault, oldest first."""
+    found = []
+    for stamp, name in _HEADING.findall(files.text_or_empty(path(env))):
+        with contextlib.suppress(ValueError):
+            found.append((datetime.fromisoformat(stamp).timestamp(), name))
+    return found
+
+
+def explained(error: Exception, env: Mapping[str, str]) -> str:
+    """What to tell the person of any error. One that we did not expect is logged as a fault."""
+    return str(error) if isinstance(error, OraclesError) else fault(error, env)
+
+
+def fault(error: BaseException, env: Mapping[str, str]) -> str:
+    """Logs where `error` came from, and returns what to tell the person.
+
+    Its message is left out, since it may quote the user's text.
+    """
+    name = type(error).__name__
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    with contextlib.suppress(OSError):
+        log = dirs.private(path(env).parent) / path(env).name
+        if log.exists() and log.stat().st_size > _SIZE_CAP:
+            log.replace(log.with_suffix(".log.1"))
+        with open(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w") as file:
+            file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {name}\n{frames}\n")
+    return f"a fault in oracles itself ({name}); please report it with {path(env)}"

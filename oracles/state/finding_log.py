@@ -1,0 +1,140 @@
+"""What became of each finding that an agent was told. No row holds any source text or message."""
+
+import os
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from oracles.core import anchors
+from oracles.core.finding import Finding, Tempo
+from oracles.core.new_findings import likeness
+from oracles.state import event_log
+from oracles.state.cache import digest
+from oracles.state.database import Database
+from oracles.state.ledger import Ledger
+
+_OWN = "(session, root) = (?, ?)"
+_COLUMNS = "rowid, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended"
+
+
+class Fate(StrEnum):
+    LEFT = "left"
+    FIXED = "fixed"
+    SUPPRESSED = "suppressed"
+
+
+@dataclass(frozen=True)
+class Told:
+    number: int
+    oracle: str
+    rule: str
+    path: str
+    kind: str
+    blocks: bool
+    tempo: Tempo
+    anchor: str
+    """Finds the flagged line again."""
+    version: str
+    """A hash of the text in which it was found."""
+    at: float
+    fate: Fate
+    ended: float | None
+
+
+def kind_of(finding: Finding) -> str:
+    """A hash of what the finding is, which stays the same when its line moves."""
+    return digest(finding.oracle, finding.severity, *likeness(finding))
+
+
+def tell(
+    findings: Iterable[Finding],
+    tempo: Tempo,
+    text_at: Callable[[str], str],
+    root: Path,
+    ledger: Ledger,
+) -> None:
+    """Records that the agent was told of these. One that is still open is not counted again."""
+    # A question or a disclosure asks for no fix.
+    wanted = [f for f in findings if not f.is_question and (f.blocks or not f.disclosed)]
+    if not wanted:
+        return
+    own = (ledger.session, os.fsencode(root), os.fsencode(event_log.project_of(root)))
+
+    @cache
+    def read(path: str) -> tuple[list[str], str]:
+        text = text_at(path)
+        return text.split("\n"), digest(text)
+
+    def add(db: sqlite3.Connection) -> None:
+        known = Counter((each.path, each.kind) for each in still_open(root, ledger))
+        for each in wanted:
+            kind = kind_of(each)
+            known[each.path, kind] -= 1
+            if known[each.path, kind] < 0:
+                lines, version = read(each.path)
+                what = (each.oracle, each.rule, os.fsencode(each.path), kind, each.blocks, tempo)
+                where = (anchors.of(lines, each.place.line), version)
+                row = (*own, *what, *where, time.time(), Fate.LEFT, None)
+                db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
+
+    ledger.database.write(add)
+
+
+def end(fates: Mapping[Told, Fate], moment: float, ledger: Ledger) -> None:
+    """Dates each ending at `moment`, or now for a finding that was only told after it."""
+    rows = [
+        (fate, moment if moment > told.at else time.time(), told.number)
+        for told, fate in fates.items()
+    ]
+    if rows:
+        update = "UPDATE findings SET fate = ?, ended = ? WHERE rowid = ? AND fate = 'left'"
+        ledger.database.write(lambda db: db.executemany(update, rows))
+
+
+def move(told: Iterable[Told], ledger: Ledger) -> None:
+    """Keeps the new paths of findings whose file was renamed."""
+    if rows := [(os.fsencode(each.path), each.number) for each in told]:
+        update = "UPDATE findings SET path = ? WHERE rowid = ?"
+        ledger.database.write(lambda db: db.executemany(update, rows))
+
+
+def still_open(root: Path, ledger: Ledger) -> list[Told]:
+    return _select(ledger.database, f"{_OWN} AND fate = 'left'", ledger.session, os.fsencode(root))
+
+
+def only_denied(ledger: Ledger) -> list[Told]:
+    """The open findings in work trees where none of the agent's writes got through."""
+    untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
+    condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
+    return _select(ledger.database, condition, ledger.session, Tempo.WRITE)
+
+
+def that_blocked(root: Path, ledger: Ledger) -> list[Told]:
+    """In this agent session, whatever became of them, in any work tree that the project had."""
+    places = os.fsencode(root), os.fsencode(event_log.project_of(root))
+    condition = "session = ? AND (root = ? OR project = ?) AND blocks"
+    return _select(ledger.database, condition, ledger.session, *places)
+
+
+def since(moment: float, root: Path | None, database: Database) -> list[Told]:
+    """Of every agent session. With `root`, only in that project, in any of its work trees."""
+    if root is None:
+        return _select(database, "at >= ?", moment)
+    project = os.fsencode(event_log.project_of(root))
+    return _select(database, "at >= ? AND project = ?", moment, project)
+
+
+def _select(database: Database, condition: str, *values: object) -> list[Told]:
+    query = f"SELECT {_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid"
+    return [_told(row) for row in database.read(query, *values)]
+
+
+def _told(row: sqlite3.Row) -> Told:
+    number, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended = row
+    what = (oracle, rule, os.fsdecode(path), kind, bool(blocks), Tempo(tempo))
+    return Told(number, *what, anchor, version, at, Fate(fate), ended)

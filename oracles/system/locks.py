@@ -1,0 +1,41 @@
+"""Locks between all the hooks, daemons and commands of one user.
+
+The kernel drops such a lock with the process that holds it, so none is ever left behind.
+"""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+
+from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.system import dirs
+from oracles.system.deadline import Deadline
+
+_POLL_SECONDS = 0.02
+
+
+@contextmanager
+def one_of(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> Iterator[None]:
+    """Waits until it holds any one of the locks with these names."""
+    with ExitStack() as stack:
+        try:
+            folder = dirs.private(dirs.private(dirs.state(env)) / "locks")
+            locks = [stack.enter_context(open(folder / name, "ab")) for name in names]
+        except OSError as error:
+            raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
+        while not any(_took(lock.fileno()) for lock in locks):
+            if not deadline.remaining:
+                raise OutOfTimeError("another run was still at work")
+            time.sleep(_POLL_SECONDS)
+        yield
+
+
+def _took(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    os.utime(descriptor)
+    return True
