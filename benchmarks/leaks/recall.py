@@ -2,7 +2,7 @@
 
 from benchmarks.leaks.finders import FINDERS
 from tests.leaks.logs import samples as log_calls
-from tests.leaks.personal import samples as personal_data
+from tests.leaks.pii import samples as personal_data
 from tests.leaks.secrets import samples as secrets
 
 SEEDS = range(100, 110)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.memory import corpus
 from oracles.report.hits import listed
-from tests.memories import KEYWORDS_ONLY, ask, hub_variables
+from tests.sample_vault import KEYWORDS_ONLY, ask, hub_variables
 from tests.sandbox import BIN, sandbox
 
 

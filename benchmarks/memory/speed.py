@@ -8,7 +8,7 @@ import time
 from benchmarks.memory import corpus
 from benchmarks.memory.quality import reindex
 from benchmarks.timing import timed
-from tests.memories import KEYWORDS_ONLY, conversing
+from tests.sample_vault import KEYWORDS_ONLY, conversing
 from tests.sandbox import sandbox
 
 _FIRST_INDEX = """

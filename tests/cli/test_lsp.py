@@ -7,7 +7,7 @@ import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from oracles.daemon import client
-from tests.bridge.test_faults import table
+from tests.lsp.test_faults import table
 from tests.sandbox import BIN, eventually, is_alive
 from tests.servers import SAMPLES
 

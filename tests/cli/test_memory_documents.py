@@ -8,7 +8,7 @@ import pytest
 
 from oracles.documents import doc_types
 from oracles.system import dirs
-from tests.documents import TICKET
+from tests.sample_documents import TICKET
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])

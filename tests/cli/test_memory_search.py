@@ -2,7 +2,7 @@
 
 import json
 
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, RECALLED, conversing, with_lesson
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, RECALLED, conversing, with_lesson
 
 
 def test_the_command_prints_hits_as_text_and_as_json(box):

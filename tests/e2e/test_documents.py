@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.documents import TICKET, spec
 from tests.e2e.client import Tool, bash, edit, play, write
+from tests.sample_documents import TICKET, spec
 
 OPT_IN = {"oracles.toml": "[docs]\nrules_before_write = true\n"}
 RULE = {".claude/rules/api.md": "---\npaths: api/*.{txt,py}\n---\nName routes in the plural.\n"}

@@ -3,7 +3,7 @@
 import json
 
 from tests.e2e.client import Tool, played
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY
 
 OURS = "mcp__plugin_oracles_oracles"
 

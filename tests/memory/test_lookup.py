@@ -1,7 +1,7 @@
 import pytest
 
 from oracles.memory import lookup
-from tests.memories import KEYWORDS_ONLY, RECALLED, library, with_lesson
+from tests.sample_vault import KEYWORDS_ONLY, RECALLED, library, with_lesson
 
 
 def hits(box, query):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.documents import spec
+from tests.sample_documents import spec
 from tests.sandbox import places
 
 SPEC, CODE = "docs/purchase.md", "src/cart/total.py"

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from oracles.core.errors import OraclesError
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask, paths
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask, paths
 
 
 @pytest.fixture(autouse=True)

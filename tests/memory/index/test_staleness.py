@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask
 
 CODE = "src/purchasing/orders.py"
 

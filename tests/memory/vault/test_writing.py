@@ -9,7 +9,7 @@ from oracles.documents.document import Document
 from oracles.engine import project_loader
 from oracles.memory.vault import drafts, notes, references, store
 from oracles.memory.vault.notes import Outcome
-from tests.documents import decision
+from tests.sample_documents import decision
 from tests.sandbox import github_token
 
 BODY = decision().partition("# Use cents\n")[2]

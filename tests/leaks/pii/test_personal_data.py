@@ -9,7 +9,7 @@ import pytest
 
 from oracles.leaks import pii
 from oracles.leaks.pii import ibans, numbers, sample_values
-from tests.leaks.personal import samples
+from tests.leaks.pii import samples
 
 ROOT = Path(__file__).parents[3]
 
@@ -159,7 +159,7 @@ def refuse(event, arguments):
 sys.addaudithook(refuse)
 before = dict(os.environ)
 from oracles.leaks import personal
-from tests.leaks.personal.samples import positives
+from tests.leaks.pii.samples import positives
 rules = {leak.rule for s in positives(5, 60) for leak in personal.find(s.text, s.path)}
 print(json.dumps([attempts, len(rules), personal.is_warm(), before == dict(os.environ)]))
 """

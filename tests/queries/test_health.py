@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests import tools
-from tests.questions.asking import ask, places, refusal
+from tests.queries.asking import ask, places, refusal
 from tests.servers import SAMPLES
 
 

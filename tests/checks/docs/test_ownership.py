@@ -1,6 +1,6 @@
 import pytest
 
-from tests.documents import MARKER, TICKET
+from tests.sample_documents import MARKER, TICKET
 
 NOTE = "notes/refund é.md"
 

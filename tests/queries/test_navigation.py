@@ -3,7 +3,7 @@
 import pytest
 
 from oracles.queries import symbol_search
-from tests.questions.asking import ask, places, refusal
+from tests.queries.asking import ask, places, refusal
 from tests.sandbox import github_token
 from tests.servers import SAMPLES
 

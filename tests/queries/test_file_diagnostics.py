@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.bridge.test_faults import table
-from tests.questions.asking import ask
+from tests.lsp.test_faults import table
+from tests.queries.asking import ask
 from tests.sandbox import github_token, places
 from tests.servers import SAMPLES
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.documents import decision, spec
+from tests.sample_documents import decision, spec
 from tests.sandbox import github_token
 
 CODE = "src/cart/total.py"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.documents import MARKER, decision, spec
+from tests.sample_documents import MARKER, decision, spec
 from tests.sandbox import places
 
 CODE = {"src/cart/total.py": "x = 1\n"}

@@ -8,7 +8,7 @@ import pytest
 
 from oracles.engine import project_loader
 from oracles.memory.vault import journal, notes, store
-from tests.documents import decision
+from tests.sample_documents import decision
 from tests.sandbox import github_token
 
 VAULT = ".oracles/memory"

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from oracles.core.errors import OraclesError
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, index_file, paths
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, index_file, paths
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import pytest
 
 from oracles.documents import doc_types, rule_codes, validate
 from oracles.documents.document import Document
-from tests.documents import MARKER, spec
+from tests.sample_documents import MARKER, spec
 
 TYPES = doc_types.load()
 

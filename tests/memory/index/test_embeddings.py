@@ -9,7 +9,7 @@ import anyio
 import pytest
 
 from oracles.memory.index import embeddings, models, rebuild
-from tests.memories import DOCUMENTS, ask, conversing, hub_variables, library, paths
+from tests.sample_vault import DOCUMENTS, ask, conversing, hub_variables, library, paths
 from tests.sandbox import BIN, sandbox
 
 PARAPHRASE = "how much vacation do staff get?"

@@ -8,7 +8,7 @@ import pytest
 
 from oracles.core.errors import OraclesError
 from oracles.memory import lookup
-from tests.memories import DOCUMENTS, KEYWORDS_ONLY, ask, index_file, library, paths
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, ask, index_file, library, paths
 from tests.sandbox import github_token
 
 

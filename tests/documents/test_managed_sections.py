@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from oracles.documents import doc_types, managed_sections, validate
 from oracles.documents.document import Document
-from tests.documents import MARKER, TICKET
+from tests.sample_documents import MARKER, TICKET
 
 PIECES = [*TICKET.split("\n"), "```", "<!--", "---", "- RG-A-1 a", "type: spec", "a: [", "\r", "#"]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=30).map("\n".join)
