@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.memory import corpus
-from oracles.report.hits import listed
+from oracles.report.memory_report import search_results
 from tests.sample_vault import KEYWORDS_ONLY, ask, hub_variables
 from tests.sandbox import BIN, sandbox
 
@@ -52,7 +52,7 @@ def _row(box, about, set_, questions):
         )
         for n in (1, 3)
     ]
-    size = statistics.mean(len(listed(hits)) for hits, _ in answers)
+    size = statistics.mean(len(search_results(hits)) for hits, _ in answers)
     print(
         f"| {about} | {len(questions)} {set_} | {top[0]:.1%} | {top[1]:.1%} | {size:.0f} |",
         flush=True,

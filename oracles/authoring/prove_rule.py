@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from oracles.authoring import from_commit, listing, template, trial
+from oracles.authoring import from_commit, listing, run_tests, template
 from oracles.authoring.listing import Entry
 from oracles.checks import rules
 from oracles.checks.project import Project
@@ -45,7 +45,7 @@ class Proof:
 def prove(rule_id: str, revision: str, last: int, project: Project) -> Proof:
     git = from_commit.repository(project)
     entries = listing.take(project).named(rule_id)
-    for breakage in filter(None, (trial.breakage(entry, project) for entry in entries)):
+    for breakage in filter(None, (run_tests.load_error(entry, project) for entry in entries)):
         raise OraclesError(breakage)
     fix = log.find(git, revision)
     run = partial(_judge, entries, _without_ignores(project))

@@ -3,16 +3,22 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from wcmatch import fnmatch
 
-from oracles.authoring import rule_folders, template, trial
+from oracles.authoring import rule_folders, template
 from oracles.authoring.listing import Entry, Inventory
-from oracles.checks.project import Project
+from oracles.checks.project import Plan, Project
+from oracles.checks.rules import temp_project
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import listed, shown
+from oracles.system.process import Completed
+
+_TEST = ("test", "--test-dir=../examples", "--include-off", "--color=never")
+_FAILED_CASE = re.compile(r"^\[(?:Noisy|Missing|Error)\].*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,11 @@ class Result:
 def examine(entry: Entry, inventory: Inventory, project: Project) -> Result:
     rule = entry.rule
     defects = [defect.text for defect in inventory.defects if defect.id == rule.id]
-    if breakage := trial.breakage(entry, project):
+    if breakage := load_error(entry, project):
         return Result(entry, (*defects, breakage), ())
     if _only_switches_off(entry, inventory):
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
-    failures = [*defects, *_gaps(entry, inventory, project)] or trial.failed_cases(entry, project)
+    failures = [*defects, *_gaps(entry, inventory, project)] or failed_cases(entry, project)
     return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.paths, project)))
 
 
@@ -47,7 +53,7 @@ def record_snapshot(entry: Entry, project: Project) -> Path | None:
     path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
     if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
         return None
-    rule_folders.create({path: trial.snapshot(entry, project)})
+    rule_folders.create({path: take_snapshot(entry, project)})
     return path
 
 
@@ -93,3 +99,49 @@ def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:
     flags = fnmatch.BRACE | fnmatch.DOTMATCH | (fnmatch.IGNORECASE if any_case else fnmatch.CASE)
     pattern = re.sub(r"(?<![^/{,])\*\*/", "{,*/}", glob)
     return bool(fnmatch.filter(paths, pattern, flags=flags | fnmatch.FORCEUNIX, limit=0))
+
+
+def load_error(entry: Entry, project: Project) -> str | None:
+    """Why ast-grep cannot load the rule, or `None` if it can."""
+    with _bench(entry, project) as tree:
+        # A rule that is off would not have its globs compiled.
+        completed = _run(entry, tree, project, "scan", f"--warning={entry.rule.id}")
+    return temp_project.broken(entry.rule, completed, project) if completed.status else None
+
+
+def failed_cases(entry: Entry, project: Project) -> list[str]:
+    """In ast-grep's words: each valid example that is flagged, and each invalid one that is not."""
+    with _bench(entry, project) as tree:
+        completed = _run(entry, tree, project, *_TEST, "--skip-snapshot-tests")
+    if not completed.status:
+        return []
+    cases = [
+        re.sub(r":\n\n", ":\n", case, count=1) for case in _FAILED_CASE.findall(completed.text)
+    ]
+    files = ", ".join(dict.fromkeys(shown(each.document.file, project) for each in entry.examples))
+    unread = f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"
+    return [case.rstrip() for case in cases] or [unread]
+
+
+def take_snapshot(entry: Entry, project: Project) -> str:
+    """ast-grep's record of what the rule flags in each invalid example."""
+    with _bench(entry, project) as tree:
+        _run(entry, tree, project, *_TEST, "--update-all").expect()
+        return "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
+
+
+@contextmanager
+def _bench(entry: Entry, project: Project) -> Iterator[Path]:
+    with temp_project.laid_out(entry.setting, project) as tree:
+        for number, examples in enumerate(entry.examples):
+            temp_project.write(tree.parent / f"examples/{number}.yml", examples.document.text)
+        yield tree
+
+
+def _run(entry: Entry, tree: Path, project: Project, *arguments: str) -> Completed:
+    near = str(entry.rule.base.relative_to(project.root) / entry.rule.file.name)
+    return project.run(
+        Plan(temp_project.program(near, project), folder=tree),
+        *arguments,
+        temp_project.CONFIG_OPTION,
+    )

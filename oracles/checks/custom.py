@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from oracles.checks import output_parsers, project_env
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.tree import Tree
 from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.errors import OraclesError, UnavailableError

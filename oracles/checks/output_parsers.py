@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote, urlsplit
 
-from oracles.checks.tree import Tree
+from oracles.checks.base import Tree
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Place
 from oracles.state.cache import digest

@@ -12,14 +12,12 @@ from oracles.checks import registry
 from oracles.checks.base import Oracle
 from oracles.checks.project import Project
 from oracles.cli import progress
-from oracles.cli.opening import opened
-from oracles.cli.options import wants_colour
+from oracles.cli.options import opened, wants_colour
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine.git_range import Selection
+from oracles.engine.git_range import Selection, check_range
 from oracles.engine.replay import replay
-from oracles.engine.review import review
 from oracles.engine.runner import enabled, for_people
 from oracles.git import log
 from oracles.report import github, gitlab, json, lines, sarif, text
@@ -108,7 +106,7 @@ def _review(
 ) -> Verdict:
     with progress.shown() as watch:
         project = replace(project, watch=watch)
-        verdict, sources = review(selection, project, pace, for_people(oracles))
+        verdict, sources = check_range(selection, project, pace, for_people(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):

@@ -2,10 +2,16 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from oracles.checks.project import Project
+from oracles.engine import project_loader
 
 
 class Format(StrEnum):
@@ -19,3 +25,15 @@ FormatOption = Annotated[Format, typer.Option("--format", help="How to report.")
 def wants_colour() -> bool:
     is_declined = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     return sys.stdout.isatty() and not is_declined
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[Project]:
+    with project_loader.for_command(folder, Path.cwd(), os.environ) as project:
+        if project.settings.distrust:
+            print(f"oracles: {project.settings.distrust}", file=sys.stderr)
+        try:
+            yield project
+        finally:
+            # After Ctrl-C, this keeps the other threads from starting anything more.
+            project.deadline.abandoned.set()

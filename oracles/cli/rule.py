@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from oracles.authoring import create, listing, prove_rule, run_tests, trial
+from oracles.authoring import create, listing, prove_rule, run_tests
 from oracles.cli import rule_text
-from oracles.cli.opening import opened
+from oracles.cli.options import opened
 from oracles.core.finding import Status
 from oracles.leaks.mask import mask
 from oracles.system import threads
@@ -79,7 +79,7 @@ def list_rules() -> None:
     """List the rules in force, and the optional ones on offer."""
     with opened(Path.cwd()) as project:
         known = listing.take(project)
-        breakages = threads.each(lambda entry: trial.breakage(entry, project), known.entries)
+        breakages = threads.each(lambda entry: run_tests.load_error(entry, project), known.entries)
         _say(rule_text.listing(known, breakages, create.optional(project), project))
 
 

@@ -12,8 +12,7 @@ from oracles.checks.project import Project
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
 from oracles.git.log import Commit
-from oracles.report.lines import counted, finding_line, first_of, plain, troubles
-from oracles.report.table import table
+from oracles.report.lines import counted, finding_line, first_of, plain, table, troubles
 
 _MOST_SHOWN = 20
 _MOST_PLACES = 3

@@ -11,8 +11,7 @@ from oracles.daemon.protocol import Reply
 from oracles.hosts.claude import audit, payload
 from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE, Entry
 from oracles.hosts.claude.merged_settings import Setup
-from oracles.hosts.claude.simulator import Heard, StandIn, made_up_token
-from oracles.hosts.claude.stage import REAL_PROJECT, staged
+from oracles.hosts.claude.simulator import REAL_PROJECT, Heard, StandIn, made_up_token, staged
 from oracles.report.doctor_report import Mark, Row, problem
 from oracles.session.hook_call import ATTENDED
 from oracles.system import files, process

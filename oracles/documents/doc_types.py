@@ -14,6 +14,7 @@ from oracles.documents import frontmatter
 from oracles.documents.document import Document
 from oracles.documents.managed_sections import MARKER
 from oracles.documents.markdown import Section, folded
+from oracles.system import files
 
 FILE = ".oracles/types.toml"
 
@@ -30,6 +31,7 @@ _TABLES = schema.Value(
     lambda value: isinstance(value, list) and all(isinstance(each, dict) for each in value),
 )
 _TYPES = schema.Section({}, others=schema.Section({"folder": schema.TEXT, "sections": _TABLES}))
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -126,3 +128,21 @@ def _parse(text: str) -> dict[str, Type]:
 @lru_cache(maxsize=4096)
 def singular(words: str) -> str:
     return " ".join(word.removesuffix("s") for word in folded(words).split())
+
+
+def slug(text: str, longest: int) -> str:
+    return folded(text).replace(" ", "-")[:longest].strip("-")
+
+
+def file_name(title: str) -> str:
+    name = slug(title, _LONGEST_NAME)
+    if not name:
+        raise OraclesError("the title needs a letter or a digit")
+    return f"{name}.md"
+
+
+def create_file(file: Path, text: str) -> None:
+    if file.exists() or file.is_symlink():
+        raise OraclesError(f"{file} exists already, and was left as it is")
+    files.make_parents(file)
+    files.replace(file, text.encode(errors="replace"), expected=None)

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from oracles.checks.base import Oracle
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
+from oracles.core.finding import Tempo, Verdict
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.documents.document import is_markdown
-from oracles.engine import exclusions
+from oracles.engine import exclusions, runner
+from oracles.engine.runner import judge
 from oracles.git import diffs, log
 from oracles.git.repo import Git, work_tree
 
@@ -122,3 +125,33 @@ def _from_disk(within: list[Path], project: Project) -> list[diffs.Pair]:
             found += [Path(parent, name) for name in sorted(names)]
     paths = dict.fromkeys(str(file.relative_to(project.root)) for file in found)
     return [(None, diffs.Version(p)) for p in paths if not exclusions.is_ignored(p, project)]
+
+
+def check_range(
+    selection: Selection, project: Project, tempo: Tempo, oracles: Sequence[Oracle]
+) -> tuple[Verdict, dict[str, Source]]:
+    """The verdict, and the judged text of each file that has a finding."""
+    git = project.git
+    project = replace(project, from_scratch=selection.everything or git is None)
+    changes, unread = select(selection, project)
+    project = replace(project, unselected=passed_over(selection, project))
+    if selection.staged and changes:
+        project = replace(project, overlay=unstaged(project))
+    verdict = judge(changes, project, tempo, oracles, unread)
+    if tempo is Tempo.STOP:
+        verdict = runner.run_fallbacks(verdict, changes, project, oracles)
+
+    # In the middle of a merge, what either parent had is old.
+    against_head = git and verdict.findings and not selection.base and not selection.everything
+    if git and against_head and (merged := git.commit("MERGE_HEAD")):
+        against_merged, _ = select(replace(selection, parent=merged), project)
+        also_new = judge(against_merged, project, tempo, oracles)
+        if not also_new.failed:
+            new = set(also_new.findings)
+            verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))
+
+    judged = {**project.overlay, **{change.path: change.after for change in changes}}
+    return verdict, {
+        path: judged.get(path) or Source(path, project.text(project.root / path))
+        for path in {finding.path for finding in verdict.findings}
+    }

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from oracles.checks.base import Problem, TreeOracle
+from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.project import Plan
-from oracles.checks.tree import Tree
 from oracles.core import globs, new_findings
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError

@@ -1,6 +1,7 @@
 """The engine: changes and a tempo in, new findings and outcomes out."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from oracles.checks.project import Project
 from oracles.checks.registry import ORACLES
 from oracles.config import before_change
 from oracles.core.change import Change, Unread, paths_of
+from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
 from oracles.engine import (
     budget,
@@ -141,3 +143,24 @@ def _verdict(
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:
     return finding.path, finding.place, finding.oracle, finding.rule
+
+
+def run_fallbacks(
+    verdict: Verdict, changes: Sequence[Change], project: Project, oracles: Sequence[Oracle]
+) -> Verdict:
+    """`verdict`, with the say of each of `oracles` that gave way to one that then had none."""
+    ran = {outcome.oracle for outcome in verdict.outcomes if outcome.status is Status.RAN}
+    idle = {outcome.oracle for outcome in verdict.outcomes} - ran
+    without = replace(project, idle=project.idle | idle)
+    for oracle in oracles if idle else ():
+        with suppress(OraclesError):
+            unjudged = [
+                change
+                for change in changes
+                if oracle.is_superseded(change.path, project)
+                and not oracle.is_superseded(change.path, without)
+            ]
+            if unjudged:
+                # Why the compiler did not run has been said, and is reason enough.
+                verdict += Verdict(judge(unjudged, without, Tempo.STOP, [oracle]).findings)
+    return verdict

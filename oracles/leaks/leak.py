@@ -1,6 +1,6 @@
 """What the finders of this package return."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from oracles.core.change import Source
@@ -30,3 +30,14 @@ def as_findings(
         place, kind = index.place(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
         severity = Severity.BLOCK if leak.blocks else Severity.ADVISE
         yield leak, Finding(oracle, leak.rule, source.path, place, kind, remedy, severity)
+
+
+def merge_ranges(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order, with those that overlap made one."""
+    kept: list[tuple[int, int]] = []
+    for start, end in sorted(ranges):
+        if kept and start < kept[-1][1]:
+            kept[-1] = (kept[-1][0], max(end, kept[-1][1]))
+        else:
+            kept.append((start, end))
+    return kept

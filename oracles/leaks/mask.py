@@ -5,7 +5,7 @@ import re
 import xxhash
 
 from oracles.leaks import pii, secrets
-from oracles.leaks.ranges import merged
+from oracles.leaks.leak import merge_ranges
 from oracles.leaks.secrets.entropy import looks_random
 from oracles.leaks.secrets.placeholders import is_harmless
 
@@ -32,7 +32,7 @@ def mask(message: str, quoting: str = "") -> str:
 
     parts = []
     shown_from = 0
-    for start, end in merged(hidden):
+    for start, end in merge_ranges(hidden):
         parts += [message[shown_from:start], MASK]
         shown_from = end
     return "".join([*parts, message[shown_from:]])

@@ -1,7 +1,7 @@
 """The wording that the renderers share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from oracles.core.finding import Finding, Outcome, Status
 
@@ -56,3 +56,16 @@ def first_of(items: Sequence[str], most: int) -> str:
     """As in "a, b and 3 more"."""
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
+
+
+def table(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
+    """No cell is ever cut or wrapped. The columns in `right` are aligned to the right."""
+    cells = [[plain(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return [
+        "  ".join(
+            cell.rjust(widths[n]) if n in right else cell.ljust(widths[n])
+            for n, cell in enumerate(row)
+        ).rstrip()
+        for row in cells
+    ]

@@ -3,10 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from oracles.documents.document import Document
+from oracles.memory.index.metadata import Card
+from oracles.memory.index.search import Hit
+from oracles.memory.memory_stats import Audit
 from oracles.report import doc_excerpts
-from oracles.report.lines import plain
+from oracles.report.lines import counted, first_of, plain, plain_path
 
 _MOST_NOTES = 8
+_MOST_LISTED = 20
+_LONGEST_TITLE = 120
 
 
 def for_subagent(excerpts: Sequence[Document]) -> str:
@@ -30,3 +35,52 @@ def to_sort(notes: Mapping[str, str]) -> str:
             "- nothing REASON",
         ]
     )
+
+
+def stats_text(audit: Audit) -> str:
+    index = audit.index
+    vectors = f"{index.vectors} with vectors by {index.model}" if index.model else "no vectors"
+    rows = {
+        "Documents": [f"{index.documents}", _kilobytes(audit.size), index.language],
+        "Index": [counted(index.chunks, "chunk"), vectors],
+        "Vault": [audit.vault or "none; `oracles memory init` makes one"],
+        "Types": [f"{count} {name}" for name, count in audit.types.items()],
+        "Largest": [f"{path} ({_kilobytes(size)})" for path, size in audit.largest.items()],
+        "Expired": audit.expired,
+        "Unreadable": [f"{path} ({why})" for path, why in index.unreadable.items()],
+        "Drafts to accept": audit.drafts,
+        "Notes to sort": audit.waiting_notes,
+        "Agents": [f"{name} ({counted(n, 'line')})" for name, n in audit.agent_lines.items()],
+        "Agents without sections": audit.agents_without_sections,
+        "Misaddressed": [f"{path} ({'; '.join(why)})" for path, why in audit.misaddressed.items()],
+    }
+    return "\n".join(plain(f"{name}: {_listed(items)}") for name, items in rows.items() if items)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return first_of(list(filter(None, items)), _MOST_LISTED)
+
+
+def _kilobytes(size: int) -> str:
+    return f"{size / 1000:,.1f} kB"
+
+
+def search_results(hits: list[Hit]) -> str:
+    return "\n".join(map(_hit, hits)) or "No document matches."
+
+
+def card_line(card: Card) -> str:
+    title = card.title[:_LONGEST_TITLE]
+    return _line(card.path, card.record, title, (card.type, *card.flags))
+
+
+def _hit(hit: Hit) -> str:
+    heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
+    line = _line(hit.path, hit.line, heading, (hit.type, *hit.flags))
+    return f"{line}\n  {plain(hit.snippet)}".rstrip()
+
+
+def _line(path: str, number: int, title: str, marks: tuple[str, ...]) -> str:
+    place = plain_path(path) + (f":{number}" if number else "")
+    marked = ", ".join(filter(None, marks))
+    return f"{place} {plain(f'{title} [{marked}]' if marked else title)}"

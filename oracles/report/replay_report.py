@@ -9,8 +9,7 @@ from functools import cached_property
 from oracles.core.finding import Finding, Outcome, Status, Verdict
 from oracles.git.log import DEEPEN, Commit
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import counted, qualified, troubles
-from oracles.report.table import table
+from oracles.report.lines import counted, qualified, table, troubles
 
 _MOST_TROUBLES = 10
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oracles.core.finding import Severity
-from oracles.report.lines import counted, plain
+from oracles.report.lines import counted, plain, table
 from oracles.report.stats_figures import (
     WOLF_MINIMUM,
     Figures,
@@ -11,7 +11,6 @@ from oracles.report.stats_figures import (
     OracleFigures,
     RuleFigures,
 )
-from oracles.report.table import table
 
 _NOTHING = "-"
 

@@ -9,26 +9,26 @@ from oracles.hosts.claude import path_rules, payload
 from oracles.hosts.claude.replies import Answer, reply
 from oracles.leaks.mask import mask
 from oracles.report.lines import plain
-from oracles.session import bash, memory_hooks, metrics, prompt, start, stop, tool_use
+from oracles.session import edit, memory_hooks, metrics, shell, start, stop
 from oracles.session.hook_call import Call
 from oracles.state import error_log, session_store
 from oracles.state.database import GarbledError
 from oracles.state.ledger import Ledger
 
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
-    "SessionStart": start.start,
-    "UserPromptSubmit": prompt.submit,
+    "SessionStart": start.on_session_start,
+    "UserPromptSubmit": start.on_prompt,
     "InstructionsLoaded": path_rules.note_loaded,
-    "PreToolUse": tool_use.before,
-    "PostToolUse": tool_use.after,
+    "PreToolUse": edit.before,
+    "PostToolUse": edit.after,
     "PostToolUseFailure": lambda call: Answer(),
     "SubagentStart": memory_hooks.at_subagent_start,
     "Stop": stop.stop,
 }
 _BASH_HANDLERS = _HANDLERS | {
-    "PreToolUse": bash.before,
-    "PostToolUse": bash.after,
-    "PostToolUseFailure": bash.after,
+    "PreToolUse": shell.before,
+    "PostToolUse": shell.after,
+    "PostToolUseFailure": shell.after,
 }
 
 _LOSS = (

@@ -1,21 +1,27 @@
 """What an agent is given with its first edit in a module: its guide, specs and decisions."""
 
 import contextlib
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.checks.project import Project
 from oracles.core import globs
 from oracles.core.errors import OraclesError
 from oracles.documents import covered_files
+from oracles.documents.collection import Library
 from oracles.documents.document import Document, is_markdown
 from oracles.report import doc_excerpts
-from oracles.session import shelf
 from oracles.session.hook_call import Call
 from oracles.state import given
 
 _DELIVERED_TYPES = ("spec", "decision")
 _MOST_FILES = 50
+_FRESH_SECONDS = 10
+_REST = 200
+"""A listing is made anew once it is this many times as old as it took to make."""
+_MOST = 200
 
 
 def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
@@ -25,7 +31,7 @@ def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
         return ""
     try:
         touched = filter(is_markdown, ledger.paths(project.root))
-        scoped = shelf.scoped(ledger.session, library, touched, about=paths)
+        scoped = _scoped_documents(ledger.session, library, touched, about=paths)
     except OraclesError:
         # The oracle meets the same error, and tells of it.
         scoped = []
@@ -42,10 +48,51 @@ def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
     return doc_excerpts.documents(unread, call.prefix(project.root))
 
 
-def restock(root: Path, call: Call, *, even_if_fresh: bool = False) -> None:
+def refresh_listing(root: Path, call: Call, *, even_if_fresh: bool = False) -> None:
     """Reads the project's documents again, after a hook's reply, so that no edit waits for it."""
-    if even_if_fresh or shelf.is_stale(call.ledger.session, root):
+    if even_if_fresh or _is_stale(call.ledger.session, root):
         with contextlib.suppress(OraclesError):
             project = call.project(root)
             if project.git and project.settings.of("docs").enabled:
-                shelf.restock(call.ledger.session, project.library)
+                _list_documents(call.ledger.session, project.library)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    globs: dict[str, tuple[str, ...]]
+    good_until: float
+
+
+_listings: dict[tuple[str, Path], _Listing] = {}
+
+
+def _scoped_documents(
+    session: str, library: Library, touched: Iterable[str], about: Sequence[str] = ()
+) -> list[Document]:
+    """The documents that have `paths`, as they read now.
+
+    One that someone else has just added may not be among them yet. With `about`, those that were
+    not about any of these files are not read again.
+    """
+    listing = _listings.get((session, library.root)) or _list_documents(session, library)
+    listed = (
+        document
+        for document, patterns in listing.globs.items()
+        if not about or any(globs.matches(path, patterns) for path in about)
+    )
+    return [each for each in library.steering(sorted({*listed, *touched})) if each.paths]
+
+
+def _is_stale(session: str, root: Path) -> bool:
+    listing = _listings.get((session, root))
+    return listing is None or listing.good_until < time.monotonic()
+
+
+def _list_documents(session: str, library: Library) -> _Listing:
+    started = time.monotonic()
+    found = {each.path: each.paths for each in library.documents if each.paths}
+    rest = max(_FRESH_SECONDS, _REST * (time.monotonic() - started))
+    if len(_listings) >= _MOST:
+        _listings.clear()
+    listing = _listings[session, library.root] = _Listing(found, started + rest)
+    return listing

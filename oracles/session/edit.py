@@ -3,8 +3,10 @@
 import os
 import time
 from concurrent.futures import Future, wait
+from contextlib import closing
 from dataclasses import dataclass, replace
 
+from oracles.checks import secrets
 from oracles.checks.base import Formatter, TreeOracle
 from oracles.checks.project import Project
 from oracles.core.change import Change, Source, Unread
@@ -13,7 +15,13 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.engine import exclusions, format_checks
 from oracles.engine.oracle_run import Run
 from oracles.engine.runner import enabled, judge
-from oracles.session import tamper_notices, watched_files
+from oracles.hosts.claude import path_rules, payload
+from oracles.hosts.claude.payload import FILE_TOOLS
+from oracles.hosts.claude.replies import Answer
+from oracles.report import agent
+from oracles.session import doc_context, metrics, tamper_notices, watched_files
+from oracles.session.hook_call import Call, notices
+from oracles.state import finding_log
 from oracles.state.ledger import Ledger
 from oracles.system import files, threads
 
@@ -23,6 +31,80 @@ _JUDGING_SECONDS = 0.12
 _FRESH_SECONDS = 0.25
 """After this, as behind a permission prompt, a config may have changed under a rehearsal. Its
 results are then only of use through the cache."""
+
+
+def before(call: Call) -> Answer:
+    if call.payload.tool not in FILE_TOOLS:
+        return Answer()
+    file = call.payload.file
+    project = call.project(file.parent)
+    path = str(file.relative_to(project.root))
+    now, proposed = payload.proposed(call.payload)
+    change = Change.between(None if now is None else Source(path, now), Source(path, proposed))
+
+    verdict = check_write(change, project, call.ledger)
+    told = notices(project, verdict)
+    call.tally.note(verdict, Tempo.WRITE)
+    if verdict.blocks:
+        finding_log.tell(
+            verdict.findings, Tempo.WRITE, lambda _: proposed, project.root, call.ledger
+        )
+        return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
+    if now is None and (rules := path_rules.before_creating(path, project, call)):
+        return Answer(rules, blocks=True, notices=told)
+
+    call.ledger.announce(project.root, Source(path, proposed))
+
+    def rehearse() -> None:
+        with closing(call.ledger):
+            prefetch(change, call.on_budget(project), call.ledger)
+
+    return Answer(notices=told, afterwards=rehearse if len(proposed) <= files.SIZE_LIMIT else None)
+
+
+def after(call: Call) -> Answer:
+    # A staged change is held for review, and the file is as it was.
+    if call.payload.tool not in FILE_TOOLS or call.payload.tool_response.get("staged"):
+        return Answer()
+    file = call.payload.file
+    project = call.on_budget(call.project(file.parent))
+    path = str(file.relative_to(project.root))
+    try:
+        original = payload.original(call.payload)
+    except files.UnreadableError as error:
+        edited = skip_unreadable(error.about(path), project)
+    else:
+        edited = check_edit(path, original, project, call.ledger)
+
+    metrics.note_edit(edited.verdict, project, call)
+    return Answer(
+        agent.after_edit(edited.verdict.findings, edited.rewrite),
+        edited.verdict.blocks,
+        notices(project, edited.verdict, *edited.notices),
+        afterwards=lambda: doc_context.refresh_listing(project.root, call),
+        context=doc_context.for_edits([path], project, call),
+    )
+
+
+def check_write(change: Change, project: Project, ledger: Ledger) -> Verdict:
+    """What must keep the change off the disk. Advice can wait until the edit is made."""
+    assert change.after
+    path, oracles = change.after.path, enabled(project, Tempo.WRITE)
+    unread = []
+    if len(change.after.text) > files.SIZE_LIMIT:
+        # What it would replace may be a person's note.
+        change, unread = replace(change, after=Source(path, "")), [Unread(path, files.TOO_LARGE)]
+    verdict = judge([change], project, Tempo.WRITE, oracles, unread)
+    # The ledger and git are asked last, as nearly every write is clean.
+    if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
+        # The agent may be putting a note back as it found it.
+        (recalled,) = ledger.recall(project.root, [change], project.git)
+        verdict = judge([recalled], project, Tempo.WRITE, oracles, unread)
+    if verdict.blocks and exclusions.is_ignored(path, project):
+        # That is where a secret belongs.
+        kept = (each for each in verdict.findings if each.oracle != secrets.ORACLE.name)
+        verdict = Verdict(tuple(kept))
+    return replace(verdict, findings=tuple(each for each in verdict.findings if each.blocks))
 
 
 @dataclass(frozen=True)
@@ -47,7 +129,7 @@ class _Assessment:
 _rehearsals: dict[object, tuple[float, Future[_Assessment | None]]] = {}
 
 
-def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
+def prefetch(change: Change, project: Project, ledger: Ledger) -> None:
     """Starts on an edit that the host is still about to make."""
     key = (ledger.session, project.root, change)
     assessment = threads.start(lambda: _assess(change, project, ledger))
@@ -58,14 +140,14 @@ def rehearse(change: Change, project: Project, ledger: Ledger) -> None:
         _rehearsals.pop(key, None)
 
 
-def review(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
+def check_edit(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
     """Formats and judges the file at `path`, whose text was `before`, and records the edit."""
     try:
         content = files.read(project.root / path)
     except files.UnreadableError as error:
-        return pass_over(error.about(path), project)
+        return skip_unreadable(error.about(path), project)
     if content is None:
-        return pass_over(Unread(path, "it is no longer there"), project)
+        return skip_unreadable(Unread(path, "it is no longer there"), project)
     if content.text.startswith("#!") or os.access(project.root / path, os.X_OK):
         ledger.record_program(project.root / path, content.text)
 
@@ -95,7 +177,7 @@ def review(path: str, before: str | None, project: Project, ledger: Ledger) -> E
     return replace(edited, verdict=edited.verdict + judge([change], project, Tempo.EDIT, on_trees))
 
 
-def pass_over(file: Unread, project: Project) -> Edited:
+def skip_unreadable(file: Unread, project: Project) -> Edited:
     """For a file that could not be read: each oracle that applies to it is told as skipped."""
     if exclusions.is_ignored(file.path, project):
         return Edited(Verdict())

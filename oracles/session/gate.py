@@ -11,7 +11,7 @@ from oracles.checks.rules.discover import OWN_FOLDER, RULES_FOLDER
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine import stand_ins
+from oracles.engine import runner
 from oracles.engine.runner import enabled, judge, runs_of
 from oracles.git import diffs
 from oracles.state import result_cache
@@ -124,7 +124,7 @@ def _run(agenda: _Agenda) -> Verdict:
     def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
         changes = diffs.follow_moves(changes)
         verdict = judge(changes, project, Tempo.STOP, oracles, agenda.files.unread)
-        return stand_ins.completed(verdict, changes, project, enabled(project, Tempo.STOP))
+        return runner.run_fallbacks(verdict, changes, project, enabled(project, Tempo.STOP))
 
     # A file that others have changed too is judged between texts that really existed: all that is
     # new in it, less what is new since the agent left it.

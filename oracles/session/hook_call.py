@@ -1,17 +1,19 @@
 """One hook call, and the project as it sees it."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from oracles.checks.project import Project
-from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.checks.project import Project, Watcher
+from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.daemon.protocol import Request
 from oracles.engine import project_loader
 from oracles.hosts.claude.payload import Payload
 from oracles.report.lines import plain, troubles
-from oracles.session.tally import Tally
+from oracles.state.event_log import Trouble
 from oracles.state.ledger import Ledger
 from oracles.system.deadline import Deadline
 
@@ -21,6 +23,36 @@ ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
 
 _REPLY_SECONDS = 0.05
 """Kept back from the budget, to record the edit and answer."""
+
+
+@dataclass
+class Tally:
+    began: float = field(default_factory=time.time)
+    root: Path | None = None
+    """The first work tree that was opened."""
+    runs: list[tuple[str, str, float]] = field(default_factory=list)
+    troubles: set[tuple[str, str, Trouble]] = field(default_factory=set)
+    failed: bool = False
+    chores: list[Callable[[], None]] = field(default_factory=list)
+    """Bookkeeping to do after the reply."""
+
+    def stopwatch(self, tempo: Tempo) -> Watcher:
+        """Times real runs that answer. An outcome's own time may be a cache's, or hold a wait."""
+
+        @contextmanager
+        def watch(oracle: str, files: int) -> Iterator[None]:
+            started = time.perf_counter()
+            yield
+            ms = round((time.perf_counter() - started) * 1000, 1)
+            self.runs.append((oracle, tempo.name.lower(), ms))
+
+        return watch
+
+    def note(self, verdict: Verdict, tempo: Tempo) -> None:
+        for each in verdict.outcomes:
+            if each.status is not Status.RAN:
+                trouble = Trouble.PUT_OFF if each.deferred else Trouble(each.status)
+                self.troubles.add((each.oracle, tempo.name.lower(), trouble))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.hosts.claude.replies import Answer
-from oracles.memory.vault import brief, journal, lessons, notes, references, store, stubs
+from oracles.memory.vault import brief, journal, lessons, notes, references, store
 from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
@@ -136,12 +136,12 @@ def _record(scope: _Scope, call: Call) -> list[Note]:
         cited += references.within(text[:_LONGEST_SEARCHED])
     findings = _findings(roots, call)
     answers_a_hook = call.payload.fields.get("stop_hook_active") is True
-    names = list(map(stubs.name, cited))
+    names = list(map(references.stub_name, cited))
     entry = journal.Entry(session, files, *findings, names, jotted, closing, answers_a_hook)
     journal.write(entry, scope.home)
 
     for citation in dict.fromkeys(cited):
-        stubs.keep(citation, scope.home)
+        references.write_stub(citation, scope.home)
     for note, vault in own:
         # A note is about the tickets that were last asked for before it, or else the branch's.
         asked = _citations(keepsakes.latest("cited", ledger, before=note.made_at))

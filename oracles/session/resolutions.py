@@ -10,7 +10,7 @@ from oracles.checks.base import Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.project import Project
 from oracles.checks.tamper import configs, silencing, suppressions
 from oracles.config.loader import FILE_NAME
-from oracles.core import anchors, globs
+from oracles.core import globs
 from oracles.core.change import Change, text_of
 from oracles.core.finding import Finding, Severity, Verdict
 from oracles.engine.oracle_run import Run
@@ -102,7 +102,7 @@ class Evidence:
     def _lines(self, told: Told) -> list[int]:
         """The numbers of the lines that still read as the flagged one did."""
         text = self._text(told)
-        return anchors.find(told.anchor, text.split("\n")) if text else []
+        return finding_log.find_anchor(told.anchor, text.split("\n")) if text else []
 
     def _text(self, told: Told) -> str:
         if told.path not in self._texts and isinstance(self.oracle(told), TreeOracle):

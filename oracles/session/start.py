@@ -11,11 +11,11 @@ from oracles.core.finding import Verdict
 from oracles.hosts.claude.replies import Answer
 from oracles.session import doc_context, memory_hooks
 from oracles.session.hook_call import Call, notices
-from oracles.state import given, prune
+from oracles.state import given, prune, session_store
 from oracles.system import search_path
 
 
-def start(call: Call) -> Answer:
+def on_session_start(call: Call) -> Answer:
     env, cwd = call.request.env, call.payload.cwd
     project = call.project(cwd)
     if env_file := env.get("CLAUDE_ENV_FILE"):
@@ -25,7 +25,7 @@ def start(call: Call) -> Answer:
         given.forget(call.payload.agent, call.ledger)
 
     def prepare() -> None:
-        doc_context.restock(project.root, call)
+        doc_context.refresh_listing(project.root, call)
         with closing(call.ledger):
             prune.prune(call.ledger.database, env)
 
@@ -48,3 +48,12 @@ def _export(folders: list[str], env_file: Path) -> None:
                 file.write(b"\n" + additions if unfinished else additions)
     except OSError as error:
         raise OraclesError(f"PATH was not repaired: {env_file}: {error.strerror}") from error
+
+
+def on_prompt(call: Call) -> Answer:
+    if call.payload.is_from_person:
+        session_store.renew_wakes(call.ledger)
+        memory_hooks.at_prompt(call)
+    return Answer(
+        afterwards=lambda: doc_context.refresh_listing(call.root, call, even_if_fresh=True)
+    )

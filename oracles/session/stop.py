@@ -5,16 +5,23 @@ gate and can wake the agent later. In a headless run the host would lose that wa
 runs the gate and holds the stop.
 """
 
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from oracles.checks.project import Project
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Verdict
+from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.hosts.claude.replies import Answer
-from oracles.session import finding_history, gate, memory_hooks, metrics, reckoning
+from oracles.report import agent, user
+from oracles.session import finding_history, gate, memory_hooks, metrics, tamper_notices
 from oracles.session.hook_call import ATTENDED, Call, notices
+from oracles.state import finding_log, given, session_store
+from oracles.state.cache import digest
 
 GATE_SECONDS = 1740
 """A minute short of the hook's own timeout, after which the host would end us in silence."""
@@ -32,7 +39,7 @@ def stop(call: Call) -> Answer:
     verdicts, troubles = _judge(projects, call, runs)
     if call.request.abandoned.is_set():
         return Answer()
-    answer = reckoning.answer(projects, verdicts, troubles, call, is_fresh=runs)
+    answer = _respond(projects, verdicts, troubles, call, is_fresh=runs)
     recorded = memory_hooks.at_stop(projects, call, may_ask=runs and not answer.blocks)
     told = {**answer.notices, **recorded.notices}
     return replace(recorded if recorded.blocks else answer, notices=told)
@@ -67,3 +74,85 @@ def _project(root: Path, call: Call) -> Project:
     return replace(
         project, deadline=replace(project.deadline, at=call.request.started + GATE_SECONDS)
     )
+
+
+def _respond(
+    projects: Sequence[Project],
+    verdicts: Mapping[Path, Verdict],
+    troubles: Mapping[str, str],
+    call: Call,
+    *,
+    is_fresh: bool,
+) -> Answer:
+    """Only a call that ran the gate itself `is_fresh`, and may wake the agent."""
+    is_complete = all(project.root in verdicts for project in projects)
+    if not (is_fresh or is_complete):
+        return Answer(notices=_disclosures(projects, call))
+
+    verdict, told = Verdict(), dict(troubles)
+    keys: list[str] = []
+    questions: list[str] = []
+    for root, found in verdicts.items():
+        findings = [each for each in found.findings if not _was_asked(each, root, call)]
+        questions += [_question(each, root) for each in findings if each.is_question]
+        keys += _keys([each for each in findings if each.blocks], root)
+        verdict += replace(found, findings=call.as_seen(findings, root))
+
+    if is_fresh and is_complete:
+        unsure = verdict.unsure
+        session_store.forget_mended(
+            lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
+        )
+    if is_fresh and session_store.claim_wake(keys, call.ledger):
+        given.claim(given.SESSION, questions, call.ledger)
+        for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
+        return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
+
+    others = [finding for finding in verdict.findings if not finding.disclosed]
+    left = [finding for finding in others if finding.blocks]
+    if left and not session_store.would_wake(keys, call.ledger):
+        told[digest(*_keys(left))] = user.left_open(left)
+    # Other advice was given to the agent with the edit.
+    if advice := [each for each in others if not each.blocks and each.due is Tempo.STOP]:
+        told[digest(*_keys(advice))] = user.advice(advice)
+    return Answer(notices=told | _disclosures(projects, call))
+
+
+def _disclosures(projects: Sequence[Project], call: Call) -> dict[str, str]:
+    """A notice of the checks that the agent has silenced or weakened, if there are new ones.
+
+    It does not wait for the gate: from the background, it would only show a turn later.
+    """
+    if call.in_background:
+        return {}
+    here = f"{call.root}{os.sep}"
+    findings = [
+        replace(f, path=f.path.removeprefix(here)) for f in tamper_notices.kept(call.ledger)
+    ]
+    for project in projects:
+        # The gate meets the same error, and tells of it.
+        with suppress(OraclesError):
+            findings += call.as_seen(tamper_notices.news(project, call.ledger), project.root)
+    # Each has been held against what was seen before, so the notice needs a cause of its own.
+    return {f"disclosed {call.request.started}": user.disclosed(findings)} if findings else {}
+
+
+def _was_asked(finding: Finding, root: Path, call: Call) -> bool:
+    question = [_question(finding, root)]
+    return finding.is_question and not given.lacking(given.SESSION, question, call.ledger)
+
+
+def _question(finding: Finding, root: Path) -> str:
+    return f"{finding.rule} {root / finding.path}"
+
+
+def _keys(findings: Sequence[Finding], root: Path | None = None) -> list[str]:
+    """One per finding, which stays the same when its line moves. It ends with the oracle's name."""
+    counts = Counter(
+        f"{digest(str(root), f.path, finding_log.kind_of(f))} {f.oracle}" for f in findings
+    )
+    return sorted(f"{number} {key}" for key, count in counts.items() for number in range(count))
+
+
+def _oracle(key: str) -> str:
+    return key.split(" ", 2)[-1]

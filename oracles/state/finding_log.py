@@ -3,14 +3,14 @@
 import os
 import sqlite3
 import time
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
-from oracles.core import anchors
 from oracles.core.finding import Finding, Tempo
 from oracles.core.new_findings import likeness
 from oracles.state import event_log
@@ -20,6 +20,9 @@ from oracles.state.ledger import Ledger
 
 _OWN = "(session, root) = (?, ?)"
 _COLUMNS = "rowid, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended"
+_LONGEST = 24
+_HASH_MASK = 0xFFFF
+"""Enough to tell the lines of a file apart, and too little to confirm a guess at a password."""
 
 
 class Fate(StrEnum):
@@ -78,7 +81,7 @@ def tell(
             if known[each.path, kind] < 0:
                 lines, version = read(each.path)
                 what = (each.oracle, each.rule, os.fsencode(each.path), kind, each.blocks, tempo)
-                where = (anchors.of(lines, each.place.line), version)
+                where = (_line_anchor(lines, each.place.line), version)
                 row = (*own, *what, *where, time.time(), Fate.LEFT, None)
                 db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
 
@@ -138,3 +141,20 @@ def _told(row: sqlite3.Row) -> Told:
     number, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended = row
     what = (oracle, rule, os.fsdecode(path), kind, bool(blocks), Tempo(tempo))
     return Told(number, *what, anchor, version, at, Fate(fate), ended)
+
+
+def _line_anchor(lines: Sequence[str], number: int) -> str:
+    """It holds when the line is moved, re-indented or added to at its end."""
+    return _anchor("".join(lines[number - 1 : number]), _LONGEST)
+
+
+def find_anchor(anchor: str, lines: Sequence[str]) -> list[int]:
+    """The numbers of the lines that it fits."""
+    length = int(anchor.partition(":")[0])
+    numbered = enumerate(lines, start=1)
+    return [number for number, line in numbered if _anchor(line, length or _LONGEST) == anchor]
+
+
+def _anchor(line: str, length: int) -> str:
+    start = "".join(line.split())[:length]
+    return f"{len(start)}:{zlib.crc32(start.encode(errors='replace')) & _HASH_MASK}"

@@ -1,6 +1,7 @@
 """Per agent session and work tree: the files touched, and their text before the first touch."""
 
 import contextlib
+import hashlib
 import os
 import sqlite3
 import time
@@ -13,8 +14,8 @@ from oracles.core import conflict_markers
 from oracles.core.change import Change, Source, Unread, text_of
 from oracles.core.errors import OraclesError
 from oracles.core.rebase import rebase
+from oracles.git import diffs
 from oracles.git.repo import Git
-from oracles.state import blobs
 from oracles.state.cache import digest
 from oracles.state.database import Database, pack, unpack
 from oracles.system import files
@@ -25,6 +26,9 @@ _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
 _ANNOUNCED_SECONDS = 60
 _announced: deque[tuple[str, Path, str, float]] = deque(maxlen=200)
 """In memory, since a PreToolUse has no time to open the file."""
+_MOST_REMEMBERED = 8_000_000
+_texts: dict[tuple[Path, str], str] = {}
+"""Saves asking git again at every edit. A blob's text never changes."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Ledger:
     def record(self, root: Path, changes: Sequence[Change], git: Git | None) -> None:
         """Remembers each file's first text, and how the agent has left it."""
         key = (self.session, os.fsencode(root))
-        ids = blobs.ids_of([change.first for change in changes if change.first], git)
+        ids = _blob_ids([change.first for change in changes if change.first], git)
         rows = [
             (
                 *key,
@@ -193,7 +197,7 @@ def _old_name(change: Change) -> bytes:
 
 def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _History]:
     """By path. A file whose first text was a blob that git has since dropped is left out."""
-    texts = blobs.texts_of([blob for _, _, blob, _, _ in rows if blob], git)
+    texts = _blob_texts([blob for _, _, blob, _, _ in rows if blob], git)
     return {
         os.fsdecode(path): _History(
             os.fsdecode(first_path or path), texts[blob] if blob else unpack(first), unpack(left)
@@ -201,3 +205,28 @@ def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _Histo
         for path, first_path, blob, first, left in rows
         if not blob or blob in texts
     }
+
+
+def _blob_ids(sources: Sequence[Source], git: Git | None) -> dict[Source, str]:
+    """The ids under which git already holds exactly these texts."""
+    ids = {}
+    for source in sources:
+        data = source.text.encode()
+        ids[source] = hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+    held = _blob_texts(list(ids.values()), git)
+    return {source: blob for source, blob in ids.items() if blob in held}
+
+
+def _blob_texts(blobs: Sequence[str], git: Git | None) -> dict[str, str]:
+    """By id. One that git does not hold is left out."""
+    if git is None:
+        return {}
+    known = dict(_texts)
+    texts = {blob: known[git.root, blob] for blob in blobs if (git.root, blob) in known}
+    if unknown := [blob for blob in blobs if blob not in texts]:
+        with contextlib.suppress(OraclesError):
+            texts |= {blob: data.decode() for blob, data in diffs.blobs(git, unknown).items()}
+        if sum(map(len, known.values())) > _MOST_REMEMBERED:
+            _texts.clear()
+        _texts.update({(git.root, blob): text for blob, text in texts.items()})
+    return texts

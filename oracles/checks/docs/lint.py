@@ -1,18 +1,28 @@
 """What is newly wrong in the documents: their shape, their size and their references."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks.docs import budgets, links
+from oracles.checks.docs import links
 from oracles.checks.docs.link_index import World, codes_of, names_of
 from oracles.checks.project import Project
+from oracles.config.settings import DocsSettings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import Place
 from oracles.documents import covered_files, validate
 from oracles.documents.collection import Library
-from oracles.documents.document import MODULE_FILE, Document, as_document, is_markdown
+from oracles.documents.document import MODULE_FILE, Document, Role, as_document, is_markdown
+from oracles.documents.validate import Flaw
+
+_SHOUTED = re.compile(r"\b(?:CRITICAL|CRITIQUE)\b")
+_BUDGETS = {
+    Role.AGENT: ("agent_lines", "Move what it knows into notes that name it in `agents:`."),
+    Role.INSTRUCTIONS: ("claude_md_lines", "Move what concerns some files into a rule or a spec."),
+    Role.RULE: ("rule_lines", "Split it by `paths`, or turn what can be checked into a check."),
+}
 
 
 def steering(source: Source | None, library: Library) -> Document | None:
@@ -70,7 +80,7 @@ def _survey(source: Source, world: World) -> list[Finding]:
         place = Place.at(flaw.line)
         return Finding("docs", flaw.rule, source.path, place, flaw.message, flaw.remedy, severity)
 
-    advice = list(budgets.flaws(document, library.settings.docs))
+    advice = list(_size_flaws(document, library.settings.docs))
     if document.has_expired:
         line, message = document.front.lines.get("expires", 1), f"It expired on {document.expires}"
         advice.append(validate.Flaw("expired", line, message, "Check it, and move the date."))
@@ -120,3 +130,17 @@ def _unguided_modules(changes: Sequence[Change], before: World, after: World) ->
                 f"Write one; `oracles memory new module {folder}` starts it.",
                 due=Tempo.STOP,
             )
+
+
+def _size_flaws(document: Document, settings: DocsSettings) -> Iterator[Flaw]:
+    if document.role is None:
+        return
+    if document.role in _BUDGETS:
+        key, remedy = _BUDGETS[document.role]
+        most, length = getattr(settings, key), len(document.text.rstrip("\n").split("\n"))
+        if length > most:
+            yield Flaw("too-long", 1, f"It has {length} lines, and `{key}` allows {most}", remedy)
+    count = sum(bool(_SHOUTED.search(line)) for line in document.prose)
+    if count > settings.critical:
+        message = f"{count} instructions are CRITICAL, and `critical` allows {settings.critical}"
+        yield Flaw("too-many-critical", 1, message, "Keep the word for the few that are.")

@@ -1,19 +1,22 @@
 """Go modules, through `go vet`, which also says what does not compile."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks import tree_files
-from oracles.checks.base import TreeOracle
-from oracles.checks.go import modules
+from oracles.checks import project_env
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.tree import Tree
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
+_COMMENT = re.compile(r"//.*")
+_USE = re.compile(r"^\s*use\s*(?:\(([^)]*)\)|(.+))", re.MULTILINE)
+_REPLACEMENT = re.compile(r"=>(.*)")
+_WORD = re.compile(r'"([^"]+)"|(\S+)')
 _NAME = "go-vet"
 _INPUTS = (".go", "go.mod", "go.sum", "go.work")
 _OFFLINE = (
@@ -33,6 +36,42 @@ _POSITION = r"(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ERROR = re.compile(rf"^(?:vet: |(?![#\s])){_POSITION}: (?P<message>.*(?:\n\t.*)*)", re.MULTILINE)
 
 
+def _modules_used_by(workspace: Path, project: Project) -> list[Path]:
+    """The folders of the modules in a go.work."""
+    return _folders(_USE, workspace, project)
+
+
+def _modules_replacing(module: Path, tree: Tree, project: Project) -> list[Path]:
+    """The folders of the modules that get `module` from its folder, through `replace`."""
+    return [
+        manifest.parent
+        for manifest in project_env.find_files(tree, "go-vet", project, "go.mod")
+        if module in _folders(_REPLACEMENT, manifest, project)
+    ]
+
+
+def _detach_workspace(workspace: Path, copy: Tree, project: Project) -> None:
+    """Lets the go.work of a private copy find what lies outside it, and write only inside it."""
+
+    def anchored(word: re.Match[str]) -> str:
+        name = word[1] or word[2]
+        live = copy.live / workspace.parent.relative_to(copy.root)
+        target = Path(os.path.normpath(live / name))
+        leaves = name.startswith("..") and not target.is_relative_to(copy.live)
+        return json.dumps(str(target), ensure_ascii=False) if leaves else word[0]
+
+    sums = workspace.with_name("go.work.sum")
+    texts = {workspace: _WORD.sub(anchored, project.text(workspace)), sums: project.text(sums)}
+    for file, text in texts.items():
+        file.write_text(text)
+
+
+def _folders(directive: re.Pattern[str], file: Path, project: Project) -> list[Path]:
+    matches = directive.finditer(_COMMENT.sub("", project.text(file)))
+    words = (word for match in matches for word in _WORD.findall("".join(match.groups(""))))
+    return [Path(os.path.normpath(file.parent / "".join(word))) for word in words]
+
+
 def _plan(path: str, project: Project) -> Plan | None:
     if not path.endswith(_INPUTS) or "testdata" in path.split("/"):
         return None
@@ -40,7 +79,7 @@ def _plan(path: str, project: Project) -> Plan | None:
     if config is None:
         return None
     if workspace and (
-        path.endswith("go.work") or config.parent in modules.used_by(workspace, project)
+        path.endswith("go.work") or config.parent in _modules_used_by(workspace, project)
     ):
         config = workspace
     elif config.name == "go.work":
@@ -53,14 +92,14 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     (config,) = plan.configs
     if config.name == "go.work" and tree.locate(config).exists():
         # In a workspace, Go writes go.work.sum whatever it is told.
-        with tree_files.private_copy(tree, project) as copy:
+        with project_env.private_copy(tree, project) as copy:
             workspace = copy.locate(config)
-            members = modules.used_by(workspace, project)
-            modules.detach(workspace, copy, project)
+            members = _modules_used_by(workspace, project)
+            _detach_workspace(workspace, copy, project)
             yield from _vet(workspace.parent, members, workspace, copy, plan, project)
     elif tree.locate(config.with_name("go.mod")).exists():
         module = tree.locate(config.parent)
-        for folder in dict.fromkeys([module, *modules.replacing(module, tree, project)]):
+        for folder in dict.fromkeys([module, *_modules_replacing(module, tree, project)]):
             yield from _vet(folder, [folder], None, tree, plan, project)
     elif config.name == "go.work":
         raise UnavailableError("there is no go.work")
@@ -86,7 +125,7 @@ def _vet(
         path = tree.relative(position["file"], folder)
         if path and (tree.root / path).is_file():
             line, column = int(position["line"]), int(position["column"] or 1)
-            place = tree_files.place(tree.root / path, line, column, "utf-8", project)
+            place = project_env.span_in_file(tree.root / path, line, column, "utf-8", project)
             yield Finding(_NAME, rule, path, place, " ".join(message.split()))
 
     errors = [

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from oracles.checks import temp_files
 from oracles.checks.base import Formatter, Problem, TextOracle
-from oracles.checks.javascript import formatter_choice, imports, js_config, linters
+from oracles.checks.javascript import js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
@@ -84,7 +84,7 @@ def _inspect(
     sources: Sequence[Source], plan: Plan, project: Project
 ) -> Iterator[Finding | Problem]:
     # Given stdin, biome prints no diagnostics.
-    with imports.readable(sources, plan, project) as shown:
+    with linters.readable_with_imports(sources, plan, project) as shown:
         yield from _run(shown, project)
         limit = _max_size(plan, project)
         for name, source in zip(shown.names, sources, strict=True):
@@ -108,7 +108,7 @@ def _passes_over(name: str, shown: temp_files.Shown, project: Project) -> bool:
 
 
 def _plan_format(path: str, project: Project) -> Plan | None:
-    is_chosen = formatter_choice.chosen(path, project) == "biome"
+    is_chosen = js_config.choose_formatter(path, project) == "biome"
     return _plan(path, project, "format") if is_chosen else None
 
 

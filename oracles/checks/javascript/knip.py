@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import tree_files
-from oracles.checks.base import TreeOracle
+from oracles.checks import project_env
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.javascript import js_config, packages
 from oracles.checks.project import Plan, Project
-from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
 
 _NAME = "knip"
@@ -60,7 +59,9 @@ def _finding(row: dict[str, Any], folder: Path, tree: Tree, project: Project) ->
         _NAME,
         row["check_name"].lower().replace(" ", "-"),
         path,
-        tree_files.place(tree.root / path, start["line"], start["column"], "utf-16-le", project),
+        project_env.span_in_file(
+            tree.root / path, start["line"], start["column"], "utf-16-le", project
+        ),
         # Without its own name, an unused file is the same finding after a rename.
         row["description"].removesuffix(f": {location['path']}"),
         severity=Severity.BLOCK if row["severity"] == "major" else Severity.ADVISE,

@@ -1,7 +1,13 @@
 """What biome, oxlint and eslint have in common: how a rule's report becomes a finding."""
 
 import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 
+from oracles.checks import temp_files
+from oracles.checks.javascript import js_config
+from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Place
@@ -19,6 +25,12 @@ _HALF_FINISHED = re.compile(
     r"|import(-x)?/(order|first|newline-after-import)|simple-import-sort/.*"
     rf"|suppressions/unused|{UNUSED_DIRECTIVE}"
 )
+_ACROSS_FILES = re.compile(
+    r"no-cycle|noImportCycles|no(Unresolved|Private|Deprecated)Imports|no(Floating|Misused)Promises"
+    r"|useExhaustiveSwitchCases|noUnnecessaryConditions|useAwaitThenable"
+    r'|"(project|types|restriction)"\s*:\s*"(all|recommended|warn|error|deny)"'
+)
+"""The rules, and the groups of rules, that need the graph of imports."""
 
 
 def finding(
@@ -42,3 +54,24 @@ def finding(
         due=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
         blinding=rule == SYNTAX,
     )
+
+
+def readable_with_imports(
+    sources: Sequence[Source], plan: Plan, project: Project
+) -> AbstractContextManager[temp_files.Shown]:
+    """An import through a link leads out of the scratch folder, and an old cycle would seem new.
+
+    So where such a rule is on, the folder gets its own copy of all the code.
+    """
+    if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
+        return temp_files.readable(sources, plan, project, lambda: _code(plan, project))
+    return temp_files.readable(sources, plan, project)
+
+
+def _code(plan: Plan, project: Project) -> list[Path]:
+    git = project.git
+    if git is None:
+        return []
+    paths = git.listed()
+    files = (project.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
+    return [file for file in files if file.is_relative_to(plan.folder or project.root)]

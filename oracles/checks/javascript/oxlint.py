@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.checks.base import TextOracle
-from oracles.checks.javascript import imports, js_config, linters
+from oracles.checks.javascript import js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
@@ -33,7 +33,7 @@ def _plan(path: str, project: Project) -> Plan | None:
 
 def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
     # It has no way to read stdin.
-    with imports.readable(sources, plan, project) as shown:
+    with linters.readable_with_imports(sources, plan, project) as shown:
         completed = project.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
     if completed.text.startswith(_ALL_IGNORED):
         return

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oracles.checks import tree_files
+from oracles.checks import project_env
+from oracles.checks.base import Tree
 from oracles.checks.javascript import js_config
 from oracles.checks.project import Project
-from oracles.checks.tree import Tree
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.git import baseline_tree
@@ -36,7 +36,7 @@ def self_contained(
     Borrowed ones lead to the main checkout's workspace packages. In a copy they lead to its own.
     """
     borrows = not tree.is_copy and baseline_tree.lender_of_packages(tree.live)
-    return tree_files.private_copy(tree, project) if writable or borrows else nullcontext(tree)
+    return project_env.private_copy(tree, project) if writable or borrows else nullcontext(tree)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Packages:
 
     @cached_property
     def own(self) -> list[Path]:
-        manifests = tree_files.named(self.tree, self.oracle, self.project, MANIFEST)
+        manifests = project_env.find_files(self.tree, self.oracle, self.project, MANIFEST)
         return [manifest.parent for manifest in manifests]
 
     def holding(self, folder: Path, name: str = MANIFEST) -> Path | None:

@@ -3,7 +3,7 @@
 import re
 
 from oracles.checks.base import Formatter
-from oracles.checks.javascript import formatter_choice, js_config
+from oracles.checks.javascript import js_config
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 
@@ -11,9 +11,9 @@ _IGNORE_FILE = ".prettierignore"
 
 
 def _plan(path: str, project: Project) -> Plan | None:
-    if formatter_choice.chosen(path, project) != "prettier":
+    if js_config.choose_formatter(path, project) != "prettier":
         return None
-    config = formatter_choice.prettier_configs(path, project)[0]
+    config = js_config.prettier_configs(path, project)[0]
     # Left alone, it reads only the one where it runs. Prettier 2 takes the last of several.
     ignore_files = reversed(js_config.above(path, project, _IGNORE_FILE))
     return Plan(

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oracles.checks.base import Problem, TextOracle
-from oracles.checks.lsp import dialects, select_server
+from oracles.checks.lsp import select_server
 from oracles.checks.project import Plan, Project
+from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.core.finding import Finding, Severity, Status, Tempo
@@ -18,6 +19,19 @@ from oracles.lsp.diagnostics import Diagnostic
 from oracles.lsp.server_errors import RefusalError
 from oracles.lsp.servers import Launch
 
+_STRING = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
+_TAG = r"\{\{|\{%|<%|<\?"
+_SIGNS = {
+    ".css": re.compile(rf"{_TAG}|\$\w|\$\("),  # PostCSS has variables.
+    ".scss": re.compile(_TAG),
+    ".less": re.compile(_TAG),
+    ".json": re.compile(_TAG),
+}
+_PAGE = re.compile(rf"{_TAG}|\$\{{")
+_IMPORT_MODIFIERS = re.compile(
+    r"""(?<=["'] )(?:(?:source|prefix|theme)\([^()\n]*\) ?|important ?)+(?=;)"""
+)
+"""Tailwind's, as in `@import "tailwindcss" source(none);`."""
 if TYPE_CHECKING:
     from oracles.lsp.lsp_client import Server
 
@@ -28,6 +42,20 @@ _LOADING_SECONDS = 5
 """With less time than this, a process that is not the daemon does not start on a server."""
 
 _MODULE = re.compile(r"""[`'"]([^`'"]+)[`'"]""")
+
+
+def _as_standard_dialect(source: Source) -> Source | None:
+    """The text as a server for the plain language can read it, or `None` for a template."""
+    if source.suffix in {".html", ".htm"}:
+        return None if _PAGE.search(source.text) else source
+    signs = _SIGNS.get(source.suffix)
+    if signs is None:
+        return source
+    if signs.search(_STRING.sub("", source.text)):
+        return None
+    return Source(
+        source.path, _IMPORT_MODIFIERS.sub(lambda found: " " * len(found[0]), source.text)
+    )
 
 
 def diagnose(
@@ -141,7 +169,7 @@ def _inspect(
     assert launch
     if project.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
         raise OutOfTimeError("language servers live in the daemon")
-    sources = list(filter(None, map(dialects.as_standard, sources)))
+    sources = list(filter(None, map(_as_standard_dialect, sources)))
     launch = replace(
         launch, command=(launch.command[0], *plan.args), env={**launch.env, **dict(plan.env)}
     )

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from oracles.checks import project_env
+from oracles.checks.base import Tree
 from oracles.checks.project import Plan, Project
 from oracles.checks.python import import_graph
-from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
 from oracles.git import repo
 from oracles.state.cache import digest

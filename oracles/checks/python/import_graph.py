@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
+from oracles.checks.base import Tree
 from oracles.checks.project import Project
-from oracles.checks.tree import Tree
 from oracles.system import files
 
 SUFFIXES = (".py", ".pyi")

@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.python import environments, import_graph, mypy_cache, mypy_config
+from oracles.checks.python import environments, import_graph, mypy_config
 from oracles.checks.python.environments import View
 from oracles.checks.python.python_config import PRE_COMMIT
-from oracles.checks.tree import Tree
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
@@ -71,7 +70,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     view = environments.view(tree, plan, project)
     paths = import_graph.in_tree(tree, project)
 
-    with mypy_cache.guarded(view.cache, tree.root, paths) as cache:
+    with mypy_config.guarded_cache(view.cache, tree.root, paths) as cache:
         plan = _completed_plan(view, config, options, cache)
         if any(map(options.get, _TARGETS)) or not setup.hook.takes_files:
             findings = list(_findings(project.run(plan), tree, plan))

@@ -1,9 +1,13 @@
 """Where and how a project runs mypy: its config, and its entry in pre-commit's."""
 
 import configparser
+import contextlib
+import json
 import os
 import re
 import shlex
+import shutil
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -129,3 +133,36 @@ def _hook(entry: dict[str, Any], repo: str, excluded_for_all: str) -> Hook:
         return hook  # A script of the project's own, whose arguments need not be mypy's.
     args = [*words[start + 1 :], *entry.get("args", _MIRROR_ARGS if "mirrors-mypy" in repo else [])]
     return replace(hook, args=tuple(map(str, args)), takes_files=entry.get("pass_filenames", True))
+
+
+@contextlib.contextmanager
+def guarded_cache(home: Path, root: Path, paths: Sequence[str]) -> Iterator[Path]:
+    """A cache folder for one run, emptied first if mypy would overlook a change to `paths`."""
+    cache, record = home / "mypy", home / "seen.json"
+    now = _versions(root, paths)
+    try:
+        seen = json.loads(record.read_bytes())
+        is_stale = any(seen.get(looks, version) != version for looks, version in now.items())
+    except (OSError, ValueError, AttributeError):
+        is_stale = True
+    if is_stale:
+        shutil.rmtree(cache, ignore_errors=True)
+    record.write_text(json.dumps(now))
+    try:
+        yield cache
+    finally:
+        # Of a file that changed meanwhile, nobody knows which version mypy has read.
+        unknown = dict.fromkeys(dict(_versions(root, paths).items() - now.items()), "")
+        if unknown:
+            record.write_text(json.dumps(now | unknown))
+
+
+def _versions(root: Path, paths: Sequence[str]) -> dict[str, str]:
+    """From what mypy compares of each file, to what changes with every write."""
+    versions = {}
+    for path in paths:
+        with contextlib.suppress(OSError):
+            status = os.stat(f"{root}/{path}")
+            looks = f"{path}:{status.st_size}:{int(status.st_mtime)}"
+            versions[looks] = f"{status.st_ino}:{status.st_ctime_ns}"
+    return versions

@@ -9,11 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.python.environments import Environment, View
-from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Place, column_in_characters

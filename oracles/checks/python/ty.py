@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python import environments, import_graph, python_config
-from oracles.checks.tree import Tree
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Place
 from oracles.system import dirs

@@ -9,10 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from oracles.checks import project_env
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python import import_graph
-from oracles.checks.tree import Tree
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity

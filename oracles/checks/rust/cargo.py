@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import project_env
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
-from oracles.checks.rust import cargo_workspace, clippy_output, levels
-from oracles.checks.tree import Tree
+from oracles.checks.rust import cargo_workspace, clippy_output
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.state.cache import digest
@@ -86,7 +85,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
         raise _obstacle(completed, tree) or completed.failure()
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
-    denied = levels.denied_by_default(listing)
+    denied = clippy_output.denied_by_default(listing)
     found = clippy_output.findings(messages, denied, tree, plan.folder, project)
     if completed.status and not any(finding.blinding for finding in found):
         # Such as a build script that failed. What it printed before that is only progress.

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from oracles.checks.base import TreeOracle
+from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import Plan, Project
 from oracles.checks.rust import cargo_workspace
-from oracles.checks.tree import Tree
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import LineIndex, Place

@@ -10,7 +10,7 @@ from oracles.checks.project import Project
 from oracles.cli.mcp.tool_call import answered
 from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
-from oracles.report import hits
+from oracles.report import memory_report
 from oracles.report.lines import plain
 
 INSTRUCTIONS = (
@@ -33,7 +33,9 @@ def search_memory(
     def work(project: Project) -> str:
         answer = lookup.search(project.library, project.env, query, type, limit, stays=True)
         language = [f"The documents are in {answer.language}."] if answer.language else []
-        return "\n".join([hits.listed(answer.hits), *language, *map(plain, answer.notices)])
+        return "\n".join(
+            [memory_report.search_results(answer.hits), *language, *map(plain, answer.notices)]
+        )
 
     return answered(work)
 
@@ -57,7 +59,7 @@ def list_memories(
     def work(project: Project) -> str:
         cards = metadata.cards(project.library, project.env, type)
         start = folder.removeprefix("./")
-        lines = [hits.card_line(each) for each in cards if each.path.startswith(start)]
+        lines = [memory_report.card_line(each) for each in cards if each.path.startswith(start)]
         if lines[limit:]:
             lines[limit:] = [f"… and {len(lines) - limit} more; give a type or a folder"]
         return "\n".join(lines) or "There is no such document."

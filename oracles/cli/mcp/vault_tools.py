@@ -12,7 +12,7 @@ from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
 from oracles.memory.vault.store import Vault
-from oracles.report.audit import audited
+from oracles.report.memory_report import stats_text
 
 INSTRUCTIONS = ""
 """The brief speaks of these, in a project that has a vault."""
@@ -53,7 +53,7 @@ def sort_note(
 
 def memory_stats() -> str:
     """The memory's sizes and types, and what in it waits for someone."""
-    return answered(lambda project: audited(audit(project.library, project.env)))
+    return answered(lambda project: stats_text(audit(project.library, project.env)))
 
 
 def register(server: MCPServer) -> None:

@@ -12,9 +12,9 @@ from typing import Annotated
 import typer
 
 from oracles.checks.project import Project
-from oracles.cli.opening import opened
+from oracles.cli.options import opened
 from oracles.core.errors import OraclesError, OutOfTimeError
-from oracles.documents import acks, covered_files, creation, doc_types
+from oracles.documents import acks, covered_files, doc_types
 from oracles.documents import refresh as refreshing
 from oracles.documents.doc_types import Type
 from oracles.documents.document import MODULE_FILE
@@ -47,7 +47,7 @@ def new(
         file = _place(type_, title, project)
         fields = ({"paths": paths} if paths else {}) | ({"owner": "human"} if human else {})
         tongue: doc_types.Language = "fr" if language is Language.FR else "en"
-        creation.create(file, type_.template(" ".join(title.split()), tongue, fields))
+        doc_types.create_file(file, type_.template(" ".join(title.split()), tongue, fields))
         print(project.library.name(file))
 
 
@@ -107,7 +107,7 @@ def _place(type_: Type, title: str, project: Project) -> Path:
         file = (Path(title) if is_named else Path()).resolve() / MODULE_FILE
     else:
         home = library.vault if library.vault.is_dir() else project.root / "docs"
-        file = home / type_.folder / creation.file_name(title)
+        file = home / type_.folder / doc_types.file_name(title)
     if not library.holds(file):
         raise OraclesError(f"{file} is outside the project and its vault")
     return file

@@ -10,12 +10,11 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.opening import opened
-from oracles.cli.options import Format, FormatOption
+from oracles.cli.options import Format, FormatOption, opened
 from oracles.memory import lookup
 from oracles.memory.index import embeddings, rebuild
 from oracles.memory.index import search as searching
-from oracles.report import hits
+from oracles.report import memory_report
 from oracles.report.lines import plain
 
 
@@ -41,7 +40,7 @@ def search(
     if output is Format.JSON:
         print(json.dumps(asdict(answer), indent=2))
     else:
-        print(hits.listed(answer.hits))
+        print(memory_report.search_results(answer.hits))
 
 
 def reindex() -> None:

@@ -8,14 +8,13 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.opening import opened
-from oracles.cli.options import Format, FormatOption
+from oracles.cli.options import Format, FormatOption, opened
 from oracles.core.errors import OraclesError
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
-from oracles.report.audit import audited
 from oracles.report.lines import plain
+from oracles.report.memory_report import stats_text
 
 
 def init() -> None:
@@ -75,4 +74,4 @@ def stats(output: FormatOption = Format.TEXT) -> None:
     """Show the memory's sizes, and what in it waits for someone."""
     with opened(Path.cwd()) as project:
         found = audit(project.library, project.env)
-    print(json.dumps(asdict(found), indent=2) if output is Format.JSON else audited(found))
+    print(json.dumps(asdict(found), indent=2) if output is Format.JSON else stats_text(found))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from oracles.leaks.leak import merge_ranges
 from oracles.leaks.pii import emails, ibans, labels, numbers
 from oracles.leaks.pii.candidate import Candidate, Kind
-from oracles.leaks.ranges import merged
 
 # The escapes of string literals and notebooks, and the colour codes of a notebook's tracebacks.
 _ESCAPE = re.compile(r"\\(?:u001b\[[0-9;]{0,20}m|u00(?:3[ce]|2[27]|a0)|[nrt\\]|(?=\"))")
@@ -42,7 +42,7 @@ def spans(text: str) -> list[tuple[int, int]]:
     text = plain(text)
     found = candidates(text)
     mentioned = labels.mentioned_in(text) if found else set()
-    return merged(
+    return merge_ranges(
         (candidate.start, candidate.end)
         for candidate in found
         if candidate.kind in mentioned or not _may_be_any_number(candidate, text)

@@ -5,8 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from oracles.leaks.file_kinds import is_machine_written, is_sample
-from oracles.leaks.leak import Leak
-from oracles.leaks.ranges import merged
+from oracles.leaks.leak import Leak, merge_ranges
 from oracles.leaks.secrets import (
     assignments,
     doc_comments,
@@ -65,7 +64,7 @@ def find(text: str, path: str) -> list[Leak]:
 def spans(text: str) -> list[tuple[int, int]]:
     """What to mask in a text from anywhere: all that `find` could report, in order, merged."""
     views = {notebooks.View(text), notebooks.decode(text)}
-    return merged(
+    return merge_ranges(
         (view.original(candidate.start), view.original(candidate.end))
         for view in views
         for candidate in _detect(view.text)

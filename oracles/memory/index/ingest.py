@@ -12,8 +12,8 @@ from oracles.documents import markdown
 from oracles.documents.document import Document, is_markdown
 from oracles.documents.markdown import Outline
 from oracles.leaks import pii, secrets
+from oracles.leaks.leak import merge_ranges
 from oracles.leaks.mask import MASK
-from oracles.leaks.ranges import merged
 from oracles.memory.index.sources import RECORD_SUFFIXES
 from oracles.system import files
 
@@ -113,7 +113,7 @@ def _flattened(value: object, key: str) -> Iterator[tuple[str, str]]:
 def _masked(text: str) -> str:
     """Unlike `mask`, it leaves each line its number."""
     parts, shown_from = [], 0
-    for start, end in merged([*secrets.spans(text), *pii.spans(text)]):
+    for start, end in merge_ranges([*secrets.spans(text), *pii.spans(text)]):
         parts += [text[shown_from:start], MASK, "\n" * text.count("\n", start, end)]
         shown_from = end
     return "".join([*parts, text[shown_from:]])

@@ -1,22 +1,15 @@
 """A question in, a few short and sourced hits out."""
 
+import re
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from oracles.core.change import whole
 from oracles.core.errors import OraclesError
 from oracles.documents.collection import Library
-from oracles.memory.index import (
-    bm25,
-    embeddings,
-    metadata,
-    ranking,
-    snippets,
-    staleness,
-    tokenize,
-    update,
-)
+from oracles.documents.doc_types import Language
+from oracles.memory.index import bm25, embeddings, metadata, ranking, staleness, tokenize, update
 from oracles.memory.index.bm25 import Query
 from oracles.memory.index.ranking import Ranked
 
@@ -27,6 +20,11 @@ _MOST_HITS = 10_000
 _LONGEST_QUERY = 2000
 _LONGEST_HEADING = 120
 _MOST_NAMED = 5
+_SNIPPET_LENGTH = 240
+
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_PIECE = re.compile(r"\S.{0,159}(?!\S)|\S{1,160}")
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
     card = ranked.card
     chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
-    offset, snippet = snippets.best(chunk["text"], query.terms, card.language, at)
+    offset, snippet = _best_snippet(chunk["text"], query.terms, card.language, at)
     return Hit(
         card.path,
         chunk["heading"][:_LONGEST_HEADING],
@@ -119,3 +117,37 @@ def _notice_of(near: embeddings.Nearness, stays: bool) -> list[str]:
         return [] if near.documents else ["These hits are by keyword: vectors are being built."]
     which = "some documents were" if near.documents else "the documents were"
     return [f"{which} searched by keyword alone; `oracles memory reindex` builds their vectors"]
+
+
+def plain_text(text: str) -> str:
+    return " ".join(_LINK_TARGET.sub("", text).split())
+
+
+def _best_snippet(
+    text: str, terms: Collection[str], language: Language, at: int | None
+) -> tuple[int, str]:
+    """The passage with the most terms, or the one on line `at`. Lines count from 0 in `text`."""
+    pieces = [
+        (number, piece)
+        for number, line in enumerate(text.split("\n"))
+        for sentence in _SENTENCE_END.split(plain_text(line))
+        for piece in _PIECE.findall(sentence)
+        if tokenize.tokens(piece)
+    ]
+    if not pieces:
+        return 0, ""
+    held = [set(tokenize.terms(piece, language)).intersection(terms) for _, piece in pieces]
+
+    def worth(first: int) -> tuple[bool, int, int]:
+        shown, room = set[str](), _SNIPPET_LENGTH
+        for index in range(first, len(pieces)):
+            if (room := room - len(pieces[index][1]) - 1) < 0:
+                break
+            shown |= held[index]
+        return pieces[first][0] == at, len(shown), len(held[first])
+
+    start = max(range(len(pieces)), key=worth)
+    passage = " ".join(piece for _, piece in pieces[start:])
+    if len(passage) > _SNIPPET_LENGTH:
+        passage = passage[:_SNIPPET_LENGTH].rsplit(" ", 1)[0][: _SNIPPET_LENGTH - 1] + "…"
+    return pieces[start][0], passage

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from oracles.memory.index import snippets
+from oracles.memory.index import search
 from oracles.memory.index.bm25 import Match
 from oracles.state.cache import Cache, digest
 from oracles.system.deadline import Deadline
@@ -65,7 +65,7 @@ def closeness(
 
 def _windows(chunk: sqlite3.Row) -> list[str]:
     about = " > ".join(filter(None, (chunk["title"], chunk["trail"])))[:200]
-    texts = textwrap.wrap(snippets.plain(chunk["text"]), _WINDOW, break_on_hyphens=False)
+    texts = textwrap.wrap(search.plain_text(chunk["text"]), _WINDOW, break_on_hyphens=False)
     return [f"{about}: {text}" for text in texts] or [about]
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
 from oracles.core.span import LineIndex
-from oracles.documents import creation, doc_types, edit_frontmatter, frontmatter, validate
+from oracles.documents import doc_types, edit_frontmatter, frontmatter, validate
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Type
 from oracles.documents.document import Document
@@ -31,7 +31,7 @@ def add(
     if len(title) + len(content) > LONGEST:
         raise OraclesError(f"nothing was written, as the text is over {LONGEST} characters")
     type_, title = _type(name, vault.library), " ".join(title.split())
-    file_name = creation.file_name(title)
+    file_name = doc_types.file_name(title)
     given = Document("draft.md", files.normalise(content).replace("\0", ""))
     _refuse(validate.flaws(given, None), "nothing was written")
     if not given.body:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
-from oracles.documents import creation, edit_frontmatter, frontmatter
+from oracles.documents import doc_types, edit_frontmatter, frontmatter
 from oracles.documents.document import Document
 from oracles.documents.markdown import folded
 from oracles.memory.vault.store import Vault
@@ -31,7 +31,7 @@ def provenance(origin: str) -> dict[str, object]:
 def create(title: str, note: Document, vault: Vault) -> str:
     front = frontmatter.render({"type": TYPE, **provenance(_name(note))})
     return vault.add(
-        f"{FOLDER}/{creation.file_name(title)}", f"{front}\n# {title}\n\n{note.body}\n"
+        f"{FOLDER}/{doc_types.file_name(title)}", f"{front}\n# {title}\n\n{note.body}\n"
     )
 
 

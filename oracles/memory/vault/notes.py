@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
-from oracles.documents import creation, edit_frontmatter, frontmatter
+from oracles.documents import doc_types, edit_frontmatter, frontmatter
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.memory.vault import lessons, references
@@ -105,7 +105,7 @@ def jot(kind: str, text: str, vault: Vault) -> Note:
     front |= {"session": session} if (session := hosts.session(vault.env)) else {}
     front |= {"tickets": keys} if (keys := references.keys(text)) else {}
     content = f"{frontmatter.render(front)}\n{text}\n"
-    name = "-".join(filter(None, [str(now.date()), creation.slug(text, 40), os.urandom(3).hex()]))
+    name = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40), os.urandom(3).hex()]))
     path = vault.add(f"notes/{name}.md", content)
     return Note(Document(path, content))
 

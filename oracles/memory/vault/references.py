@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import unquote_plus
 
-from oracles.documents import rule_codes
+from oracles.documents import doc_types, frontmatter, rule_codes
+from oracles.documents.document import Document
 from oracles.leaks.mask import MASK, mask
+from oracles.memory.vault.store import Vault
+from oracles.state.cache import digest
 
 # One letter and digits make a line range or a date, as in `L12-15` and `Q1-2026`.
 _KEY = re.compile(r"(?<![\w-])(?![A-Z]\d+-)[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,6}(?![^\W_]|\.\d|-\d+\b)")
@@ -61,3 +65,34 @@ def _links(text: str) -> Iterator[Citation]:
             slug = unquote_plus(address.rstrip("/").rpartition("/")[2])
             words = re.sub(r"-?[0-9a-f]{32}$", "", slug).replace("-", " ")
             yield Citation(key, link, mask(match["title"] or key or words or address))
+
+
+def stub_name(citation: Citation) -> str:
+    """As a wikilink has it."""
+    if citation.key.replace("-", "").isalnum():
+        return citation.key
+    if citation.key:
+        return doc_types.slug(citation.key, 100)
+    # Not by its title, which each text may give differently.
+    words = doc_types.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
+    return f"{words or 'page'}-{digest(citation.link)[:6]}"
+
+
+def write_stub(citation: Citation, vault: Vault) -> None:
+    vault.update(
+        vault.folder / "stubs" / f"{stub_name(citation)}.md", partial(_completed, citation)
+    )
+
+
+def _completed(citation: Citation, old: Document) -> str:
+    """One that had only a key gains its link. One that anybody has touched stays."""
+    return _text(citation) if old.text in ("", _text(Citation(citation.key))) else old.text
+
+
+def _text(citation: Citation) -> str:
+    title = " ".join((citation.title or citation.key).split())
+    fields: dict[str, object] = {"type": "stub", "title": title}
+    fields |= {"link": citation.link} if citation.link else {}
+    fields |= {"keys": [citation.key]} if citation.key else {}
+    where = " ".join(filter(None, [citation.key, citation.link]))
+    return f"{frontmatter.render(fields)}\n# {title}\n\nRead it at its source: {where}\n"

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
-from oracles.documents import creation
+from oracles.documents import doc_types
 from oracles.documents.collection import VAULT_MARK, Library, walk
 from oracles.documents.document import Document, is_markdown
 from oracles.state.cache import Cache, digest
@@ -50,7 +50,7 @@ class Vault:
         wanted = self._inside(self.folder / name)
         with self._locked():
             file = _free(wanted)
-            creation.create(file, text)
+            doc_types.create_file(file, text)
         return self.library.name(file)
 
     def update(self, path: str | Path, revise: Callable[[Document], str]) -> None:
@@ -77,7 +77,7 @@ class Vault:
         old = self._content(file)
         text = revise(Document(self.library.name(file), old.text if old else ""))
         if old is None:
-            creation.create(file, text)
+            doc_types.create_file(file, text)
         elif text != old.text:
             files.replace(file, old.encode_or_widen(text), expected=old.data)
 
@@ -129,7 +129,7 @@ def initialise(library: Library) -> None:
     if Path(os.path.realpath(named)) != library.vault:
         cure = "name the folder itself as `vault` under [memory]"
         raise OraclesError(f"{named} is a symlink that leads out of the project; {cure}")
-    creation.create(library.vault / VAULT_MARK, json.dumps({"format": _FORMAT}) + "\n")
+    doc_types.create_file(library.vault / VAULT_MARK, json.dumps({"format": _FORMAT}) + "\n")
 
 
 def _free(file: Path) -> Path:

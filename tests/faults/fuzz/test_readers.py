@@ -7,10 +7,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from oracles.checks import output_parsers
+from oracles.checks.base import Tree
 from oracles.checks.project import Project
 from oracles.checks.rules.rule_files import Reader
 from oracles.checks.tamper import configs, suppressions
-from oracles.checks.tree import Tree
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from oracles.documents import frontmatter, markdown

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import tree_files
+from oracles.checks import project_env
+from oracles.checks.base import Tree
 from oracles.checks.javascript import js_config
 from oracles.checks.project import Plan, Project
-from oracles.checks.tree import Tree
 from oracles.core.finding import Finding
 from oracles.state.cache import digest
 from oracles.system.process import Completed
@@ -89,7 +89,9 @@ class Compiler:
         path = match["file"] and self.tree.relative(match["file"], self.config.parent)
         line, column = (int(match["line"]), int(match["column"])) if path else (1, 1)
         path = path or self._path
-        place = tree_files.place(self.tree.root / path, line, column, "utf-16-le", self.project)
+        place = project_env.span_in_file(
+            self.tree.root / path, line, column, "utf-16-le", self.project
+        )
         # The last detail is the innermost reason for a mismatch of types.
         message, reason = match["message"], match["details"].rpartition("\n")[2].strip()
         # A type may be named by its file, which must read the same in every tree.

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import tree_files
+from oracles.checks import project_env
 from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import INPUTS, Packages
 
@@ -74,7 +74,7 @@ class Graph:
     @cached_property
     def _all(self) -> list[Path]:
         known = self.packages
-        found = list(tree_files.named(known.tree, known.oracle, known.project, CONFIG))
+        found = list(project_env.find_files(known.tree, known.oracle, known.project, CONFIG))
         for config in found:
             found += [each for each in self.references(config) if each not in found]
         return [config for config in found if not self._is_solution(config)]

@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.checks.base import Problem, TreeOracle
+from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.javascript import js_config, packages
 from oracles.checks.javascript.typescript import declarations
 from oracles.checks.javascript.typescript.compiler import NAME, Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
 from oracles.checks.project import Plan, Project
-from oracles.checks.tree import Tree
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from oracles.checks.tamper.suppressions import patterns, reasons
+from oracles.checks.tamper.suppressions import patterns
 from oracles.checks.tamper.suppressions.by_language import Language
 from oracles.checks.tamper.suppressions.patterns import Form, Skip
 from oracles.core.span import LineIndex
@@ -23,6 +23,24 @@ _CODE = r"[\w@*][\w@/.*-]*(?:::\w+)*"
 _VALUE = r"""(?:\s*=|(?<!:):(?!:))\s*["']?(?:false|none|off|0)\b|\([^)]*\)"""
 """What a code is set to, which is no code itself."""
 _LONGEST_COMMENT = 4000
+_NO_PROSE = (
+    r"^#!.*|-\*-.*|\b(?:copyright|spdx-license)\b.*|<explanation>"
+    r"|\bpragma:\s*no ?\w+|\b(?:fmt|isort|yapf|ruff|pylint|type|go|coding):\s*\S+"
+    r"|\b(?:prettier-ignore|biome-ignore-end|(?:es|ox)lint-enable|(?:istanbul|c8|v8) ignore)\b.*"
+    r"|\bshellcheck \w+=.*"
+)
+"""Headers, placeholders, and directives that silence nothing."""
+_DOCUMENTATION = ("///", "//!", "/**")
+"""It describes the item below, not what is silenced on it."""
+
+_WORD = r"https?://\S+|#\d+|\b[A-Z]+-\d+\b|\b[^\W\d_]{3,}\b|[\u2e80-\ud7ff]"
+"""A link or a ticket will do. In Chinese, Japanese or Korean, a character is taken for a word."""
+_FILLER = frozenset(
+    {"todo", "fixme", "xxx", "hack", "tbd", "wip", "fix", "later", "now", "temp", "temporary"}
+    | {"ignore", "ignored", "skip", "skipped", "skipping", "disable", "disabled", "suppress"}
+    | {"silence", "noqa", "lint", "linter", "error", "warning", "test", "reason", "why"}
+    | {"explanation", "the", "this", "for", "here", "line", "needed", "because", "none"}
+)
 
 
 @dataclass(frozen=True)
@@ -106,10 +124,10 @@ def _in_comment(comment: _Span, directives: Sequence[Form], page: _Page) -> list
         rest = rest.replace(match[0], " ")
 
     line = page.index.position(offset)[0]
-    page.beside[line] = reasons.within(rest)
+    page.beside[line] = _reason_within(rest)
     if page.stands_alone(offset):
         # The words after a directive are its own reason. Those above it also serve the next one.
-        own = "" if matches else reasons.above(text)
+        own = "" if matches else _reason_above(text)
         page.above[line + whole.count("\n") + 1] = page.above.get(line) or own
     return [
         page.mark(form, offset, match[0].lstrip("#/*<!- \n"), _codes(match), "")
@@ -131,7 +149,7 @@ def _in_attribute(attribute: _Span, language: Language, page: _Page) -> Iterator
     for form in language.attributes:
         if match := re.search(form.pattern, re.sub(_STRING, '""', code), re.DOTALL):
             spelling = re.sub(rf",?\s*(?:\breason\s*)?=\s*{_STRING}\s*,?\s*(?=[)\]]+$)", "", code)
-            said = reasons.within(reason[1][1:-1]) if reason else ""
+            said = _reason_within(reason[1][1:-1]) if reason else ""
             yield page.mark(form, offset, spelling, _codes(match), said)
 
 
@@ -165,8 +183,27 @@ def _argument(call: SgNode, form: Skip) -> str:
         kind = value.kind()
         if "string" in kind:
             text = re.sub(r"^\w*[\"'`]+|[\"'`]+$|[\"']\s+\w?[\"']", "", value.text())
-            return text if re.search(r"%[sv]|\{\w", text) else reasons.within(text)
+            return text if re.search(r"%[sv]|\{\w", text) else _reason_within(text)
         # Outside Python, a later argument that is no string is the test's own function.
         if call.kind() == "call" or form.reason_at == 0:
             return "" if kind in ("none", "true", "false", "nil") else value.text()
     return ""
+
+
+def _reason_within(text: str) -> str:
+    """The reason in a string, or in what is left of a comment without its directives."""
+    return _prose(text, fewest=1)
+
+
+def _reason_above(comment: str) -> str:
+    """The reason in a comment on the line above, where a lone word is more likely a heading."""
+    return "" if comment.startswith(_DOCUMENTATION) else _prose(comment, fewest=2)
+
+
+def _prose(text: str, fewest: int) -> str:
+    text = re.sub(_NO_PROSE, " ", text, flags=re.IGNORECASE)
+    words = [word for word in re.findall(_WORD, text) if word.lower() not in _FILLER]
+    if len(words) < fewest and not any(re.search(r"[/\d]", word) for word in words):
+        return ""
+    bare = re.sub(r"(?<!\S)(?:[#*]+|//+|/\*+|\*/|<!--|-->)(?!\S)", " ", text)
+    return " ".join(bare.split()).strip("/*-:;, ")
