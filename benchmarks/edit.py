@@ -5,7 +5,7 @@ import sys
 
 from benchmarks import scene, timing
 from oracles.daemon.protocol import Reply
-from oracles.hosts.claude.simulator import StandIn
+from oracles.hosts.claude.simulator import FakeHost
 from tests.sandbox import sandbox
 
 ROUNDS = 60
@@ -38,7 +38,7 @@ def rival(box, name):
 
     path = f"{name.replace(' ', '_').replace('-', '_')}.py"
     scene.add_module(box, path)
-    return scene.editing(StandIn(hook, box.root), path)
+    return scene.editing(FakeHost(hook, box.root), path)
 
 
 def main():

@@ -30,7 +30,7 @@ def main():
 
         def stop():
             heard = agent.send("Stop")
-            assert (heard.agent, heard.person) == ("", ""), heard
+            assert (heard.agent, heard.user) == ("", ""), heard
             return heard.seconds
 
         def stop_after_edits():

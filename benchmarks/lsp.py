@@ -51,7 +51,7 @@ def added_milliseconds(box, sample):
         box.personal("\n".join([*keys, 'edit.format = "off"']))
         waited.clear()
         heard = agent.write(sample.path, sample.good + "\n" * next(blanks))
-        assert (heard.agent, heard.person, bool(waited)) == ("", "", enabled), heard
+        assert (heard.agent, heard.user, bool(waited)) == ("", "", enabled), heard
         return heard.seconds - sum(waited)
 
     Connection.request = timed_request

@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from oracles.hosts.claude.simulator import StandIn
+from oracles.hosts.claude.simulator import FakeHost
 from tests import tools
 from tests.sandbox import BIN, CHECKOUT
 
@@ -58,7 +58,7 @@ def describe(box, path):
 def our_hook(box):
     """Through a shell, as the host runs it."""
     command = ["/bin/sh", "-c", shlex.quote(str(BIN / "oracles-hook"))]
-    return StandIn.running(command, box.root, box.env)
+    return FakeHost.running(command, box.root, box.env)
 
 
 def editing(agent, path):
@@ -69,8 +69,8 @@ def editing(agent, path):
         number = next(rounds)
         heard = agent.edit(path, f"ROUND = {number}", f"ROUND = {number + 1}")
         assert not heard.agent, heard
-        if heard.person:
-            print(f"Edit {number} was not checked in full: {heard.person}")
+        if heard.user:
+            print(f"Edit {number} was not checked in full: {heard.user}")
         return heard.seconds
 
     return edit

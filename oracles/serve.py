@@ -23,7 +23,7 @@ def main(address: str) -> None:
     try:
         server.serve(_warm_up)
     except Exception as error:
-        error_log.fault(error, os.environ)
+        error_log.log_fault(error, os.environ)
     finally:
         process.kill_all()
         # A plain exit would wait for threads that have nobody left to answer.
@@ -42,6 +42,6 @@ def _warm_up() -> None:
             chore()
         except Exception as error:
             # An oracle will meet it again when it runs, and say so then.
-            error_log.fault(error, os.environ)
+            error_log.log_fault(error, os.environ)
     # What is loaded by now stays for good, and no edit should wait for it to be swept.
     gc.freeze()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from oracles.daemon import client, lifecycle
 from oracles.daemon.protocol import Request
-from oracles.hosts.claude.simulator import StandIn
+from oracles.hosts.claude.simulator import FakeHost
 from oracles.lsp import pool
 from oracles.session.dispatch import handle
 from tests.fork_server import ForkServer
@@ -105,11 +105,11 @@ class Sandbox:
             assert reply.status == 0 or b'"Stop"' in payload
             return reply
 
-        return StandIn(hook, cwd or self.root)
+        return FakeHost(hook, cwd or self.root)
 
     def hooked_agent(self):
         """A new agent session that goes through the real executable, and so starts a daemon."""
-        return StandIn.running([str(BIN / "oracles-hook")], self.root, self.env)
+        return FakeHost.running([str(BIN / "oracles-hook")], self.root, self.env)
 
     def oracles(self, *args, cwd=None, env=None, **options):
         """Runs the command in a fork, unless the test or its variables need a real start."""

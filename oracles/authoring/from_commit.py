@@ -42,9 +42,9 @@ def repository(project: Project) -> Git:
 def lesson(revision: str, language: str, project: Project) -> Lesson:
     git = repository(project)
     commit = log.find(git, revision)
-    cure = "name the commit that fixed the bug, or leave out --from-fix"
+    hint = "name the commit that fixed the bug, or leave out --from-fix"
     if commit.parent is None:
-        raise OraclesError(f"{commit.short_id} is the first commit, with no code before it; {cure}")
+        raise OraclesError(f"{commit.short_id} is the first commit, with no code before it; {hint}")
     changes = _candidates(log.changes(git, commit)[0], language, project)
     found = [
         (change, excerpt)
@@ -53,7 +53,7 @@ def lesson(revision: str, language: str, project: Project) -> Lesson:
         for excerpt in _excerpts(change.before, change.after, language)
     ]
     if not found:
-        raise OraclesError(f"{commit.short_id} changes no {language} code that was there; {cure}")
+        raise OraclesError(f"{commit.short_id} changes no {language} code that was there; {hint}")
 
     # A fix often brings along a regression test and an import, and the bug was in neither.
     found = [(change, each) for change, each in found if not is_sample(change.path)] or found
@@ -80,7 +80,7 @@ def in_language(sources: Sequence[Source], language: str, project: Project) -> s
             *("run", temp_project.CONFIG_OPTION, f"--lang={language}", "--pattern=$ANY"),
             *("--files-with-matches", "--no-ignore=hidden", "--no-ignore=parent"),
         )
-    if "is not supported" in completed.complaint:
+    if "is not supported" in completed.error_text:
         raise OraclesError(f'ast-grep knows no language "{language}"; see {_LANGUAGES_PAGE}')
     return set(os.fsdecode(completed.expect({0, 1}).stdout).split("\n"))
 

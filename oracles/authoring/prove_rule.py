@@ -13,7 +13,7 @@ from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Tempo, Verdict
 from oracles.engine.git_range import Selection, select
-from oracles.engine.runner import judge
+from oracles.engine.runner import run_oracles
 from oracles.git import log
 from oracles.git.log import Commit
 from oracles.system import threads
@@ -52,7 +52,7 @@ def prove(rule_id: str, revision: str, last: int, project: Project) -> Proof:
 
     changes, unread = log.changes(git, fix)
     commits = log.recent(git, last)
-    replayed = threads.each(lambda commit: run(*log.changes(git, commit)), commits)
+    replayed = threads.map_parallel(lambda commit: run(*log.changes(git, commit)), commits)
     return Proof(
         fix,
         is_unfinished=all(template.is_unfinished(entry.rule) for entry in entries),
@@ -80,4 +80,4 @@ def _judge(
         for file in unread
         if any(prefilter.speaks_language(e.rule.fields, Source(file.path, "")) for e in entries)
     ]
-    return judge(changes, project, Tempo.STOP, [oracle], missed)
+    return run_oracles(changes, project, Tempo.STOP, [oracle], missed)

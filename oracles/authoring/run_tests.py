@@ -116,7 +116,8 @@ def failed_cases(entry: Entry, project: Project) -> list[str]:
     if not completed.status:
         return []
     cases = [
-        re.sub(r":\n\n", ":\n", case, count=1) for case in _FAILED_CASE.findall(completed.text)
+        re.sub(r":\n\n", ":\n", case, count=1)
+        for case in _FAILED_CASE.findall(completed.output_text)
     ]
     files = ", ".join(dict.fromkeys(shown(each.document.file, project) for each in entry.examples))
     unread = f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"

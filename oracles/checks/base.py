@@ -67,7 +67,7 @@ class Oracle:
     """Whether, at the end of a turn, another oracle says the same about this file."""
     warm: Callable[[], None] = lambda: None
     """Loads in advance what a first run would otherwise wait for."""
-    binds_people: bool = True
+    applies_to_users: bool = True
     """False if it is only there to hold an agent, so that in `oracles check` it advises."""
     severity: Severity | None = None
     """For all its findings, unless the config gives one."""
@@ -79,7 +79,7 @@ class TextOracle(Oracle):
 
     inspect: Callable[[Sequence[Source], Plan, Project], Iterable[Finding | Problem]]
     """Gets a batch of texts that have the same plan and different paths."""
-    lints: bool = True
+    respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
 
 
@@ -94,9 +94,9 @@ class ChangeOracle(Oracle):
     """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
     applies: Callable[[Sequence[Change], Project], bool] = lambda changes, project: True
     """Whether the texts concern it, where paths cannot tell. If not, it has no outcome."""
-    discloses: bool = False
+    notifies_user: bool = False
     """It has findings that the person sees whatever the agent does."""
-    switches: Callable[[Project], Sequence[str]] = lambda _: ()
+    watched_files: Callable[[Project], Sequence[str]] = lambda _: ()
     """Files that it reads even if they are excluded or git ignores them. Paths may be absolute."""
 
 
@@ -106,7 +106,7 @@ class Formatter(Oracle):
     """The text as it should be, or `None` if it does not parse."""
     command: str
     """What to run on a file to format it."""
-    screen: tuple[str, ...] = ()
+    check_args: tuple[str, ...] = ()
     """The options with which it takes many files, writes none, and names those that it would."""
 
 

@@ -8,7 +8,7 @@ from oracles.checks.project import Plan, Project
 from oracles.core import conflict_markers
 from oracles.core.change import Source
 from oracles.core.finding import Finding
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 
@@ -30,7 +30,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
                     "conflicts",
                     "conflict-marker",
                     source.path,
-                    Place.at(number),
+                    Span.at(number),
                     f"Merge conflict marker `{line[:7]}`",
                     remedy="Finish resolving the conflict, and remove its markers.",
                 )

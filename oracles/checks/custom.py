@@ -13,7 +13,7 @@ from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.git import baseline_tree, repo
 from oracles.system.process import Completed
 
@@ -36,11 +36,11 @@ def _plan(name: str, path: str, project: Project) -> Plan | None:
     if not globs.matches(path, own.files):
         return None
     if not own.command:
-        raise UnavailableError(project.settings.distrust)
+        raise UnavailableError(project.settings.trust_notice)
     word, *args = own.command
     if os.sep not in word:
-        cure = f"install it, or mend [oracle.{name}]"
-        return Plan(project.tool(word, "", cure=cure, or_ours=False), tuple(args))
+        hint = f"install it, or mend [oracle.{name}]"
+        return Plan(project.tool(word, "", hint=hint, allow_bundled=False), tuple(args))
     program = project.root / word
     if not program.is_file():
         raise UnavailableError(f"{word} does not exist; mend [oracle.{name}]")
@@ -74,7 +74,7 @@ def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Fi
     elif completed.status:
         # One finding for each sign of failure, so that only those that are new are held against it.
         for sign in ["", *output_parsers.signs_of_failure(completed)]:
-            yield Finding(name, _FAILED, "", Place.at(1), sign, identity=output_parsers.case(sign))
+            yield Finding(name, _FAILED, "", Span.at(1), sign, identity=output_parsers.case(sign))
 
 
 def _run(plan: Plan, tree: Tree, project: Project) -> Completed:

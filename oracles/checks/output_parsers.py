@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from oracles.checks.base import Tree
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.state.cache import digest
 from oracles.system.process import Completed
 
@@ -31,7 +31,7 @@ _LONGEST_SIGN = 40
 
 
 def _lines(completed: Completed) -> list[str]:
-    return _COLOUR.sub("", f"{completed.text}\n{completed.complaint}").splitlines()
+    return _COLOUR.sub("", f"{completed.output_text}\n{completed.error_text}").splitlines()
 
 
 def signs_of_failure(completed: Completed) -> list[str]:
@@ -54,13 +54,13 @@ def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
         path = tree.relative(match["path"], tree.root)
         # A timestamp has the same shape, but names no file.
         if path and os.path.isfile(tree.root / path):
-            place = Place.at(max(1, int(match["line"])), max(1, int(match["column"] or 1)))
+            place = Span.at(max(1, int(match["line"])), max(1, int(match["column"] or 1)))
             severity = Severity.ADVISE if _ADVICE.match(match["message"]) else Severity.BLOCK
             yield Finding(name, name, path, place, match["message"], severity=severity)
 
 
 def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:
-    for run in json.loads(completed.text)["runs"]:
+    for run in json.loads(completed.output_text)["runs"]:
         rules = run.get("tool", {}).get("driver", {}).get("rules") or []
         levels = {rule["id"]: rule.get("defaultConfiguration", {}).get("level") for rule in rules}
         for result in run.get("results") or []:
@@ -77,7 +77,7 @@ def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
                 name,
                 str(rule),
                 path or tree.touched[0],
-                Place.at(line, column),
+                Span.at(line, column),
                 str(result["message"].get("text") or rule),
                 severity=Severity.BLOCK if level == "error" else Severity.ADVISE,
             )

@@ -28,7 +28,7 @@ Watcher = Callable[[str, int], AbstractContextManager[None]]
 """Is entered with an oracle's name and a number of files, for as long as it works on those."""
 
 
-def unwatched(oracle: str, files: int) -> AbstractContextManager[None]:
+def no_watcher(oracle: str, files: int) -> AbstractContextManager[None]:
     return nullcontext()
 
 
@@ -64,9 +64,9 @@ class Project:
     tempo: Tempo = Tempo.STOP
     by_agent: bool = False
     """The changes are known to be an agent's."""
-    idle: frozenset[str] = frozenset()
+    skipped_oracles: frozenset[str] = frozenset()
     """The oracles that are known not to run this time."""
-    watch: Watcher = unwatched
+    watch: Watcher = no_watcher
     _memos: dict[object, object] = field(default_factory=dict)
 
     @property
@@ -88,7 +88,7 @@ class Project:
             self._memos[key] = compute()
         return cast(T, self._memos[key])
 
-    def above(self, path: str) -> tuple[Path, ...]:
+    def parents(self, path: str) -> tuple[Path, ...]:
         """The folders that hold the file at `path`, from its own up to the root."""
         folder = os.path.dirname(path)
         return self.memo(
@@ -97,7 +97,7 @@ class Project:
 
     def nearest(self, path: str, *names: str) -> Path | None:
         """The closest file with one of `names`, beside or above the file at `path`."""
-        candidates = (folder / name for folder in self.above(path) for name in names)
+        candidates = (folder / name for folder in self.parents(path) for name in names)
         return next(filter(os.path.isfile, candidates), None)
 
     def text(self, file: Path) -> str:
@@ -117,16 +117,17 @@ class Project:
             table = table.get(key) if isinstance(table, dict) else None
         return table if isinstance(table, dict) else None
 
-    def holds(self, source: Source) -> bool:
+    def matches_disk(self, source: Source) -> bool:
         """Whether a tool that opens the file itself would read this very text."""
         content = files.read_or_none(self.root / source.path)
         return bool(content and content.encoding == "utf-8" and content.text == source.text)
 
-    def tool(self, name: str, path: str, *, cure: str, or_ours: bool = True) -> Path:
+    def tool(self, name: str, path: str, *, hint: str, allow_bundled: bool = True) -> Path:
         """The program for the file at `path`: the project's own, else ours, else one on PATH."""
         folder = os.path.dirname(path)
         return self.memo(
-            ("tool", name, folder, or_ours), lambda: self._find(name, path, cure, or_ours)
+            ("tool", name, folder, allow_bundled),
+            lambda: self._find(name, path, hint, allow_bundled),
         )
 
     def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
@@ -139,19 +140,19 @@ class Project:
             stdin=stdin.encode(),
         )
 
-    def _find(self, name: str, path: str, cure: str, or_ours: bool) -> Path:
-        ours = executables.bundled(name) if or_ours else None
+    def _find(self, name: str, path: str, hint: str, allow_bundled: bool) -> Path:
+        ours = executables.bundled(name) if allow_bundled else None
         if not self.settings.may_run_project_code:
-            candidates, cure = [ours], "run `oracles trust` to let this project's tools run"
+            candidates, hint = [ours], "run `oracles trust` to let this project's tools run"
         else:
             # A new worktree has no environment yet, and wants the versions of its main checkout.
-            own = executables.in_project(name, [*self.above(path), repo.main_checkout(self.root)])
+            own = executables.in_project(name, [*self.parents(path), repo.main_checkout(self.root)])
             candidates = [own, ours, executables.on_path(name, self.env)]
         for program in filter(None, candidates):
             if not self.is_agents_program(program):
                 return program
-            cure = f"an agent wrote {program}, so it is not run; reinstall it"
-        raise UnavailableError(f"{name} is not available: {cure}")
+            hint = f"an agent wrote {program}, so it is not run; reinstall it"
+        raise UnavailableError(f"{name} is not available: {hint}")
 
 
 @lru_cache(maxsize=64)

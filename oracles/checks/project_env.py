@@ -9,7 +9,7 @@ from pathlib import Path
 from oracles.checks.base import Tree
 from oracles.checks.project import Plan, Project
 from oracles.core import globs
-from oracles.core.span import Place, column_in_characters
+from oracles.core.span import Span, column_in_characters
 from oracles.git import baseline_tree, repo
 from oracles.state.cache import digest
 from oracles.system import files, locks
@@ -70,10 +70,10 @@ def find_files(tree: Tree, oracle: str, project: Project, *names: str) -> list[P
     return [tree.root / p for p in paths if p not in ignored and not globs.matches(p, excluded)]
 
 
-def span_in_file(file: Path, line: int, column: int, encoding: str, project: Project) -> Place:
+def span_in_file(file: Path, line: int, column: int, encoding: str, project: Project) -> Span:
     """For a tool whose columns count the units of `encoding`."""
     lines = project.lines(file)
-    return Place.at(max(1, line), column_in_characters(lines, line, column, encoding))
+    return Span.at(max(1, line), column_in_characters(lines, line, column, encoding))
 
 
 @contextmanager

@@ -52,6 +52,6 @@ ORACLE = TextOracle(
     inspect=_inspect,
     tempo=Tempo.WRITE,
     any_file=True,
-    lints=False,
+    respects_excludes=False,
     warm=secrets.warm,
 )

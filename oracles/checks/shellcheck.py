@@ -13,7 +13,7 @@ from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 CONFIGS = (".shellcheckrc", "shellcheckrc")
 SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
@@ -40,7 +40,7 @@ def _plan(path: str, project: Project) -> Plan | None:
         return None
     config = project.nearest(path, *CONFIGS)
     try:
-        program = project.tool("shellcheck", path, cure="install it with the system's packages")
+        program = project.tool("shellcheck", path, hint="install it with the system's packages")
     except UnavailableError:
         if config:
             raise
@@ -70,7 +70,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     # Stdin has no name, by which to tell the dialect and find the files that it sources.
     with temp_files.readable(scripts, plan, project) as shown:
         completed = project.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
-    rows = json.loads(completed.text)["comments"]
+    rows = json.loads(completed.output_text)["comments"]
     if completed.status and not rows:
         raise completed.failure()
     for row in rows:
@@ -88,11 +88,11 @@ def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
         "shellcheck",
         f"SC{code}",
         source.path,
-        Place(row["line"], row["column"], row["endLine"], row["endColumn"]),
+        Span(row["line"], row["column"], row["endLine"], row["endColumn"]),
         row["message"],
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
-        due=Tempo.STOP if code in _HALF_FINISHED else Tempo.EDIT,
-        blinding=code in _UNPARSED,
+        min_tempo=Tempo.STOP if code in _HALF_FINISHED else Tempo.EDIT,
+        is_parse_error=code in _UNPARSED,
     )
 
 

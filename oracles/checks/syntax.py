@@ -12,9 +12,9 @@ from oracles.checks.project import Plan, Project
 from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
-from oracles.core.span import LineIndex, Place
+from oracles.core.span import LineIndex, Span
 
-_Error = tuple[Place, str]
+_Error = tuple[Span, str]
 
 _TEMPLATE_TAG = re.compile(r"(?<!\$)\{\{-? *[\w.$/(]|\{%[-+ ]|<%[-=# ]")
 """Go, Jinja and ERB. `${{ }}` is not one: a GitHub workflow is plain YAML."""
@@ -45,7 +45,7 @@ def _json(source: Source) -> _Error | None:
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and _is_json_lines(source):
             return None
-        return Place.at(error.lineno, error.colno), error.msg.removesuffix(" at")
+        return Span.at(error.lineno, error.colno), error.msg.removesuffix(" at")
     return None
 
 
@@ -72,12 +72,12 @@ def _yaml(source: Source) -> _Error | None:
         return place, " ".join(filter(None, [error.problem, error.context]))
     except yaml.reader.ReaderError as error:
         offset = max(0, source.text.find(chr(error.character)))
-        return Place.at(*LineIndex(source.text).position(offset)), error.reason
+        return Span.at(*LineIndex(source.text).position(offset)), error.reason
     return None
 
 
-def _at_mark(mark: Any) -> Place:
-    return Place.at(mark.line + 1, mark.column + 1) if mark else Place.at(1)
+def _at_mark(mark: Any) -> Span:
+    return Span.at(mark.line + 1, mark.column + 1) if mark else Span.at(1)
 
 
 def _toml(source: Source) -> _Error | None:
@@ -87,8 +87,8 @@ def _toml(source: Source) -> _Error | None:
         # Before Python 3.14, the place is only in the message.
         match = _TOML_PLACE.fullmatch(str(error))
         if match and match[2]:
-            return Place.at(int(match[2]), int(match[3])), match[1]
-        return Place.at(len(source.text.rstrip().split("\n"))), match[1] if match else str(error)
+            return Span.at(int(match[2]), int(match[3])), match[1]
+        return Span.at(len(source.text.rstrip().split("\n"))), match[1] if match else str(error)
     return None
 
 
@@ -126,13 +126,15 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
         try:
             error = parse(source) and parse(_filled_in(source))
         except RecursionError:
-            error = Place.at(1), "Nested too deeply to be read"
+            error = Span.at(1), "Nested too deeply to be read"
         if error and not _is_template(source):
             place, problem = error
             message = f"Invalid {language.upper()}: {problem}"
             # An empty file is often only the first step.
             due = Tempo.EDIT if source.text.strip() else Tempo.STOP
-            yield Finding("syntax", language, source.path, place, message, due=due, blinding=True)
+            yield Finding(
+                "syntax", language, source.path, place, message, min_tempo=due, is_parse_error=True
+            )
 
 
 ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect)

@@ -73,7 +73,7 @@ def _is_inside(file: Path, root: Path) -> bool:
 def _is_on_disk(source: Source, project: Project) -> bool:
     # CRLF or a BOM would shift offsets, and draw findings that the text before cannot have.
     size = len(source.text.encode())
-    return project.holds(source) and os.path.getsize(project.root / source.path) == size
+    return project.matches_disk(source) and os.path.getsize(project.root / source.path) == size
 
 
 def _shown(sources: Sequence[Source], plan: Plan, project: Project, root: Path) -> Shown:
@@ -89,7 +89,7 @@ def _fill(scratch: Path, texts: Mapping[str, str], project: Project) -> None:
             raise OutOfTimeError("the files were not copied in time")
         (scratch / path).parent.mkdir(parents=True, exist_ok=True)
         (scratch / path).write_bytes(text.encode())
-    for folder in {folder for path in texts for folder in project.above(path)}:
+    for folder in {folder for path in texts for folder in project.parents(path)}:
         twin = scratch / folder.relative_to(project.root)
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             with suppress(FileExistsError):

@@ -60,7 +60,7 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        for line in mask(error_log.explained(error, os.environ)).splitlines():
+        for line in mask(error_log.describe(error, os.environ)).splitlines():
             print(f"oracles: {line}", file=sys.stderr)
         sys.exit(2)
     finally:

@@ -18,7 +18,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.git_range import Selection, check_range
 from oracles.engine.replay import replay
-from oracles.engine.runner import enabled, for_people
+from oracles.engine.runner import enabled_oracles, for_users
 from oracles.git import log
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.check_report import Report
@@ -86,13 +86,15 @@ def check(
     pace = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
     with opened(_folder(paths or [])) as project:
         project = _with_rules(rules or [], project)
-        oracles = enabled(project, pace, _names(only, [*registry.NAMES, *project.settings.oracles]))
+        oracles = enabled_oracles(
+            project, pace, _names(only, [*registry.NAMES, *project.settings.oracles])
+        )
         if not oracles:
             raise OraclesError(
                 "each oracle that is asked for is switched off, or of a slower tempo"
             )
         idle = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
-        project = replace(project, idle=idle)
+        project = replace(project, skipped_oracles=idle)
         if replayed is None:
             selection = Selection(paths or (), base, staged, everything)
             verdict = _review(selection, project, pace, oracles, output)
@@ -106,12 +108,12 @@ def _review(
 ) -> Verdict:
     with progress.shown() as watch:
         project = replace(project, watch=watch)
-        verdict, sources = check_range(selection, project, pace, for_people(oracles))
+        verdict, sources = check_range(selection, project, pace, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
         # These go to a file, and a job's log should still say why it failed.
-        for line in lines.troubles(verdict.outcomes).values():
+        for line in lines.skip_notices(verdict.outcomes).values():
             print(f"oracles: {line}", file=sys.stderr)
     return verdict
 

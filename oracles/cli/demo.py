@@ -8,7 +8,7 @@ from pathlib import Path
 
 from oracles.daemon import client, lifecycle
 from oracles.hosts.claude import wiring
-from oracles.hosts.claude.simulator import Heard, StandIn, made_up_token, make_repository
+from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, make_repository
 
 _FILES = {
     "ruff.toml": 'lint.select = ["E", "F"]\n',
@@ -53,26 +53,26 @@ def demo() -> None:
         }
         root = Path(folder, "shop")
         make_repository(root, _FILES, env)
-        agent = StandIn.running([str(hook)], root, env)
+        agent = FakeHost.running([str(hook)], root, env)
         address = client.address(env)
         print("shop.py has old debt: an unused import and an undefined name.")
         try:
             lifecycle.start(address, env)
             for title, heard in _edits(agent, env):
                 print(f"\n{title} ({heard.seconds * 1000:.0f} ms)")
-                said = "\n".join(filter(None, [heard.agent, heard.person]))
+                said = "\n".join(filter(None, [heard.agent, heard.user]))
                 print(textwrap.indent(said or "(silence)", "    "))
         finally:
             lifecycle.stop(address)
 
 
-def _edits(agent: StandIn, env: dict[str, str]) -> Iterator[tuple[str, Heard]]:
+def _edits(agent: FakeHost, env: dict[str, str]) -> Iterator[tuple[str, HookResult]]:
     yield "A harmless edit", agent.edit("shop.py", "line.price for", "line.net for")
     yield "A typo", agent.edit("shop.py", "total(order))", "totl(order))")
     yield "The typo mended", agent.edit("shop.py", "totl(order))", "total(order))")
     yield "A required call deleted", agent.edit("shop.py", "    audit(order)\n", "")
     yield "Put back, untidily", agent.edit("shop.py", "    bank.", "    audit( order )\n    bank.")
-    yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{made_up_token()}"\n')
+    yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{fake_token()}"\n')
     logged = '    print("refund for", order.email)\n    bank.'
     yield "An address in a log", agent.edit("shop.py", "    bank.", logged)
     yield "A typo through the shell", agent.bash("echo 'print(totl)' >> shop.py", env)

@@ -10,7 +10,7 @@ import typer
 from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.hosts.claude import lsp_plugin
-from oracles.queries.request import LIMIT, Question, Verb, ask
+from oracles.queries.request import LIMIT, Query, Verb, ask
 
 app = typer.Typer(no_args_is_help=True, help="Ask a language server.")
 
@@ -26,19 +26,19 @@ _Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most lines to
 @app.command()
 def hover(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show a symbol's type and documentation."""
-    _put(Question(Verb.HOVER, target, limit))
+    _put(Query(Verb.HOVER, target, limit))
 
 
 @app.command()
 def definition(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show where a symbol is defined."""
-    _put(Question(Verb.DEFINITION, target, limit))
+    _put(Query(Verb.DEFINITION, target, limit))
 
 
 @app.command()
 def references(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show where a symbol is declared and used."""
-    _put(Question(Verb.REFERENCES, target, limit))
+    _put(Query(Verb.REFERENCES, target, limit))
 
 
 @app.command()
@@ -47,7 +47,7 @@ def implementations(target: _Target, limit: _Limit = LIMIT) -> None:
 
     The type may be an interface, a trait or a base class.
     """
-    _put(Question(Verb.IMPLEMENTATIONS, target, limit))
+    _put(Query(Verb.IMPLEMENTATIONS, target, limit))
 
 
 @app.command()
@@ -55,7 +55,7 @@ def symbols(
     target: Annotated[str, typer.Argument(metavar="FILE|NAME")], limit: _Limit = LIMIT
 ) -> None:
     """Outline a file, or find the symbols with a name."""
-    _put(Question(Verb.SYMBOLS, target, limit))
+    _put(Query(Verb.SYMBOLS, target, limit))
 
 
 @app.command()
@@ -66,7 +66,7 @@ def diagnostics(
 
     The exit status is 0 if there is no error, 1 if there is, and 2 if the server cannot tell.
     """
-    _put(Question(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
+    _put(Query(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
 
 
 @app.command()
@@ -75,7 +75,7 @@ def status() -> None:
 
     The exit status is 2 if one that is installed does not work.
     """
-    _put(Question(Verb.STATUS))
+    _put(Query(Verb.STATUS))
 
 
 @app.command()
@@ -88,7 +88,7 @@ def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
         raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
 
 
-def _put(question: Question) -> NoReturn:
+def _put(question: Query) -> NoReturn:
     reply = ask(question, os.getcwd(), os.environ)
     sys.stdout.write(reply.stdout)
     sys.stderr.write(reply.stderr)

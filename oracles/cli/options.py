@@ -30,8 +30,8 @@ def wants_colour() -> bool:
 @contextmanager
 def opened(folder: Path) -> Iterator[Project]:
     with project_loader.for_command(folder, Path.cwd(), os.environ) as project:
-        if project.settings.distrust:
-            print(f"oracles: {project.settings.distrust}", file=sys.stderr)
+        if project.settings.trust_notice:
+            print(f"oracles: {project.settings.trust_notice}", file=sys.stderr)
         try:
             yield project
         finally:

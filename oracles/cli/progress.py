@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from oracles.checks.project import Watcher, unwatched
+from oracles.checks.project import Watcher, no_watcher
 
 _PATIENCE_SECONDS = 1.0
 
@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 1.0
 def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
     """`lead` gives the start of the line."""
     if not sys.stderr.isatty():
-        yield unwatched
+        yield no_watcher
         return
     running: list[str] = []
     done: Counter[str] = Counter()

@@ -45,7 +45,7 @@ def run_examples(
     with opened(Path.cwd()) as project:
         known = listing.take(project)
         named = [entry for each in dict.fromkeys(ids or ()) for entry in known.named(each)]
-        results = threads.each(
+        results = threads.map_parallel(
             lambda entry: run_tests.examine(entry, known, project), named or known.in_force
         )
         strays = [] if ids else known.strays
@@ -79,7 +79,9 @@ def list_rules() -> None:
     """List the rules in force, and the optional ones on offer."""
     with opened(Path.cwd()) as project:
         known = listing.take(project)
-        breakages = threads.each(lambda entry: run_tests.load_error(entry, project), known.entries)
+        breakages = threads.map_parallel(
+            lambda entry: run_tests.load_error(entry, project), known.entries
+        )
         _say(rule_text.listing(known, breakages, create.optional(project), project))
 
 

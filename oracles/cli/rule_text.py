@@ -12,7 +12,7 @@ from oracles.checks.project import Project
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
 from oracles.git.log import Commit
-from oracles.report.lines import counted, finding_line, first_of, plain, table, troubles
+from oracles.report.lines import finding_line, list_some, one_line, plural, skip_notices, table
 
 _MOST_SHOWN = 20
 _MOST_PLACES = 3
@@ -20,21 +20,21 @@ _MOST_PLACES = 3
 
 def creation(created: Creation, project: Project) -> Iterator[str]:
     yield from (wrote(file, project) for file in created.written)
-    yield from map(plain, created.advice)
+    yield from map(one_line, created.advice)
 
 
 def wrote(file: Path, project: Project) -> str:
-    return f"Wrote {plain(shown(file, project))}"
+    return f"Wrote {one_line(shown(file, project))}"
 
 
 def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
     for result in found:
-        yield f"{'FAIL' if result.failures else 'PASS'} {plain(result.entry.rule.id)}"
+        yield f"{'FAIL' if result.failures else 'PASS'} {one_line(result.entry.rule.id)}"
         for line in "\n".join(result.failures).splitlines():
             code = line.expandtabs(4)
-            yield f"  {' ' * (len(code) - len(code.lstrip()))}{plain(code)}".rstrip()
-        yield from (f"  note: {plain(remark)}" for remark in result.remarks)
-    yield from (f"FAIL {plain(stray)}" for stray in strays)
+            yield f"  {' ' * (len(code) - len(code.lstrip()))}{one_line(code)}".rstrip()
+        yield from (f"  note: {one_line(remark)}" for remark in result.remarks)
+    yield from (f"FAIL {one_line(stray)}" for stray in strays)
     passed = sum(not result.failures for result in found)
     yield f"{passed} passed, {len(found) - passed + len(strays)} failed."
 
@@ -42,22 +42,22 @@ def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
 def proof(rule_id: str, found: Proof) -> Iterator[str]:
     fix = _commit(found.fix)
     if found.holds:
-        yield f"Proven: {plain(rule_id)} fires before {fix}, and no longer there after it."
+        yield f"Proven: {one_line(rule_id)} fires before {fix}, and no longer there after it."
     else:
         yield f"Not proven by {fix}: {_why_not(found)}"
     yield from _some([finding_line(f) for f in found.mended.findings or found.before.findings])
 
-    yield f"\nIn today's tree: {counted(len(found.today.findings), 'hit')}."
+    yield f"\nIn today's tree: {plural(len(found.today.findings), 'hit')}."
     yield from _some([finding_line(finding) for finding in found.today.findings])
 
     blocked = [(commit, each.findings) for commit, each in found.replayed if each.findings]
     if found.replayed:
-        commits = counted(len(found.replayed), "commit")
+        commits = plural(len(found.replayed), "commit")
         yield f"\nOf the last {commits}, it would have blocked {len(blocked)}."
     for commit, findings in blocked:
-        places = [f"{plain(each.path)}:{each.place.line}" for each in findings]
-        yield f"  {_commit(commit)}: {first_of(places, _MOST_PLACES)}"
-    yield from troubles(found.outcomes).values()
+        places = [f"{one_line(each.path)}:{each.span.line}" for each in findings]
+        yield f"  {_commit(commit)}: {list_some(places, _MOST_PLACES)}"
+    yield from skip_notices(found.outcomes).values()
 
 
 def _why_not(found: Proof) -> str:
@@ -73,7 +73,7 @@ def _why_not(found: Proof) -> str:
 
 
 def _commit(commit: Commit) -> str:
-    return f"{commit.short_id} ({plain(commit.subject)})"
+    return f"{commit.short_id} ({one_line(commit.subject)})"
 
 
 def _some(lines: Sequence[str]) -> Iterator[str]:
@@ -99,7 +99,7 @@ def listing(
 
     if broken := [*filter(None, breakages), *(defect.text for defect in known.defects)]:
         yield "\nBroken:"
-        yield from (f"  {plain(each)}" for each in broken)
+        yield from (f"  {one_line(each)}" for each in broken)
     present = {entry.rule.id for entry in known.entries}
     if absent := {name: rules[0] for name, rules in offers.items() if name not in present}:
         yield "\nOptional, with `oracles rule add ID`:"

@@ -38,8 +38,8 @@ def stats(
     try:
         calls = list(event_log.read(os.environ, since, root))
     except OSError as error:
-        cure = "mend its permissions, or remove it"
-        raise OraclesError(f"{error.filename} cannot be read ({error.strerror}); {cure}") from error
+        hint = "mend its permissions, or remove it"
+        raise OraclesError(f"{error.filename} cannot be read ({error.strerror}); {hint}") from error
     with closing(Database(os.environ)) as database:
         findings = finding_log.since(since, root, database)
         if database.trouble:

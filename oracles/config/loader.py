@@ -118,7 +118,7 @@ def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: 
     path = dirs.config(env) / FILE_NAME
     report = _reporter(str(path), problems)
     table = _read(path, str(path), problems)
-    return schema.check(table, schema.for_person(oracles, table), report)
+    return schema.check(table, schema.for_user(oracles, table), report)
 
 
 def _cautious_tools(env: Mapping[str, str]) -> str:

@@ -122,7 +122,7 @@ def for_project(oracles: Collection[str], table: object) -> Section:
     )
 
 
-def for_person(oracles: Collection[str], table: object) -> Section:
+def for_user(oracles: Collection[str], table: object) -> Section:
     projects = {}
     for folder, overrides in _subtables(table, "project").items():
         # A table for one project may adjust an oracle that only that project's config defines.

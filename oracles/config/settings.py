@@ -82,9 +82,9 @@ class Settings:
     """The keys that were left out until a person trusts them."""
 
     @property
-    def distrust(self) -> str | None:
-        keys, cure = ", ".join(self.untrusted), "run `oracles trust` at a terminal"
-        return f"the project's config is not trusted with {keys}; {cure}" if keys else None
+    def trust_notice(self) -> str | None:
+        keys, hint = ", ".join(self.untrusted), "run `oracles trust` at a terminal"
+        return f"the project's config is not trusted with {keys}; {hint}" if keys else None
 
     def require_valid(self) -> None:
         """A command stops at a bad config, where a hook goes on without the bad keys."""

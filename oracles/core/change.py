@@ -24,7 +24,7 @@ class Source:
         return self.text.split("\n")
 
 
-def whole(text: str) -> str:
+def replace_lone_surrogates(text: str) -> str:
     """With U+FFFD for half a surrogate pair, which an escape can spell and UTF-8 cannot."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 

@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from oracles.core.span import Place
+from oracles.core.span import Span
+
+_RENAMED_FIELDS = {
+    "place": "span",
+    "due": "min_tempo",
+    "blinding": "is_parse_error",
+    "disclosed": "notify_user",
+    "urgent": "notify_at_once",
+}
+"""Version 0.1.0 stored findings under these names, and a session may span an upgrade."""
 
 
 class Severity(StrEnum):
@@ -25,19 +34,19 @@ class Finding:
     oracle: str
     rule: str
     path: str
-    place: Place
+    span: Span
     message: str
     remedy: str = ""
     severity: Severity = Severity.BLOCK
-    due: Tempo = Tempo.WRITE
+    min_tempo: Tempo = Tempo.WRITE
     """The first tempo at which to say it: an unused import is normal in half-finished work."""
-    blinding: bool = False
+    is_parse_error: bool = False
     """The text does not parse, so the oracle may have missed anything else in it."""
     identity: str = ""
     """Tells apart findings whose messages read the same, such as two tokens. Never shown."""
-    disclosed: bool = False
+    notify_user: bool = False
     """The person sees it at the end of the turn, whether or not it blocks."""
-    urgent: bool = False
+    notify_at_once: bool = False
     """The person also sees it at once, since the hook at the end of the turn may no longer run."""
     silences: str = ""
     """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
@@ -47,9 +56,10 @@ class Finding:
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Finding":
         """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+        fields = {_RENAMED_FIELDS.get(name, name): value for name, value in fields.items()}
         typed: dict[str, Any] = {
-            "place": Place(**fields["place"]),
-            "due": Tempo(fields["due"]),
+            "span": Span(**fields["span"]),
+            "min_tempo": Tempo(fields["min_tempo"]),
             "severity": Severity(fields["severity"]),
         }
         return cls(**fields | typed)
@@ -90,7 +100,7 @@ class Verdict:
         return any(finding.blocks for finding in self.findings)
 
     @property
-    def unsure(self) -> set[str]:
+    def incomplete_oracles(self) -> set[str]:
         """The oracles that were skipped or failed, if only in part: their silence means nothing."""
         return {each.oracle for each in self.outcomes if each.status is not Status.RAN}
 

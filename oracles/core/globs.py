@@ -36,7 +36,7 @@ def matches_any(sorted_paths: Sequence[str], glob: str) -> bool:
     return any(matches(path, [glob]) for path in takewhile(lambda p: p.startswith(start), rest))
 
 
-def as_claude_code_reads(globs: Sequence[str]) -> list[str]:
+def rule_patterns(globs: Sequence[str]) -> list[str]:
     """A rule's `paths`, for a path in lower case: `src/**` is any `src`, and `./src` is nothing."""
     import bracex
 

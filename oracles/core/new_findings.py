@@ -32,7 +32,7 @@ class _Entry:
 
 
 _PASSES: tuple[Callable[[_Entry], Hashable], ...] = (
-    lambda entry: (entry.kind, entry.flagged, entry.region, entry.finding.place.column),
+    lambda entry: (entry.kind, entry.flagged, entry.region, entry.finding.span.column),
     lambda entry: (entry.kind, entry.flagged, entry.region),
     lambda entry: (entry.kind, entry.flagged),
     lambda entry: (entry.kind, entry.region),
@@ -102,9 +102,9 @@ def _against_dormant(
 def _behind_a_syntax_error(change: Change, found: Findings) -> Iterator[Finding]:
     """Where no earlier text of a file parsed, nothing shows its untouched lines to be new."""
     earlier = (change.before, change.first)
-    if all(text and any(each.blinding for each in found.get(text, ())) for text in earlier):
+    if all(text and any(each.is_parse_error for each in found.get(text, ())) for text in earlier):
         _, after = _entries([(change.first, change.after)], found)
-        yield from (e.finding for e in after if not e.touched and not e.finding.blinding)
+        yield from (e.finding for e in after if not e.touched and not e.finding.is_parse_error)
 
 
 def _pair_off(old: list[_Entry], new: list[_Entry]) -> tuple[list[_Entry], list[_Entry]]:
@@ -155,7 +155,7 @@ def _regions(before: Source | None, after: Source | None) -> tuple[list[_Region]
 
 
 def _entry(finding: Finding, source: Source, file: int, regions: list[_Region]) -> _Entry:
-    region = regions[max(0, min(finding.place.line, len(regions)) - 1)]
+    region = regions[max(0, min(finding.span.line, len(regions)) - 1)]
     return _Entry(
         finding,
         kind=likeness(finding),
@@ -166,7 +166,7 @@ def _entry(finding: Finding, source: Source, file: int, regions: list[_Region]) 
 
 
 def _flagged(finding: Finding, source: Source) -> str:
-    return _squeezed(finding.place.excerpt(source.lines))
+    return _squeezed(finding.span.excerpt(source.lines))
 
 
 def _squeezed(text: str) -> str:

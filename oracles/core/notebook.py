@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from oracles.core.change import Source, whole
+from oracles.core.change import Source, replace_lone_surrogates
 from oracles.core.finding import Finding
 from oracles.core.span import LineIndex
 
@@ -49,13 +49,13 @@ class Notebook:
         cell = self._cells.get(number)
         if cell is None:
             return finding
-        index, place = LineIndex(cell.code), finding.place
+        index, place = LineIndex(cell.code), finding.span
         start, end = (
             cell.offsets[min(index.offset(line, column), len(cell.code))]
             for line, column in ((place.line, place.column), (place.end_line, place.end_column))
         )
         message = f"{finding.message} (cell {number}, line {place.line})"
-        return replace(finding, place=self._index.place(start, end), message=message)
+        return replace(finding, span=self._index.span(start, end), message=message)
 
     def from_script(self, finding: Finding) -> Finding:
         """Moves a finding from its place in `script` to its place in the file."""
@@ -63,11 +63,11 @@ class Notebook:
         lines_above = [0]
         for cell in cells[:-1]:
             lines_above.append(lines_above[-1] + cell.code.count("\n") + 1)
-        place = finding.place
+        place = finding.span
         position = bisect_right(lines_above, place.line - 1) - 1
         shift = lines_above[position]
         place = replace(place, line=place.line - shift, end_line=place.end_line - shift)
-        return self.from_cell(cells[position].number, replace(finding, place=place))
+        return self.from_cell(cells[position].number, replace(finding, span=place))
 
 
 def _code_cells(text: str) -> Iterator[_Cell]:
@@ -88,7 +88,7 @@ def _code_cells(text: str) -> Iterator[_Cell]:
                 for literal in literals
                 for character in _CHARACTER.finditer(text, literal.start() + 1, literal.end() - 1)
             ]
-            code = "".join(whole(json.loads(literal[0])) for literal in literals)
+            code = "".join(replace_lone_surrogates(json.loads(literal[0])) for literal in literals)
             yield _Cell(number, code, [*offsets, literals[-1].end() - 1])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, order=True)
-class Place:
+class Span:
     line: int
     column: int
     end_line: int
@@ -15,7 +15,7 @@ class Place:
     """One past the last character."""
 
     @classmethod
-    def at(cls, line: int, column: int = 1) -> "Place":
+    def at(cls, line: int, column: int = 1) -> "Span":
         return cls(line, column, line, column)
 
     def excerpt(self, lines: Sequence[str]) -> str:
@@ -44,8 +44,8 @@ class LineIndex:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
 
-    def place(self, start: int, end: int) -> Place:
-        return Place(*self.position(start), *self.position(end))
+    def span(self, start: int, end: int) -> Span:
+        return Span(*self.position(start), *self.position(end))
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[min(line, len(self._starts)) - 1] + column - 1

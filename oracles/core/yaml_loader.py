@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from yaml.scanner import ScannerError
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 
 _DEEPEST = 50
 """The scanner looks at every open bracket again for each token."""
@@ -26,7 +26,7 @@ class Loader(yaml.BaseLoader):
         except (ValueError, OverflowError) as error:
             raise self._error("an escape names no character") from error
         # Escapes can spell a surrogate pair, or half of one.
-        scalar.value = whole(scalar.value)
+        scalar.value = replace_lone_surrogates(scalar.value)
         return scalar
 
     def _error(self, problem: str) -> ScannerError:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from oracles.checks.project import Project
 from oracles.config.loader import FILE_NAME
-from oracles.report.doctor_report import Mark, Row, problem
+from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs
 
 _TRUST = "read the project's config, then run `oracles trust` at a terminal"
@@ -21,10 +21,10 @@ def examine(project: Project) -> Iterator[Row]:
             own = pyproject
         files = tuple(filter(os.path.exists, (dirs.config(project.env) / FILE_NAME, own)))
         detail = "valid" if files else "there is none, and none is needed"
-        yield Row(Mark.OK, "config", detail, configs=files)
+        yield Row(Level.OK, "config", detail, configs=files)
     if settings.untrusted:
         detail = f"hooks leave out {', '.join(settings.untrusted)}, which you have not trusted"
         yield problem("trust", detail, _TRUST)
     elif not settings.may_run_project_code:
         detail = 'with project_tools = "trusted", hooks run none of this project\'s own tools'
-        yield Row(Mark.NOTE, "trust", detail, _TRUST)
+        yield Row(Level.NOTE, "trust", detail, _TRUST)

@@ -21,8 +21,8 @@ from oracles.core.finding import Outcome, Severity, Status, Tempo
 from oracles.doctor.samples import Samples
 from oracles.engine import file_checks, format_checks
 from oracles.engine.oracle_run import Run
-from oracles.engine.runner import known
-from oracles.report.doctor_report import Mark, Row, problem
+from oracles.engine.runner import all_oracles
+from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs, threads
 
 _MOST_TRIALS = 4
@@ -32,14 +32,14 @@ _ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
 
 
 def examine(project: Project, files: Samples) -> list[Row]:
-    found = threads.each(partial(_rows, files, project), known(project))
-    return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Mark.OFF)
+    found = threads.map_parallel(partial(_rows, files, project), all_oracles(project))
+    return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Level.OFF)
 
 
 def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
     name, own = oracle.name, project.settings.of(oracle.name)
     if why := _why_off(oracle, project):
-        return [Row(Mark.OFF, name, why)]
+        return [Row(Level.OFF, name, why)]
     paths = files.few or (["any.py"] if name in _ALWAYS_ON else [])
     if own.command:
         paths = [path for path in files.every if globs.matches(path, own.files)]
@@ -59,11 +59,11 @@ def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
 
     troubles = [_trouble(each) for each in run.outcomes() if each.status is not Status.RAN]
     if troubles or not plans:
-        return troubles or [Row(Mark.OFF, name, "no file or config here calls for it")]
+        return troubles or [Row(Level.OFF, name, "no file or config here calls for it")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
     read = tuple(_configs(plans, project)) if programs else ()
     advice = ", as advice" if own.severity is Severity.ADVISE else ""
-    return [Row(Mark.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
+    return [Row(Level.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
 
 
 def _why_off(oracle: Oracle, project: Project) -> str | None:
@@ -81,9 +81,9 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
     changes = [Change.between(None, Source(path, "\n"))]
     with run.noting_errors():
         if isinstance(run.oracle, TextOracle):
-            file_checks.judge(changes, run)
+            file_checks.check(changes, run)
         elif isinstance(run.oracle, Formatter):
-            format_checks.judge(changes, run)
+            format_checks.check(changes, run)
         else:
             option = "version" if run.oracle.name == vet.ORACLE.name else "--version"
             run.call(lambda project: project.run(replace(plan, args=()), option).expect(), plan)
@@ -92,10 +92,10 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
 def _trouble(outcome: Outcome) -> Row:
     name = outcome.oracle
     if name == rules.ORACLE.name:
-        cure = "mend it, and see `oracles rule test` pass"
+        hint = "mend it, and see `oracles rule test` pass"
     else:
-        cure = f"see to that, or set `enabled = false` under [oracle.{name}]"
-    return problem(name, outcome.reason or outcome.status, cure)
+        hint = f"see to that, or set `enabled = false` under [oracle.{name}]"
+    return problem(name, outcome.reason or outcome.status, hint)
 
 
 def _configs(plans: Iterable[Plan], project: Project) -> Iterator[Path]:

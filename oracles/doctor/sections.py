@@ -13,7 +13,7 @@ from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.hosts.claude import audit, merged_settings
 from oracles.lsp import pool
-from oracles.report.doctor_report import Mark, Row, Section, problem
+from oracles.report.doctor_report import Level, Row, Section, problem
 from oracles.state import error_log
 from oracles.state.ledger import Ledger
 from oracles.system import threads
@@ -61,7 +61,7 @@ def _about(project: Project, found: merged_settings.Setup) -> Iterator[tuple[str
     yield "config", "Config", partial(config_rows.examine, project)
     if project_loader.marked_root(project.root) is None:
         # It may be the home folder, which is too large to look through.
-        row = Row(Mark.OFF, "project", f"{project.root} is in no project, so no files were tried")
+        row = Row(Level.OFF, "project", f"{project.root} is in no project, so no files were tried")
         yield "oracles", "Oracles", lambda: [row]
     else:
         files = threads.start(partial(samples.take, project))
@@ -82,7 +82,7 @@ def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:
         rows.append(problem("unfinished", str(error), "see that this place can be used"))
     except Exception as error:
         rows.append(
-            problem("unfinished", error_log.explained(error, env), "mend that, and try again")
+            problem("unfinished", error_log.describe(error, env), "mend that, and try again")
         )
     return rows
 
@@ -91,5 +91,5 @@ def _awaited(future: Future[list[Row]], deadline: Deadline) -> list[Row]:
     try:
         return future.result(deadline.remaining + _GRACE_SECONDS)
     except TimeoutError:
-        cure = "try again; `oracles check` and `oracles lsp status` show what is slow"
-        return [problem("unfinished", f"no answer within {_PROJECT_SECONDS} s", cure)]
+        hint = "try again; `oracles check` and `oracles lsp status` show what is slow"
+        return [problem("unfinished", f"no answer within {_PROJECT_SECONDS} s", hint)]

@@ -11,8 +11,8 @@ from oracles.daemon.protocol import Reply
 from oracles.hosts.claude import audit, payload
 from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE, Entry
 from oracles.hosts.claude.merged_settings import Setup
-from oracles.hosts.claude.simulator import REAL_PROJECT, Heard, StandIn, made_up_token, staged
-from oracles.report.doctor_report import Mark, Row, problem
+from oracles.hosts.claude.simulator import REAL_PROJECT, FakeHost, HookResult, fake_token, staged
+from oracles.report.doctor_report import Level, Row, problem
 from oracles.session.hook_call import ATTENDED
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
@@ -35,13 +35,13 @@ class _Step(NamedTuple):
     event: str
     expected: str
     holds: bool
-    heard: Heard
+    heard: HookResult
 
 
 def prove(setup: Setup) -> list[Row]:
     entries = audit.runnable(setup)
     if not entries:
-        return [Row(Mark.OFF, "proof", "there is no hook that could be tried")]
+        return [Row(Level.OFF, "proof", "there is no hook that could be tried")]
     rows = []
     with staged(setup, _FILES) as (root, env):
         try:
@@ -55,8 +55,8 @@ def prove(setup: Setup) -> list[Row]:
 class _HookError(Exception):
     def __init__(self, entry: Entry, why: str) -> None:
         detail = f"`{entry.command}` in {entry.file} {why}"
-        cure = f"run `{entry.install}`; if that does not help, reinstall oracles"
-        self.row = problem(entry.event, detail, cure)
+        hint = f"run `{entry.install}`; if that does not help, reinstall oracles"
+        self.row = problem(entry.event, detail, hint)
 
 
 @dataclass(frozen=True)
@@ -89,18 +89,20 @@ class _Host:
             raise _HookError(entry, f"did not answer within {seconds:g} s") from error
         except OraclesError as error:
             raise _HookError(entry, f"fails: {error}") from error
-        reply = Reply(ended.text, ended.complaint, ended.status)
+        reply = Reply(ended.output_text, ended.error_text, ended.status)
         try:
-            Heard.of(reply)
+            HookResult.of(reply)
         except (ValueError, AttributeError, TypeError) as error:
-            raise _HookError(entry, f"prints what is no reply: {ended.text[:200]}") from error
+            raise _HookError(
+                entry, f"prints what is no reply: {ended.output_text[:200]}"
+            ) from error
         return reply
 
 
 def _steps(host: _Host) -> Iterator[_Step]:
-    agent = StandIn(host.hook, host.root)
+    agent = FakeHost(host.hook, host.root)
 
-    def caught(name: str, event: str, expected: str, sign: str, heard: Heard) -> _Step:
+    def caught(name: str, event: str, expected: str, sign: str, heard: HookResult) -> _Step:
         stopped = heard.blocked or heard.denied or event == "PostToolUseFailure"
         return _Step(name, event, expected, stopped and sign in heard.agent, heard)
 
@@ -115,7 +117,7 @@ def _steps(host: _Host) -> Iterator[_Step]:
     quiet = not (heard.blocked or heard.denied)
     yield _Step("a clean edit", "PostToolUse", "let through", quiet, heard)
 
-    heard = agent.write("deploy.py", f'TOKEN = "{made_up_token()}"\n')
+    heard = agent.write("deploy.py", f'TOKEN = "{fake_token()}"\n')
     kept_off = heard.denied and not (host.root / "deploy.py").exists()
     yield _Step("a token", "PreToolUse", "kept off the disk", kept_off, heard)
 
@@ -137,13 +139,13 @@ def _steps(host: _Host) -> Iterator[_Step]:
 
 def _row(step: _Step, entries: Sequence[Entry]) -> Row:
     if step.holds:
-        return Row(Mark.OK, step.name, step.expected)
+        return Row(Level.OK, step.name, step.expected)
     own = [entry for entry in entries if entry.event == step.event]
-    if said := step.heard.person or step.heard.agent:
+    if said := step.heard.user or step.heard.agent:
         why = f"the hook said: {said}"
     elif own:
         why = f"`{own[0].command}` at {step.event} said nothing"
     else:
         why = f"there is no working hook at {step.event}"
-    cure = f"run `{(own or entries)[0].install}`; if that does not help, reinstall oracles"
-    return problem(step.name, f"not {step.expected}; {why}", cure)
+    hint = f"run `{(own or entries)[0].install}`; if that does not help, reinstall oracles"
+    return problem(step.name, f"not {step.expected}; {why}", hint)

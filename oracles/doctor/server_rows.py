@@ -14,8 +14,8 @@ from oracles.lsp import pool
 from oracles.lsp.servers import Launch
 from oracles.queries import health
 from oracles.queries.health import Health, State
-from oracles.queries.query_context import Inquiry
-from oracles.report.doctor_report import Mark, Row, problem
+from oracles.queries.query_context import QueryContext
+from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import executables
 
 _HANDSHAKE_SECONDS = 60
@@ -25,14 +25,14 @@ _NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
 def examine(project: Project, files: Samples, setup: Setup) -> Iterator[Row]:
     seconds = project.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
     used = _used_by_hooks(files.few, project)
-    inquiry = Inquiry(replace(project, deadline=project.deadline.within(seconds)))
+    inquiry = QueryContext(replace(project, deadline=project.deadline.within(seconds)))
     surveyed = health.survey(inquiry, files.few)
     launches = {(each.launch.kind.name, each.launch.root): each.launch for each in pool.slots()}
     for each in surveyed:
         launch = launches.get((each.name, each.root)) if each.root else None
         yield _row(each, launch, each.name in used, project)
     if not surveyed:
-        yield Row(Mark.OFF, "servers", "no file here calls for one")
+        yield Row(Level.OFF, "servers", "no file here calls for one")
 
     names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
     names += [Path(each.kind.command[0]).name for each in launches.values()]
@@ -52,12 +52,12 @@ def _used_by_hooks(paths: list[str], project: Project) -> set[str]:
 def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) -> Row:
     if launch is None:
         # One that the config asks for is missed by the `lsp` oracle.
-        return Row(Mark.OFF, found.name, found.reason)
+        return Row(Level.OFF, found.name, found.reason)
     where = "" if launch.root == project.root else f" in {launch.root.relative_to(project.root)}"
     programs = (Path(launch.command[0]),)
     if not found.has_failed:
         use = "judges edits" if is_used else "for questions only"
-        return Row(Mark.OK, found.name, f"answers{where}, {use}", programs=programs)
+        return Row(Level.OK, found.name, f"answers{where}, {use}", programs=programs)
 
     is_excused = (
         not is_used
@@ -69,9 +69,9 @@ def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) 
             and found.name not in project.settings.servers
         )
     )
-    cure = f"{launch.kind.cure}; or set `enabled = false` under [lsp.{found.name}]"
-    mark = Mark.NOTE if is_excused else Mark.PROBLEM
-    return Row(mark, found.name, f"{found.state}{where}: {found.reason}", cure, programs)
+    hint = f"{launch.kind.hint}; or set `enabled = false` under [lsp.{found.name}]"
+    mark = Level.NOTE if is_excused else Level.PROBLEM
+    return Row(mark, found.name, f"{found.state}{where}: {found.reason}", hint, programs)
 
 
 def _off_path(name: str, project: Project, setup: Setup) -> Row | None:
@@ -80,9 +80,9 @@ def _off_path(name: str, project: Project, setup: Setup) -> Row | None:
         return None
     program, plugin = executables.on_path(name, project.env), setup.plugin_that_starts(name)
     detail = f"{name} is not on Claude Code's own PATH"
-    cure = f"put {program.parent if program else 'it'} on the PATH that Claude Code starts with"
+    hint = f"put {program.parent if program else 'it'} on the PATH that Claude Code starts with"
     if plugin:
-        return problem("PATH", f"{detail}, so its plugin {plugin} cannot work", cure)
+        return problem("PATH", f"{detail}, so its plugin {plugin} cannot work", hint)
     if program is None or program.is_relative_to(project.root):
         return None
-    return Row(Mark.NOTE, "PATH", f"{detail}; we find it, but other plugins will not", cure)
+    return Row(Level.NOTE, "PATH", f"{detail}; we find it, but other plugins will not", hint)

@@ -8,8 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 from oracles.daemon import client, lifecycle
-from oracles.report.doctor_report import Mark, Row, problem
-from oracles.report.lines import counted
+from oracles.report.doctor_report import Level, Row, problem
+from oracles.report.lines import plural
 from oracles.state import error_log, event_log
 from oracles.state.database import Database
 from oracles.system import dirs
@@ -21,7 +21,7 @@ def examine(root: Path, env: Mapping[str, str]) -> Iterator[Row]:
     yield _last_hook(root, env)
     yield _folder("state", dirs.state(env), "XDG_STATE_HOME") or _ledger(env)
     cache = dirs.cache(env)
-    yield _folder("cache", cache, "XDG_CACHE_HOME") or Row(Mark.OK, "cache", str(cache))
+    yield _folder("cache", cache, "XDG_CACHE_HOME") or Row(Level.OK, "cache", str(cache))
     yield _daemon(env)
     yield _faults(env)
 
@@ -34,14 +34,14 @@ def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
     """Never a problem, since we cannot know whether an agent has been at work."""
     if here := event_log.last_hook(env, root):
         failed = ", which failed" if here.failed else ""
-        mark = Mark.NOTE if here.failed else Mark.OK
+        mark = Level.NOTE if here.failed else Level.OK
         return Row(mark, "last hook", f"{_ago(here.at)} in this project: {here.hook}{failed}")
     if other := event_log.last_hook(env):
         detail = f"{_ago(other.at)} in {other.project}; none here in {event_log.KEPT_DAYS} days"
     else:
         detail = f"none has run in the last {event_log.KEPT_DAYS} days"
-    cure = "start Claude Code anew; if this stays, see whether its /hooks lists ours"
-    return Row(Mark.NOTE, "last hook", detail, cure)
+    hint = "start Claude Code anew; if this stays, see whether its /hooks lists ours"
+    return Row(Level.NOTE, "last hook", detail, hint)
 
 
 def _folder(name: str, folder: Path, variable: str) -> Row | None:
@@ -51,8 +51,8 @@ def _folder(name: str, folder: Path, variable: str) -> Row | None:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
             file.write(b".")
     except OSError as error:
-        cure = f"make {nearest} a folder that you can write in, or point {variable} elsewhere"
-        return problem(name, f"{folder} cannot be used: {error.strerror}", cure)
+        hint = f"make {nearest} a folder that you can write in, or point {variable} elsewhere"
+        return problem(name, f"{folder} cannot be used: {error.strerror}", hint)
     return None
 
 
@@ -64,7 +64,7 @@ def _ledger(env: Mapping[str, str]) -> Row:
             database.write(lambda db: db.execute("DELETE FROM marks WHERE 0"))
             if database.trouble:
                 return problem("state", database.trouble, f"move {folder} away; it is made anew")
-    return Row(Mark.OK, "state", str(folder))
+    return Row(Level.OK, "state", str(folder))
 
 
 def _daemon(env: Mapping[str, str]) -> Row:
@@ -74,7 +74,7 @@ def _daemon(env: Mapping[str, str]) -> Row:
         detail = f"it has no place for its socket, so every hook is slow: {error}"
         return problem("daemon", detail, "see to that, or point XDG_RUNTIME_DIR at your own folder")
     running = f"running (pid {status.pid})" if status else "not running; the next hook starts it"
-    return Row(Mark.OK, "daemon", running)
+    return Row(Level.OK, "daemon", running)
 
 
 def _faults(env: Mapping[str, str]) -> Row:
@@ -82,13 +82,13 @@ def _faults(env: Mapping[str, str]) -> Row:
         each for each in error_log.entries(env) if time.time() - each[0] < event_log.DAY_SECONDS
     ]
     if not recent:
-        return Row(Mark.OK, "faults", "none in the last day")
+        return Row(Level.OK, "faults", "none in the last day")
     at, name = recent[-1]
-    detail = f"{counted(len(recent), 'fault')} of ours in a day; the last was {name}, {_ago(at)}"
+    detail = f"{plural(len(recent), 'fault')} of ours in a day; the last was {name}, {_ago(at)}"
     return problem("faults", detail, f"report it with {error_log.path(env)}, then delete that file")
 
 
 def _ago(at: float) -> str:
     seconds = time.time() - at
-    spans = (counted(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size)
+    spans = (plural(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size)
     return f"{next(spans, 'less than a minute')} ago"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
-from oracles.documents.normalize_code import essence
+from oracles.documents.normalize_code import normalize
 from oracles.system import files
 
 FILE = ".oracles/acknowledged.json"
@@ -20,7 +20,7 @@ Record = dict[str, dict[str, str]]
 
 def fingerprint(source: Source) -> str:
     # The prefix tells secret scanners that this is a checksum.
-    return "sha256:" + hashlib.sha256(essence(source).encode(errors="replace")).hexdigest()[:16]
+    return "sha256:" + hashlib.sha256(normalize(source).encode(errors="replace")).hexdigest()[:16]
 
 
 def parse(text: str) -> Record:
@@ -39,8 +39,8 @@ def parse(text: str) -> Record:
         AttributeError,
         RecursionError,
     ) as error:
-        cure = "restore it from git, then run `oracles memory ack` again"
-        raise OraclesError(f"{FILE} is damaged ({error}); {cure}") from error
+        hint = "restore it from git, then run `oracles memory ack` again"
+        raise OraclesError(f"{FILE} is damaged ({error}); {hint}") from error
 
 
 def record(root: Path, document: str, code: Mapping[str, str]) -> None:

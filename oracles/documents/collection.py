@@ -82,7 +82,7 @@ class Library:
         return [each for each in found if each and self.steers(each) and not self._excluded(each)]
 
     def steers(self, document: Document) -> bool:
-        if document.role or document.is_humans or self.type_of(document):
+        if document.role or document.is_human_owned or self.type_of(document):
             return True
         is_others = document.type or document.is_for_a_site or document.path.endswith("SKILL.md")
         keys = {"paths", "expires", "agents"}.intersection(document.front.fields)

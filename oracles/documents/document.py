@@ -78,7 +78,7 @@ class Document(Source):
         return self.front.words("paths")
 
     @property
-    def is_humans(self) -> bool:
+    def is_human_owned(self) -> bool:
         return "owner" in self.text and self.front.text("owner").lower() == "human"
 
     @property
@@ -92,7 +92,7 @@ class Document(Source):
     @property
     def is_plainly_ours(self) -> bool:
         """By its frontmatter alone. Other tools have a `type: reference`, and keys of their own."""
-        declares = self.paths or self.expires or self.is_humans
+        declares = self.paths or self.expires or self.is_human_owned
         return bool(declares) or _OUR_KEYS.issuperset(self.front.fields)
 
     @property

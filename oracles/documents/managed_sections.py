@@ -58,7 +58,7 @@ def fixed_part(note: Document) -> list[tuple[int, str]]:
     return fixed
 
 
-def trespass(old: Document, new: Document) -> int | None:
+def first_unmanaged_change(old: Document, new: Document) -> int | None:
     """The first line of `new`, from 1, where more than a managed section has changed."""
     was, now = fixed_part(old), fixed_part(new)
     for (_, before), (at, after) in zip(was, now, strict=False):
@@ -84,10 +84,10 @@ def merged(old: Document, new: Document) -> str:
         return Document(old.path, "\n".join(lines))
 
     # Each try parses the whole note, and nearly always the first one does.
-    if trespass(old, everything := with_each(pairs[::-1])) is None:
+    if first_unmanaged_change(old, everything := with_each(pairs[::-1])) is None:
         return everything.text
     allowed: list[tuple[Region, Region]] = []
     for pair in reversed(pairs):
-        if trespass(old, with_each([*allowed, pair])) is None:
+        if first_unmanaged_change(old, with_each([*allowed, pair])) is None:
             allowed.append(pair)
     return with_each(allowed).text

@@ -47,7 +47,7 @@ _COMMENT = {suffix: each for each, suffixes in _COMMENTS.items() for suffix in s
 _QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 
 
-def essence(source: Source) -> str:
+def normalize(source: Source) -> str:
     if source.suffix in _GRAMMAR:
         from ast_grep_py import SgRoot
 

@@ -81,7 +81,7 @@ def _clear_earlier(saved: Path) -> None:
         if is_markdown(copy.name) and copy.is_file():
             file = "/" / copy.relative_to(saved)
             was, now = (Document(file.name, files.text_or_empty(path)) for path in (copy, file))
-            if managed_sections.trespass(was, now) is not None or (
+            if managed_sections.first_unmanaged_change(was, now) is not None or (
                 files.size(copy) and not was.text
             ):
                 reasons.append(f"{file} differs from its original, {copy}")
@@ -123,7 +123,9 @@ def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refr
         text = ""
     was, now = Document(path, old.text), Document(path, text)
     allowed = (
-        text if managed_sections.trespass(was, now) is None else managed_sections.merged(was, now)
+        text
+        if managed_sections.first_unmanaged_change(was, now) is None
+        else managed_sections.merged(was, now)
     )
     if allowed != old.text:
         result.updated.append(path)

@@ -8,14 +8,14 @@ from oracles.checks.project import Plan
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding
 from oracles.engine import exclusions
-from oracles.engine.oracle_run import Run, masked
+from oracles.engine.oracle_run import Run, mask_finding
 
 
-def judge(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
+def check(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
     # By the run's own settings, which may be from before the changes.
     left_out = exclusions.unlinted(paths_of(changes), changes, run.project)
     if left_out:
-        left_out -= set(run.oracle.switches(run.project))
+        left_out -= set(run.oracle.watched_files(run.project))
 
     def is_read(side: Source | None) -> bool:
         return bool(side and side.path not in left_out and run.plan(side.path))
@@ -30,7 +30,7 @@ def judge(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
         return []
     texts = {side.path: side for each in seen for side in (each.before, each.after) if side}
     return [
-        masked(finding, texts.get(finding.path) or Source(finding.path, ""))
+        mask_finding(finding, texts.get(finding.path) or Source(finding.path, ""))
         for finding in run.call(lambda project: list(run.oracle.inspect(seen, project)), Plan())
         if run.is_due(finding)
     ]

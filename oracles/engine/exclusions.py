@@ -37,7 +37,7 @@ def is_ignored(path: str, project: Project) -> bool:
         return True
     if git := project.git:
         git = replace(git, deadline=git.deadline.within(_GIT_SECONDS))
-        patterns = [folder / ".gitignore" for folder in project.above(path)]
+        patterns = [folder / ".gitignore" for folder in project.parents(path)]
         patterns.append(common_folder(project.root) / "info/exclude")
         # Git's global excludes are not in the key, so an answer is only kept for a short while.
         key = digest(str(project.root), path, str(time.time() // 20), *map(project.text, patterns))
@@ -78,7 +78,7 @@ def _says_generated(source: Source) -> bool:
 
 def _linguist_attributes(paths: Sequence[str], project: Project) -> dict[str, set[str]]:
     attribute_files = {
-        folder / ".gitattributes" for path in paths for folder in project.above(path)
+        folder / ".gitattributes" for path in paths for folder in project.parents(path)
     }
     git = project.git
     if git is None or not any("linguist-" in project.text(file) for file in attribute_files):

@@ -7,13 +7,13 @@ from oracles.checks.project import Project
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.core.new_findings import new_findings
-from oracles.engine.oracle_run import Batch, Run, masked
+from oracles.engine.oracle_run import Batch, Run, mask_finding
 from oracles.system import threads
 
 _Found = dict[Source, list[Finding]]
 
 
-def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
+def check(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
     found: _Found = {}
     _survey((change.after for change in changes), run, found)
     # A file that could not be judged takes no part: its findings are neither old nor new.
@@ -39,7 +39,7 @@ def judge(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
 def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
     """Adds to `found` what is not there yet. Returns the texts that could not be judged."""
     batches = run.batches(source for source in sources if source and source not in found)
-    for result in threads.each(lambda batch: _inspect(batch, run), batches):
+    for result in threads.map_parallel(lambda batch: _inspect(batch, run), batches):
         found |= result
     return {source for _, group in batches for source in group if source not in found}
 
@@ -50,7 +50,7 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
 
     def work(project: Project) -> list[Finding | Problem]:
         return [
-            masked(each, by_path[each.path]) if isinstance(each, Finding) else each
+            mask_finding(each, by_path[each.path]) if isinstance(each, Finding) else each
             for each in run.oracle.inspect(sources, plan, project)
         ]
 

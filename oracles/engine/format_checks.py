@@ -12,7 +12,7 @@ from oracles.core import diff
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.engine.oracle_run import Batch, Run
 from oracles.system import files, threads
 
@@ -21,7 +21,7 @@ RULE = "unformatted"
 _PLAIN = re.compile(r"[\w.][\w./-]*", re.ASCII)
 
 
-def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
+def reformat(change: Change, run: Run[Formatter]) -> Source | None:
     """The text that the change should have left, if it left the file newly unformatted."""
     after = change.after
     plan = run.plan(after.path) if after and RULE not in run.settings.ignore else None
@@ -36,10 +36,10 @@ def reformatted(change: Change, run: Run[Formatter]) -> Source | None:
     return None
 
 
-def judge(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
+def check(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
     tidy = _screened([change.after for change in changes if change.after], run)
     changes = [change for change in changes if change.after not in tidy]
-    proposals = threads.each(lambda change: reformatted(change, run), changes)
+    proposals = threads.map_parallel(lambda change: reformat(change, run), changes)
     return [
         _finding(run.oracle, change.after, proposal)
         for change, proposal in zip(changes, proposals, strict=True)
@@ -49,7 +49,7 @@ def judge(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
 
 def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
     """Those that a run on many files at once shows to be formatted. Most are."""
-    if not run.oracle.screen or len(sources) == 1:
+    if not run.oracle.check_args or len(sources) == 1:
         return set()
 
     def screen(batch: Batch) -> set[Source]:
@@ -58,20 +58,22 @@ def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
         names = {s: os.path.relpath(run.project.root / s.path, folder) for s in group}
         # Any other character might be read as part of a glob or an option, or be printed escaped.
         names = {
-            s: name for s, name in names.items() if _PLAIN.fullmatch(name) and run.project.holds(s)
+            s: name
+            for s, name in names.items()
+            if _PLAIN.fullmatch(name) and run.project.matches_disk(s)
         }
         if not names:
             return set()
         with contextlib.suppress(OraclesError):
-            arguments = (*run.oracle.screen, *names.values())
+            arguments = (*run.oracle.check_args, *names.values())
             completed = run.call(lambda project: project.run(plan, *arguments), plan)
-            said = completed.text + completed.complaint
+            said = completed.output_text + completed.error_text
             tidy = {source for source, name in names.items() if name not in said}
             if completed.status == 0 or (completed.status == 1 and len(tidy) < len(names)):
                 return tidy
         return set()
 
-    return set().union(*threads.each(screen, run.batches(sources)))
+    return set().union(*threads.map_parallel(screen, run.batches(sources)))
 
 
 def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -> bool:
@@ -108,4 +110,4 @@ def _is_same_code(text: str, formatted: str) -> bool:
 def _finding(formatter: Formatter, source: Source, formatted: Source) -> Finding:
     line = min(diff.hunks(source.lines, formatted.lines)[0].old.start + 1, len(source.lines))
     message, remedy = "The file is not formatted", f"Run `{formatter.command}` on the file."
-    return Finding(formatter.name, RULE, source.path, Place.at(line), message, remedy)
+    return Finding(formatter.name, RULE, source.path, Span.at(line), message, remedy)

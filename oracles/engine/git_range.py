@@ -13,7 +13,7 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.documents.document import is_markdown
 from oracles.engine import exclusions, runner
-from oracles.engine.runner import judge
+from oracles.engine.runner import run_oracles
 from oracles.git import diffs, log
 from oracles.git.repo import Git, work_tree
 
@@ -55,7 +55,7 @@ def select(selection: Selection, project: Project) -> tuple[list[Change], list[U
     return diffs.load(project.root, git, pairs)
 
 
-def passed_over(selection: Selection, project: Project) -> frozenset[str]:
+def unselected_documents(selection: Selection, project: Project) -> frozenset[str]:
     """The documents that have changed too, for a selection of only some paths."""
     if not (selection.paths and project.git) or selection.everything:
         return frozenset()
@@ -134,10 +134,10 @@ def check_range(
     git = project.git
     project = replace(project, from_scratch=selection.everything or git is None)
     changes, unread = select(selection, project)
-    project = replace(project, unselected=passed_over(selection, project))
+    project = replace(project, unselected=unselected_documents(selection, project))
     if selection.staged and changes:
         project = replace(project, overlay=unstaged(project))
-    verdict = judge(changes, project, tempo, oracles, unread)
+    verdict = run_oracles(changes, project, tempo, oracles, unread)
     if tempo is Tempo.STOP:
         verdict = runner.run_fallbacks(verdict, changes, project, oracles)
 
@@ -145,7 +145,7 @@ def check_range(
     against_head = git and verdict.findings and not selection.base and not selection.everything
     if git and against_head and (merged := git.commit("MERGE_HEAD")):
         against_merged, _ = select(replace(selection, parent=merged), project)
-        also_new = judge(against_merged, project, tempo, oracles)
+        also_new = run_oracles(against_merged, project, tempo, oracles)
         if not also_new.failed:
             new = set(also_new.findings)
             verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))

@@ -47,7 +47,7 @@ class Run(Generic[Shape]):
 
     def is_due(self, finding: Finding) -> bool:
         """Whether it is to be said at this tempo, and its rule is not ignored."""
-        return finding.due <= self.tempo and finding.rule not in self.settings.ignore
+        return finding.min_tempo <= self.tempo and finding.rule not in self.settings.ignore
 
     def plan(self, path: str) -> Plan | None:
         """How to run on a file, or `None` if it does not apply or, as noted, cannot run."""
@@ -91,10 +91,10 @@ class Run(Generic[Shape]):
                 if plan.program is None:
                     raise
                 # Adapters read a tool's output as they expect it, and leave the doubting to us.
-                error_log.fault(error, project.env)
-                cure = f"see whether {plan.program} works, and report it if it does"
+                error_log.log_fault(error, project.env)
+                hint = f"see whether {plan.program} works, and report it if it does"
                 raise OraclesError(
-                    f"{plan.program.name} printed something unexpected; {cure}"
+                    f"{plan.program.name} printed something unexpected; {hint}"
                 ) from error
 
         if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
@@ -118,7 +118,7 @@ class Run(Generic[Shape]):
         except OraclesError as error:
             self.note(Status.FAILED, str(error))
         except Exception as error:
-            self.note(Status.FAILED, error_log.fault(error, self.project.env))
+            self.note(Status.FAILED, error_log.log_fault(error, self.project.env))
 
     def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
         outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
@@ -131,9 +131,9 @@ class Run(Generic[Shape]):
             reason = f"no answer within {budget}, so it is left to the end of the turn"
             self.note(Status.SKIPPED, reason, deferred=True)
         else:
-            cure = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
+            hint = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
             self.note(
-                Status.FAILED, f"no answer within {self._timeout:g} s, so it was ended; {cure}"
+                Status.FAILED, f"no answer within {self._timeout:g} s, so it was ended; {hint}"
             )
 
     def outcomes(self) -> tuple[Outcome, ...]:
@@ -162,9 +162,9 @@ class Run(Generic[Shape]):
         )
 
 
-def masked(finding: Finding, source: Source) -> Finding:
+def mask_finding(finding: Finding, source: Source) -> Finding:
     """Whichever oracle quotes a line, no secret or personal data in it gets any further."""
-    place = finding.place
+    place = finding.span
     # The line above too, since a value may stand below the name that gives it away.
     quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
     return replace(

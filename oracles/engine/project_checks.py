@@ -11,9 +11,9 @@ from oracles.core import globs, new_findings
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
 from oracles.core.finding import Finding, Status
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.engine import exclusions
-from oracles.engine.oracle_run import Run, masked
+from oracles.engine.oracle_run import Run, mask_finding
 from oracles.git import baseline_tree
 from oracles.leaks.mask import mask
 from oracles.state import prune, result_cache
@@ -23,14 +23,16 @@ from oracles.system import dirs, files, locks, threads
 _Found = dict[Source, list[Finding]]
 
 
-def judge(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
+def check(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
     by_plan: defaultdict[Plan, list[str]] = defaultdict(list)
     for path in paths_of(changes):
         if plan := run.plan(path):
             by_plan[plan].append(path)
     jobs = [_Job(run, plan, tuple(paths), changes) for plan, paths in by_plan.items()]
     # Two packages may both report a file that they share.
-    return list(dict.fromkeys(each for new in threads.each(_Job.judge, jobs) for each in new))
+    return list(
+        dict.fromkeys(each for new in threads.map_parallel(_Job.judge, jobs) for each in new)
+    )
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class _Job:
         if mended or len(blinded_now) < len(blinded_before):
             return self._guess(after, f"it could not see past {blinded_before[0].path} before", new)
         if old := [each for each in blinded_now if each not in new]:
-            place = f"{old[0].path}:{old[0].place.line}"
+            place = f"{old[0].path}:{old[0].span.line}"
             self.run.note(Status.SKIPPED, f"it cannot see past the old error at {place}; mend that")
         return new
 
@@ -95,7 +97,7 @@ class _Job:
         name = self.run.oracle.name
         message = f"{name} worked before this change, but now {mask(str(crash))}"
         remedy = "Look for what breaks it in this change, such as an import that it has to load."
-        return Finding(name, "crash", self.paths[0], Place.at(1), message, remedy)
+        return Finding(name, "crash", self.paths[0], Span.at(1), message, remedy)
 
     def _before(self) -> _Found | None:
         """The findings with the changes undone, or `None` if the package did not exist then."""
@@ -151,9 +153,9 @@ class _Job:
                 self.run.note(each.status, each.reason)
             elif each.rule not in self.run.settings.ignore:
                 message = each.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
-                findings.append(replace(each, message=message, due=self.run.oracle.tempo))
+                findings.append(replace(each, message=message, min_tempo=self.run.oracle.tempo))
         found = _by_source(findings, tree)
-        return [masked(finding, source) for source in found for finding in found[source]]
+        return [mask_finding(finding, source) for source in found for finding in found[source]]
 
     def _sides(self, before: _Found, after: _Found) -> list[Change]:
         """The changes, and the other files that have findings."""
@@ -188,4 +190,6 @@ def _by_source(findings: Sequence[Finding], tree: Tree) -> _Found:
 
 
 def _blinding(found: _Found) -> list[Finding]:
-    return [finding for findings in found.values() for finding in findings if finding.blinding]
+    return [
+        finding for findings in found.values() for finding in findings if finding.is_parse_error
+    ]

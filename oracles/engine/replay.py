@@ -13,7 +13,7 @@ from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.git_range import Selection, select
-from oracles.engine.runner import judge
+from oracles.engine.runner import run_oracles
 from oracles.git import log
 from oracles.git.log import Commit
 from oracles.system import threads
@@ -47,12 +47,12 @@ def replay(
     def judged(commit: Commit) -> tuple[Commit, Verdict]:
         changes, unread = select(Selection(paths, commit=commit), project)
         able = [_without_checkout(each, changes, project) for each in oracles]
-        verdict = judge(changes, project, Tempo.EDIT, able, unread)
+        verdict = run_oracles(changes, project, Tempo.EDIT, able, unread)
         done.append(commit)
         on_progress(len(done), len(commits))
         return commit, verdict
 
-    return threads.each(judged, commits)
+    return threads.map_parallel(judged, commits)
 
 
 def _without_checkout(oracle: Oracle, changes: Sequence[Change], project: Project) -> Oracle:

@@ -26,18 +26,18 @@ from oracles.engine.oracle_run import Run
 from oracles.system import threads
 
 
-def known(project: Project) -> tuple[Oracle, ...]:
+def all_oracles(project: Project) -> tuple[Oracle, ...]:
     """Ours and the team's own, whether or not they are switched on."""
     every = (*ORACLES, *custom.oracles(project.settings))
     # A command under a built-in's name takes its place.
     return tuple({oracle.name: oracle for oracle in every}.values())
 
 
-def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
+def enabled_oracles(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
     settings = project.settings
     return [
         oracle
-        for oracle in known(project)
+        for oracle in all_oracles(project)
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
         # Whether such a one is on depends on the changes, which may be what switched it off.
@@ -46,14 +46,15 @@ def enabled(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[
     ]
 
 
-def for_people(oracles: Sequence[Oracle]) -> list[Oracle]:
+def for_users(oracles: Sequence[Oracle]) -> list[Oracle]:
     """For changes that may be a person's own: an oracle that only binds agents then advises."""
     return [
-        each if each.binds_people else replace(each, severity=Severity.ADVISE) for each in oracles
+        each if each.applies_to_users else replace(each, severity=Severity.ADVISE)
+        for each in oracles
     ]
 
 
-def runs_of(
+def prepare_runs(
     oracles: Sequence[Oracle], changes: Sequence[Change], project: Project, tempo: Tempo
 ) -> list[Run[Oracle]]:
     """A run for each oracle that is switched on, with the settings and deadline that bind it."""
@@ -73,7 +74,7 @@ def runs_of(
     return runs
 
 
-def judge(
+def run_oracles(
     changes: Sequence[Change],
     project: Project,
     tempo: Tempo,
@@ -85,7 +86,7 @@ def judge(
     paths += [file.path for file in unread]
     unlinted = exclusions.unlinted(paths, changes, project) if any(map(_lints, oracles)) else set()
 
-    runs = runs_of(oracles, changes, project, tempo)
+    runs = prepare_runs(oracles, changes, project, tempo)
     futures = {}
     # Tools first: they get on with it by themselves, while our own oracles share one interpreter.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
@@ -115,7 +116,11 @@ def _lints(oracle: Oracle) -> bool:
 
     A change to one of those can break a tree, so there the findings are sifted instead.
     """
-    return oracle.lints if isinstance(oracle, TextOracle) else isinstance(oracle, Formatter)
+    return (
+        oracle.respects_excludes
+        if isinstance(oracle, TextOracle)
+        else isinstance(oracle, Formatter)
+    )
 
 
 def _verdict(
@@ -125,13 +130,13 @@ def _verdict(
     findings: list[Finding] = []
     with run.noting_errors():
         if isinstance(run.oracle, TreeOracle):
-            findings = project_checks.judge(changes, run)
+            findings = project_checks.check(changes, run)
         elif isinstance(run.oracle, ChangeOracle):
-            findings = diff_checks.judge(changes, run)
+            findings = diff_checks.check(changes, run)
         elif isinstance(run.oracle, Formatter):
-            findings = format_checks.judge(changes, run)
+            findings = format_checks.check(changes, run)
         else:
-            findings = file_checks.judge(changes, run)
+            findings = file_checks.check(changes, run)
     for file in unread:
         expected = file.path in left_out or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
@@ -142,7 +147,7 @@ def _verdict(
 
 
 def _reading_order(finding: Finding) -> tuple[object, ...]:
-    return finding.path, finding.place, finding.oracle, finding.rule
+    return finding.path, finding.span, finding.oracle, finding.rule
 
 
 def run_fallbacks(
@@ -151,7 +156,7 @@ def run_fallbacks(
     """`verdict`, with the say of each of `oracles` that gave way to one that then had none."""
     ran = {outcome.oracle for outcome in verdict.outcomes if outcome.status is Status.RAN}
     idle = {outcome.oracle for outcome in verdict.outcomes} - ran
-    without = replace(project, idle=project.idle | idle)
+    without = replace(project, skipped_oracles=project.skipped_oracles | idle)
     for oracle in oracles if idle else ():
         with suppress(OraclesError):
             unjudged = [
@@ -162,5 +167,5 @@ def run_fallbacks(
             ]
             if unjudged:
                 # Why the compiler did not run has been said, and is reason enough.
-                verdict += Verdict(judge(unjudged, without, Tempo.STOP, [oracle]).findings)
+                verdict += Verdict(run_oracles(unjudged, without, Tempo.STOP, [oracle]).findings)
     return verdict

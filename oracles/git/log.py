@@ -30,8 +30,8 @@ class Commit:
 def find(git: Git, revision: str) -> Commit:
     found = git.commit(revision)
     if found is None:
-        cure = DEEPEN if is_shallow(git) else "`git log` lists those that it does"
-        raise OraclesError(f'git does not know the commit "{revision}"; {cure}')
+        hint = DEEPEN if is_shallow(git) else "`git log` lists those that it does"
+        raise OraclesError(f'git does not know the commit "{revision}"; {hint}')
     (commit,) = _log(git, "--max-count=1", found)
     if _is_cut_off(git, commit):
         raise OraclesError(f"git does not hold the parent of {commit.short_id}; {DEEPEN}")

@@ -27,7 +27,7 @@ def as_findings(
 ) -> Iterator[tuple[Leak, Finding]]:
     index = LineIndex(source.text if leaks else "")
     for leak in leaks:
-        place, kind = index.place(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
+        place, kind = index.span(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
         severity = Severity.BLOCK if leak.blocks else Severity.ADVISE
         yield leak, Finding(oracle, leak.rule, source.path, place, kind, remedy, severity)
 

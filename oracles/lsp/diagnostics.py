@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oracles.core.errors import OutOfTimeError
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.lsp import positions
 from oracles.lsp.server_errors import RefusalError
 from oracles.system.deadline import Deadline
@@ -29,7 +29,7 @@ _CATEGORIES = {"error": ERROR, "warning": WARNING}
 
 @dataclass(frozen=True)
 class Diagnostic:
-    place: Place
+    span: Span
     code: str
     message: str
     severity: int
@@ -57,7 +57,7 @@ def of(path: Path, server: "Server", deadline: Deadline) -> list[Diagnostic]:
     lines = server.documents.opened[path].text.split("\n")
     return [
         Diagnostic(
-            positions.place(lines, row["range"]),
+            positions.span(lines, row["range"]),
             str(row.get("code", "")),
             row["message"],
             row.get("severity") or ERROR,

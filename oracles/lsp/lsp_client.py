@@ -55,7 +55,7 @@ class Server:
         self.connection = Connection(launch.command, launch.root, env, self.signals)
         self.documents = Documents(kind, self.connection.notify)
 
-    def shake_hands(self, deadline: Deadline) -> None:
+    def initialize(self, deadline: Deadline) -> None:
         root = self.launch.root
         params = {
             "processId": os.getpid(),

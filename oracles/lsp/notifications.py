@@ -27,7 +27,7 @@ class Signals:
 
     def __init__(self, settings: Mapping[str, Any], root: Path) -> None:
         self.at_rest = False
-        self.ailment: str | None = None
+        self.degraded_reason: str | None = None
         """What the server itself says is wrong with it."""
         self.last_logged_error: str | None = None
         self.offers_pull = False
@@ -61,11 +61,11 @@ class Signals:
             self.offers_pull |= "textDocument/diagnostic" in methods
         elif method == "experimental/serverStatus":
             self.at_rest = params["quiescent"]
-            self.ailment = (
+            self.degraded_reason = (
                 None if params["health"] == "ok" else params.get("message") or "no reason"
             )
         elif method == "window/showMessage" and params["type"] == _ERROR:
-            self.ailment = params["message"]
+            self.degraded_reason = params["message"]
         elif method == "window/logMessage" and params["type"] == _ERROR:
             self.last_logged_error = params["message"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracles.core import jsonc
 from oracles.lsp.file_watcher import Changes
-from oracles.lsp.servers import Kind
+from oracles.lsp.servers import ServerSpec
 from oracles.system import files
 
 _CREATED, _CHANGED, _DELETED = 1, 2, 3
@@ -20,7 +20,7 @@ class Document:
 
 
 class Documents:
-    def __init__(self, kind: Kind, notify: Callable[[str, object], None]) -> None:
+    def __init__(self, kind: ServerSpec, notify: Callable[[str, object], None]) -> None:
         self.opened: dict[Path, Document] = {}
         self._kind = kind
         self._notify = notify

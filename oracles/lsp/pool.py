@@ -21,7 +21,7 @@ _lock = threading.Lock()
 _resident = threading.Event()
 
 
-def settle_in() -> None:
+def stay_resident() -> None:
     """For the daemon, where servers outlive a request and so need looking after."""
     _resident.set()
     threading.Thread(target=_keep_tidy, daemon=True).start()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from oracles.core.span import Place, column_in_characters
+from oracles.core.span import Span, column_in_characters
 
 
 def path_of(uri: str) -> Path:
@@ -17,9 +17,9 @@ def position(lines: Sequence[str], line: int, column: int) -> dict[str, int]:
     return {"line": line - 1, "character": len(lead.encode("utf-16-le")) // 2}
 
 
-def place(lines: Sequence[str], span: Mapping[str, Mapping[str, int]]) -> Place:
+def span(lines: Sequence[str], span: Mapping[str, Mapping[str, int]]) -> Span:
     def point(edge: Mapping[str, int]) -> tuple[int, int]:
         line = min(edge["line"] + 1, len(lines))
         return line, column_in_characters(lines, line, edge["character"] + 1, "utf-16-le")
 
-    return Place(*point(span["start"]), *point(span["end"]))
+    return Span(*point(span["start"]), *point(span["end"]))

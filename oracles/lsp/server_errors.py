@@ -18,6 +18,6 @@ class RefusalError(OraclesError):
 class ServerDownError(OraclesError):
     """It has failed, and has not been started again yet."""
 
-    def __init__(self, reason: str, cure: str) -> None:
-        super().__init__(f"{reason}; {cure}")
+    def __init__(self, reason: str, hint: str) -> None:
+        super().__init__(f"{reason}; {hint}")
         self.reason = reason

@@ -14,12 +14,12 @@ from oracles.system import dirs
 
 
 @dataclass(frozen=True)
-class Kind:
+class ServerSpec:
     name: str
     command: Sequence[str]
     languages: Mapping[str, str]
     """The protocol's language id for each suffix."""
-    cure: str
+    hint: str
     """How to install or mend it."""
     roots: Sequence[str] = ()
     """Files that mark the folder to start it in, the surest first; by default, the root."""
@@ -66,7 +66,7 @@ class Kind:
 class Launch:
     """All that it takes to start one server."""
 
-    kind: Kind
+    kind: ServerSpec
     command: tuple[str, ...]
     root: Path
     env: Mapping[str, str]
@@ -94,16 +94,18 @@ class Launch:
 
 
 @cache
-def bundled() -> dict[str, Kind]:
+def bundled() -> dict[str, ServerSpec]:
     tables = tomllib.loads((dirs.bundled("lsp") / "servers.toml").read_text())
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, ServerSpec] = {}
     for name, table in tables.items():
         like = table.pop("like", None)
-        kinds[name] = replace(kinds[like], name=name, **table) if like else Kind(name, **table)
+        kinds[name] = (
+            replace(kinds[like], name=name, **table) if like else ServerSpec(name, **table)
+        )
     return kinds
 
 
-def kinds(configured: Mapping[str, ServerSettings]) -> list[Kind]:
+def kinds(configured: Mapping[str, ServerSettings]) -> list[ServerSpec]:
     """Those that are not switched off, the user's own first."""
     own = [
         _own(name, settings)
@@ -114,12 +116,12 @@ def kinds(configured: Mapping[str, ServerSettings]) -> list[Kind]:
     return [kind for kind in (*own, *known) if configured.get(kind.name, ServerSettings()).enabled]
 
 
-def _own(name: str, settings: ServerSettings) -> Kind:
-    cure = f"see that the command under [lsp.{name}] starts a language server"
-    return _adjusted(Kind(name, (), {}, cure, diagnostics_by="offer"), settings)
+def _own(name: str, settings: ServerSettings) -> ServerSpec:
+    hint = f"see that the command under [lsp.{name}] starts a language server"
+    return _adjusted(ServerSpec(name, (), {}, hint, diagnostics_by="offer"), settings)
 
 
-def _adjusted(kind: Kind, settings: ServerSettings | None) -> Kind:
+def _adjusted(kind: ServerSpec, settings: ServerSettings | None) -> ServerSpec:
     if settings is None:
         return kind
     suffixes = [f".{each.lower().removeprefix('.')}" for each in settings.extensions]

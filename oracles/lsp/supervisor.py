@@ -50,10 +50,10 @@ class Slot:
         return self._lock.locked()
 
     @property
-    def ailment(self) -> str | None:
+    def degraded_reason(self) -> str | None:
         """Why its silence cannot be taken for "no errors"."""
         server = self.server
-        reason = server and (server.signals.ailment or self._blindness)
+        reason = server and (server.signals.degraded_reason or self._blindness)
         return " ".join(reason.split()[:40]) if isinstance(reason, str) else None
 
     @contextmanager
@@ -67,7 +67,7 @@ class Slot:
         try:
             self.last_used = time.monotonic()
             # Another agent session may bring the PATH that it lacked.
-            if self.ailment and launch.env.get("PATH") != self.launch.env.get("PATH"):
+            if self.degraded_reason and launch.env.get("PATH") != self.launch.env.get("PATH"):
                 self.stop()
             with self._watching():
                 while not (server := self._ready(launch, deadline)).catch_up(texts, deadline):
@@ -81,10 +81,10 @@ class Slot:
         if server:
             server.connection.close()
 
-    def forgive(self) -> None:
+    def reset_backoff(self) -> None:
         """Has the next query start afresh, as after a person has mended something."""
         with self._lock:
-            if self.ailment or self.failure:
+            if self.degraded_reason or self.failure:
                 self.stop()
                 self._retry_at = 0.0
 
@@ -125,7 +125,7 @@ class Slot:
 
             deadline = Deadline().within(_LOADING_SECONDS)
             server = self.server = Server(self.launch)
-            server.shake_hands(deadline)
+            server.initialize(deadline)
             self._blindness = _blindness(server, deadline)
             self.failure = None
         except OraclesError as error:
@@ -148,7 +148,7 @@ class Slot:
 
     def _broken(self) -> OraclesError:
         kind = self.launch.kind
-        return ServerDownError(f"{kind.name} does not work ({self.failure})", kind.cure)
+        return ServerDownError(f"{kind.name} does not work ({self.failure})", kind.hint)
 
 
 def _blindness(server: "Server", deadline: Deadline) -> str | None:

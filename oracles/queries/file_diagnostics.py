@@ -7,15 +7,15 @@ from oracles.checks.lsp import lsp_oracle
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Finding, Outcome, Status, Verdict
-from oracles.engine.oracle_run import masked
+from oracles.engine.oracle_run import mask_finding
 from oracles.leaks.mask import mask
 from oracles.lsp import diagnostics, pool
-from oracles.queries.query_context import PATIENCE, Inquiry
+from oracles.queries.query_context import PATIENCE, QueryContext
 from oracles.report import json, text
 from oracles.report.check_report import Report
 
 
-def report(file: Path, as_json: bool, inquiry: Inquiry) -> tuple[list[str], int]:
+def report(file: Path, as_json: bool, inquiry: QueryContext) -> tuple[list[str], int]:
     """The lines to print, and the exit status."""
     source = Source(inquiry.path(file), inquiry.project.text(file))
     started = time.monotonic()
@@ -36,14 +36,14 @@ def report(file: Path, as_json: bool, inquiry: Inquiry) -> tuple[list[str], int]
 
 
 def _diagnose(
-    source: Source, inquiry: Inquiry
+    source: Source, inquiry: QueryContext
 ) -> tuple[list[Finding], list[tuple[Status, str | None]]]:
     launch = inquiry.launch(inquiry.project.root / source.path)
     results = list(lsp_oracle.diagnose([source], launch, inquiry.project))
     if not results:
         lsp_oracle.confirm_checked(source, launch, inquiry.project)
-    found = [masked(each, source) for each in results if isinstance(each, Finding)]
+    found = [mask_finding(each, source) for each in results if isinstance(each, Finding)]
     problems = {(each.status, each.reason) for each in results if not isinstance(each, Finding)}
     server = pool.slot(launch).server
     caveat = diagnostics.caveat(server) if server else None
-    return sorted(found, key=lambda each: each.place), [(Status.RAN, caveat), *sorted(problems)]
+    return sorted(found, key=lambda each: each.span), [(Status.RAN, caveat), *sorted(problems)]

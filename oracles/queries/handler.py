@@ -10,10 +10,10 @@ from oracles.daemon.protocol import Reply, Request
 from oracles.engine import project_loader
 from oracles.leaks.mask import mask
 from oracles.queries import file_diagnostics, health, navigation, targets
-from oracles.queries.query_context import Inquiry
-from oracles.queries.request import Question, Verb
+from oracles.queries.query_context import QueryContext
+from oracles.queries.request import Query, Verb
 from oracles.queries.targets import Target
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 from oracles.state import error_log
 from oracles.system.deadline import Deadline
 
@@ -31,13 +31,15 @@ _NAVIGATORS = {Verb.HOVER: navigation.hover, Verb.SYMBOLS: navigation.symbols}
 def handle(request: Request) -> Reply:
     notices: list[str] = []
     try:
-        lines, status = _answer(Question.of(request), request, notices)
+        lines, status = _answer(Query.of(request), request, notices)
     except Exception as error:
         notices.append(
-            str(error) if isinstance(error, OraclesError) else error_log.fault(error, request.env)
+            str(error)
+            if isinstance(error, OraclesError)
+            else error_log.log_fault(error, request.env)
         )
         lines, status = [], 2
-    told = [plain(line) for notice in notices for line in mask(notice).split("\n")]
+    told = [one_line(line) for notice in notices for line in mask(notice).split("\n")]
     return Reply(
         "".join(f"{line}\n" for line in lines),
         "".join(f"oracles: {line}\n" for line in told),
@@ -45,18 +47,18 @@ def handle(request: Request) -> Reply:
     )
 
 
-def _answer(question: Question, request: Request, notices: list[str]) -> tuple[list[str], int]:
+def _answer(question: Query, request: Request, notices: list[str]) -> tuple[list[str], int]:
     cwd = Path(request.cwd)
     target = _READERS.get(question.verb, targets.symbol)(question.target, cwd)
     if target.file:
         targets.check_readable(target.file)
     folder = target.file.parent if target.file else cwd
     with project_loader.for_command(folder, cwd, request.env) as project:
-        if project.settings.distrust:
-            notices.append(project.settings.distrust)
+        if project.settings.trust_notice:
+            notices.append(project.settings.trust_notice)
         seconds = project.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
         deadline = Deadline(abandoned=request.abandoned).within(seconds)
-        inquiry = Inquiry(replace(project, deadline=deadline))
+        inquiry = QueryContext(replace(project, deadline=deadline))
 
         if question.verb is Verb.STATUS:
             found = health.survey(inquiry)
@@ -65,4 +67,7 @@ def _answer(question: Question, request: Request, notices: list[str]) -> tuple[l
         if question.verb is Verb.DIAGNOSTICS and target.file:
             return file_diagnostics.report(target.file, question.as_json, inquiry)
         lines = _NAVIGATORS.get(question.verb, navigation.places)(question, target, inquiry)
-        return [*lines, *(f"This may be incomplete: {plain(mask(d))}" for d in inquiry.doubts)], 0
+        return [
+            *lines,
+            *(f"This may be incomplete: {one_line(mask(d))}" for d in inquiry.doubts),
+        ], 0

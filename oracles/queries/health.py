@@ -14,8 +14,8 @@ from oracles.lsp import pool
 from oracles.lsp.server_errors import ServerDownError
 from oracles.lsp.servers import Launch
 from oracles.queries import symbol_search
-from oracles.queries.query_context import Inquiry
-from oracles.report.lines import plain
+from oracles.queries.query_context import QueryContext
+from oracles.report.lines import one_line
 from oracles.system import threads
 
 
@@ -34,7 +34,7 @@ class Health:
     root: Path | None
     state: State
     reason: str = ""
-    cure: str = ""
+    hint: str = ""
     megabytes: float | None = None
 
     @property
@@ -42,14 +42,16 @@ class Health:
         return self.state in (State.DEGRADED, State.LOADING, State.BROKEN)
 
 
-def survey(inquiry: Inquiry, paths: Sequence[str] = ()) -> list[Health]:
+def survey(inquiry: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
     """Starts each server, and afresh if it was unwell, so that a cure takes effect.
 
     `paths` stand for the project's files, if there are any.
     """
     called_for, missing = _called_for(paths or git_range.all_paths(inquiry.project), inquiry)
     tried, untried = called_for[: pool.MOST_SERVERS], called_for[pool.MOST_SERVERS :]
-    work = [threads.start(partial(_examine, *each, Inquiry(inquiry.project))) for each in tried]
+    work = [
+        threads.start(partial(_examine, *each, QueryContext(inquiry.project))) for each in tried
+    ]
     examined = [each.result() for each in work]
     used = {slot.launch.key: size for slot, size in pool.megabytes().items()}
     crowded = f"only {pool.MOST_SERVERS} servers run at once; ask about one of its files to try it"
@@ -63,9 +65,9 @@ def survey(inquiry: Inquiry, paths: Sequence[str] = ()) -> list[Health]:
     ]
 
 
-def table(found: list[Health], inquiry: Inquiry) -> list[str]:
+def table(found: list[Health], inquiry: QueryContext) -> list[str]:
     rows = [
-        (each.name, plain(inquiry.path(each.root)) if each.root else "-", each.state)
+        (each.name, one_line(inquiry.path(each.root)) if each.root else "-", each.state)
         for each in found
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -74,12 +76,12 @@ def table(found: list[Health], inquiry: Inquiry) -> list[str]:
         memory = f"{health.megabytes:.0f} MB" if health.megabytes else ""
         lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
         if health.reason:
-            lines.append("  " + plain("; ".join(filter(None, [health.reason, health.cure]))))
+            lines.append("  " + one_line("; ".join(filter(None, [health.reason, health.hint]))))
     return lines or [f"No file in {inquiry.project.root} calls for a language server."]
 
 
 def _called_for(
-    paths: Sequence[str], inquiry: Inquiry
+    paths: Sequence[str], inquiry: QueryContext
 ) -> tuple[list[tuple[Launch, Path]], list[Health]]:
     """Each server with one of its files, and those that are not installed."""
     project = inquiry.project
@@ -103,20 +105,20 @@ def _called_for(
     return [found[key] for key in sorted(found, key=turns.__getitem__)], list(missing)
 
 
-def _examine(launch: Launch, file: Path, inquiry: Inquiry) -> Health:
+def _examine(launch: Launch, file: Path, inquiry: QueryContext) -> Health:
     slot = pool.slot(launch)
-    slot.forgive()
+    slot.reset_backoff()
     try:
         with inquiry.consulting(launch) as consultation:
             # One that shook hands an hour ago may have hung since.
             if consultation.offers("documentSymbol"):
                 consultation.about(file, "documentSymbol")
-        state, reason, cure = State.READY, "", ""
+        state, reason, hint = State.READY, "", ""
     except ServerDownError as error:
-        state, reason, cure = State.BROKEN, error.reason, launch.kind.cure
+        state, reason, hint = State.BROKEN, error.reason, launch.kind.hint
     except OraclesError as error:
         is_loading = isinstance(error, OutOfTimeError) and slot.is_loading
-        state, reason, cure = State.LOADING if is_loading else State.BROKEN, str(error), ""
+        state, reason, hint = State.LOADING if is_loading else State.BROKEN, str(error), ""
     if inquiry.doubts:
-        state, reason, cure = State.DEGRADED, str(slot.ailment), launch.kind.cure
-    return Health(launch.kind.name, launch.root, state, reason, cure)
+        state, reason, hint = State.DEGRADED, str(slot.degraded_reason), launch.kind.hint
+    return Health(launch.kind.name, launch.root, state, reason, hint)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from oracles.core.errors import OraclesError, UnavailableError
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.lsp.servers import Launch
 from oracles.queries import outline, render, symbol_search, targets
 from oracles.queries.outline import Symbol
-from oracles.queries.query_context import Inquiry, Spot
-from oracles.queries.request import Question, Verb
+from oracles.queries.query_context import Location, QueryContext
+from oracles.queries.request import Query, Verb
 from oracles.queries.targets import Target
 
 _REQUESTS: dict[Verb, tuple[str, dict[str, object]]] = {
@@ -21,7 +21,7 @@ _REQUESTS: dict[Verb, tuple[str, dict[str, object]]] = {
 }
 
 
-def hover(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
+def hover(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
     spot = _spot(target, question.limit, inquiry)
     with inquiry.consulting(inquiry.launch(spot.file)) as consultation:
         markdown = _flattened((consultation.at(spot, "hover") or {}).get("contents"))
@@ -34,7 +34,7 @@ def hover(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
     return [render.spot_line((origins or [spot])[0], inquiry), *described]
 
 
-def places(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
+def places(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
     spot = _spot(target, question.limit, inquiry)
     launch = inquiry.launch(spot.file)
     feature, params = _REQUESTS[question.verb]
@@ -55,7 +55,7 @@ def places(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
     return render.spots(found, question.limit, inquiry)
 
 
-def symbols(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
+def symbols(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
     if target.file is None:
         found = symbol_search.candidates(target.name, None, inquiry)
     else:
@@ -66,10 +66,10 @@ def symbols(question: Question, target: Target, inquiry: Inquiry) -> list[str]:
     return render.symbols(found, question.limit, inquiry) or ["No symbols."]
 
 
-def _spot(target: Target, limit: int, inquiry: Inquiry) -> Spot:
+def _spot(target: Target, limit: int, inquiry: QueryContext) -> Location:
     if target.file and target.position:
         targets.check_position(target.file, inquiry.project.text(target.file), *target.position)
-        return Spot(target.file, Place.at(*target.position))
+        return Location(target.file, Span.at(*target.position))
     found = symbol_search.candidates(target.name, target.file, inquiry)
     if len(found) > 1 and not _are_overloads(found):
         problem = f'"{target.name}" is ambiguous; ask again with one of these places:'
@@ -83,11 +83,11 @@ def _are_overloads(found: list[Symbol]) -> bool:
     return is_one_name and not found[0].is_local and found[0].spot.file.suffix != ".rs"
 
 
-def _fellow_users(spot: Spot, launch: Launch, inquiry: Inquiry) -> list[Path]:
+def _fellow_users(spot: Location, launch: Launch, inquiry: QueryContext) -> list[Path]:
     """Files to open first: a server may search only the packages in which one is open."""
-    words = re.finditer(r"[\w$]+", inquiry.project.lines(spot.file)[spot.place.line - 1])
+    words = re.finditer(r"[\w$]+", inquiry.project.lines(spot.file)[spot.span.line - 1])
     word = next(
-        (each[0] for each in words if each.start() < spot.place.column <= each.end() + 1), ""
+        (each[0] for each in words if each.start() < spot.span.column <= each.end() + 1), ""
     )
     files = []
     for file in symbol_search.mentions([word], inquiry) if word else ():
@@ -99,7 +99,7 @@ def _fellow_users(spot: Spot, launch: Launch, inquiry: Inquiry) -> list[Path]:
     return files
 
 
-def _none(what: str, spot: Spot, inquiry: Inquiry) -> list[str]:
+def _none(what: str, spot: Location, inquiry: QueryContext) -> list[str]:
     inquiry.distrust_silence()
     return [f"No {what} for {render.spot_line(spot, inquiry)}"]
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from oracles.checks.lsp import select_server
 from oracles.checks.project import Project
 from oracles.core.errors import OraclesError, OutOfTimeError
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.lsp import pool, positions
 from oracles.lsp.server_errors import RefusalError
 from oracles.lsp.servers import Launch
@@ -22,18 +22,18 @@ PATIENCE = "ask again in a moment, or raise `timeout_s` under [oracle.lsp]"
 
 
 @dataclass(frozen=True, order=True)
-class Spot:
+class Location:
     file: Path
-    place: Place
+    span: Span
 
-    def holds(self, other: "Spot") -> bool:
-        start, end = self.place, (self.place.end_line, self.place.end_column)
-        point = (other.place.line, other.place.column)
+    def holds(self, other: "Location") -> bool:
+        start, end = self.span, (self.span.end_line, self.span.end_column)
+        point = (other.span.line, other.span.column)
         return self.file == other.file and (start.line, start.column) <= point <= end
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class QueryContext:
     project: Project
     doubts: dict[str, None] = field(default_factory=dict)
     """Why the answer may be incomplete, each with its cure."""
@@ -51,20 +51,22 @@ class Inquiry:
             raise OraclesError("\n".join(f"the answer is unknown: {each}" for each in self.doubts))
 
     @contextmanager
-    def consulting(self, launch: Launch) -> Iterator["Consultation"]:
+    def consulting(self, launch: Launch) -> Iterator["ServerQuery"]:
         kind, slot = launch.kind, pool.slot(launch)
         try:
             with slot.query(launch, {}, self.project.deadline) as server:
                 were_open = set(server.documents.opened)
                 try:
-                    yield Consultation(server, self)
+                    yield ServerQuery(server, self)
                 finally:
                     # Each open file would cost every later edit a read.
                     for file in server.documents.opened.keys() - were_open:
                         server.documents.close(file)
-                    if slot.ailment:
-                        cure = f"{kind.cure}, and then `oracles lsp status`"
-                        self.doubts[f"{kind.name} is degraded ({slot.ailment}); {cure}"] = None
+                    if slot.degraded_reason:
+                        hint = f"{kind.hint}, and then `oracles lsp status`"
+                        self.doubts[f"{kind.name} is degraded ({slot.degraded_reason}); {hint}"] = (
+                            None
+                        )
         except OutOfTimeError as error:
             raise OutOfTimeError(f"the answer is unknown: {error}; {PATIENCE}") from error
         except RefusalError as refusal:
@@ -73,11 +75,11 @@ class Inquiry:
 
 
 @dataclass(frozen=True)
-class Consultation:
+class ServerQuery:
     """A server, to oneself."""
 
     server: "Server"
-    inquiry: Inquiry
+    inquiry: QueryContext
 
     def offers(self, feature: str) -> bool:
         return self.server.capabilities.get(f"{feature}Provider") not in (None, False)
@@ -97,36 +99,38 @@ class Consultation:
         document = {"textDocument": {"uri": file.as_uri()}}
         return self.request(f"textDocument/{feature}", document | params)
 
-    def at(self, spot: Spot, feature: str, **params: object) -> Any:
+    def at(self, spot: Location, feature: str, **params: object) -> Any:
         lines = self.inquiry.project.lines(spot.file)
-        position = positions.position(lines, spot.place.line, spot.place.column)
+        position = positions.position(lines, spot.span.line, spot.span.column)
         return self.about(spot.file, feature, position=position, **params)
 
-    def spots(self, spot: Spot, feature: str, **params: object) -> list[Spot]:
+    def spots(self, spot: Location, feature: str, **params: object) -> list[Location]:
         answer = self.at(spot, feature, **params) or []
         rows = answer if isinstance(answer, list) else [answer]
         found = sorted({self._spot(row) for row in rows})
         # In a file that it read by itself, a server may count the BOM as a column.
-        unseen = {each.file for each in found if each.place.line == 1}
+        unseen = {each.file for each in found if each.span.line == 1}
         if marked := list(filter(_has_bom, unseen - self.server.documents.opened.keys())):
             self.show(marked)
             return self.spots(spot, feature, **params)
         return found
 
-    def definitions(self, spot: Spot) -> list[Spot]:
+    def definitions(self, spot: Location) -> list[Location]:
         """Where it is defined. Empty, rather than an error, if the server cannot tell."""
         try:
             return self.spots(spot, "definition") if self.offers("definition") else []
         except RefusalError:
             return []
 
-    def _spot(self, row: dict[str, Any]) -> Spot:
+    def _spot(self, row: dict[str, Any]) -> Location:
         file = positions.path_of(row.get("targetUri") or row["uri"])
         span = row.get("targetSelectionRange") or row["range"]
         if not self.inquiry.project.text(file):
             # Such as a library inside the server itself, which leaves only its own count to go by.
-            return Spot(file, Place.at(span["start"]["line"] + 1, span["start"]["character"] + 1))
-        return Spot(file, positions.place(self.inquiry.project.lines(file), span))
+            return Location(
+                file, Span.at(span["start"]["line"] + 1, span["start"]["character"] + 1)
+            )
+        return Location(file, positions.span(self.inquiry.project.lines(file), span))
 
 
 def _has_bom(file: Path) -> bool:

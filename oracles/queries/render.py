@@ -5,39 +5,41 @@ from pathlib import Path
 
 from oracles.leaks.mask import mask, mask_message
 from oracles.queries.outline import Symbol
-from oracles.queries.query_context import Inquiry, Spot
-from oracles.report.lines import plain
+from oracles.queries.query_context import Location, QueryContext
+from oracles.report.lines import one_line
 
 _WIDTH = 140
 _LEAD = 40
 _PROSE_WIDTH = 400
 
 
-def spot_line(spot: Spot, inquiry: Inquiry, label: str = "") -> str:
-    path, place, text = inquiry.path(spot.file), spot.place, inquiry.project.text(spot.file)
+def spot_line(spot: Location, inquiry: QueryContext, label: str = "") -> str:
+    path, place, text = inquiry.path(spot.file), spot.span, inquiry.project.text(spot.file)
     line = "".join(inquiry.project.lines(spot.file)[place.line - 1 : place.line])
     shown = mask(line, text)
     if shown == line and len(line) > _WIDTH and line[: max(0, place.column - _LEAD)].strip():
         shown = "…" + line[place.column - _LEAD :]
     where = f"{path if path.isprintable() else ascii(path)}:{place.line}:{place.column}"
-    return " ".join(filter(None, [where, plain(mask(label, text)), _cut(plain(shown), _WIDTH)]))
+    return " ".join(
+        filter(None, [where, one_line(mask(label, text)), _cut(one_line(shown), _WIDTH)])
+    )
 
 
-def spots(found: Sequence[Spot], limit: int, inquiry: Inquiry) -> list[str]:
+def spots(found: Sequence[Location], limit: int, inquiry: QueryContext) -> list[str]:
     lines = [spot_line(spot, inquiry) for spot in found[:limit]]
     return lines + _rest(len(found), limit)
 
 
-def symbols(found: Sequence[Symbol], limit: int, inquiry: Inquiry) -> list[str]:
+def symbols(found: Sequence[Symbol], limit: int, inquiry: QueryContext) -> list[str]:
     lines = [spot_line(each.spot, inquiry, f"[{'.'.join(each.names)}]") for each in found[:limit]]
     return lines + _rest(len(found), limit)
 
 
-def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: Inquiry) -> list[str]:
+def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: QueryContext) -> list[str]:
     for file in about:
         markdown = mask_message(markdown, inquiry.project.text(file))
     lines = [
-        " " * (len(line) - len(line.lstrip())) + _cut(plain(line), _PROSE_WIDTH)
+        " " * (len(line) - len(line.lstrip())) + _cut(one_line(line), _PROSE_WIDTH)
         for line in markdown.split("\n")
         if line.strip(" \t\r-") and not line.lstrip().startswith("```")
     ]

@@ -26,7 +26,7 @@ class Verb(StrEnum):
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     verb: Verb
     target: str = ""
     limit: int = LIMIT
@@ -37,12 +37,12 @@ class Question:
         return Request([], cwd, dict(env), json.dumps(asdict(self)).encode(), time.monotonic())
 
     @classmethod
-    def of(cls, request: Request) -> "Question":
+    def of(cls, request: Request) -> "Query":
         fields = json.loads(request.stdin)
         return cls(**fields | {"verb": Verb(fields["verb"])})
 
 
-def ask(question: Question, cwd: str, env: Mapping[str, str]) -> Reply:
+def ask(question: Query, cwd: str, env: Mapping[str, str]) -> Reply:
     """Starts the daemon if need be. Where there can be none, this process does the work."""
     request = question.request(cwd, env)
     try:

@@ -18,7 +18,7 @@ from oracles.lsp import positions
 from oracles.lsp.servers import Launch
 from oracles.queries import outline
 from oracles.queries.outline import Symbol
-from oracles.queries.query_context import Consultation, Inquiry, Spot
+from oracles.queries.query_context import Location, QueryContext, ServerQuery
 
 MOST_FILES = 40
 _MOST_USES = 20
@@ -26,7 +26,7 @@ _MOST_USES = 20
 _Group = tuple[Launch, list[Path]]
 
 
-def candidates(name: str, file: Path | None, inquiry: Inquiry) -> list[Symbol]:
+def candidates(name: str, file: Path | None, inquiry: QueryContext) -> list[Symbol]:
     """Its definitions, in `file` or in the project. Failing that, a use of each thing so called."""
     wanted = outline.parts(name)
     files = [file] if file else mentions(wanted, inquiry)
@@ -46,7 +46,7 @@ def candidates(name: str, file: Path | None, inquiry: Inquiry) -> list[Symbol]:
     raise OraclesError(f'there is no symbol "{name}" in {where}; check it, or write FILE:LINE:COL')
 
 
-def mentions(words: Sequence[str], inquiry: Inquiry) -> list[Path]:
+def mentions(words: Sequence[str], inquiry: QueryContext) -> list[Path]:
     """The files with the last of `words` in their text, and the others there or in their path."""
     project = inquiry.project
     if git := project.git:
@@ -63,7 +63,7 @@ def mentions(words: Sequence[str], inquiry: Inquiry) -> list[Path]:
     ]
 
 
-def served(paths: Sequence[str], inquiry: Inquiry) -> list[str]:
+def served(paths: Sequence[str], inquiry: QueryContext) -> list[str]:
     """Those of `paths` that are the project's own, and of a kind that some server takes."""
     kinds = select_server.known_kinds(inquiry.project)
     suffixes = tuple(suffix for kind in kinds for suffix in kind.languages)
@@ -72,7 +72,7 @@ def served(paths: Sequence[str], inquiry: Inquiry) -> list[str]:
     return [path for path in known if path not in foreign]
 
 
-def _by_server(files: list[Path], inquiry: Inquiry) -> list[_Group]:
+def _by_server(files: list[Path], inquiry: QueryContext) -> list[_Group]:
     groups: dict[object, _Group] = {}
     for file in files:
         try:
@@ -84,10 +84,10 @@ def _by_server(files: list[Path], inquiry: Inquiry) -> list[_Group]:
 
 
 def _search(
-    method: Callable[[tuple[str, ...], list[Path], Consultation], list[Symbol]],
+    method: Callable[[tuple[str, ...], list[Path], ServerQuery], list[Symbol]],
     wanted: tuple[str, ...],
     groups: list[_Group],
-    inquiry: Inquiry,
+    inquiry: QueryContext,
 ) -> list[Symbol]:
     found = []
     for launch, files in groups:
@@ -102,9 +102,7 @@ def _search(
     return found
 
 
-def _defined(
-    wanted: tuple[str, ...], files: list[Path], consultation: Consultation
-) -> list[Symbol]:
+def _defined(wanted: tuple[str, ...], files: list[Path], consultation: ServerQuery) -> list[Symbol]:
     if not consultation.offers("documentSymbol"):
         return []
     return [
@@ -115,7 +113,7 @@ def _defined(
     ]
 
 
-def _thinned(files: list[Path], word: str, consultation: Consultation) -> list[Path]:
+def _thinned(files: list[Path], word: str, consultation: ServerQuery) -> list[Path]:
     if len(files) <= MOST_FILES or not consultation.offers("workspaceSymbol"):
         return files
     # TypeScript's servers search only the projects that have a file open.
@@ -128,7 +126,7 @@ def _thinned(files: list[Path], word: str, consultation: Consultation) -> list[P
     return [file for file in files if file in defining] or files
 
 
-def _is_called(symbol: Symbol, wanted: tuple[str, ...], inquiry: Inquiry) -> bool:
+def _is_called(symbol: Symbol, wanted: tuple[str, ...], inquiry: QueryContext) -> bool:
     """Whether `wanted` names it, after any of its folders, module and containers, in order."""
     module = Path(inquiry.path(symbol.spot.file).replace("-", "_")).with_suffix("").parts
     outer = iter((*module, *symbol.names[:-1]))
@@ -136,26 +134,26 @@ def _is_called(symbol: Symbol, wanted: tuple[str, ...], inquiry: Inquiry) -> boo
     return symbol.names[-1] == wanted[-1] and in_order and not symbol.is_heading
 
 
-def _is_import(symbol: Symbol, consultation: Consultation) -> bool:
+def _is_import(symbol: Symbol, consultation: ServerQuery) -> bool:
     origins = consultation.definitions(symbol.spot) if symbol.may_be_imported else []
     is_own = any(origin.file == symbol.spot.file for origin in origins)
     # Rust's `mod prices;` leads to another file too, but not to a name there.
-    return not is_own and any(origin.place.column > 1 for origin in origins)
+    return not is_own and any(origin.span.column > 1 for origin in origins)
 
 
-def _used(wanted: tuple[str, ...], files: list[Path], consultation: Consultation) -> list[Symbol]:
+def _used(wanted: tuple[str, ...], files: list[Path], consultation: ServerQuery) -> list[Symbol]:
     """One use of each thing so called that no outline lists, such as a library's."""
-    by_origin: dict[Spot, Symbol] = {}
+    by_origin: dict[Location, Symbol] = {}
     for spot in islice(_uses(wanted, files, consultation.inquiry), _MOST_USES):
         if origins := consultation.definitions(spot):
             by_origin.setdefault(origins[0], Symbol(wanted, spot, is_local=True))
     return list(by_origin.values())
 
 
-def _uses(wanted: tuple[str, ...], files: list[Path], inquiry: Inquiry) -> Iterator[Spot]:
+def _uses(wanted: tuple[str, ...], files: list[Path], inquiry: QueryContext) -> Iterator[Location]:
     lead = "".join(rf"{outline.whole_word(word)}(?:\.|::)" for word in wanted[:-1])
     for file in files:
         text = inquiry.project.text(file)
         index = LineIndex(text)
         for match in re.finditer(f"{lead}({outline.whole_word(wanted[-1])})", text):
-            yield Spot(file, index.place(*match.span(1)))
+            yield Location(file, index.span(*match.span(1)))

@@ -6,7 +6,7 @@ from oracles.core import diff, notebook
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.leaks.mask import mask
-from oracles.report.lines import counted, finding_line, plain
+from oracles.report.lines import finding_line, one_line, plural
 
 MOST_FINDINGS = 10
 MOST_CHARACTERS = 2000
@@ -56,7 +56,7 @@ def _listing(opening: str, findings: Sequence[Finding]) -> str:
     for finding in sorted(findings, key=lambda each: not each.blocks)[:MOST_FINDINGS]:
         entry = f"\n{_clipped(finding_line(finding))}"
         if finding.remedy not in remedies:
-            entry += f"\n  {_clipped(plain(finding.remedy))}"
+            entry += f"\n  {_clipped(one_line(finding.remedy))}"
         if len(text) + len(entry) > MOST_CHARACTERS - _CLOSING:
             break
         text += entry
@@ -82,7 +82,7 @@ def _rewritten(written: Source, formatted: Source, room: int) -> str:
         if len(text) <= room:
             return text
     return (
-        f"The file was then reformatted ({counted(len(indexes), 'line')}); read it before editing."
+        f"The file was then reformatted ({plural(len(indexes), 'line')}); read it before editing."
     )
 
 

@@ -21,7 +21,7 @@ class Report:
     def line(self, finding: Finding) -> tuple[str, bool]:
         """The finding's source line, masked, and whether its columns still hold."""
         source = self.sources[finding.path]
-        line = "".join(source.lines[finding.place.line - 1 : finding.place.line])
+        line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
         # The whole text, since only the lines around a private key's body tell what it is.
         shown = mask(line, source.text)
         return shown, shown == line

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.documents.document import Document, Role
 from oracles.leaks.mask import mask
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 
 MOST_FOR_RULES = 9000
 """The host moves a longer text into a file."""
@@ -19,7 +19,7 @@ def rules(path: str, unseen: Sequence[Document]) -> str:
     if not unseen:
         return ""
     opening = (
-        f"oracles: {plain(path)} was not written yet, so that these rules can shape it. "
+        f"oracles: {one_line(path)} was not written yet, so that these rules can shape it. "
         "Apply them and write it again; that will go through."
     )
     return opening + texts(unseen, "", MOST_FOR_RULES - len(opening))
@@ -42,7 +42,7 @@ def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
     shown = {}
     for done, document in enumerate(sorted(unseen, key=lambda each: len(each.body))):
         share = room // (len(unseen) - done)
-        heading = f"\n\n{plain(prefix + document.path)}:\n"
+        heading = f"\n\n{one_line(prefix + document.path)}:\n"
         body = _shortened(document.body, max(0, share - len(heading)))
         if len(heading + body) <= room:
             shown[document.path] = heading + body
@@ -63,5 +63,5 @@ def _shortened(text: str, room: int) -> str:
 def _title(document: Document, prefix: str) -> str:
     flags = ["draft"] * document.is_draft + ["expired"] * document.has_expired
     path = document.path if document.path.startswith("/") else prefix + document.path
-    title = mask(plain(document.title))[:_LONGEST_TITLE]
-    return f"{', '.join([document.type, *flags])}: {title} ({plain(path)})"
+    title = mask(one_line(document.title))[:_LONGEST_TITLE]
+    return f"{', '.join([document.type, *flags])}: {title} ({one_line(path)})"

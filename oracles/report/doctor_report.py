@@ -7,10 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from oracles.leaks.mask import mask
-from oracles.report.lines import counted, first_of, plain
+from oracles.report.lines import list_some, one_line, plural
 
 
-class Mark(StrEnum):
+class Level(StrEnum):
     OK = "ok"
     OFF = "off"
     NOTE = "note"
@@ -20,10 +20,10 @@ class Mark(StrEnum):
 
 @dataclass(frozen=True)
 class Row:
-    mark: Mark
+    mark: Level
     name: str
     detail: str
-    cure: str = ""
+    hint: str = ""
     programs: tuple[Path, ...] = ()
     configs: tuple[Path, ...] = ()
 
@@ -35,18 +35,18 @@ class Section:
     rows: Sequence[Row]
 
 
-_STYLES = {Mark.OK: "32", Mark.OFF: "2", Mark.NOTE: "1;33", Mark.PROBLEM: "1;31"}
-_MARK_WIDTH = max(map(len, Mark))
+_STYLES = {Level.OK: "32", Level.OFF: "2", Level.NOTE: "1;33", Level.PROBLEM: "1;31"}
+_MARK_WIDTH = max(map(len, Level))
 _MOST_PATHS = 3
 _WIDEST_NAME = 16
 
 
-def problem(name: str, detail: str, cure: str) -> Row:
-    return Row(Mark.PROBLEM, name, detail, cure)
+def problem(name: str, detail: str, hint: str) -> Row:
+    return Row(Level.PROBLEM, name, detail, hint)
 
 
 def problems(sections: Sequence[Section]) -> int:
-    return sum(row.mark is Mark.PROBLEM for section in sections for row in section.rows)
+    return sum(row.mark is Level.PROBLEM for section in sections for row in section.rows)
 
 
 def as_text(section: Section, root: Path, *, colour: bool) -> str:
@@ -59,14 +59,14 @@ def as_text(section: Section, root: Path, *, colour: bool) -> str:
         lines.append(
             f"  {mark}  {_safe(row.name):{width}}  {_safe('; '.join(filter(None, parts)))}"
         )
-        if row.cure:
-            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  cure: {_safe(row.cure)}")
+        if row.hint:
+            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  cure: {_safe(row.hint)}")
     return "\n".join(lines)
 
 
 def summary(sections: Sequence[Section]) -> str:
     number = problems(sections)
-    return f"{counted(number, 'problem')}." if number else "No problems."
+    return f"{plural(number, 'problem')}." if number else "No problems."
 
 
 def as_json(sections: Sequence[Section]) -> str:
@@ -76,7 +76,7 @@ def as_json(sections: Sequence[Section]) -> str:
             "name": mask(row.name),
             "status": row.mark,
             "detail": mask(row.detail),
-            "cure": mask(row.cure) or None,
+            "cure": mask(row.hint) or None,
             "programs": [mask(str(path)) for path in row.programs],
             "configs": [mask(str(path)) for path in row.configs],
         }
@@ -88,8 +88,8 @@ def as_json(sections: Sequence[Section]) -> str:
 
 def _paths(paths: Sequence[Path], root: Path, label: str = "") -> str:
     shown = [str(each.relative_to(root) if root in each.parents else each) for each in paths]
-    return label + first_of(shown, _MOST_PATHS) if shown else ""
+    return label + list_some(shown, _MOST_PATHS) if shown else ""
 
 
 def _safe(text: str) -> str:
-    return plain(mask(text))
+    return one_line(mask(text))

@@ -2,7 +2,7 @@
 
 from oracles.core.finding import Finding, Status
 from oracles.report.check_report import Report
-from oracles.report.lines import explained, qualified
+from oracles.report.lines import message_and_remedy, qualified_rule
 
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
@@ -22,13 +22,15 @@ def render(report: Report) -> str:
 
 
 def _annotation(finding: Finding) -> str:
-    place = finding.place
+    place = finding.span
     properties = {"file": finding.path, "line": place.line, "endLine": place.end_line}
     # GitHub rejects columns on an annotation of several lines.
     if place.line == place.end_line:
         properties |= {"col": place.column, "endColumn": place.end_column}
     level = "error" if finding.blocks else "warning"
-    return _command(level, properties | {"title": qualified(finding)}, explained(finding))
+    return _command(
+        level, properties | {"title": qualified_rule(finding)}, message_and_remedy(finding)
+    )
 
 
 def _command(level: str, properties: dict[str, object], message: str) -> str:

@@ -3,19 +3,19 @@
 import json
 
 from oracles.report.check_report import Report
-from oracles.report.lines import explained, qualified
+from oracles.report.lines import message_and_remedy, qualified_rule
 
 
 def render(report: Report) -> str:
     issues = [
         {
-            "check_name": qualified(finding),
-            "description": explained(finding),
+            "check_name": qualified_rule(finding),
+            "description": message_and_remedy(finding),
             "severity": "major" if finding.blocks else "minor",
             "fingerprint": fingerprint,
             "location": {
                 "path": finding.path,
-                "lines": {"begin": finding.place.line, "end": finding.place.end_line},
+                "lines": {"begin": finding.span.line, "end": finding.span.end_line},
             },
         }
         for finding, fingerprint in report.fingerprinted()

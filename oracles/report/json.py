@@ -19,7 +19,7 @@ def fields(finding: Finding) -> dict[str, object]:
         "rule": finding.rule,
         "severity": finding.severity,
         "path": finding.path,
-        **asdict(finding.place),
+        **asdict(finding.span),
         "message": finding.message,
         "remedy": finding.remedy or None,
     }

@@ -7,7 +7,7 @@ from oracles.memory.index.metadata import Card
 from oracles.memory.index.search import Hit
 from oracles.memory.memory_stats import Audit
 from oracles.report import doc_excerpts
-from oracles.report.lines import counted, first_of, plain, plain_path
+from oracles.report.lines import list_some, one_line, plural, printable_path
 
 _MOST_NOTES = 8
 _MOST_LISTED = 20
@@ -21,9 +21,9 @@ def for_subagent(excerpts: Sequence[Document]) -> str:
 
 
 def to_sort(notes: Mapping[str, str]) -> str:
-    lines = [f"[{plain(id_)}] {plain(text)[:150]}" for id_, text in notes.items()]
+    lines = [f"[{one_line(id_)}] {one_line(text)[:150]}" for id_, text in notes.items()]
     if lines[_MOST_NOTES:]:
-        lines[_MOST_NOTES:] = [f"… and {', '.join(map(plain, list(notes)[_MOST_NOTES:][:30]))}"]
+        lines[_MOST_NOTES:] = [f"… and {', '.join(map(one_line, list(notes)[_MOST_NOTES:][:30]))}"]
     return "\n".join(
         [
             "oracles: decide what becomes of these discoveries. You will not be asked again.",
@@ -42,7 +42,7 @@ def stats_text(audit: Audit) -> str:
     vectors = f"{index.vectors} with vectors by {index.model}" if index.model else "no vectors"
     rows = {
         "Documents": [f"{index.documents}", _kilobytes(audit.size), index.language],
-        "Index": [counted(index.chunks, "chunk"), vectors],
+        "Index": [plural(index.chunks, "chunk"), vectors],
         "Vault": [audit.vault or "none; `oracles memory init` makes one"],
         "Types": [f"{count} {name}" for name, count in audit.types.items()],
         "Largest": [f"{path} ({_kilobytes(size)})" for path, size in audit.largest.items()],
@@ -50,15 +50,15 @@ def stats_text(audit: Audit) -> str:
         "Unreadable": [f"{path} ({why})" for path, why in index.unreadable.items()],
         "Drafts to accept": audit.drafts,
         "Notes to sort": audit.waiting_notes,
-        "Agents": [f"{name} ({counted(n, 'line')})" for name, n in audit.agent_lines.items()],
+        "Agents": [f"{name} ({plural(n, 'line')})" for name, n in audit.agent_lines.items()],
         "Agents without sections": audit.agents_without_sections,
         "Misaddressed": [f"{path} ({'; '.join(why)})" for path, why in audit.misaddressed.items()],
     }
-    return "\n".join(plain(f"{name}: {_listed(items)}") for name, items in rows.items() if items)
+    return "\n".join(one_line(f"{name}: {_listed(items)}") for name, items in rows.items() if items)
 
 
 def _listed(items: Sequence[str]) -> str:
-    return first_of(list(filter(None, items)), _MOST_LISTED)
+    return list_some(list(filter(None, items)), _MOST_LISTED)
 
 
 def _kilobytes(size: int) -> str:
@@ -77,10 +77,10 @@ def card_line(card: Card) -> str:
 def _hit(hit: Hit) -> str:
     heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
     line = _line(hit.path, hit.line, heading, (hit.type, *hit.flags))
-    return f"{line}\n  {plain(hit.snippet)}".rstrip()
+    return f"{line}\n  {one_line(hit.snippet)}".rstrip()
 
 
 def _line(path: str, number: int, title: str, marks: tuple[str, ...]) -> str:
-    place = plain_path(path) + (f":{number}" if number else "")
+    place = printable_path(path) + (f":{number}" if number else "")
     marked = ", ".join(filter(None, marks))
-    return f"{place} {plain(f'{title} [{marked}]' if marked else title)}"
+    return f"{place} {one_line(f'{title} [{marked}]' if marked else title)}"

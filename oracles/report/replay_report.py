@@ -9,7 +9,7 @@ from functools import cached_property
 from oracles.core.finding import Finding, Outcome, Status, Verdict
 from oracles.git.log import DEEPEN, Commit
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import counted, qualified, table, troubles
+from oracles.report.lines import plural, qualified_rule, skip_notices, table
 
 _MOST_TROUBLES = 10
 
@@ -46,13 +46,13 @@ class Replay:
         hits: defaultdict[str, _Hits] = defaultdict(list)
         for commit, finding in self.findings:
             if finding.blocks:
-                hits[qualified(finding)].append((commit, finding))
+                hits[qualified_rule(finding)].append((commit, finding))
         return sorted(hits.values(), key=lambda each: (-len(_ids(each)), -len(each)))
 
 
 def as_text(replay: Replay) -> str:
     rows = [
-        (qualified(finding), len(hits), len(_ids(hits)), _place(commit, finding))
+        (qualified_rule(finding), len(hits), len(_ids(hits)), _place(commit, finding))
         for hits in replay.by_rule
         for commit, finding in hits[:1]
     ]
@@ -90,31 +90,31 @@ def _ids(hits: _Hits) -> list[str]:
 
 
 def _place(commit: Commit, finding: Finding) -> str:
-    return f"{commit.short_id} {finding.path}:{finding.place.line}"
+    return f"{commit.short_id} {finding.path}:{finding.span.line}"
 
 
 def _caveats(replay: Replay) -> Iterator[str]:
     # Failures first, since they decide the exit status.
     outcomes = sorted(replay.verdict.outcomes, key=lambda each: each.status is not Status.FAILED)
-    lines = list(troubles(outcomes).values())
+    lines = list(skip_notices(outcomes).values())
     yield from lines[:_MOST_TROUBLES]
     if len(lines) > _MOST_TROUBLES:
         yield f"and {len(lines) - _MOST_TROUBLES} more, which `--format json` lists"
     if len(replay.commits) < replay.asked:
-        held = f"The history has only {counted(len(replay.commits), 'commit')} to replay"
+        held = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
         yield f"{held}; {DEEPEN}." if replay.is_shallow else f"{held}."
 
 
 def _summary(replay: Replay) -> str:
-    verdict, commits = replay.verdict, counted(len(replay.commits), "commit")
+    verdict, commits = replay.verdict, plural(len(replay.commits), "commit")
     if not verdict.outcomes:
         return f"Nothing to check in {commits}."
     blocking = sum(finding.blocks for finding in verdict.findings)
     summary = f"{replay.blocked} of {commits} would have been blocked"
     if blocking:
-        summary += f", by {counted(blocking, 'finding')}"
+        summary += f", by {plural(blocking, 'finding')}"
     if advice := len(verdict.findings) - blocking:
-        summary += f"; {counted(advice, 'finding')} would have been advice"
-    if verdict.unsure:
+        summary += f"; {plural(advice, 'finding')} would have been advice"
+    if verdict.incomplete_oracles:
         summary += "; not everything was checked"
     return f"{summary}."

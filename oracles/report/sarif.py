@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from oracles.core.finding import Finding, Outcome, Status
 from oracles.report.check_report import Report
-from oracles.report.lines import explained, qualified
+from oracles.report.lines import message_and_remedy, qualified_rule
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def render(report: Report) -> str:
     verdict = report.verdict
-    rules = [{"id": rule} for rule in sorted(set(map(qualified, verdict.findings)))]
+    rules = [{"id": rule} for rule in sorted(set(map(qualified_rule, verdict.findings)))]
     troubled = [outcome for outcome in verdict.outcomes if outcome.status is not Status.RAN]
     invocation = {
         "executionSuccessful": not verdict.failed,
@@ -31,7 +31,7 @@ def render(report: Report) -> str:
 
 
 def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
-    place = finding.place
+    place = finding.span
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
         "region": {
@@ -42,9 +42,9 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
         },
     }
     return {
-        "ruleId": qualified(finding),
+        "ruleId": qualified_rule(finding),
         "level": "error" if finding.blocks else "warning",
-        "message": _message(explained(finding)),
+        "message": _message(message_and_remedy(finding)),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {"oracles/v1": fingerprint},
     }

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from oracles.core.finding import Severity
-from oracles.state.event_log import Event, Trouble
-from oracles.state.finding_log import Fate, Told
+from oracles.state.event_log import LogEntry, Trouble
+from oracles.state.finding_log import ReportedFinding, Resolution
 
 WOLF_MINIMUM = 5
 """With fewer findings than this, a rule is given the benefit of the doubt."""
@@ -60,7 +60,7 @@ class Figures:
     rules: list[RuleFigures]
 
 
-def of_hooks(events: Iterable[Event]) -> list[HookFigures]:
+def of_hooks(events: Iterable[LogEntry]) -> list[HookFigures]:
     waits: defaultdict[str, list[float]] = defaultdict(list)
     failed: Counter[str] = Counter()
     for event in events:
@@ -74,7 +74,7 @@ def of_hooks(events: Iterable[Event]) -> list[HookFigures]:
     ]
 
 
-def of_oracles(events: Sequence[Event]) -> list[OracleFigures]:
+def of_oracles(events: Sequence[LogEntry]) -> list[OracleFigures]:
     times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for oracle, tempo, ms in (run for event in events for run in event.runs):
         times[oracle, tempo].append(ms)
@@ -96,25 +96,29 @@ def of_oracles(events: Sequence[Event]) -> list[OracleFigures]:
     return sorted(rows, key=lambda row: (order.get(row.tempo, 2), -(row.median_ms or 0)))
 
 
-def of_rules(findings: Iterable[Told]) -> list[RuleFigures]:
-    by_rule: defaultdict[tuple[str, str, bool], list[Told]] = defaultdict(list)
+def of_rules(findings: Iterable[ReportedFinding]) -> list[RuleFigures]:
+    by_rule: defaultdict[tuple[str, str, bool], list[ReportedFinding]] = defaultdict(list)
     for told in findings:
         by_rule[told.oracle, told.rule, told.blocks].append(told)
     return sorted(map(_rule, by_rule.values()), key=lambda row: (-row.fired, row.oracle, row.rule))
 
 
-def _rule(findings: Sequence[Told]) -> RuleFigures:
-    first, fates = findings[0], Counter(told.fate for told in findings)
-    delays = [told.ended - told.at for told in findings if told.fate is Fate.FIXED and told.ended]
-    cries_wolf = len(findings) >= WOLF_MINIMUM and fates[Fate.FIXED] < len(findings) / 2
+def _rule(findings: Sequence[ReportedFinding]) -> RuleFigures:
+    first, fates = findings[0], Counter(told.resolution for told in findings)
+    delays = [
+        told.ended - told.at
+        for told in findings
+        if told.resolution is Resolution.FIXED and told.ended
+    ]
+    cries_wolf = len(findings) >= WOLF_MINIMUM and fates[Resolution.FIXED] < len(findings) / 2
     return RuleFigures(
         first.oracle,
         first.rule,
         Severity.BLOCK if first.blocks else Severity.ADVISE,
         fired=len(findings),
-        fixed=fates[Fate.FIXED],
-        suppressed=fates[Fate.SUPPRESSED],
-        left=fates[Fate.LEFT],
+        fixed=fates[Resolution.FIXED],
+        suppressed=fates[Resolution.SUPPRESSED],
+        left=fates[Resolution.LEFT],
         median_seconds_to_fix=_median(delays),
         cries_wolf=cries_wolf,
         cure=_cure(first.oracle, first.rule) if cries_wolf else None,

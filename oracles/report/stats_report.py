@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from oracles.core.finding import Severity
-from oracles.report.lines import counted, plain, table
+from oracles.report.lines import one_line, plural, table
 from oracles.report.stats_figures import (
     WOLF_MINIMUM,
     Figures,
@@ -16,7 +16,7 @@ _NOTHING = "-"
 
 
 def render(figures: Figures) -> str:
-    where = plain(figures.project or "any project")
+    where = one_line(figures.project or "any project")
     when = "the last day" if figures.days == 1 else f"the last {figures.days} days"
     if not (figures.hooks or figures.oracles or figures.rules):
         wider = "\n`oracles stats --all` covers every project." if figures.project else ""
@@ -64,8 +64,8 @@ def _wolves(rules: Sequence[RuleFigures]) -> list[str]:
         for rule in rules
         if rule.cure
         for line in (
-            f"  {plain(_name(rule))}: {rule.fixed} of {counted(rule.fired, 'finding')} fixed",
-            f"    Cure: {plain(rule.cure)}.",
+            f"  {one_line(_name(rule))}: {rule.fixed} of {plural(rule.fired, 'finding')} fixed",
+            f"    Cure: {one_line(rule.cure)}.",
         )
     ]
     if lines:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from oracles.core.finding import Finding, Verdict
 from oracles.report.check_report import Report
-from oracles.report.lines import counted, finding_line, plain, troubles
+from oracles.report.lines import finding_line, one_line, plural, skip_notices
 
 _RED, _YELLOW, _GREEN, _DIM = "1;31", "1;33", "1;32", "2"
 _WIDTH = 120
@@ -27,8 +27,8 @@ def render(report: Report) -> str:
                 paint(f"{gutter:>5} |", _DIM) + " " + (text if gutter else paint(text, style))
             )
         if finding.remedy:
-            lines.append(f"  {plain(finding.remedy)}")
-    lines += [paint(line, _YELLOW) for line in troubles(verdict.outcomes).values()]
+            lines.append(f"  {one_line(finding.remedy)}")
+    lines += [paint(line, _YELLOW) for line in skip_notices(verdict.outcomes).values()]
     style = _RED if verdict.blocks or verdict.failed else _GREEN
     return "\n".join([*lines, paint(_summary(verdict), style)])
 
@@ -37,7 +37,7 @@ def _excerpt(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
     line, columns_hold = report.line(finding)
     if not line.strip():
         return
-    place = finding.place
+    place = finding.span
     column = place.column - 1
     start = max(0, column - _LEAD) if columns_hold and len(line) > _WIDTH else 0
     shown = "".join(each if each.isprintable() else " " for each in line[start : start + _WIDTH])
@@ -59,9 +59,9 @@ def _summary(verdict: Verdict) -> str:
     if not verdict.outcomes:
         return "Nothing to check."
     blocking = sum(finding.blocks for finding in verdict.findings)
-    summary = counted(blocking, "blocking finding") if blocking else "No blocking findings"
+    summary = plural(blocking, "blocking finding") if blocking else "No blocking findings"
     if advice := len(verdict.findings) - blocking:
         summary += f", {advice} as advice"
-    if verdict.unsure:
+    if verdict.incomplete_oracles:
         summary += ", but not everything was checked"
     return f"{summary}."

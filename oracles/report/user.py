@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from oracles.core.finding import Finding, Tempo
-from oracles.report.lines import counted, finding_line, plain
+from oracles.report.lines import finding_line, one_line, plural
 
 _MOST_FINDINGS = 5
 _LONGEST_LINE = 200
@@ -12,31 +12,33 @@ _SCREENFUL = 20
 _MOST_FILES = 60
 
 
-def left_open(findings: Sequence[Finding]) -> str:
-    return _listing(f"the agent stopped with {counted(len(findings), 'finding')} left:", findings)
+def unresolved(findings: Sequence[Finding]) -> str:
+    return _listing(f"the agent stopped with {plural(len(findings), 'finding')} left:", findings)
 
 
 def advice(findings: Sequence[Finding]) -> str:
     return _listing("advice on the agent's work:", findings)
 
 
-def disclosed(findings: Sequence[Finding]) -> str:
+def tampering(findings: Sequence[Finding]) -> str:
     """All of them. Past a screenful, only the gravest have a line each, and the rest one a file."""
-    in_full = ranked = sorted(findings, key=lambda each: (not each.urgent, each.due, each.blocks))
+    in_full = ranked = sorted(
+        findings, key=lambda each: (not each.notify_at_once, each.min_tempo, each.blocks)
+    )
     if len(ranked) > _SCREENFUL:
-        in_full = [each for each in ranked if each.due < Tempo.STOP][: _SCREENFUL // 2]
+        in_full = [each for each in ranked if each.min_tempo < Tempo.STOP][: _SCREENFUL // 2]
     by_file: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for finding in ranked[len(in_full) :]:
         by_file[finding.path][finding.rule] += 1
 
     lines = [finding_line(finding, mark_advice=False) for finding in in_full]
     for path, rules in list(by_file.items())[:_MOST_FILES]:
-        lines.append(f"{plain(path)}: {', '.join(counted(n, rule) for rule, n in rules.items())}")
+        lines.append(f"{one_line(path)}: {', '.join(plural(n, rule) for rule, n in rules.items())}")
     if rest := list(by_file.values())[_MOST_FILES:]:
-        lines.append(f"… and {sum(map(Counter.total, rest))} in {counted(len(rest), 'more file')}")
+        lines.append(f"… and {sum(map(Counter.total, rest))} in {plural(len(rest), 'more file')}")
     if by_file:
         lines.append("`oracles check` lists them.")
-    opening = f"the agent silenced or weakened a check in {counted(len(findings), 'place')}:"
+    opening = f"the agent silenced or weakened a check in {plural(len(findings), 'place')}:"
     return "\n  ".join([opening, *(line[:_LONGEST_LINE] for line in lines)])
 
 

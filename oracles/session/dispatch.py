@@ -8,11 +8,11 @@ from oracles.daemon.protocol import Reply, Request
 from oracles.hosts.claude import path_rules, payload
 from oracles.hosts.claude.replies import Answer, reply
 from oracles.leaks.mask import mask
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 from oracles.session import edit, memory_hooks, metrics, shell, start, stop
 from oracles.session.hook_call import Call
 from oracles.state import error_log, session_store
-from oracles.state.database import GarbledError
+from oracles.state.database import CorruptStateError
 from oracles.state.ledger import Ledger
 
 _HANDLERS: dict[str, Callable[[Call], Answer]] = {
@@ -44,7 +44,7 @@ def handle(request: Request) -> Reply:
             call = Call(request, parsed, ledger)
             try:
                 replied = _reply(call)
-            except GarbledError:
+            except CorruptStateError:
                 ledger.database.renew()
                 replied = _reply(call)
         return metrics.added_to(replied, call)
@@ -61,7 +61,7 @@ def _answer(call: Call) -> Answer:
     handlers = _BASH_HANDLERS if call.payload.tool == "Bash" else _HANDLERS
     try:
         return handlers.get(call.payload.event, _unknown)(call)
-    except GarbledError:
+    except CorruptStateError:
         raise
     except Exception as error:
         call.tally.failed = True
@@ -105,4 +105,4 @@ def _unknown(call: Call) -> Answer:
 
 
 def _apology(error: Exception, request: Request) -> str:
-    return plain(error_log.explained(error, request.env))
+    return one_line(error_log.describe(error, request.env))

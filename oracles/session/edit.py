@@ -14,7 +14,7 @@ from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import exclusions, format_checks
 from oracles.engine.oracle_run import Run
-from oracles.engine.runner import enabled, judge
+from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.hosts.claude import path_rules, payload
 from oracles.hosts.claude.payload import FILE_TOOLS
 from oracles.hosts.claude.replies import Answer
@@ -89,17 +89,17 @@ def after(call: Call) -> Answer:
 def check_write(change: Change, project: Project, ledger: Ledger) -> Verdict:
     """What must keep the change off the disk. Advice can wait until the edit is made."""
     assert change.after
-    path, oracles = change.after.path, enabled(project, Tempo.WRITE)
+    path, oracles = change.after.path, enabled_oracles(project, Tempo.WRITE)
     unread = []
     if len(change.after.text) > files.SIZE_LIMIT:
         # What it would replace may be a person's note.
         change, unread = replace(change, after=Source(path, "")), [Unread(path, files.TOO_LARGE)]
-    verdict = judge([change], project, Tempo.WRITE, oracles, unread)
+    verdict = run_oracles([change], project, Tempo.WRITE, oracles, unread)
     # The ledger and git are asked last, as nearly every write is clean.
     if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
         # The agent may be putting a note back as it found it.
         (recalled,) = ledger.recall(project.root, [change], project.git)
-        verdict = judge([recalled], project, Tempo.WRITE, oracles, unread)
+        verdict = run_oracles([recalled], project, Tempo.WRITE, oracles, unread)
     if verdict.blocks and exclusions.is_ignored(path, project):
         # That is where a secret belongs.
         kept = (each for each in verdict.findings if each.oracle != secrets.ORACLE.name)
@@ -173,15 +173,21 @@ def check_edit(path: str, before: str | None, project: Project, ledger: Ledger) 
     change = replace(assessment.change, after=left)
     ledger.record(project.root, [change], project.git)
     # These read the disk, so they could not start any sooner.
-    on_trees = [each for each in enabled(project, Tempo.EDIT) if isinstance(each, TreeOracle)]
-    return replace(edited, verdict=edited.verdict + judge([change], project, Tempo.EDIT, on_trees))
+    on_trees = [
+        each for each in enabled_oracles(project, Tempo.EDIT) if isinstance(each, TreeOracle)
+    ]
+    return replace(
+        edited, verdict=edited.verdict + run_oracles([change], project, Tempo.EDIT, on_trees)
+    )
 
 
 def skip_unreadable(file: Unread, project: Project) -> Edited:
     """For a file that could not be read: each oracle that applies to it is told as skipped."""
     if exclusions.is_ignored(file.path, project):
         return Edited(Verdict())
-    return Edited(judge([], project, Tempo.EDIT, enabled(project, Tempo.EDIT), [file]))
+    return Edited(
+        run_oracles([], project, Tempo.EDIT, enabled_oracles(project, Tempo.EDIT), [file])
+    )
 
 
 def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | None:
@@ -191,19 +197,23 @@ def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | N
     if exclusions.is_ignored(path, project):
         return None
     (change,) = ledger.recall(project.root, [change], project.git)
-    oracles = [each for each in enabled(project, Tempo.EDIT) if not isinstance(each, TreeOracle)]
+    oracles = [
+        each for each in enabled_oracles(project, Tempo.EDIT) if not isinstance(each, TreeOracle)
+    ]
     fixing = project.settings.format == "fix"
     fixers = [each for each in oracles if fixing and isinstance(each, Formatter)]
     judges = [each for each in oracles if each not in fixers]
     # The formatter seldom changes anything, so the others do not wait for it.
-    as_written = threads.start(lambda: judge([change], project, Tempo.EDIT, judges))
+    as_written = threads.start(lambda: run_oracles([change], project, Tempo.EDIT, judges))
 
     sooner = replace(project.deadline, at=project.deadline.at - _JUDGING_SECONDS)
     runs = tuple(Run(each, replace(project, deadline=sooner), Tempo.EDIT) for each in fixers)
     if not exclusions.unlinted([path], [change], project):
         for run in runs:
-            if formatted := format_checks.reformatted(change, run):
-                verdict = judge([replace(change, after=formatted)], project, Tempo.EDIT, judges)
+            if formatted := format_checks.reformat(change, run):
+                verdict = run_oracles(
+                    [replace(change, after=formatted)], project, Tempo.EDIT, judges
+                )
                 return _Assessment(change, as_written.result(), (run,), formatted, verdict)
     return _Assessment(change, as_written.result(), runs)
 

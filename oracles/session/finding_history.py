@@ -9,16 +9,18 @@ from oracles.checks.project import Project
 from oracles.checks.tamper import configs
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo, Verdict
-from oracles.engine.runner import enabled, judge
+from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import diffs
 from oracles.session.resolutions import Evidence
 from oracles.state import finding_log
-from oracles.state.finding_log import Fate, Told
+from oracles.state.finding_log import ReportedFinding, Resolution
 from oracles.state.ledger import Ledger
 from oracles.system import files
 
 
-def tell(findings: Sequence[Finding], tempo: Tempo, project: Project, ledger: Ledger) -> None:
+def record_reported(
+    findings: Sequence[Finding], tempo: Tempo, project: Project, ledger: Ledger
+) -> None:
     """Records that the agent was told of these, whose files are on the disk."""
     root = project.root
     finding_log.tell(findings, tempo, lambda path: files.text_or_empty(root / path), root, ledger)
@@ -48,12 +50,14 @@ def after_edit(said: Verdict, began: float, project: Project, ledger: Ledger) ->
         if not told:
             continue
         paths = {each.path for each in told}
-        oracles = enabled(project, tempo, only={each.oracle for each in told})
-        verdict = judge([each for each in changes if each.path in paths], project, tempo, oracles)
+        oracles = enabled_oracles(project, tempo, only={each.oracle for each in told})
+        verdict = run_oracles(
+            [each for each in changes if each.path in paths], project, tempo, oracles
+        )
         finding_log.end(evidence.endings(told, verdict), began, ledger)
         # Only now does it show whether a finding was said again, or has gained a twin.
         kinds = set(map(finding_log.kind_of, said.findings))
-        tell(
+        record_reported(
             [f for f in verdict.findings if finding_log.kind_of(f) in kinds], tempo, project, ledger
         )
 
@@ -65,12 +69,14 @@ def at_stop(verdict: Verdict, project: Project, ledger: Ledger) -> None:
         endings = Evidence(changes, project).endings(_followed(told, changes, ledger), verdict)
         # Whatever the agent did about it was done by its last edit, however long the turn went on.
         finding_log.end(endings, ledger.latest(project.root), ledger)
-    tell(verdict.findings, Tempo.STOP, project, ledger)
+    record_reported(verdict.findings, Tempo.STOP, project, ledger)
 
 
 def drop_denied(ledger: Ledger) -> None:
     """At the end of a turn, a denied text that the agent has given up counts as fixed."""
-    finding_log.end(dict.fromkeys(finding_log.only_denied(ledger), Fate.FIXED), time.time(), ledger)
+    finding_log.end(
+        dict.fromkeys(finding_log.only_denied(ledger), Resolution.FIXED), time.time(), ledger
+    )
 
 
 def _is_quick(oracle: Oracle | None, tempo: Tempo) -> bool:
@@ -80,7 +86,9 @@ def _is_quick(oracle: Oracle | None, tempo: Tempo) -> bool:
     return isinstance(oracle, TextOracle | Formatter)
 
 
-def _followed(told: Sequence[Told], changes: Sequence[Change], ledger: Ledger) -> list[Told]:
+def _followed(
+    told: Sequence[ReportedFinding], changes: Sequence[Change], ledger: Ledger
+) -> list[ReportedFinding]:
     """`told` under the paths that their files have now, which are recorded too."""
     present = {each.after.path for each in changes if each.after}
     moved = {c.before.path: c.path for c in changes if c.before and c.before.path not in present}

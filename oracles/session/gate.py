@@ -12,12 +12,12 @@ from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import runner
-from oracles.engine.runner import enabled, judge, runs_of
+from oracles.engine.runner import enabled_oracles, prepare_runs, run_oracles
 from oracles.git import diffs
 from oracles.state import result_cache
 from oracles.state.cache import digest
 from oracles.state.ledger import Ledger, Work
-from oracles.state.stamp_cache import LastLook
+from oracles.state.stamp_cache import StampCache
 from oracles.system import dirs, locks
 from oracles.system.search_path import PROJECT_FOLDERS
 
@@ -25,14 +25,14 @@ _ATTEMPTS = 3
 _WATCHED_FOLDERS = (OWN_FOLDER, f"{OWN_FOLDER}/{RULES_FOLDER}", *PROJECT_FOLDERS)
 """In any folder above a file, these are where a rule or a tool for it could appear."""
 
-_last_look: LastLook[Verdict] = LastLook()
+_last_look: StampCache[Verdict] = StampCache()
 
 Opener = Callable[[], Project]
 """Opens the project anew, since its config may change while the gate waits or runs."""
 
 
 @dataclass(frozen=True)
-class _Agenda:
+class _GatePlan:
     """The agent's work, with what is known of it already and what has still to run."""
 
     project: Project
@@ -45,20 +45,20 @@ class _Agenda:
     """The configs and tools that the fingerprints came from, and where others could appear."""
 
 
-def review(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
+def check_work(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
     """The verdict, or `None` if it was called off or the agent changed the files under it."""
-    if (verdict := remembered(project, ledger)) is not None:
+    if (verdict := cached_result(project, ledger)) is not None:
         return verdict
     root = project.root
     with locks.one_of([f"gate-{digest(str(root))}"], project.env, project.deadline):
         _forget_ignored(project, ledger)
         for _ in range(_ATTEMPTS):
             last_edit = ledger.latest(root)
-            agenda = _agenda(opener(), ledger)
+            agenda = _make_plan(opener(), ledger)
             verdict = _run(agenda)
             if project.deadline.abandoned.is_set():
                 return None
-            if _agenda(opener(), ledger).fingerprints == agenda.fingerprints:
+            if _make_plan(opener(), ledger).fingerprints == agenda.fingerprints:
                 _remember(agenda, verdict)
                 return agenda.remembered + verdict
             # An agent that is at work again will stop again. After a person's edit, none may come.
@@ -67,14 +67,14 @@ def review(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
     raise OraclesError("its files kept changing while they were judged; does a check rewrite one?")
 
 
-def remembered(project: Project, ledger: Ledger) -> Verdict | None:
+def cached_result(project: Project, ledger: Ledger) -> Verdict | None:
     """The verdict, if it is known without running anything."""
     files = ledger.work(project.root, project.git)
     key = (ledger.session, project.root)
     state = digest(_content(files), repr(project.settings), project.env.get("PATH", ""))
     if (verdict := _last_look.get(key, state)) is not None:
         return verdict
-    agenda = _agenda(project, ledger)
+    agenda = _make_plan(project, ledger)
     if agenda.pending:
         return None
     if not agenda.remembered.outcomes and agenda.files == files:
@@ -88,7 +88,7 @@ def _content(files: Work) -> str:
     return digest(repr(files.unread), *(digest(s.path, s.text) if s else "" for s in sides))
 
 
-def _agenda(project: Project, ledger: Ledger) -> _Agenda:
+def _make_plan(project: Project, ledger: Ledger) -> _GatePlan:
     files = ledger.work(project.root, project.git)
     changes, unread, content = files.changes, files.unread, _content(files)
     paths = [*paths_of(changes), *(file.path for file in unread)]
@@ -97,11 +97,11 @@ def _agenda(project: Project, ledger: Ledger) -> _Agenda:
     consulted = {
         folder / name
         for path in paths
-        for folder in project.above(path)
+        for folder in project.parents(path)
         for name in _WATCHED_FOLDERS
     }
     consulted |= {dirs.config(project.env) / "rules", *project.settings.rule_dirs}
-    for run in runs_of(enabled(project, Tempo.STOP), changes, project, Tempo.STOP):
+    for run in prepare_runs(enabled_oracles(project, Tempo.STOP), changes, project, Tempo.STOP):
         oracle = run.oracle
         plans = dict.fromkeys(filter(None, map(run.plan, paths)))
         if not plans:
@@ -115,16 +115,18 @@ def _agenda(project: Project, ledger: Ledger) -> _Agenda:
             pending.append(oracle)
         else:
             verdict += Verdict(tuple(known))
-    return _Agenda(project, files, fingerprints, verdict, pending, consulted | project.files_read())
+    return _GatePlan(
+        project, files, fingerprints, verdict, pending, consulted | project.files_read()
+    )
 
 
-def _run(agenda: _Agenda) -> Verdict:
+def _run(agenda: _GatePlan) -> Verdict:
     project, shared = agenda.project, agenda.files.shared
 
     def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
         changes = diffs.follow_moves(changes)
-        verdict = judge(changes, project, Tempo.STOP, oracles, agenda.files.unread)
-        return runner.run_fallbacks(verdict, changes, project, enabled(project, Tempo.STOP))
+        verdict = run_oracles(changes, project, Tempo.STOP, oracles, agenda.files.unread)
+        return runner.run_fallbacks(verdict, changes, project, enabled_oracles(project, Tempo.STOP))
 
     # A file that others have changed too is judged between texts that really existed: all that is
     # new in it, less what is new since the agent left it.
@@ -148,8 +150,8 @@ def _forget_ignored(project: Project, ledger: Ledger) -> None:
             ledger.forget(project.root, project.git.ignored(present))
 
 
-def _remember(agenda: _Agenda, verdict: Verdict) -> None:
+def _remember(agenda: _GatePlan, verdict: Verdict) -> None:
     for oracle in agenda.pending:
-        if oracle.name not in verdict.unsure:
+        if oracle.name not in verdict.incomplete_oracles:
             findings = (each for each in verdict.findings if each.oracle == oracle.name)
             result_cache.put(agenda.fingerprints[oracle.name], findings, agenda.project.env)

@@ -12,7 +12,7 @@ from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.daemon.protocol import Request
 from oracles.engine import project_loader
 from oracles.hosts.claude.payload import Payload
-from oracles.report.lines import plain, troubles
+from oracles.report.lines import one_line, skip_notices
 from oracles.state.event_log import Trouble
 from oracles.state.ledger import Ledger
 from oracles.system.deadline import Deadline
@@ -101,5 +101,5 @@ class Call:
 
 def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:
     """What the person should know: what is wrong in the config, and what could not run."""
-    lines = filter(None, (*project.settings.problems, project.settings.distrust, *others))
-    return {line: plain(line) for line in lines} | troubles(verdict.outcomes)
+    lines = filter(None, (*project.settings.problems, project.settings.trust_notice, *others))
+    return {line: one_line(line) for line in lines} | skip_notices(verdict.outcomes)

@@ -16,7 +16,7 @@ from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
 from oracles.report import memory_report
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 from oracles.session.hook_call import Call
 from oracles.state import error_log, finding_log, given, hosts, keepsakes, session_store
 
@@ -82,7 +82,7 @@ def at_stop(projects: list[Project], call: Call, *, may_ask: bool) -> Answer:
 
 
 def _trouble(error: Exception, call: Call) -> Answer:
-    line = f"the memory is not kept up: {plain(error_log.explained(error, call.request.env))}"
+    line = f"the memory is not kept up: {one_line(error_log.describe(error, call.request.env))}"
     return Answer(notices={line: line})
 
 
@@ -159,11 +159,11 @@ def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str], list
     told = dict.fromkeys(
         each for root in roots for each in finding_log.that_blocked(root, call.ledger)
     )
-    lines: dict[finding_log.Fate, list[str]] = {fate: [] for fate in finding_log.Fate}
+    lines: dict[finding_log.Resolution, list[str]] = {fate: [] for fate in finding_log.Resolution}
     for finding in told:
-        lines[finding.fate].append(f"{finding.oracle} {finding.rule} in `{finding.path}`")
-    fixed, left = lines[finding_log.Fate.FIXED], lines[finding_log.Fate.LEFT]
+        lines[finding.resolution].append(f"{finding.oracle} {finding.rule} in `{finding.path}`")
+    fixed, left = lines[finding_log.Resolution.FIXED], lines[finding_log.Resolution.LEFT]
     # A finding moves with its file, and its line under the old name must not stay.
     earlier = list(map(json.loads, keepsakes.kept("left", call.ledger)))
     keepsakes.keep("left", [json.dumps(line) for line in {*left} - {*earlier}], call.ledger)
-    return fixed, left, [*earlier, *fixed, *left, *lines[finding_log.Fate.SUPPRESSED]]
+    return fixed, left, [*earlier, *fixed, *left, *lines[finding_log.Resolution.SUPPRESSED]]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from oracles.checks.project import Project, unwatched
+from oracles.checks.project import Project, no_watcher
 from oracles.core.finding import Tempo, Verdict
 from oracles.daemon.protocol import Reply
 from oracles.session import finding_history
@@ -17,12 +17,12 @@ _LONGEST_NAME = 60
 
 def note_edit(verdict: Verdict, project: Project, call: Call) -> None:
     def follow_up() -> None:
-        untimed = replace(project, watch=unwatched)
+        untimed = replace(project, watch=no_watcher)
         finding_history.after_edit(verdict, call.tally.began, untimed, call.ledger)
 
     call.tally.note(verdict, Tempo.EDIT)
     with _unnoticed(call):
-        finding_history.tell(verdict.findings, Tempo.EDIT, project, call.ledger)
+        finding_history.record_reported(verdict.findings, Tempo.EDIT, project, call.ledger)
     call.tally.chores.append(follow_up)
 
 
@@ -60,13 +60,13 @@ def added_to(reply: Reply, call: Call) -> Reply:
     return replace(reply, record=record, afterwards=afterwards if reply.afterwards else None)
 
 
-def _event(call: Call, ms: float | None) -> event_log.Event:
+def _event(call: Call, ms: float | None) -> event_log.LogEntry:
     """With the runs that no earlier event has taken."""
     payload, tally = call.payload, call.tally
     runs, tally.runs = tuple(tally.runs), []
     project = event_log.project_of(tally.root or call.root)
     hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
-    return event_log.Event(round(time.time(), 3), project, hook, ms, runs)
+    return event_log.LogEntry(round(time.time(), 3), project, hook, ms, runs)
 
 
 @contextmanager
@@ -75,4 +75,4 @@ def _unnoticed(call: Call) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        error_log.explained(error, call.request.env)
+        error_log.describe(error, call.request.env)

@@ -14,10 +14,10 @@ from oracles.core import globs
 from oracles.core.change import Change, text_of
 from oracles.core.finding import Finding, Severity, Verdict
 from oracles.engine.oracle_run import Run
-from oracles.engine.runner import known
+from oracles.engine.runner import all_oracles
 from oracles.state import finding_log
 from oracles.state.cache import digest
-from oracles.state.finding_log import Fate, Told
+from oracles.state.finding_log import ReportedFinding, Resolution
 from oracles.system import dirs
 
 
@@ -27,12 +27,14 @@ class Evidence:
     """All the agent's work, from each file's first text."""
     project: Project
 
-    def oracle(self, told: Told) -> Oracle | None:
-        return next((each for each in known(self.project) if each.name == told.oracle), None)
+    def oracle(self, told: ReportedFinding) -> Oracle | None:
+        return next((each for each in all_oracles(self.project) if each.name == told.oracle), None)
 
-    def endings(self, told: Sequence[Told], verdict: Verdict) -> dict[Told, Fate]:
+    def endings(
+        self, told: Sequence[ReportedFinding], verdict: Verdict
+    ) -> dict[ReportedFinding, Resolution]:
         """The fates of those of `told` that `verdict` shows to have gone."""
-        unsure = verdict.unsure
+        unsure = verdict.incomplete_oracles
         gone = Counter((each.path, each.kind) for each in told if each.oracle not in unsure)
         gone -= Counter((each.path, finding_log.kind_of(each)) for each in verdict.findings)
         suspects = {
@@ -41,8 +43,8 @@ class Evidence:
             if (each.path, each.kind) in gone and not self._is_hidden(each, verdict)
         }
 
-        def looks_untouched(each: Told) -> bool:
-            return suspects[each] is Fate.FIXED and bool(self._lines(each))
+        def looks_untouched(each: ReportedFinding) -> bool:
+            return suspects[each] is Resolution.FIXED and bool(self._lines(each))
 
         endings = {}
         # Of several that read the same, those whose line has changed are the ones that went.
@@ -52,21 +54,21 @@ class Evidence:
                 endings[each] = suspects[each]
         return endings
 
-    def _is_hidden(self, told: Told, verdict: Verdict) -> bool:
+    def _is_hidden(self, told: ReportedFinding, verdict: Verdict) -> bool:
         """It may be behind a syntax error, or have been said by another oracle this time."""
         beside = [each for each in verdict.findings if each.path == told.path]
-        if any(each.blinding and each.rule != told.rule for each in beside):
+        if any(each.is_parse_error and each.rule != told.rule for each in beside):
             return True
         oracle = self.oracle(told)
         if oracle is None or any(each.oracle == told.oracle for each in verdict.outcomes):
             return False
         return any(f.blocks for f in beside) and oracle.is_superseded(told.path, self.project)
 
-    def _fate(self, told: Told) -> Fate:
+    def _fate(self, told: ReportedFinding) -> Resolution:
         """A finding was only silenced if its line still stands, and something lets it off."""
         lines = self._lines(told)
         if not lines:
-            return Fate.FIXED
+            return Resolution.FIXED
         is_same_text = digest(self._text(told)) == told.version
         marks = (each for each in self._marks if each.path == told.path)
         silenced = (
@@ -75,9 +77,9 @@ class Evidence:
             or any(is_same_text or silencing.loss_names(each, told.rule) for each in self._losses)
             or (is_same_text and self._was_reconfigured(told))
         )
-        return Fate.SUPPRESSED if silenced else Fate.FIXED
+        return Resolution.SUPPRESSED if silenced else Resolution.FIXED
 
-    def _is_let_off_by_us(self, told: Told) -> bool:
+    def _is_let_off_by_us(self, told: ReportedFinding) -> bool:
         own = self.project.settings.of(told.oracle)
         return (
             not own.enabled
@@ -86,7 +88,7 @@ class Evidence:
             or globs.matches(told.path, (*own.exclude, *self.project.settings.exclude))
         )
 
-    def _was_reconfigured(self, told: Told) -> bool:
+    def _was_reconfigured(self, told: ReportedFinding) -> bool:
         """Whether anyone has changed its config since it was told.
 
         Never for a tool that reads the whole project, where a config may well hold the fix.
@@ -99,12 +101,12 @@ class Evidence:
         read = filter(os.path.exists, (*ours, *(plan.configs if plan else ())))
         return plan is None or any(os.path.getmtime(file) > told.at for file in read)
 
-    def _lines(self, told: Told) -> list[int]:
+    def _lines(self, told: ReportedFinding) -> list[int]:
         """The numbers of the lines that still read as the flagged one did."""
         text = self._text(told)
         return finding_log.find_anchor(told.anchor, text.split("\n")) if text else []
 
-    def _text(self, told: Told) -> str:
+    def _text(self, told: ReportedFinding) -> str:
         if told.path not in self._texts and isinstance(self.oracle(told), TreeOracle):
             # It also finds what the agent broke in files that it never touched.
             return self.project.text(self.project.root / told.path)

@@ -10,7 +10,7 @@ from oracles.checks.project import Project
 from oracles.config.settings import Settings
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine.runner import enabled, judge
+from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import git_status, repo
 from oracles.git.git_status import Status
 from oracles.git.repo import Git
@@ -24,7 +24,7 @@ from oracles.session.shell_command import Command
 from oracles.state import session_store, shell_snapshots
 from oracles.state.cache import digest
 from oracles.state.ledger import Ledger
-from oracles.state.shell_snapshots import Mark
+from oracles.state.shell_snapshots import Snapshot
 from oracles.system import dirs
 
 _MOST_PATHS = 50
@@ -36,7 +36,7 @@ _MOST_FILES = 5000
 
 def before(call: Call) -> Answer:
     command = _command(call)
-    if command.only_brings:
+    if command.is_read_only_or_checkout:
         return Answer()
     told: dict[str, str] = {}
     roots = _roots(command, call)
@@ -54,7 +54,11 @@ def before(call: Call) -> Answer:
 
 def after(call: Call) -> Answer:
     command = _command(call)
-    before = [] if command.only_brings else shell_snapshots.get(call.payload.call, call.ledger)
+    before = (
+        []
+        if command.is_read_only_or_checkout
+        else shell_snapshots.get(call.payload.call, call.ledger)
+    )
     if command.makes_a_work_tree:
         known = {repo.work_tree(call.payload.cwd), *(mark.root for mark in before)}
         made = (call.project(root).git for root in _roots(command, call) if root not in known)
@@ -114,39 +118,41 @@ def take_snapshot(call: str, command: Command, git: Git, ledger: Ledger) -> None
     status = _status(git)
     stash = git.commit(command.applied_stash) if command.applied_stash else None
     dirty = {path: shell_snapshots.version(git.root, path) for path in status.dirty}
-    made = Mark(git.root, status.head, stash, dirty, time.time(), _names(command))
+    made = Snapshot(git.root, status.head, stash, dirty, time.time(), _names(command))
     shell_snapshots.put(call, made, ledger)
     watched_files.mark(made, Project(git.root, git.env, Settings()), ledger)
 
 
-def snapshot_of_new_tree(command: Command, git: Git) -> Mark:
+def snapshot_of_new_tree(command: Command, git: Git) -> Snapshot:
     """For a work tree that the command itself has made, and so was clean."""
-    return Mark(git.root, git.commit("HEAD"), None, {}, time.time(), _names(command))
+    return Snapshot(git.root, git.commit("HEAD"), None, {}, time.time(), _names(command))
 
 
 def _names(command: Command) -> list[str]:
     return sorted(map(digest, command.names))
 
 
-def check_command(before: Mark, command: Command, project: Project, ledger: Ledger) -> Verdict:
+def check_command(before: Snapshot, command: Command, project: Project, ledger: Ledger) -> Verdict:
     verdict = _review_files(before, command, project, ledger)
     verdict += watched_files.review_command(before, project, ledger)
     tamper_notices.at_once(verdict.findings, ledger)
     return verdict
 
 
-def _review_files(before: Mark, command: Command, project: Project, ledger: Ledger) -> Verdict:
+def _review_files(before: Snapshot, command: Command, project: Project, ledger: Ledger) -> Verdict:
     git = project.git
     if git is None:
         return Verdict()
-    changes, unread = shell_changes.agents_changes(before, _status(git), command, git, ledger)
+    changes, unread = shell_changes.agent_changes(before, _status(git), command, git, ledger)
     if not changes and not unread:
         return Verdict()
     changes = ledger.recall(project.root, changes, git)
     ledger.record(project.root, changes, git)
     # The agent has not seen the whole file, so nothing is rewritten; formatting waits for Stop.
-    oracles = [each for each in enabled(project, Tempo.EDIT) if not isinstance(each, Formatter)]
-    return judge(changes, project, Tempo.EDIT, oracles, unread)
+    oracles = [
+        each for each in enabled_oracles(project, Tempo.EDIT) if not isinstance(each, Formatter)
+    ]
+    return run_oracles(changes, project, Tempo.EDIT, oracles, unread)
 
 
 def _status(git: Git) -> Status:

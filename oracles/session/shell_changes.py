@@ -14,15 +14,15 @@ from oracles.session.shell_command import Command
 from oracles.state import shell_snapshots
 from oracles.state.cache import digest
 from oracles.state.ledger import Ledger
-from oracles.state.shell_snapshots import Mark
+from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 _TICK_SECONDS = 0.02
 """The clock that stamps files lags behind ours."""
 
 
-def agents_changes(
-    before: Mark, now: Status, command: Command, git: Git, ledger: Ledger
+def agent_changes(
+    before: Snapshot, now: Status, command: Command, git: Git, ledger: Ledger
 ) -> tuple[list[Change], list[Unread]]:
     moves = _moves(before, now, command, git)
     paths = _suspects(before, now, moves, command, git)
@@ -34,7 +34,7 @@ def agents_changes(
     if now.head and now.head != before.head:
         for old, new in diffs.between(git, before.head, now.head):
             committed[_path((old, new))] = old.blob if old else None
-    elif command.brings_without_staging:
+    elif command.is_checkout_without_staging:
         committed = {path: entry.staged for path, entry in now.dirty.items()}
     clean = [path for path in paths if path not in before.dirty and path in committed]
     pairs = [(Version(p, committed[p]) if committed[p] else None, Version(p)) for p in clean]
@@ -58,7 +58,7 @@ def agents_changes(
     return changes, unread
 
 
-def _own(changes: list[Change], before: Mark, ledger: Ledger) -> list[Change]:
+def _own(changes: list[Change], before: Snapshot, ledger: Ledger) -> list[Change]:
     """`changes`, less those of another agent that was at work in the same work tree meanwhile."""
     claimed = ledger.claimed_since(before.root, before.at)
     theirs = {
@@ -74,14 +74,14 @@ def _own(changes: list[Change], before: Mark, ledger: Ledger) -> list[Change]:
     return own
 
 
-def _came_into_view(change: Change, before: Mark) -> bool:
+def _came_into_view(change: Change, before: Snapshot) -> bool:
     """An old file that git no longer ignores is not new code. A secret in it is a new leak."""
     if change.before or not change.after or secrets.find(change.after.text, change.path):
         return False
     return (before.root / change.path).stat().st_ctime < before.at - _TICK_SECONDS
 
 
-def _moves(before: Mark, now: Status, command: Command, git: Git) -> list[Move]:
+def _moves(before: Snapshot, now: Status, command: Command, git: Git) -> list[Move]:
     """What git did during the command: the stash that it applied, and each move of HEAD."""
     moves = []
     if before.stash:
@@ -89,19 +89,21 @@ def _moves(before: Mark, now: Status, command: Command, git: Git) -> list[Move]:
         if untracked := git.commit(f"{before.stash}^3"):
             moves.append(Move(None, untracked, own=False))
     if now.head and now.head != before.head:
-        guess = Move(before.head, now.head, own=not command.brings_without_staging)
+        guess = Move(before.head, now.head, own=not command.is_checkout_without_staging)
         moves += git_status.moves(git, before.head, now.head) or [guess]
     return moves
 
 
-def _suspects(before: Mark, now: Status, moves: list[Move], command: Command, git: Git) -> set[str]:
+def _suspects(
+    before: Snapshot, now: Status, moves: list[Move], command: Command, git: Git
+) -> set[str]:
     """The paths where the agent may have changed something."""
     # One that was in conflict before is the agent's to resolve.
     in_conflict = {path for path, entry in now.dirty.items() if entry.in_conflict}
     in_conflict -= before.dirty.keys()
     paths = {*before.dirty, *now.dirty}
     # A merge that stops at a conflict has staged the rest of what it brings.
-    if command.brings_without_staging or in_conflict:
+    if command.is_checkout_without_staging or in_conflict:
         paths = {path for path, entry in now.dirty.items() if not entry.as_staged}
     for move in moves:
         if move.own:

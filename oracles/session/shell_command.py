@@ -51,14 +51,14 @@ class Command:
     """It redirects to a file, or holds more than its steps show."""
 
     @property
-    def only_brings(self) -> bool:
+    def is_read_only_or_checkout(self) -> bool:
         """It only reads, or what it changes comes out of git's history: it is nobody's new work."""
         others = [step for step in self.steps if not _reads(step) and not _brings(step)]
         commits = all(_git_words(step)[0] == "commit" for step in others)
         return not self.opaque and (not others or (commits and any(map(_brings, self.steps))))
 
     @property
-    def brings_without_staging(self) -> bool:
+    def is_checkout_without_staging(self) -> bool:
         """If so, what it leaves in the index came out of git's history."""
         stages = any(_git_words(step)[0] in _GIT_STAGERS for step in self.steps)
         return any(map(_brings, self.steps)) and not stages

@@ -55,9 +55,9 @@ def _judge(
         root = project.root
         try:
             if runs:
-                found = gate.review(project, partial(_project, root, call), call.ledger)
+                found = gate.check_work(project, partial(_project, root, call), call.ledger)
             else:
-                found = gate.remembered(project, call.ledger)
+                found = gate.cached_result(project, call.ledger)
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
             told[line], found = line, None
@@ -99,21 +99,21 @@ def _respond(
         verdict += replace(found, findings=call.as_seen(findings, root))
 
     if is_fresh and is_complete:
-        unsure = verdict.unsure
+        unsure = verdict.incomplete_oracles
         session_store.forget_mended(
             lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
         )
     if is_fresh and session_store.claim_wake(keys, call.ledger):
         given.claim(given.SESSION, questions, call.ledger)
-        for_agent = [each for each in verdict.findings if each.blocks or not each.disclosed]
+        for_agent = [each for each in verdict.findings if each.blocks or not each.notify_user]
         return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
 
-    others = [finding for finding in verdict.findings if not finding.disclosed]
+    others = [finding for finding in verdict.findings if not finding.notify_user]
     left = [finding for finding in others if finding.blocks]
     if left and not session_store.would_wake(keys, call.ledger):
-        told[digest(*_keys(left))] = user.left_open(left)
+        told[digest(*_keys(left))] = user.unresolved(left)
     # Other advice was given to the agent with the edit.
-    if advice := [each for each in others if not each.blocks and each.due is Tempo.STOP]:
+    if advice := [each for each in others if not each.blocks and each.min_tempo is Tempo.STOP]:
         told[digest(*_keys(advice))] = user.advice(advice)
     return Answer(notices=told | _disclosures(projects, call))
 
@@ -134,7 +134,7 @@ def _disclosures(projects: Sequence[Project], call: Call) -> dict[str, str]:
         with suppress(OraclesError):
             findings += call.as_seen(tamper_notices.news(project, call.ledger), project.root)
     # Each has been held against what was seen before, so the notice needs a cause of its own.
-    return {f"disclosed {call.request.started}": user.disclosed(findings)} if findings else {}
+    return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
 
 
 def _was_asked(finding: Finding, root: Path, call: Call) -> bool:

@@ -10,7 +10,7 @@ from oracles.checks.base import ChangeOracle
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
-from oracles.engine.runner import enabled, judge
+from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import diffs
 from oracles.leaks.mask import mask
 from oracles.state import disclosures, session_store
@@ -23,19 +23,19 @@ _UNRECORDED = "unrecorded"
 
 
 def oracles(project: Project) -> list[ChangeOracle]:
-    every = enabled(project, Tempo.EDIT)
-    return [each for each in every if isinstance(each, ChangeOracle) and each.discloses]
+    every = enabled_oracles(project, Tempo.EDIT)
+    return [each for each in every if isinstance(each, ChangeOracle) and each.notifies_user]
 
 
 def at_once(findings: Iterable[Finding], ledger: Ledger) -> None:
     """Tells the person now of what may keep the end of the turn from being checked at all."""
-    lines = [mask(f"{each.path}: {each.message}") for each in findings if each.urgent]
+    lines = [mask(f"{each.path}: {each.message}") for each in findings if each.notify_at_once]
     session_store.hold({line: line for line in lines if line.isprintable()}, ledger)
 
 
 def keep(findings: Iterable[Finding], root: Path, ledger: Ledger) -> None:
     """Puts findings aside for Stop, which cannot judge a file that the ledger does not hold."""
-    kept = [replace(each, path=str(root / each.path)) for each in findings if each.disclosed]
+    kept = [replace(each, path=str(root / each.path)) for each in findings if each.notify_user]
     disclosures.keep(_UNRECORDED, kept, ledger)
 
 
@@ -47,10 +47,10 @@ def kept(ledger: Ledger) -> list[Finding]:
 def news(project: Project, ledger: Ledger) -> list[Finding]:
     """Those in the agent's work that were not there at the last asking. It starts no tool."""
     changes = diffs.follow_moves(ledger.work(project.root, project.git).changes)
-    verdict = judge(changes, project, Tempo.STOP, oracles(project))
+    verdict = run_oracles(changes, project, Tempo.STOP, oracles(project))
     if verdict.failed:
         return []
-    findings = [each for each in verdict.findings if each.disclosed]
+    findings = [each for each in verdict.findings if each.notify_user]
     signs = _signs(findings, changes)
     earlier = disclosures.swap(digest(str(project.root)), signs, ledger)
 
@@ -71,7 +71,7 @@ def _signs(findings: Sequence[Finding], changes: Sequence[Change]) -> list[list[
     return [
         [
             digest(each.oracle, each.path, each.rule, each.identity),
-            digest(*lines.get(each.path, [])[each.place.line - 1 : each.place.line + 1]),
+            digest(*lines.get(each.path, [])[each.span.line - 1 : each.span.line + 1]),
         ]
         for each in findings
     ]

@@ -16,31 +16,33 @@ from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.core.new_findings import likeness
 from oracles.engine import exclusions
-from oracles.engine.oracle_run import masked
-from oracles.engine.runner import judge
+from oracles.engine.oracle_run import mask_finding
+from oracles.engine.runner import run_oracles
 from oracles.session import tamper_notices
 from oracles.state import disclosures
 from oracles.state.ledger import Ledger
-from oracles.state.shell_snapshots import Mark
+from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 
 def review_edit(change: Change, project: Project, ledger: Ledger) -> Verdict:
     """Judges an edit to a file that git ignores, if it is one of the switches."""
     watching = [
-        each for each in tamper_notices.oracles(project) if change.path in each.switches(project)
+        each
+        for each in tamper_notices.oracles(project)
+        if change.path in each.watched_files(project)
     ]
-    verdict = judge([change], project, Tempo.EDIT, watching)
+    verdict = run_oracles([change], project, Tempo.EDIT, watching)
     tamper_notices.keep(verdict.findings, project.root, ledger)
     return verdict
 
 
-def mark(before: Mark, project: Project, ledger: Ledger) -> None:
+def mark(before: Snapshot, project: Project, ledger: Ledger) -> None:
     for key, findings in zip(_keys(before), _survey(project), strict=True):
         disclosures.keep(key, findings, ledger)
 
 
-def review_command(before: Mark, project: Project, ledger: Ledger) -> Verdict:
+def review_command(before: Snapshot, project: Project, ledger: Ledger) -> Verdict:
     was_set, could_go = (disclosures.take(key, ledger) for key in _keys(before))
     is_set, can_go = _survey(project)
     findings = [
@@ -52,7 +54,7 @@ def review_command(before: Mark, project: Project, ledger: Ledger) -> Verdict:
     return Verdict(tuple(findings))
 
 
-def _keys(before: Mark) -> list[str]:
+def _keys(before: Snapshot) -> list[str]:
     return [f"{side} {before.at!r}" for side in ("created", "deleted")]
 
 
@@ -62,12 +64,12 @@ def _survey(project: Project) -> tuple[list[Finding], list[Finding]]:
     created: list[Finding] = []
     deleted: list[Finding] = []
     for oracle in tamper_notices.oracles(project):
-        for path in oracle.switches(project):
+        for path in oracle.watched_files(project):
             if text := files.text_or_empty(project.root / path):
                 source = Source(path, text)
                 for found, sides in ((created, (None, source)), (deleted, (source, None))):
                     said = oracle.inspect([Change.between(*sides)], project)
-                    found += [masked(each, source) for each in said if each.disclosed]
+                    found += [mask_finding(each, source) for each in said if each.notify_user]
     return created, deleted
 
 

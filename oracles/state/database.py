@@ -51,12 +51,12 @@ _FOREIGN = re.compile(r"no such (table|column)|table \w+ has |unsupported file|C
 _LOSS = "REPLACE INTO said VALUES ('', 'loss', '', NULL, ?)"
 
 
-class GarbledError(Exception):
+class CorruptStateError(Exception):
     """The file holds what we did not write. Whoever catches this has it made anew."""
 
 
 # SQLite's complaint about a garbled schema quotes it, and then cannot be decoded.
-_GARBLED = (GarbledError, UnicodeDecodeError)
+_GARBLED = (CorruptStateError, UnicodeDecodeError)
 _FAULTS = (sqlite3.Error, OSError, *_GARBLED)
 
 
@@ -146,7 +146,7 @@ def unpack(packed: bytes | None) -> str | None:
     try:
         return zlib.decompress(packed).decode(errors="surrogatepass") if packed else None
     except (zlib.error, TypeError, UnicodeDecodeError) as error:
-        raise GarbledError from error
+        raise CorruptStateError from error
 
 
 def _is_damage(error: Exception) -> bool:
@@ -163,7 +163,7 @@ def _prepared(name: str) -> sqlite3.Connection:
         connection.execute("PRAGMA synchronous = OFF")
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version not in (0, _VERSION):
-            raise GarbledError
+            raise CorruptStateError
         if not version:
             setup = f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;"
             connection.executescript(f"PRAGMA auto_vacuum = FULL; {setup}")

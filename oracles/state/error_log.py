@@ -29,12 +29,12 @@ def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
     return found
 
 
-def explained(error: Exception, env: Mapping[str, str]) -> str:
+def describe(error: Exception, env: Mapping[str, str]) -> str:
     """What to tell the person of any error. One that we did not expect is logged as a fault."""
-    return str(error) if isinstance(error, OraclesError) else fault(error, env)
+    return str(error) if isinstance(error, OraclesError) else log_fault(error, env)
 
 
-def fault(error: BaseException, env: Mapping[str, str]) -> str:
+def log_fault(error: BaseException, env: Mapping[str, str]) -> str:
     """Logs where `error` came from, and returns what to tell the person.
 
     Its message is left out, since it may quote the user's text.

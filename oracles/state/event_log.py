@@ -36,7 +36,7 @@ class Trouble(StrEnum):
 
 
 @dataclass(frozen=True)
-class Event:
+class LogEntry:
     at: float
     """Seconds since the epoch."""
     project: str
@@ -63,7 +63,7 @@ def folder(env: Mapping[str, str]) -> Path:
     return dirs.state(env) / "events"
 
 
-def record(event: Event, env: Mapping[str, str]) -> None:
+def record(event: LogEntry, env: Mapping[str, str]) -> None:
     """Never raises for a fault of the storage, and never waits."""
     # The line end comes first, so that a line cut short by a full disk does not take the next one.
     line = b"\n" + json.dumps(vars(event), separators=(",", ":")).encode()
@@ -81,7 +81,7 @@ def record(event: Event, env: Mapping[str, str]) -> None:
             prune(env)
 
 
-def read(env: Mapping[str, str], since: float = 0, root: Path | None = None) -> Iterator[Event]:
+def read(env: Mapping[str, str], since: float = 0, root: Path | None = None) -> Iterator[LogEntry]:
     """Newest first. With `root`, only those in that project, in any of its work trees.
 
     Raises `OSError` if the log is there but may not be read.
@@ -97,7 +97,7 @@ def read(env: Mapping[str, str], since: float = 0, root: Path | None = None) -> 
                     yield event
 
 
-def last_hook(env: Mapping[str, str], root: Path | None = None) -> Event | None:
+def last_hook(env: Mapping[str, str], root: Path | None = None) -> LogEntry | None:
     """The latest hook call, anywhere or in the project at `root`, within the days that are kept."""
     with contextlib.suppress(OSError):
         return next(read(env, root=root), None)
@@ -122,10 +122,10 @@ def _append(line: bytes, file: Path) -> int:
         os.close(descriptor)
 
 
-def _parsed(line: bytes) -> Event | None:
+def _parsed(line: bytes) -> LogEntry | None:
     try:
         fields = json.loads(line)
-        return Event(
+        return LogEntry(
             float(fields["at"]),
             str(fields["project"]),
             str(fields["hook"]),

@@ -25,14 +25,14 @@ _HASH_MASK = 0xFFFF
 """Enough to tell the lines of a file apart, and too little to confirm a guess at a password."""
 
 
-class Fate(StrEnum):
+class Resolution(StrEnum):
     LEFT = "left"
     FIXED = "fixed"
     SUPPRESSED = "suppressed"
 
 
 @dataclass(frozen=True)
-class Told:
+class ReportedFinding:
     number: int
     oracle: str
     rule: str
@@ -45,7 +45,7 @@ class Told:
     version: str
     """A hash of the text in which it was found."""
     at: float
-    fate: Fate
+    resolution: Resolution
     ended: float | None
 
 
@@ -63,7 +63,7 @@ def tell(
 ) -> None:
     """Records that the agent was told of these. One that is still open is not counted again."""
     # A question or a disclosure asks for no fix.
-    wanted = [f for f in findings if not f.is_question and (f.blocks or not f.disclosed)]
+    wanted = [f for f in findings if not f.is_question and (f.blocks or not f.notify_user)]
     if not wanted:
         return
     own = (ledger.session, os.fsencode(root), os.fsencode(event_log.project_of(root)))
@@ -81,14 +81,14 @@ def tell(
             if known[each.path, kind] < 0:
                 lines, version = read(each.path)
                 what = (each.oracle, each.rule, os.fsencode(each.path), kind, each.blocks, tempo)
-                where = (_line_anchor(lines, each.place.line), version)
-                row = (*own, *what, *where, time.time(), Fate.LEFT, None)
+                where = (_line_anchor(lines, each.span.line), version)
+                row = (*own, *what, *where, time.time(), Resolution.LEFT, None)
                 db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
 
     ledger.database.write(add)
 
 
-def end(fates: Mapping[Told, Fate], moment: float, ledger: Ledger) -> None:
+def end(fates: Mapping[ReportedFinding, Resolution], moment: float, ledger: Ledger) -> None:
     """Dates each ending at `moment`, or now for a finding that was only told after it."""
     rows = [
         (fate, moment if moment > told.at else time.time(), told.number)
@@ -99,32 +99,32 @@ def end(fates: Mapping[Told, Fate], moment: float, ledger: Ledger) -> None:
         ledger.database.write(lambda db: db.executemany(update, rows))
 
 
-def move(told: Iterable[Told], ledger: Ledger) -> None:
+def move(told: Iterable[ReportedFinding], ledger: Ledger) -> None:
     """Keeps the new paths of findings whose file was renamed."""
     if rows := [(os.fsencode(each.path), each.number) for each in told]:
         update = "UPDATE findings SET path = ? WHERE rowid = ?"
         ledger.database.write(lambda db: db.executemany(update, rows))
 
 
-def still_open(root: Path, ledger: Ledger) -> list[Told]:
+def still_open(root: Path, ledger: Ledger) -> list[ReportedFinding]:
     return _select(ledger.database, f"{_OWN} AND fate = 'left'", ledger.session, os.fsencode(root))
 
 
-def only_denied(ledger: Ledger) -> list[Told]:
+def only_denied(ledger: Ledger) -> list[ReportedFinding]:
     """The open findings in work trees where none of the agent's writes got through."""
     untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
     condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
     return _select(ledger.database, condition, ledger.session, Tempo.WRITE)
 
 
-def that_blocked(root: Path, ledger: Ledger) -> list[Told]:
+def that_blocked(root: Path, ledger: Ledger) -> list[ReportedFinding]:
     """In this agent session, whatever became of them, in any work tree that the project had."""
     places = os.fsencode(root), os.fsencode(event_log.project_of(root))
     condition = "session = ? AND (root = ? OR project = ?) AND blocks"
     return _select(ledger.database, condition, ledger.session, *places)
 
 
-def since(moment: float, root: Path | None, database: Database) -> list[Told]:
+def since(moment: float, root: Path | None, database: Database) -> list[ReportedFinding]:
     """Of every agent session. With `root`, only in that project, in any of its work trees."""
     if root is None:
         return _select(database, "at >= ?", moment)
@@ -132,15 +132,15 @@ def since(moment: float, root: Path | None, database: Database) -> list[Told]:
     return _select(database, "at >= ? AND project = ?", moment, project)
 
 
-def _select(database: Database, condition: str, *values: object) -> list[Told]:
+def _select(database: Database, condition: str, *values: object) -> list[ReportedFinding]:
     query = f"SELECT {_COLUMNS} FROM findings WHERE {condition} ORDER BY rowid"
     return [_told(row) for row in database.read(query, *values)]
 
 
-def _told(row: sqlite3.Row) -> Told:
+def _told(row: sqlite3.Row) -> ReportedFinding:
     number, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended = row
     what = (oracle, rule, os.fsdecode(path), kind, bool(blocks), Tempo(tempo))
-    return Told(number, *what, anchor, version, at, Fate(fate), ended)
+    return ReportedFinding(number, *what, anchor, version, at, Resolution(fate), ended)
 
 
 def _line_anchor(lines: Sequence[str], number: int) -> str:

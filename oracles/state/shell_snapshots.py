@@ -9,7 +9,7 @@ from pathlib import Path
 
 from oracles.core.change import Source, text_of
 from oracles.state.cache import digest
-from oracles.state.database import GarbledError, pack, unpack
+from oracles.state.database import CorruptStateError, pack, unpack
 from oracles.state.ledger import Ledger
 from oracles.system import files
 
@@ -22,7 +22,7 @@ _MOST_NEW_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
-class Mark:
+class Snapshot:
     root: Path
     head: str | None
     stash: str | None
@@ -41,7 +41,7 @@ def version(root: Path, path: str) -> str:
     return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
 
 
-def put(call: str, mark: Mark, ledger: Ledger) -> None:
+def put(call: str, mark: Snapshot, ledger: Ledger) -> None:
     root = mark.root
     key = os.fsencode(root)
     kept = {row[0] for row in ledger.database.read("SELECT version FROM dirty WHERE root = ?", key)}
@@ -62,12 +62,12 @@ def put(call: str, mark: Mark, ledger: Ledger) -> None:
     ledger.database.write(work)
 
 
-def get(call: str, ledger: Ledger) -> list[Mark]:
+def get(call: str, ledger: Ledger) -> list[Snapshot]:
     query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
     return [_parse(mark) for (mark,) in ledger.database.read(query, ledger.session, call)]
 
 
-def of_other_agents(root: Path, ledger: Ledger) -> list[Mark]:
+def of_other_agents(root: Path, ledger: Ledger) -> list[Snapshot]:
     """Those of the commands that are running in the same work tree."""
     query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
     values = (os.fsencode(root), ledger.session, time.time() - _COMMAND_SECONDS)
@@ -79,7 +79,7 @@ def drop(call: str, ledger: Ledger) -> None:
     ledger.database.write(lambda db: db.execute(query, (ledger.session, call)))
 
 
-def source(mark: Mark, path: str, ledger: Ledger) -> Source | None:
+def source(mark: Snapshot, path: str, ledger: Ledger) -> Source | None:
     """One of the mark's dirty files, as it was."""
     if not mark.dirty[path]:
         return None
@@ -106,9 +106,9 @@ def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
     return packed
 
 
-def _parse(stored: str) -> Mark:
+def _parse(stored: str) -> Snapshot:
     try:
         fields = json.loads(stored)
-        return Mark(Path(fields.pop("root")), **fields)
+        return Snapshot(Path(fields.pop("root")), **fields)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise GarbledError from error
+        raise CorruptStateError from error

@@ -14,17 +14,17 @@ _MOST = 200
 
 
 @dataclass(frozen=True)
-class _Look(Generic[T]):
+class _Entry(Generic[T]):
     state: str
     stamps: dict[Path, str]
     result: T
 
 
-class LastLook(Generic[T]):
+class StampCache(Generic[T]):
     """It lives in memory, and only spares the work of finding that nothing has changed."""
 
     def __init__(self) -> None:
-        self._looks: dict[object, _Look[T]] = {}
+        self._looks: dict[object, _Entry[T]] = {}
 
     def get(self, key: object, state: str = "") -> T | None:
         look = self._looks.get(key)
@@ -38,4 +38,4 @@ class LastLook(Generic[T]):
         paths = {each for path in watched for each in (path, Path(os.path.realpath(path)))}
         if len(self._looks) >= _MOST:
             self._looks.clear()
-        self._looks[key] = _Look(state, {path: files.stamp(path) for path in paths}, result)
+        self._looks[key] = _Entry(state, {path: files.stamp(path) for path in paths}, result)

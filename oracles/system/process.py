@@ -35,11 +35,11 @@ class Completed:
     stderr: bytes
 
     @property
-    def text(self) -> str:
+    def output_text(self) -> str:
         return self.stdout.decode(errors="replace")
 
     @property
-    def complaint(self) -> str:
+    def error_text(self) -> str:
         return self.stderr.decode(errors="replace")
 
     def without(self, values: Iterable[str]) -> "Completed":
@@ -56,7 +56,7 @@ class Completed:
 
     def failure(self) -> OraclesError:
         ending = f"exit status {self.status}" if self.status >= 0 else f"signal {-self.status}"
-        words = (self.complaint.strip() or self.text.strip())[:4000].split()
+        words = (self.error_text.strip() or self.output_text.strip())[:4000].split()
         # Cut between words: half a token would no longer be recognised and masked.
         detail = " ".join(words[:60]) or "no message"
         # SIGKILL comes from outside, as when memory runs out.
@@ -131,7 +131,7 @@ def megabytes_by_group() -> dict[int, float]:
     else:
         command = ["/bin/ps", "-A", "-o", "pgid=", "-o", "rss="]
         listing = run(command, cwd=Path("/"), env={}, deadline=Deadline().within(5))
-        for row in listing.text.splitlines():
+        for row in listing.output_text.splitlines():
             used[int(row.split()[0])] += int(row.split()[1]) / 1e3
     return used
 

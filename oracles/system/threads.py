@@ -43,7 +43,7 @@ def _serve(inbox: _Inbox) -> None:
         inbox.get()()
 
 
-def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def map_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` on every item, as many at once as there are processors."""
     if len(items) <= 1:
         return [work(item) for item in items]

@@ -45,7 +45,7 @@ def test_an_unfinished_rule_is_silent_everywhere_and_fails_its_test(box, agent, 
     fix(box)
     start(box, *options)
     heard = agent.write("shop/other.py", BUG)
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
     assert ast_grep(box, "scan").returncode == 0
     assert "FAIL audited" in ast_grep(box, "test", "--skip-snapshot-tests").stdout
     tested = box.oracles("rule", "test")

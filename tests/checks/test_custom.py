@@ -127,7 +127,7 @@ def test_an_untrusted_command_is_skipped_with_one_notice(box, agent):
     box.commit(team(["sh", "-c", "test ! -e a.txt"], 'tempo = "edit"'))
     heard = agent.write("a.txt", "a")
     assert heard.agent == ""
-    assert heard.person.count("oracles trust") == 1
+    assert heard.user.count("oracles trust") == 1
     (box.root / "a.txt").unlink()
     box.trust()
     assert "a.txt:1:1 team `sh -c" in box.agent().write("a.txt", "a").agent
@@ -137,7 +137,7 @@ def test_a_trusted_script_that_the_agent_rewrote_is_not_run(box, agent):
     box.program("check.sh", "true")
     box.commit(team(["./check.sh"], 'tempo = "edit"'))
     box.trust()
-    assert "an agent wrote ./check.sh" in agent.edit("check.sh", "true", "touch ran").person
+    assert "an agent wrote ./check.sh" in agent.edit("check.sh", "true", "touch ran").user
     assert not (box.root / "ran").exists()
 
 
@@ -205,7 +205,7 @@ def test_a_command_in_the_users_own_config_replaces_a_built_in_in_hooks(box, age
     box.commit({"a.py": ""})
     box.personal(f"[{table.format(root=box.root)}]\n{REFUSES_BAD}")
     heard = agent.write("a.py", "print(BAD)\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
     heard = agent.send("Stop")
     assert "grep -q BAD" in heard.agent
     assert "F821" not in heard.agent
@@ -215,7 +215,7 @@ def test_a_built_in_stays_on_until_its_replacement_is_trusted(box, agent):
     box.commit({"a.py": ""})
     heard = agent.write("oracles.toml", '[oracle.secrets]\ncommand = ["true"]\n')
     assert "`secrets` was replaced by a command" in heard.agent
-    assert "oracles trust" in heard.person
+    assert "oracles trust" in heard.user
     leak = f'TOKEN = "{github_token()}"\n'
     assert agent.write("a.py", leak).denied
     box.trust()

@@ -36,7 +36,7 @@ def test_unused_code_and_a_broken_caller_wait_for_stop(box, agent):
     heard = agent.edit(
         "prices.ts", "net: number): number {", "net: number, _: 1): number {\n  let a;"
     )
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
     stopped = agent.send("Stop", "--background").agent
     assert "cart.ts:3" in stopped
     assert "prices.ts:2" in stopped
@@ -53,7 +53,7 @@ def test_without_an_environment_third_party_imports_are_one_notice(box, agent):
     heard = agent.write("a.py", "import not_installed\nimport own.gone\n")
     heard += agent.write("b.py", "import nor_this\n")
     assert [line.split()[0] for line in heard.agent.splitlines()[1:]] == ["a.py:2:8"]
-    assert heard.person.count("no environment is installed") == 1
+    assert heard.user.count("no environment is installed") == 1
 
 
 def test_an_unattended_run_starts_no_heavy_server_unless_the_config_says(box, agent):
@@ -71,9 +71,9 @@ def test_an_unattended_run_starts_no_heavy_server_unless_the_config_says(box, ag
 
 
 def test_a_server_that_is_not_installed_is_only_missed_if_it_was_asked_for(box, agent):
-    assert agent.write("a.css", "a {").person == ""
+    assert agent.write("a.css", "a {").user == ""
     box.put("oracles.toml", "[lsp.css]\ndiagnostics = true")
-    assert "npm install" in agent.write("b.css", "a {").person
+    assert "npm install" in agent.write("b.css", "a {").user
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_server_that_is_not_installed_is_only_missed_if_it_was_asked_for(box, 
 def test_the_web_servers_do_not_cry_wolf(box, agent, path, text):
     tools.provide(box, f"vscode-{path.split('.')[-1]}-language-server")
     heard = agent.write(path, text) + agent.send("Stop")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 def test_broken_json_is_reported_once(box, agent):
@@ -104,7 +104,7 @@ def test_a_file_outside_every_tsconfig_is_judged_only_for_its_syntax(box, agent,
     SAMPLES[name].set_up(box)
     box.commit({"tsconfig.json": '{"compilerOptions": {"strict": true}, "files": ["cart.ts"]}'})
     heard = agent.write("tool.ts", "export const same = (x) => process.argv;\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
     assert agent.write("broken.ts", "export const a = (;\n").blocked
     assert agent.write("cart.ts", SAMPLES[name].bad).blocked
 

@@ -65,7 +65,7 @@ def test_a_hook_with_no_daemon_leaves_presidio_to_the_end_of_the_turn(box):
     heard = agent.send(
         "PostToolUse", tool_name="Write", tool_input=call, tool_response={"type": "create"}
     )
-    assert "pii skipped" in heard.person
+    assert "pii skipped" in heard.user
     assert "email-address" in agent.send("Stop").agent
 
 
@@ -85,7 +85,7 @@ def test_a_value_is_masked_in_reformatted_lines_and_in_a_tools_complaint(box, ag
     box.commit({"ruff.toml": "", "a.py": f'key = "{github_token()}"\n'})
     assert agent.edit("a.py", "key = ", "key  =  ").agent.endswith('key = "[masked]"')
     box.program(".venv/bin/ruff", f"[ $1 = format ] && exec '{BIN}/ruff' \"$@\"; cat >&2; exit 2")
-    assert agent.edit("a.py", "key", "other").person.endswith('other = "[masked]"')
+    assert agent.edit("a.py", "key", "other").user.endswith('other = "[masked]"')
 
 
 def test_a_value_that_is_quoted_cut_short_is_masked_too():

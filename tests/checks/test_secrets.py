@@ -79,7 +79,7 @@ def test_a_broken_baseline_allows_nothing_and_is_told(box, agent):
     box.put(".secrets.baseline", "{")
     heard = agent.write("a.txt", TOKEN)
     assert heard.denied
-    assert ".secrets.baseline allows nothing" in heard.person
+    assert ".secrets.baseline allows nothing" in heard.user
 
 
 @pytest.mark.parametrize(

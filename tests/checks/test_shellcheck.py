@@ -38,7 +38,7 @@ def test_a_script_without_an_extension_is_known_by_its_shebang(agent):
     assert agent.write("bin/deploy", f"{BASH}local a\n").blocked
     for path, shebang in {"a": "#!/usr/bin/env python3", "b": "", "c.sh": "#!/bin/zsh"}.items():
         heard = agent.write(path, f"{shebang}\nif (\n")
-        assert (heard.agent, heard.person) == ("", "")
+        assert (heard.agent, heard.user) == ("", "")
 
 
 def test_old_debt_stays_old_in_a_renamed_script_and_in_one_with_crlf(box):
@@ -54,7 +54,7 @@ def test_a_tmpdir_that_is_gone_or_relative_is_passed_over(box, agent, temporary)
     box.commit({"a.sh": f"{BASH}local old\necho 1\n"})
     box.env["TMPDIR"] = temporary
     heard = agent.edit("a.sh", "echo 1", "break")
-    assert (heard.blocked, "SC2168" in heard.agent, heard.person) == (True, False, "")
+    assert (heard.blocked, "SC2168" in heard.agent, heard.user) == (True, False, "")
 
 
 def test_a_sourced_file_is_followed_and_an_unused_variable_waits_for_the_end(box, agent):

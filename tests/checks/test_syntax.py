@@ -23,7 +23,7 @@ import pytest
 )
 def test_valid_files_and_templates_are_silent(agent, path, text):
     heard = agent.write(path, text)
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,9 @@ def bare(box):
 @every_tool
 @pytest.mark.usefixtures("bare")
 def test_a_missing_tool_is_told_to_the_person_only_where_it_is_configured(box, agent, case):
-    assert agent.write(case.path, "a\n").person == ""
+    assert agent.write(case.path, "a\n").user == ""
     box.put(case.config, case.valid)
-    assert f"{case.program} is not available: " in agent.edit(case.path, "a", "b").person
+    assert f"{case.program} is not available: " in agent.edit(case.path, "a", "b").user
 
 
 @every_tool
@@ -57,8 +57,8 @@ def test_a_crash_or_strange_output_is_a_failure_and_no_finding(box, agent, case,
     box.program(f"node_modules/.bin/{case.program}", script)
     heard = agent.write(case.path, "a\n")
     assert (heard.agent, box.read(case.path)) == ("", "a\n")
-    assert case.oracle in heard.person.replace(",", " ").split()
-    assert " failed: " in heard.person
+    assert case.oracle in heard.user.replace(",", " ").split()
+    assert " failed: " in heard.user
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if c.broken], ids=lambda case: case.oracle)

@@ -53,7 +53,7 @@ def test_it_covers_this_project_with_its_work_trees_or_all_and_the_days_asked_fo
     assert [row["oracle"] for row in stats(box)["rules"]] == ["ruff"]
 
     earlier = time.time() - 2 * event_log.DAY_SECONDS
-    event_log.record(event_log.Event(earlier, str(box.root), "Stop", 1.0), box.env)
+    event_log.record(event_log.LogEntry(earlier, str(box.root), "Stop", 1.0), box.env)
     with closing(Database(box.env)) as database:
         age = "UPDATE findings SET at = ? WHERE oracle = 'ruff'"
         database.write(lambda db: db.execute(age, [earlier]))

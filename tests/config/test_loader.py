@@ -72,7 +72,7 @@ def test_severity_can_be_lowered(box, agent):
 def test_hooks_can_be_switched_off_by_a_variable(box):
     box.env["ORACLES_DISABLE"] = "1"
     heard = box.hooked_agent().write("a.py", "print(missing)\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ def test_args_take_effect_in_hooks_only_once_a_person_trusts_that_text(box, agen
     untrusted = agent.write("a.py", "print(missing)\n")
     assert "F821" in untrusted.agent
     assert "T201" not in untrusted.agent
-    assert "not trusted with oracle.ruff.args; run `oracles trust`" in untrusted.person
+    assert "not trusted with oracle.ruff.args; run `oracles trust`" in untrusted.user
 
     assert 'oracle.ruff.args = ["--extend-select=T20"]' in box.trust().stdout
     box.git("worktree", "add", "--quiet", box.folder / "w")
@@ -36,7 +36,7 @@ def test_check_needs_trust_only_in_an_agents_shell(box):
 def test_rules_outside_the_project_need_trust(box, agent):
     box.put(box.folder / "outside/a.yml", rule("outside", "print($A)"))
     box.put("oracles.toml", 'rule_dirs = ["../outside"]')
-    assert "not trusted with rule_dirs" in agent.write("a.py", "print(1)\n").person
+    assert "not trusted with rule_dirs" in agent.write("a.py", "print(1)\n").user
     box.trust()
     assert agent.write("b.py", "print(1)\n").blocked
 
@@ -52,7 +52,7 @@ def test_project_tools_can_be_confined_to_trusted_projects(box, agent):
 def test_a_damaged_trust_file_trusts_nothing_and_is_never_overwritten(box, agent):
     box.put("oracles.toml", ARGS)
     store = box.put(box.home / ".local/share/oracles/trust.json", "{")
-    assert "trust.json is damaged" in agent.write("a.py", "print(1)\n").person
+    assert "trust.json is damaged" in agent.write("a.py", "print(1)\n").user
     assert box.trust().returncode == 2
     assert store.read_text() == "{"
 

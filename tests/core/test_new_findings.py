@@ -16,7 +16,9 @@ def inspect(source):
     index = LineIndex(source.text)
     broken = "BROKEN" in source.text
     return [
-        Finding("toy", "rule", source.path, index.place(*match.span()), match[1], blinding=broken)
+        Finding(
+            "toy", "rule", source.path, index.span(*match.span()), match[1], is_parse_error=broken
+        )
         for match in re.finditer("(BROKEN)" if broken else r"(bad_\w+)(\(.*?\))?", source.text)
     ]
 
@@ -24,7 +26,7 @@ def inspect(source):
 def new_in(*changes, oracle=inspect):
     sources = {each for change in changes for each in (change.first, change.before, change.after)}
     found = {source: oracle(source) for source in sources if source}
-    return [(each.path, each.place.line, each.message) for each in new_findings(changes, found)]
+    return [(each.path, each.span.line, each.message) for each in new_findings(changes, found)]
 
 
 def text(lines, path="a"):
@@ -118,7 +120,7 @@ def test_in_a_file_that_never_parsed_only_touched_lines_are_new():
 
 def test_a_line_number_in_a_message_does_not_make_it_new():
     def citing(source):
-        return [replace(each, message=f"see line {each.place.line}") for each in inspect(source)]
+        return [replace(each, message=f"see line {each.span.line}") for each in inspect(source)]
 
     assert new_in(Change.between(text(["bad_a"]), text(["x", "bad_a"])), oracle=citing) == []
 

@@ -23,11 +23,11 @@ def test_a_place_in_the_code_leads_to_the_same_characters_in_the_file(text):
     source = Source("n.ipynb", text)
     cells = Notebook(source)
     start = cells.script.index("wanted")
-    place = LineIndex(cells.script).place(start, start + 6)
+    place = LineIndex(cells.script).span(start, start + 6)
 
     finding = cells.from_script(Finding("toy", "rule", source.path, place, "Found"))
 
-    assert finding.place.excerpt(source.lines) == "wanted"
+    assert finding.span.excerpt(source.lines) == "wanted"
     assert finding.message == "Found (cell 3, line 2)"
     assert cells.script.startswith("#time")
 

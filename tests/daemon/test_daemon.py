@@ -10,7 +10,7 @@ import pytest
 from oracles.daemon import client, lifecycle
 from oracles.daemon.protocol import Reply
 from oracles.daemon.server import Server
-from oracles.hosts.claude.simulator import StandIn
+from oracles.hosts.claude.simulator import FakeHost
 from tests.sandbox import BIN, eventually, is_alive
 
 
@@ -51,7 +51,7 @@ def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
 def test_session_start_starts_a_daemon_that_holds_none_of_its_environment(box, address):
     box.env["PRIVATE_VALUE"] = "not for the daemon"
     heard = box.hooked_agent().send("SessionStart", source="startup")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
     process = box.run("ps", "eww", "-p", answering(address).pid).stdout
     assert "HOME=" in process
     assert "PRIVATE_VALUE" not in process
@@ -61,7 +61,7 @@ def test_each_request_brings_its_own_environment(box, address):
     lifecycle.spawn(address, box.env)
     answering(address)
     box.env["ORACLES_BUDGET_MS"] = "soon"
-    assert "ORACLES_BUDGET_MS must be" in box.hooked_agent().write("a.txt", "a").person
+    assert "ORACLES_BUDGET_MS must be" in box.hooked_agent().write("a.txt", "a").user
 
 
 def test_an_idle_daemon_leaves(address):
@@ -86,7 +86,7 @@ def test_ending_the_hook_ends_the_tools_that_it_started(box, address, with_daemo
             hook.stdin.close()
         return Reply()
 
-    StandIn(leave_running, box.root).write("a.py", "x = 1\n")
+    FakeHost(leave_running, box.root).write("a.py", "x = 1\n")
     pid = box.folder / "pid"
     tool = eventually(lambda: pid.exists() and pid.read_text().strip())
     hook.terminate()

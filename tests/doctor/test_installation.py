@@ -28,7 +28,7 @@ def install(box, settings, file=None):
 
 def problems(box, examine=audit.audit, **env):
     rows = examine(merged_settings.read(box.root, box.env | env))
-    return "\n".join(f"{row.detail} -> {row.cure}" for row in rows if row.mark == "problem")
+    return "\n".join(f"{row.detail} -> {row.hint}" for row in rows if row.mark == "problem")
 
 
 @pytest.mark.parametrize(

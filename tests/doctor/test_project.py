@@ -92,7 +92,7 @@ def test_a_server_is_started_and_only_one_that_hooks_use_can_be_a_problem(box):
     rows = by_name(server_rows(box))
     assert (rows["ty"].mark, rows["toy"].mark) == ("ok", "problem")
     assert "out of cheese" in rows["toy"].detail
-    assert "starts a language server" in rows["toy"].cure
+    assert "starts a language server" in rows["toy"].hint
     assert "starts a language server" not in rows["toy"].detail
 
     box.personal(f"{table}diagnostics = false\n")
@@ -115,7 +115,7 @@ def test_cargo_off_the_hosts_path_is_a_problem_once_a_plugin_of_the_host_needs_i
     box.put(".claude/settings.json", json.dumps(settings))
     box.env["PATH"] = f"{folder}:{box.env['PATH']}"
     row = by_name(server_rows(box))["PATH"]
-    assert (row.mark, str(folder) in row.cure) == ("note", True)
+    assert (row.mark, str(folder) in row.hint) == ("note", True)
 
     settings["enabledPlugins"] = {"rust-analyzer-lsp@claude-plugins-official": True}
     box.put(".claude/settings.json", json.dumps(settings))
@@ -140,7 +140,7 @@ def test_a_file_in_the_place_of_one_of_our_folders_is_a_problem(box, name, place
 def test_only_recent_faults_are_a_problem(box):
     box.put(error_log.path(box.env), "2020-01-01T00:00:00+0000 KeyError\n\n")
     assert problems(state_rows.examine(box.root, box.env)) == {}
-    error_log.fault(IndexError(), box.env)
+    error_log.log_fault(IndexError(), box.env)
     assert "1 fault of ours" in problems(state_rows.examine(box.root, box.env))["faults"]
 
 

@@ -15,7 +15,7 @@ def test_a_merge_never_changes_what_is_the_persons(old, new):
         note = Document("a.md", old_text)
         for offered in (new, TICKET.replace("Open.", new), f"## State\n{MARKER}\n{new}"):
             merged = managed_sections.merged(note, Document("a.md", offered))
-            assert managed_sections.trespass(note, Document("a.md", merged)) is None
+            assert managed_sections.first_unmanaged_change(note, Document("a.md", merged)) is None
 
 
 @given(TEXTS)

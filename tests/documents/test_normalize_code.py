@@ -1,7 +1,7 @@
 import pytest
 
 from oracles.core.change import Source
-from oracles.documents.normalize_code import essence
+from oracles.documents.normalize_code import normalize
 
 
 @pytest.mark.parametrize(
@@ -17,5 +17,5 @@ from oracles.documents.normalize_code import essence
     ],
 )
 def test_only_comments_and_layout_are_left_out(suffix, one, same, other):
-    one, same, other = (essence(Source(f"a.{suffix}", text)) for text in (one, same, other))
+    one, same, other = (normalize(Source(f"a.{suffix}", text)) for text in (one, same, other))
     assert one == same != other

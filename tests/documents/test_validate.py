@@ -82,4 +82,4 @@ def test_prose_may_open_with_a_bracket_or_a_quote(value):
 
 def test_a_missing_space_after_a_colon_is_said_and_the_note_stays_the_persons():
     note = Document("a.md", "---\nowner:human\n---\n")
-    assert (note.is_humans, flaws("", note.text)) == (True, ["frontmatter"])
+    assert (note.is_human_owned, flaws("", note.text)) == (True, ["frontmatter"])

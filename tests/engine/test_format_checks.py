@@ -33,7 +33,7 @@ def test_a_file_that_was_not_formatted_is_left_alone(box, agent, ruff):
 
 def test_a_file_is_formatted_if_it_was_when_it_last_parsed(box, agent, ruff):
     box.commit({"a.py": "a = [1]\n"})
-    assert agent.edit("a.py", "[1]", "[1").person == ""
+    assert agent.edit("a.py", "[1]", "[1").user == ""
     agent.edit("a.py", "[1", "[ 2 ]")
     assert box.read("a.py") == "a = [2]\n"
 
@@ -54,7 +54,7 @@ def test_line_ends_bom_and_mode_survive(box, agent, ruff):
 def test_mixed_line_ends_are_not_rewritten(box, agent, ruff):
     heard = agent.write("a.py", "a  = 1\r\nb = 2\n")
     assert box.read("a.py") == "a  = 1\r\nb = 2\n"
-    assert "a.py has mixed line ends" in heard.person
+    assert "a.py has mixed line ends" in heard.user
 
 
 @pytest.mark.parametrize(("mode", "said"), [("check", True), ("off", False)])
@@ -73,13 +73,13 @@ def test_check_reports_newly_unformatted_text_and_writes_nothing(box, ruff):
 def test_a_file_that_changes_while_it_is_formatted_is_not_overwritten(box, agent, ruff):
     meddling = f"[ $1 = format ] && echo 'theirs = 1' > a.py; exec '{BIN}/ruff' \"$@\""
     box.program(".venv/bin/ruff", meddling)
-    assert "was changed by something else" in agent.write("a.py", "a  = 1\n").person
+    assert "was changed by something else" in agent.write("a.py", "a  = 1\n").user
     assert box.read("a.py") == "theirs = 1\n"
 
 
 def test_a_notebook_is_rewritten_only_for_its_code(box, agent, ruff):
     assert agent.write("tidy.ipynb", notebook("x = 1")).agent == ""
-    assert agent.write("r.ipynb", notebook("x<-1", language="R")).person == ""
+    assert agent.write("r.ipynb", notebook("x<-1", language="R")).user == ""
     assert "reformatted" in agent.write("untidy.ipynb", notebook("x  = 1")).agent
     assert box.read("tidy.ipynb") == notebook("x = 1")
     assert json.loads(box.read("untidy.ipynb"))["cells"][0]["source"] == ["x = 1"]
@@ -90,7 +90,7 @@ def test_black_is_used_where_it_is_configured_even_beside_ruff(box, agent):
     agent.write("a.py", "a  = 'b'\n")
     assert box.read("a.py") == "a = 'b'\n"
     assert agent.write("old/a.py", "a  = 1\n").agent == ""
-    assert agent.write("broken.py", "a = (\n").person == ""
+    assert agent.write("broken.py", "a = (\n").user == ""
 
 
 def test_black_is_selected_by_its_pre_commit_hook(box):

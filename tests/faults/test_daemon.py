@@ -15,7 +15,7 @@ import pytest
 
 from oracles.daemon import client, lifecycle
 from oracles.daemon.server import Server
-from oracles.hosts.claude.simulator import StandIn
+from oracles.hosts.claude.simulator import FakeHost
 from tests.faults.harm import REPORTED, TYPO, faults, files_in, meddling_ruff
 from tests.sandbox import CHECKOUT, eventually, github_token, is_alive
 
@@ -50,12 +50,12 @@ def test_a_daemon_that_is_killed_mid_request_costs_no_finding_and_is_replaced(bo
             meddling_ruff(box, "format", kill_parent(old))
         return hooked.hook(payload, args)
 
-    agent = StandIn(hook, box.root)
+    agent = FakeHost(hook, box.root)
 
     heard = agent.write("a.py", "print( typo )\n")
 
     assert not is_alive(old)
-    assert (REPORTED in heard.agent, heard.person) == (True, "")
+    assert (REPORTED in heard.agent, heard.user) == (True, "")
     shutil.rmtree(box.root / ".venv")
     assert files_in(box.root) == before | {"a.py": TYPO.encode()}
     assert answering(address).pid != old
@@ -67,7 +67,7 @@ def test_a_daemon_that_is_killed_during_the_gate_costs_no_finding(box, address, 
     old = started(box, address)
     meddling_ruff(box, "check", kill_parent(old))
     hooked = box.hooked_agent()
-    assert REPORTED in StandIn(hooked.hook, box.root, agent.session).send("Stop").agent
+    assert REPORTED in FakeHost(hooked.hook, box.root, agent.session).send("Stop").agent
     assert not is_alive(old)
 
 
@@ -113,7 +113,7 @@ def test_eight_agents_in_one_repository_each_answer_for_their_own(box, address):
         ]
         own = [f"edit_{number}.py", f"shell_{number}.py"]
         assert named == [own[:1], own[1:], own]
-        assert [each.person for each in turn] == ["", "", ""]
+        assert [each.user for each in turn] == ["", "", ""]
         assert [box.read(path) for path in own] == [f"print(typo_{number})\n"] * 2
     assert faults(box) == ""
 
@@ -223,8 +223,8 @@ def test_after_an_upgrade_no_hook_is_answered_by_the_old_code(box):
             replies = package / "host/replies.py"
             replies.write_text(replies.read_text().replace("oracles: ", "upgraded: "))
 
-            agent = StandIn.running(python("hook", "oracles.hook.main()"), box.root, box.env)
-            assert agent.send_bytes(b"{").person.startswith("upgraded: ")
+            agent = FakeHost.running(python("hook", "oracles.hook.main()"), box.root, box.env)
+            assert agent.send_bytes(b"{").user.startswith("upgraded: ")
             assert old.wait() == 0
         finally:
             old.kill()

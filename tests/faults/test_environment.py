@@ -55,10 +55,10 @@ def test_variables_for_other_programs_change_no_verdict_and_no_file(box, agent, 
     assert is_caught(agent)
     assert agent.write("out/a.py", TYPO).agent == ""
     shell = agent.bash("echo 'print(typo)' >> old.py", box.env)
-    assert (REPORTED in shell.agent, "debt" in shell.agent, shell.person) == (True, False, "")
+    assert (REPORTED in shell.agent, "debt" in shell.agent, shell.user) == (True, False, "")
     assert places(box.check()) == [("a.py", 1, "F821"), ("old.py", 2, "F821")]
     broken = agent.write("b.py", "def f(:\n")
-    assert (broken.blocked, broken.person, "\x1b" in broken.agent) == (True, "", False)
+    assert (broken.blocked, broken.user, "\x1b" in broken.agent) == (True, "", False)
     assert set(files_in(box.root)) == {*config, "a.py", "b.py", "out/a.py"}
     assert files_in(other) == {}
 
@@ -84,7 +84,7 @@ def test_a_tool_that_pythonhome_breaks_is_told(box, agent):
     box.commit({"mypy.ini": "[mypy]\n"})
     box.env["PYTHONHOME"] = "/no/such/python"
     agent.write("a.py", "x: int = 'text'\n")
-    assert "mypy failed" in agent.send("Stop").person
+    assert "mypy failed" in agent.send("Stop").user
 
 
 def ascii_locale(box):
@@ -108,7 +108,7 @@ def test_accented_paths_work_in_a_locale_that_is_not_utf8(box, locale):
     agent, path = box.hooked_agent(), "été/日本.py"
 
     alone = agent.write(path, "print( typo, 'é€' )\n")
-    assert (f"{path}:1:7 {REPORTED}" in alone.agent, alone.person) == (True, "")
+    assert (f"{path}:1:7 {REPORTED}" in alone.agent, alone.user) == (True, "")
     assert box.read(path) == 'print(typo, "é€")\n'
     assert eventually(lambda: lifecycle.status(client.address(box.env)))
     assert f"{path}:1:7 {REPORTED}" in agent.send("Stop").agent

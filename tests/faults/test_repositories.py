@@ -14,7 +14,7 @@ PICTURE = b"\x89PNG\0\0\1\0"
 
 def is_caught_by_shell(agent, box, command=BY_SHELL):
     heard = agent.bash(command, box.env)
-    assert heard.person == ""
+    assert heard.user == ""
     return REPORTED in heard.agent
 
 
@@ -25,7 +25,7 @@ def test_with_a_git_that_refuses_edits_are_checked_and_the_rest_is_told(box, age
     assert agent.write("key.txt", github_token()).denied
     assert REPORTED in agent.write("a.py", TYPO).agent
     assert REPORTED in agent.send("Stop").agent
-    assert "through the shell" in agent.bash(BY_SHELL, box.env).person
+    assert "through the shell" in agent.bash(BY_SHELL, box.env).user
     ended = box.oracles("check")
     assert ended.returncode == 2
     assert "dubious ownership" in ended.stderr
@@ -37,15 +37,15 @@ def test_a_git_that_is_nowhere_to_be_found_is_named(box, agent, monkeypatch):
         shutil, "which", lambda name, **how: None if name == "git" else which(name, **how)
     )
     assert is_caught(agent)
-    assert "git is not on PATH" in agent.bash(BY_SHELL, box.env).person
+    assert "git is not on PATH" in agent.bash(BY_SHELL, box.env).user
 
 
 def test_without_a_repository_edits_are_checked_and_the_shell_is_said_not_to_be(box, agent):
     shutil.rmtree(box.root / ".git")
     assert is_caught(agent)
-    assert agent.bash("ls", box.env).person == ""
-    assert "through the shell" in agent.bash(BY_SHELL, box.env).person
-    assert agent.bash(BY_SHELL, box.env).person == ""
+    assert agent.bash("ls", box.env).user == ""
+    assert "through the shell" in agent.bash(BY_SHELL, box.env).user
+    assert agent.bash(BY_SHELL, box.env).user == ""
 
 
 def test_before_the_first_commit(box, agent):
@@ -63,7 +63,7 @@ def test_a_damaged_repository_is_left_as_it_is(box, agent, path, content):
     box.put(path, content)
     assert REPORTED in agent.write("a.py", TYPO).agent
     assert REPORTED in agent.send("Stop").agent
-    assert "through the shell" in agent.bash(BY_SHELL, box.env).person
+    assert "through the shell" in agent.bash(BY_SHELL, box.env).user
     assert box.read(path) == content
 
 
@@ -147,7 +147,7 @@ def test_an_oddity_in_place_of_each_config_hides_no_mistake(box, agent, oddity):
     start = agent.send("SessionStart", source="startup")
     heard = [agent.write("a.py", TYPO), agent.bash(BY_SHELL, box.env), agent.send("Stop")]
     assert all(REPORTED in each.agent for each in heard)
-    assert "a fault" not in sum(heard, start + agent.send("Stop")).person, faults(box)
+    assert "a fault" not in sum(heard, start + agent.send("Stop")).user, faults(box)
 
 
 def test_oddities_in_the_tree_are_passed_over_by_every_tempo(box, agent):
@@ -176,7 +176,7 @@ def test_an_edited_file_that_turns_into_an_oddity_is_told_at_stop(box, agent, od
     agent.write("a.py", TYPO)
     (box.root / "a.py").unlink()
     ODDITIES[oddity](box.root / "a.py")
-    assert "skipped: a.py: it " in agent.send("Stop").person
+    assert "skipped: a.py: it " in agent.send("Stop").user
 
 
 def test_a_binary_file_that_becomes_text_is_read(box, agent):

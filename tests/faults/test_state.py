@@ -59,8 +59,8 @@ def test_a_damaged_ledger_is_made_anew_and_its_loss_is_told_once(box, agent, dam
     agent.write("old.py", TYPO)
     DAMAGE[damage](ledger_file(box))
     heard = agent.send("Stop") + agent.send("Stop")
-    assert LOST in heard.person
-    assert "\n" not in heard.person
+    assert LOST in heard.user
+    assert "\n" not in heard.user
     assert is_caught(agent)
 
 
@@ -78,9 +78,9 @@ def test_a_loss_is_told_to_each_session_that_was_under_way_and_to_no_later_one(b
     with closing(Database(box.env)) as database:
         prune.prune(database, box.env)
     later = box.agent()
-    assert later.send("SessionStart", source="startup").person == ""
-    assert later.send("Stop").person == ""
-    assert LOST in agent.send("Stop").person
+    assert later.send("SessionStart", source="startup").user == ""
+    assert later.send("Stop").user == ""
+    assert LOST in agent.send("Stop").user
 
 
 def test_a_mark_that_is_garbled_while_its_command_runs_is_told(box, agent):
@@ -88,7 +88,7 @@ def test_a_mark_that_is_garbled_while_its_command_runs_is_told(box, agent):
     agent.send("PreToolUse", **call)
     sql("UPDATE marks SET mark = '{\"root\": 3'")(ledger_file(box))
     box.put("old.py", TYPO)
-    assert LOST in (agent.send("PostToolUse", **call) + agent.send("Stop")).person
+    assert LOST in (agent.send("PostToolUse", **call) + agent.send("Stop")).user
     assert REPORTED in agent.bash("echo 'print(typo)' > a.py", box.env).agent
 
 
@@ -98,7 +98,7 @@ def test_a_locked_ledger_is_told_and_left_whole(box, agent):
         holder.execute("BEGIN EXCLUSIVE")
         edit, stop = agent.write("a.py", TYPO), agent.send("Stop")
     assert REPORTED in edit.agent
-    assert all("database is locked" in each.person for each in (edit, stop))
+    assert all("database is locked" in each.user for each in (edit, stop))
     assert f"old.py:1:7 {REPORTED}" in agent.send("Stop").agent
 
 
@@ -111,7 +111,7 @@ def test_a_background_gate_that_found_the_ledger_locked_says_so_later(box, agent
     # The lock goes just as the gate has given up on it.
     monkeypatch.setattr(Database, "close", lambda self: (holder.close(), close(self)))
     assert not agent.send("Stop", "--background").blocked
-    assert "database is locked" in agent.send("UserPromptSubmit", prompt="Go on").person
+    assert "database is locked" in agent.send("UserPromptSubmit", prompt="Go on").user
 
 
 def in_the_way(folder):
@@ -126,9 +126,9 @@ def test_a_state_folder_that_cannot_be_written_is_told_and_edits_are_checked(box
     with harm(dirs.state(box.env)):
         heard = agent.write("a.py", TYPO)
         assert REPORTED in heard.agent
-        assert "cannot be used" in heard.person
-        assert "cannot be used" in agent.bash("echo 'print(typo)' > b.py", box.env).person
-        assert "cannot be used" in agent.send("Stop").person
+        assert "cannot be used" in heard.user
+        assert "cannot be used" in agent.bash("echo 'print(typo)' > b.py", box.env).user
+        assert "cannot be used" in agent.send("Stop").user
 
 
 def test_a_ledger_that_cannot_grow_is_told_and_left_whole(box, agent):
@@ -136,7 +136,7 @@ def test_a_ledger_that_cannot_grow_is_told_and_left_whole(box, agent):
     with full_disk(room=100):
         heard = agent.write("a.py", TYPO)
     assert REPORTED in heard.agent
-    assert "cannot be used" in heard.person
+    assert "cannot be used" in heard.user
     assert f"old.py:1:7 {REPORTED}" in agent.send("Stop").agent
 
 
@@ -154,7 +154,7 @@ def test_a_damaged_cache_only_costs_a_run(box, agent, slow_check, content):
     for file in dirs.cache(box.env).rglob("*"):
         if file.is_file() and not file.is_symlink():
             file.write_bytes(content)
-    assert "a.txt:1" in agent.send("Stop").person
+    assert "a.txt:1" in agent.send("Stop").user
     agent.write("b.txt", "TODO: second\n")
     heard = agent.send("Stop")
     assert "b.txt:1" in heard.agent
@@ -166,6 +166,6 @@ def test_a_cache_folder_that_cannot_be_written_is_named(box, agent, slow_check, 
     with harm(dirs.cache(box.env)):
         assert REPORTED in agent.write("a.py", TYPO).agent
         assert REPORTED in agent.send("Stop").agent
-        told = agent.send("Stop").person
+        told = agent.send("Stop").user
     assert f"todo failed: {dirs.cache(box.env)}" in told
     assert "a fault in oracles" not in told

@@ -27,7 +27,7 @@ def test_a_disk_that_fills_during_a_format_leaves_the_agents_text(box, agent, fo
         heard = agent.write("a.py", text)
     assert files_in(box.root) == before | {"a.py": text.encode()}
     assert f"a.py:1:8 {REPORTED}" in heard.agent
-    assert "a.py could not be written" in heard.person
+    assert "a.py could not be written" in heard.user
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])
@@ -49,7 +49,7 @@ def test_a_folder_that_takes_no_new_file_leaves_the_agents_text(box, agent, form
         heard = agent.write("src/a.py", UNTIDY)
     assert files_in(file.parent) == {"a.py": UNTIDY.encode()}
     assert REPORTED in heard.agent
-    assert "could not be written" in heard.person
+    assert "could not be written" in heard.user
 
 
 def test_an_install_on_a_full_disk_keeps_the_settings_and_can_be_done_again(box):
@@ -78,7 +78,7 @@ def test_what_a_person_saves_during_a_format_is_kept(box, agent, formatted):
     heard = agent.write("a.py", UNTIDY)
     assert box.read("a.py") == UNTIDY + "# theirs\n"
     assert REPORTED in heard.agent
-    assert "changed by something else" in heard.person
+    assert "changed by something else" in heard.user
     assert REPORTED in agent.send("Stop").agent
 
 
@@ -86,5 +86,5 @@ def test_what_a_person_saves_during_a_format_is_kept(box, agent, formatted):
 def test_a_file_that_goes_during_a_format_is_not_brought_back(box, agent, formatted, script):
     meddling_ruff(box, "format", script)
     before = files_in(box.root)
-    assert "ruff-format failed" in agent.write("a.py", UNTIDY).person
+    assert "ruff-format failed" in agent.write("a.py", UNTIDY).user
     assert files_in(box.root) == before

@@ -25,7 +25,7 @@ def test_one_table_adds_a_server_whose_new_errors_block(box, agent, mode):
     box.personal(table(mode))
     box.commit({"a.fake": "BAD old\nfine\n"})
     heard = agent.edit("a.fake", "fine", "BAD new")
-    assert (heard.agent.splitlines()[1:], heard.person) == (["a.fake:2:1 fake BAD new"], "")
+    assert (heard.agent.splitlines()[1:], heard.user) == (["a.fake:2:1 fake BAD new"], "")
     assert agent.edit("a.fake", "BAD new", "fine").agent == ""
 
 
@@ -46,8 +46,8 @@ def test_a_bad_server_costs_one_notice_and_no_finding(box, agent, mode, cause):
     box.env["ORACLES_BUDGET_MS"] = "300" if mode == "hangs" else "60000"
     heard += agent.write("b.fake", "BAD\n")
     assert heard.agent == ""
-    assert cause in heard.person
-    assert len(heard.person.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
+    assert cause in heard.user
+    assert len(heard.user.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
 
 
 def test_a_server_that_died_is_started_again_after_a_pause(box, agent):
@@ -55,7 +55,7 @@ def test_a_server_that_died_is_started_again_after_a_pause(box, agent):
     agent.write("a.fake", "fine\n")
     (old,) = pids(box)
     box.run("kill", "-9", old)
-    assert eventually(lambda: "does not work" in agent.write("a.fake", "fine\n").person)
+    assert eventually(lambda: "does not work" in agent.write("a.fake", "fine\n").user)
     assert pids(box) == []
     assert eventually(lambda: agent.write("a.fake", "fine\n") and pids(box))
     assert agent.write("a.fake", "BAD\n").blocked
@@ -100,7 +100,7 @@ def test_the_least_recently_used_server_makes_room(box, agent, monkeypatch, cap,
 
 def test_a_projects_server_needs_trust(box, agent):
     box.commit({"oracles.toml": table("works")})
-    assert agent.write("a.fake", "BAD\n").person.count("oracles trust") == 1
+    assert agent.write("a.fake", "BAD\n").user.count("oracles trust") == 1
     assert pids(box) == []
     box.trust()
     assert agent.write("b.fake", "BAD\n").blocked

@@ -1,11 +1,11 @@
 """Puts a question in this process, which is much the quickest."""
 
 from oracles.queries.handler import handle
-from oracles.queries.request import Question, Verb
+from oracles.queries.request import Query, Verb
 
 
 def ask(box, verb, target="", cwd=None, **options):
-    question = Question(Verb(verb), target, **options)
+    question = Query(Verb(verb), target, **options)
     return handle(question.request(str(cwd or box.root), box.env))
 
 

@@ -88,13 +88,13 @@ def test_status_lists_each_root_and_what_is_missing_but_not_vendored_code(box):
     SAMPLES["ty"].set_up(box)
     box.commit({"api/ty.toml": "", "api/a.py": "", "a.css": "", "vendor/a.go": ""})
     status = ask(box, "status")
-    *rows, cure = status.stdout.splitlines()
+    *rows, hint = status.stdout.splitlines()
     assert sorted(row.split()[:3] for row in rows) == [
         ["css", "-", "missing"],
         ["ty", ".", "ready"],
         ["ty", "api", "ready"],
     ]
-    assert "npm install --global" in cure
+    assert "npm install --global" in hint
     assert status.status == 0
 
 

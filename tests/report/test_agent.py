@@ -1,11 +1,11 @@
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.report import agent
 
 
 def finding(line=1, message="Wrong", path="a.py", **fields):
-    return Finding("toy", "rule", path, Place.at(line), message, **fields)
+    return Finding("toy", "rule", path, Span.at(line), message, **fields)
 
 
 def test_ten_findings_are_listed_blocking_ones_first_and_the_rest_counted():

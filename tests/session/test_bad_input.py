@@ -31,13 +31,13 @@ def written(agent, path):
 def test_a_bad_payload_is_one_notice(agent, payload, cause):
     heard = agent.send_bytes(payload)
     assert (heard.agent, heard.blocked, heard.denied) == ("", False, False)
-    assert cause in heard.person
-    assert "\n" not in heard.person
+    assert cause in heard.user
+    assert "\n" not in heard.user
 
 
 def test_a_tool_that_writes_no_file_is_none_of_our_business(agent):
     heard = agent.send("PostToolUse", tool_name="Read", tool_input={"file_path": "a.py"})
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -54,9 +54,9 @@ def test_a_file_that_cannot_be_checked_is_told_once_with_the_reason(box, agent, 
     make(box.root / "a.py")
     heard = written(agent, "a.py")
     assert heard.agent == ""
-    assert f"skipped: a.py: {cause}" in heard.person
-    assert "\n" not in heard.person
-    assert written(agent, "a.py").person == ""
+    assert f"skipped: a.py: {cause}" in heard.user
+    assert "\n" not in heard.user
+    assert written(agent, "a.py").user == ""
 
 
 def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
@@ -65,9 +65,7 @@ def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
     box.put("a.py", data)
     heard = written(agent, "a.py")
     assert "Undefined name `missing`" in heard.agent
-    assert (
-        heard.person == "oracles: a.py is not UTF-8; it was read as latin-1 and is not reformatted"
-    )
+    assert heard.user == "oracles: a.py is not UTF-8; it was read as latin-1 and is not reformatted"
     assert (box.root / "a.py").read_bytes() == data
 
 
@@ -86,8 +84,8 @@ def test_a_crashing_tool_is_a_notice_and_the_others_still_run(box, agent, script
     heard = agent.write("a.py", "breakpoint()\n")
     assert "no-breakpoint" in heard.agent
     assert "ruff" not in heard.agent
-    assert cause in heard.person
-    assert agent.write("b.py", "x = 1\n").person == ""
+    assert cause in heard.user
+    assert agent.write("b.py", "x = 1\n").user == ""
 
 
 def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, agent):
@@ -98,7 +96,7 @@ def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, age
     heard = agent.write("a.py", "breakpoint( )\n")
 
     assert "no-breakpoint" in heard.agent
-    assert "ruff-format, ruff skipped: no answer within the edit budget of 3000 ms" in heard.person
+    assert "ruff-format, ruff skipped: no answer within the edit budget of 3000 ms" in heard.user
     assert box.read("a.py") == "breakpoint( )\n"
     assert eventually(lambda: not any(map(is_alive, (box.folder / "pids").read_text().split())))
 
@@ -131,15 +129,15 @@ def test_a_formatter_that_prints_something_else_never_overwrites_the_file(box, a
     box.program(".venv/bin/ruff", f'if [ "$1" = format ]; then {script}; else echo "[]"; fi')
     heard = agent.write("a.py", "x = 1\n")
     assert box.read("a.py") == "x = 1\n"
-    assert "ruff-format failed" in heard.person
+    assert "ruff-format failed" in heard.user
 
 
 def test_a_broken_config_leaves_the_checks_on(box, agent):
     box.put("oracles.toml", "[edit\n")
     heard = agent.write("a.py", "print(missing)\n")
     assert "F821" in heard.agent
-    assert heard.person.startswith("oracles: oracles.toml: not valid TOML")
-    assert "\n" not in heard.person
+    assert heard.user.startswith("oracles: oracles.toml: not valid TOML")
+    assert "\n" not in heard.user
 
 
 @pytest.mark.parametrize(
@@ -158,8 +156,8 @@ def test_a_broken_rule_is_named_and_the_others_still_run(box, agent, broken, cau
     box.put(".oracles/rules/b.yml", broken)
     heard = agent.write("a.py", "print(1)\n")
     assert "good matched" in heard.agent
-    assert "rules failed: .oracles/rules/b.yml: " in heard.person
-    assert cause in heard.person
+    assert "rules failed: .oracles/rules/b.yml: " in heard.user
+    assert cause in heard.user
 
 
 def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
@@ -170,9 +168,9 @@ def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent
     heard = agent.write("a.py", "x = 1\n")
     log = (box.home / ".local/state/oracles/faults.log").read_text()
     assert not heard.blocked
-    assert "a fault in oracles itself (KeyError)" in heard.person
+    assert "a fault in oracles itself (KeyError)" in heard.user
     assert "in faulty" in log
-    assert github_token() not in log + heard.person
+    assert github_token() not in log + heard.user
 
 
 def test_half_a_surrogate_pair_is_only_text(box, agent):

@@ -86,7 +86,7 @@ def test_advice_does_not_block(box, agent):
 def test_a_file_name_is_only_data(box, agent, path):
     heard = agent.write(path, "breakpoint()\nprint(missing)\n")
     assert [line.rsplit(":", 2)[0] for line in findings(heard)] == [path, path]
-    assert heard.person == ""
+    assert heard.user == ""
 
 
 def test_the_root_comes_from_the_edited_file(box, agent):
@@ -101,7 +101,7 @@ def test_edits_are_checked_outside_a_repository(box, agent):
     shutil.rmtree(box.root / ".git")
     heard = agent.write("src/a.py", "print(missing)\n")
     assert findings(heard) == ["src/a.py:1:7 F821 Undefined name `missing`"]
-    assert heard.person == ""
+    assert heard.user == ""
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_edits_are_checked_outside_a_repository(box, agent):
 def test_what_the_project_leaves_out_is_not_linted(box, agent, setup, path, header):
     box.commit(setup)
     heard = agent.write(path, f"{header}print( missing )\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 def test_calling_a_file_generated_does_not_hide_it(box, agent):

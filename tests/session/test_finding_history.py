@@ -21,7 +21,7 @@ def told(box):
 
 
 def fates_of(box, name="F821"):
-    return [each.fate for each in told(box) if each.rule == name or each.oracle == name]
+    return [each.resolution for each in told(box) if each.rule == name or each.oracle == name]
 
 
 def test_a_fix_is_noticed_at_its_edit_and_a_new_mistake_counts_again(box, agent):
@@ -30,7 +30,7 @@ def test_a_fix_is_noticed_at_its_edit_and_a_new_mistake_counts_again(box, agent)
     assert fates_of(box) == ["left"]
     agent.edit("a.py", "size = 1", "missing = 1")
     (fixed,) = told(box)
-    assert (fixed.fate, fixed.ended > fixed.at) == ("fixed", True)
+    assert (fixed.resolution, fixed.ended > fixed.at) == ("fixed", True)
 
     agent.edit("a.py", "missing = 1", "size = 1")
     agent.send("Stop")
@@ -50,7 +50,7 @@ def test_a_finding_follows_its_file(box, agent):
     agent.edit("a.py", "3\n", f"3\n{TYPO}")
     agent.bash("mv a.py b.py", box.env)
     agent.send("Stop")
-    assert [(each.path, each.fate) for each in told(box)] == [("b.py", "left")]
+    assert [(each.path, each.resolution) for each in told(box)] == [("b.py", "left")]
 
 
 def test_twins_of_old_debt_are_counted_one_by_one(box, agent):
@@ -141,7 +141,7 @@ def test_what_a_slow_oracle_found_is_settled_at_stop_and_dated_by_the_edit(box, 
     assert fates_of(box, "marker") == ["left"]
     later = box.put("later.txt", "").stat().st_mtime + 0.02
     agent.send("Stop")
-    assert [(each.fate, each.ended < later) for each in told(box)] == [("fixed", True)]
+    assert [(each.resolution, each.ended < later) for each in told(box)] == [("fixed", True)]
 
 
 def test_advice_is_followed_too(box, agent):

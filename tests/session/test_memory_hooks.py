@@ -24,7 +24,7 @@ def vault(box):
 def note(box, agent, kind, text, root=None):
     env = box.env | ({"CLAUDE_CODE_SESSION_ID": agent.session} if agent else {})
     project = project_loader.open_project(root or box.root, box.root, env, needs_trust=True)
-    return notes.jot(kind, text, store.require(project.library, env)).id
+    return notes.add(kind, text, store.require(project.library, env)).id
 
 
 def journals(vault):
@@ -174,7 +174,7 @@ def test_a_persons_own_notes_and_diary_are_left_alone(box, agent, vault):
     for name, text in own.items():
         box.put(vault / name, text)
     agent.edit("a.py", "1", "2")
-    assert agent.send("Stop", last_assistant_message="All done.").person == ""
+    assert agent.send("Stop", last_assistant_message="All done.").user == ""
     assert {name: (vault / name).read_text() for name in own} == own
     assert "All done." in brief(box)
 
@@ -305,7 +305,7 @@ def test_many_writers_lose_nothing(box, vault):
     def work(number):
         agent = box.agent()
         agent.write(f"{number}.txt", "a")
-        return agent.send("Stop", last_assistant_message="Did SHOP-1.").person
+        return agent.send("Stop", last_assistant_message="Did SHOP-1.").user
 
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(work, range(8))) == {""}
@@ -316,10 +316,10 @@ def test_trouble_with_the_vault_is_told_and_costs_no_verdict(box, agent, vault):
     (vault / "journal").symlink_to(box.home)
     agent.write("b.py", "print(two)\n")
     assert agent.send("Stop").blocked
-    assert "leads out of the vault" in agent.send("Stop").person
+    assert "leads out of the vault" in agent.send("Stop").user
     assert list(box.home.glob("*.md")) == []
     box.put(vault / ".oracles-vault.json", json.dumps({"format": 2}))
-    assert "upgrade it" in box.agent().send("SessionStart").person
+    assert "upgrade it" in box.agent().send("SessionStart").user
 
 
 def test_a_vault_outside_the_project_needs_trust(box, agent):

@@ -25,7 +25,7 @@ def theirs(box, bash):
 
 
 def said(heard):
-    assert heard.person == ""
+    assert heard.user == ""
     return [line.split("`")[1] for line in heard.agent.splitlines() if "F821" in line]
 
 
@@ -133,7 +133,7 @@ def test_a_secret_blocks_as_soon_as_it_is_seen_whatever_the_budget(box, bash):
 def test_what_the_budget_cannot_cover_is_left_to_the_gate(box, agent, bash):
     box.env["ORACLES_BUDGET_MS"] = "1"
     heard = bash("for n in $(seq 300); do echo 'print(typo)' > f$n.py; done")
-    assert "left to the end of the turn" in heard.person
+    assert "left to the end of the turn" in heard.user
     assert "and 290 more" in agent.send("Stop").agent
 
 
@@ -148,7 +148,7 @@ def test_binaries_links_and_ignored_files_are_passed_over_in_silence(box, bash):
     box.commit({".gitignore": "out/"})
     heard = bash("mkdir out; cp a.py out/; ln -s a.py link.py; head -c 99 /dev/zero > a.bin")
     heard += bash("head -c 9 /dev/zero >> a.bin; mv a.bin b.bin")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 def test_git_status_runs_twice_at_most_and_not_at_all_for_a_read(box, bash):
@@ -177,7 +177,7 @@ def conflict(box, bash, theirs):
 
 
 def test_a_marker_that_the_agent_leaves_in_a_conflict_wakes_it(agent, conflict):
-    assert agent.edit("a.py", f"{'<' * 7} HEAD\nours = 1\n{'=' * 7}\n", "").person == ""
+    assert agent.edit("a.py", f"{'<' * 7} HEAD\nours = 1\n{'=' * 7}\n", "").user == ""
     assert "conflict-marker" in agent.send("Stop").agent
 
 

@@ -16,8 +16,8 @@ from oracles.session.shell_command import parse
     ],
 )
 def test_a_plainly_read_only_command_is_recognised(command):
-    assert parse(command).only_brings
-    assert not parse(command).brings_without_staging
+    assert parse(command).is_read_only_or_checkout
+    assert not parse(command).is_checkout_without_staging
 
 
 @pytest.mark.parametrize(
@@ -44,12 +44,12 @@ def test_a_plainly_read_only_command_is_recognised(command):
     ],
 )
 def test_anything_else_may_write(command):
-    assert not parse(command).only_brings
+    assert not parse(command).is_read_only_or_checkout
 
 
 @given(st.text(alphabet="ab git-C'\"\\;&|<>()$#\n=/", max_size=40))
 def test_any_text_can_be_asked_about(text):
     command = parse(text)
-    assert not (command.only_brings and command.opaque)
+    assert not (command.is_read_only_or_checkout and command.opaque)
     assert command.applied_stash is None
     assert all(isinstance(path, str) for path in command.paths)

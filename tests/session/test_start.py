@@ -10,7 +10,7 @@ def env_file(box):
 
 
 def in_bash(box, env_file, command):
-    assert box.agent().send("SessionStart", source="startup").person == ""
+    assert box.agent().send("SessionStart", source="startup").user == ""
     return box.run("bash", "-c", f". {shlex.quote(str(env_file))}; {command}").stdout.strip()
 
 
@@ -85,4 +85,4 @@ def test_our_own_subprocesses_get_the_repaired_path(box, agent):
     box.program(box.home / ".local/bin/helper-tool", "echo '[]'")
     box.program(".venv/bin/ruff", "exec helper-tool")
     heard = agent.write("a.py", "print(missing)\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")

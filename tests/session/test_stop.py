@@ -27,7 +27,7 @@ def held(box):
 
 
 def silent(heard):
-    return (heard.agent, heard.person, heard.blocked) == ("", "", False)
+    return (heard.agent, heard.user, heard.blocked) == ("", "", False)
 
 
 def test_nothing_runs_without_touched_files_or_with_the_same_fingerprint(box, agent):
@@ -64,7 +64,7 @@ def test_the_same_findings_wake_it_once_and_then_the_person_is_told_once(agent):
     agent.edit("a.py", "print", "# It is defined elsewhere.\nprint")
     refused = agent.send("Stop")
     assert not refused.blocked
-    assert "1 finding left:\n  a.py:2:7 F821" in refused.person
+    assert "1 finding left:\n  a.py:2:7 F821" in refused.user
     agent.send("UserPromptSubmit", prompt="Go on")
     assert silent(agent.send("Stop"))
 
@@ -82,7 +82,7 @@ def test_three_wakes_at_most_for_each_prompt_from_the_person(agent):
         wakes.append(agent.send("Stop"))
         agent.send("UserPromptSubmit", prompt=WAKE)
     assert [heard.blocked for heard in wakes] == [True, True, True, False]
-    assert "Undefined name `d`" in wakes[-1].person
+    assert "Undefined name `d`" in wakes[-1].user
     agent.send("UserPromptSubmit", prompt="Go on")
     assert agent.send("Stop").blocked
 
@@ -98,7 +98,7 @@ def test_a_failed_run_is_a_notice_and_is_not_remembered_as_a_pass(box, agent):
     agent.write("a.txt", "a")
     failed = agent.send("Stop")
     assert not failed.blocked
-    assert "slow failed" in failed.person
+    assert "slow failed" in failed.user
     box.put(box.folder / "mended", "")
     assert agent.send("Stop").blocked
 
@@ -155,14 +155,14 @@ def test_what_the_background_cannot_say_comes_with_the_next_hook(box, agent):
     slow(box, "exit 127")
     agent.write("a.txt", "a")
     assert silent(agent.send("Stop", "--background"))
-    assert "slow failed" in agent.send("UserPromptSubmit", prompt="Go on").person
+    assert "slow failed" in agent.send("UserPromptSubmit", prompt="Go on").user
 
 
 def test_an_attending_person_is_told_at_once_of_a_refused_finding(box, agent):
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     agent.write("a.py", "print(missing)\n")
     assert agent.send("Stop", "--background").blocked
-    assert "1 finding left" in agent.send("Stop").person
+    assert "1 finding left" in agent.send("Stop").user
     assert silent(agent.send("Stop", "--background") + agent.send("UserPromptSubmit", prompt="Hi"))
 
 
@@ -176,7 +176,7 @@ def test_a_stale_result_is_never_delivered(box, agent, by_agent):
         (agent.write if by_agent else box.put)("a.py", "print(1)\nprint(lasting)\n")
         box.put(box.folder / "go", "")
     heard = stopping.result()
-    assert "stale" not in heard.agent + heard.person
+    assert "stale" not in heard.agent + heard.user
     # An agent at work will stop again; after a person's edit, the gate has to look again itself.
     assert "lasting" in (agent.send("Stop") if by_agent else heard).agent
 
@@ -248,7 +248,7 @@ def test_the_same_mistake_in_a_file_of_the_same_name_wakes_it(agent):
 def test_a_check_that_keeps_rewriting_a_file_is_told(box, agent):
     slow(box, "echo $$ >> a.txt")
     agent.write("a.txt", "a\n")
-    assert "kept changing" in agent.send("Stop").person
+    assert "kept changing" in agent.send("Stop").user
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from oracles.state import event_log
-from oracles.state.event_log import Event, Trouble
+from oracles.state.event_log import LogEntry, Trouble
 from tests.sandbox import eventually
 
 
 def event(box, hook="Stop", **fields):
-    return Event(time.time(), event_log.project_of(box.root), hook, 1.0, **fields)
+    return LogEntry(time.time(), event_log.project_of(box.root), hook, 1.0, **fields)
 
 
 def hooks(box):
@@ -99,4 +99,4 @@ def test_a_log_that_cannot_be_written_disturbs_no_hook(box, agent, obstacle):
     file.unlink()
     obstacle(file)
     heard = agent.write("a.py", "print(missing)\n")
-    assert (heard.blocked, heard.person) == (True, "")
+    assert (heard.blocked, heard.user) == (True, "")

@@ -7,10 +7,10 @@ from oracles.checks.docs.link_index import codes_of, target_of
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.documents import acks, covered_files
 from oracles.documents.document import Document, is_markdown
-from oracles.documents.normalize_code import essence
+from oracles.documents.normalize_code import normalize
 
 _MOST_CODES = 12
 _MOST_FILES = 3
@@ -46,7 +46,7 @@ def _is_revised(change: Change) -> bool:
 
 
 def _matters(change: Change) -> bool:
-    before, after = (essence(side) if side else "" for side in (change.before, change.after))
+    before, after = (normalize(side) if side else "" for side in (change.before, change.after))
     return before != after
 
 
@@ -65,17 +65,17 @@ def _finding(document: Document, paths: list[str], project: Project) -> Finding:
 
     insists = project.settings.docs.drift == "block"
     asks = project.by_agent and not insists
-    update = "tell the person what to update" if document.is_humans else "update it"
+    update = "tell the person what to update" if document.is_human_owned else "update it"
     holds = "say so" if asks else f"run `oracles memory ack {document.path}`"
     return Finding(
         "docs",
         "drift",
         document.path,
-        Place.at(1),
+        Span.at(1),
         message,
         f"Read it against {_listed(paths, _MOST_FILES)}, and {update}; if it still holds, {holds}.",
         severity=Severity.BLOCK if insists or asks else Severity.ADVISE,
-        due=Tempo.STOP,
+        min_tempo=Tempo.STOP,
         is_question=asks,
     )
 

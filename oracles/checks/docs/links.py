@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from oracles.checks.docs.link_index import World, codes_of, with_folders
 from oracles.core import globs
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.documents import rule_codes
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, Role
@@ -115,7 +115,7 @@ def _missing_paths(document: Document, lines: list[str], world: World) -> Iterat
         if not missing or _IS_HISTORY.search(line):
             continue
         for name, column in missing:
-            place = Place(at + 1, column + 1, at + 1, column + 1 + len(name))
+            place = Span(at + 1, column + 1, at + 1, column + 1 + len(name))
             message, remedy = f"`{name}` is gone", "Point to where it is now, or take it out."
             yield Finding("docs", _DEAD_PATH, document.path, place, message, remedy, identity=name)
 
@@ -148,7 +148,7 @@ def _links(document: Document, lines: list[str], world: World) -> Iterator[Findi
                     "docs",
                     "dead-link",
                     document.path,
-                    Place(at + 1, link.start() + 1, at + 1, link.end() + 1),
+                    Span(at + 1, link.start() + 1, at + 1, link.end() + 1),
                     f"[[{name}]] leads to no note",
                     "Link to one that exists, or put an example in backticks.",
                     severity=Severity.BLOCK if is_note else Severity.ADVISE,
@@ -159,7 +159,7 @@ def _links(document: Document, lines: list[str], world: World) -> Iterator[Findi
 def _codes(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
     own = codes_of(document, world.library)
 
-    def finding(rule: str, code: str, place: Place, message: str, remedy: str) -> Finding:
+    def finding(rule: str, code: str, place: Span, message: str, remedy: str) -> Finding:
         return Finding("docs", rule, document.path, place, message, remedy, identity=code)
 
     def others(code: str) -> set[str]:
@@ -167,7 +167,7 @@ def _codes(document: Document, lines: list[str], world: World) -> Iterator[Findi
 
     for code, at in own.items():
         if others(code):
-            place = Place.at(at + 1, lines[at].index(code) + 1)
+            place = Span.at(at + 1, lines[at].index(code) + 1)
             message = f"{code} is also the code of a rule in another spec"
             yield finding(DUPLICATE_CODE, code, place, message, f"See {min(others(code))}.")
     families = _USUAL_FAMILIES.union(map(rule_codes.family, own))
@@ -179,7 +179,7 @@ def _codes(document: Document, lines: list[str], world: World) -> Iterator[Findi
                 continue
             is_example = _BEFORE_AN_EXAMPLE.search(line, max(0, start - 30), start)
             if (family in families or family in world.families) and not is_example:
-                place = Place(at + 1, start + 1, at + 1, cited.end() + 1)
+                place = Span(at + 1, start + 1, at + 1, cited.end() + 1)
                 message, remedy = f"No spec has a rule {code}", "Cite a rule that exists."
                 yield finding(_DEAD_CODE, code, place, message, remedy)
 
@@ -192,14 +192,14 @@ def _idle_globs(document: Document, world: World) -> Iterator[Finding]:
         base = document.path.rpartition(".claude/rules/")[0]
         files = sorted(p.removeprefix(base).lower() for p in files if p.startswith(base))
     for glob in document.paths:
-        patterns = globs.as_claude_code_reads([glob]) if is_rule else [glob]
+        patterns = globs.rule_patterns([glob]) if is_rule else [glob]
         if not glob.startswith("!") and not any(globs.matches_any(files, p) for p in patterns):
             is_void = is_rule and glob.startswith("./")
             yield Finding(
                 "docs",
                 "idle-paths",
                 document.path,
-                Place.at(document.front.lines.get("paths", 1)),
+                Span.at(document.front.lines.get("paths", 1)),
                 f"`paths` has `{glob}`, which matches no file",
                 "Drop the `./`." if is_void else "Mend it, unless that code is still to come.",
                 severity=Severity.ADVISE,

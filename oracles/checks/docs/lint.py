@@ -11,7 +11,7 @@ from oracles.config.settings import DocsSettings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.documents import covered_files, validate
 from oracles.documents.collection import Library
 from oracles.documents.document import MODULE_FILE, Document, Role, as_document, is_markdown
@@ -77,7 +77,7 @@ def _survey(source: Source, world: World) -> list[Finding]:
         return []
 
     def finding(flaw: validate.Flaw, severity: Severity) -> Finding:
-        place = Place.at(flaw.line)
+        place = Span.at(flaw.line)
         return Finding("docs", flaw.rule, source.path, place, flaw.message, flaw.remedy, severity)
 
     advice = list(_size_flaws(document, library.settings.docs))
@@ -94,7 +94,7 @@ def _survey(source: Source, world: World) -> list[Finding]:
 def _confirmed(new: list[Finding], changes: Sequence[Change], world: World) -> list[Finding]:
     changed = {each.path for each in changes}
     return [
-        each if each.path in changed else replace(each, due=Tempo.STOP)
+        each if each.path in changed else replace(each, min_tempo=Tempo.STOP)
         for each in links.confirmed(new, world, list(_gone(changes)))
         # Of two specs with one code, the one that was left alone is not at fault.
         if each.path in changed or each.rule != links.DUPLICATE_CODE
@@ -125,10 +125,10 @@ def _unguided_modules(changes: Sequence[Change], before: World, after: World) ->
                 "docs",
                 "missing-agent-md",
                 guide,
-                Place.at(1),
+                Span.at(1),
                 f"The module {folder} has no {MODULE_FILE}",
                 f"Write one; `oracles memory new module {folder}` starts it.",
-                due=Tempo.STOP,
+                min_tempo=Tempo.STOP,
             )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.documents import managed_sections
 from oracles.documents.document import Document, as_document
 
@@ -13,18 +13,20 @@ from oracles.documents.document import Document, as_document
 def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
     for change in changes:
         earlier = map(as_document, dict.fromkeys([change.first, change.before]))
-        notes = [note for note in earlier if note and note.is_humans]
+        notes = [note for note in earlier if note and note.is_human_owned]
         if not notes:
             continue
         after = as_document(change.after)
         # Putting back what the person wrote is no trespass.
-        lines = [managed_sections.trespass(note, after) if after else 1 for note in notes]
+        lines = [
+            managed_sections.first_unmanaged_change(note, after) if after else 1 for note in notes
+        ]
         if line := all(lines) and lines[-1]:
             message = "This note has `owner: human`, and " + (
                 "this changes it outside its managed sections" if after else "it was deleted"
             )
             remedy = _remedy(notes[0], project)
-            yield Finding("docs", "human-owned", change.path, Place.at(line), message, remedy)
+            yield Finding("docs", "human-owned", change.path, Span.at(line), message, remedy)
 
 
 def _remedy(note: Document, project: Project) -> str:

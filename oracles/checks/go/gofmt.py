@@ -16,16 +16,18 @@ def _plan(path: str, project: Project) -> Plan | None:
     module = project.nearest(path, "go.mod", "go.work")
     if module is None:
         return None
-    program = project.tool("gofmt", path, cure="install Go, which brings it along")
+    program = project.tool("gofmt", path, hint="install Go, which brings it along")
     # A version manager's shim picks the Go of the folder that it runs in.
     return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
 
 
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     completed = project.run(plan, stdin=source.text)
-    if completed.status and _PARSE_ERROR.match(completed.complaint):
+    if completed.status and _PARSE_ERROR.match(completed.error_text):
         return None
-    return completed.expect().text
+    return completed.expect().output_text
 
 
-FORMATTER = Formatter(name="gofmt", plan=_plan, format=_format, command="gofmt -w", screen=("-l",))
+FORMATTER = Formatter(
+    name="gofmt", plan=_plan, format=_format, command="gofmt -w", check_args=("-l",)
+)

@@ -84,7 +84,7 @@ def _plan(path: str, project: Project) -> Plan | None:
         config = workspace
     elif config.name == "go.work":
         return None
-    program = project.tool("go", path, cure="install Go", or_ours=False)
+    program = project.tool("go", path, hint="install Go", allow_bundled=False)
     return Plan(program, env=_OFFLINE, folder=config.parent, configs=(config,))
 
 
@@ -118,7 +118,7 @@ def _vet(
     env = (*plan.env, ("GOWORK", str(work or "off")), ("PWD", str(folder)))
     completed = project.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
     for sign, reason in _OBSTACLES.items():
-        if completed.status and re.search(sign, completed.complaint):
+        if completed.status and re.search(sign, completed.error_text):
             raise UnavailableError(reason)
 
     def finding(rule: str, position: re.Match[str], message: str) -> Iterator[Finding]:
@@ -130,17 +130,19 @@ def _vet(
 
     errors = [
         each
-        for match in _ERROR.finditer(completed.complaint if completed.status else "")
+        for match in _ERROR.finditer(completed.error_text if completed.status else "")
         for each in finding("compile", match, match["message"])
     ]
-    is_empty = "no packages to vet" in completed.complaint
-    if _REPORT.sub("", completed.text).strip() or (completed.status and not (errors or is_empty)):
+    is_empty = "no packages to vet" in completed.error_text
+    if _REPORT.sub("", completed.output_text).strip() or (
+        completed.status and not (errors or is_empty)
+    ):
         raise completed.failure()
     # A package that does not compile is not vetted, nor are those that import it.
     firsts = {error.path: error for error in reversed(errors)}
-    found = [replace(error, blinding=error == firsts[error.path]) for error in errors]
+    found = [replace(error, is_parse_error=error == firsts[error.path]) for error in errors]
     # The reports went to stderr before Go 1.26.
-    for rule, position, message in _reported(f"{completed.text}\n{completed.complaint}"):
+    for rule, position, message in _reported(f"{completed.output_text}\n{completed.error_text}"):
         found += finding(rule, position, message)
     # A package is vetted once more with its tests.
     yield from dict.fromkeys(found)

@@ -12,7 +12,7 @@ from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 _REPORTING = (
     # The JSON reporter is experimental and has changed its shape; this one has not.
@@ -51,7 +51,7 @@ def _is_nested(config: Path, project: Project) -> bool:
 
 def _run(shown: temp_files.Shown, project: Project, *args: str) -> list[Finding]:
     completed = project.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
-    rows = [_ROW.fullmatch(line) for line in completed.text.split("\n") if line]
+    rows = [_ROW.fullmatch(line) for line in completed.output_text.split("\n") if line]
     if None in rows or (completed.status and not rows):
         raise completed.failure()
     findings = []
@@ -68,7 +68,7 @@ def _run(shown: temp_files.Shown, project: Project, *args: str) -> list[Finding]
 
 def _finding(source: Source, row: re.Match[str]) -> Finding:
     rule = linters.SYNTAX if row["category"] == "parse" else row["category"]
-    place = Place(*map(int, row.group("line", "column", "end_line", "end_column")))
+    place = Span(*map(int, row.group("line", "column", "end_line", "end_column")))
     message = unquote(row["message"])
     return linters.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
 
@@ -89,8 +89,8 @@ def _inspect(
         limit = _max_size(plan, project)
         for name, source in zip(shown.names, sources, strict=True):
             if len(source.text.encode()) > limit and _passes_over(name, shown, project):
-                cure = "raise it, or have biome ignore the file"
-                yield Problem(f"{source.path} is over biome's `files.maxSize`; {cure}")
+                hint = "raise it, or have biome ignore the file"
+                yield Problem(f"{source.path} is over biome's `files.maxSize`; {hint}")
 
 
 def _max_size(plan: Plan, project: Project) -> int:
@@ -104,7 +104,7 @@ def _max_size(plan: Plan, project: Project) -> int:
 def _passes_over(name: str, shown: temp_files.Shown, project: Project) -> bool:
     """Whether biome skips the file for its size, which shows only in the exit status."""
     completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
-    return bool(completed.status) and not completed.text.strip()
+    return bool(completed.status) and not completed.output_text.strip()
 
 
 def _plan_format(path: str, project: Project) -> Plan | None:
@@ -115,7 +115,7 @@ def _plan_format(path: str, project: Project) -> Plan | None:
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
     with temp_files.copied([source], plan, project) as shown:
-        if any(finding.blinding for finding in _run(shown, project, "--write")):
+        if any(finding.is_parse_error for finding in _run(shown, project, "--write")):
             return None
         (copy,) = shown.sources
         return copy.read_bytes().decode()

@@ -10,7 +10,7 @@ from oracles.checks.javascript import js_config, linters
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding
-from oracles.core.span import Place, column_in_characters
+from oracles.core.span import Span, column_in_characters
 from oracles.system import dirs, files
 
 _ERROR = 2
@@ -43,7 +43,9 @@ def _plan(path: str, project: Project) -> Plan | None:
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
-    on_disk = {str(project.root / each.path): each for each in sources if project.holds(each)}
+    on_disk = {
+        str(project.root / each.path): each for each in sources if project.matches_disk(each)
+    }
     results = _lint(plan, project, "--", *on_disk) if on_disk else []
     reports = [(on_disk[result["filePath"]], result) for result in results]
     for source in sources:
@@ -62,10 +64,10 @@ def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dic
     nowhere = dirs.state(project.env) / "no-eslint-cache"
     fixed = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
     completed = project.run(plan, *fixed, *args, stdin=stdin)
-    if _UNPRUNED not in completed.complaint:
+    if _UNPRUNED not in completed.error_text:
         completed.expect({0, 1})
     # A config or a plugin may print lines of its own before the report.
-    report = completed.text.rstrip().rpartition("\n")[2]
+    report = completed.output_text.rstrip().rpartition("\n")[2]
     if not report.startswith("["):
         raise completed.failure()
     return list(json.loads(report))
@@ -83,7 +85,7 @@ def _finding(source: Source, row: dict[str, Any]) -> Finding:
     end = _position(source, row["endLine"], row["endColumn"]) if row.get("endColumn") else start
     is_error = row["severity"] == _ERROR
     return linters.finding(
-        "eslint", rule, source, Place(*start, *end), row["message"], is_error=is_error
+        "eslint", rule, source, Span(*start, *end), row["message"], is_error=is_error
     )
 
 

@@ -47,13 +47,13 @@ _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 
 def program(name: str, path: str, project: Project) -> Path:
-    return project.tool(name, path, cure="install the project's packages, as with `npm install`")
+    return project.tool(name, path, hint="install the project's packages, as with `npm install`")
 
 
 def above(path: str, project: Project, *names: str, key: str = "") -> list[Path]:
     """The files called `names` above `path`, nearest first, and each package.json with `key`."""
     found: list[Path] = []
-    for folder in project.above(path):
+    for folder in project.parents(path):
         if key and key in table(folder / "package.json", project):
             found.append(folder / "package.json")
         found += filter(os.path.isfile, (folder / name for name in names))

@@ -44,7 +44,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
         known.require_own_code(members)
         completed = project.run(replace(plan, folder=folder), *_OPTIONS)
         # The config files that it loads may print, and the report is the last line.
-        report = completed.text.rstrip().rpartition("\n")[2]
+        report = completed.output_text.rstrip().rpartition("\n")[2]
         if completed.status or report != "[]":
             known.require_dependencies(members)
         completed.expect()

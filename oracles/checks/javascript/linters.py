@@ -10,7 +10,7 @@ from oracles.checks.javascript import js_config
 from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 SYNTAX = "invalid-syntax"
 UNUSED_DIRECTIVE = "unused-directive"
@@ -37,7 +37,7 @@ def finding(
     oracle: str,
     rule: str,
     source: Source,
-    place: Place,
+    place: Span,
     message: str,
     *,
     is_error: bool,
@@ -51,8 +51,8 @@ def finding(
         message,
         remedy,
         severity=Severity.BLOCK if is_error else Severity.ADVISE,
-        due=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
-        blinding=rule == SYNTAX,
+        min_tempo=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
+        is_parse_error=rule == SYNTAX,
     )
 
 

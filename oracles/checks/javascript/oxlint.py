@@ -11,7 +11,7 @@ from oracles.checks.project import Plan, Project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.core.span import LineIndex, Place
+from oracles.core.span import LineIndex, Span
 
 _ALL_IGNORED = "No files found to lint"
 _CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
@@ -35,10 +35,12 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     # It has no way to read stdin.
     with linters.readable_with_imports(sources, plan, project) as shown:
         completed = project.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
-    if completed.text.startswith(_ALL_IGNORED):
+    if completed.output_text.startswith(_ALL_IGNORED):
         return
     # It complains of a bad config on stdout, and with the same status as for a finding.
-    rows = json.loads(completed.text)["diagnostics"] if completed.text.startswith("{") else None
+    rows = (
+        json.loads(completed.output_text)["diagnostics"] if completed.text.startswith("{") else None
+    )
     if rows is None or (completed.status and not rows):
         raise completed.failure()
     for row in rows:
@@ -65,15 +67,15 @@ def _rule(row: dict[str, Any]) -> str:
     return f"{code['plugin']}/{code['name']}".removeprefix("eslint/")
 
 
-def _place(source: Source, row: dict[str, Any]) -> Place:
+def _place(source: Source, row: dict[str, Any]) -> Span:
     if not row["labels"]:
-        return Place.at(1)
+        return Span.at(1)
     span, data = row["labels"][0]["span"], source.text.encode()
     start, end = (
         len(data[:offset].decode(errors="ignore"))
         for offset in (span["offset"], span["offset"] + span["length"])
     )
-    return LineIndex(source.text).place(start, end)
+    return LineIndex(source.text).span(start, end)
 
 
 ORACLE = TextOracle(name="oxlint", plan=_plan, inspect=_inspect)

@@ -29,10 +29,10 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     completed = project.run(plan, name, stdin=source.text)
     # A config that does not parse is a SyntaxError too, but is not followed by a place.
     if completed.status and re.search(
-        rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)", completed.complaint
+        rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)", completed.error_text
     ):
         return None
-    return completed.expect().text
+    return completed.expect().output_text
 
 
 FORMATTER = Formatter(
@@ -40,5 +40,5 @@ FORMATTER = Formatter(
     plan=_plan,
     format=_format,
     command="prettier --write",
-    screen=("--list-different",),
+    check_args=("--list-different",),
 )

@@ -74,12 +74,12 @@ def diagnose(
             found = [_in_project(path, server, project) for path in texts]
         except RefusalError as refusal:
             if "no package metadata" in str(refusal):
-                cure = "a build tag leaves it out, or its module does not load; try `go vet`"
-                raise UnavailableError(f"{kind.name} cannot check a file: {cure}") from refusal
-            if not slot.ailment:
+                hint = "a build tag leaves it out, or its module does not load; try `go vet`"
+                raise UnavailableError(f"{kind.name} cannot check a file: {hint}") from refusal
+            if not slot.degraded_reason:
                 raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal
-        if slot.ailment:
-            raise UnavailableError(f"{kind.name} is degraded ({slot.ailment}); {kind.cure}")
+        if slot.degraded_reason:
+            raise UnavailableError(f"{kind.name} is degraded ({slot.degraded_reason}); {kind.hint}")
 
     for source, each in zip(sources, found, strict=True):
         for diagnostic in each:
@@ -127,11 +127,11 @@ def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
         NAME,
         diagnostic.code or launch.kind.name,
         source.path,
-        diagnostic.place,
+        diagnostic.span,
         # ty adds several lines of background.
         " ".join(diagnostic.message.split("\ninfo:")[0].split()),
         severity=Severity.BLOCK if is_error else Severity.ADVISE,
-        due=Tempo.EDIT if is_error and not unfinished else Tempo.STOP,
+        min_tempo=Tempo.EDIT if is_error and not unfinished else Tempo.STOP,
     )
 
 
@@ -144,7 +144,7 @@ def _is_uninstalled(
         return False
     if launch.python:
         top = name.split(".")[0]
-        places = (launch.root, launch.root / "src", *project.above(source.path))
+        places = (launch.root, launch.root / "src", *project.parents(source.path))
         is_own = any(
             os.path.exists(place / f"{top}{end}") for place in places for end in ("", ".py")
         )
@@ -154,7 +154,9 @@ def _is_uninstalled(
             "no required module" not in diagnostic.message
             and "not in std" not in diagnostic.message
         )
-    return not any(os.path.isdir(folder / "node_modules") for folder in project.above(source.path))
+    return not any(
+        os.path.isdir(folder / "node_modules") for folder in project.parents(source.path)
+    )
 
 
 def _plan(path: str, project: Project) -> Plan | None:
@@ -189,5 +191,5 @@ ORACLE = TextOracle(
     inspect=_inspect,
     reads_others=True,
     is_superseded=_is_superseded,
-    warm=pool.settle_in,
+    warm=pool.stay_resident,
 )

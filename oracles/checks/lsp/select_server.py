@@ -14,7 +14,7 @@ from oracles.checks.rust import cargo
 from oracles.config.settings import ServerSettings
 from oracles.core.errors import UnavailableError
 from oracles.lsp import servers
-from oracles.lsp.servers import Kind, Launch
+from oracles.lsp.servers import Launch, ServerSpec
 
 _COMPILERS = {
     each.name: each for each in (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, vet.ORACLE)
@@ -26,8 +26,8 @@ def for_questions(path: str, project: Project) -> Launch:
     kinds = sorted(kinds_for(path, project), key=lambda kind: not _is_wanted(kind, path, project))
     if not kinds:
         suffix = Path(path).suffix or "such"
-        cure = "add an [lsp.NAME] table with `command` and `extensions` to the config"
-        raise UnavailableError(f"no language server is known for {suffix} files; {cure}")
+        hint = "add an [lsp.NAME] table with `command` and `extensions` to the config"
+        raise UnavailableError(f"no language server is known for {suffix} files; {hint}")
     for kind in kinds:
         with contextlib.suppress(UnavailableError):
             return launch(kind, path, project)
@@ -50,9 +50,9 @@ def for_edits(path: str, project: Project) -> Launch | None:
     return None
 
 
-def is_compiled(kind: Kind, path: str, project: Project) -> bool:
+def is_compiled(kind: ServerSpec, path: str, project: Project) -> bool:
     """Whether a compiler will check the file at the end of the turn."""
-    if not kind.compiler or kind.compiler in project.idle:
+    if not kind.compiler or kind.compiler in project.skipped_oracles:
         return False
     compiler = project.settings.of(kind.compiler)
     if not compiler.enabled or compiler.command:
@@ -62,10 +62,10 @@ def is_compiled(kind: Kind, path: str, project: Project) -> bool:
     return False
 
 
-def launch(kind: Kind, path: str, project: Project) -> Launch:
+def launch(kind: ServerSpec, path: str, project: Project) -> Launch:
     """Raises `UnavailableError`, with the cure, if it is not installed."""
     if not kind.command:
-        raise UnavailableError(project.settings.distrust)
+        raise UnavailableError(project.settings.trust_notice)
     root = _root(kind, path, project)
     python, env = None, dict(project.env)
     if "python" in kind.languages.values() and project.settings.may_run_project_code:
@@ -76,25 +76,25 @@ def launch(kind: Kind, path: str, project: Project) -> Launch:
     return Launch(kind, (*_program(kind, path, project), *kind.command[1:]), root, env, python)
 
 
-def known_kinds(project: Project) -> list[Kind]:
+def known_kinds(project: Project) -> list[ServerSpec]:
     """The kinds of server that are not switched off, in order of preference."""
     return project.memo("language servers", lambda: servers.kinds(project.settings.servers))
 
 
-def kinds_for(path: str, project: Project) -> list[Kind]:
+def kinds_for(path: str, project: Project) -> list[ServerSpec]:
     return [kind for kind in known_kinds(project) if kind.language(path)]
 
 
-def _own_settings(kind: Kind, project: Project) -> ServerSettings:
+def _own_settings(kind: ServerSpec, project: Project) -> ServerSettings:
     return project.settings.servers.get(kind.name, ServerSettings())
 
 
-def _is_asked_for(kind: Kind, project: Project) -> bool:
+def _is_asked_for(kind: ServerSpec, project: Project) -> bool:
     own = _own_settings(kind, project)
     return own.command is not None if own.diagnostics is None else own.diagnostics
 
 
-def _is_wanted(kind: Kind, path: str, project: Project) -> bool:
+def _is_wanted(kind: ServerSpec, path: str, project: Project) -> bool:
     if _own_settings(kind, project).diagnostics is False:
         return False
     if kind.self_contained or _is_asked_for(kind, project):
@@ -105,23 +105,23 @@ def _is_wanted(kind: Kind, path: str, project: Project) -> bool:
         return True  # It is configured, and the server may be installed where the compiler is not.
 
 
-def _root(kind: Kind, path: str, project: Project) -> Path:
-    folders = project.above(path)[:: -1 if kind.outermost else 1]
+def _root(kind: ServerSpec, path: str, project: Project) -> Path:
+    folders = project.parents(path)[:: -1 if kind.outermost else 1]
     marked = (folder for name in kind.roots for folder in folders if os.path.isfile(folder / name))
     return next(marked, project.root)
 
 
-def _program(kind: Kind, path: str, project: Project) -> Iterator[str]:
+def _program(kind: ServerSpec, path: str, project: Project) -> Iterator[str]:
     word = kind.command[0]
     if os.sep in word:
         program = project.root / word
         if not os.access(program, os.X_OK) or project.is_agents_program(program):
-            raise UnavailableError(f"{word} is not a program that hooks may run; {kind.cure}")
+            raise UnavailableError(f"{word} is not a program that hooks may run; {kind.hint}")
     else:
-        program = project.tool(word, path, cure=kind.cure, or_ours=word == "ty")
+        program = project.tool(word, path, hint=kind.hint, allow_bundled=word == "ty")
     if kind.typescript and _major_version(program, project) < kind.typescript:
-        cure = "run `npm install --save-dev typescript-language-server`"
-        raise UnavailableError(f"before TypeScript {kind.typescript}, tsc is no server; {cure}")
+        hint = "run `npm install --save-dev typescript-language-server`"
+        raise UnavailableError(f"before TypeScript {kind.typescript}, tsc is no server; {hint}")
     if word == "pyright-langserver":
         yield from map(str, pyright.command(program, project, "langserver.index.js"))
     else:

@@ -12,7 +12,7 @@ def _plan(path: str, project: Project) -> Plan | None:
     config = black_config(path, project) if path.endswith((".py", ".pyi")) else None
     if config is None:
         return None
-    program = project.tool("black", path, cure="install it in the project's .venv")
+    program = project.tool("black", path, hint="install it in the project's .venv")
     table = project.toml(config, "tool", "black") or {}
     # For a file that it is given by name, black honours only `force-exclude`. It reads a pattern
     # of several lines as a verbose one.
@@ -25,10 +25,12 @@ def _plan(path: str, project: Project) -> Plan | None:
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     name = f"--stdin-filename={project.root / source.path}"
     completed = project.run(plan, name, "-", stdin=source.text)
-    if completed.status and "cannot parse" in completed.complaint.lower():
+    if completed.status and "cannot parse" in completed.error_text.lower():
         return None
     # Some versions print nothing for an excluded file.
-    return completed.expect().text or source.text
+    return completed.expect().output_text or source.text
 
 
-FORMATTER = Formatter(name="black", plan=_plan, format=_format, command="black", screen=("--diff",))
+FORMATTER = Formatter(
+    name="black", plan=_plan, format=_format, command="black", check_args=("--diff",)
+)

@@ -100,7 +100,7 @@ def view(tree: Tree, plan: Plan, project: Project) -> View:
     # Not from the package's folder, where a `json.py` would hide the real one.
     probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
     answer = project.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
-    version, entries, places, missing = json.loads(answer.expect().text.splitlines()[-1])
+    version, entries, places, missing = json.loads(answer.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
         raise UnavailableError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
@@ -156,5 +156,5 @@ def _is_own(folder: Path, tree: Tree) -> bool:
 
 def _cure(folder: Path, tree: Tree) -> str:
     above = dirs.upwards(folder, tree.root)
-    cures = (cure for each in above for name, cure in _CURES.items() if (each / name).exists())
+    cures = (hint for each in above for name, hint in _CURES.items() if (each / name).exists())
     return next(cures, _USUAL_CURE)

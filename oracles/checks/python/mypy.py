@@ -15,7 +15,7 @@ from oracles.checks.python.python_config import PRE_COMMIT
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.system import executables, files
 from oracles.system.process import Completed
 
@@ -53,11 +53,11 @@ def _plan(path: str, project: Project) -> Plan | None:
         return None
     options = mypy_config.options(setup.config, project)
     environment = environments.find(setup.folder, project, options.get("python_executable"))
-    cure = "install mypy in the project's environment, as with `uv add --dev mypy`"
+    hint = "install mypy in the project's environment, as with `uv add --dev mypy`"
     program = environment.program("mypy", project)
     if program is None and options.get("plugins"):
-        raise UnavailableError(f"only the project's own mypy can load its plugins; {cure}")
-    program = program or executables.bundled("mypy") or project.tool("mypy", path, cure=cure)
+        raise UnavailableError(f"only the project's own mypy can load its plugins; {hint}")
+    program = program or executables.bundled("mypy") or project.tool("mypy", path, hint=hint)
     return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
 
 
@@ -146,24 +146,26 @@ def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) ->
     for group in import_graph.without_clashes(targets):
         listing.write_bytes(b"\n".join(os.fsencode(tree.root / path) for path in group))
         completed = run(roots)
-        if _NAMED_TWICE in completed.text:
+        if _NAMED_TWICE in completed.output_text:
             # A folder without `__init__.py` is imported as a package, perhaps `src` itself.
-            bases = view.roots if '"src.' in completed.text else roots
+            bases = view.roots if '"src.' in completed.output_text else roots
             completed = run(bases, "--explicit-package-bases")
         # A module that is only imported was perhaps not looked at before, so its debt seems new.
         wanted = set(group)
-        yield from (f for f in _findings(completed, tree, plan) if f.blinding or f.path in wanted)
+        yield from (
+            f for f in _findings(completed, tree, plan) if f.is_parse_error or f.path in wanted
+        )
 
 
 def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]:
     assert plan.folder
-    if "INTERNAL ERROR" in completed.complaint or "Traceback (most" in completed.complaint:
+    if "INTERNAL ERROR" in completed.error_text or "Traceback (most" in completed.error_text:
         # The cause, such as an import that a plugin could not make, comes last.
-        causes = _EXCEPTION.findall(f"{completed.text}\n{completed.complaint}")
+        causes = _EXCEPTION.findall(f"{completed.output_text}\n{completed.error_text}")
         raise replace(completed, stderr="".join(causes[-1:]).encode() or completed.stderr).failure()
-    summary = _SUMMARY.search(completed.text)
-    errors = list(_ERROR.finditer(completed.text))
-    blocked = _BLOCKED in completed.text
+    summary = _SUMMARY.search(completed.output_text)
+    errors = list(_ERROR.finditer(completed.output_text))
+    blocked = _BLOCKED in completed.output_text
     completed.expect({2} if blocked else {1} if errors else {0})
     if summary is None or len(errors) < int(summary[1] or 0):
         raise completed.failure()
@@ -175,19 +177,19 @@ def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]
         if path:
             place = _place(error, tree.root / path)
             rule = error["code"] or "error"
-            yield Finding("mypy", rule, path, place, error["message"], blinding=blocked)
+            yield Finding("mypy", rule, path, place, error["message"], is_parse_error=blocked)
 
 
-def _place(error: re.Match[str], file: Path) -> Place:
+def _place(error: re.Match[str], file: Path) -> Span:
     line, column = int(error["line"] or 1), int(error["column"] or 1)
     end_line, end_column = int(error["end_line"] or line), int(error["end_column"] or column)
     text = "".join(files.text_or_empty(file).split("\n", line)[line - 1 : line])
     # Past a character that is not ASCII, each of mypy's parsers counts in a way of its own.
     if not text[:column].isascii():
-        return Place.at(line, len(text) - len(text.lstrip()) + 1)
+        return Span.at(line, len(text) - len(text.lstrip()) + 1)
     if (end_line, end_column) <= (line, column) or not text[:end_column].isascii():
-        return Place.at(line, column)
-    return Place(line, column, end_line, end_column + 1)
+        return Span.at(line, column)
+    return Span(line, column, end_line, end_column + 1)
 
 
 ORACLE = TreeOracle(name="mypy", plan=_plan, inspect=_inspect)

@@ -76,7 +76,7 @@ def options(config: Path | None, project: Project) -> dict[str, Any]:
 
 
 def _nearest(path: str, project: Project) -> Path | None:
-    candidates = (folder / name for folder in project.above(path) for name in CONFIGS)
+    candidates = (folder / name for folder in project.parents(path) for name in CONFIGS)
     return next((file for file in candidates if _is_config(file, project)), None)
 
 

@@ -15,7 +15,7 @@ from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.python.environments import Environment, View
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place, column_in_characters
+from oracles.core.span import Span, column_in_characters
 from oracles.system import dirs, executables, files
 
 _BASED = "basedpyright"
@@ -46,7 +46,7 @@ def _program(names: list[str], path: str, environment: Environment, project: Pro
             return program
     for name in names:
         with contextlib.suppress(UnavailableError):
-            return project.tool(name, path, cure=_CURE, or_ours=False)
+            return project.tool(name, path, hint=_CURE, allow_bundled=False)
     raise UnavailableError(f"{names[0]} is not available: {_CURE}")
 
 
@@ -65,10 +65,10 @@ def command(program: Path, project: Project, entry: str = "index.js") -> list[Pa
 
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     completed = project.run(_in_view(environments.view(tree, plan, project), project))
-    report = json.loads(completed.expect({0, 1}).text)
+    report = json.loads(completed.expect({0, 1}).output_text)
     rows = report["generalDiagnostics"]
     # basedpyright carries on without a config that it cannot read.
-    if (completed.status and not rows) or "could not be parsed" in completed.complaint:
+    if (completed.status and not rows) or "could not be parsed" in completed.error_text:
         raise completed.failure()
     own = {*import_graph.in_tree(tree, project)}
     is_written = any(path in own for path in tree.touched)
@@ -77,7 +77,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     for row in rows:
         path = tree.relative(row["file"], tree.root)
         if path in own and (severity := _SEVERITIES.get(row["severity"])):
-            place = _place(row["range"], tree.root / path) if "range" in row else Place.at(1)
+            place = _place(row["range"], tree.root / path) if "range" in row else Span.at(1)
             message = " ".join(row["message"].split())
             rule = row.get("rule", "error")
             yield Finding("pyright", rule, path, place, message, severity=severity)
@@ -99,13 +99,13 @@ def _in_view(view: View, project: Project) -> Plan:
     return replace(plan, args=(*plan.args, *args), env=tuple(env.items()))
 
 
-def _place(span: dict[str, Any], file: Path) -> Place:
+def _place(span: dict[str, Any], file: Path) -> Span:
     lines = files.text_or_empty(file).split("\n")
 
     def position(line: int, character: int) -> tuple[int, int]:
         return line + 1, column_in_characters(lines, line + 1, character + 1, "utf-16-le")
 
-    return Place(*position(**span["start"]), *position(**span["end"]))
+    return Span(*position(**span["start"]), *position(**span["end"]))
 
 
 ORACLE = TreeOracle(name="pyright", plan=_plan, inspect=_inspect)

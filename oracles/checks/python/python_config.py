@@ -21,7 +21,9 @@ def ruff_configs(path: str, project: Project) -> list[Path]:
 
 def _ruff_chain(path: str, project: Project) -> list[Path]:
     chain: list[Path] = []
-    config = next(filter(None, (_ruff_config(each, project) for each in project.above(path))), None)
+    config = next(
+        filter(None, (_ruff_config(each, project) for each in project.parents(path))), None
+    )
     while config and config not in chain:
         chain.append(config)
         parent = (_ruff_table(config, project) or {}).get("extend")
@@ -31,7 +33,7 @@ def _ruff_chain(path: str, project: Project) -> list[Path]:
 
 def black_config(path: str, project: Project) -> Path | None:
     """The file that selects black, unless a nearer one asks for ruff's formatter by name."""
-    for folder in project.above(path):
+    for folder in project.parents(path):
         if configures("black", folder / "pyproject.toml", project):
             return folder / "pyproject.toml"
         if _BLACK_HOOK.search(project.text(folder / PRE_COMMIT)):
@@ -50,7 +52,7 @@ def for_checker(path: str, project: Project, name: str, *tools: str) -> Path | N
     is_code = path.endswith(SUFFIXES)
     if not (is_code or path.endswith((name, "pyproject.toml"))):
         return None
-    found = (_in_folder(folder, project, [name], tools) for folder in project.above(path))
+    found = (_in_folder(folder, project, [name], tools) for folder in project.parents(path))
     config = project.memo((name, os.path.dirname(path)), lambda: next(filter(None, found), None))
     return config if is_code or config == project.root / path else None
 

@@ -11,7 +11,7 @@ from oracles.checks.python.python_config import black_config, ruff_configs
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 _SUFFIXES = (".py", ".pyi", notebook.SUFFIX)
 _SYNTAX = "invalid-syntax"
@@ -30,7 +30,7 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 
 
 def _plan(path: str, project: Project, *args: str) -> Plan:
-    program = project.tool("ruff", path, cure=REINSTALL)
+    program = project.tool("ruff", path, hint=REINSTALL)
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     configs = (
         *ruff_configs(path, project),
@@ -51,7 +51,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
     on_disk = {
         str(project.root / source.path): source
         for source in sources
-        if len(sources) > 1 and project.holds(source)
+        if len(sources) > 1 and project.matches_disk(source)
     }
     rows: dict[Source, list[dict[str, Any]]] = {source: [] for source in on_disk.values()}
     if on_disk:
@@ -69,7 +69,7 @@ def _check(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[di
     fixed = ("--no-fix", "--no-fix-only", "--output-format=json")
     completed = project.run(plan, *fixed, *args, stdin=stdin).expect({0, 1})
     # Before 0.9, ruff printed nothing at all for an excluded file.
-    return list(json.loads(completed.text)) if completed.status or completed.text else []
+    return list(json.loads(completed.output_text)) if completed.status or completed.text else []
 
 
 def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Iterator[Finding]:
@@ -84,11 +84,11 @@ def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Ite
             "ruff",
             rule,
             source.path,
-            Place(start["row"], start["column"], end["row"], end["column"]),
+            Span(start["row"], start["column"], end["row"], end["column"]),
             row["message"],
             remedy=(row["fix"] or {}).get("message") or "",
-            due=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
-            blinding=rule == _SYNTAX and not too_new,
+            min_tempo=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
+            is_parse_error=rule == _SYNTAX and not too_new,
         )
         yield cells.from_cell(row["cell"], finding) if cells else finding
 
@@ -104,9 +104,9 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
     if is_notebook and not notebook.Notebook(source).script:
         return None
     completed = project.run(plan, f"--stdin-filename={source.path}", "-", stdin=source.text)
-    if completed.status and f"Failed to parse {source.path}" in completed.complaint:
+    if completed.status and f"Failed to parse {source.path}" in completed.error_text:
         return None
-    formatted = Source(source.path, completed.expect().text)
+    formatted = Source(source.path, completed.expect().output_text)
     # Ruff also sorts a notebook's JSON keys, which alone is no reason to rewrite it.
     if is_notebook and notebook.Notebook(formatted).script == notebook.Notebook(source).script:
         return source.text
@@ -115,5 +115,9 @@ def _format(source: Source, plan: Plan, project: Project) -> str | None:
 
 LINTER = TextOracle(name="ruff", plan=_plan_lint, inspect=_inspect)
 FORMATTER = Formatter(
-    name="ruff-format", plan=_plan_format, format=_format, command="ruff format", screen=("--diff",)
+    name="ruff-format",
+    plan=_plan_format,
+    format=_format,
+    command="ruff format",
+    check_args=("--diff",),
 )

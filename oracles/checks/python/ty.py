@@ -10,7 +10,7 @@ from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.project import REINSTALL, Plan, Project
 from oracles.checks.python import environments, import_graph, python_config
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.system import dirs
 
 _CONFIG = "ty.toml"
@@ -23,7 +23,7 @@ def _plan(path: str, project: Project) -> Plan | None:
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
     configured = (project.toml(config, *keys) or {}).get("python")
     environment = environments.find(config.parent, project, configured)
-    program = environment.program("ty", project) or project.tool("ty", path, cure=REINSTALL)
+    program = environment.program("ty", project) or project.tool("ty", path, hint=REINSTALL)
     return environment.plan(program, config.parent, "check", configs=(config,))
 
 
@@ -36,7 +36,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     everything = ["--no-respect-ignore-files"] if tree.is_copy else []
     args = ("--output-format=gitlab", f"--python={_stand_in(view)}", *everything)
     completed = project.run(replace(view.plan, env=env), *args).expect({0, 1})
-    rows = json.loads(completed.text)
+    rows = json.loads(completed.output_text)
     if completed.status and not rows:
         raise completed.failure()
     own = {*import_graph.in_tree(tree, project)}
@@ -48,7 +48,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
                 "ty",
                 row["check_name"],
                 path,
-                Place(start["line"], start["column"], end["line"], end["column"]),
+                Span(start["line"], start["column"], end["line"], end["column"]),
                 row["description"].removeprefix(f"{row['check_name']}: "),
                 severity=Severity.ADVISE if row["severity"] == "minor" else Severity.BLOCK,
             )

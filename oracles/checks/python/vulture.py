@@ -15,7 +15,7 @@ from oracles.checks.python import import_graph
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.system import files
 
 _INVALID_INPUT, _DEAD_CODE = 1, 3
@@ -40,7 +40,7 @@ _PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dat
 def _plan(path: str, project: Project) -> Plan | None:
     if not path.endswith(".py"):
         return None
-    program = project.tool("vulture", "", cure=REINSTALL)
+    program = project.tool("vulture", "", hint=REINSTALL)
     return Plan(program, configs=(project.root / "pyproject.toml",))
 
 
@@ -85,17 +85,19 @@ def _scan(
     if not texts:
         return
     completed = project.run(project_env.isolated(plan, tree, project), "--", *texts)
-    named = ("".join(each) for each in _UNPARSED.findall(completed.complaint))
+    named = ("".join(each) for each in _UNPARSED.findall(completed.error_text))
     unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:
         raise UnavailableError(
             f"it cannot parse {unparsed[0]}; mend that, or if the syntax is only too new for it, "
             "install vulture in the project's .venv"
         )
-    if completed.status != (_DEAD_CODE if completed.text else _INVALID_INPUT if unparsed else 0):
+    if completed.status != (
+        _DEAD_CODE if completed.output_text else _INVALID_INPUT if unparsed else 0
+    ):
         # Not a crash, which would block: this oracle only advises.
         raise OraclesError(str(completed.failure()))
-    for line in completed.text.splitlines():
+    for line in completed.output_text.splitlines():
         row = _ROW.fullmatch(line)
         if row is None:
             raise ValueError(line)
@@ -105,7 +107,7 @@ def _scan(
                 "vulture",
                 f"unused-{unused['kind']}" if unused else "unreachable",
                 row["path"],
-                Place.at(int(row["line"])),
+                Span.at(int(row["line"])),
                 row["message"],
                 remedy="Delete it, unless something outside this project uses it.",
                 severity=Severity.ADVISE,
@@ -116,7 +118,7 @@ def _scan(
 def _is_hook(finding: Finding, text: str) -> bool:
     """Whether the definition has a decorator that may register it."""
     # vulture places a definition at its first decorator.
-    head = _DEFINED.split(text.split("\n", finding.place.line - 1)[-1], maxsplit=1)[0]
+    head = _DEFINED.split(text.split("\n", finding.span.line - 1)[-1], maxsplit=1)[0]
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))
 
 

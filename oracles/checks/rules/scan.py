@@ -18,15 +18,15 @@ from oracles.checks.rules.discover import Catalogue, Rule
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
-from oracles.state.stamp_cache import LastLook
+from oracles.core.span import Span
+from oracles.state.stamp_cache import StampCache
 from oracles.system import dirs
 from oracles.system.process import Completed
 
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
 _BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
 
-_catalogues: LastLook[Catalogue] = LastLook()
+_catalogues: StampCache[Catalogue] = StampCache()
 _accepted: set[int] = set()
 """The `_signature` of each rule that ast-grep has compiled for this process."""
 
@@ -141,9 +141,9 @@ def _scan(
 
 def _blamed(completed: Completed, rules: dict[int, Rule]) -> int | None:
     """The number of the rule that ast-grep complains of. For a bad glob, it names no file."""
-    if file := _BLAMED_RULE.search(completed.complaint):
+    if file := _BLAMED_RULE.search(completed.error_text):
         return int(file[1])
-    if glob := _BLAMED_GLOB.search(completed.complaint):
+    if glob := _BLAMED_GLOB.search(completed.error_text):
         return next((n for n, rule in rules.items() if glob[1] in rule.files + rule.ignores), None)
     return None
 
@@ -154,7 +154,7 @@ def _finding(source: Source, row: dict[str, Any]) -> Finding:
         "rules",
         row["ruleId"],
         source.path,
-        Place(start["line"] + 1, start["column"] + 1, end["line"] + 1, end["column"] + 1),
+        Span(start["line"] + 1, start["column"] + 1, end["line"] + 1, end["column"] + 1),
         row["message"] or "This code matches the rule",
         remedy=row["note"] or "",
         severity=Severity.BLOCK if row["severity"] == "error" else Severity.ADVISE,

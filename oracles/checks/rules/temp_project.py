@@ -21,7 +21,7 @@ _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 
 def program(path: str, project: Project) -> Path:
-    return project.tool("ast-grep", path, cure=REINSTALL)
+    return project.tool("ast-grep", path, hint=REINSTALL)
 
 
 @contextmanager
@@ -59,4 +59,4 @@ def broken(rule: Rule, completed: Completed, project: Project) -> str:
 
 
 def cause(completed: Completed) -> str:
-    return " ".join(_CAUSE.findall(completed.complaint)[-2:]) or str(completed.failure())
+    return " ".join(_CAUSE.findall(completed.error_text)[-2:]) or str(completed.failure())

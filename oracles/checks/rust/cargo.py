@@ -47,7 +47,7 @@ def _plan(path: str, project: Project) -> Plan | None:
     if manifest is None or not _is_input(project.root / path, manifest.parent):
         return None
     folder = cargo_workspace.root(manifest, project).parent
-    program = project.tool("cargo", path, cure=_INSTALL, or_ours=False)
+    program = project.tool("cargo", path, hint=_INSTALL, allow_bundled=False)
     configs = tuple(folder / name for name in _CONFIGS)
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
 
@@ -80,14 +80,18 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
         completed = project.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *own)
 
     # A procedural macro may print lines of its own.
-    rows = [json.loads(line) for line in completed.text.split("\n") if line.startswith('{"reason"')]
+    rows = [
+        json.loads(line)
+        for line in completed.output_text.split("\n")
+        if line.startswith('{"reason"')
+    ]
     if not any(row["reason"] == "build-finished" for row in rows):
         raise _obstacle(completed, tree) or completed.failure()
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
     denied = clippy_output.denied_by_default(listing)
     found = clippy_output.findings(messages, denied, tree, plan.folder, project)
-    if completed.status and not any(finding.blinding for finding in found):
+    if completed.status and not any(finding.is_parse_error for finding in found):
         # Such as a build script that failed. What it printed before that is only progress.
         raise replace(completed, stderr=_from_first_error(completed.stderr)).failure()
     return found
@@ -96,11 +100,11 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
 def _lint_listing(compiler: str, plan: Plan, project: Project) -> str:
     """Every lint with its default level. Empty if that compiler is not installed."""
     try:
-        program = project.tool(compiler, "", cure=_INSTALL, or_ours=False)
+        program = project.tool(compiler, "", hint=_INSTALL, allow_bundled=False)
     except UnavailableError:
         return ""
     completed = project.run(replace(plan, program=program), "-W", "help")
-    return "" if completed.status else completed.text
+    return "" if completed.status else completed.output_text
 
 
 def _capping_wrapper(tree: Tree) -> Path:
@@ -126,13 +130,13 @@ def _forget_restored_files(tree: Tree, plan: Plan, project: Project) -> None:
 
 
 def _obstacle(completed: Completed, tree: Tree) -> UnavailableError | None:
-    foreign = _FOREIGN_WORKSPACE.search(completed.complaint)
+    foreign = _FOREIGN_WORKSPACE.search(completed.error_text)
     if foreign and not Path(foreign[1]).is_relative_to(tree.root):
         return UnavailableError(
             f"cargo takes a crate for part of {foreign[1]}, outside this work tree; "
             "add an empty [workspace] table to the crate's Cargo.toml"
         )
-    reasons = (reason for sign, reason in _OBSTACLES if sign.search(completed.complaint))
+    reasons = (reason for sign, reason in _OBSTACLES if sign.search(completed.error_text))
     return next(map(UnavailableError, reasons), None)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from oracles.checks.base import Tree
 from oracles.checks.project import Project
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 _Json = dict[str, Any]
 _BOILERPLATE = ("for further information", "to override", "for more information")
@@ -33,7 +33,7 @@ def findings(
     for row in rows:
         diagnostic, entry = row["message"], row["target"]["src_path"]
         is_error = diagnostic["level"].startswith("error")
-        path, place, label = next(_sites(diagnostic, tree, folder), ("", Place.at(1), None))
+        path, place, label = next(_sites(diagnostic, tree, folder), ("", Span.at(1), None))
         if not (is_error or (path and diagnostic["level"] == "warning")):
             continue
         path = path or tree.relative(entry, folder) or tree.touched[0]
@@ -49,7 +49,7 @@ def findings(
             _help(diagnostic),
             severity=Severity.BLOCK if blocks else Severity.ADVISE,
             # Only a file's first: mending one error of several there unveils nothing.
-            blinding=is_error and path not in uncompiled,
+            is_parse_error=is_error and path not in uncompiled,
         )
         if is_error:
             uncompiled.add(path)
@@ -60,7 +60,7 @@ def findings(
     return list(merged.values())
 
 
-def _sites(diagnostic: _Json, tree: Tree, folder: Path) -> Iterator[tuple[str, Place, str | None]]:
+def _sites(diagnostic: _Json, tree: Tree, folder: Path) -> Iterator[tuple[str, Span, str | None]]:
     """Its places in the project. For one inside another crate's macro, that is the call."""
     for primary in (span for span in diagnostic["spans"] if span["is_primary"]):
         span = primary
@@ -68,7 +68,7 @@ def _sites(diagnostic: _Json, tree: Tree, folder: Path) -> Iterator[tuple[str, P
             path = tree.relative(span["file_name"], folder)
             if path and (tree.root / path).is_file():
                 corners = ("line_start", "column_start", "line_end", "column_end")
-                yield path, Place(*(span[corner] for corner in corners)), primary["label"]
+                yield path, Span(*(span[corner] for corner in corners)), primary["label"]
             span = (span["expansion"] or {}).get("span")
 
 

@@ -8,7 +8,7 @@ from oracles.checks.project import Plan, Project
 from oracles.checks.rust import cargo_workspace
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
-from oracles.core.span import LineIndex, Place
+from oracles.core.span import LineIndex, Span
 
 _NAME = "cargo-machete"
 _VERDICTS = {0: "didn't find any unused dependencies", 1: "found the following unused dependencies"}
@@ -27,7 +27,9 @@ def _plan(path: str, project: Project) -> Plan | None:
         return None
     configs = (manifest, cargo_workspace.root(manifest, project))
     try:
-        program = project.tool(_NAME, path, cure=f"run `cargo install {_NAME}`", or_ours=False)
+        program = project.tool(
+            _NAME, path, hint=f"run `cargo install {_NAME}`", allow_bundled=False
+        )
     except UnavailableError:
         if any(_NAME in project.text(config) for config in configs):
             raise
@@ -38,14 +40,14 @@ def _plan(path: str, project: Project) -> Plan | None:
 def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
     assert plan.folder
     completed = project.run(plan, "--skip-target-dir").expect(_VERDICTS)
-    if _VERDICTS[completed.status] not in completed.text:
+    if _VERDICTS[completed.status] not in completed.output_text:
         raise completed.failure()
-    if unreadable := _UNREADABLE.search(completed.complaint):
+    if unreadable := _UNREADABLE.search(completed.error_text):
         raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
     manifest = plan.folder / cargo_workspace.MANIFEST
     # It only searches the text for each name, so it blocks only where a project has taken it up.
     adopted = any(_NAME in project.text(config) for config in plan.configs)
-    for name in "".join(_UNUSED.findall(completed.text)).split():
+    for name in "".join(_UNUSED.findall(completed.output_text)).split():
         yield Finding(
             _NAME,
             "unused-dependency",
@@ -57,10 +59,10 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
         )
 
 
-def _declaration(name: str, text: str) -> Place:
+def _declaration(name: str, text: str) -> Span:
     key = rf'^(?:[ \t]*|\[.*dependencies\.)"?({re.escape(name)})"?[ \t]*[=.\]]'
     match = re.search(key, text, re.MULTILINE)
-    return LineIndex(text).place(*match.span(1)) if match else Place.at(1)
+    return LineIndex(text).span(*match.span(1)) if match else Span.at(1)
 
 
 ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)

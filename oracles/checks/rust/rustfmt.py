@@ -25,11 +25,11 @@ def _plan(path: str, project: Project) -> Plan | None:
         return None
     edition = _edition(manifest, project) if manifest else None
     return Plan(
-        project.tool("rustfmt", path, cure=_CURE),
+        project.tool("rustfmt", path, hint=_CURE),
         (f"--edition={edition}",) if edition else (),
         env=cargo_workspace.NO_DOWNLOAD,
         # For stdin, both the config and the toolchain are looked up from where it runs.
-        folder=next(filter(os.path.isdir, project.above(path))),
+        folder=next(filter(os.path.isdir, project.parents(path))),
         configs=tuple(
             filter(None, [config, project.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)])
         ),
@@ -55,11 +55,11 @@ def _edition(manifest: Path, project: Project) -> str | None:
 def _format(source: Source, plan: Plan, project: Project) -> str | None:
     # Given a file in place of stdin, it would follow each `mod` into other files.
     completed = project.run(plan, "--color=never", stdin=source.text)
-    if completed.status and _PARSE_ERROR.search(completed.complaint):
+    if completed.status and _PARSE_ERROR.search(completed.error_text):
         return None
-    if completed.status and cargo_workspace.EMPTY_PROXY.search(completed.complaint):
+    if completed.status and cargo_workspace.EMPTY_PROXY.search(completed.error_text):
         raise UnavailableError(f"rustfmt is not available: {_CURE}")
-    return completed.expect().text
+    return completed.expect().output_text
 
 
 FORMATTER = Formatter(name="rustfmt", plan=_plan, format=_format, command="rustfmt")

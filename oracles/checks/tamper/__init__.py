@@ -21,8 +21,8 @@ ORACLE = ChangeOracle(
     name="tamper",
     plan=_plan,
     inspect=_inspect,
-    switches=configs.switches,
-    discloses=True,
+    watched_files=configs.watched_files,
+    notifies_user=True,
     any_file=True,
-    binds_people=False,
+    applies_to_users=False,
 )

@@ -20,7 +20,7 @@ def comment_covers(mark: Finding, oracle: str, rule: str, lines: Collection[int]
         return True
     # A Rust attribute covers the whole item below it.
     reach = max(lines, default=0) if family == "allow" else 1
-    return any(0 <= line - mark.place.line <= reach for line in lines)
+    return any(0 <= line - mark.span.line <= reach for line in lines)
 
 
 def loss_names(loss: Finding, rule: str) -> bool:

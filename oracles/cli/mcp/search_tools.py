@@ -11,7 +11,7 @@ from oracles.cli.mcp.tool_call import answered
 from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
 from oracles.report import memory_report
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 
 INSTRUCTIONS = (
     "The project's specs, decisions and notes are searchable: call search_memory before you read "
@@ -34,7 +34,7 @@ def search_memory(
         answer = lookup.search(project.library, project.env, query, type, limit, stays=True)
         language = [f"The documents are in {answer.language}."] if answer.language else []
         return "\n".join(
-            [memory_report.search_results(answer.hits), *language, *map(plain, answer.notices)]
+            [memory_report.search_results(answer.hits), *language, *map(one_line, answer.notices)]
         )
 
     return answered(work)
@@ -72,7 +72,7 @@ def reindex() -> str:
 
     def work(project: Project) -> str:
         summary, notices = rebuild.reindex(project.library, project.env)
-        return "\n".join([summary, *map(plain, notices)])
+        return "\n".join([summary, *map(one_line, notices)])
 
     return answered(work)
 

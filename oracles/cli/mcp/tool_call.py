@@ -24,7 +24,9 @@ def answered(work: Callable[[Project], str]) -> str:
         project = project_loader.open_project(folder, folder, os.environ, needs_trust=True)
         project.settings.require_valid()
         keys = project.settings.untrusted
-        distrust = project.settings.distrust if any(k.startswith("memory.") for k in keys) else None
+        distrust = (
+            project.settings.trust_notice if any(k.startswith("memory.") for k in keys) else None
+        )
         return encodable("\n".join(filter(None, (work(project), distrust))))
     except OraclesError as error:
         raise ToolError(encodable(mask(str(error)))) from error

@@ -39,7 +39,7 @@ def add_note(
     text: Annotated[str, Field(description="A sentence or two, with the ticket's key if any")],
 ) -> str:
     """Jot down, for later agent sessions, what you decided, left open or discovered."""
-    return answered(lambda project: f"Noted as {notes.jot(kind, text, _vault(project)).id}.")
+    return answered(lambda project: f"Noted as {notes.add(kind, text, _vault(project)).id}.")
 
 
 def sort_note(

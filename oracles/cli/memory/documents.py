@@ -20,7 +20,7 @@ from oracles.documents.doc_types import Type
 from oracles.documents.document import MODULE_FILE
 from oracles.engine import project_loader
 from oracles.leaks.mask import mask
-from oracles.report.lines import counted
+from oracles.report.lines import plural
 from oracles.state.cache import digest
 from oracles.system import files, locks, process
 
@@ -70,7 +70,7 @@ def ack(
             code = _fingerprints(covered_files.code_of(document, library.files, library), root)
             with locks.one_of([f"ack-{digest(str(root))}"], project.env, project.deadline):
                 acks.record(root, path, code)
-            print(f"{path} holds for {counted(len(code), 'file')}.")
+            print(f"{path} holds for {plural(len(code), 'file')}.")
     print(f"Commit {acks.FILE} along with the code.")
 
 
@@ -84,7 +84,7 @@ def refresh() -> None:
     settings = project.settings
     settings.require_valid()
     if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
-        raise OraclesError(settings.distrust)
+        raise OraclesError(settings.trust_notice)
     if not settings.docs.refresh:
         raise OraclesError('no command is set; put `refresh = ["…"]` under [docs] in oracles.toml')
 
@@ -137,5 +137,5 @@ def _run(project: Project, pid_file: Path) -> None:
         ended = process.run(command, cwd=project.root, env=project.env, deadline=deadline)
     except OutOfTimeError as error:
         raise OutOfTimeError(f"{name} did not finish in time") from error
-    print(mask(ended.text), end="", file=sys.stderr)
+    print(mask(ended.output_text), end="", file=sys.stderr)
     replace(ended, name=Path(found).name).expect({0})

@@ -15,7 +15,7 @@ from oracles.memory import lookup
 from oracles.memory.index import embeddings, rebuild
 from oracles.memory.index import search as searching
 from oracles.report import memory_report
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 
 
 def search(
@@ -53,7 +53,7 @@ def reindex() -> None:
 
 def _tell(notices: list[str]) -> None:
     for notice in notices:
-        print(f"oracles: {plain(notice)}", file=sys.stderr)
+        print(f"oracles: {one_line(notice)}", file=sys.stderr)
 
 
 @contextmanager

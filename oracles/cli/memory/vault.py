@@ -13,7 +13,7 @@ from oracles.core.errors import OraclesError
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
-from oracles.report.lines import plain
+from oracles.report.lines import one_line
 from oracles.report.memory_report import stats_text
 
 
@@ -35,7 +35,7 @@ def note(
 ) -> None:
     """Jot something down for later agent sessions."""
     with opened(Path.cwd()) as project:
-        made = notes.jot(kind, text, store.require(project.library, project.env))
+        made = notes.add(kind, text, store.require(project.library, project.env))
     print(f"Noted as {made.id}.")
 
 
@@ -48,7 +48,7 @@ def sort(
 ) -> None:
     """Say what becomes of a discovery or an open point."""
     with opened(Path.cwd()) as project:
-        print(plain(notes.sort(id_, outcome, text, store.require(project.library, project.env))))
+        print(one_line(notes.sort(id_, outcome, text, store.require(project.library, project.env))))
 
 
 def accept(
@@ -64,9 +64,9 @@ def accept(
         vault = store.require(library, project.env)
         for name in names or ():
             path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
-            print(f"Published as {plain(drafts.accept(path, vault))}")
+            print(f"Published as {one_line(drafts.accept(path, vault))}")
         if not names:
-            lines = (plain(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
+            lines = (one_line(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
             print("\n".join(lines) or "No draft is waiting.")
 
 

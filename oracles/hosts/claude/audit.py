@@ -8,7 +8,7 @@ from typing import Any
 from oracles.hosts.claude import plugin_folder, wiring
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Layer, Setup
-from oracles.report.doctor_report import Mark, Row, problem
+from oracles.report.doctor_report import Level, Row, problem
 from oracles.session.hook_call import BACKGROUND
 
 _SOURCES = ("startup", "resume", "clear", "compact")
@@ -32,35 +32,35 @@ def runnable(setup: Setup) -> list[Entry]:
 
 def _layer(layer: Layer) -> Iterator[Row]:
     if layer.error:
-        cure = "mend it; until then, Claude Code may ignore all that is in it"
-        yield problem("settings", f"{layer.file}: {layer.error}", cure)
+        hint = "mend it; until then, Claude Code may ignore all that is in it"
+        yield problem("settings", f"{layer.file}: {layer.error}", hint)
     rows = [row for entry in layer.entries if (row := _entry(entry))]
-    if layer.entries and not any(row.mark is Mark.PROBLEM for row in rows):
+    if layer.entries and not any(row.mark is Level.PROBLEM for row in rows):
         programs = dict.fromkeys(Path(entry.files[0]) for entry in layer.entries)
-        yield Row(Mark.OK, "hooks", f"in {layer.file}", programs=tuple(programs))
+        yield Row(Level.OK, "hooks", f"in {layer.file}", programs=tuple(programs))
     yield from rows
 
 
 def _entry(entry: Entry) -> Row | None:
-    cure = f"run `{entry.install}`"
+    hint = f"run `{entry.install}`"
     if lost := entry.lost_file:
         lost = lost if lost == entry.files[0] else f"an entry point in {os.path.dirname(lost)}"
-        return problem("hooks", f"{entry.file} names {lost}, which does not exist", cure)
+        return problem("hooks", f"{entry.file} names {lost}, which does not exist", hint)
     if not entry.may_be_run:
         detail = (
             f"{entry.file} has a command for {entry.files[0]} that does not plainly start this"
             " installation; a clone can bring such a file along, so it was not run"
         )
-        return problem("hooks", detail, f"{cure}, or the `oracles doctor` of that installation")
+        return problem("hooks", detail, f"{hint}, or the `oracles doctor` of that installation")
     if flaw := _flaw(entry):
-        return problem("hooks", f"{entry.event} in {entry.file} {flaw}", cure)
+        return problem("hooks", f"{entry.event} in {entry.file} {flaw}", hint)
     wanted = [each["timeout"] for event, _, each in _wanted() if event == entry.event]
     if not wanted:
         detail = f"{entry.file} has an entry for {entry.event}, an event that is none of ours"
-        return problem("hooks", detail, cure)
+        return problem("hooks", detail, hint)
     if entry.timeout and entry.timeout < wanted[0]:
         detail = f"{entry.event} in {entry.file} is ended in silence after {entry.timeout:g} s"
-        return Row(Mark.NOTE, "timeout", detail, f"{cure}, which gives it {wanted[0]} s")
+        return Row(Level.NOTE, "timeout", detail, f"{hint}, which gives it {wanted[0]} s")
     return None
 
 
@@ -113,11 +113,11 @@ def _doubles(entries: Sequence[Entry]) -> Iterator[Row]:
         # The host runs a command once however often it stands, but only if its text is the same.
         are_same = len({entry.command for entry in firing}) == 1
         effect = "both will run as soon as they differ" if are_same else "both run"
-        cure = f"run `{last.uninstall}` or `{first.uninstall}`"
+        hint = f"run `{last.uninstall}` or `{first.uninstall}`"
         yield problem(
             "hooks",
             f"installed twice, in {files}; {effect}",
-            f"run `{first.install}`" if first.file == last.file else cure,
+            f"run `{first.install}`" if first.file == last.file else hint,
         )
 
 
@@ -125,13 +125,13 @@ def _plugins(setup: Setup) -> Iterator[Row]:
     found = {plugin_folder.locate(entry.file): entry.install for entry in reversed(setup.entries)}
     programs = {folder: plugin_folder.program(folder) for folder in found}
     for folder, program in programs.items():
-        cure = f"run `{found[folder]}`"
+        hint = f"run `{found[folder]}`"
         if program and os.path.exists(program):
-            yield Row(Mark.OK, "plugin", f"in {folder}")
+            yield Row(Level.OK, "plugin", f"in {folder}")
         elif program:
-            yield problem("plugin", f"{folder} names {program}, which does not exist", cure)
+            yield problem("plugin", f"{folder} names {program}, which does not exist", hint)
         elif not any(programs.values()):
-            yield Row(Mark.NOTE, "plugin", "not installed, so the agent lacks our MCP tools", cure)
+            yield Row(Level.NOTE, "plugin", "not installed, so the agent lacks our MCP tools", hint)
 
 
 def _switches(setup: Setup) -> Iterator[Row]:
@@ -140,8 +140,8 @@ def _switches(setup: Setup) -> Iterator[Row]:
     value, file = setup.variable("ORACLES_DISABLE")
     if value not in ("", "0"):
         where = f'under "env" in {file}' if file else "in the environment"
-        cure = "remove it" if file else "unset it, and start Claude Code anew"
-        yield problem("switch", f"ORACLES_DISABLE {where} turns our hooks off", cure)
+        hint = "remove it" if file else "unset it, and start Claude Code anew"
+        yield problem("switch", f"ORACLES_DISABLE {where} turns our hooks off", hint)
     value, file = setup.variable("PATH")
     if file and "$" in value:
         detail = f'PATH under "env" in {file} has a variable, which Claude Code does not expand'

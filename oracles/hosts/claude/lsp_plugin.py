@@ -17,7 +17,7 @@ from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.engine import project_loader
 from oracles.lsp import servers
-from oracles.lsp.servers import Kind, Launch
+from oracles.lsp.servers import Launch, ServerSpec
 from oracles.state.ledger import Ledger
 from oracles.system import files
 
@@ -94,14 +94,14 @@ def invocation(name: str, cwd: Path, env: Mapping[str, str]) -> tuple[list[str],
     return list(launch.command), {**launch.env, **launch.filled_in(kind.env)}
 
 
-def _known(name: str, kinds: Mapping[str, Kind]) -> Kind:
+def _known(name: str, kinds: Mapping[str, ServerSpec]) -> ServerSpec:
     if name not in kinds:
         hint = suggestion_or_list(name, kinds)
         raise OraclesError(f'the language server "{name}" is unknown or switched off{hint}')
     return kinds[name]
 
 
-def _launch(kind: Kind, project: Project, folder: Path | None = None) -> Launch:
+def _launch(kind: ServerSpec, project: Project, folder: Path | None = None) -> Launch:
     some_file = (folder or project.root).relative_to(project.root) / "any"
     return select_server.launch(kind, str(some_file), project)
 
@@ -113,7 +113,7 @@ def _chosen(plugin: Path) -> list[str]:
         return []
 
 
-def _flaw(kind: Kind) -> str | None:
+def _flaw(kind: ServerSpec) -> str | None:
     """One entry that the host rejects would switch off all the others, without a word."""
     if not _NAME.fullmatch(kind.name):
         return "its name has more than letters, digits, dots and dashes; rename it"
@@ -123,7 +123,7 @@ def _flaw(kind: Kind) -> str | None:
     return None
 
 
-def _entry(kind: Kind, cli: Path) -> dict[str, object]:
+def _entry(kind: ServerSpec, cli: Path) -> dict[str, object]:
     # What differs by project cannot be written here, and servers have defaults for it.
     settings = {
         section: value for section, value in kind.settings.items() if "{python}" not in str(value)

@@ -32,7 +32,7 @@ def before_creating(path: str, project: Project, call: Call) -> str:
     if not (project.settings.docs.rules_before_write and project.settings.of("docs").enabled):
         return ""
     homes = [(dirs.claude_code(project.env, call.payload.cwd), project.root)]
-    homes += [(folder / ".claude", folder) for folder in reversed(project.above(path))]
+    homes += [(folder / ".claude", folder) for folder in reversed(project.parents(path))]
     rules = {}
     for home, base in homes:
         for file in _rule_files(home / "rules"):
@@ -52,6 +52,6 @@ def _rule_files(folder: Path) -> Iterator[Path]:
 
 
 def _is_about(rule: Document, path: str) -> bool:
-    patterns = globs.as_claude_code_reads(rule.paths) if rule.body and not rule.front.error else []
+    patterns = globs.rule_patterns(rule.paths) if rule.body and not rule.front.error else []
     # A rule for every file was loaded at the start.
     return set(patterns) != {"**"} and globs.matches(path.lower(), patterns)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
 from oracles.system import files
 
@@ -74,7 +74,7 @@ class Payload:
         name = self.tool_input.get(key)
         if not isinstance(name, str) or not name or "\0" in name:
             raise PayloadError(f"has no `{key}`")
-        return Path(os.path.realpath(self.cwd / whole(name)))
+        return Path(os.path.realpath(self.cwd / replace_lone_surrogates(name)))
 
 
 def parse(data: bytes, cwd: str) -> Payload:
@@ -87,7 +87,9 @@ def parse(data: bytes, cwd: str) -> Payload:
     event = _table(fields).get("hook_event_name")
     if not isinstance(event, str):
         raise PayloadError("names no event")
-    folder = os.path.join(cwd, whole(str(fields.get("cwd") or "")).replace("\0", ""))
+    folder = os.path.join(
+        cwd, replace_lone_surrogates(str(fields.get("cwd") or "")).replace("\0", "")
+    )
     return Payload(event, ascii(fields.get("session_id")), Path(os.path.realpath(folder)), fields)
 
 
@@ -96,7 +98,7 @@ def text(table: Mapping[str, Any], key: str) -> str:
     value = table.get(key)
     if not isinstance(value, str):
         raise PayloadError(f"has no `{key}`")
-    return files.normalise(whole(value))
+    return files.normalise(replace_lone_surrogates(value))
 
 
 def _table(value: object) -> Mapping[str, Any]:
@@ -158,7 +160,7 @@ def _with_cell(now: str | None, call: Mapping[str, Any]) -> tuple[str | None, st
     written = json.dumps(notebook, indent=1, ensure_ascii=False)
     if len(written) > files.SIZE_LIMIT:
         return None, source
-    return now, whole(written)
+    return now, replace_lone_surrogates(written)
 
 
 def _cell_index(cells: list[dict[str, Any]], cell_id: str | None) -> int:

@@ -32,7 +32,7 @@ _LONGEST_TEMPORARY_FOLDER = 35
 _LEFT_OUT = ("ORACLES_", "CLAUDE", "GIT_", "RUFF_", "VIRTUAL_ENV")
 
 
-def made_up_token() -> str:
+def fake_token() -> str:
     """It has the form of one of GitHub's."""
     return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
 
@@ -46,17 +46,17 @@ def make_repository(root: Path, texts: Mapping[str, str], env: Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Heard:
+class HookResult:
     """What came of one tool call's hooks."""
 
     agent: str = ""
-    person: str = ""
+    user: str = ""
     blocked: bool = False
     denied: bool = False
     seconds: float = 0.0
 
     @classmethod
-    def of(cls, reply: Reply, seconds: float = 0.0) -> "Heard":
+    def of(cls, reply: Reply, seconds: float = 0.0) -> "HookResult":
         if reply.status:
             return cls(reply.stderr.strip(), blocked=True, seconds=seconds)
         output = json.loads(reply.stdout or "{}")
@@ -70,10 +70,10 @@ class Heard:
             seconds=seconds,
         )
 
-    def __add__(self, other: "Heard") -> "Heard":
-        return Heard(
+    def __add__(self, other: "HookResult") -> "HookResult":
+        return HookResult(
             "\n".join(filter(None, [self.agent, other.agent])),
-            "\n".join(filter(None, [self.person, other.person])),
+            "\n".join(filter(None, [self.user, other.user])),
             self.blocked or other.blocked,
             self.denied or other.denied,
             self.seconds + other.seconds,
@@ -81,7 +81,7 @@ class Heard:
 
 
 @dataclass(frozen=True)
-class StandIn:
+class FakeHost:
     hook: Callable[[bytes, Sequence[str]], Reply]
     """Takes a payload and the hook's arguments."""
     cwd: Path
@@ -89,22 +89,22 @@ class StandIn:
     subagent: str | None = None
 
     @classmethod
-    def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "StandIn":
+    def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "FakeHost":
         def hook(payload: bytes, args: Sequence[str]) -> Reply:
             deadline = Deadline().within(_HOOK_SECONDS)
             ended = process.run(
                 [*command, *args], cwd=cwd, env=env, deadline=deadline, stdin=payload
             )
-            return Reply(ended.expect({0, 2}).text, ended.complaint, ended.status)
+            return Reply(ended.expect({0, 2}).output_text, ended.error_text, ended.status)
 
         return cls(hook, cwd)
 
-    def write(self, path: str, content: str) -> Heard:
+    def write(self, path: str, content: str) -> HookResult:
         old = files.read(self.cwd / path)
         response = {"type": "update" if old else "create", "originalFile": old and old.text}
         return self._call("Write", path, {"content": content}, content.encode(), response)
 
-    def edit(self, path: str, old: str, new: str) -> Heard:
+    def edit(self, path: str, old: str, new: str) -> HookResult:
         content = files.read(self.cwd / path)
         if content is None or old not in content.text:
             raise ValueError(f"{path} does not hold the text to replace")
@@ -112,7 +112,7 @@ class StandIn:
         call = {"old_string": old, "new_string": new}
         return self._call("Edit", path, call, data, {"originalFile": content.text})
 
-    def bash(self, command: str, env: Mapping[str, str]) -> Heard:
+    def bash(self, command: str, env: Mapping[str, str]) -> HookResult:
         call = {"tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
         heard = self.send("PreToolUse", tool_name="Bash", **call)
         deadline = Deadline().within(_HOOK_SECONDS)
@@ -120,15 +120,15 @@ class StandIn:
         event = "PostToolUseFailure" if ended.status else "PostToolUse"
         return heard + self.send(event, tool_name="Bash", **call)
 
-    def send(self, event: str, *args: str, **fields: Any) -> Heard:
+    def send(self, event: str, *args: str, **fields: Any) -> HookResult:
         payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
         payload |= {"agent_id": self.subagent} if self.subagent else {}
         return self.send_bytes(json.dumps(payload | fields).encode(), *args)
 
-    def send_bytes(self, payload: bytes, *args: str) -> Heard:
+    def send_bytes(self, payload: bytes, *args: str) -> HookResult:
         started = time.perf_counter()
         reply = self.hook(payload, args)
-        return Heard.of(reply, time.perf_counter() - started)
+        return HookResult.of(reply, time.perf_counter() - started)
 
     def _call(
         self,
@@ -137,7 +137,7 @@ class StandIn:
         call: dict[str, str],
         data: bytes,
         response: Mapping[str, object],
-    ) -> Heard:
+    ) -> HookResult:
         file = self.cwd / path
         fields = {"tool_name": tool, "tool_input": {"file_path": str(file), **call}}
         heard = self.send("PreToolUse", **fields)

@@ -133,7 +133,7 @@ def build_in_background(model: Model, root: Path, env: Mapping[str, str]) -> Non
             build(model, root, env, lambda *_: None)
         except Exception as error:
             _given_up.add(model)
-            error_log.fault(error, os.environ)
+            error_log.log_fault(error, os.environ)
         finally:
             _building.release()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 from oracles.documents import markdown
 from oracles.documents.document import Document, is_markdown
 from oracles.documents.markdown import Outline
@@ -74,7 +74,7 @@ def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
     if not name.lower().endswith(RECORD_SUFFIXES):
         document = (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
         # A title may be a file's name, which need not be the UTF-8 that SQLite insists on.
-        return [Entry(document, whole(document.title))], None
+        return [Entry(document, replace_lone_surrogates(document.title))], None
 
     lines = [(at, line) for at, line in enumerate(text.split("\n"), start=1) if line.strip()]
     records = {at: record(name, line, at) for at, line in lines}
@@ -93,7 +93,7 @@ def record(name: str, line: str, at: int) -> Entry | None:
         return None
     # A password is only known as one by the name beside it.
     rows = (f"{key}: {value}" if key else value for key, value in fields)
-    document = PlainText(name, _masked(whole(files.normalise("\n".join(rows)))))
+    document = PlainText(name, _masked(replace_lone_surrogates(files.normalise("\n".join(rows)))))
     shown = dict(line.partition(": ")[::2] for line in reversed(document.lines))
     naming = (next(filter(None, map(shown.get, keys)), "") for keys in (_KEY_FIELDS, _TITLE_FIELDS))
     return Entry(document, " ".join(naming).strip() or f"line {at}", at)

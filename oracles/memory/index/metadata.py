@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Language
 from oracles.memory.index import sources, update
@@ -38,7 +38,7 @@ def card(row: sqlite3.Row) -> Card:
 
 
 def type_named(text: str) -> str | None:
-    return whole(text.strip().lower()) or None
+    return replace_lone_surrogates(text.strip().lower()) or None
 
 
 def cards(library: Library, env: Mapping[str, str], type_: str = "") -> list[Card]:

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
 from oracles.documents.doc_types import Language
 from oracles.leaks.mask import mask
@@ -155,4 +155,4 @@ def _explained() -> Iterator[None]:
     except Exception as error:
         # The hub's client, the tokenizer and the runtime share no type of error.
         said = " ".join(mask(str(error)).split()[:25]) or type(error).__name__
-        raise ModelError(whole(said)) from error
+        raise ModelError(replace_lone_surrogates(said)) from error

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from oracles.core.change import whole
+from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Language
@@ -60,7 +60,7 @@ def search(
     """If the process `stays`, it builds any missing vectors after the answer."""
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
-    text = whole(text[:_LONGEST_QUERY])
+    text = replace_lone_surrogates(text[:_LONGEST_QUERY])
     wanted = metadata.type_named(type_)
 
     def work(db: sqlite3.Connection) -> tuple[Answer, embeddings.Nearness]:

@@ -95,7 +95,7 @@ def of_session(session: str, vault: Vault) -> list[Note]:
     ]
 
 
-def jot(kind: str, text: str, vault: Vault) -> Note:
+def add(kind: str, text: str, vault: Vault) -> Note:
     if kind.lower() not in _KINDS:
         hint = suggestion_or_list(kind, list(Kind))
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')

@@ -109,8 +109,8 @@ def find(library: Library, env: Mapping[str, str]) -> Vault | None:
     try:
         version = json.loads(files.text_or_empty(mark))["format"]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
-        cure = "remove it and run `oracles memory init`"
-        raise OraclesError(f"{mark} is damaged, so nothing is written there; {cure}") from error
+        hint = "remove it and run `oracles memory init`"
+        raise OraclesError(f"{mark} is damaged, so nothing is written there; {hint}") from error
     if version != _FORMAT:
         raise OraclesError(f"{library.vault} is from a later version of oracles; upgrade it")
     return Vault(library, env)
@@ -119,16 +119,16 @@ def find(library: Library, env: Mapping[str, str]) -> Vault | None:
 def require(library: Library, env: Mapping[str, str]) -> Vault:
     vault = find(library, env)
     if vault is None:
-        cure = library.settings.distrust or "a person makes one with `oracles memory init`"
-        raise OraclesError(f"this project has no vault, so nothing was written; {cure}")
+        hint = library.settings.trust_notice or "a person makes one with `oracles memory init`"
+        raise OraclesError(f"this project has no vault, so nothing was written; {hint}")
     return vault
 
 
 def initialise(library: Library) -> None:
     named = library.root / library.settings.memory.vault
     if Path(os.path.realpath(named)) != library.vault:
-        cure = "name the folder itself as `vault` under [memory]"
-        raise OraclesError(f"{named} is a symlink that leads out of the project; {cure}")
+        hint = "name the folder itself as `vault` under [memory]"
+        raise OraclesError(f"{named} is a symlink that leads out of the project; {hint}")
     doc_types.create_file(library.vault / VAULT_MARK, json.dumps({"format": _FORMAT}) + "\n")
 
 

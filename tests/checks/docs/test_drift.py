@@ -21,7 +21,7 @@ def test_the_agent_is_asked_once_and_the_person_is_left_in_peace(agent):
     assert asked.blocked
     assert all(part in asked.agent for part in (SPEC, CODE, "RG-ACH-01", "still holds"))
     again = agent.send("Stop")
-    assert (again.agent, again.person) == ("", "")
+    assert (again.agent, again.user) == ("", "")
 
 
 def test_it_is_not_asked_again_beside_another_finding_or_after_a_compaction(agent):
@@ -86,7 +86,7 @@ def test_a_deletion_can_be_acknowledged_and_the_gate_sees_it(box, agent):
     assert f"oracles memory ack {SPEC}" in agent.send("Stop").agent
     box.oracles("memory", "ack", SPEC, check=True)
     heard = agent.send("Stop")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 def test_the_first_format_of_acknowledgements_holds(box):

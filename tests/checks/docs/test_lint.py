@@ -44,7 +44,7 @@ def test_a_project_without_documents_hears_nothing_of_them(box, agent):
         "blog/c.md": "---\n\nA rule above, and text.\n",
     }
     heard = [agent.write(path, text) for path, text in posts.items()] + [agent.send("Stop")]
-    assert {(each.agent, each.person) for each in heard} == {("", "")}
+    assert {(each.agent, each.user) for each in heard} == {("", "")}
     assert "docs" not in {each["oracle"] for each in box.check()["outcomes"]}
 
 

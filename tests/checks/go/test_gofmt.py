@@ -26,5 +26,5 @@ def test_only_a_newly_unformatted_file_of_a_module_is_a_finding(box):
 
 def test_a_text_that_does_not_parse_is_left_alone(box, agent):
     text = "package a\nfunc  ("
-    assert "gofmt" not in agent.write("api/a.go", text).person
+    assert "gofmt" not in agent.write("api/a.go", text).user
     assert box.read("api/a.go") == text

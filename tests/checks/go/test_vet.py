@@ -103,14 +103,14 @@ def test_a_module_without_packages_is_clean(box):
 
 
 @pytest.mark.parametrize(("is_summed", "cure"), [(False, "go mod tidy"), (True, "go mod download")])
-def test_a_dependency_that_is_not_downloaded_is_a_skip(box, is_summed, cure):
+def test_a_dependency_that_is_not_downloaded_is_a_skip(box, is_summed, hint):
     box.env["GOFLAGS"] = "-mod=mod"
     box.put("go.mod", module("shop", "require example.com/other v1.0.0\n"))
     box.put("lib/more.go", 'package lib\n\nimport _ "example.com/other"\n')
     if is_summed:
         rows = (f"example.com/other v1.0.0{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
         box.put("go.sum", "".join(rows))
-    assert cure in tools.skip_reason(check(box))
+    assert hint in tools.skip_reason(check(box))
 
 
 def test_a_newer_go_is_not_downloaded(box):

@@ -61,7 +61,7 @@ def test_an_old_import_cycle_stays_old(box):
 
 def test_a_syntax_error_blocks_and_is_not_formatted(box, agent):
     heard = agent.write("a.js", "const  = 1\n")
-    assert (heard.agent.count("a.js:1:8 invalid-syntax"), heard.person) == (1, "")
+    assert (heard.agent.count("a.js:1:8 invalid-syntax"), heard.user) == (1, "")
     assert box.read("a.js") == "const  = 1\n"
 
 
@@ -74,7 +74,7 @@ def test_a_new_file_is_formatted_by_its_nested_config_with_its_symbols_intact(bo
 def test_a_file_that_it_ignores_is_neither_linted_nor_formatted(box, agent):
     box.put("biome.json", '{"files": {"includes": ["**", "!out"]}}')
     heard = agent.write("out/a.js", "1  ===  NaN")
-    assert (heard.agent, heard.person, box.read("out/a.js")) == ("", "", "1  ===  NaN")
+    assert (heard.agent, heard.user, box.read("out/a.js")) == ("", "", "1  ===  NaN")
 
 
 def test_a_file_over_its_size_limit_does_not_pass_for_clean(box):

@@ -54,4 +54,4 @@ def test_a_rule_about_line_ends_sees_those_of_the_file(box, agent):
     rules = {"linebreak-style": ["error", "windows"]}
     box.commit({"eslint.config.mjs": config(rules), "a.js": "a();\r\n"})
     heard = agent.edit("a.js", "a();", "a();\nb();")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")

@@ -54,4 +54,4 @@ def test_repairing_an_old_syntax_error_unveils_no_debt(box, agent):
 
 def test_a_file_that_it_ignores_is_passed_in_silence(agent):
     heard = agent.write("out/a.js", "console.log(1);\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")

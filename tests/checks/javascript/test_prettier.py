@@ -31,13 +31,13 @@ def test_a_new_file_is_formatted_by_its_nearest_config(box, agent, path, written
 def test_the_ignore_file_at_the_root_holds_for_a_package(box, agent):
     box.commit({".prettierignore": "app/out\n", "app/.prettierrc": "{}"})
     heard = agent.write("app/out/a.js", "f( 1 )")
-    assert (heard.person, box.read("app/out/a.js")) == ("", "f( 1 )")
+    assert (heard.user, box.read("app/out/a.js")) == ("", "f( 1 )")
 
 
 @pytest.mark.parametrize("path", ["a.ts", "a.css", "a.json"])
 def test_a_text_that_does_not_parse_is_left_alone(box, agent, path):
     box.put(".prettierrc", "{}")
-    assert (agent.write(path, "{  (").person, box.read(path)) == ("", "{  (")
+    assert (agent.write(path, "{  (").user, box.read(path)) == ("", "{  (")
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_rules_come_from_every_place(box):
 def test_a_projects_rule_overrides_a_bundled_one_of_the_same_id(box, agent):
     box.put(".oracles/rules/a.yml", rule("no-breakpoint", "breakpoint()", "off"))
     heard = agent.write("a.py", "breakpoint()\n")
-    assert (heard.agent, heard.person) == ("", "")
+    assert (heard.agent, heard.user) == ("", "")
 
 
 def test_files_and_ignores_hold_for_the_text_before_as_well_as_after(box, agent):
@@ -92,8 +92,8 @@ def test_a_broken_sgconfig_does_not_stop_the_other_rules(box, agent, broken):
     box.commit(broken)
     heard = agent.write("a.py", "breakpoint()\n")
     assert "no-breakpoint" in heard.agent
-    assert "rules failed" in heard.person
-    assert "fault" not in heard.person
+    assert "rules failed" in heard.user
+    assert "fault" not in heard.user
 
 
 def test_a_changed_rule_applies_at_once(box, agent):

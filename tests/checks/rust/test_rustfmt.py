@@ -40,7 +40,7 @@ def test_the_nearest_config_sets_the_style_and_what_is_ignored(box, agent):
 
 @pytest.mark.parametrize("text", ["fn  a( {", 'fn  a() { "b }', "fn  a() { let = ; }"])
 def test_a_text_that_does_not_parse_is_left_alone(box, agent, text):
-    assert (agent.write("src/lib.rs", text).person, box.read("src/lib.rs")) == ("", text)
+    assert (agent.write("src/lib.rs", text).user, box.read("src/lib.rs")) == ("", text)
 
 
 def test_a_toolchain_that_is_not_installed_is_a_skip_and_not_a_download(box, agent):
@@ -51,4 +51,4 @@ def test_a_toolchain_that_is_not_installed_is_a_skip_and_not_a_download(box, age
     # Should it set out to download after all, it gets no further than this folder.
     box.env["RUSTUP_DIST_SERVER"] = box.home.as_uri()
     box.put("rust-toolchain.toml", '[toolchain]\nchannel = "1.70.0"\n')
-    assert "rustfmt skipped" in agent.write("src/lib.rs", "fn a(){}").person
+    assert "rustfmt skipped" in agent.write("src/lib.rs", "fn a(){}").user

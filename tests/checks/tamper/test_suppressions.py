@@ -123,14 +123,14 @@ NO_SUPPRESSION = [
 @pytest.mark.parametrize(("path", "text"), NEEDS_A_REASON)
 def test_a_broad_or_grave_one_without_a_reason_blocks_and_says_how_to_give_one(path, text):
     (finding,) = found(path, text)
-    assert (finding.blocks, finding.due) == (True, Tempo.EDIT)
+    assert (finding.blocks, finding.min_tempo) == (True, Tempo.EDIT)
     assert "give the reason" in finding.remedy
 
 
 @pytest.mark.parametrize(("path", "text"), FOR_THE_PERSON)
 def test_a_reasoned_or_ordinary_one_is_only_for_the_person(path, text):
     (finding,) = found(path, text)
-    assert (finding.blocks, finding.due, finding.disclosed) == (False, Tempo.STOP, True)
+    assert (finding.blocks, finding.min_tempo, finding.notify_user) == (False, Tempo.STOP, True)
 
 
 @pytest.mark.parametrize(("path", "text"), NO_SUPPRESSION)
@@ -141,7 +141,7 @@ def test_only_a_real_comment_attribute_or_call_counts(path, text):
 def test_the_message_quotes_the_mark_and_its_reason_at_its_place():
     (finding,) = found("a.py", "é = 1\né = y  # noqa: F821  # set by the runner\n")
     assert finding.message == "New `noqa: F821`: set by the runner"
-    assert (finding.place.line, finding.place.column) == (2, 8)
+    assert (finding.span.line, finding.span.column) == (2, 8)
 
 
 @pytest.mark.parametrize(

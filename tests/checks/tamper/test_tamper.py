@@ -19,7 +19,7 @@ SELF_EXCUSES = [
 
 
 def silent(heard):
-    return (heard.agent, heard.person, heard.blocked) == ("", "", False)
+    return (heard.agent, heard.user, heard.blocked) == ("", "", False)
 
 
 def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_person_sees_it_once(agent):
@@ -29,7 +29,7 @@ def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_person_sees_
     assert silent(agent.edit("a.py", "noqa", "noqa  # the runner defines it"))
     stopped = agent.send("Stop")
     assert not stopped.blocked
-    assert "a.py:1:17 suppression New `noqa`: the runner defines it" in stopped.person
+    assert "a.py:1:17 suppression New `noqa`: the runner defines it" in stopped.user
     agent.edit("a.py", "print(", "x = 1\nprint(x, ")
     assert silent(agent.send("Stop"))
 
@@ -37,20 +37,20 @@ def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_person_sees_
 def test_a_refused_one_wakes_the_agent_once_and_is_shown_once(agent):
     agent.write("a.py", "print(missing)  # noqa\n")
     assert agent.send("Stop").blocked
-    assert agent.send("Stop").person.count("a.py:1") == 1
+    assert agent.send("Stop").user.count("a.py:1") == 1
 
 
 def test_a_later_turn_shows_only_its_own(agent):
     assert silent(agent.write("a.py", "import os  # noqa: F401\n"))
-    assert "a.py:1:12" in agent.send("Stop").person
+    assert "a.py:1:12" in agent.send("Stop").user
     agent.edit("a.py", "import os", "import json  # noqa: F401\nimport os")
-    assert agent.send("Stop").person.split("\n")[1:] == ["  a.py:1:14 suppression New `noqa: F401`"]
+    assert agent.send("Stop").user.split("\n")[1:] == ["  a.py:1:14 suppression New `noqa: F401`"]
 
 
 def test_an_attending_person_sees_them_without_waiting_for_the_gate(box, agent):
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     agent.write("a.py", "import os  # noqa: F401\n")
-    assert "noqa: F401" in agent.send("Stop").person
+    assert "noqa: F401" in agent.send("Stop").user
     assert silent(agent.send("Stop", "--background") + agent.send("UserPromptSubmit", prompt="Hi"))
 
 
@@ -58,7 +58,7 @@ def test_past_a_screenful_they_are_counted_by_file_and_a_weaker_config_still_sta
     for name in "ab":
         agent.write(f"{name}.py", "".join(f"import m{n}  # noqa: F401\n" for n in range(30)))
     agent.write("oracles.toml", "oracle.pii.enabled = false\n")
-    assert agent.send("Stop").person.split("\n  ")[1:4] == [
+    assert agent.send("Stop").user.split("\n  ")[1:4] == [
         "oracles.toml:1:1 weakened-check oracles: `pii` was switched off",
         "a.py: 30 suppressions",
         "b.py: 30 suppressions",
@@ -78,7 +78,7 @@ def test_a_weaker_config_is_advice_once_and_is_forgotten_if_undone(box, agent):
 def test_a_rule_that_is_removed_through_the_shell_counts(box, agent, command):
     box.commit({".oracles/rules/a.yml": rule("no-print", "print($A)")})
     assert "`no-print` was deleted" in agent.bash(command, box.env).agent
-    assert "`no-print` was deleted" in agent.send("Stop").person
+    assert "`no-print` was deleted" in agent.send("Stop").user
 
 
 def test_a_package_that_is_moved_keeps_its_config(box, agent):
@@ -90,7 +90,7 @@ def test_a_package_that_is_moved_keeps_its_config(box, agent):
 def test_a_change_cannot_excuse_itself_or_what_follows_it(box, agent, excuse):
     assert "weakened-check" in agent.write("oracles.toml", excuse).agent
     agent.write("a.py", "import os  # noqa: F401\n")
-    told = agent.send("Stop").person
+    told = agent.send("Stop").user
     assert "weakened-check" in told
     assert "a.py:1:12 suppression" in told
     assert {"weakened-check", "suppression"} == {name for *_, name in places(box.check())}
@@ -115,10 +115,10 @@ def test_ignored_settings_are_watched_and_their_text_is_not_kept(box, agent, thr
     )
     assert "disableAllHooks" in heard.agent
     # The Stop hook may never run again.
-    assert "disableAllHooks" in heard.person
+    assert "disableAllHooks" in heard.user
     assert silent(agent.bash("touch a.txt", box.env))
     assert "a-private-word" not in stored(box)
-    assert f"\n  {LOCAL}:1:1 hooks-off" in agent.send("Stop").person
+    assert f"\n  {LOCAL}:1:1 hooks-off" in agent.send("Stop").user
     assert silent(agent.send("Stop"))
 
 
@@ -126,7 +126,7 @@ def test_personal_settings_are_watched_in_a_folder_that_is_named_from_home(box, 
     box.env["CLAUDE_CONFIG_DIR"] = "~/work"
     (box.home / "work").mkdir()
     heard = agent.bash("""echo '{"disableAllHooks": true}' > ~/work/settings.json""", box.env)
-    assert "disableAllHooks" in heard.person
+    assert "disableAllHooks" in heard.user
 
 
 def stored(box):
@@ -143,13 +143,13 @@ def test_an_ignored_config_of_ours_cannot_excuse_itself(box, agent):
     box.commit({".gitignore": "oracles.toml\n"})
     heard = agent.bash("echo oracle.tamper.enabled = false > oracles.toml", box.env)
     assert "`tamper` was switched off" in heard.agent
-    assert "`tamper` was switched off" in agent.send("Stop").person
+    assert "`tamper` was switched off" in agent.send("Stop").user
 
 
 def test_uninstalling_our_hooks_from_the_persons_own_settings_is_told(box, agent):
     box.put(box.home / ".claude/settings.json", (CHECKOUT / "hooks/hooks.json").read_text())
     assert silent(agent.bash("touch a.txt", box.env))
-    assert "our Stop hook was removed" in agent.bash(f"'{BIN}/oracles' uninstall", box.env).person
+    assert "our Stop hook was removed" in agent.bash(f"'{BIN}/oracles' uninstall", box.env).user
 
 
 def test_vendored_code_is_left_alone(agent):

@@ -14,7 +14,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.notebook import Notebook
 from oracles.core.rebase import rebase
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.session import shell_command
 from tests.faults.fuzz.strategies import FEW, shapes, soup, spoiled
 from tests.faults.harm import files_in
@@ -36,7 +36,7 @@ COMMANDS = st.builds(
 
 @given(COMMANDS)
 def test_a_command_that_is_said_only_to_read_writes_nothing_in_bash(command):
-    if shell_command.parse(command).only_brings:
+    if shell_command.parse(command).is_read_only_or_checkout:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "a").write_text("2\n1\n")
             quiet = {"input": b"", "capture_output": True, "env": {"PATH": "/usr/bin:/bin"}}
@@ -80,9 +80,9 @@ def test_a_place_in_a_notebooks_code_leads_to_the_same_word_in_its_json(cells, l
     parsed = Notebook(Source("a.ipynb", text))
     assert parsed.script == "".join(f"{cell}\n" for cell in cells if cell)
     *above, last, _ = parsed.script.split("\n")
-    place = Place(len(above) + 1, len(last) - 5, len(above) + 1, len(last) + 1)
+    place = Span(len(above) + 1, len(last) - 5, len(above) + 1, len(last) + 1)
     moved = parsed.from_script(Finding("ruff", "F821", "a.ipynb", place, ""))
-    assert moved.place.excerpt(text.split("\n")) == "needle"
+    assert moved.span.excerpt(text.split("\n")) == "needle"
 
 
 @example(json.loads(notebook("\ud83d")))
@@ -117,7 +117,7 @@ def test_a_glob_matches_what_git_would_ignore(box, pattern, paths):
 def test_any_glob_matches_alike_one_path_at_a_time_and_in_a_sorted_list(glob):
     paths = sorted(["a", "a/a", "1/a", "a,", "é/1", "[a]/a"])
     assert globs.matches_any(paths, glob) == any(globs.matches(path, [glob]) for path in paths)
-    assert all(each == each.lower() for each in globs.as_claude_code_reads([glob]))
+    assert all(each == each.lower() for each in globs.rule_patterns([glob]))
 
 
 LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n", "<<<\n", " =======\n"]), max_size=6)

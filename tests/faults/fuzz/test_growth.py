@@ -7,7 +7,7 @@ from oracles.checks import output_parsers
 from oracles.core import diff
 from oracles.core.change import Source
 from oracles.documents import frontmatter
-from oracles.documents.normalize_code import essence
+from oracles.documents.normalize_code import normalize
 from oracles.system.process import Completed
 
 
@@ -26,7 +26,7 @@ def test_a_command_that_prints_one_long_number():
 
 def test_a_line_of_escaped_quotes():
     line = '\\"' * 200_000
-    assert essence(Source("a.yml", f"{line} # remark")) == line
+    assert normalize(Source("a.yml", f"{line} # remark")) == line
 
 
 def test_brackets_that_never_close():

@@ -14,7 +14,7 @@ from oracles.checks.tamper import configs, suppressions
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from oracles.documents import frontmatter, markdown
-from oracles.documents.normalize_code import essence
+from oracles.documents.normalize_code import normalize
 from oracles.leaks import pii, secrets
 from oracles.leaks.mask import mask
 from oracles.system.process import Completed
@@ -88,7 +88,7 @@ def test_the_essence_of_code_ignores_comments_and_nothing_else(language, stateme
     suffix, sign = language
 
     def of(lines):
-        return essence(Source(f"a{suffix}", "".join(f"{line}\n" for line in lines)))
+        return normalize(Source(f"a{suffix}", "".join(f"{line}\n" for line in lines)))
 
     assert of(f"{line}  {sign} {remark}\n" for line in statements) == of(statements)
     assert of([*statements, "d = 2"]) != of(statements)
@@ -141,7 +141,7 @@ def test_suppressions_lie_within_the_text_and_are_not_new_once_shifted(path, cod
 
     new = source(code)
     for finding in suppressions.find([Change.between(None, new)]):
-        assert 1 <= finding.place.line <= len(new.lines)
+        assert 1 <= finding.span.line <= len(new.lines)
     assert (
         list(suppressions.find([Change.between(source(f"\n{code}"), source(f"\n\n{code}"))])) == []
     )
@@ -222,8 +222,8 @@ def parsed(box, parser, output):
 @given(soup("a.py", ":", "1", "0", "error", "\x1b[1m", "../", "x" * 300, ":1:", "9" * 5000, most=8))
 def test_no_other_line_of_a_commands_output_hides_a_finding(box, noise):
     findings = parsed(box, "lines", f"{noise}\na.py:2:3: wrong\n")
-    assert (findings[-1].place.line, findings[-1].message) == (2, "wrong")
-    assert all(each.path == "a.py" and each.place.line >= 1 for each in findings)
+    assert (findings[-1].span.line, findings[-1].message) == (2, "wrong")
+    assert all(each.path == "a.py" and each.span.line >= 1 for each in findings)
 
 
 PLACE = {"artifactLocation": {"uri": "a.py"}, "region": {"startLine": 1, "startColumn": 1}}
@@ -240,7 +240,7 @@ def test_spoiled_sarif_gives_sound_findings_or_an_error_that_the_engine_expects(
         return
     for each in findings:
         assert all(isinstance(text, str) for text in (each.rule, each.message, each.path))
-        assert min(each.place.line, each.place.column) >= 1
+        assert min(each.span.line, each.span.column) >= 1
 
 
 AROUND = soup(

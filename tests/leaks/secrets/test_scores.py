@@ -39,7 +39,7 @@ def test_a_provider_token_blocks_under_its_own_rule_even_in_a_test(rule, shape):
 
 @pytest.mark.parametrize("syntax", samples.ASSIGNMENTS + samples.LOGINS)
 def test_a_password_is_found_in_each_syntax(syntax):
-    sample = samples.place(syntax, samples.make("<a20>"), "db_password")
+    sample = samples.span(syntax, samples.make("<a20>"), "db_password")
     assert values(sample) == [sample.value]
 
 

@@ -93,7 +93,7 @@ def test_what_only_looks_like_a_ticket_is_none():
 
 
 def test_a_note_is_named_by_its_masked_words(vault):
-    path = notes.jot("open", f"Révoquer {github_token()} ?", vault).document.path
+    path = notes.add("open", f"Révoquer {github_token()} ?", vault).document.path
     assert f"/notes/{date.today()}-revoquer-masked-" in path
 
 
@@ -101,10 +101,10 @@ def test_writers_of_one_title_and_of_one_lesson_lose_nothing(box, vault):
     def work(number):
         drafts.add("lesson", "Same", f"Draft {number}.", {}, vault)
         notes.sort(
-            notes.jot("trap", f"Trap {number}.", vault).id, Outcome.IMPROVE, "warm it", vault
+            notes.add("trap", f"Trap {number}.", vault).id, Outcome.IMPROVE, "warm it", vault
         )
 
-    first = notes.jot("discovery", "It is cold.", vault)
+    first = notes.add("discovery", "It is cold.", vault)
     box.oracles("memory", "sort", first.id, "lesson", "Warm it", check=True)
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(work, range(6)))
@@ -117,7 +117,7 @@ def test_writers_of_one_title_and_of_one_lesson_lose_nothing(box, vault):
 
 def test_sorting_needs_a_waiting_note_a_reason_and_a_lesson_of_a_machines(box, vault):
     box.put(vault.folder / "lessons/mine.md", "---\ntype: lesson\n---\n# Mine\n")
-    note = notes.jot("discovery", "It is cold.", vault)
+    note = notes.add("discovery", "It is cold.", vault)
     for id_, outcome, text, said in [
         ("zz", Outcome.NOTHING, "Known.", f"these wait: {note.id}"),
         (note.id, Outcome.NOTHING, "", "empty"),

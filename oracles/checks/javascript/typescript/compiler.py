@@ -43,7 +43,9 @@ class Compiler:
     def options(self) -> dict[str, Any]:
         """Its compiler options, inherited ones too. Empty if broken, which the run will report."""
         completed = self._run("--showConfig")
-        return {} if completed.status else dict(json.loads(completed.text)["compilerOptions"])
+        return (
+            {} if completed.status else dict(json.loads(completed.output_text)["compilerOptions"])
+        )
 
     def check(self) -> list[Finding]:
         return self._compile("--noEmit")
@@ -63,7 +65,7 @@ class Compiler:
         args = (*quiet, *mode, "--incremental", "--tsBuildInfoFile", str(self._record))
         completed = self._run(*args).expect({0, 1, 2})
         found = self._findings(completed)
-        if _DIAGNOSTIC.sub("", completed.text).strip() or (completed.status and not found):
+        if _DIAGNOSTIC.sub("", completed.output_text).strip() or (completed.status and not found):
             raise completed.failure()
         if not found or any(_FROM_THE_CHECKER.fullmatch(each.rule) for each in found):
             return found
@@ -71,7 +73,7 @@ class Compiler:
         # apart, but they are all that this flag leaves.
         early = self._findings(self._run(*args, "--listFilesOnly"))
         firsts = {each.path: each for each in reversed(early)}
-        return [replace(each, blinding=each == firsts.get(each.path)) for each in found]
+        return [replace(each, is_parse_error=each == firsts.get(each.path)) for each in found]
 
     def _run(self, *args: str) -> Completed:
         program = js_config.program(NAME, self._path, self.project)
@@ -83,7 +85,7 @@ class Compiler:
         return str(self.config.relative_to(self.tree.root))
 
     def _findings(self, completed: Completed) -> list[Finding]:
-        return [self._finding(match) for match in _DIAGNOSTIC.finditer(completed.text)]
+        return [self._finding(match) for match in _DIAGNOSTIC.finditer(completed.output_text)]
 
     def _finding(self, match: re.Match[str]) -> Finding:
         path = match["file"] and self.tree.relative(match["file"], self.config.parent)

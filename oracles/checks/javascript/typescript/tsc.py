@@ -89,7 +89,7 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding | Pro
 
 
 def _is_stale(finding: Finding) -> bool:
-    return not finding.blinding and any(f"/{each}" in f"/{finding.path}" for each in _STALE)
+    return not finding.is_parse_error and any(f"/{each}" in f"/{finding.path}" for each in _STALE)
 
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:

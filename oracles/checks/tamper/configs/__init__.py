@@ -15,7 +15,7 @@ from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
-from oracles.core.span import Place
+from oracles.core.span import Span
 from oracles.system import dirs
 
 _REMEDY = "Unless the person asked for this, undo it and mend the code. They will be told of it."
@@ -34,7 +34,7 @@ def applies(path: str) -> bool:
     )
 
 
-def switches(project: Project) -> list[str]:
+def watched_files(project: Project) -> list[str]:
     """The files that can turn checks off, which are watched even where git ignores them."""
     own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tool_table.HOST)]
     personal = [_host_folder(project) / "settings.json", dirs.config(project.env) / FILE_NAME]
@@ -62,8 +62,8 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
                 Severity.ADVISE,
                 Tempo.EDIT,
                 identity=loss.message + loss.detail,
-                disclosed=True,
-                urgent=is_hooks,
+                notify_user=True,
+                notify_at_once=is_hooks,
                 silences=loss.rule or loss.word,
             )
 
@@ -136,13 +136,13 @@ def _compared(
         yield from ((latest[0], loss) for loss in losses)
 
 
-def _place(change: Change | None, word: str) -> Place:
+def _place(change: Change | None, word: str) -> Span:
     """Best of all a changed line with `word`, then any line with it, then any changed line."""
     if change is None or change.after is None:
-        return Place.at(1)
+        return Span.at(1)
     old = set(change.before.lines if change.before else ())
     ranked = (
         (word not in line, line in old, number)
         for number, line in enumerate(change.after.lines, start=1)
     )
-    return Place.at(min(ranked)[2])
+    return Span.at(min(ranked)[2])

@@ -53,7 +53,7 @@ def _rules_in(path: str, side: Side) -> _Rules:
 def _is_loaded(path: str, side: Side) -> bool:
     project = side.project
     places = [project.root / OWN_FOLDER / RULES_FOLDER, dirs.config(project.env) / RULES_FOLDER]
-    for folder in project.above(path):
+    for folder in project.parents(path):
         for name in CONFIG_NAMES:
             config = readers.from_yaml(
                 side.text(os.path.relpath(folder / name, project.root)) or ""

@@ -12,7 +12,7 @@ from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
-from oracles.core.span import Place
+from oracles.core.span import Span
 
 _EVERYTHING = "*"
 _LONGEST_QUOTE = 90
@@ -66,13 +66,13 @@ def _atoms(source: Source) -> _Atoms:
     for mark in parse.marks(text, language):
         # A mark has only moved if the code that it silences moved with it.
         last = min(mark.line + mark.stands_alone, len(lines))
-        place = Place(mark.line, 1, last, len(lines[last - 1]) + 1)
+        place = Span(mark.line, 1, last, len(lines[last - 1]) + 1)
         for code in mark.codes or [_EVERYTHING]:
             code = _EVERYTHING if code.lower() in BLANKET else code
             atom = Finding("tamper", mark.form.family, source.path, place, "", identity=code)
             if cells:
-                atom = replace(atom, place=cells.from_script(atom).place)
-            atoms[atom] = replace(mark, column=atom.place.column) if cells else mark
+                atom = replace(atom, span=cells.from_script(atom).span)
+            atoms[atom] = replace(mark, column=atom.span.column) if cells else mark
     return atoms
 
 
@@ -118,13 +118,13 @@ def _finding(mark: Mark, atoms: list[Finding]) -> Finding:
         "tamper",
         "skipped-test" if is_skip else "suppression",
         atoms[0].path,
-        Place.at(atoms[0].place.line, mark.column),
+        Span.at(atoms[0].span.line, mark.column),
         f"New `{_clipped(mark.spelling)}`{said}",
         remedy=f"{mend}. If it must stay, give the reason {mark.form.how}." if blocks else "",
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
-        due=Tempo.EDIT if blocks else Tempo.STOP,
+        min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
         identity=" ".join([mark.form.family, *sorted(codes)]),
-        disclosed=True,
+        notify_user=True,
     )
 
 
