@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from oracles.authoring import examples, rule_folders
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules import discover, temp_project
+from oracles.checks.tools import Plan
 from oracles.core import notebook
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
@@ -33,19 +34,19 @@ class Lesson:
     """How many more places the fix changed."""
 
 
-def repository(project: Project) -> Git:
-    if project.git is None:
-        raise OraclesError(f"{project.root} is not in a git repository, so it has no commits")
-    return project.git
+def repository(context: RunContext) -> Git:
+    if context.git is None:
+        raise OraclesError(f"{context.root} is not in a git repository, so it has no commits")
+    return context.git
 
 
-def lesson(revision: str, language: str, project: Project) -> Lesson:
-    git = repository(project)
+def lesson(revision: str, language: str, context: RunContext) -> Lesson:
+    git = repository(context)
     commit = log.find(git, revision)
     hint = "name the commit that fixed the bug, or leave out --from-fix"
     if commit.parent is None:
         raise OraclesError(f"{commit.short_id} is the first commit, with no code before it; {hint}")
-    changes = _candidates(log.changes(git, commit)[0], language, project)
+    changes = _candidates(log.changes(git, commit)[0], language, context)
     found = [
         (change, excerpt)
         for change in changes
@@ -69,14 +70,14 @@ def lesson(revision: str, language: str, project: Project) -> Lesson:
     )
 
 
-def in_language(sources: Sequence[Source], language: str, project: Project) -> set[str]:
+def in_language(sources: Sequence[Source], language: str, context: RunContext) -> set[str]:
     """The paths that ast-grep reads as `language`. It is an error if it knows no such language."""
-    known = replace(discover.load(rule_folders.config_in(project.root), project), rules=())
-    with temp_project.laid_out(known, project) as tree:
+    known = replace(discover.load(rule_folders.config_in(context.root), context), rules=())
+    with temp_project.laid_out(known, context) as tree:
         for source in sources:
             temp_project.write(tree / source.path, source.text)
-        completed = project.run(
-            Plan(temp_project.program("", project), folder=tree),
+        completed = context.run(
+            Plan(temp_project.program("", context), folder=tree),
             *("run", temp_project.CONFIG_OPTION, f"--lang={language}", "--pattern=$ANY"),
             *("--files-with-matches", "--no-ignore=hidden", "--no-ignore=parent"),
         )
@@ -85,10 +86,10 @@ def in_language(sources: Sequence[Source], language: str, project: Project) -> s
     return set(os.fsdecode(completed.expect({0, 1}).stdout).split("\n"))
 
 
-def _candidates(changes: Sequence[Change], language: str, project: Project) -> list[Change]:
-    spoken = in_language([each.before for each in changes if each.before], language, project)
+def _candidates(changes: Sequence[Change], language: str, context: RunContext) -> list[Change]:
+    spoken = in_language([each.before for each in changes if each.before], language, context)
     changes = [each for each in changes if each.before and each.before.path in spoken]
-    unlinted = exclusions.unlinted([change.path for change in changes], changes, project)
+    unlinted = exclusions.unlinted([change.path for change in changes], changes, context)
     return [change for change in changes if change.path not in unlinted]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oracles.authoring import rule_folders
 from oracles.authoring.rule_folders import ExamplesFolder
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules import discover
 from oracles.checks.rules.discover import Catalogue, Origin, Rule
 from oracles.checks.rules.rule_files import Defect, Document, Reader
@@ -63,13 +63,13 @@ class Inventory:
         return found
 
 
-def take(project: Project) -> Inventory:
-    paths = git_range.all_paths(project)
-    reader = Reader(project)
+def take(context: RunContext) -> Inventory:
+    paths = git_range.all_paths(context)
+    reader = Reader(context)
     entries: dict[tuple[Path, str], Entry] = {}
     examples: list[Examples] = []
-    for sgconfig in _configs(paths, project):
-        known = discover.load(sgconfig, project)
+    for sgconfig in _configs(paths, context):
+        known = discover.load(sgconfig, context)
         reader.defects.extend(known.defects)
         shelves = _shelves(sgconfig, reader)
         examples += (each for shelf in shelves.values() for each in shelf)
@@ -85,23 +85,23 @@ def take(project: Project) -> Inventory:
     return Inventory(tuple(ordered), tuple(dict.fromkeys(reader.defects)), tuple(paths))
 
 
-def _configs(paths: Sequence[str], project: Project) -> list[Path | None]:
+def _configs(paths: Sequence[str], context: RunContext) -> list[Path | None]:
     named = [path for path in paths if os.path.basename(path) in discover.CONFIG_NAMES]
-    wanted = sorted(set(named) - exclusions.unlinted(named, [], project))
-    places = [project.root, *((project.root / path).parent for path in wanted)]
+    wanted = sorted(set(named) - exclusions.unlinted(named, [], context))
+    places = [context.root, *((context.root / path).parent for path in wanted)]
     return [rule_folders.config_in(folder) for folder in dict.fromkeys(places)]
 
 
 def _shelves(sgconfig: Path | None, reader: Reader) -> dict[Origin, list[Examples]]:
     """A rule is tested by the examples of its own origin, not by those of one that it overrides."""
-    project = reader.project
-    own = [ExamplesFolder.under(project.root / discover.OWN_FOLDER)]
+    context = reader.workspace
+    own = [ExamplesFolder.under(context.root / discover.OWN_FOLDER)]
     if sgconfig:
         own = rule_folders.configured_examples(reader.config(sgconfig), sgconfig.parent) + own
-    beside = [ExamplesFolder.under(folder.parent) for folder in project.settings.rule_dirs]
+    beside = [ExamplesFolder.under(folder.parent) for folder in context.settings.rule_dirs]
     return {
         Origin.BUNDLED: _examples([ExamplesFolder.under(dirs.bundled("rules"))], reader),
-        Origin.PERSONAL: _examples([ExamplesFolder.under(dirs.config(project.env))], reader),
+        Origin.PERSONAL: _examples([ExamplesFolder.under(dirs.config(context.env))], reader),
         Origin.PROJECT: _examples(own, reader),
         Origin.ADDED: _examples(own + beside, reader),
     }
@@ -124,7 +124,7 @@ def _entries(
     for rule in (*known.overridden, *known.rules):
         winner = winners[rule.id]
         if winner is not rule and winner.origin is rule.origin is Origin.PROJECT:
-            reader.report(winner.file, discover.duplicate(winner, rule, reader.project), rule.id)
+            reader.report(winner.file, discover.duplicate(winner, rule, reader.workspace), rule.id)
         examples = tuple(each for each in shelves[rule.origin] if each.document.id == rule.id)
         setting = replace(known, rules=(rule,))
         yield Entry(rule, setting, examples, None if winner is rule else winner)

@@ -7,7 +7,7 @@ from functools import partial
 from oracles.authoring import from_commit, listing, run_tests, template
 from oracles.authoring.listing import Entry
 from oracles.checks import rules
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules import prefilter, scan
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
@@ -42,13 +42,13 @@ class Proof:
         return tuple({(o.status, o.reason): o for each in verdicts for o in each.outcomes}.values())
 
 
-def prove(rule_id: str, revision: str, last: int, project: Project) -> Proof:
-    git = from_commit.repository(project)
-    entries = listing.take(project).named(rule_id)
-    for breakage in filter(None, (run_tests.load_error(entry, project) for entry in entries)):
+def prove(rule_id: str, revision: str, last: int, context: RunContext) -> Proof:
+    git = from_commit.repository(context)
+    entries = listing.take(context).named(rule_id)
+    for breakage in filter(None, (run_tests.load_error(entry, context) for entry in entries)):
         raise OraclesError(breakage)
     fix = log.find(git, revision)
-    run = partial(_judge, entries, _without_ignores(project))
+    run = partial(_judge, entries, _without_ignores(context))
 
     changes, unread = log.changes(git, fix)
     commits = log.recent(git, last)
@@ -59,20 +59,23 @@ def prove(rule_id: str, revision: str, last: int, project: Project) -> Proof:
         before=run([Change.between(None, each.before) for each in changes if each.before], unread),
         # What a fix took away is what undoing it would bring in as new.
         mended=run([Change.between(each.after, each.before) for each in changes], unread),
-        today=run(*select(Selection(everything=True), project)),
+        today=run(*select(Selection(everything=True), context)),
         replayed=tuple(zip(commits, replayed, strict=True)),
     )
 
 
-def _without_ignores(project: Project) -> Project:
+def _without_ignores(context: RunContext) -> RunContext:
     """A rule is proven before it is switched on."""
-    settings, name = project.settings, rules.ORACLE.name
+    settings, name = context.settings, rules.ORACLE.name
     own = replace(settings.of(name), ignore=(), severity=None)
-    return replace(project, settings=replace(settings, oracles={**settings.oracles, name: own}))
+    return replace(context, settings=replace(settings, oracles={**settings.oracles, name: own}))
 
 
 def _judge(
-    entries: Sequence[Entry], project: Project, changes: Sequence[Change], unread: Sequence[Unread]
+    entries: Sequence[Entry],
+    context: RunContext,
+    changes: Sequence[Change],
+    unread: Sequence[Unread],
 ) -> Verdict:
     oracle = replace(rules.ORACLE, inspect=partial(scan.inspect_one, entries[0].rule.id))
     missed = [
@@ -80,4 +83,4 @@ def _judge(
         for file in unread
         if any(prefilter.speaks_language(e.rule.fields, Source(file.path, "")) for e in entries)
     ]
-    return run_oracles(changes, project, Tempo.STOP, [oracle], missed)
+    return run_oracles(changes, context, Tempo.STOP, [oracle], missed)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.project import Project
 from oracles.checks.rules import discover
 from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.rules.rule_files import Reader, listed
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.system import dirs, files
@@ -39,9 +39,9 @@ class Home:
     """What the sgconfig.yml that is there lacks. We never change it."""
 
 
-def home(project: Project, *, personal: bool) -> Home:
+def home(workspace: Workspace, *, personal: bool) -> Home:
     # Globs are relative to the config's folder, so the project's must stand at its root.
-    base = dirs.config(project.env) if personal else project.root
+    base = dirs.config(workspace.env) if personal else workspace.root
     parent = base if personal else base / OWN_FOLDER
     rules, examples = parent / RULES_FOLDER, ExamplesFolder.under(parent)
     rule_dir, test_dir = rules.relative_to(base), examples.path.relative_to(base)
@@ -51,7 +51,7 @@ def home(project: Project, *, personal: bool) -> Home:
         text = f"ruleDirs:\n  - {rule_dir}\ntestConfigs:\n  - testDir: {test_dir}\n"
         return Home(rules, examples, {base / CONFIG_NAMES[0]: text}, ())
 
-    config = Reader(project).config(sgconfig)
+    config = Reader(workspace).config(sgconfig)
     rule_dirs = discover.named_folders(config, "ruleDirs", base)
     test_dirs = configured_examples(config, base)
     if not personal and rules not in rule_dirs:

@@ -11,10 +11,12 @@ from wcmatch import fnmatch
 
 from oracles.authoring import rule_folders, template
 from oracles.authoring.listing import Entry, Inventory
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules import temp_project
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import listed, shown
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.system.process import Completed
 
 _TEST = ("test", "--test-dir=../examples", "--include-off", "--color=never")
@@ -29,31 +31,31 @@ class Result:
     """Worth a look, but no reason to fail."""
 
 
-def examine(entry: Entry, inventory: Inventory, project: Project) -> Result:
+def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     rule = entry.rule
     defects = [defect.text for defect in inventory.defects if defect.id == rule.id]
-    if breakage := load_error(entry, project):
+    if breakage := load_error(entry, context):
         return Result(entry, (*defects, breakage), ())
     if _only_switches_off(entry, inventory):
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
-    failures = [*defects, *_gaps(entry, inventory, project)] or failed_cases(entry, project)
-    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.paths, project)))
+    failures = [*defects, *_gaps(entry, inventory, context)] or failed_cases(entry, context)
+    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.paths, context)))
 
 
-def record_snapshot(entry: Entry, project: Project) -> Path | None:
+def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
     """Writes the rule's snapshot if it has none, and returns its path.
 
     Plain `ast-grep test` fails without one, and only a finished rule can give it.
     It is for rules such as `rule new` writes: the authors of others may want no snapshots.
     """
     rule = entry.rule
-    is_like_ours = rule.base == project.root and template.is_postmortem(rule)
+    is_like_ours = rule.base == context.root and template.is_postmortem(rule)
     if rule.origin is Origin.BUNDLED or not is_like_ours or not entry.examples:
         return None
     path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
     if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
         return None
-    rule_folders.create({path: take_snapshot(entry, project)})
+    rule_folders.create({path: take_snapshot(entry, context)})
     return path
 
 
@@ -62,15 +64,15 @@ def _only_switches_off(entry: Entry, inventory: Inventory) -> bool:
     return overrides and entry.rule.severity == "off" and not entry.examples
 
 
-def _gaps(entry: Entry, inventory: Inventory, project: Project) -> Iterator[str]:
+def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[str]:
     rule = entry.rule
     if template.is_unfinished(rule):
-        yield f"{shown(rule.file, project)}: the rule is unfinished; write its `rule:`"
+        yield f"{shown(rule.file, workspace)}: the rule is unfinished; write its `rule:`"
     if not entry.examples:
-        folder = rule_folders.home(project, personal=rule.origin is Origin.PERSONAL).examples.path
+        folder = rule_folders.home(workspace, personal=rule.origin is Origin.PERSONAL).examples.path
         yield (
-            f"{shown(rule.file, project)}: it has no examples; add a file with its `id`, `valid` "
-            f"and `invalid` to {shown(folder, project)}"
+            f"{shown(rule.file, workspace)}: it has no examples; add a file with its `id`, `valid` "
+            f"and `invalid` to {shown(folder, workspace)}"
         )
         yield from (f"they may be in {each}" for each in inventory.unreadable)
         return
@@ -78,15 +80,15 @@ def _gaps(entry: Entry, inventory: Inventory, project: Project) -> Iterator[str]
     for kind in ("valid", "invalid"):
         cases = [str(case) for each in documents for case in listed(each.fields.get(kind))]
         if not any(case.strip() and not template.is_placeholder(case) for case in cases):
-            yield f"{shown(documents[0].file, project)}: it needs an example listed under `{kind}`"
+            yield f"{shown(documents[0].file, workspace)}: it needs an example listed under `{kind}`"
 
 
-def _remarks(rule: Rule, paths: Sequence[str], project: Project) -> Iterator[str]:
+def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator[str]:
     if rule.severity == "off":
         yield "its severity is `off`, so it never fires"
     if template.is_placeholder(str(rule.fields.get("note"))):
         yield "its `note` is still to be written; an agent reads it as the remedy"
-    prefix = "" if rule.base == project.root else f"{rule.base.relative_to(project.root)}/"
+    prefix = "" if rule.base == workspace.root else f"{rule.base.relative_to(workspace.root)}/"
     within = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
     for entry, glob in zip(listed(rule.fields.get("files")), rule.files, strict=True):
         any_case = isinstance(entry, dict) and entry.get("caseInsensitive") == "true"
@@ -101,48 +103,48 @@ def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:
     return bool(fnmatch.filter(paths, pattern, flags=flags | fnmatch.FORCEUNIX, limit=0))
 
 
-def load_error(entry: Entry, project: Project) -> str | None:
+def load_error(entry: Entry, context: RunContext) -> str | None:
     """Why ast-grep cannot load the rule, or `None` if it can."""
-    with _bench(entry, project) as tree:
+    with _bench(entry, context) as tree:
         # A rule that is off would not have its globs compiled.
-        completed = _run(entry, tree, project, "scan", f"--warning={entry.rule.id}")
-    return temp_project.broken(entry.rule, completed, project) if completed.status else None
+        completed = _run(entry, tree, context, "scan", f"--warning={entry.rule.id}")
+    return temp_project.broken(entry.rule, completed, context) if completed.status else None
 
 
-def failed_cases(entry: Entry, project: Project) -> list[str]:
+def failed_cases(entry: Entry, context: RunContext) -> list[str]:
     """In ast-grep's words: each valid example that is flagged, and each invalid one that is not."""
-    with _bench(entry, project) as tree:
-        completed = _run(entry, tree, project, *_TEST, "--skip-snapshot-tests")
+    with _bench(entry, context) as tree:
+        completed = _run(entry, tree, context, *_TEST, "--skip-snapshot-tests")
     if not completed.status:
         return []
     cases = [
         re.sub(r":\n\n", ":\n", case, count=1)
         for case in _FAILED_CASE.findall(completed.output_text)
     ]
-    files = ", ".join(dict.fromkeys(shown(each.document.file, project) for each in entry.examples))
+    files = ", ".join(dict.fromkeys(shown(each.document.file, context) for each in entry.examples))
     unread = f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"
     return [case.rstrip() for case in cases] or [unread]
 
 
-def take_snapshot(entry: Entry, project: Project) -> str:
+def take_snapshot(entry: Entry, context: RunContext) -> str:
     """ast-grep's record of what the rule flags in each invalid example."""
-    with _bench(entry, project) as tree:
-        _run(entry, tree, project, *_TEST, "--update-all").expect()
+    with _bench(entry, context) as tree:
+        _run(entry, tree, context, *_TEST, "--update-all").expect()
         return "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
 
 
 @contextmanager
-def _bench(entry: Entry, project: Project) -> Iterator[Path]:
-    with temp_project.laid_out(entry.setting, project) as tree:
+def _bench(entry: Entry, workspace: Workspace) -> Iterator[Path]:
+    with temp_project.laid_out(entry.setting, workspace) as tree:
         for number, examples in enumerate(entry.examples):
             temp_project.write(tree.parent / f"examples/{number}.yml", examples.document.text)
         yield tree
 
 
-def _run(entry: Entry, tree: Path, project: Project, *arguments: str) -> Completed:
-    near = str(entry.rule.base.relative_to(project.root) / entry.rule.file.name)
-    return project.run(
-        Plan(temp_project.program(near, project), folder=tree),
+def _run(entry: Entry, tree: Path, context: RunContext, *arguments: str) -> Completed:
+    near = str(entry.rule.base.relative_to(context.root) / entry.rule.file.name)
+    return context.run(
+        Plan(temp_project.program(near, context), folder=tree),
         *arguments,
         temp_project.CONFIG_OPTION,
     )

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Status, Tempo
 
@@ -56,14 +57,14 @@ class Problem:
 @dataclass(frozen=True, kw_only=True)
 class Oracle:
     name: str
-    plan: Callable[[str, Project], Plan | None]
+    plan: Callable[[str, RunContext], Plan | None]
     """How to run on the file at a path, or `None` if it does not apply there."""
     tempo: Tempo = Tempo.EDIT
     any_file: bool = False
     """It takes every kind of file, so a binary one is no surprise worth telling."""
     reads_others: bool = False
     """Its result depends on other files than the one judged, so it is never reused."""
-    is_superseded: Callable[[str, Project], bool] = lambda path, project: False
+    is_superseded: Callable[[str, RunContext], bool] = lambda path, context: False
     """Whether, at the end of a turn, another oracle says the same about this file."""
     warm: Callable[[], None] = lambda: None
     """Loads in advance what a first run would otherwise wait for."""
@@ -77,7 +78,7 @@ class Oracle:
 class TextOracle(Oracle):
     """Judges texts, which need not be on the disk."""
 
-    inspect: Callable[[Sequence[Source], Plan, Project], Iterable[Finding | Problem]]
+    inspect: Callable[[Sequence[Source], Plan, RunContext], Iterable[Finding | Problem]]
     """Gets a batch of texts that have the same plan and different paths."""
     respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
@@ -90,19 +91,19 @@ class ChangeOracle(Oracle):
     It runs under our config as the changes found it, so none of them can take it off duty.
     """
 
-    inspect: Callable[[Sequence[Change], Project], Iterable[Finding]]
+    inspect: Callable[[Sequence[Change], RunContext], Iterable[Finding]]
     """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
-    applies: Callable[[Sequence[Change], Project], bool] = lambda changes, project: True
+    applies: Callable[[Sequence[Change], RunContext], bool] = lambda changes, context: True
     """Whether the texts concern it, where paths cannot tell. If not, it has no outcome."""
     notifies_user: bool = False
     """It has findings that the person sees whatever the agent does."""
-    watched_files: Callable[[Project], Sequence[str]] = lambda _: ()
+    watched_files: Callable[[RunContext], Sequence[str]] = lambda _: ()
     """Files that it reads even if they are excluded or git ignores them. Paths may be absolute."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Formatter(Oracle):
-    format: Callable[[Source, Plan, Project], str | None]
+    format: Callable[[Source, Plan, RunContext], str | None]
     """The text as it should be, or `None` if it does not parse."""
     command: str
     """What to run on a file to format it."""
@@ -118,7 +119,7 @@ class TreeOracle(Oracle):
     Only if that finds something is it run on the tree as it was before.
     """
 
-    inspect: Callable[[Tree, Plan, Project], Iterable[Finding | Problem]]
+    inspect: Callable[[Tree, Plan, RunContext], Iterable[Finding | Problem]]
     """Gets the plan with its `folder` moved into the tree."""
     tempo: Tempo = Tempo.STOP
     summarise: Callable[[list[Finding], Tree], list[Finding]] = lambda findings, _: findings

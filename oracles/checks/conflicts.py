@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from oracles.checks.base import TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import conflict_markers
 from oracles.core.change import Source
 from oracles.core.finding import Finding
@@ -16,7 +17,7 @@ _QUOTING_SUFFIXES = {".patch", ".diff", ".rej", ".orig", ".snap"}
 _MARKDOWN_SUFFIXES = {".md", ".mdx", ".markdown"}
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
     for source in sources:
         if source.suffix in _QUOTING_SUFFIXES or not conflict_markers.are_in(source.text):
             continue
@@ -37,5 +38,5 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
 
 
 ORACLE = TextOracle(
-    name="conflicts", plan=lambda path, project: Plan(), inspect=_inspect, any_file=True
+    name="conflicts", plan=lambda path, context: Plan(), inspect=_inspect, any_file=True
 )

@@ -8,7 +8,9 @@ from functools import partial
 
 from oracles.checks import output_parsers, project_env
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.errors import OraclesError, UnavailableError
@@ -31,36 +33,36 @@ def oracles(settings: Settings) -> Iterator[TreeOracle]:
             yield oracle if own.parser else replace(oracle, summarise=partial(_as_one, own.command))
 
 
-def _plan(name: str, path: str, project: Project) -> Plan | None:
-    own = project.settings.of(name)
+def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
+    own = workspace.settings.of(name)
     if not globs.matches(path, own.files):
         return None
     if not own.command:
-        raise UnavailableError(project.settings.trust_notice)
+        raise UnavailableError(workspace.settings.trust_notice)
     word, *args = own.command
     if os.sep not in word:
         hint = f"install it, or mend [oracle.{name}]"
-        return Plan(project.tool(word, "", hint=hint, allow_bundled=False), tuple(args))
-    program = project.root / word
+        return Plan(workspace.tools.find(word, "", hint=hint, allow_bundled=False), tuple(args))
+    program = workspace.root / word
     if not program.is_file():
         raise UnavailableError(f"{word} does not exist; mend [oracle.{name}]")
-    if project.is_agents_program(program):
+    if workspace.is_agents_program(program):
         raise UnavailableError(
             f"an agent wrote {word}, so hooks do not run it; `oracles check` does"
         )
     return Plan(program, tuple(args))
 
 
-def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     present = [path for path in tree.touched if (tree.root / path).is_file()]
     if _FILES in plan.args and not present:
         return
     # The "./" keeps a name from reading as an option.
     names = [f"./{path}" if path.startswith("-") else path for path in present]
     args = [word for each in plan.args for word in (names if each == _FILES else [each])]
-    plan = project_env.isolated(replace(plan, args=tuple(args)), tree, project)
-    own = project.settings.of(name)
-    completed = _run(plan, tree, project).without(dict(own.env).values())
+    plan = project_env.isolated(replace(plan, args=tuple(args)), tree, context)
+    own = context.settings.of(name)
+    completed = _run(plan, tree, context).without(dict(own.env).values())
     if completed.status in _NOT_RUNNABLE:
         raise OraclesError(str(completed.failure()))
     if completed.status < 0:
@@ -77,18 +79,18 @@ def _inspect(name: str, tree: Tree, plan: Plan, project: Project) -> Iterator[Fi
             yield Finding(name, _FAILED, "", Span.at(1), sign, identity=output_parsers.case(sign))
 
 
-def _run(plan: Plan, tree: Tree, project: Project) -> Completed:
+def _run(plan: Plan, tree: Tree, context: RunContext) -> Completed:
     assert plan.program
     if not tree.is_copy:
-        return project.run(plan)
+        return context.run(plan)
     # In a git hook, these would lead its git commands to the real repository.
-    env = {name: value for name, value in project.env.items() if name not in repo.REDIRECTIONS}
-    if project.git:
-        baseline_tree.add_repository(tree.root, project.git)
+    env = {name: value for name, value in context.env.items() if name not in repo.REDIRECTIONS}
+    if context.git:
+        baseline_tree.add_repository(tree.root, context.git)
     # A project's script may find the code by its own place, so its copy is the one to run.
     copied = tree.locate(plan.program)
     program = copied if copied.exists() else plan.program
-    return replace(project, env=env).run(replace(plan, program=program))
+    return replace(context, env=env).run(replace(plan, program=program))
 
 
 def _as_one(command: tuple[str, ...], signs: list[Finding], tree: Tree) -> list[Finding]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from oracles.checks.base import TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
@@ -20,13 +22,13 @@ _LITERAL_REMEDY = "Use a made-up value, such as an address at example.com, or lo
 _LOG_REMEDY = "Log an id instead, or mask or hash the value."
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
-    hurried = project.deadline.remaining < _LOADING_SECONDS and not pii.is_warm()
+def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
+    hurried = context.deadline.remaining < _LOADING_SECONDS and not pii.is_warm()
     for source in sources:
         if hurried and pii.needs_presidio(source.text, source.path):
             raise OutOfTimeError("its recognizers are still loading")
         yield from _literals(source)
-        yield from _in_logs(source, project)
+        yield from _in_logs(source, context)
 
 
 def _literals(source: Source) -> Iterator[Finding]:
@@ -36,8 +38,8 @@ def _literals(source: Source) -> Iterator[Finding]:
         yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
 
 
-def _in_logs(source: Source, project: Project) -> Iterator[Finding]:
-    settings = project.settings.of("pii")
+def _in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
+    settings = workspace.settings.of("pii")
     cells = notebook.Notebook(source) if source.suffix == notebook.SUFFIX else None
     code = Source(source.path, cells.script) if cells else source
     path = f"{source.path}.py" if cells else source.path
@@ -53,5 +55,5 @@ def _warm() -> None:
 
 
 ORACLE = TextOracle(
-    name="pii", plan=lambda path, project: Plan(), inspect=_inspect, any_file=True, warm=_warm
+    name="pii", plan=lambda path, context: Plan(), inspect=_inspect, any_file=True, warm=_warm
 )

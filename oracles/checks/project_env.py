@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.base import Tree
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.span import Span, column_in_characters
 from oracles.git import baseline_tree, repo
@@ -18,10 +20,10 @@ _STARTUP = Path(__file__).parent / "python/startup"
 _NOT_THE_PROJECT = {"node_modules", "vendor", "target", "dist", "testdata", "venv", "__pycache__"}
 
 
-def isolated(plan: Plan, tree: Tree, project: Project) -> Plan:
+def isolated(plan: Plan, tree: Tree, workspace: Workspace) -> Plan:
     """`plan`, with the variables that keep any command inside `tree`."""
     env = dict(plan.env)
-    env |= _for_python(tree, {**project.env, **env})
+    env |= _for_python(tree, {**workspace.env, **env})
     if tree.is_copy:
         # With a shared target folder, the user's own `cargo check` would pass on broken code.
         env |= cargo_target(tree)
@@ -54,7 +56,7 @@ def _checkouts(root: Path) -> list[Path]:
     return [repo.main_checkout(root), *(marker.resolve().parent for marker in markers)]
 
 
-def find_files(tree: Tree, oracle: str, project: Project, *names: str) -> list[Path]:
+def find_files(tree: Tree, oracle: str, context: RunContext, *names: str) -> list[Path]:
     """The project's own files with one of `names`, but for those that `oracle` is to leave out."""
     paths: list[str] = []
     for parent, children, present in os.walk(tree.root):
@@ -64,24 +66,24 @@ def find_files(tree: Tree, oracle: str, project: Project, *names: str) -> list[P
             if not child.startswith(".") and not os.path.exists(f"{parent}/{child}/.git")
         )
         paths += [os.path.relpath(f"{parent}/{n}", tree.root) for n in names if n in present]
-    git, excluded = project.git, project.settings.of(oracle).exclude
+    git, excluded = context.git, context.settings.of(oracle).exclude
     # A copy may lack an ignored folder, so what it holds must not count in the work tree.
     ignored = git.ignored(paths) if git and paths else set()
     return [tree.root / p for p in paths if p not in ignored and not globs.matches(p, excluded)]
 
 
-def span_in_file(file: Path, line: int, column: int, encoding: str, project: Project) -> Span:
+def span_in_file(file: Path, line: int, column: int, encoding: str, workspace: Workspace) -> Span:
     """For a tool whose columns count the units of `encoding`."""
-    lines = project.lines(file)
+    lines = workspace.files.lines(file)
     return Span.at(max(1, line), column_in_characters(lines, line, column, encoding))
 
 
 @contextmanager
-def private_copy(tree: Tree, project: Project) -> Iterator[Tree]:
+def private_copy(tree: Tree, context: RunContext) -> Iterator[Tree]:
     """The same tree in a lasting folder that a tool may write in."""
     copy = tree.cache / "copy"
     with (
-        locks.one_of([f"copy-{digest(str(copy))}"], project.env, project.deadline),
-        baseline_tree.synced(tree.live, copy, tree.overrides, project.git, project.deadline),
+        locks.one_of([f"copy-{digest(str(copy))}"], context.env, context.deadline),
+        baseline_tree.synced(tree.live, copy, tree.overrides, context.git, context.deadline),
     ):
         yield replace(tree, root=copy)

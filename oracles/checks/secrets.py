@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from oracles.checks.base import Problem, TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 from oracles.leaks import secrets
@@ -18,20 +19,20 @@ _REMEDY = (
 )
 
 
-def _plan(path: str, project: Project) -> Plan:
-    return Plan(configs=(project.root / _BASELINE,))
+def _plan(path: str, workspace: Workspace) -> Plan:
+    return Plan(configs=(workspace.root / _BASELINE,))
 
 
 def _inspect(
-    sources: Sequence[Source], plan: Plan, project: Project
+    sources: Sequence[Source], plan: Plan, workspace: Workspace
 ) -> Iterator[Finding | Problem]:
     accepted = None
-    if listing := project.text(project.root / _BASELINE):
+    if listing := workspace.files.text(workspace.root / _BASELINE):
         try:
             accepted = baseline.parse(listing)
         except ValueError as error:
             yield Problem(f"{_BASELINE} allows nothing: {error}")
-    allowed = project.settings.of("secrets").allow
+    allowed = workspace.settings.of("secrets").allow
 
     for source in sources:
         leaks = secrets.find(source.text, source.path)

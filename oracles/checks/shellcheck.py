@@ -9,7 +9,9 @@ from typing import Any
 
 from oracles.checks import temp_files
 from oracles.checks.base import TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity, Tempo
@@ -35,12 +37,14 @@ _HALF_FINISHED = frozenset({2034, 2317, 2329})
 """A variable or a function that is not used yet."""
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    if not _may_be_a_script(path, project):
+def _plan(path: str, workspace: Workspace) -> Plan | None:
+    if not _may_be_a_script(path, workspace):
         return None
-    config = project.nearest(path, *CONFIGS)
+    config = workspace.nearest(path, *CONFIGS)
     try:
-        program = project.tool("shellcheck", path, hint="install it with the system's packages")
+        program = workspace.tools.find(
+            "shellcheck", path, hint="install it with the system's packages"
+        )
     except UnavailableError:
         if config:
             raise
@@ -55,21 +59,21 @@ def _plan(path: str, project: Project) -> Plan | None:
     )
 
 
-def _may_be_a_script(path: str, project: Project) -> bool:
+def _may_be_a_script(path: str, workspace: Workspace) -> bool:
     if suffix := PurePosixPath(path).suffix:
         return suffix in SUFFIXES
     # Of a file that is gone or yet to come, only the text will tell.
-    file = project.root / path
-    return not os.path.exists(file) or bool(_SHEBANG.match(project.text(file)))
+    file = workspace.root / path
+    return not os.path.exists(file) or bool(_SHEBANG.match(workspace.files.text(file)))
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
     scripts = [source for source in sources if source.suffix or _SHEBANG.match(source.text)]
     if not scripts:
         return
     # Stdin has no name, by which to tell the dialect and find the files that it sources.
-    with temp_files.readable(scripts, plan, project) as shown:
-        completed = project.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
+    with temp_files.readable(scripts, plan, context) as shown:
+        completed = context.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
     rows = json.loads(completed.output_text)["comments"]
     if completed.status and not rows:
         raise completed.failure()

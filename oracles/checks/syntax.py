@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from oracles.checks.base import TextOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
@@ -116,11 +117,11 @@ def _filled_in(source: Source) -> Source:
     return Source(source.path, _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text))
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     return Plan() if PurePosixPath(path).suffix.lower() in _PARSERS else None
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
     for source in sources:
         language, parse = _PARSERS[source.suffix]
         try:

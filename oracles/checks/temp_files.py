@@ -12,7 +12,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
 from oracles.system import dirs
@@ -40,61 +42,61 @@ class Shown:
 def readable(
     sources: Sequence[Source],
     plan: Plan,
-    project: Project,
+    context: RunContext,
     others: Callable[[], Sequence[Path]] = tuple,
 ) -> Iterator[Shown]:
     """The project's own files if they are these very texts, or else a scratch folder."""
-    if all(_is_on_disk(source, project) for source in sources):
-        yield _shown(sources, plan, project, project.root)
+    if all(_is_on_disk(source, context) for source in sources):
+        yield _shown(sources, plan, context, context.root)
     else:
-        with copied(sources, plan, project, others()) as shown:
+        with copied(sources, plan, context, others()) as shown:
             yield shown
 
 
 @contextmanager
 def copied(
-    sources: Sequence[Source], plan: Plan, project: Project, others: Sequence[Path] = ()
+    sources: Sequence[Source], plan: Plan, context: RunContext, others: Sequence[Path] = ()
 ) -> Iterator[Shown]:
     """A scratch folder, whose texts are the tool's to rewrite. `others` are copied, not linked."""
     # A tool may follow a link to its config, and read that one's patterns from the real folder.
-    real = [file for file in (*plan.configs, *others) if _is_inside(file, project.root)]
-    texts = {str(file.relative_to(project.root)): project.text(file) for file in real}
+    real = [file for file in (*plan.configs, *others) if _is_inside(file, context.root)]
+    texts = {str(file.relative_to(context.root)): context.files.text(file) for file in real}
     texts |= {source.path: source.text for source in sources}
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=dirs.temporary(project.env)) as parent:
+    with tempfile.TemporaryDirectory(prefix="oracles-", dir=dirs.temporary(context.env)) as parent:
         scratch = Path(parent).resolve() / "project"
-        _fill(scratch, texts, project)
-        yield _shown(sources, plan, project, scratch)
+        _fill(scratch, texts, context)
+        yield _shown(sources, plan, context, scratch)
 
 
 def _is_inside(file: Path, root: Path) -> bool:
     return file.is_relative_to(root) and ".." not in file.parts and os.path.isfile(file)
 
 
-def _is_on_disk(source: Source, project: Project) -> bool:
+def _is_on_disk(source: Source, workspace: Workspace) -> bool:
     # CRLF or a BOM would shift offsets, and draw findings that the text before cannot have.
     size = len(source.text.encode())
-    return project.matches_disk(source) and os.path.getsize(project.root / source.path) == size
+    return workspace.matches_disk(source) and os.path.getsize(workspace.root / source.path) == size
 
 
-def _shown(sources: Sequence[Source], plan: Plan, project: Project, root: Path) -> Shown:
-    folder = root / (plan.folder or project.root).relative_to(project.root)
+def _shown(sources: Sequence[Source], plan: Plan, workspace: Workspace, root: Path) -> Shown:
+    folder = root / (plan.folder or workspace.root).relative_to(workspace.root)
     files = {root / source.path: source for source in sources}
     return Shown(replace(plan, folder=folder), folder, files)
 
 
-def _fill(scratch: Path, texts: Mapping[str, str], project: Project) -> None:
+def _fill(scratch: Path, texts: Mapping[str, str], context: RunContext) -> None:
     # Every file is written before any link is made, so that no write can go through one.
     for path, text in texts.items():
-        if not project.deadline.remaining:
+        if not context.deadline.remaining:
             raise OutOfTimeError("the files were not copied in time")
         (scratch / path).parent.mkdir(parents=True, exist_ok=True)
         (scratch / path).write_bytes(text.encode())
-    for folder in {folder for path in texts for folder in project.parents(path)}:
-        twin = scratch / folder.relative_to(project.root)
+    for folder in {folder for path in texts for folder in context.parents(path)}:
+        twin = scratch / folder.relative_to(context.root)
         for name in os.listdir(folder) if os.path.isdir(folder) else ():
             with suppress(FileExistsError):
                 os.symlink(folder / name, twin / name)
     # A worktree inside its main checkout gets its packages from there.
-    outer = (folder / "node_modules" for folder in project.root.parents)
+    outer = (folder / "node_modules" for folder in context.root.parents)
     if packages := next(filter(os.path.isdir, outer), None):
         os.symlink(packages, scratch.parent / packages.name)

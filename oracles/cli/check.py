@@ -10,7 +10,7 @@ import typer
 
 from oracles.checks import registry
 from oracles.checks.base import Oracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.cli import progress
 from oracles.cli.options import opened, wants_colour
 from oracles.config.schema import suggestion_or_list
@@ -84,31 +84,31 @@ def check(
     if replayed is not None and tempo is Depth.STOP:
         raise OraclesError("--replay runs the edit oracles only; leave out --tempo stop")
     pace = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
-    with opened(_folder(paths or [])) as project:
-        project = _with_rules(rules or [], project)
+    with opened(_folder(paths or [])) as context:
+        context = _with_rules(rules or [], context)
         oracles = enabled_oracles(
-            project, pace, _names(only, [*registry.NAMES, *project.settings.oracles])
+            context, pace, _names(only, [*registry.NAMES, *context.settings.oracles])
         )
         if not oracles:
             raise OraclesError(
                 "each oracle that is asked for is switched off, or of a slower tempo"
             )
         idle = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
-        project = replace(project, skipped_oracles=idle)
+        context = replace(context, skipped_oracles=idle)
         if replayed is None:
             selection = Selection(paths or (), base, staged, everything)
-            verdict = _review(selection, project, pace, oracles, output)
+            verdict = _review(selection, context, pace, oracles, output)
         else:
-            verdict = _replay(replayed, paths or [], project, oracles, output)
+            verdict = _replay(replayed, paths or [], context, oracles, output)
     raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
 
 
 def _review(
-    selection: Selection, project: Project, pace: Tempo, oracles: list[Oracle], output: Format
+    selection: Selection, context: RunContext, pace: Tempo, oracles: list[Oracle], output: Format
 ) -> Verdict:
     with progress.shown() as watch:
-        project = replace(project, watch=watch)
-        verdict, sources = check_range(selection, project, pace, for_users(oracles))
+        context = replace(context, watch=watch)
+        verdict, sources = check_range(selection, context, pace, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
@@ -119,7 +119,7 @@ def _review(
 
 
 def _replay(
-    count: int, paths: list[Path], project: Project, oracles: list[Oracle], output: Format
+    count: int, paths: list[Path], context: RunContext, oracles: list[Oracle], output: Format
 ) -> Verdict:
     if count < 1:
         raise OraclesError("--replay needs a number of commits, 1 or more")
@@ -132,8 +132,8 @@ def _replay(
         lead = f"{done} of {total} commits: "
 
     with progress.shown(lambda: lead) as watch:
-        commits = replay(count, paths, replace(project, watch=watch), oracles, advance)
-    found = Replay(count, bool(project.git and log.is_shallow(project.git)), commits)
+        commits = replay(count, paths, replace(context, watch=watch), oracles, advance)
+    found = Replay(count, bool(context.git and log.is_shallow(context.git)), commits)
     print(_REPLAY_RENDERERS[output](found))
     return found.verdict
 
@@ -143,10 +143,10 @@ def _folder(paths: list[Path]) -> Path:
     return first if first.is_dir() else first.parent
 
 
-def _with_rules(rule_dirs: list[Path], project: Project) -> Project:
-    settings = project.settings
+def _with_rules(rule_dirs: list[Path], context: RunContext) -> RunContext:
+    settings = context.settings
     folders = (*settings.rule_dirs, *(each.resolve() for each in rule_dirs))
-    return replace(project, settings=replace(settings, rule_dirs=folders))
+    return replace(context, settings=replace(settings, rule_dirs=folders))
 
 
 def _names(only: str, known: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.engine import project_loader
 
 
@@ -28,12 +28,12 @@ def wants_colour() -> bool:
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[Project]:
-    with project_loader.for_command(folder, Path.cwd(), os.environ) as project:
-        if project.settings.trust_notice:
-            print(f"oracles: {project.settings.trust_notice}", file=sys.stderr)
+def opened(folder: Path) -> Iterator[RunContext]:
+    with project_loader.for_command(folder, Path.cwd(), os.environ) as context:
+        if context.settings.trust_notice:
+            print(f"oracles: {context.settings.trust_notice}", file=sys.stderr)
         try:
-            yield project
+            yield context
         finally:
             # After Ctrl-C, this keeps the other threads from starting anything more.
-            project.deadline.abandoned.set()
+            context.deadline.abandoned.set()

@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
-from oracles.checks.project import Watcher, no_watcher
+from oracles.checks.context import Watcher, no_watcher
 
 _PATIENCE_SECONDS = 1.0
 

@@ -8,7 +8,7 @@ from oracles.authoring.create import Creation
 from oracles.authoring.listing import Entry, Inventory
 from oracles.authoring.prove_rule import Proof
 from oracles.authoring.run_tests import Result
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
 from oracles.git.log import Commit
@@ -18,13 +18,13 @@ _MOST_SHOWN = 20
 _MOST_PLACES = 3
 
 
-def creation(created: Creation, project: Project) -> Iterator[str]:
-    yield from (wrote(file, project) for file in created.written)
+def creation(created: Creation, context: RunContext) -> Iterator[str]:
+    yield from (wrote(file, context) for file in created.written)
     yield from map(one_line, created.advice)
 
 
-def wrote(file: Path, project: Project) -> str:
-    return f"Wrote {one_line(shown(file, project))}"
+def wrote(file: Path, context: RunContext) -> str:
+    return f"Wrote {one_line(shown(file, context))}"
 
 
 def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
@@ -86,15 +86,15 @@ def listing(
     known: Inventory,
     breakages: Sequence[str | None],
     offers: Mapping[str, Sequence[Document]],
-    project: Project,
+    context: RunContext,
 ) -> Iterator[str]:
     rows = [("ID", "SEVERITY", "LANGUAGE", "SOURCE", "SCOPE")]
     for entry, breakage in zip(known.entries, breakages, strict=True):
         rule = entry.rule
-        state = "broken" if breakage else _state(entry, project)
+        state = "broken" if breakage else _state(entry, context)
         severity = f"{rule.severity} ({state})" if state else rule.severity
         language = str(rule.fields.get("language", ""))
-        rows.append((rule.id, severity, language, _source(rule, project), _scope(rule, project)))
+        rows.append((rule.id, severity, language, _source(rule, context), _scope(rule, context)))
     yield from table(rows)
 
     if broken := [*filter(None, breakages), *(defect.text for defect in known.defects)]:
@@ -106,8 +106,8 @@ def listing(
         yield from (f"  {name}  {rule.fields['message']}" for name, rule in absent.items())
 
 
-def _state(entry: Entry, project: Project) -> str:
-    settings = project.settings.of("rules")
+def _state(entry: Entry, context: RunContext) -> str:
+    settings = context.settings.of("rules")
     if entry.overridden_by:
         return f"overridden by {entry.overridden_by.origin}"
     if not settings.enabled or entry.rule.id in settings.ignore:
@@ -115,13 +115,13 @@ def _state(entry: Entry, project: Project) -> str:
     return "unfinished" if template.is_unfinished(entry.rule) else ""
 
 
-def _source(rule: Rule, project: Project) -> str:
+def _source(rule: Rule, context: RunContext) -> str:
     is_bundled = rule.origin is Origin.BUNDLED
-    return rule.origin if is_bundled else f"{rule.origin} {shown(rule.file, project)}"
+    return rule.origin if is_bundled else f"{rule.origin} {shown(rule.file, context)}"
 
 
-def _scope(rule: Rule, project: Project) -> str:
+def _scope(rule: Rule, context: RunContext) -> str:
     scope = ", ".join(rule.files) or "all files"
     if rule.ignores:
         scope += f" except {', '.join(rule.ignores)}"
-    return scope if rule.base == project.root else f"in {shown(rule.base, project)}: {scope}"
+    return scope if rule.base == context.root else f"in {shown(rule.base, context)}: {scope}"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.config.loader import FILE_NAME
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs
@@ -11,15 +11,18 @@ from oracles.system import dirs
 _TRUST = "read the project's config, then run `oracles trust` at a terminal"
 
 
-def examine(project: Project) -> Iterator[Row]:
-    settings = project.settings
+def examine(workspace: Workspace) -> Iterator[Row]:
+    settings = workspace.settings
     for mistake in settings.problems:
         yield problem("config", mistake, "mend it; until then, hooks go on without it")
     if not settings.problems:
-        own, pyproject = project.root / FILE_NAME, project.root / "pyproject.toml"
-        if not os.path.exists(own) and project.toml(pyproject, "tool", "oracles") is not None:
+        own, pyproject = workspace.root / FILE_NAME, workspace.root / "pyproject.toml"
+        if (
+            not os.path.exists(own)
+            and workspace.files.toml(pyproject, "tool", "oracles") is not None
+        ):
             own = pyproject
-        files = tuple(filter(os.path.exists, (dirs.config(project.env) / FILE_NAME, own)))
+        files = tuple(filter(os.path.exists, (dirs.config(workspace.env) / FILE_NAME, own)))
         detail = "valid" if files else "there is none, and none is needed"
         yield Row(Level.OK, "config", detail, configs=files)
     if settings.untrusted:

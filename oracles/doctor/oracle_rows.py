@@ -9,12 +9,14 @@ from typing import Any
 
 from oracles.checks import rules
 from oracles.checks.base import Formatter, Oracle, TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.go import vet
 from oracles.checks.javascript import js_config
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.javascript.typescript.graph import CONFIG
 from oracles.checks.lsp import lsp_oracle as lsp
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.finding import Outcome, Severity, Status, Tempo
@@ -31,14 +33,14 @@ _ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
 """They take whatever file the agent writes next, so even an empty project has them."""
 
 
-def examine(project: Project, files: Samples) -> list[Row]:
-    found = threads.map_parallel(partial(_rows, files, project), all_oracles(project))
+def examine(context: RunContext, files: Samples) -> list[Row]:
+    found = threads.map_parallel(partial(_rows, files, context), all_oracles(context))
     return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Level.OFF)
 
 
-def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
-    name, own = oracle.name, project.settings.of(oracle.name)
-    if why := _why_off(oracle, project):
+def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
+    name, own = oracle.name, context.settings.of(oracle.name)
+    if why := _why_off(oracle, context):
         return [Row(Level.OFF, name, why)]
     paths = files.few or (["any.py"] if name in _ALWAYS_ON else [])
     if own.command:
@@ -47,7 +49,7 @@ def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
         oracle = replace(oracle, plan=_tsc_plan)
 
     # At the end of a turn every oracle has its say, but a server would stand back for its compiler.
-    run = Run(replace(oracle, is_superseded=lambda *_: False), project, Tempo.STOP)
+    run = Run(replace(oracle, is_superseded=lambda *_: False), context, Tempo.STOP)
     plans: dict[Plan, str] = {}
     for path in paths:
         if plan := run.plan(path):
@@ -61,16 +63,16 @@ def _rows(files: Samples, project: Project, oracle: Oracle) -> list[Row]:
     if troubles or not plans:
         return troubles or [Row(Level.OFF, name, "no file or config here calls for it")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
-    read = tuple(_configs(plans, project)) if programs else ()
+    read = tuple(_configs(plans, context)) if programs else ()
     advice = ", as advice" if own.severity is Severity.ADVISE else ""
     return [Row(Level.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
 
 
-def _why_off(oracle: Oracle, project: Project) -> str | None:
-    own = project.settings.of(oracle.name)
+def _why_off(oracle: Oracle, workspace: Workspace) -> str | None:
+    own = workspace.settings.of(oracle.name)
     if not own.enabled:
         return f"`enabled = false` under [oracle.{oracle.name}]"
-    if isinstance(oracle, Formatter) and project.settings.format == "off":
+    if isinstance(oracle, Formatter) and workspace.settings.format == "off":
         return "formatting is off"
     return "its command is not trusted" if own.command == () else None
 
@@ -86,7 +88,7 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
             format_checks.check(changes, run)
         else:
             option = "version" if run.oracle.name == vet.ORACLE.name else "--version"
-            run.call(lambda project: project.run(replace(plan, args=()), option).expect(), plan)
+            run.call(lambda context: context.run(replace(plan, args=()), option).expect(), plan)
 
 
 def _trouble(outcome: Outcome) -> Row:
@@ -98,15 +100,15 @@ def _trouble(outcome: Outcome) -> Row:
     return problem(name, outcome.reason or outcome.status, hint)
 
 
-def _configs(plans: Iterable[Plan], project: Project) -> Iterator[Path]:
+def _configs(plans: Iterable[Plan], workspace: Workspace) -> Iterator[Path]:
     for file in dict.fromkeys(file for plan in plans for file in plan.configs):
         if os.path.isfile(file) and not file.is_relative_to(dirs.bundled("rules")):
             yield file
 
 
-def _tsc_plan(path: str, project: Project) -> Plan | None:
+def _tsc_plan(path: str, context: RunContext) -> Plan | None:
     """Its own plan is one for the whole tree, and leaves each project to find its compiler."""
-    config = project.nearest(path, CONFIG)
-    if config is None or tsc.ORACLE.plan(path, project) is None:
+    config = context.nearest(path, CONFIG)
+    if config is None or tsc.ORACLE.plan(path, context) is None:
         return None
-    return Plan(js_config.program(tsc.ORACLE.name, path, project), configs=(config,))
+    return Plan(js_config.program(tsc.ORACLE.name, path, context), configs=(config,))

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from dataclasses import dataclass
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.engine import exclusions, git_range
 
 _FOLDERS_PER_KIND = 50
@@ -18,9 +18,9 @@ class Samples:
     """One linted file of each kind in each folder, since tools and configs go by those two."""
 
 
-def take(project: Project) -> Samples:
-    every = sorted(git_range.all_paths(project), key=lambda path: (path.count("/"), path))
-    left_out = exclusions.unlinted(every, (), project)
+def take(context: RunContext) -> Samples:
+    every = sorted(git_range.all_paths(context), key=lambda path: (path.count("/"), path))
+    left_out = exclusions.unlinted(every, (), context)
     kinds: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for path in every:
         kind = kinds[os.path.splitext(path)[1]]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.doctor import config_rows, oracle_rows, samples, self_test, server_rows, state_rows
 from oracles.engine import project_loader
 from oracles.git import repo
@@ -33,17 +33,17 @@ def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]
     # Before anything of this run can be logged.
     upkeep = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
     deadline = Deadline().within(_PROJECT_SECONDS)
-    project = replace(
+    context = replace(
         project_loader.open_project(cwd, cwd, env, needs_trust=True), deadline=deadline
     )
     with closing(Ledger("", env)) as ledger:
         # Asking would make a ledger where there is none.
         if state_rows.exists(env):
-            project = replace(project, is_agents_program=ledger.is_agents_program)
+            context = replace(context, is_agents_program=ledger.is_agents_program)
         try:
             started = [
                 (key, title, threads.start(partial(_rows, work, env)))
-                for key, title, work in _about(project, found)
+                for key, title, work in _about(context, found)
             ]
             # In this thread, so that its daemon is stopped even after Ctrl-C.
             rows = _rows(partial(self_test.prove, found), env)
@@ -56,21 +56,21 @@ def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]
     yield Section("state", "State", upkeep)
 
 
-def _about(project: Project, found: merged_settings.Setup) -> Iterator[tuple[str, str, _Work]]:
+def _about(context: RunContext, found: merged_settings.Setup) -> Iterator[tuple[str, str, _Work]]:
     """The key, the title and the work of each section about the project."""
-    yield "config", "Config", partial(config_rows.examine, project)
-    if project_loader.marked_root(project.root) is None:
+    yield "config", "Config", partial(config_rows.examine, context)
+    if project_loader.marked_root(context.root) is None:
         # It may be the home folder, which is too large to look through.
-        row = Row(Level.OFF, "project", f"{project.root} is in no project, so no files were tried")
+        row = Row(Level.OFF, "project", f"{context.root} is in no project, so no files were tried")
         yield "oracles", "Oracles", lambda: [row]
     else:
-        files = threads.start(partial(samples.take, project))
-        title = f"Oracles in {project.root}"
-        yield "oracles", title, lambda: oracle_rows.examine(project, files.result())
+        files = threads.start(partial(samples.take, context))
+        title = f"Oracles in {context.root}"
+        yield "oracles", title, lambda: oracle_rows.examine(context, files.result())
         yield (
             "servers",
             "Language servers",
-            lambda: server_rows.examine(project, files.result(), found),
+            lambda: server_rows.examine(context, files.result(), found),
         )
 
 

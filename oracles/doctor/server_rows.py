@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from oracles.checks.context import RunContext
 from oracles.checks.lsp import lsp_oracle, select_server
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
 from oracles.doctor.samples import Samples
 from oracles.hosts.claude.merged_settings import Setup
@@ -22,38 +23,40 @@ _HANDSHAKE_SECONDS = 60
 _NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
 
 
-def examine(project: Project, files: Samples, setup: Setup) -> Iterator[Row]:
-    seconds = project.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
-    used = _used_by_hooks(files.few, project)
-    inquiry = QueryContext(replace(project, deadline=project.deadline.within(seconds)))
+def examine(context: RunContext, files: Samples, setup: Setup) -> Iterator[Row]:
+    seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
+    used = _used_by_hooks(files.few, context)
+    inquiry = QueryContext(replace(context, deadline=context.deadline.within(seconds)))
     surveyed = health.survey(inquiry, files.few)
     launches = {(each.launch.kind.name, each.launch.root): each.launch for each in pool.slots()}
     for each in surveyed:
         launch = launches.get((each.name, each.root)) if each.root else None
-        yield _row(each, launch, each.name in used, project)
+        yield _row(each, launch, each.name in used, context)
     if not surveyed:
         yield Row(Level.OFF, "servers", "no file here calls for one")
 
     names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
     names += [Path(each.kind.command[0]).name for each in launches.values()]
-    yield from filter(None, (_off_path(name, project, setup) for name in dict.fromkeys(names)))
+    yield from filter(None, (_off_path(name, context, setup) for name in dict.fromkeys(names)))
 
 
-def _used_by_hooks(paths: list[str], project: Project) -> set[str]:
+def _used_by_hooks(paths: list[str], context: RunContext) -> set[str]:
     used: set[str] = set()
-    oracle = project.settings.of(lsp_oracle.NAME)
+    oracle = context.settings.of(lsp_oracle.NAME)
     for path in paths if oracle.enabled and not oracle.command else ():
         with suppress(UnavailableError):
-            if launch := select_server.for_edits(path, project):
+            if launch := select_server.for_edits(path, context):
                 used.add(launch.kind.name)
     return used
 
 
-def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) -> Row:
+def _row(found: Health, launch: Launch | None, is_used: bool, workspace: Workspace) -> Row:
     if launch is None:
         # One that the config asks for is missed by the `lsp` oracle.
         return Row(Level.OFF, found.name, found.reason)
-    where = "" if launch.root == project.root else f" in {launch.root.relative_to(project.root)}"
+    where = (
+        "" if launch.root == workspace.root else f" in {launch.root.relative_to(workspace.root)}"
+    )
     programs = (Path(launch.command[0]),)
     if not found.has_failed:
         use = "judges edits" if is_used else "for questions only"
@@ -66,7 +69,7 @@ def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) 
         or (
             found.state is State.BROKEN
             and launch.is_rustup_proxy
-            and found.name not in project.settings.servers
+            and found.name not in workspace.settings.servers
         )
     )
     hint = f"{launch.kind.hint}; or set `enabled = false` under [lsp.{found.name}]"
@@ -74,15 +77,15 @@ def _row(found: Health, launch: Launch | None, is_used: bool, project: Project) 
     return Row(mark, found.name, f"{found.state}{where}: {found.reason}", hint, programs)
 
 
-def _off_path(name: str, project: Project, setup: Setup) -> Row | None:
+def _off_path(name: str, workspace: Workspace, setup: Setup) -> Row | None:
     """Hooks repair their PATH. What else Claude Code starts has to do with its own."""
     if executables.on_path(name, {"PATH": setup.host_path}):
         return None
-    program, plugin = executables.on_path(name, project.env), setup.plugin_that_starts(name)
+    program, plugin = executables.on_path(name, workspace.env), setup.plugin_that_starts(name)
     detail = f"{name} is not on Claude Code's own PATH"
     hint = f"put {program.parent if program else 'it'} on the PATH that Claude Code starts with"
     if plugin:
         return problem("PATH", f"{detail}, so its plugin {plugin} cannot work", hint)
-    if program is None or program.is_relative_to(project.root):
+    if program is None or program.is_relative_to(workspace.root):
         return None
     return Row(Level.NOTE, "PATH", f"{detail}; we find it, but other plugins will not", hint)

@@ -29,7 +29,7 @@ def wait_for(
 ) -> None:
     # All are looked at first, or one that ends while another is waited for would count as late.
     for run, verdict in [each for each in started if not _is_always_late(*each, changes)]:
-        deadline = run.project.deadline
+        deadline = run.context.deadline
         seconds = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
         wait([verdict], None if seconds == math.inf else seconds)
 
@@ -40,14 +40,14 @@ def _is_always_late(run: Run[Any], verdict: Future[Verdict], changes: Sequence[C
     source = changes[0].after if len(changes) == 1 and run.tempo is Tempo.EDIT else None
     if source is None:
         return False
-    project = run.project
-    key = (project.root, project.settings.budget_ms, run.oracle.name, source.suffix)
+    context = run.context
+    key = (context.root, context.settings.budget_ms, run.oracle.name, source.suffix)
     misses = _misses.get(key, 0)
 
     def count(_: object) -> None:
         if len(_misses) >= _MOST_KEPT:
             _misses.clear()
-        _misses[key] = 0 if project.deadline.remaining else misses + 1
+        _misses[key] = 0 if context.deadline.remaining else misses + 1
 
     verdict.add_done_callback(count)
     return misses >= _MOST_MISSES

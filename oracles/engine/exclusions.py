@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
@@ -30,17 +30,19 @@ _GIT_SECONDS = 5
 _matched: Cache[bool] = Cache(capacity=1000, weigh=lambda _: 1)
 
 
-def is_ignored(path: str, project: Project) -> bool:
+def is_ignored(path: str, context: RunContext) -> bool:
     """Whether the file will stay out of git. Without a repository, that is taken of `.env` only."""
     file = PurePosixPath(path)
     if ".git" in file.parts:
         return True
-    if git := project.git:
+    if git := context.git:
         git = replace(git, deadline=git.deadline.within(_GIT_SECONDS))
-        patterns = [folder / ".gitignore" for folder in project.parents(path)]
-        patterns.append(common_folder(project.root) / "info/exclude")
+        patterns = [folder / ".gitignore" for folder in context.parents(path)]
+        patterns.append(common_folder(context.root) / "info/exclude")
         # Git's global excludes are not in the key, so an answer is only kept for a short while.
-        key = digest(str(project.root), path, str(time.time() // 20), *map(project.text, patterns))
+        key = digest(
+            str(context.root), path, str(time.time() // 20), *map(context.files.text, patterns)
+        )
         try:
             matched = _matched.get(key, lambda: bool(git.ignorable([path])), git.deadline)
             return matched and bool(git.ignored([path]))
@@ -49,7 +51,7 @@ def is_ignored(path: str, project: Project) -> bool:
     return bool(_LOCAL_ENV_FILE.fullmatch(file.name))
 
 
-def unlinted(paths: Sequence[str], changes: Sequence[Change], project: Project) -> set[str]:
+def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContext) -> set[str]:
     """Those of `paths` that are excluded, vendored or generated."""
     by_header = {
         change.after.path
@@ -62,12 +64,12 @@ def unlinted(paths: Sequence[str], changes: Sequence[Change], project: Project) 
         for path in paths
         if path in by_header or globs.is_vendored(path) or _GENERATED_NAME.fullmatch(path)
     }
-    for path, values in _linguist_attributes(paths, project).items():
+    for path, values in _linguist_attributes(paths, context).items():
         if values & {"set", "true"}:
             left_out.add(path)
         elif values & {"unset", "false"}:
             left_out.discard(path)
-    return left_out | {path for path in paths if globs.matches(path, project.settings.exclude)}
+    return left_out | {path for path in paths if globs.matches(path, context.settings.exclude)}
 
 
 def _says_generated(source: Source) -> bool:
@@ -76,12 +78,12 @@ def _says_generated(source: Source) -> bool:
     return any(_GENERATED_HEADER.match(line) for line in comments)
 
 
-def _linguist_attributes(paths: Sequence[str], project: Project) -> dict[str, set[str]]:
+def _linguist_attributes(paths: Sequence[str], context: RunContext) -> dict[str, set[str]]:
     attribute_files = {
-        folder / ".gitattributes" for path in paths for folder in project.parents(path)
+        folder / ".gitattributes" for path in paths for folder in context.parents(path)
     }
-    git = project.git
-    if git is None or not any("linguist-" in project.text(file) for file in attribute_files):
+    git = context.git
+    if git is None or not any("linguist-" in context.files.text(file) for file in attribute_files):
         return {}
     try:
         return git.attributes(paths, "linguist-generated", "linguist-vendored")

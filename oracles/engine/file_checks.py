@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from oracles.checks.base import Problem, TextOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.core.new_findings import new_findings
@@ -48,10 +48,10 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
     plan, sources = batch
     by_path = {source.path: source for source in sources}
 
-    def work(project: Project) -> list[Finding | Problem]:
+    def work(context: RunContext) -> list[Finding | Problem]:
         return [
             mask_finding(each, by_path[each.path]) if isinstance(each, Finding) else each
-            for each in run.oracle.inspect(sources, plan, project)
+            for each in run.oracle.inspect(sources, plan, context)
         ]
 
     with run.noting_errors():

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from oracles.checks.base import Formatter
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
 from oracles.core import diff
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
@@ -54,19 +55,19 @@ def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
 
     def screen(batch: Batch) -> set[Source]:
         plan, group = batch
-        folder = plan.folder or run.project.root
-        names = {s: os.path.relpath(run.project.root / s.path, folder) for s in group}
+        folder = plan.folder or run.context.root
+        names = {s: os.path.relpath(run.context.root / s.path, folder) for s in group}
         # Any other character might be read as part of a glob or an option, or be printed escaped.
         names = {
             s: name
             for s, name in names.items()
-            if _PLAIN.fullmatch(name) and run.project.matches_disk(s)
+            if _PLAIN.fullmatch(name) and run.context.matches_disk(s)
         }
         if not names:
             return set()
         with contextlib.suppress(OraclesError):
             arguments = (*run.oracle.check_args, *names.values())
-            completed = run.call(lambda project: project.run(plan, *arguments), plan)
+            completed = run.call(lambda context: context.run(plan, *arguments), plan)
             said = completed.output_text + completed.error_text
             tidy = {source for source, name in names.items() if name not in said}
             if completed.status == 0 or (completed.status == 1 and len(tidy) < len(names)):
@@ -89,8 +90,8 @@ def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -
 
 
 def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
-    def work(project: Project) -> str | None:
-        text = run.oracle.format(source, plan, project)
+    def work(context: RunContext) -> str | None:
+        text = run.oracle.format(source, plan, context)
         if text is not None and not _is_same_code(source.text, text):
             raise OraclesError("it printed something other than the formatted file")
         return text and files.normalise(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.base import Oracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
@@ -31,49 +31,49 @@ class Selection:
     """Stands for what this commit changed, rather than for the work tree."""
 
 
-def select(selection: Selection, project: Project) -> tuple[list[Change], list[Unread]]:
-    within = [_relative(path, project) for path in selection.paths]
+def select(selection: Selection, context: RunContext) -> tuple[list[Change], list[Unread]]:
+    within = [_relative(path, context) for path in selection.paths]
 
     def is_wanted(path: str) -> bool:
         return not within or any(Path(path).is_relative_to(folder) for folder in within)
 
-    git = project.git
+    git = context.git
     if git:
         pairs = _from_git(selection, git)
     elif selection.base or selection.staged:
         raise OraclesError(
-            f"{project.root} is not in a git repository; leave out --base and --staged"
+            f"{context.root} is not in a git repository; leave out --base and --staged"
         )
     elif selection.everything or within:
-        pairs = _from_disk(within or [Path()], project)
+        pairs = _from_disk(within or [Path()], context)
     else:
         raise OraclesError(
-            f"{project.root} is not in a git repository; name the files, or use --all"
+            f"{context.root} is not in a git repository; name the files, or use --all"
         )
     # Deleted files stay in, since what is wanted may have been moved from one of them.
     pairs = [(before, after) for before, after in pairs if after is None or is_wanted(after.path)]
-    return diffs.load(project.root, git, pairs)
+    return diffs.load(context.root, git, pairs)
 
 
-def unselected_documents(selection: Selection, project: Project) -> frozenset[str]:
+def unselected_documents(selection: Selection, context: RunContext) -> frozenset[str]:
     """The documents that have changed too, for a selection of only some paths."""
-    if not (selection.paths and project.git) or selection.everything:
+    if not (selection.paths and context.git) or selection.everything:
         return frozenset()
-    changed = (after.path for _, after in _from_git(selection, project.git) if after)
+    changed = (after.path for _, after in _from_git(selection, context.git) if after)
     return frozenset(filter(is_markdown, changed))
 
 
-def all_paths(project: Project) -> list[str]:
-    pairs = diffs.everything(project.git) if project.git else _from_disk([Path()], project)
+def all_paths(context: RunContext) -> list[str]:
+    pairs = diffs.everything(context.git) if context.git else _from_disk([Path()], context)
     return [after.path for _, after in pairs if after]
 
 
-def unstaged(project: Project) -> dict[str, Source | None]:
+def unstaged(context: RunContext) -> dict[str, Source | None]:
     """The index's version of each file that the work tree has otherwise."""
-    assert project.git
-    git = _committing(project.git)
+    assert context.git
+    git = _committing(context.git)
     pairs = diffs.unstaged(git)
-    staged, _ = diffs.load(project.root, git, [(None, old) for old, _ in pairs if old])
+    staged, _ = diffs.load(context.root, git, [(None, old) for old, _ in pairs if old])
     untracked = {new.path: None for old, new in pairs if new and not old}
     return untracked | {change.after.path: change.after for change in staged if change.after}
 
@@ -83,16 +83,16 @@ def _committing(git: Git) -> Git:
     return replace(git, index=git.env.get("GIT_INDEX_FILE"))
 
 
-def _relative(path: Path, project: Project) -> Path:
+def _relative(path: Path, context: RunContext) -> Path:
     resolved = Path(os.path.realpath(path))
     if not resolved.exists():
         raise OraclesError(f"{path} does not exist")
-    if not resolved.is_relative_to(project.root):
-        raise OraclesError(f"{path} is outside the project at {project.root}")
+    if not resolved.is_relative_to(context.root):
+        raise OraclesError(f"{path} is outside the project at {context.root}")
     holder = work_tree(resolved)
-    if project.git and holder not in (project.root, resolved):
+    if context.git and holder not in (context.root, resolved):
         raise OraclesError(f"{path} is in a repository of its own, {holder}; check it by itself")
-    return resolved.relative_to(project.root)
+    return resolved.relative_to(context.root)
 
 
 def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
@@ -117,41 +117,41 @@ def _merge_base(base: str, git: Git) -> str:
     raise OraclesError(problem)
 
 
-def _from_disk(within: list[Path], project: Project) -> list[diffs.Pair]:
-    found = [project.root / path for path in within if (project.root / path).is_file()]
+def _from_disk(within: list[Path], context: RunContext) -> list[diffs.Pair]:
+    found = [context.root / path for path in within if (context.root / path).is_file()]
     for folder in within:
-        for parent, children, names in os.walk(project.root / folder):
+        for parent, children, names in os.walk(context.root / folder):
             children[:] = sorted(set(children) - VENDORED_FOLDERS - {".git"})
             found += [Path(parent, name) for name in sorted(names)]
-    paths = dict.fromkeys(str(file.relative_to(project.root)) for file in found)
-    return [(None, diffs.Version(p)) for p in paths if not exclusions.is_ignored(p, project)]
+    paths = dict.fromkeys(str(file.relative_to(context.root)) for file in found)
+    return [(None, diffs.Version(p)) for p in paths if not exclusions.is_ignored(p, context)]
 
 
 def check_range(
-    selection: Selection, project: Project, tempo: Tempo, oracles: Sequence[Oracle]
+    selection: Selection, context: RunContext, tempo: Tempo, oracles: Sequence[Oracle]
 ) -> tuple[Verdict, dict[str, Source]]:
     """The verdict, and the judged text of each file that has a finding."""
-    git = project.git
-    project = replace(project, from_scratch=selection.everything or git is None)
-    changes, unread = select(selection, project)
-    project = replace(project, unselected=unselected_documents(selection, project))
+    git = context.git
+    context = replace(context, from_scratch=selection.everything or git is None)
+    changes, unread = select(selection, context)
+    context = replace(context, unselected=unselected_documents(selection, context))
     if selection.staged and changes:
-        project = replace(project, overlay=unstaged(project))
-    verdict = run_oracles(changes, project, tempo, oracles, unread)
+        context = replace(context, overlay=unstaged(context))
+    verdict = run_oracles(changes, context, tempo, oracles, unread)
     if tempo is Tempo.STOP:
-        verdict = runner.run_fallbacks(verdict, changes, project, oracles)
+        verdict = runner.run_fallbacks(verdict, changes, context, oracles)
 
     # In the middle of a merge, what either parent had is old.
     against_head = git and verdict.findings and not selection.base and not selection.everything
     if git and against_head and (merged := git.commit("MERGE_HEAD")):
-        against_merged, _ = select(replace(selection, parent=merged), project)
-        also_new = run_oracles(against_merged, project, tempo, oracles)
+        against_merged, _ = select(replace(selection, parent=merged), context)
+        also_new = run_oracles(against_merged, context, tempo, oracles)
         if not also_new.failed:
             new = set(also_new.findings)
             verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))
 
-    judged = {**project.overlay, **{change.path: change.after for change in changes}}
+    judged = {**context.overlay, **{change.path: change.after for change in changes}}
     return verdict, {
-        path: judged.get(path) or Source(path, project.text(project.root / path))
+        path: judged.get(path) or Source(path, context.files.text(context.root / path))
         for path in {finding.path for finding in verdict.findings}
     }

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from oracles.checks.base import Oracle, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.change import Source
@@ -35,7 +36,7 @@ _results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(
 @dataclass(frozen=True)
 class Run(Generic[Shape]):
     oracle: Shape
-    project: Project
+    context: RunContext
     tempo: Tempo
     _started: float = field(default_factory=time.monotonic)
     _plans: dict[str, Plan | None] = field(default_factory=dict)
@@ -43,7 +44,7 @@ class Run(Generic[Shape]):
 
     @property
     def settings(self) -> OracleSettings:
-        return self.project.settings.of(self.oracle.name)
+        return self.context.settings.of(self.oracle.name)
 
     def is_due(self, finding: Finding) -> bool:
         """Whether it is to be said at this tempo, and its rule is not ignored."""
@@ -59,9 +60,9 @@ class Run(Generic[Shape]):
         if globs.matches(path, self.settings.exclude):
             return None
         with self.noting_errors():
-            if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.project):
+            if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
                 return None
-            if plan := self.oracle.plan(path, self.project):
+            if plan := self.oracle.plan(path, self.context):
                 args, env = plan.args + self.settings.args, plan.env + self.settings.env
                 return replace(plan, args=args, env=env)
         return None
@@ -78,20 +79,22 @@ class Run(Generic[Shape]):
             for start in range(0, len(group), _BATCH)
         ]
 
-    def call(self, work: Callable[[Project], T], plan: Plan, sources: Sequence[Source] = ()) -> T:
+    def call(
+        self, work: Callable[[RunContext], T], plan: Plan, sources: Sequence[Source] = ()
+    ) -> T:
         """Does the oracle's `work` within its time, unless the result for `sources` is known."""
-        deadline = self.project.deadline.within(self._timeout)
-        project = replace(self.project, deadline=deadline)
+        deadline = self.context.deadline.within(self._timeout)
+        context = replace(self.context, deadline=deadline)
 
         def compute() -> T:
             try:
-                with project.watch(self.oracle.name, len(sources)):
-                    return work(project)
+                with context.watch(self.oracle.name, len(sources)):
+                    return work(context)
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 if plan.program is None:
                     raise
                 # Adapters read a tool's output as they expect it, and leave the doubting to us.
-                error_log.log_fault(error, project.env)
+                error_log.log_fault(error, context.env)
                 hint = f"see whether {plan.program} works, and report it if it does"
                 raise OraclesError(
                     f"{plan.program.name} printed something unexpected; {hint}"
@@ -118,16 +121,16 @@ class Run(Generic[Shape]):
         except OraclesError as error:
             self.note(Status.FAILED, str(error))
         except Exception as error:
-            self.note(Status.FAILED, error_log.log_fault(error, self.project.env))
+            self.note(Status.FAILED, error_log.log_fault(error, self.context.env))
 
     def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
         outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
         self._endings[outcome] = None
 
     def note_lateness(self) -> None:
-        budgeted = self.tempo is Tempo.EDIT and self.project.deadline.at < math.inf
-        if budgeted and self.project.deadline.at <= self._started + self._timeout:
-            budget = f"the edit budget of {self.project.settings.budget_ms} ms"
+        budgeted = self.tempo is Tempo.EDIT and self.context.deadline.at < math.inf
+        if budgeted and self.context.deadline.at <= self._started + self._timeout:
+            budget = f"the edit budget of {self.context.settings.budget_ms} ms"
             reason = f"no answer within {budget}, so it is left to the end of the turn"
             self.note(Status.SKIPPED, reason, deferred=True)
         else:
@@ -154,10 +157,10 @@ class Run(Generic[Shape]):
         """A hash of the tool, the config and the content."""
         tool = os.stat(plan.program) if plan.program else None
         return digest(
-            repr((self.oracle.name, self.project.root, self.settings, plan)),
-            repr(self.project.settings.exclude),
+            repr((self.oracle.name, self.context.root, self.settings, plan)),
+            repr(self.context.settings.exclude),
             repr(tool and (tool.st_ino, tool.st_size, tool.st_mtime_ns)),
-            *(self.project.text(config) for config in plan.configs),
+            *(self.context.files.text(config) for config in plan.configs),
             *(part for source in sources for part in (source.path, source.text)),
         )
 

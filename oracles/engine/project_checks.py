@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from oracles.checks.base import Problem, Tree, TreeOracle
-from oracles.checks.project import Plan
+from oracles.checks.tools import Plan
 from oracles.core import globs, new_findings
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
@@ -45,11 +45,11 @@ class _Job:
     changes: Sequence[Change]
 
     def judge(self) -> list[Finding]:
-        project = self.run.project
-        slots = [f"slow-{number}" for number in range(project.settings.slow_oracles)]
-        with self.run.noting_errors(), locks.one_of(slots, project.env, project.deadline):
+        context = self.run.context
+        slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
+        with self.run.noting_errors(), locks.one_of(slots, context.env, context.deadline):
             try:
-                with self._tree("after", project.overlay) as (tree, _):
+                with self._tree("after", context.overlay) as (tree, _):
                     after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
             except CrashError as crash:
                 return [self._blame(crash)]
@@ -58,13 +58,13 @@ class _Job:
         return []
 
     def _new(self, after: _Found) -> list[Finding]:
-        if self.run.project.from_scratch:
+        if self.run.context.from_scratch:
             wanted = {"", *paths_of(self.changes)}
             return [each for source in after if source.path in wanted for each in after[source]]
         try:
             before = self._before() or {}
         except OraclesError as error:
-            if isinstance(error, OutOfTimeError) and not self.run.project.deadline.remaining:
+            if isinstance(error, OutOfTimeError) and not self.run.context.deadline.remaining:
                 raise
             return self._guess(after, f"it did not run on the code as it was before ({error})")
 
@@ -88,7 +88,7 @@ class _Job:
     def _blame(self, crash: CrashError) -> Finding:
         """A crash is the change's doing only if the tool ran to its end before."""
         try:
-            worked = not self.run.project.from_scratch and self._before() is not None
+            worked = not self.run.context.from_scratch and self._before() is not None
         except OraclesError:
             worked = False
         if not worked:
@@ -101,17 +101,17 @@ class _Job:
 
     def _before(self) -> _Found | None:
         """The findings with the changes undone, or `None` if the package did not exist then."""
-        project = self.run.project
+        context = self.run.context
         put_back: dict[str, Source | None] = {c.after.path: None for c in self.changes if c.after}
         put_back |= {c.before.path: c.before for c in self.changes if c.before}
-        with self._tree("before", {**project.overlay, **put_back}) as (tree, state):
-            if not tree.locate(self.plan.folder or project.root).is_dir():
+        with self._tree("before", {**context.overlay, **put_back}) as (tree, state):
+            if not tree.locate(self.plan.folder or context.root).is_dir():
                 return None
             key = digest(state, self.run.key(self.plan), *self.paths)
-            findings = result_cache.get(key, project.env)
+            findings = result_cache.get(key, context.env)
             if findings is None:
                 findings = self._inspect(tree)
-                result_cache.put(key, findings, project.env)
+                result_cache.put(key, findings, context.env)
             return _by_source(findings, tree)
 
     @contextmanager
@@ -119,20 +119,20 @@ class _Job:
         self, side: str, overrides: Mapping[str, Source | None]
     ) -> Iterator[tuple[Tree, str]]:
         """The work tree itself, or a copy of it with a hash of its content."""
-        project = self.run.project
+        context = self.run.context
         try:
-            home = prune.tree_folder(project.root, project.env)
+            home = prune.tree_folder(context.root, context.env)
             name = f"{side if overrides else 'live'}-{digest(self.run.oracle.name)[:12]}"
             cache = dirs.private(home / name)
         except OSError as error:
             raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
         if not overrides:
-            yield Tree(project.root, project.root, cache, self.paths), ""
+            yield Tree(context.root, context.root, cache, self.paths), ""
             return
-        copy, deadline = home / side, project.deadline
+        copy, deadline = home / side, context.deadline
         with (
-            locks.one_of([f"{side}-{home.name}"], project.env, deadline),
-            baseline_tree.synced(project.root, copy, overrides, project.git, deadline) as (
+            locks.one_of([f"{side}-{home.name}"], context.env, deadline),
+            baseline_tree.synced(context.root, copy, overrides, context.git, deadline) as (
                 state,
                 lacks,
             ),
@@ -141,13 +141,13 @@ class _Job:
             if lacks and side == "before":
                 doubt = "findings may be wrongly called new or old"
                 self.run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
-            yield Tree(copy, project.root, cache, self.paths, overrides), state
+            yield Tree(copy, context.root, cache, self.paths, overrides), state
 
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))
         findings = []
         for each in self.run.call(
-            lambda project: list(self.run.oracle.inspect(tree, plan, project)), plan
+            lambda context: list(self.run.oracle.inspect(tree, plan, context)), plan
         ):
             if isinstance(each, Problem):
                 self.run.note(each.status, each.reason)
@@ -173,7 +173,7 @@ class _Job:
 
     def _in_scope(self, findings: list[Finding]) -> list[Finding]:
         paths = list({finding.path for finding in findings if finding.path})
-        left_out = exclusions.unlinted(paths, self.changes, self.run.project)
+        left_out = exclusions.unlinted(paths, self.changes, self.run.context)
         left_out |= {path for path in paths if globs.matches(path, self.run.settings.exclude)}
         return [finding for finding in findings if finding.path not in left_out]
 

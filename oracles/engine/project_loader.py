@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import registry
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.config import loader
 from oracles.git import repo
 from oracles.state.ledger import Ledger
@@ -42,20 +42,22 @@ def marked_root(folder: Path) -> Path | None:
     return None
 
 
-def open_project(folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust: bool) -> Project:
+def open_project(
+    folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust: bool
+) -> RunContext:
     root = root_of(folder, cwd)
     settings = loader.load(root, env, registry.NAMES, needs_trust=needs_trust)
     repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
-    return Project(root, {k: v for k, v in repaired.items() if k not in _DIVERSIONS}, settings)
+    return RunContext(root, {k: v for k, v in repaired.items() if k not in _DIVERSIONS}, settings)
 
 
 @contextmanager
-def for_command(folder: Path, cwd: Path, env: Mapping[str, str]) -> Iterator[Project]:
+def for_command(folder: Path, cwd: Path, env: Mapping[str, str]) -> Iterator[RunContext]:
     """For what a person or an agent has typed. An agent's command is trusted as a hook is."""
     in_agents_shell = bool(env.get("CLAUDECODE"))
-    project = open_project(folder, cwd, env, needs_trust=in_agents_shell)
-    project.settings.require_valid()
+    context = open_project(folder, cwd, env, needs_trust=in_agents_shell)
+    context.settings.require_valid()
     with closing(Ledger("", env)) as ledger:
         if in_agents_shell:
-            project = replace(project, is_agents_program=ledger.is_agents_program)
-        yield project
+            context = replace(context, is_agents_program=ledger.is_agents_program)
+        yield context

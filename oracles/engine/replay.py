@@ -7,8 +7,10 @@ from pathlib import Path
 
 from oracles.checks import docs
 from oracles.checks.base import Formatter, Oracle, TreeOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import eslint
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
@@ -25,15 +27,15 @@ _NEEDS_FILE = "files that have since been moved or deleted, which it needs on th
 def replay(
     count: int,
     paths: Sequence[Path],
-    project: Project,
+    context: RunContext,
     oracles: Sequence[Oracle],
     on_progress: Callable[[int, int], None],
 ) -> list[tuple[Commit, Verdict]]:
     """Newest first. `on_progress` gets the number of commits that are done, and of all."""
-    git = project.git
+    git = context.git
     if git is None:
-        raise OraclesError(f"{project.root} is not in a git repository, so it has no history")
-    if project.settings.format == "fix":
+        raise OraclesError(f"{context.root} is not in a git repository, so it has no history")
+    if context.settings.format == "fix":
         # At an edit, such a formatter mends the file and blocks nothing.
         oracles = [each for each in oracles if not isinstance(each, Formatter)]
     if not oracles:
@@ -45,9 +47,9 @@ def replay(
     done: list[Commit] = []
 
     def judged(commit: Commit) -> tuple[Commit, Verdict]:
-        changes, unread = select(Selection(paths, commit=commit), project)
-        able = [_without_checkout(each, changes, project) for each in oracles]
-        verdict = run_oracles(changes, project, Tempo.EDIT, able, unread)
+        changes, unread = select(Selection(paths, commit=commit), context)
+        able = [_without_checkout(each, changes, context) for each in oracles]
+        verdict = run_oracles(changes, context, Tempo.EDIT, able, unread)
         done.append(commit)
         on_progress(len(done), len(commits))
         return commit, verdict
@@ -55,21 +57,21 @@ def replay(
     return threads.map_parallel(judged, commits)
 
 
-def _without_checkout(oracle: Oracle, changes: Sequence[Change], project: Project) -> Oracle:
+def _without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
     """Has an oracle say that it is skipped, wherever today's work tree would mislead it."""
     if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle is docs.ORACLE:
         return _refusing(oracle, set(paths_of(changes)), _NEEDS_TREE)
     if oracle is eslint.ORACLE:
         # typescript-eslint reports a file that is not there as a syntax error.
         sides = (paths_of([change]) for change in changes if change.after)
-        gone = (each for each in sides if not all(os.path.exists(project.root / p) for p in each))
+        gone = (each for each in sides if not all(os.path.exists(workspace.root / p) for p in each))
         return _refusing(oracle, {path for each in gone for path in each}, _NEEDS_FILE)
     return oracle
 
 
 def _refusing(oracle: Oracle, paths: Collection[str], reason: str) -> Oracle:
-    def plan(path: str, project: Project) -> Plan | None:
-        usual = oracle.plan(path, project)
+    def plan(path: str, context: RunContext) -> Plan | None:
+        usual = oracle.plan(path, context)
         if usual and path in paths:
             raise UnavailableError(reason)
         return usual

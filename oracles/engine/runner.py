@@ -8,8 +8,9 @@ from typing import Any
 
 from oracles.checks import custom
 from oracles.checks.base import ChangeOracle, Formatter, Oracle, TextOracle, TreeOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.registry import ORACLES
+from oracles.checks.workspace import Workspace
 from oracles.config import before_change
 from oracles.core.change import Change, Unread, paths_of
 from oracles.core.errors import OraclesError
@@ -26,18 +27,18 @@ from oracles.engine.oracle_run import Run
 from oracles.system import threads
 
 
-def all_oracles(project: Project) -> tuple[Oracle, ...]:
+def all_oracles(workspace: Workspace) -> tuple[Oracle, ...]:
     """Ours and the team's own, whether or not they are switched on."""
-    every = (*ORACLES, *custom.oracles(project.settings))
+    every = (*ORACLES, *custom.oracles(workspace.settings))
     # A command under a built-in's name takes its place.
     return tuple({oracle.name: oracle for oracle in every}.values())
 
 
-def enabled_oracles(project: Project, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
-    settings = project.settings
+def enabled_oracles(workspace: Workspace, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
+    settings = workspace.settings
     return [
         oracle
-        for oracle in all_oracles(project)
+        for oracle in all_oracles(workspace)
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
         # Whether such a one is on depends on the changes, which may be what switched it off.
@@ -55,12 +56,12 @@ def for_users(oracles: Sequence[Oracle]) -> list[Oracle]:
 
 
 def prepare_runs(
-    oracles: Sequence[Oracle], changes: Sequence[Change], project: Project, tempo: Tempo
+    oracles: Sequence[Oracle], changes: Sequence[Change], context: RunContext, tempo: Tempo
 ) -> list[Run[Oracle]]:
     """A run for each oracle that is switched on, with the settings and deadline that bind it."""
     runs = []
     for oracle in oracles:
-        own = replace(project, tempo=tempo)
+        own = replace(context, tempo=tempo)
         if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
             # The guard against secrets is never put off.
             own = replace(own, deadline=own.deadline.lifted())
@@ -76,7 +77,7 @@ def prepare_runs(
 
 def run_oracles(
     changes: Sequence[Change],
-    project: Project,
+    context: RunContext,
     tempo: Tempo,
     oracles: Sequence[Oracle],
     unread: Sequence[Unread] = (),
@@ -84,9 +85,9 @@ def run_oracles(
     """Runs `oracles` side by side, and returns by the project's deadline whatever they do."""
     paths = [change.after.path for change in changes if change.after]
     paths += [file.path for file in unread]
-    unlinted = exclusions.unlinted(paths, changes, project) if any(map(_lints, oracles)) else set()
+    unlinted = exclusions.unlinted(paths, changes, context) if any(map(_lints, oracles)) else set()
 
-    runs = prepare_runs(oracles, changes, project, tempo)
+    runs = prepare_runs(oracles, changes, context, tempo)
     futures = {}
     # Tools first: they get on with it by themselves, while our own oracles share one interpreter.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
@@ -151,18 +152,18 @@ def _reading_order(finding: Finding) -> tuple[object, ...]:
 
 
 def run_fallbacks(
-    verdict: Verdict, changes: Sequence[Change], project: Project, oracles: Sequence[Oracle]
+    verdict: Verdict, changes: Sequence[Change], context: RunContext, oracles: Sequence[Oracle]
 ) -> Verdict:
     """`verdict`, with the say of each of `oracles` that gave way to one that then had none."""
     ran = {outcome.oracle for outcome in verdict.outcomes if outcome.status is Status.RAN}
     idle = {outcome.oracle for outcome in verdict.outcomes} - ran
-    without = replace(project, skipped_oracles=project.skipped_oracles | idle)
+    without = replace(context, skipped_oracles=context.skipped_oracles | idle)
     for oracle in oracles if idle else ():
         with suppress(OraclesError):
             unjudged = [
                 change
                 for change in changes
-                if oracle.is_superseded(change.path, project)
+                if oracle.is_superseded(change.path, context)
                 and not oracle.is_superseded(change.path, without)
             ]
             if unjudged:

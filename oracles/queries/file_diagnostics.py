@@ -17,7 +17,7 @@ from oracles.report.check_report import Report
 
 def report(file: Path, as_json: bool, inquiry: QueryContext) -> tuple[list[str], int]:
     """The lines to print, and the exit status."""
-    source = Source(inquiry.path(file), inquiry.project.text(file))
+    source = Source(inquiry.path(file), inquiry.context.files.text(file))
     started = time.monotonic()
     try:
         found, endings = _diagnose(source, inquiry)
@@ -38,10 +38,10 @@ def report(file: Path, as_json: bool, inquiry: QueryContext) -> tuple[list[str],
 def _diagnose(
     source: Source, inquiry: QueryContext
 ) -> tuple[list[Finding], list[tuple[Status, str | None]]]:
-    launch = inquiry.launch(inquiry.project.root / source.path)
-    results = list(lsp_oracle.diagnose([source], launch, inquiry.project))
+    launch = inquiry.launch(inquiry.context.root / source.path)
+    results = list(lsp_oracle.diagnose([source], launch, inquiry.context))
     if not results:
-        lsp_oracle.confirm_checked(source, launch, inquiry.project)
+        lsp_oracle.confirm_checked(source, launch, inquiry.context)
     found = [mask_finding(each, source) for each in results if isinstance(each, Finding)]
     problems = {(each.status, each.reason) for each in results if not isinstance(each, Finding)}
     server = pool.slot(launch).server

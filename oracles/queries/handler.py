@@ -53,12 +53,12 @@ def _answer(question: Query, request: Request, notices: list[str]) -> tuple[list
     if target.file:
         targets.check_readable(target.file)
     folder = target.file.parent if target.file else cwd
-    with project_loader.for_command(folder, cwd, request.env) as project:
-        if project.settings.trust_notice:
-            notices.append(project.settings.trust_notice)
-        seconds = project.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
+    with project_loader.for_command(folder, cwd, request.env) as context:
+        if context.settings.trust_notice:
+            notices.append(context.settings.trust_notice)
+        seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
         deadline = Deadline(abandoned=request.abandoned).within(seconds)
-        inquiry = QueryContext(replace(project, deadline=deadline))
+        inquiry = QueryContext(replace(context, deadline=deadline))
 
         if question.verb is Verb.STATUS:
             found = health.survey(inquiry)

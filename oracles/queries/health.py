@@ -47,10 +47,10 @@ def survey(inquiry: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
 
     `paths` stand for the project's files, if there are any.
     """
-    called_for, missing = _called_for(paths or git_range.all_paths(inquiry.project), inquiry)
+    called_for, missing = _called_for(paths or git_range.all_paths(inquiry.context), inquiry)
     tried, untried = called_for[: pool.MOST_SERVERS], called_for[pool.MOST_SERVERS :]
     work = [
-        threads.start(partial(_examine, *each, QueryContext(inquiry.project))) for each in tried
+        threads.start(partial(_examine, *each, QueryContext(inquiry.context))) for each in tried
     ]
     examined = [each.result() for each in work]
     used = {slot.launch.key: size for slot, size in pool.megabytes().items()}
@@ -77,15 +77,15 @@ def table(found: list[Health], inquiry: QueryContext) -> list[str]:
         lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
         if health.reason:
             lines.append("  " + one_line("; ".join(filter(None, [health.reason, health.hint]))))
-    return lines or [f"No file in {inquiry.project.root} calls for a language server."]
+    return lines or [f"No file in {inquiry.context.root} calls for a language server."]
 
 
 def _called_for(
     paths: Sequence[str], inquiry: QueryContext
 ) -> tuple[list[tuple[Launch, Path]], list[Health]]:
     """Each server with one of its files, and those that are not installed."""
-    project = inquiry.project
-    files = [project.root / path for path in symbol_search.served(paths, inquiry)]
+    context = inquiry.context
+    files = [context.root / path for path in symbol_search.served(paths, inquiry)]
     found: dict[object, tuple[Launch, Path]] = {}
     missing: dict[Health, None] = {}
     for file in {(file.parent, file.suffix): file for file in files}.values():
@@ -93,7 +93,7 @@ def _called_for(
             launch = inquiry.launch(file)
             found.setdefault(launch.key, (launch, file))
         except UnavailableError as error:
-            if kinds := select_server.kinds_for(file.name, project):
+            if kinds := select_server.kinds_for(file.name, context):
                 missing[Health(kinds[0].name, None, State.MISSING, str(error))] = None
 
     # One of each kind comes before the second of any, in case there is not room for all.

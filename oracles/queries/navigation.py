@@ -68,7 +68,9 @@ def symbols(question: Query, target: Target, inquiry: QueryContext) -> list[str]
 
 def _spot(target: Target, limit: int, inquiry: QueryContext) -> Location:
     if target.file and target.position:
-        targets.check_position(target.file, inquiry.project.text(target.file), *target.position)
+        targets.check_position(
+            target.file, inquiry.context.files.text(target.file), *target.position
+        )
         return Location(target.file, Span.at(*target.position))
     found = symbol_search.candidates(target.name, target.file, inquiry)
     if len(found) > 1 and not _are_overloads(found):
@@ -85,7 +87,7 @@ def _are_overloads(found: list[Symbol]) -> bool:
 
 def _fellow_users(spot: Location, launch: Launch, inquiry: QueryContext) -> list[Path]:
     """Files to open first: a server may search only the packages in which one is open."""
-    words = re.finditer(r"[\w$]+", inquiry.project.lines(spot.file)[spot.span.line - 1])
+    words = re.finditer(r"[\w$]+", inquiry.context.files.lines(spot.file)[spot.span.line - 1])
     word = next(
         (each[0] for each in words if each.start() < spot.span.column <= each.end() + 1), ""
     )

@@ -43,7 +43,7 @@ def whole_word(word: str) -> str:
 
 def of(file: Path, consultation: ServerQuery) -> list[Symbol]:
     rows = consultation.about(file, "documentSymbol") or []
-    found = _walk(rows, file, consultation.inquiry.project.lines(file), (), is_local=False)
+    found = _walk(rows, file, consultation.inquiry.context.files.lines(file), (), is_local=False)
     return sorted(found, key=lambda symbol: symbol.spot)
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
-from oracles.checks.project import Project
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.span import Span
 from oracles.lsp import pool, positions
@@ -34,16 +34,16 @@ class Location:
 
 @dataclass(frozen=True)
 class QueryContext:
-    project: Project
+    context: RunContext
     doubts: dict[str, None] = field(default_factory=dict)
     """Why the answer may be incomplete, each with its cure."""
 
     def path(self, file: Path) -> str:
-        root = self.project.root
+        root = self.context.root
         return str(file.relative_to(root) if file.is_relative_to(root) else file)
 
     def launch(self, file: Path) -> Launch:
-        return select_server.for_questions(self.path(file), self.project)
+        return select_server.for_questions(self.path(file), self.context)
 
     def distrust_silence(self) -> None:
         """Raises if there are doubts. To be called before answering "there is none"."""
@@ -54,7 +54,7 @@ class QueryContext:
     def consulting(self, launch: Launch) -> Iterator["ServerQuery"]:
         kind, slot = launch.kind, pool.slot(launch)
         try:
-            with slot.query(launch, {}, self.project.deadline) as server:
+            with slot.query(launch, {}, self.context.deadline) as server:
                 were_open = set(server.documents.opened)
                 try:
                     yield ServerQuery(server, self)
@@ -86,10 +86,10 @@ class ServerQuery:
 
     def show(self, wanted: Iterable[Path]) -> None:
         for file in wanted:
-            self.server.documents.set(file, self.inquiry.project.text(file))
+            self.server.documents.set(file, self.inquiry.context.files.text(file))
 
     def request(self, method: str, params: object) -> Any:
-        return self.server.request(method, params, self.inquiry.project.deadline)
+        return self.server.request(method, params, self.inquiry.context.deadline)
 
     def about(self, file: Path, feature: str, **params: object) -> Any:
         if not self.offers(feature):
@@ -100,7 +100,7 @@ class ServerQuery:
         return self.request(f"textDocument/{feature}", document | params)
 
     def at(self, spot: Location, feature: str, **params: object) -> Any:
-        lines = self.inquiry.project.lines(spot.file)
+        lines = self.inquiry.context.files.lines(spot.file)
         position = positions.position(lines, spot.span.line, spot.span.column)
         return self.about(spot.file, feature, position=position, **params)
 
@@ -125,12 +125,12 @@ class ServerQuery:
     def _spot(self, row: dict[str, Any]) -> Location:
         file = positions.path_of(row.get("targetUri") or row["uri"])
         span = row.get("targetSelectionRange") or row["range"]
-        if not self.inquiry.project.text(file):
+        if not self.inquiry.context.files.text(file):
             # Such as a library inside the server itself, which leaves only its own count to go by.
             return Location(
                 file, Span.at(span["start"]["line"] + 1, span["start"]["character"] + 1)
             )
-        return Location(file, positions.span(self.inquiry.project.lines(file), span))
+        return Location(file, positions.span(self.inquiry.context.files.lines(file), span))
 
 
 def _has_bom(file: Path) -> bool:

@@ -14,8 +14,8 @@ _PROSE_WIDTH = 400
 
 
 def spot_line(spot: Location, inquiry: QueryContext, label: str = "") -> str:
-    path, place, text = inquiry.path(spot.file), spot.span, inquiry.project.text(spot.file)
-    line = "".join(inquiry.project.lines(spot.file)[place.line - 1 : place.line])
+    path, place, text = inquiry.path(spot.file), spot.span, inquiry.context.files.text(spot.file)
+    line = "".join(inquiry.context.files.lines(spot.file)[place.line - 1 : place.line])
     shown = mask(line, text)
     if shown == line and len(line) > _WIDTH and line[: max(0, place.column - _LEAD)].strip():
         shown = "…" + line[place.column - _LEAD :]
@@ -37,7 +37,7 @@ def symbols(found: Sequence[Symbol], limit: int, inquiry: QueryContext) -> list[
 
 def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: QueryContext) -> list[str]:
     for file in about:
-        markdown = mask_message(markdown, inquiry.project.text(file))
+        markdown = mask_message(markdown, inquiry.context.files.text(file))
     lines = [
         " " * (len(line) - len(line.lstrip())) + _cut(one_line(line), _PROSE_WIDTH)
         for line in markdown.split("\n")

@@ -30,7 +30,7 @@ def candidates(name: str, file: Path | None, inquiry: QueryContext) -> list[Symb
     """Its definitions, in `file` or in the project. Failing that, a use of each thing so called."""
     wanted = outline.parts(name)
     files = [file] if file else mentions(wanted, inquiry)
-    kinds = select_server.known_kinds(inquiry.project)
+    kinds = select_server.known_kinds(inquiry.context)
     data_suffixes = {suffix for kind in kinds if kind.self_contained for suffix in kind.languages}
     # A key in a JSON file is seldom what is meant, so such files are only the last resort.
     for is_data in (False, True):
@@ -42,33 +42,33 @@ def candidates(name: str, file: Path | None, inquiry: QueryContext) -> list[Symb
             # Within a file, `total` has to be a way to name the function beside `Cart.total`.
             return [each for each in found if file and each.names == wanted] or found
     inquiry.distrust_silence()
-    where = inquiry.path(file) if file else f"the source files of {inquiry.project.root}"
+    where = inquiry.path(file) if file else f"the source files of {inquiry.context.root}"
     raise OraclesError(f'there is no symbol "{name}" in {where}; check it, or write FILE:LINE:COL')
 
 
 def mentions(words: Sequence[str], inquiry: QueryContext) -> list[Path]:
     """The files with the last of `words` in their text, and the others there or in their path."""
-    project = inquiry.project
-    if git := project.git:
+    context = inquiry.context
+    if git := context.git:
         options = ("-lzwIF", "--untracked", "--no-color", "--no-recurse-submodules")
         paths = git.fields("grep", *options, "-e", words[-1], ok={0, 1})
     else:
-        paths = git_range.all_paths(project)
+        paths = git_range.all_paths(context)
     last = re.compile(outline.whole_word(words[-1]))
     return [
-        project.root / path
+        context.root / path
         for path in served(paths, inquiry)
-        if last.search(text := project.text(project.root / path))
+        if last.search(text := context.files.text(context.root / path))
         and all(word in text or word in path.replace("-", "_") for word in words[:-1])
     ]
 
 
 def served(paths: Sequence[str], inquiry: QueryContext) -> list[str]:
     """Those of `paths` that are the project's own, and of a kind that some server takes."""
-    kinds = select_server.known_kinds(inquiry.project)
+    kinds = select_server.known_kinds(inquiry.context)
     suffixes = tuple(suffix for kind in kinds for suffix in kind.languages)
     known = [path for path in dict.fromkeys(paths) if path.lower().endswith(suffixes)]
-    foreign = exclusions.unlinted(known, (), inquiry.project)
+    foreign = exclusions.unlinted(known, (), inquiry.context)
     return [path for path in known if path not in foreign]
 
 
@@ -153,7 +153,7 @@ def _used(wanted: tuple[str, ...], files: list[Path], consultation: ServerQuery)
 def _uses(wanted: tuple[str, ...], files: list[Path], inquiry: QueryContext) -> Iterator[Location]:
     lead = "".join(rf"{outline.whole_word(word)}(?:\.|::)" for word in wanted[:-1])
     for file in files:
-        text = inquiry.project.text(file)
+        text = inquiry.context.files.text(file)
         index = LineIndex(text)
         for match in re.finditer(f"{lead}({outline.whole_word(wanted[-1])})", text):
             yield Location(file, index.span(*match.span(1)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.core.errors import OraclesError
 from oracles.documents import covered_files
@@ -24,13 +24,13 @@ _REST = 200
 _MOST = 200
 
 
-def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
-    settings, library, ledger = project.settings, project.library, call.ledger
+def for_edits(paths: Sequence[str], context: RunContext, call: Call) -> str:
+    settings, library, ledger = context.settings, context.library, call.ledger
     paths = [each for each in paths[:_MOST_FILES] if not globs.is_vendored(each)]
     if not paths or not settings.of("docs").enabled:
         return ""
     try:
-        touched = filter(is_markdown, ledger.paths(project.root))
+        touched = filter(is_markdown, ledger.paths(context.root))
         scoped = _scoped_documents(ledger.session, library, touched, about=paths)
     except OraclesError:
         # The oracle meets the same error, and tells of it.
@@ -41,20 +41,20 @@ def for_edits(paths: Sequence[str], project: Project, call: Call) -> str:
         for each in scoped
         if each.type in _DELIVERED_TYPES and any(covered_files.covers(each, path) for path in paths)
     ]
-    documents: dict[str, Document] = {str(project.root / d.path): d for d in found if d}
+    documents: dict[str, Document] = {str(context.root / d.path): d for d in found if d}
     new = given.claim(call.payload.agent, documents, ledger)
     # It has just read what it edits.
     unread = [each for name, each in documents.items() if name in new and each.path not in paths]
-    return doc_excerpts.documents(unread, call.prefix(project.root))
+    return doc_excerpts.documents(unread, call.prefix(context.root))
 
 
 def refresh_listing(root: Path, call: Call, *, even_if_fresh: bool = False) -> None:
     """Reads the project's documents again, after a hook's reply, so that no edit waits for it."""
     if even_if_fresh or _is_stale(call.ledger.session, root):
         with contextlib.suppress(OraclesError):
-            project = call.project(root)
-            if project.git and project.settings.of("docs").enabled:
-                _list_documents(call.ledger.session, project.library)
+            context = call.open(root)
+            if context.git and context.settings.of("docs").enabled:
+                _list_documents(call.ledger.session, context.library)
 
 
 @dataclass(frozen=True)

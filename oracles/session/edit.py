@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from oracles.checks import secrets
 from oracles.checks.base import Formatter, TreeOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
@@ -37,27 +37,27 @@ def before(call: Call) -> Answer:
     if call.payload.tool not in FILE_TOOLS:
         return Answer()
     file = call.payload.file
-    project = call.project(file.parent)
-    path = str(file.relative_to(project.root))
+    context = call.open(file.parent)
+    path = str(file.relative_to(context.root))
     now, proposed = payload.proposed(call.payload)
     change = Change.between(None if now is None else Source(path, now), Source(path, proposed))
 
-    verdict = check_write(change, project, call.ledger)
-    told = notices(project, verdict)
+    verdict = check_write(change, context, call.ledger)
+    told = notices(context, verdict)
     call.tally.note(verdict, Tempo.WRITE)
     if verdict.blocks:
         finding_log.tell(
-            verdict.findings, Tempo.WRITE, lambda _: proposed, project.root, call.ledger
+            verdict.findings, Tempo.WRITE, lambda _: proposed, context.root, call.ledger
         )
         return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
-    if now is None and (rules := path_rules.before_creating(path, project, call)):
+    if now is None and (rules := path_rules.before_creating(path, context, call)):
         return Answer(rules, blocks=True, notices=told)
 
-    call.ledger.announce(project.root, Source(path, proposed))
+    call.ledger.announce(context.root, Source(path, proposed))
 
     def rehearse() -> None:
         with closing(call.ledger):
-            prefetch(change, call.on_budget(project), call.ledger)
+            prefetch(change, call.on_budget(context), call.ledger)
 
     return Answer(notices=told, afterwards=rehearse if len(proposed) <= files.SIZE_LIMIT else None)
 
@@ -67,40 +67,40 @@ def after(call: Call) -> Answer:
     if call.payload.tool not in FILE_TOOLS or call.payload.tool_response.get("staged"):
         return Answer()
     file = call.payload.file
-    project = call.on_budget(call.project(file.parent))
-    path = str(file.relative_to(project.root))
+    context = call.on_budget(call.open(file.parent))
+    path = str(file.relative_to(context.root))
     try:
         original = payload.original(call.payload)
     except files.UnreadableError as error:
-        edited = skip_unreadable(error.about(path), project)
+        edited = skip_unreadable(error.about(path), context)
     else:
-        edited = check_edit(path, original, project, call.ledger)
+        edited = check_edit(path, original, context, call.ledger)
 
-    metrics.note_edit(edited.verdict, project, call)
+    metrics.note_edit(edited.verdict, context, call)
     return Answer(
         agent.after_edit(edited.verdict.findings, edited.rewrite),
         edited.verdict.blocks,
-        notices(project, edited.verdict, *edited.notices),
-        afterwards=lambda: doc_context.refresh_listing(project.root, call),
-        context=doc_context.for_edits([path], project, call),
+        notices(context, edited.verdict, *edited.notices),
+        afterwards=lambda: doc_context.refresh_listing(context.root, call),
+        context=doc_context.for_edits([path], context, call),
     )
 
 
-def check_write(change: Change, project: Project, ledger: Ledger) -> Verdict:
+def check_write(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
     """What must keep the change off the disk. Advice can wait until the edit is made."""
     assert change.after
-    path, oracles = change.after.path, enabled_oracles(project, Tempo.WRITE)
+    path, oracles = change.after.path, enabled_oracles(context, Tempo.WRITE)
     unread = []
     if len(change.after.text) > files.SIZE_LIMIT:
         # What it would replace may be a person's note.
         change, unread = replace(change, after=Source(path, "")), [Unread(path, files.TOO_LARGE)]
-    verdict = run_oracles([change], project, Tempo.WRITE, oracles, unread)
+    verdict = run_oracles([change], context, Tempo.WRITE, oracles, unread)
     # The ledger and git are asked last, as nearly every write is clean.
     if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
         # The agent may be putting a note back as it found it.
-        (recalled,) = ledger.recall(project.root, [change], project.git)
-        verdict = run_oracles([recalled], project, Tempo.WRITE, oracles, unread)
-    if verdict.blocks and exclusions.is_ignored(path, project):
+        (recalled,) = ledger.recall(context.root, [change], context.git)
+        verdict = run_oracles([recalled], context, Tempo.WRITE, oracles, unread)
+    if verdict.blocks and exclusions.is_ignored(path, context):
         # That is where a secret belongs.
         kept = (each for each in verdict.findings if each.oracle != secrets.ORACLE.name)
         verdict = Verdict(tuple(kept))
@@ -129,10 +129,10 @@ class _Assessment:
 _rehearsals: dict[object, tuple[float, Future[_Assessment | None]]] = {}
 
 
-def prefetch(change: Change, project: Project, ledger: Ledger) -> None:
+def prefetch(change: Change, context: RunContext, ledger: Ledger) -> None:
     """Starts on an edit that the host is still about to make."""
-    key = (ledger.session, project.root, change)
-    assessment = threads.start(lambda: _assess(change, project, ledger))
+    key = (ledger.session, context.root, change)
+    assessment = threads.start(lambda: _assess(change, context, ledger))
     rehearsal = _rehearsals[key] = (time.monotonic(), assessment)
     wait([assessment])
     time.sleep(_FRESH_SECONDS)
@@ -140,85 +140,87 @@ def prefetch(change: Change, project: Project, ledger: Ledger) -> None:
         _rehearsals.pop(key, None)
 
 
-def check_edit(path: str, before: str | None, project: Project, ledger: Ledger) -> Edited:
+def check_edit(path: str, before: str | None, context: RunContext, ledger: Ledger) -> Edited:
     """Formats and judges the file at `path`, whose text was `before`, and records the edit."""
     try:
-        content = files.read(project.root / path)
+        content = files.read(context.root / path)
     except files.UnreadableError as error:
-        return skip_unreadable(error.about(path), project)
+        return skip_unreadable(error.about(path), context)
     if content is None:
-        return skip_unreadable(Unread(path, "it is no longer there"), project)
-    if content.text.startswith("#!") or os.access(project.root / path, os.X_OK):
-        ledger.record_program(project.root / path, content.text)
+        return skip_unreadable(Unread(path, "it is no longer there"), context)
+    if content.text.startswith("#!") or os.access(context.root / path, os.X_OK):
+        ledger.record_program(context.root / path, content.text)
 
     earlier = None if before is None else Source(path, before)
     change = Change.between(earlier, Source(path, content.text))
-    started, rehearsed = _rehearsals.pop((ledger.session, project.root, change), (0.0, None))
+    started, rehearsed = _rehearsals.pop((ledger.session, context.root, change), (0.0, None))
     # Some tools judge a file otherwise while it does not exist.
     if rehearsed and earlier and time.monotonic() - started < _FRESH_SECONDS:
         assessment = rehearsed.result()
     else:
-        assessment = _assess(change, project, ledger)
+        assessment = _assess(change, context, ledger)
     verdict = (
-        assessment.as_written if assessment else watched_files.review_edit(change, project, ledger)
+        assessment.as_written if assessment else watched_files.review_edit(change, context, ledger)
     )
     tamper_notices.at_once(verdict.findings, ledger)
     if assessment is None:
         return Edited(verdict)
 
     if assessment.formatted:
-        ledger.announce(project.root, assessment.formatted)
-    edited = _apply(assessment, path, content, project)
+        ledger.announce(context.root, assessment.formatted)
+    edited = _apply(assessment, path, content, context)
     left = edited.rewrite.after if edited.rewrite else change.after
     change = replace(assessment.change, after=left)
-    ledger.record(project.root, [change], project.git)
+    ledger.record(context.root, [change], context.git)
     # These read the disk, so they could not start any sooner.
     on_trees = [
-        each for each in enabled_oracles(project, Tempo.EDIT) if isinstance(each, TreeOracle)
+        each for each in enabled_oracles(context, Tempo.EDIT) if isinstance(each, TreeOracle)
     ]
     return replace(
-        edited, verdict=edited.verdict + run_oracles([change], project, Tempo.EDIT, on_trees)
+        edited, verdict=edited.verdict + run_oracles([change], context, Tempo.EDIT, on_trees)
     )
 
 
-def skip_unreadable(file: Unread, project: Project) -> Edited:
+def skip_unreadable(file: Unread, context: RunContext) -> Edited:
     """For a file that could not be read: each oracle that applies to it is told as skipped."""
-    if exclusions.is_ignored(file.path, project):
+    if exclusions.is_ignored(file.path, context):
         return Edited(Verdict())
     return Edited(
-        run_oracles([], project, Tempo.EDIT, enabled_oracles(project, Tempo.EDIT), [file])
+        run_oracles([], context, Tempo.EDIT, enabled_oracles(context, Tempo.EDIT), [file])
     )
 
 
-def _assess(change: Change, project: Project, ledger: Ledger) -> _Assessment | None:
+def _assess(change: Change, context: RunContext, ledger: Ledger) -> _Assessment | None:
     """`None` for a file that git ignores."""
     assert change.after
     path = change.after.path
-    if exclusions.is_ignored(path, project):
+    if exclusions.is_ignored(path, context):
         return None
-    (change,) = ledger.recall(project.root, [change], project.git)
+    (change,) = ledger.recall(context.root, [change], context.git)
     oracles = [
-        each for each in enabled_oracles(project, Tempo.EDIT) if not isinstance(each, TreeOracle)
+        each for each in enabled_oracles(context, Tempo.EDIT) if not isinstance(each, TreeOracle)
     ]
-    fixing = project.settings.format == "fix"
+    fixing = context.settings.format == "fix"
     fixers = [each for each in oracles if fixing and isinstance(each, Formatter)]
     judges = [each for each in oracles if each not in fixers]
     # The formatter seldom changes anything, so the others do not wait for it.
-    as_written = threads.start(lambda: run_oracles([change], project, Tempo.EDIT, judges))
+    as_written = threads.start(lambda: run_oracles([change], context, Tempo.EDIT, judges))
 
-    sooner = replace(project.deadline, at=project.deadline.at - _JUDGING_SECONDS)
-    runs = tuple(Run(each, replace(project, deadline=sooner), Tempo.EDIT) for each in fixers)
-    if not exclusions.unlinted([path], [change], project):
+    sooner = replace(context.deadline, at=context.deadline.at - _JUDGING_SECONDS)
+    runs = tuple(Run(each, replace(context, deadline=sooner), Tempo.EDIT) for each in fixers)
+    if not exclusions.unlinted([path], [change], context):
         for run in runs:
             if formatted := format_checks.reformat(change, run):
                 verdict = run_oracles(
-                    [replace(change, after=formatted)], project, Tempo.EDIT, judges
+                    [replace(change, after=formatted)], context, Tempo.EDIT, judges
                 )
                 return _Assessment(change, as_written.result(), (run,), formatted, verdict)
     return _Assessment(change, as_written.result(), runs)
 
 
-def _apply(assessment: _Assessment, path: str, on_disk: files.Content, project: Project) -> Edited:
+def _apply(
+    assessment: _Assessment, path: str, on_disk: files.Content, context: RunContext
+) -> Edited:
     """Writes the formatted text if that is safe, and gives the verdict on the text that stays."""
     edited = Edited(assessment.as_written)
     if on_disk.encoding != "utf-8":
@@ -229,7 +231,7 @@ def _apply(assessment: _Assessment, path: str, on_disk: files.Content, project: 
             if on_disk.encode(on_disk.text) != on_disk.data:
                 raise UnavailableError(f"{path} has mixed line ends; save it with one kind")
             data = on_disk.encode(assessment.formatted.text)
-            files.replace(project.root / path, data, expected=on_disk.data)
+            files.replace(context.root / path, data, expected=on_disk.data)
             rewrite = Change.between(assessment.change.after, assessment.formatted)
             edited = Edited(assessment.as_formatted, rewrite)
     outcomes = tuple(outcome for run in assessment.formatters for outcome in run.outcomes())

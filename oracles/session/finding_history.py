@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from oracles.checks.base import ChangeOracle, Formatter, Oracle, TextOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo, Verdict
@@ -19,25 +19,25 @@ from oracles.system import files
 
 
 def record_reported(
-    findings: Sequence[Finding], tempo: Tempo, project: Project, ledger: Ledger
+    findings: Sequence[Finding], tempo: Tempo, context: RunContext, ledger: Ledger
 ) -> None:
     """Records that the agent was told of these, whose files are on the disk."""
-    root = project.root
+    root = context.root
     finding_log.tell(findings, tempo, lambda path: files.text_or_empty(root / path), root, ledger)
 
 
-def after_edit(said: Verdict, began: float, project: Project, ledger: Ledger) -> None:
+def after_edit(said: Verdict, began: float, context: RunContext, ledger: Ledger) -> None:
     """Looks again at what was open in the files that the agent has changed since `began`.
 
     An edit's own verdict only says what is new. It is silent both on a fix and on what is left.
     """
-    earlier = [each for each in finding_log.still_open(project.root, ledger) if each.at < began]
-    touched = set(ledger.paths(project.root, began, deleted_too=True)) if earlier else set()
+    earlier = [each for each in finding_log.still_open(context.root, ledger) if each.at < began]
+    touched = set(ledger.paths(context.root, began, deleted_too=True)) if earlier else set()
     if not touched:
         return
     # Not the disk, where the agent's next edit may already be.
-    changes = diffs.follow_moves(ledger.as_left(project.root, project.git))
-    evidence = Evidence(changes, project)
+    changes = diffs.follow_moves(ledger.as_left(context.root, context.git))
+    evidence = Evidence(changes, context)
     anywhere = any(map(configs.applies, touched))
     affected = [e for e in _followed(earlier, changes, ledger) if anywhere or e.path in touched]
 
@@ -50,26 +50,26 @@ def after_edit(said: Verdict, began: float, project: Project, ledger: Ledger) ->
         if not told:
             continue
         paths = {each.path for each in told}
-        oracles = enabled_oracles(project, tempo, only={each.oracle for each in told})
+        oracles = enabled_oracles(context, tempo, only={each.oracle for each in told})
         verdict = run_oracles(
-            [each for each in changes if each.path in paths], project, tempo, oracles
+            [each for each in changes if each.path in paths], context, tempo, oracles
         )
         finding_log.end(evidence.endings(told, verdict), began, ledger)
         # Only now does it show whether a finding was said again, or has gained a twin.
         kinds = set(map(finding_log.kind_of, said.findings))
         record_reported(
-            [f for f in verdict.findings if finding_log.kind_of(f) in kinds], tempo, project, ledger
+            [f for f in verdict.findings if finding_log.kind_of(f) in kinds], tempo, context, ledger
         )
 
 
-def at_stop(verdict: Verdict, project: Project, ledger: Ledger) -> None:
+def at_stop(verdict: Verdict, context: RunContext, ledger: Ledger) -> None:
     """`verdict` is on all the agent's work, so what it lacks has gone."""
-    if told := finding_log.still_open(project.root, ledger):
-        changes = diffs.follow_moves(ledger.work(project.root, project.git).changes)
-        endings = Evidence(changes, project).endings(_followed(told, changes, ledger), verdict)
+    if told := finding_log.still_open(context.root, ledger):
+        changes = diffs.follow_moves(ledger.work(context.root, context.git).changes)
+        endings = Evidence(changes, context).endings(_followed(told, changes, ledger), verdict)
         # Whatever the agent did about it was done by its last edit, however long the turn went on.
-        finding_log.end(endings, ledger.latest(project.root), ledger)
-    record_reported(verdict.findings, Tempo.STOP, project, ledger)
+        finding_log.end(endings, ledger.latest(context.root), ledger)
+    record_reported(verdict.findings, Tempo.STOP, context, ledger)
 
 
 def drop_denied(ledger: Ledger) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.base import Oracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import OWN_FOLDER, RULES_FOLDER
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
@@ -27,7 +27,7 @@ _WATCHED_FOLDERS = (OWN_FOLDER, f"{OWN_FOLDER}/{RULES_FOLDER}", *PROJECT_FOLDERS
 
 _last_look: StampCache[Verdict] = StampCache()
 
-Opener = Callable[[], Project]
+Opener = Callable[[], RunContext]
 """Opens the project anew, since its config may change while the gate waits or runs."""
 
 
@@ -35,7 +35,7 @@ Opener = Callable[[], Project]
 class _GatePlan:
     """The agent's work, with what is known of it already and what has still to run."""
 
-    project: Project
+    context: RunContext
     files: Work
     fingerprints: dict[str, str]
     """For each oracle that applies, a hash of the files' content, its config and its tool."""
@@ -45,18 +45,18 @@ class _GatePlan:
     """The configs and tools that the fingerprints came from, and where others could appear."""
 
 
-def check_work(project: Project, opener: Opener, ledger: Ledger) -> Verdict | None:
+def check_work(context: RunContext, opener: Opener, ledger: Ledger) -> Verdict | None:
     """The verdict, or `None` if it was called off or the agent changed the files under it."""
-    if (verdict := cached_result(project, ledger)) is not None:
+    if (verdict := cached_result(context, ledger)) is not None:
         return verdict
-    root = project.root
-    with locks.one_of([f"gate-{digest(str(root))}"], project.env, project.deadline):
-        _forget_ignored(project, ledger)
+    root = context.root
+    with locks.one_of([f"gate-{digest(str(root))}"], context.env, context.deadline):
+        _forget_ignored(context, ledger)
         for _ in range(_ATTEMPTS):
             last_edit = ledger.latest(root)
             agenda = _make_plan(opener(), ledger)
             verdict = _run(agenda)
-            if project.deadline.abandoned.is_set():
+            if context.deadline.abandoned.is_set():
                 return None
             if _make_plan(opener(), ledger).fingerprints == agenda.fingerprints:
                 _remember(agenda, verdict)
@@ -67,14 +67,14 @@ def check_work(project: Project, opener: Opener, ledger: Ledger) -> Verdict | No
     raise OraclesError("its files kept changing while they were judged; does a check rewrite one?")
 
 
-def cached_result(project: Project, ledger: Ledger) -> Verdict | None:
+def cached_result(context: RunContext, ledger: Ledger) -> Verdict | None:
     """The verdict, if it is known without running anything."""
-    files = ledger.work(project.root, project.git)
-    key = (ledger.session, project.root)
-    state = digest(_content(files), repr(project.settings), project.env.get("PATH", ""))
+    files = ledger.work(context.root, context.git)
+    key = (ledger.session, context.root)
+    state = digest(_content(files), repr(context.settings), context.env.get("PATH", ""))
     if (verdict := _last_look.get(key, state)) is not None:
         return verdict
-    agenda = _make_plan(project, ledger)
+    agenda = _make_plan(context, ledger)
     if agenda.pending:
         return None
     if not agenda.remembered.outcomes and agenda.files == files:
@@ -88,8 +88,8 @@ def _content(files: Work) -> str:
     return digest(repr(files.unread), *(digest(s.path, s.text) if s else "" for s in sides))
 
 
-def _make_plan(project: Project, ledger: Ledger) -> _GatePlan:
-    files = ledger.work(project.root, project.git)
+def _make_plan(context: RunContext, ledger: Ledger) -> _GatePlan:
+    files = ledger.work(context.root, context.git)
     changes, unread, content = files.changes, files.unread, _content(files)
     paths = [*paths_of(changes), *(file.path for file in unread)]
 
@@ -97,11 +97,11 @@ def _make_plan(project: Project, ledger: Ledger) -> _GatePlan:
     consulted = {
         folder / name
         for path in paths
-        for folder in project.parents(path)
+        for folder in context.parents(path)
         for name in _WATCHED_FOLDERS
     }
-    consulted |= {dirs.config(project.env) / "rules", *project.settings.rule_dirs}
-    for run in prepare_runs(enabled_oracles(project, Tempo.STOP), changes, project, Tempo.STOP):
+    consulted |= {dirs.config(context.env) / "rules", *context.settings.rule_dirs}
+    for run in prepare_runs(enabled_oracles(context, Tempo.STOP), changes, context, Tempo.STOP):
         oracle = run.oracle
         plans = dict.fromkeys(filter(None, map(run.plan, paths)))
         if not plans:
@@ -110,23 +110,23 @@ def _make_plan(project: Project, ledger: Ledger) -> _GatePlan:
         consulted.update(file for plan in plans for file in (plan.program, *plan.configs) if file)
         key = digest(ledger.session, content, *map(run.key, plans))
         fingerprints[oracle.name] = key
-        known = result_cache.get(key, project.env)
+        known = result_cache.get(key, context.env)
         if known is None:
             pending.append(oracle)
         else:
             verdict += Verdict(tuple(known))
     return _GatePlan(
-        project, files, fingerprints, verdict, pending, consulted | project.files_read()
+        context, files, fingerprints, verdict, pending, consulted | context.files.paths_read()
     )
 
 
 def _run(agenda: _GatePlan) -> Verdict:
-    project, shared = agenda.project, agenda.files.shared
+    context, shared = agenda.context, agenda.files.shared
 
     def judged(changes: list[Change], oracles: list[Oracle]) -> Verdict:
         changes = diffs.follow_moves(changes)
-        verdict = run_oracles(changes, project, Tempo.STOP, oracles, agenda.files.unread)
-        return runner.run_fallbacks(verdict, changes, project, enabled_oracles(project, Tempo.STOP))
+        verdict = run_oracles(changes, context, Tempo.STOP, oracles, agenda.files.unread)
+        return runner.run_fallbacks(verdict, changes, context, enabled_oracles(context, Tempo.STOP))
 
     # A file that others have changed too is judged between texts that really existed: all that is
     # new in it, less what is new since the agent left it.
@@ -141,17 +141,17 @@ def _run(agenda: _GatePlan) -> Verdict:
     return replace(verdict, findings=tuple(each for each in verdict.findings if each not in theirs))
 
 
-def _forget_ignored(project: Project, ledger: Ledger) -> None:
+def _forget_ignored(context: RunContext, ledger: Ledger) -> None:
     """The agent may have mended a leak by having git ignore the file."""
-    present = [each.path for each in ledger.work(project.root, project.git).changes if each.after]
-    if project.git and present:
+    present = [each.path for each in ledger.work(context.root, context.git).changes if each.after]
+    if context.git and present:
         # Better to judge a file too many than to let a broken git stop every check.
         with suppress(OraclesError):
-            ledger.forget(project.root, project.git.ignored(present))
+            ledger.forget(context.root, context.git.ignored(present))
 
 
 def _remember(agenda: _GatePlan, verdict: Verdict) -> None:
     for oracle in agenda.pending:
         if oracle.name not in verdict.incomplete_oracles:
             findings = (each for each in verdict.findings if each.oracle == oracle.name)
-            result_cache.put(agenda.fingerprints[oracle.name], findings, agenda.project.env)
+            result_cache.put(agenda.fingerprints[oracle.name], findings, agenda.context.env)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from oracles.checks.project import Project, Watcher
+from oracles.checks.context import RunContext, Watcher
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.daemon.protocol import Request
 from oracles.engine import project_loader
@@ -80,26 +80,26 @@ class Call:
         """What goes before a path under `root`: nothing, unless the agent stands elsewhere."""
         return "" if root == self.root else f"{root}/"
 
-    def project(self, folder: Path) -> Project:
-        project = project_loader.open_project(
+    def open(self, folder: Path) -> RunContext:
+        context = project_loader.open_project(
             folder, self.payload.cwd, self.request.env, needs_trust=True
         )
-        self.tally.root = self.tally.root or project.root
+        self.tally.root = self.tally.root or context.root
         return replace(
-            project,
+            context,
             watch=self.tally.stopwatch(Tempo.STOP if self.payload.event == "Stop" else Tempo.WRITE),
             deadline=Deadline(abandoned=self.request.abandoned),
             by_agent=True,
             is_agents_program=self.ledger.is_agents_program,
         )
 
-    def on_budget(self, project: Project) -> Project:
-        end = self.request.started + project.settings.budget_ms / 1000 - _REPLY_SECONDS
-        deadline = replace(project.deadline, at=end)
-        return replace(project, deadline=deadline, watch=self.tally.stopwatch(Tempo.EDIT))
+    def on_budget(self, context: RunContext) -> RunContext:
+        end = self.request.started + context.settings.budget_ms / 1000 - _REPLY_SECONDS
+        deadline = replace(context.deadline, at=end)
+        return replace(context, deadline=deadline, watch=self.tally.stopwatch(Tempo.EDIT))
 
 
-def notices(project: Project, verdict: Verdict, *others: str) -> dict[str, str]:
+def notices(context: RunContext, verdict: Verdict, *others: str) -> dict[str, str]:
     """What the person should know: what is wrong in the config, and what could not run."""
-    lines = filter(None, (*project.settings.problems, project.settings.trust_notice, *others))
+    lines = filter(None, (*context.settings.problems, context.settings.trust_notice, *others))
     return {line: one_line(line) for line in lines} | skip_notices(verdict.outcomes)

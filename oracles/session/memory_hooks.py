@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.documents import subagent_notes
 from oracles.engine import project_loader
@@ -35,10 +35,10 @@ class _Scope:
     """Where its notes may lie, by folder."""
 
 
-def at_start(project: Project, call: Call) -> Answer:
+def at_start(context: RunContext, call: Call) -> Answer:
     try:
         hosts.enter(call.payload.text("session_id"), call.request.env)
-        vault = store.find(project.library, project.env)
+        vault = store.find(context.library, context.env)
         if vault is None:
             return Answer()
         lessons.archive_unused(vault)
@@ -50,23 +50,23 @@ def at_start(project: Project, call: Call) -> Answer:
 def at_prompt(call: Call) -> None:
     """Of a prompt, only what it cites is kept."""
     cited = references.within(call.payload.text("prompt")[:_LONGEST_SEARCHED])
-    if cited and store.find(call.project(call.payload.cwd).library, call.request.env):
+    if cited and store.find(call.open(call.payload.cwd).library, call.request.env):
         keepsakes.keep("cited", [json.dumps(astuple(each)) for each in cited], call.ledger)
 
 
 def at_subagent_start(call: Call) -> Answer:
     if not (agent := call.payload.text("agent_type")):
         return Answer()
-    project = call.project(call.payload.cwd)
-    excerpts = subagent_notes.excerpts(agent, subagent_notes.addressed(project.library))
+    context = call.open(call.payload.cwd)
+    excerpts = subagent_notes.excerpts(agent, subagent_notes.addressed(context.library))
     # SessionStart and Stop tell of a damaged vault.
     with suppress(OraclesError):
-        if excerpts and (vault := store.find(project.library, project.env)):
+        if excerpts and (vault := store.find(context.library, context.env)):
             lessons.recall((each.path for each in excerpts), vault)
     return Answer(context=memory_report.for_subagent(excerpts))
 
 
-def at_stop(projects: list[Project], call: Call, *, may_ask: bool) -> Answer:
+def at_stop(projects: list[RunContext], call: Call, *, may_ask: bool) -> Answer:
     """Writes the journal, and asks about unsorted notes. No trouble here may cost a verdict."""
     try:
         own = _write_journals(projects, call)
@@ -86,7 +86,7 @@ def _trouble(error: Exception, call: Call) -> Answer:
     return Answer(notices={line: line})
 
 
-def _write_journals(projects: list[Project], call: Call) -> list[Note]:
+def _write_journals(projects: list[RunContext], call: Call) -> list[Note]:
     """Writes one for each repository, and returns this agent session's notes.
 
     It goes in the work tree where the host was started, if that has a vault. Another work tree may
@@ -99,8 +99,8 @@ def _write_journals(projects: list[Project], call: Call) -> list[Note]:
     roots = list(dict.fromkeys([*(project_loader.root_of(each, each) for each in starts), *known]))
     found = {}
     for root in roots:
-        project = known.get(root) or call.project(root)
-        if vault := store.find(project.library, project.env):
+        context = known.get(root) or call.open(root)
+        if vault := store.find(context.library, context.env):
             found[root] = vault
             homes.setdefault(repo.common_folder(root), vault)
     # Several repositories may share one vault.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from oracles.checks.project import Project, no_watcher
+from oracles.checks.context import RunContext, no_watcher
 from oracles.core.finding import Tempo, Verdict
 from oracles.daemon.protocol import Reply
 from oracles.session import finding_history
@@ -15,23 +15,23 @@ from oracles.state import error_log, event_log
 _LONGEST_NAME = 60
 
 
-def note_edit(verdict: Verdict, project: Project, call: Call) -> None:
+def note_edit(verdict: Verdict, context: RunContext, call: Call) -> None:
     def follow_up() -> None:
-        untimed = replace(project, watch=no_watcher)
+        untimed = replace(context, watch=no_watcher)
         finding_history.after_edit(verdict, call.tally.began, untimed, call.ledger)
 
     call.tally.note(verdict, Tempo.EDIT)
     with _unnoticed(call):
-        finding_history.record_reported(verdict.findings, Tempo.EDIT, project, call.ledger)
+        finding_history.record_reported(verdict.findings, Tempo.EDIT, context, call.ledger)
     call.tally.chores.append(follow_up)
 
 
-def note_stop(verdict: Verdict, project: Project, call: Call, *, is_fresh: bool) -> None:
+def note_stop(verdict: Verdict, context: RunContext, call: Call, *, is_fresh: bool) -> None:
     """Not left until after the reply, since the journal of this very call lists the fates."""
     if is_fresh:
         call.tally.note(verdict, Tempo.STOP)
     with _unnoticed(call):
-        finding_history.at_stop(verdict, project, call.ledger)
+        finding_history.at_stop(verdict, context, call.ledger)
 
 
 def added_to(reply: Reply, call: Call) -> Reply:
@@ -64,9 +64,9 @@ def _event(call: Call, ms: float | None) -> event_log.LogEntry:
     """With the runs that no earlier event has taken."""
     payload, tally = call.payload, call.tally
     runs, tally.runs = tuple(tally.runs), []
-    project = event_log.project_of(tally.root or call.root)
+    context = event_log.project_of(tally.root or call.root)
     hook = f"{payload.event} {payload.tool}".strip()[:_LONGEST_NAME]
-    return event_log.LogEntry(round(time.time(), 3), project, hook, ms, runs)
+    return event_log.LogEntry(round(time.time(), 3), context, hook, ms, runs)
 
 
 @contextmanager

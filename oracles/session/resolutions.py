@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracles.checks.base import Formatter, Oracle, TextOracle, TreeOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs, silencing, suppressions
 from oracles.config.loader import FILE_NAME
 from oracles.core import globs
@@ -25,10 +25,10 @@ from oracles.system import dirs
 class Evidence:
     changes: Sequence[Change]
     """All the agent's work, from each file's first text."""
-    project: Project
+    context: RunContext
 
     def oracle(self, told: ReportedFinding) -> Oracle | None:
-        return next((each for each in all_oracles(self.project) if each.name == told.oracle), None)
+        return next((each for each in all_oracles(self.context) if each.name == told.oracle), None)
 
     def endings(
         self, told: Sequence[ReportedFinding], verdict: Verdict
@@ -62,7 +62,7 @@ class Evidence:
         oracle = self.oracle(told)
         if oracle is None or any(each.oracle == told.oracle for each in verdict.outcomes):
             return False
-        return any(f.blocks for f in beside) and oracle.is_superseded(told.path, self.project)
+        return any(f.blocks for f in beside) and oracle.is_superseded(told.path, self.context)
 
     def _fate(self, told: ReportedFinding) -> Resolution:
         """A finding was only silenced if its line still stands, and something lets it off."""
@@ -80,12 +80,12 @@ class Evidence:
         return Resolution.SUPPRESSED if silenced else Resolution.FIXED
 
     def _is_let_off_by_us(self, told: ReportedFinding) -> bool:
-        own = self.project.settings.of(told.oracle)
+        own = self.context.settings.of(told.oracle)
         return (
             not own.enabled
             or told.rule in own.ignore
             or (told.blocks and own.severity is Severity.ADVISE)
-            or globs.matches(told.path, (*own.exclude, *self.project.settings.exclude))
+            or globs.matches(told.path, (*own.exclude, *self.context.settings.exclude))
         )
 
     def _was_reconfigured(self, told: ReportedFinding) -> bool:
@@ -93,11 +93,11 @@ class Evidence:
 
         Never for a tool that reads the whole project, where a config may well hold the fix.
         """
-        oracle, project = self.oracle(told), self.project
+        oracle, context = self.oracle(told), self.context
         if not isinstance(oracle, TextOracle | Formatter) or oracle.reads_others:
             return False
-        plan = Run(oracle, project, told.tempo).plan(told.path)
-        ours = (project.root / FILE_NAME, dirs.config(project.env) / FILE_NAME)
+        plan = Run(oracle, context, told.tempo).plan(told.path)
+        ours = (context.root / FILE_NAME, dirs.config(context.env) / FILE_NAME)
         read = filter(os.path.exists, (*ours, *(plan.configs if plan else ())))
         return plan is None or any(os.path.getmtime(file) > told.at for file in read)
 
@@ -109,7 +109,7 @@ class Evidence:
     def _text(self, told: ReportedFinding) -> str:
         if told.path not in self._texts and isinstance(self.oracle(told), TreeOracle):
             # It also finds what the agent broke in files that it never touched.
-            return self.project.text(self.project.root / told.path)
+            return self.context.files.text(self.context.root / told.path)
         return self._texts.get(told.path) or ""
 
     @cached_property
@@ -122,4 +122,4 @@ class Evidence:
 
     @cached_property
     def _losses(self) -> list[Finding]:
-        return list(configs.find(self.changes, self.project))
+        return list(configs.find(self.changes, self.context))

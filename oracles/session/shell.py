@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.base import Formatter
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.config.settings import Settings
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Tempo, Verdict
@@ -43,7 +43,7 @@ def before(call: Call) -> Answer:
     if not roots and not command.makes_a_work_tree:
         return Answer(notices={_OUTSIDE_GIT: _OUTSIDE_GIT})
     for root in roots:
-        repository = call.project(root).git
+        repository = call.open(root).git
         if repository and not session_store.has_noticed(_too_large(root), call.ledger):
             try:
                 take_snapshot(call.payload.call, command, repository, call.ledger)
@@ -61,28 +61,28 @@ def after(call: Call) -> Answer:
     )
     if command.makes_a_work_tree:
         known = {repo.work_tree(call.payload.cwd), *(mark.root for mark in before)}
-        made = (call.project(root).git for root in _roots(command, call) if root not in known)
+        made = (call.open(root).git for root in _roots(command, call) if root not in known)
         before += [snapshot_of_new_tree(command, each) for each in made if each]
     verdict = Verdict()
     told: dict[str, str] = {}
-    context = []
+    guides = []
     for mark in before:
-        project = call.on_budget(call.project(mark.root))
+        context = call.on_budget(call.open(mark.root))
         try:
-            found = check_command(mark, command, project, call.ledger)
+            found = check_command(mark, command, context, call.ledger)
         except OraclesError as error:
             call.tally.failed = True
             told |= _unseen(mark.root, error)
         else:
-            told |= notices(project, found) if found.outcomes else {}
-            metrics.note_edit(found, project, call)
+            told |= notices(context, found) if found.outcomes else {}
+            metrics.note_edit(found, context, call)
             verdict += replace(found, findings=call.as_seen(found.findings, mark.root))
-            context.append(
-                doc_context.for_edits(call.ledger.paths(mark.root, mark.at), project, call)
+            guides.append(
+                doc_context.for_edits(call.ledger.paths(mark.root, mark.at), context, call)
             )
     if before:
         shell_snapshots.drop(call.payload.call, call.ledger)
-    guidance = "\n\n".join(filter(None, context))
+    guidance = "\n\n".join(filter(None, guides))
     return Answer(agent.after_command(verdict.findings), verdict.blocks, told, context=guidance)
 
 
@@ -120,7 +120,7 @@ def take_snapshot(call: str, command: Command, git: Git, ledger: Ledger) -> None
     dirty = {path: shell_snapshots.version(git.root, path) for path in status.dirty}
     made = Snapshot(git.root, status.head, stash, dirty, time.time(), _names(command))
     shell_snapshots.put(call, made, ledger)
-    watched_files.mark(made, Project(git.root, git.env, Settings()), ledger)
+    watched_files.mark(made, RunContext(git.root, git.env, Settings()), ledger)
 
 
 def snapshot_of_new_tree(command: Command, git: Git) -> Snapshot:
@@ -132,27 +132,31 @@ def _names(command: Command) -> list[str]:
     return sorted(map(digest, command.names))
 
 
-def check_command(before: Snapshot, command: Command, project: Project, ledger: Ledger) -> Verdict:
-    verdict = _review_files(before, command, project, ledger)
-    verdict += watched_files.review_command(before, project, ledger)
+def check_command(
+    before: Snapshot, command: Command, context: RunContext, ledger: Ledger
+) -> Verdict:
+    verdict = _review_files(before, command, context, ledger)
+    verdict += watched_files.review_command(before, context, ledger)
     tamper_notices.at_once(verdict.findings, ledger)
     return verdict
 
 
-def _review_files(before: Snapshot, command: Command, project: Project, ledger: Ledger) -> Verdict:
-    git = project.git
+def _review_files(
+    before: Snapshot, command: Command, context: RunContext, ledger: Ledger
+) -> Verdict:
+    git = context.git
     if git is None:
         return Verdict()
     changes, unread = shell_changes.agent_changes(before, _status(git), command, git, ledger)
     if not changes and not unread:
         return Verdict()
-    changes = ledger.recall(project.root, changes, git)
-    ledger.record(project.root, changes, git)
+    changes = ledger.recall(context.root, changes, git)
+    ledger.record(context.root, changes, git)
     # The agent has not seen the whole file, so nothing is rewritten; formatting waits for Stop.
     oracles = [
-        each for each in enabled_oracles(project, Tempo.EDIT) if not isinstance(each, Formatter)
+        each for each in enabled_oracles(context, Tempo.EDIT) if not isinstance(each, Formatter)
     ]
-    return run_oracles(changes, project, Tempo.EDIT, oracles, unread)
+    return run_oracles(changes, context, Tempo.EDIT, oracles, unread)
 
 
 def _status(git: Git) -> Status:

@@ -17,20 +17,20 @@ from oracles.system import search_path
 
 def on_session_start(call: Call) -> Answer:
     env, cwd = call.request.env, call.payload.cwd
-    project = call.project(cwd)
+    context = call.open(cwd)
     if env_file := env.get("CLAUDE_ENV_FILE"):
-        _export(search_path.missing(env, cwd, project.root, project.settings.path), Path(env_file))
+        _export(search_path.missing(env, cwd, context.root, context.settings.path), Path(env_file))
 
     if call.payload.fields.get("source") == "compact":
         given.forget(call.payload.agent, call.ledger)
 
     def prepare() -> None:
-        doc_context.refresh_listing(project.root, call)
+        doc_context.refresh_listing(context.root, call)
         with closing(call.ledger):
             prune.prune(call.ledger.database, env)
 
-    briefing = memory_hooks.at_start(project, call)
-    told = {**notices(project, Verdict()), **briefing.notices}
+    briefing = memory_hooks.at_start(context, call)
+    told = {**notices(context, Verdict()), **briefing.notices}
     return replace(briefing, notices=told, afterwards=prepare)
 
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.hosts.claude.replies import Answer
@@ -46,38 +46,38 @@ def stop(call: Call) -> Answer:
 
 
 def _judge(
-    projects: list[Project], call: Call, runs: bool
+    projects: list[RunContext], call: Call, runs: bool
 ) -> tuple[dict[Path, Verdict], dict[str, str]]:
     """The verdict on each work tree that has one, and notices of what could not be checked."""
     verdicts: dict[Path, Verdict] = {}
     told: dict[str, str] = {}
-    for project in projects:
-        root = project.root
+    for context in projects:
+        root = context.root
         try:
             if runs:
-                found = gate.check_work(project, partial(_project, root, call), call.ledger)
+                found = gate.check_work(context, partial(_project, root, call), call.ledger)
             else:
-                found = gate.cached_result(project, call.ledger)
+                found = gate.cached_result(context, call.ledger)
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
             told[line], found = line, None
             call.tally.failed = True
         if found is not None:
-            told |= notices(project, found)
-            metrics.note_stop(found, project, call, is_fresh=runs)
+            told |= notices(context, found)
+            metrics.note_stop(found, context, call, is_fresh=runs)
             verdicts[root] = found
     return verdicts, told
 
 
-def _project(root: Path, call: Call) -> Project:
-    project = call.project(root)
+def _project(root: Path, call: Call) -> RunContext:
+    context = call.open(root)
     return replace(
-        project, deadline=replace(project.deadline, at=call.request.started + GATE_SECONDS)
+        context, deadline=replace(context.deadline, at=call.request.started + GATE_SECONDS)
     )
 
 
 def _respond(
-    projects: Sequence[Project],
+    projects: Sequence[RunContext],
     verdicts: Mapping[Path, Verdict],
     troubles: Mapping[str, str],
     call: Call,
@@ -85,7 +85,7 @@ def _respond(
     is_fresh: bool,
 ) -> Answer:
     """Only a call that ran the gate itself `is_fresh`, and may wake the agent."""
-    is_complete = all(project.root in verdicts for project in projects)
+    is_complete = all(context.root in verdicts for context in projects)
     if not (is_fresh or is_complete):
         return Answer(notices=_disclosures(projects, call))
 
@@ -118,7 +118,7 @@ def _respond(
     return Answer(notices=told | _disclosures(projects, call))
 
 
-def _disclosures(projects: Sequence[Project], call: Call) -> dict[str, str]:
+def _disclosures(projects: Sequence[RunContext], call: Call) -> dict[str, str]:
     """A notice of the checks that the agent has silenced or weakened, if there are new ones.
 
     It does not wait for the gate: from the background, it would only show a turn later.
@@ -129,10 +129,10 @@ def _disclosures(projects: Sequence[Project], call: Call) -> dict[str, str]:
     findings = [
         replace(f, path=f.path.removeprefix(here)) for f in tamper_notices.kept(call.ledger)
     ]
-    for project in projects:
+    for context in projects:
         # The gate meets the same error, and tells of it.
         with suppress(OraclesError):
-            findings += call.as_seen(tamper_notices.news(project, call.ledger), project.root)
+            findings += call.as_seen(tamper_notices.news(context, call.ledger), context.root)
     # Each has been held against what was seen before, so the notice needs a cause of its own.
     return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
 

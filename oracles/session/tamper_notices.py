@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from oracles.checks.base import ChangeOracle
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
@@ -22,8 +22,8 @@ T = TypeVar("T")
 _UNRECORDED = "unrecorded"
 
 
-def oracles(project: Project) -> list[ChangeOracle]:
-    every = enabled_oracles(project, Tempo.EDIT)
+def oracles(context: RunContext) -> list[ChangeOracle]:
+    every = enabled_oracles(context, Tempo.EDIT)
     return [each for each in every if isinstance(each, ChangeOracle) and each.notifies_user]
 
 
@@ -44,15 +44,15 @@ def kept(ledger: Ledger) -> list[Finding]:
     return list(dict.fromkeys(disclosures.take(_UNRECORDED, ledger)))
 
 
-def news(project: Project, ledger: Ledger) -> list[Finding]:
+def news(context: RunContext, ledger: Ledger) -> list[Finding]:
     """Those in the agent's work that were not there at the last asking. It starts no tool."""
-    changes = diffs.follow_moves(ledger.work(project.root, project.git).changes)
-    verdict = run_oracles(changes, project, Tempo.STOP, oracles(project))
+    changes = diffs.follow_moves(ledger.work(context.root, context.git).changes)
+    verdict = run_oracles(changes, context, Tempo.STOP, oracles(context))
     if verdict.failed:
         return []
     findings = [each for each in verdict.findings if each.notify_user]
     signs = _signs(findings, changes)
-    earlier = disclosures.swap(digest(str(project.root)), signs, ledger)
+    earlier = disclosures.swap(digest(str(context.root)), signs, ledger)
 
     # One that was seen stays seen when its line is edited; but of two alike, the line tells which.
     unchanged = Counter(map(tuple, earlier))

@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.config.loader import FILE_NAME
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
@@ -25,32 +25,32 @@ from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 
-def review_edit(change: Change, project: Project, ledger: Ledger) -> Verdict:
+def review_edit(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
     """Judges an edit to a file that git ignores, if it is one of the switches."""
     watching = [
         each
-        for each in tamper_notices.oracles(project)
-        if change.path in each.watched_files(project)
+        for each in tamper_notices.oracles(context)
+        if change.path in each.watched_files(context)
     ]
-    verdict = run_oracles([change], project, Tempo.EDIT, watching)
-    tamper_notices.keep(verdict.findings, project.root, ledger)
+    verdict = run_oracles([change], context, Tempo.EDIT, watching)
+    tamper_notices.keep(verdict.findings, context.root, ledger)
     return verdict
 
 
-def mark(before: Snapshot, project: Project, ledger: Ledger) -> None:
-    for key, findings in zip(_keys(before), _survey(project), strict=True):
+def mark(before: Snapshot, context: RunContext, ledger: Ledger) -> None:
+    for key, findings in zip(_keys(before), _survey(context), strict=True):
         disclosures.keep(key, findings, ledger)
 
 
-def review_command(before: Snapshot, project: Project, ledger: Ledger) -> Verdict:
+def review_command(before: Snapshot, context: RunContext, ledger: Ledger) -> Verdict:
     was_set, could_go = (disclosures.take(key, ledger) for key in _keys(before))
-    is_set, can_go = _survey(project)
+    is_set, can_go = _survey(context)
     findings = [
-        replace(each, severity=project.settings.of(each.oracle).severity or each.severity)
+        replace(each, severity=context.settings.of(each.oracle).severity or each.severity)
         for each in [*_without(is_set, was_set), *_without(could_go, can_go)]
-        if _is_wanted(each, project)
+        if _is_wanted(each, context)
     ]
-    tamper_notices.keep(findings, project.root, ledger)
+    tamper_notices.keep(findings, context.root, ledger)
     return Verdict(tuple(findings))
 
 
@@ -58,17 +58,17 @@ def _keys(before: Snapshot) -> list[str]:
     return [f"{side} {before.at!r}" for side in ("created", "deleted")]
 
 
-def _survey(project: Project) -> tuple[list[Finding], list[Finding]]:
+def _survey(context: RunContext) -> tuple[list[Finding], list[Finding]]:
     """What the oracles would say if each switch were created as it stands, and if deleted."""
-    project = replace(project, settings=Settings())
+    context = replace(context, settings=Settings())
     created: list[Finding] = []
     deleted: list[Finding] = []
-    for oracle in tamper_notices.oracles(project):
-        for path in oracle.watched_files(project):
-            if text := files.text_or_empty(project.root / path):
+    for oracle in tamper_notices.oracles(context):
+        for path in oracle.watched_files(context):
+            if text := files.text_or_empty(context.root / path):
                 source = Source(path, text)
                 for found, sides in ((created, (None, source)), (deleted, (source, None))):
-                    said = oracle.inspect([Change.between(*sides)], project)
+                    said = oracle.inspect([Change.between(*sides)], context)
                     found += [mask_finding(each, source) for each in said if each.notify_user]
     return created, deleted
 
@@ -78,13 +78,13 @@ def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Fin
     return [each for each in findings if (each.path, likeness(each)) not in known]
 
 
-def _is_wanted(finding: Finding, project: Project) -> bool:
+def _is_wanted(finding: Finding, context: RunContext) -> bool:
     """Not if git sees the file, nor if the config lets it off.
 
     What git sees is judged like any change. Our own config cannot excuse a change to itself.
     """
-    settings = project.settings.of(finding.oracle)
+    settings = context.settings.of(finding.oracle)
     heeded = settings.enabled and finding.rule not in settings.ignore
     if not heeded and os.path.basename(finding.path) != FILE_NAME:
         return False
-    return os.path.isabs(finding.path) or exclusions.is_ignored(finding.path, project)
+    return os.path.isabs(finding.path) or exclusions.is_ignored(finding.path, context)

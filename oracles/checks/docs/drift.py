@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from oracles.checks.context import RunContext
 from oracles.checks.docs.link_index import codes_of, target_of
-from oracles.checks.project import Project
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
@@ -16,22 +16,22 @@ _MOST_CODES = 12
 _MOST_FILES = 3
 
 
-def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
-    if project.from_scratch:
+def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
+    if context.from_scratch:
         return
-    library = project.library
+    library = context.library
     revised = {each.path for each in changes if is_markdown(each.path) and _is_revised(each)}
     by_path = {side.path: each for each in changes for side in (each.before, each.after) if side}
     matters = cache(_matters)
     record = cache(lambda: acks.parse(library.text(acks.FILE)))
     for document in library.documents:
         path = target_of(document.path, library) or document.path
-        if document.is_draft or path in revised or path in project.unselected:
+        if document.is_draft or path in revised or path in context.unselected:
             continue
         covered = set(covered_files.code_of(document, by_path, library))
         code = filter(matters, {_within(covered, by_path[each]) for each in covered})
         if unreviewed := sorted(c.path for c in code if not _is_reviewed(c, document, record())):
-            yield _finding(document, unreviewed, project)
+            yield _finding(document, unreviewed, context)
 
 
 def _within(covered: set[str], change: Change) -> Change:
@@ -57,14 +57,14 @@ def _is_reviewed(change: Change, document: Document, record: acks.Record) -> boo
     return record[document.path].get(change.path) == now
 
 
-def _finding(document: Document, paths: list[str], project: Project) -> Finding:
-    rules = list(codes_of(document, project.library))
+def _finding(document: Document, paths: list[str], context: RunContext) -> Finding:
+    rules = list(codes_of(document, context.library))
     message = f"The code that {document.path} describes has changed, and it has not"
     if rules:
         message += f"; its rules are {_listed(rules, _MOST_CODES)}"
 
-    insists = project.settings.docs.drift == "block"
-    asks = project.by_agent and not insists
+    insists = context.settings.docs.drift == "block"
+    asks = context.by_agent and not insists
     update = "tell the person what to update" if document.is_human_owned else "update it"
     holds = "say so" if asks else f"run `oracles memory ack {document.path}`"
     return Finding(

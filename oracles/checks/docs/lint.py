@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from oracles.checks.context import RunContext
 from oracles.checks.docs import links
 from oracles.checks.docs.link_index import World, codes_of, names_of
-from oracles.checks.project import Project
 from oracles.config.settings import DocsSettings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Tempo
@@ -31,9 +31,9 @@ def steering(source: Source | None, library: Library) -> Document | None:
     return document if document and library.steers(document) else None
 
 
-def of_edits(changes: Sequence[Change], project: Project) -> list[Finding]:
+def of_edits(changes: Sequence[Change], context: RunContext) -> list[Finding]:
     """Only in the changed documents, each version of which is held against today's project."""
-    today = World(project.library)
+    today = World(context.library)
     sides = dict.fromkeys(
         side for each in changes for side in (each.after, each.before, each.first)
     )
@@ -41,15 +41,15 @@ def of_edits(changes: Sequence[Change], project: Project) -> list[Finding]:
     return _confirmed(new_findings(changes, found), changes, today)
 
 
-def of_project(changes: Sequence[Change], project: Project) -> list[Finding]:
+def of_project(changes: Sequence[Change], context: RunContext) -> list[Finding]:
     """In all the documents, since a change to one file can break a reference in another."""
     earlier: dict[str, Source | None] = {each.path: None for each in changes}
     earlier |= {each.before.path: each.before for each in changes if each.before}
-    before, after = World(project.library, earlier), World(project.library)
+    before, after = World(context.library, earlier), World(context.library)
     unguided = list(_unguided_modules(changes, before, after))
 
     pairs = [each for each in changes if is_markdown(each.path)]
-    if any(_gone(changes)) or any(_takes_a_name_away(each, project.library) for each in pairs):
+    if any(_gone(changes)) or any(_takes_a_name_away(each, context.library) for each in pairs):
         others = (each for each in after.documents if each.path not in earlier)
         pairs += [Change.between(each, each) for each in others]
     now = {each.after: _survey(each.after, after) for each in pairs if each.after}

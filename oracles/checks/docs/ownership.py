@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
@@ -10,7 +10,7 @@ from oracles.documents import managed_sections
 from oracles.documents.document import Document, as_document
 
 
-def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
+def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     for change in changes:
         earlier = map(as_document, dict.fromkeys([change.first, change.before]))
         notes = [note for note in earlier if note and note.is_human_owned]
@@ -25,12 +25,12 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
             message = "This note has `owner: human`, and " + (
                 "this changes it outside its managed sections" if after else "it was deleted"
             )
-            remedy = _remedy(notes[0], project)
+            remedy = _remedy(notes[0], context)
             yield Finding("docs", "human-owned", change.path, Span.at(line), message, remedy)
 
 
-def _remedy(note: Document, project: Project) -> str:
+def _remedy(note: Document, context: RunContext) -> str:
     headings = ", ".join(f'"{region.heading}"' for region in managed_sections.regions(note))
     allowed = f"Write only under {headings}, and keep its marker." if headings else "Leave it be."
-    undo = "" if project.tempo is Tempo.WRITE else "Put it back as it was. "
+    undo = "" if context.tempo is Tempo.WRITE else "Put it back as it was. "
     return f"{undo}{allowed} Tell the person what else should change."

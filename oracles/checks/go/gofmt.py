@@ -3,26 +3,28 @@
 import re
 
 from oracles.checks.base import Formatter
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 
 _PARSE_ERROR = re.compile(r"<standard input>:\d+")
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     # `go fmt ./...` leaves out `testdata`, whose files are often odd on purpose.
     if not path.endswith(".go") or "testdata" in path.split("/"):
         return None
-    module = project.nearest(path, "go.mod", "go.work")
+    module = workspace.nearest(path, "go.mod", "go.work")
     if module is None:
         return None
-    program = project.tool("gofmt", path, hint="install Go, which brings it along")
+    program = workspace.tools.find("gofmt", path, hint="install Go, which brings it along")
     # A version manager's shim picks the Go of the folder that it runs in.
     return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
-    completed = project.run(plan, stdin=source.text)
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
+    completed = context.run(plan, stdin=source.text)
     if completed.status and _PARSE_ERROR.match(completed.error_text):
         return None
     return completed.expect().output_text

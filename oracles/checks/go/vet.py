@@ -9,7 +9,9 @@ from pathlib import Path
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
@@ -36,77 +38,88 @@ _POSITION = r"(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ERROR = re.compile(rf"^(?:vet: |(?![#\s])){_POSITION}: (?P<message>.*(?:\n\t.*)*)", re.MULTILINE)
 
 
-def _modules_used_by(workspace: Path, project: Project) -> list[Path]:
+def _modules_used_by(go_work: Path, workspace: Workspace) -> list[Path]:
     """The folders of the modules in a go.work."""
-    return _folders(_USE, workspace, project)
+    return _folders(_USE, go_work, workspace)
 
 
-def _modules_replacing(module: Path, tree: Tree, project: Project) -> list[Path]:
+def _modules_replacing(module: Path, tree: Tree, context: RunContext) -> list[Path]:
     """The folders of the modules that get `module` from its folder, through `replace`."""
     return [
         manifest.parent
-        for manifest in project_env.find_files(tree, "go-vet", project, "go.mod")
-        if module in _folders(_REPLACEMENT, manifest, project)
+        for manifest in project_env.find_files(tree, "go-vet", context, "go.mod")
+        if module in _folders(_REPLACEMENT, manifest, context)
     ]
 
 
-def _detach_workspace(workspace: Path, copy: Tree, project: Project) -> None:
+def _detach_workspace(go_work: Path, copy: Tree, workspace: Workspace) -> None:
     """Lets the go.work of a private copy find what lies outside it, and write only inside it."""
 
     def anchored(word: re.Match[str]) -> str:
         name = word[1] or word[2]
-        live = copy.live / workspace.parent.relative_to(copy.root)
+        live = copy.live / go_work.parent.relative_to(copy.root)
         target = Path(os.path.normpath(live / name))
         leaves = name.startswith("..") and not target.is_relative_to(copy.live)
         return json.dumps(str(target), ensure_ascii=False) if leaves else word[0]
 
-    sums = workspace.with_name("go.work.sum")
-    texts = {workspace: _WORD.sub(anchored, project.text(workspace)), sums: project.text(sums)}
+    sums = go_work.with_name("go.work.sum")
+    texts = {
+        go_work: _WORD.sub(anchored, workspace.files.text(go_work)),
+        sums: workspace.files.text(sums),
+    }
     for file, text in texts.items():
         file.write_text(text)
 
 
-def _folders(directive: re.Pattern[str], file: Path, project: Project) -> list[Path]:
-    matches = directive.finditer(_COMMENT.sub("", project.text(file)))
+def _folders(directive: re.Pattern[str], file: Path, workspace: Workspace) -> list[Path]:
+    matches = directive.finditer(_COMMENT.sub("", workspace.files.text(file)))
     words = (word for match in matches for word in _WORD.findall("".join(match.groups(""))))
     return [Path(os.path.normpath(file.parent / "".join(word))) for word in words]
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(_INPUTS) or "testdata" in path.split("/"):
         return None
-    config, workspace = project.nearest(path, "go.mod", "go.work"), project.nearest(path, "go.work")
+    config, go_work = (
+        workspace.nearest(path, "go.mod", "go.work"),
+        workspace.nearest(path, "go.work"),
+    )
     if config is None:
         return None
-    if workspace and (
-        path.endswith("go.work") or config.parent in _modules_used_by(workspace, project)
+    if go_work and (
+        path.endswith("go.work") or config.parent in _modules_used_by(go_work, workspace)
     ):
-        config = workspace
+        config = go_work
     elif config.name == "go.work":
         return None
-    program = project.tool("go", path, hint="install Go", allow_bundled=False)
+    program = workspace.tools.find("go", path, hint="install Go", allow_bundled=False)
     return Plan(program, env=_OFFLINE, folder=config.parent, configs=(config,))
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     (config,) = plan.configs
     if config.name == "go.work" and tree.locate(config).exists():
         # In a workspace, Go writes go.work.sum whatever it is told.
-        with project_env.private_copy(tree, project) as copy:
-            workspace = copy.locate(config)
-            members = _modules_used_by(workspace, project)
-            _detach_workspace(workspace, copy, project)
-            yield from _vet(workspace.parent, members, workspace, copy, plan, project)
+        with project_env.private_copy(tree, context) as copy:
+            go_work = copy.locate(config)
+            members = _modules_used_by(go_work, context)
+            _detach_workspace(go_work, copy, context)
+            yield from _vet(go_work.parent, members, go_work, copy, plan, context)
     elif tree.locate(config.with_name("go.mod")).exists():
         module = tree.locate(config.parent)
-        for folder in dict.fromkeys([module, *_modules_replacing(module, tree, project)]):
-            yield from _vet(folder, [folder], None, tree, plan, project)
+        for folder in dict.fromkeys([module, *_modules_replacing(module, tree, context)]):
+            yield from _vet(folder, [folder], None, tree, plan, context)
     elif config.name == "go.work":
         raise UnavailableError("there is no go.work")
 
 
 def _vet(
-    folder: Path, members: list[Path], work: Path | None, tree: Tree, plan: Plan, project: Project
+    folder: Path,
+    members: list[Path],
+    work: Path | None,
+    tree: Tree,
+    plan: Plan,
+    context: RunContext,
 ) -> Iterator[Finding]:
     patterns = [
         f"./{each.relative_to(folder)}/..." for each in members if each.is_relative_to(folder)
@@ -116,7 +129,7 @@ def _vet(
     args = ("vet", "-json", f"-mod={mode}", "-trimpath=false", *plan.args, *patterns)
     # Left to look for a go.work, a nested worktree would find that of its main checkout.
     env = (*plan.env, ("GOWORK", str(work or "off")), ("PWD", str(folder)))
-    completed = project.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
+    completed = context.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
     for sign, reason in _OBSTACLES.items():
         if completed.status and re.search(sign, completed.error_text):
             raise UnavailableError(reason)
@@ -125,7 +138,7 @@ def _vet(
         path = tree.relative(position["file"], folder)
         if path and (tree.root / path).is_file():
             line, column = int(position["line"]), int(position["column"] or 1)
-            place = project_env.span_in_file(tree.root / path, line, column, "utf-8", project)
+            place = project_env.span_in_file(tree.root / path, line, column, "utf-8", context)
             yield Finding(_NAME, rule, path, place, " ".join(message.split()))
 
     errors = [

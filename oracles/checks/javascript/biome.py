@@ -7,8 +7,10 @@ from urllib.parse import unquote
 
 from oracles.checks import temp_files
 from oracles.checks.base import Formatter, Problem, TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, linters
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
@@ -31,26 +33,28 @@ _ABOUT_CODE = ("parse", "lint/", "assist", "organizeImports", "suppressions/", "
 _DEFAULT_MAX_SIZE = 1 << 20
 
 
-def _plan(path: str, project: Project, *args: str) -> Plan | None:
-    found = js_config.above(path, project, *js_config.BIOME)
+def _plan(path: str, workspace: Workspace, *args: str) -> Plan | None:
+    found = js_config.above(path, workspace, *js_config.BIOME)
     if not found:
         return None
-    top = next((config for config in found if not _is_nested(config, project)), found[-1])
+    top = next((config for config in found if not _is_nested(config, workspace)), found[-1])
     return Plan(
-        js_config.program("biome", path, project),
+        js_config.program("biome", path, workspace),
         args,
         folder=top.parent,
-        configs=js_config.deciding(found, path, project, ".editorconfig", ".gitignore", ".ignore"),
+        configs=js_config.deciding(
+            found, path, workspace, ".editorconfig", ".gitignore", ".ignore"
+        ),
     )
 
 
-def _is_nested(config: Path, project: Project) -> bool:
-    table = js_config.table(config, project)
+def _is_nested(config: Path, workspace: Workspace) -> bool:
+    table = js_config.table(config, workspace)
     return table.get("root") is False or table.get("extends") == "//"
 
 
-def _run(shown: temp_files.Shown, project: Project, *args: str) -> list[Finding]:
-    completed = project.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
+def _run(shown: temp_files.Shown, context: RunContext, *args: str) -> list[Finding]:
+    completed = context.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
     rows = [_ROW.fullmatch(line) for line in completed.output_text.split("\n") if line]
     if None in rows or (completed.status and not rows):
         raise completed.failure()
@@ -73,49 +77,49 @@ def _finding(source: Source, row: re.Match[str]) -> Finding:
     return linters.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
 
 
-def _plan_lint(path: str, project: Project) -> Plan | None:
+def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith((*js_config.CODE, ".css")):
         return None
     # Import order is not part of `biome lint`.
-    return _plan(path, project, "check", "--formatter-enabled=false")
+    return _plan(path, workspace, "check", "--formatter-enabled=false")
 
 
 def _inspect(
-    sources: Sequence[Source], plan: Plan, project: Project
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     # Given stdin, biome prints no diagnostics.
-    with linters.readable_with_imports(sources, plan, project) as shown:
-        yield from _run(shown, project)
-        limit = _max_size(plan, project)
+    with linters.readable_with_imports(sources, plan, context) as shown:
+        yield from _run(shown, context)
+        limit = _max_size(plan, context)
         for name, source in zip(shown.names, sources, strict=True):
-            if len(source.text.encode()) > limit and _passes_over(name, shown, project):
+            if len(source.text.encode()) > limit and _passes_over(name, shown, context):
                 hint = "raise it, or have biome ignore the file"
                 yield Problem(f"{source.path} is over biome's `files.maxSize`; {hint}")
 
 
-def _max_size(plan: Plan, project: Project) -> int:
+def _max_size(plan: Plan, workspace: Workspace) -> int:
     for config in plan.configs:
-        match js_config.table(config, project):
+        match js_config.table(config, workspace):
             case {"files": {"maxSize": int(size)}}:
                 return size
     return _DEFAULT_MAX_SIZE
 
 
-def _passes_over(name: str, shown: temp_files.Shown, project: Project) -> bool:
+def _passes_over(name: str, shown: temp_files.Shown, context: RunContext) -> bool:
     """Whether biome skips the file for its size, which shows only in the exit status."""
-    completed = project.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
+    completed = context.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
     return bool(completed.status) and not completed.output_text.strip()
 
 
-def _plan_format(path: str, project: Project) -> Plan | None:
-    is_chosen = js_config.choose_formatter(path, project) == "biome"
-    return _plan(path, project, "format") if is_chosen else None
+def _plan_format(path: str, workspace: Workspace) -> Plan | None:
+    is_chosen = js_config.choose_formatter(path, workspace) == "biome"
+    return _plan(path, workspace, "format") if is_chosen else None
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
-    with temp_files.copied([source], plan, project) as shown:
-        if any(finding.is_parse_error for finding in _run(shown, project, "--write")):
+    with temp_files.copied([source], plan, context) as shown:
+        if any(finding.is_parse_error for finding in _run(shown, context, "--write")):
             return None
         (copy,) = shown.sources
         return copy.read_bytes().decode()

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.checks.base import TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, linters
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.span import Span, column_in_characters
@@ -18,40 +20,40 @@ _UNPRUNED = "There are suppressions left"
 """Its complaint about a stale eslint-suppressions.json, which follows a complete report."""
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(js_config.CODE):
         return None
-    flat = js_config.above(path, project, *js_config.ESLINT)[:1]
-    found = flat or js_config.above(path, project, *js_config.ESLINTRC, key="eslintConfig")
+    flat = js_config.above(path, workspace, *js_config.ESLINT)[:1]
+    found = flat or js_config.above(path, workspace, *js_config.ESLINTRC, key="eslintConfig")
     if not found:
         return None
     # Before version 10, it looks for its config and its ignore file only where it runs.
-    anchor = found[0] if flat else project.nearest(path, ".eslintignore") or found[0]
+    anchor = found[0] if flat else workspace.nearest(path, ".eslintignore") or found[0]
     others = (".eslintignore", ".gitignore", "eslint-suppressions.json", "tsconfig.json")
     # typescript-eslint rejects a file that is yet to be written, and that result must not last.
-    unwritten = () if os.path.exists(project.root / path) else (project.root / path,)
+    unwritten = () if os.path.exists(workspace.root / path) else (workspace.root / path,)
     return Plan(
-        js_config.program("eslint", path, project),
+        js_config.program("eslint", path, workspace),
         env=(
             ("ESLINT_USE_FLAT_CONFIG", "true" if flat else "false"),
             # In a "single run", typescript-eslint reads the file on disk in place of stdin.
             ("TSESTREE_SINGLE_RUN", "false"),
         ),
         folder=anchor.parent,
-        configs=js_config.deciding(found, path, project, *others) + unwritten,
+        configs=js_config.deciding(found, path, workspace, *others) + unwritten,
     )
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
     on_disk = {
-        str(project.root / each.path): each for each in sources if project.matches_disk(each)
+        str(context.root / each.path): each for each in sources if context.matches_disk(each)
     }
-    results = _lint(plan, project, "--", *on_disk) if on_disk else []
+    results = _lint(plan, context, "--", *on_disk) if on_disk else []
     reports = [(on_disk[result["filePath"]], result) for result in results]
     for source in sources:
         if source not in on_disk.values():
-            name = f"--stdin-filename={project.root / source.path}"
-            results = _lint(plan, project, "--stdin", name, stdin=_as_saved(source, project))
+            name = f"--stdin-filename={context.root / source.path}"
+            results = _lint(plan, context, "--stdin", name, stdin=_as_saved(source, context))
             reports += [(source, result) for result in results]
     for source, result in reports:
         # A message about no line says that the file is ignored.
@@ -59,11 +61,11 @@ def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterato
         yield from (_finding(source, row) for row in rows)
 
 
-def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dict[str, Any]]:
+def _lint(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
     # When it runs without a cache, it deletes the one that it finds: the user's own, by default.
-    nowhere = dirs.state(project.env) / "no-eslint-cache"
+    nowhere = dirs.state(context.env) / "no-eslint-cache"
     fixed = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
-    completed = project.run(plan, *fixed, *args, stdin=stdin)
+    completed = context.run(plan, *fixed, *args, stdin=stdin)
     if _UNPRUNED not in completed.error_text:
         completed.expect({0, 1})
     # A config or a plugin may print lines of its own before the report.
@@ -73,9 +75,9 @@ def _lint(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dic
     return list(json.loads(report))
 
 
-def _as_saved(source: Source, project: Project) -> str:
+def _as_saved(source: Source, workspace: Workspace) -> str:
     """The text with the line ends of the file on disk, since some rules judge those."""
-    content = files.read_or_none(project.root / source.path)
+    content = files.read_or_none(workspace.root / source.path)
     return source.text.replace("\n", content.newline) if content else source.text
 
 

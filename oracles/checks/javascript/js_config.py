@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.core import jsonc
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -46,45 +46,53 @@ _BIOME_IN_PART = (".md", ".vue")
 _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 
-def program(name: str, path: str, project: Project) -> Path:
-    return project.tool(name, path, hint="install the project's packages, as with `npm install`")
+def program(name: str, path: str, workspace: Workspace) -> Path:
+    return workspace.tools.find(
+        name, path, hint="install the project's packages, as with `npm install`"
+    )
 
 
-def above(path: str, project: Project, *names: str, key: str = "") -> list[Path]:
+def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[Path]:
     """The files called `names` above `path`, nearest first, and each package.json with `key`."""
     found: list[Path] = []
-    for folder in project.parents(path):
-        if key and key in table(folder / "package.json", project):
+    for folder in workspace.parents(path):
+        if key and key in table(folder / "package.json", workspace):
             found.append(folder / "package.json")
         found += filter(os.path.isfile, (folder / name for name in names))
     return found
 
 
-def deciding(configs: Iterable[Path], path: str, project: Project, *names: str) -> tuple[Path, ...]:
+def deciding(
+    configs: Iterable[Path], path: str, workspace: Workspace, *names: str
+) -> tuple[Path, ...]:
     """`configs`, the files that they extend or import, and the files called `names` above `path`.
 
     A package.json stands in for the versions of the plugins and shared configs that it lists.
     """
     found = list(configs)
     for config in found:
-        named = [] if config.name == "package.json" else _NAMED_FILE.findall(project.text(config))
+        named = (
+            []
+            if config.name == "package.json"
+            else _NAMED_FILE.findall(workspace.files.text(config))
+        )
         for file in (Path(os.path.normpath(config.parent / name)) for name in named):
             if file not in found and os.path.isfile(file):
                 found.append(file)
-    return tuple(dict.fromkeys(found + above(path, project, "package.json", *names)))
+    return tuple(dict.fromkeys(found + above(path, workspace, "package.json", *names)))
 
 
-def table(config: Path, project: Project) -> dict[str, Any]:
+def table(config: Path, workspace: Workspace) -> dict[str, Any]:
     """A JSON config, comments allowed. Empty if it is broken, which its own tool will say."""
 
     def parse() -> dict[str, Any]:
         try:
-            parsed = json.loads(jsonc.as_json(project.text(config)))
+            parsed = json.loads(jsonc.as_json(workspace.files.text(config)))
         except (ValueError, RecursionError):
             return {}
         return parsed if isinstance(parsed, dict) else {}
 
-    return project.memo(("jsonc", config), parse)
+    return workspace.files.memo(("jsonc", config), parse)
 
 
 def strings(value: object) -> list[str]:
@@ -96,26 +104,26 @@ def strings(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def choose_formatter(path: str, project: Project) -> Literal["biome", "prettier"] | None:
+def choose_formatter(path: str, workspace: Workspace) -> Literal["biome", "prettier"] | None:
     """The one with the nearer config. Side by side, biome wins unless its formatter is off."""
     suffix = PurePosixPath(path).suffix
     if suffix not in (*_BIOME_LANGUAGES, *_BIOME_IN_PART, *_PRETTIER_ONLY):
         return None
-    prettier = prettier_configs(path, project)
-    biome = [] if suffix in _PRETTIER_ONLY else above(path, project, *BIOME)
-    if not biome or not _is_enabled(_BIOME_LANGUAGES.get(suffix, ""), biome, project):
+    prettier = prettier_configs(path, workspace)
+    biome = [] if suffix in _PRETTIER_ONLY else above(path, workspace, *BIOME)
+    if not biome or not _is_enabled(_BIOME_LANGUAGES.get(suffix, ""), biome, workspace):
         return "prettier" if prettier else None
     if prettier and (suffix in _BIOME_IN_PART or len(prettier[0].parts) > len(biome[0].parts)):
         return "prettier"
     return "biome"
 
 
-def prettier_configs(path: str, project: Project) -> list[Path]:
-    return above(path, project, *PRETTIER, key="prettier")
+def prettier_configs(path: str, workspace: Workspace) -> list[Path]:
+    return above(path, workspace, *PRETTIER, key="prettier")
 
 
-def _is_enabled(language: str, biome: list[Path], project: Project) -> bool:
-    layers = list(_layers(biome, project))
+def _is_enabled(language: str, biome: list[Path], workspace: Workspace) -> bool:
+    layers = list(_layers(biome, workspace))
     for section in [*(layer.get(language) for layer in layers), *layers]:
         match section:
             case {"formatter": {"enabled": bool(enabled)}}:
@@ -123,12 +131,12 @@ def _is_enabled(language: str, biome: list[Path], project: Project) -> bool:
     return True
 
 
-def _layers(biome: list[Path], project: Project) -> Iterator[dict[str, Any]]:
+def _layers(biome: list[Path], workspace: Workspace) -> Iterator[dict[str, Any]]:
     """The nearest config, then what it extends, from the strongest to the weakest."""
     config, *outer = biome
-    yield (own := table(config, project))
+    yield (own := table(config, workspace))
     match own.get("extends"):
         case "//" if outer:
-            yield from _layers(outer[-1:], project)
+            yield from _layers(outer[-1:], workspace)
         case list(names):
-            yield from (table(config.parent / str(name), project) for name in names[::-1])
+            yield from (table(config.parent / str(name), workspace) for name in names[::-1])

@@ -8,8 +8,10 @@ from typing import Any
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree, TreeOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, packages
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.finding import Finding, Severity
 
 _NAME = "knip"
@@ -17,41 +19,41 @@ _NAME = "knip"
 _OPTIONS = ("--reporter=codeclimate", "--no-progress", "--no-exit-code")
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith((*js_config.CODE, *packages.INPUTS)):
         return None
-    found = js_config.above(path, project, *js_config.KNIP, key=_NAME) or [
+    found = js_config.above(path, workspace, *js_config.KNIP, key=_NAME) or [
         # It needs no config, so a project may do no more than install it.
         manifest
-        for manifest in js_config.above(path, project, packages.MANIFEST)
-        if _NAME in (js_config.table(manifest, project).get("devDependencies") or ())
+        for manifest in js_config.above(path, workspace, packages.MANIFEST)
+        if _NAME in (js_config.table(manifest, workspace).get("devDependencies") or ())
     ]
     if not found:
         return None
     # Only from the workspace's root does it see who uses a package's exports.
     config = found[-1]
-    program = js_config.program(_NAME, str(config.relative_to(project.root)), project)
+    program = js_config.program(_NAME, str(config.relative_to(workspace.root)), workspace)
     return Plan(program, folder=config.parent, configs=(config,))
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    with packages.self_contained(tree, project) as tree:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
+    with packages.self_contained(tree, context) as tree:
         folder = tree.locate(plan.configs[0].parent)
         if not (folder / packages.MANIFEST).exists():
             return
-        known = packages.Packages(tree, _NAME, project)
+        known = packages.Packages(tree, _NAME, context)
         members = [folder, *known.members(folder)]
         known.require_own_code(members)
-        completed = project.run(replace(plan, folder=folder), *_OPTIONS)
+        completed = context.run(replace(plan, folder=folder), *_OPTIONS)
         # The config files that it loads may print, and the report is the last line.
         report = completed.output_text.rstrip().rpartition("\n")[2]
         if completed.status or report != "[]":
             known.require_dependencies(members)
         completed.expect()
-        yield from (_finding(row, folder, tree, project) for row in json.loads(report))
+        yield from (_finding(row, folder, tree, context) for row in json.loads(report))
 
 
-def _finding(row: dict[str, Any], folder: Path, tree: Tree, project: Project) -> Finding:
+def _finding(row: dict[str, Any], folder: Path, tree: Tree, workspace: Workspace) -> Finding:
     location = row["location"]
     path = tree.relative(location["path"], folder) or tree.touched[0]
     start = location.get("positions", {}).get("begin", {"line": 1, "column": 1})
@@ -60,7 +62,7 @@ def _finding(row: dict[str, Any], folder: Path, tree: Tree, project: Project) ->
         row["check_name"].lower().replace(" ", "-"),
         path,
         project_env.span_in_file(
-            tree.root / path, start["line"], start["column"], "utf-16-le", project
+            tree.root / path, start["line"], start["column"], "utf-16-le", workspace
         ),
         # Without its own name, an unused file is the same finding after a rename.
         row["description"].removesuffix(f": {location['path']}"),

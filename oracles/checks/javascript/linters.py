@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from oracles.checks import temp_files
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
@@ -57,21 +58,21 @@ def finding(
 
 
 def readable_with_imports(
-    sources: Sequence[Source], plan: Plan, project: Project
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> AbstractContextManager[temp_files.Shown]:
     """An import through a link leads out of the scratch folder, and an old cycle would seem new.
 
     So where such a rule is on, the folder gets its own copy of all the code.
     """
-    if any(_ACROSS_FILES.search(project.text(config)) for config in plan.configs):
-        return temp_files.readable(sources, plan, project, lambda: _code(plan, project))
-    return temp_files.readable(sources, plan, project)
+    if any(_ACROSS_FILES.search(context.files.text(config)) for config in plan.configs):
+        return temp_files.readable(sources, plan, context, lambda: _code(plan, context))
+    return temp_files.readable(sources, plan, context)
 
 
-def _code(plan: Plan, project: Project) -> list[Path]:
-    git = project.git
+def _code(plan: Plan, context: RunContext) -> list[Path]:
+    git = context.git
     if git is None:
         return []
     paths = git.listed()
-    files = (project.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
-    return [file for file in files if file.is_relative_to(plan.folder or project.root)]
+    files = (context.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
+    return [file for file in files if file.is_relative_to(plan.folder or context.root)]

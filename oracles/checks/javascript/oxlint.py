@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.checks.base import TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, linters
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
@@ -17,29 +19,31 @@ _ALL_IGNORED = "No files found to lint"
 _CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     found = (
-        js_config.above(path, project, *js_config.OXLINT) if path.endswith(js_config.CODE) else []
+        js_config.above(path, workspace, *js_config.OXLINT) if path.endswith(js_config.CODE) else []
     )
     if not found:
         return None
     return Plan(
-        js_config.program("oxlint", path, project),
+        js_config.program("oxlint", path, workspace),
         # It finds the nested configs by itself, but takes some options from the outermost alone.
         folder=found[-1].parent,
-        configs=js_config.deciding(found, path, project, ".eslintignore", "tsconfig.json"),
+        configs=js_config.deciding(found, path, workspace, ".eslintignore", "tsconfig.json"),
     )
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
     # It has no way to read stdin.
-    with linters.readable_with_imports(sources, plan, project) as shown:
-        completed = project.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
+    with linters.readable_with_imports(sources, plan, context) as shown:
+        completed = context.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
     if completed.output_text.startswith(_ALL_IGNORED):
         return
     # It complains of a bad config on stdout, and with the same status as for a finding.
     rows = (
-        json.loads(completed.output_text)["diagnostics"] if completed.text.startswith("{") else None
+        json.loads(completed.output_text)["diagnostics"]
+        if completed.output_text.startswith("{")
+        else None
     )
     if rows is None or (completed.status and not rows):
         raise completed.failure()

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.git import baseline_tree
@@ -29,14 +30,14 @@ INPUTS = (".json", ".jsonc", "pnpm-workspace.yaml", *_INSTALLERS)
 
 
 def self_contained(
-    tree: Tree, project: Project, *, writable: bool = False
+    tree: Tree, context: RunContext, *, writable: bool = False
 ) -> AbstractContextManager[Tree]:
     """`tree`, or a copy of it where it is to be written in, or borrows its `node_modules`.
 
     Borrowed ones lead to the main checkout's workspace packages. In a copy they lead to its own.
     """
     borrows = not tree.is_copy and baseline_tree.lender_of_packages(tree.live)
-    return project_env.private_copy(tree, project) if writable or borrows else nullcontext(tree)
+    return project_env.private_copy(tree, context) if writable or borrows else nullcontext(tree)
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,11 @@ class Packages:
 
     tree: Tree
     oracle: str
-    project: Project
+    context: RunContext
 
     @cached_property
     def own(self) -> list[Path]:
-        manifests = project_env.find_files(self.tree, self.oracle, self.project, MANIFEST)
+        manifests = project_env.find_files(self.tree, self.oracle, self.context, MANIFEST)
         return [manifest.parent for manifest in manifests]
 
     def holding(self, folder: Path, name: str = MANIFEST) -> Path | None:
@@ -58,7 +59,7 @@ class Packages:
         return next((each for each in above if os.path.isfile(each / name)), None)
 
     def declared(self, package: Path, *kinds: str) -> list[str]:
-        manifest = js_config.table(package / MANIFEST, self.project)
+        manifest = js_config.table(package / MANIFEST, self.context)
         tables = (manifest.get(kind) for kind in ("dependencies", "devDependencies", *kinds))
         return [name for table in tables if isinstance(table, dict) for name in table]
 
@@ -66,7 +67,7 @@ class Packages:
         """The packages of the workspace at `root`: none, if it is no workspace."""
         patterns = [
             f"{'!' * each.startswith('!')}/{os.path.normpath(each.lstrip('!'))}/{MANIFEST}"
-            for each in _workspace_patterns(root, self.project)
+            for each in _workspace_patterns(root, self.context)
         ]
         below = (each for each in self.own if each.is_relative_to(root)) if patterns else ()
         return [p for p in below if globs.matches(str(p.relative_to(root) / MANIFEST), patterns)]
@@ -101,7 +102,7 @@ class Packages:
     @cached_property
     def _members(self) -> dict[str, Path]:
         return {
-            str(js_config.table(package / MANIFEST, self.project).get("name")): package
+            str(js_config.table(package / MANIFEST, self.context).get("name")): package
             for root in self.own
             for package in self.members(root)
         }
@@ -120,9 +121,9 @@ class Packages:
         yield "npm install"
 
 
-def _workspace_patterns(root: Path, project: Project) -> list[str]:
-    config: object = js_config.table(root / MANIFEST, project).get("workspaces")
-    if text := project.text(root / "pnpm-workspace.yaml"):
+def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:
+    config: object = js_config.table(root / MANIFEST, workspace).get("workspaces")
+    if text := workspace.files.text(root / "pnpm-workspace.yaml"):
         import yaml
 
         with suppress(yaml.YAMLError):

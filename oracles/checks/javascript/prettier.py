@@ -3,30 +3,32 @@
 import re
 
 from oracles.checks.base import Formatter
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 
 _IGNORE_FILE = ".prettierignore"
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    if js_config.choose_formatter(path, project) != "prettier":
+def _plan(path: str, workspace: Workspace) -> Plan | None:
+    if js_config.choose_formatter(path, workspace) != "prettier":
         return None
-    config = js_config.prettier_configs(path, project)[0]
+    config = js_config.prettier_configs(path, workspace)[0]
     # Left alone, it reads only the one where it runs. Prettier 2 takes the last of several.
-    ignore_files = reversed(js_config.above(path, project, _IGNORE_FILE))
+    ignore_files = reversed(js_config.above(path, workspace, _IGNORE_FILE))
     return Plan(
-        js_config.program("prettier", path, project),
+        js_config.program("prettier", path, workspace),
         tuple(f"--ignore-path={file}" for file in ignore_files),
         folder=config.parent,
-        configs=js_config.deciding([config], path, project, _IGNORE_FILE, ".editorconfig"),
+        configs=js_config.deciding([config], path, workspace, _IGNORE_FILE, ".editorconfig"),
     )
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
-    name = f"--stdin-filepath={project.root / source.path}"
-    completed = project.run(plan, name, stdin=source.text)
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
+    name = f"--stdin-filepath={context.root / source.path}"
+    completed = context.run(plan, name, stdin=source.text)
     # A config that does not parse is a SyntaxError too, but is not followed by a place.
     if completed.status and re.search(
         rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)", completed.error_text

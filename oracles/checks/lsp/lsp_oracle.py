@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oracles.checks.base import Problem, TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
@@ -59,19 +61,19 @@ def _as_standard_dialect(source: Source) -> Source | None:
 
 
 def diagnose(
-    sources: Sequence[Source], launch: Launch, project: Project
+    sources: Sequence[Source], launch: Launch, context: RunContext
 ) -> Iterator[Finding | Problem]:
     """Raises rather than answer for a server that is loading, degraded or late."""
     kind, slot = launch.kind, pool.slot(launch)
-    texts = {project.root / source.path: source.text for source in sources}
+    texts = {context.root / source.path: source.text for source in sources}
     overlay = {
-        project.root / path: each.text
-        for path, each in project.overlay.items()
+        context.root / path: each.text
+        for path, each in context.overlay.items()
         if each and kind.language(path)
     }
-    with slot.query(launch, overlay | texts, project.deadline) as server:
+    with slot.query(launch, overlay | texts, context.deadline) as server:
         try:
-            found = [_in_project(path, server, project) for path in texts]
+            found = [_in_project(path, server, context) for path in texts]
         except RefusalError as refusal:
             if "no package metadata" in str(refusal):
                 hint = "a build tag leaves it out, or its module does not load; try `go vet`"
@@ -84,7 +86,7 @@ def diagnose(
     for source, each in zip(sources, found, strict=True):
         for diagnostic in each:
             if diagnostic.code in kind.unresolved and _is_uninstalled(
-                diagnostic, source, launch, project
+                diagnostic, source, launch, context
             ):
                 reason = (
                     f"no environment is installed, so {kind.name} cannot check third-party imports"
@@ -94,24 +96,24 @@ def diagnose(
                 yield _finding(diagnostic, source, launch)
 
 
-def confirm_checked(source: Source, launch: Launch, project: Project) -> None:
+def confirm_checked(source: Source, launch: Launch, context: RunContext) -> None:
     """Raises for a file that the server leaves out, of which "no errors" would mean nothing."""
-    kind, path = launch.kind, project.root / source.path
+    kind, path = launch.kind, context.root / source.path
     with pool.slot(launch).query(
-        launch, {path: kind.canary or source.text}, project.deadline
+        launch, {path: kind.canary or source.text}, context.deadline
     ) as server:
-        found = diagnostics.of(path, server, project.deadline)
+        found = diagnostics.of(path, server, context.deadline)
     if (kind.canary and not found) or any(each.code in kind.unchecked for each in found):
         cause = "its config excludes it, or nothing makes it part of the project"
         raise UnavailableError(f"{kind.name} does not check {source.path}: {cause}")
 
 
-def _in_project(path: Path, server: "Server", project: Project) -> list[Diagnostic]:
-    found = diagnostics.of(path, server, project.deadline)
+def _in_project(path: Path, server: "Server", context: RunContext) -> list[Diagnostic]:
+    found = diagnostics.of(path, server, context.deadline)
     if (
         found
         and server.launch.kind.compiler == "tsc"
-        and not diagnostics.has_tsconfig(path, server, project.deadline)
+        and not diagnostics.has_tsconfig(path, server, context.deadline)
     ):
         # It would be judged by settings that the project never chose, so only its syntax counts.
         return [
@@ -136,7 +138,7 @@ def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
 
 
 def _is_uninstalled(
-    diagnostic: Diagnostic, source: Source, launch: Launch, project: Project
+    diagnostic: Diagnostic, source: Source, launch: Launch, workspace: Workspace
 ) -> bool:
     """Whether an import fails only because the project's dependencies are not installed."""
     name = match[1] if (match := _MODULE.search(diagnostic.message)) else ""
@@ -144,7 +146,7 @@ def _is_uninstalled(
         return False
     if launch.python:
         top = name.split(".")[0]
-        places = (launch.root, launch.root / "src", *project.parents(source.path))
+        places = (launch.root, launch.root / "src", *workspace.parents(source.path))
         is_own = any(
             os.path.exists(place / f"{top}{end}") for place in places for end in ("", ".py")
         )
@@ -155,34 +157,34 @@ def _is_uninstalled(
             and "not in std" not in diagnostic.message
         )
     return not any(
-        os.path.isdir(folder / "node_modules") for folder in project.parents(source.path)
+        os.path.isdir(folder / "node_modules") for folder in workspace.parents(source.path)
     )
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    launch = select_server.for_edits(path, project)
+def _plan(path: str, context: RunContext) -> Plan | None:
+    launch = select_server.for_edits(path, context)
     return Plan(Path(launch.command[0]), launch.command[1:], folder=launch.root) if launch else None
 
 
 def _inspect(
-    sources: Sequence[Source], plan: Plan, project: Project
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    launch = select_server.for_edits(sources[0].path, project)
+    launch = select_server.for_edits(sources[0].path, context)
     assert launch
-    if project.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
+    if context.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
         raise OutOfTimeError("language servers live in the daemon")
     sources = list(filter(None, map(_as_standard_dialect, sources)))
     launch = replace(
         launch, command=(launch.command[0], *plan.args), env={**launch.env, **dict(plan.env)}
     )
-    for each in diagnose(sources, launch, project) if sources else ():
+    for each in diagnose(sources, launch, context) if sources else ():
         if isinstance(each, Problem) or each.rule not in launch.kind.said_elsewhere:
             yield each
 
 
-def _is_superseded(path: str, project: Project) -> bool:
-    launch = select_server.for_edits(path, project)
-    return bool(launch and select_server.is_compiled(launch.kind, path, project))
+def _is_superseded(path: str, context: RunContext) -> bool:
+    launch = select_server.for_edits(path, context)
+    return bool(launch and select_server.is_compiled(launch.kind, path, context))
 
 
 ORACLE = TextOracle(

@@ -1,19 +1,21 @@
 """Python files, through black."""
 
 from oracles.checks.base import Formatter
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python.python_config import black_config
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 
 _EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    config = black_config(path, project) if path.endswith((".py", ".pyi")) else None
+def _plan(path: str, workspace: Workspace) -> Plan | None:
+    config = black_config(path, workspace) if path.endswith((".py", ".pyi")) else None
     if config is None:
         return None
-    program = project.tool("black", path, hint="install it in the project's .venv")
-    table = project.toml(config, "tool", "black") or {}
+    program = workspace.tools.find("black", path, hint="install it in the project's .venv")
+    table = workspace.files.toml(config, "tool", "black") or {}
     # For a file that it is given by name, black honours only `force-exclude`. It reads a pattern
     # of several lines as a verbose one.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
@@ -22,9 +24,9 @@ def _plan(path: str, project: Project) -> Plan | None:
     return Plan(program, args, configs=(config,))
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
-    name = f"--stdin-filename={project.root / source.path}"
-    completed = project.run(plan, name, "-", stdin=source.text)
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
+    name = f"--stdin-filename={context.root / source.path}"
+    completed = context.run(plan, name, "-", stdin=source.text)
     if completed.status and "cannot parse" in completed.error_text.lower():
         return None
     # Some versions print nothing for an excluded file.

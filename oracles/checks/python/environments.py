@@ -9,8 +9,10 @@ from pathlib import Path, PurePosixPath
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python import import_graph
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
 from oracles.git import repo
 from oracles.state.cache import digest
@@ -44,11 +46,11 @@ class Environment:
     is_guess: bool = False
     """Nothing ties it to the project, so it may lack what the project imports."""
 
-    def program(self, name: str, project: Project) -> Path | None:
+    def program(self, name: str, context: RunContext) -> Path | None:
         file = self.python.with_name(name)
         # A version manager has a shim for whatever any of its Pythons has installed.
         usable = os.access(file, os.X_OK) and file.parent.name != "shims"
-        return file if usable and not project.is_agents_program(file) else None
+        return file if usable and not context.is_agents_program(file) else None
 
     def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
         """Carries this environment in the plan's variables, where `view` finds it again."""
@@ -75,31 +77,33 @@ class View:
     """For this package in this environment alone."""
 
 
-def find(folder: Path, project: Project, configured: str | None = None) -> Environment:
+def find(folder: Path, workspace: Workspace, configured: str | None = None) -> Environment:
     """The environment for the package in `folder`. The tool's config may name it: `configured`."""
-    if not project.settings.may_run_project_code:
+    if not workspace.settings.may_run_project_code:
         # Merely starting an environment's Python runs the code in its `.pth` files.
         raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
-    return project.memo(("python", folder, configured), lambda: _find(folder, project, configured))
+    return workspace.files.memo(
+        ("python", folder, configured), lambda: _find(folder, workspace, configured)
+    )
 
 
 def site_packages(program: Path) -> list[Path]:
     return sorted(program.parent.parent.glob("lib/python*/site-packages"))
 
 
-def view(tree: Tree, plan: Plan, project: Project) -> View:
+def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     """Asks the environment's Python what it imports from. Raises if a guessed one falls short."""
     folder = plan.folder or tree.root
-    plan = project_env.isolated(plan, tree, project)
+    plan = project_env.isolated(plan, tree, context)
     env = dict(plan.env)
     python = Path(env["ORACLES_PYTHON"])
 
-    paths = import_graph.in_tree(tree, project)
+    paths = import_graph.in_tree(tree, context)
     packages = {top.name for top in import_graph.tops(paths).values() if not top.suffix}
     needed = _third_party(paths, tree, folder) if env["ORACLES_GUESSED"] else set()
     # Not from the package's folder, where a `json.py` would hide the real one.
     probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
-    answer = project.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
+    answer = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
     version, entries, places, missing = json.loads(answer.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
         raise UnavailableError(
@@ -115,31 +119,31 @@ def view(tree: Tree, plan: Plan, project: Project) -> View:
     return View(plan, python, version, search_path, roots, dirs.private(tree.cache / key))
 
 
-def _find(folder: Path, project: Project, configured: str | None) -> Environment:
-    for place in _places(folder, project, configured):
+def _find(folder: Path, workspace: Workspace, configured: str | None) -> Environment:
+    for place in _places(folder, workspace, configured):
         python = place if os.path.isfile(place) else place / "bin/python"
         if os.path.isfile(python):
             environment = Environment(python)
             break
     else:
-        python = executables.on_path("python3", project.env) or Path(sys.executable)
+        python = executables.on_path("python3", workspace.env) or Path(sys.executable)
         environment = Environment(python, is_guess=True)
-    if project.is_agents_program(python):
+    if workspace.is_agents_program(python):
         raise UnavailableError(f"an agent wrote {python}, so it is not run; reinstall it")
     return environment
 
 
-def _places(folder: Path, project: Project, configured: str | None) -> Iterator[Path]:
+def _places(folder: Path, workspace: Workspace, configured: str | None) -> Iterator[Path]:
     # A new worktree has no environment yet, and borrows that of its main checkout.
-    for root in dict.fromkeys([project.root, repo.main_checkout(project.root)]):
-        start = root / folder.relative_to(project.root)
+    for root in dict.fromkeys([workspace.root, repo.main_checkout(workspace.root)]):
+        start = root / folder.relative_to(workspace.root)
         if configured:
             yield start / configured
         for parent in dirs.upwards(start, root):
             yield from (parent / ".venv", parent / "venv")
-    activated = [project.env.get("VIRTUAL_ENV", "")]
-    if project.env.get("CONDA_DEFAULT_ENV") != "base":
-        activated.append(project.env.get("CONDA_PREFIX", ""))
+    activated = [workspace.env.get("VIRTUAL_ENV", "")]
+    if workspace.env.get("CONDA_DEFAULT_ENV") != "base":
+        activated.append(workspace.env.get("CONDA_PREFIX", ""))
     yield from map(Path, filter(os.path.isabs, activated))
 
 

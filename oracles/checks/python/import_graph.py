@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
 from oracles.checks.base import Tree
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.system import files
 
 SUFFIXES = (".py", ".pyi")
@@ -23,15 +23,15 @@ _IMPORT = re.compile(
 )
 
 
-def in_tree(tree: Tree, project: Project) -> list[str]:
+def in_tree(tree: Tree, context: RunContext) -> list[str]:
     """The paths of the project's own Python files that `tree` has."""
 
     def present() -> list[str]:
-        paths = {*project.memo("python files", lambda: _listed(project)), *tree.touched}
-        python = (path for path in {*paths, *project.overlay} if path.endswith(SUFFIXES))
+        paths = {*context.files.memo("python files", lambda: _listed(context)), *tree.touched}
+        python = (path for path in {*paths, *context.overlay} if path.endswith(SUFFIXES))
         return sorted(path for path in python if os.path.isfile(f"{tree.root}/{path}"))
 
-    return project.memo(("python files", tree.root, tree.touched), present)
+    return context.files.memo(("python files", tree.root, tree.touched), present)
 
 
 def imported(file: Path) -> set[str]:
@@ -92,11 +92,11 @@ def without_clashes(paths: Collection[str]) -> list[list[str]]:
     return [sorted(group) for group in groups]
 
 
-def _listed(project: Project) -> list[str]:
-    if git := project.git:
+def _listed(context: RunContext) -> list[str]:
+    if git := context.git:
         paths = git.listed(*(f"*{suffix}" for suffix in SUFFIXES))
         return [path for path in paths if "/site-packages/" not in path]
-    return list(_walked(project.root))
+    return list(_walked(context.root))
 
 
 def _walked(root: Path) -> Iterator[str]:

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, mypy_config
 from oracles.checks.python.environments import View
 from oracles.checks.python.python_config import PRE_COMMIT
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
@@ -41,42 +43,42 @@ _BLOCKED = "(errors prevented further checking)"
 _NAMED_TWICE = "Source file found twice under different module names"
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, context: RunContext) -> Plan | None:
     is_code = path.endswith(import_graph.SUFFIXES)
     if not (is_code or path.endswith((".ini", ".toml", ".cfg", PRE_COMMIT))):
         return None
-    setup = mypy_config.find(path, project)
+    setup = mypy_config.find(path, context)
     if setup is None:
         return None
-    configs = (project.root / PRE_COMMIT, *filter(None, [setup.config]))
-    if not (is_code or project.root / path in configs):
+    configs = (context.root / PRE_COMMIT, *filter(None, [setup.config]))
+    if not (is_code or context.root / path in configs):
         return None
-    options = mypy_config.options(setup.config, project)
-    environment = environments.find(setup.folder, project, options.get("python_executable"))
+    options = mypy_config.options(setup.config, context)
+    environment = environments.find(setup.folder, context, options.get("python_executable"))
     hint = "install mypy in the project's environment, as with `uv add --dev mypy`"
-    program = environment.program("mypy", project)
+    program = environment.program("mypy", context)
     if program is None and options.get("plugins"):
         raise UnavailableError(f"only the project's own mypy can load its plugins; {hint}")
-    program = program or executables.bundled("mypy") or project.tool("mypy", path, hint=hint)
+    program = program or executables.bundled("mypy") or context.tools.find("mypy", path, hint=hint)
     return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    setup = mypy_config.find(tree.touched[0], project)
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
+    setup = mypy_config.find(tree.touched[0], context)
     assert setup
     config = tree.locate(setup.config) if setup.config else None
     config = config if config and config.is_file() else None
-    options = mypy_config.options(config, project)
-    view = environments.view(tree, plan, project)
-    paths = import_graph.in_tree(tree, project)
+    options = mypy_config.options(config, context)
+    view = environments.view(tree, plan, context)
+    paths = import_graph.in_tree(tree, context)
 
     with mypy_config.guarded_cache(view.cache, tree.root, paths) as cache:
         plan = _completed_plan(view, config, options, cache)
         if any(map(options.get, _TARGETS)) or not setup.hook.takes_files:
-            findings = list(_findings(project.run(plan), tree, plan))
+            findings = list(_findings(context.run(plan), tree, plan))
         else:
-            targets = _targets(paths, setup, options, tree, project)
-            findings = list(_on_targets(targets, replace(view, plan=plan), tree, project))
+            targets = _targets(paths, setup, options, tree, context)
+            findings = list(_on_targets(targets, replace(view, plan=plan), tree, context))
     # pre-commit installs those stubs for itself alone.
     ignored = "import-untyped" if setup.hook.has_own_stubs else None
     yield from (finding for finding in findings if finding.rule != ignored)
@@ -105,22 +107,22 @@ def _targets(
     setup: mypy_config.Setup,
     options: dict[str, Any],
     tree: Tree,
-    project: Project,
+    workspace: Workspace,
 ) -> list[str]:
     """The files to name to mypy, for a project whose config names none."""
     # mypy applies `exclude` only to the files that it finds by itself.
     exclude = options.get("exclude") or []
     patterns = [exclude.strip()] if isinstance(exclude, str) else exclude
-    folder = setup.folder.relative_to(project.root)
+    folder = setup.folder.relative_to(workspace.root)
     present = set(paths)
 
     def is_checked(path: str) -> bool:
         stem = os.path.splitext(path)[0]
         return (
-            mypy_config.find(path, project) == setup
+            mypy_config.find(path, workspace) == setup
             and setup.hook.matches(path)
             and not any(re.search(each, os.path.relpath(path, folder)) for each in patterns)
-            and not globs.matches(path, project.settings.exclude)
+            and not globs.matches(path, workspace.settings.exclude)
             and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # They take its name.
         )
 
@@ -129,17 +131,19 @@ def _targets(
     return list(filter(is_checked, paths))
 
 
-def _on_targets(targets: list[str], view: View, tree: Tree, project: Project) -> Iterator[Finding]:
+def _on_targets(
+    targets: list[str], view: View, tree: Tree, context: RunContext
+) -> Iterator[Finding]:
     plan = view.plan
     assert plan.folder
     listing = view.cache / "targets"
-    inherited = dict(plan.env).get("MYPYPATH") or project.env.get("MYPYPATH")
+    inherited = dict(plan.env).get("MYPYPATH") or context.env.get("MYPYPATH")
 
     def run(roots: Sequence[Path], *args: str) -> Completed:
         # Otherwise the project's own code would be missing, or count as a library without types.
         search_path = os.pathsep.join(filter(None, [inherited, *map(str, roots)]))
         env = (*plan.env, ("MYPYPATH", search_path))
-        return project.run(replace(plan, env=env), *args, f"@{listing}")
+        return context.run(replace(plan, env=env), *args, f"@{listing}")
 
     source = plan.folder / "src"
     roots = view.roots if (source / "__init__.py").exists() else [*view.roots, source]

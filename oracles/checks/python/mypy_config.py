@@ -13,8 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.project import Project
 from oracles.checks.python.python_config import PRE_COMMIT, configures
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import CrashError
 
 CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
@@ -48,43 +48,45 @@ class Setup:
     hook: Hook
 
 
-def find(path: str, project: Project) -> Setup | None:
+def find(path: str, workspace: Workspace) -> Setup | None:
     """How the file at `path` is checked, or `None` if its project does not use mypy."""
-    config = project.memo(("mypy", os.path.dirname(path)), lambda: _nearest(path, project))
-    hooks = _hooks(project.text(project.root / PRE_COMMIT))
+    config = workspace.files.memo(
+        ("mypy", os.path.dirname(path)), lambda: _nearest(path, workspace)
+    )
+    hooks = _hooks(workspace.files.text(workspace.root / PRE_COMMIT))
     hook = next((each for each in hooks if each.matches(path)), None)
-    if config and config.parent != project.root and not (hook and _named_config(hook)):
+    if config and config.parent != workspace.root and not (hook and _named_config(hook)):
         # The targets that an entry names are relative to the root.
         return Setup(config.parent, config, hook if hook and hook.takes_files else Hook())
     # A file that no entry checks may still be imported by one that it does.
     if hook := hook or next(iter(hooks), None):
         named = _named_config(hook)
-        return Setup(project.root, project.root / named if named else config, hook)
-    return Setup(project.root, config, Hook()) if config else None
+        return Setup(workspace.root, workspace.root / named if named else config, hook)
+    return Setup(workspace.root, config, Hook()) if config else None
 
 
-def options(config: Path | None, project: Project) -> dict[str, Any]:
+def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:
     """The global options. Raises if they cannot be read, where mypy would carry on without."""
     if config is None:
         return {}
     if config.suffix == ".toml":
-        if project.toml(config) is not None:
-            return project.toml(config, "tool", "mypy") or {}
-    elif (section := _ini_section(project.text(config))) is not None:
+        if workspace.files.toml(config) is not None:
+            return workspace.files.toml(config, "tool", "mypy") or {}
+    elif (section := _ini_section(workspace.files.text(config))) is not None:
         return section
     raise CrashError(f"{config.name} cannot be parsed; mend it")
 
 
-def _nearest(path: str, project: Project) -> Path | None:
-    candidates = (folder / name for folder in project.parents(path) for name in CONFIGS)
-    return next((file for file in candidates if _is_config(file, project)), None)
+def _nearest(path: str, workspace: Workspace) -> Path | None:
+    candidates = (folder / name for folder in workspace.parents(path) for name in CONFIGS)
+    return next((file for file in candidates if _is_config(file, workspace)), None)
 
 
-def _is_config(file: Path, project: Project) -> bool:
+def _is_config(file: Path, workspace: Workspace) -> bool:
     if file.name == "pyproject.toml":
-        return configures("mypy", file, project)
+        return configures("mypy", file, workspace)
     if file.name == "setup.cfg":
-        return "[mypy]" in project.text(file)
+        return "[mypy]" in workspace.files.text(file)
     return os.path.isfile(file)
 
 

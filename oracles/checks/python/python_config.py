@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from oracles.checks.project import Project
 from oracles.checks.python.import_graph import SUFFIXES
+from oracles.checks.workspace import Workspace
 
 PRE_COMMIT = ".pre-commit-config.yaml"
 _BLACK_HOOK = re.compile(
@@ -14,37 +14,39 @@ _BLACK_HOOK = re.compile(
 )
 
 
-def ruff_configs(path: str, project: Project) -> list[Path]:
+def ruff_configs(path: str, workspace: Workspace) -> list[Path]:
     """The nearest ruff config, then those that it extends. Empty if there is none."""
-    return project.memo(("ruff", os.path.dirname(path)), lambda: _ruff_chain(path, project))
+    return workspace.files.memo(
+        ("ruff", os.path.dirname(path)), lambda: _ruff_chain(path, workspace)
+    )
 
 
-def _ruff_chain(path: str, project: Project) -> list[Path]:
+def _ruff_chain(path: str, workspace: Workspace) -> list[Path]:
     chain: list[Path] = []
     config = next(
-        filter(None, (_ruff_config(each, project) for each in project.parents(path))), None
+        filter(None, (_ruff_config(each, workspace) for each in workspace.parents(path))), None
     )
     while config and config not in chain:
         chain.append(config)
-        parent = (_ruff_table(config, project) or {}).get("extend")
+        parent = (_ruff_table(config, workspace) or {}).get("extend")
         config = (config.parent / parent).resolve() if isinstance(parent, str) else None
     return chain
 
 
-def black_config(path: str, project: Project) -> Path | None:
+def black_config(path: str, workspace: Workspace) -> Path | None:
     """The file that selects black, unless a nearer one asks for ruff's formatter by name."""
-    for folder in project.parents(path):
-        if configures("black", folder / "pyproject.toml", project):
+    for folder in workspace.parents(path):
+        if configures("black", folder / "pyproject.toml", workspace):
             return folder / "pyproject.toml"
-        if _BLACK_HOOK.search(project.text(folder / PRE_COMMIT)):
+        if _BLACK_HOOK.search(workspace.files.text(folder / PRE_COMMIT)):
             return folder / PRE_COMMIT
-        ruff = _ruff_config(folder, project)
-        if ruff and "format" in (_ruff_table(ruff, project) or {}):
+        ruff = _ruff_config(folder, workspace)
+        if ruff and "format" in (_ruff_table(ruff, workspace) or {}):
             return None
     return None
 
 
-def for_checker(path: str, project: Project, name: str, *tools: str) -> Path | None:
+def for_checker(path: str, workspace: Workspace, name: str, *tools: str) -> Path | None:
     """The config of the type checker that a change at `path` concerns.
 
     That is the closest file called `name`, or pyproject.toml with a table for one of `tools`.
@@ -52,31 +54,35 @@ def for_checker(path: str, project: Project, name: str, *tools: str) -> Path | N
     is_code = path.endswith(SUFFIXES)
     if not (is_code or path.endswith((name, "pyproject.toml"))):
         return None
-    found = (_in_folder(folder, project, [name], tools) for folder in project.parents(path))
-    config = project.memo((name, os.path.dirname(path)), lambda: next(filter(None, found), None))
-    return config if is_code or config == project.root / path else None
+    found = (_in_folder(folder, workspace, [name], tools) for folder in workspace.parents(path))
+    config = workspace.files.memo(
+        (name, os.path.dirname(path)), lambda: next(filter(None, found), None)
+    )
+    return config if is_code or config == workspace.root / path else None
 
 
 def _in_folder(
-    folder: Path, project: Project, names: Sequence[str], tools: Sequence[str]
+    folder: Path, workspace: Workspace, names: Sequence[str], tools: Sequence[str]
 ) -> Path | None:
     for name in names:
         if os.path.isfile(folder / name):
             return folder / name
     pyproject = folder / "pyproject.toml"
-    return pyproject if any(configures(tool, pyproject, project) for tool in tools) else None
+    return pyproject if any(configures(tool, pyproject, workspace) for tool in tools) else None
 
 
-def _ruff_config(folder: Path, project: Project) -> Path | None:
-    return _in_folder(folder, project, [".ruff.toml", "ruff.toml"], ["ruff"])
+def _ruff_config(folder: Path, workspace: Workspace) -> Path | None:
+    return _in_folder(folder, workspace, [".ruff.toml", "ruff.toml"], ["ruff"])
 
 
-def _ruff_table(config: Path, project: Project) -> dict[str, object] | None:
-    return project.toml(config, *(("tool", "ruff") if config.name == "pyproject.toml" else ()))
+def _ruff_table(config: Path, workspace: Workspace) -> dict[str, object] | None:
+    return workspace.files.toml(
+        config, *(("tool", "ruff") if config.name == "pyproject.toml" else ())
+    )
 
 
-def configures(tool: str, pyproject: Path, project: Project) -> bool:
-    if project.toml(pyproject) is None:
+def configures(tool: str, pyproject: Path, workspace: Workspace) -> bool:
+    if workspace.files.toml(pyproject) is None:
         # It is broken. Let the tool say so, rather than carry on as if it had no config.
-        return f"[tool.{tool}" in project.text(pyproject)
-    return project.toml(pyproject, "tool", tool) is not None
+        return f"[tool.{tool}" in workspace.files.text(pyproject)
+    return workspace.files.toml(pyproject, "tool", tool) is not None

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.checks.base import Formatter, TextOracle
-from oracles.checks.project import REINSTALL, Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python.python_config import black_config, ruff_configs
+from oracles.checks.tools import REINSTALL, Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
@@ -29,47 +31,49 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 """Valid in a later Python than ruff's target, which without a config is only ruff's guess."""
 
 
-def _plan(path: str, project: Project, *args: str) -> Plan:
-    program = project.tool("ruff", path, hint=REINSTALL)
+def _plan(path: str, workspace: Workspace, *args: str) -> Plan:
+    program = workspace.tools.find("ruff", path, hint=REINSTALL)
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     configs = (
-        *ruff_configs(path, project),
-        *filter(None, [project.nearest(path, "pyproject.toml")]),
+        *ruff_configs(path, workspace),
+        *filter(None, [workspace.nearest(path, "pyproject.toml")]),
     )
     return Plan(program, (*args, "--no-cache", "--force-exclude"), configs=configs)
 
 
-def _plan_lint(path: str, project: Project) -> Plan | None:
+def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(_SUFFIXES):
         return None
-    rules = () if ruff_configs(path, project) else _CERTAIN_BUGS
-    return _plan(path, project, "check", *rules)
+    rules = () if ruff_configs(path, workspace) else _CERTAIN_BUGS
+    return _plan(path, workspace, "check", *rules)
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
     # One process for many files is far quicker, but only stdin can take a text that is not on disk.
     on_disk = {
-        str(project.root / source.path): source
+        str(context.root / source.path): source
         for source in sources
-        if len(sources) > 1 and project.matches_disk(source)
+        if len(sources) > 1 and context.matches_disk(source)
     }
     rows: dict[Source, list[dict[str, Any]]] = {source: [] for source in on_disk.values()}
     if on_disk:
-        for row in _check(plan, project, "--", *on_disk):
+        for row in _check(plan, context, "--", *on_disk):
             rows[on_disk[row["filename"]]].append(row)
     for source in sources:
         if source not in rows:
             name = f"--stdin-filename={source.path}"
-            rows[source] = _check(plan, project, name, "-", stdin=source.text)
+            rows[source] = _check(plan, context, name, "-", stdin=source.text)
         yield from _findings(source, rows[source], guessing="--isolated" in plan.args)
 
 
-def _check(plan: Plan, project: Project, *args: str, stdin: str = "") -> list[dict[str, Any]]:
+def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
     # These come last, to overrule a config or `args` that would have ruff write files.
     fixed = ("--no-fix", "--no-fix-only", "--output-format=json")
-    completed = project.run(plan, *fixed, *args, stdin=stdin).expect({0, 1})
+    completed = context.run(plan, *fixed, *args, stdin=stdin).expect({0, 1})
     # Before 0.9, ruff printed nothing at all for an excluded file.
-    return list(json.loads(completed.output_text)) if completed.status or completed.text else []
+    return (
+        list(json.loads(completed.output_text)) if completed.status or completed.output_text else []
+    )
 
 
 def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Iterator[Finding]:
@@ -93,17 +97,21 @@ def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Ite
         yield cells.from_cell(row["cell"], finding) if cells else finding
 
 
-def _plan_format(path: str, project: Project) -> Plan | None:
-    if path.endswith(_SUFFIXES) and ruff_configs(path, project) and not black_config(path, project):
-        return _plan(path, project, "format")
+def _plan_format(path: str, workspace: Workspace) -> Plan | None:
+    if (
+        path.endswith(_SUFFIXES)
+        and ruff_configs(path, workspace)
+        and not black_config(path, workspace)
+    ):
+        return _plan(path, workspace, "format")
     return None
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     is_notebook = source.suffix == notebook.SUFFIX
     if is_notebook and not notebook.Notebook(source).script:
         return None
-    completed = project.run(plan, f"--stdin-filename={source.path}", "-", stdin=source.text)
+    completed = context.run(plan, f"--stdin-filename={source.path}", "-", stdin=source.text)
     if completed.status and f"Failed to parse {source.path}" in completed.error_text:
         return None
     formatted = Source(source.path, completed.expect().output_text)

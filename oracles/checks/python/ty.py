@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import REINSTALL, Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, python_config
+from oracles.checks.tools import REINSTALL, Plan
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import dirs
@@ -16,30 +17,30 @@ from oracles.system import dirs
 _CONFIG = "ty.toml"
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    config = python_config.for_checker(path, project, _CONFIG, "ty")
+def _plan(path: str, context: RunContext) -> Plan | None:
+    config = python_config.for_checker(path, context, _CONFIG, "ty")
     if config is None:
         return None
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
-    configured = (project.toml(config, *keys) or {}).get("python")
-    environment = environments.find(config.parent, project, configured)
-    program = environment.program("ty", project) or project.tool("ty", path, hint=REINSTALL)
+    configured = (context.files.toml(config, *keys) or {}).get("python")
+    environment = environments.find(config.parent, context, configured)
+    program = environment.program("ty", context) or context.tools.find("ty", path, hint=REINSTALL)
     return environment.plan(program, config.parent, "check", configs=(config,))
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
-    view = environments.view(tree, plan, project)
+    view = environments.view(tree, plan, context)
     # ty would put PYTHONPATH before the project's own code, and may have uv fetch a script's needs.
     env = (*view.plan.env, ("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
     # A copy lies in the user's home, whose own ignore files may well hide all of it.
     everything = ["--no-respect-ignore-files"] if tree.is_copy else []
     args = ("--output-format=gitlab", f"--python={_stand_in(view)}", *everything)
-    completed = project.run(replace(view.plan, env=env), *args).expect({0, 1})
+    completed = context.run(replace(view.plan, env=env), *args).expect({0, 1})
     rows = json.loads(completed.output_text)
     if completed.status and not rows:
         raise completed.failure()
-    own = {*import_graph.in_tree(tree, project)}
+    own = {*import_graph.in_tree(tree, context)}
     for row in rows:
         path = tree.relative(row["location"]["path"], plan.folder)
         if path in own and row["severity"] != "info":

@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import REINSTALL, Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.python import import_graph
+from oracles.checks.tools import REINSTALL, Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
@@ -37,18 +39,18 @@ _PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dat
 """Any other may register what it decorates."""
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(".py"):
         return None
-    program = project.tool("vulture", "", hint=REINSTALL)
-    return Plan(program, configs=(project.root / "pyproject.toml",))
+    program = workspace.tools.find("vulture", "", hint=REINSTALL)
+    return Plan(program, configs=(workspace.root / "pyproject.toml",))
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
-    paths = (path for path in import_graph.in_tree(tree, project) if path.endswith(".py"))
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
+    paths = (path for path in import_graph.in_tree(tree, context) if path.endswith(".py"))
     texts = {path: files.text_or_empty(tree.root / path) for path in paths}
     if not tree.changes:
-        yield from (finding for finding, _ in _scan(texts, tree, plan, project))
+        yield from (finding for finding, _ in _scan(texts, tree, plan, context))
         return
 
     suspects = _suspects(texts, tree)
@@ -58,9 +60,9 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
         for path, text in texts.items()
         if path in tree.touched or any(name in text for name in suspects)
     }
-    for text in (*texts.values(), project.text(tree.root / "pyproject.toml")):
+    for text in (*texts.values(), context.files.text(tree.root / "pyproject.toml")):
         suspects.difference_update(_QUOTED.findall(text))
-    for finding, name in _scan(texts, tree, plan, project):
+    for finding, name in _scan(texts, tree, plan, context):
         if name is None or (name in suspects and not _is_hook(finding, texts[finding.path])):
             yield finding
 
@@ -79,12 +81,12 @@ def _words(sources: Iterable[Source | None]) -> Counter[str]:
 
 
 def _scan(
-    texts: Mapping[str, str], tree: Tree, plan: Plan, project: Project
+    texts: Mapping[str, str], tree: Tree, plan: Plan, context: RunContext
 ) -> Iterator[tuple[Finding, str | None]]:
     """Each finding, with the name that is unused."""
     if not texts:
         return
-    completed = project.run(project_env.isolated(plan, tree, project), "--", *texts)
+    completed = context.run(project_env.isolated(plan, tree, context), "--", *texts)
     named = ("".join(each) for each in _UNPARSED.findall(completed.error_text))
     unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:

@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.project import Project
 from oracles.checks.rules.rule_files import Defect, Document, Reader, listed, shown
+from oracles.checks.workspace import Workspace
 from oracles.system import dirs
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
@@ -55,13 +55,13 @@ class Catalogue:
     defects: tuple[Defect, ...]
 
 
-def load(sgconfig: Path | None, project: Project) -> Catalogue:
+def load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:
     """A rule from a later place overrides one of the same id from an earlier place."""
-    reader = Reader(project)
+    reader = Reader(workspace)
     config = reader.config(sgconfig) if sgconfig else {}
-    root = project.root
+    root = workspace.root
     base = sgconfig.parent if sgconfig else root
-    optional = (dirs.config(project.env) / RULES_FOLDER, root / OWN_FOLDER / RULES_FOLDER)
+    optional = (dirs.config(workspace.env) / RULES_FOLDER, root / OWN_FOLDER / RULES_FOLDER)
     personal, own = ([folder] if os.path.exists(folder) else [] for folder in optional)
 
     found = [
@@ -70,7 +70,7 @@ def load(sgconfig: Path | None, project: Project) -> Catalogue:
         *_rules(reader, named_folders(config, "ruleDirs", base), base, Origin.PROJECT),
         *_rules(reader, own, root, Origin.PROJECT),
     ]
-    for folder in project.settings.rule_dirs:
+    for folder in workspace.settings.rule_dirs:
         found += _rules(reader, [folder], root, Origin.ADDED)
     utilities = _rules(reader, named_folders(config, "utilDirs", base), base, Origin.PROJECT)
 
@@ -91,8 +91,8 @@ def named_folders(config: dict[str, Any], key: str, base: Path) -> list[Path]:
     return [base / name for name in _names(config.get(key))]
 
 
-def duplicate(rule: Document, other: Document, project: Project) -> str:
-    return f"the id `{rule.id}` is already used in {shown(other.file, project)}"
+def duplicate(rule: Document, other: Document, workspace: Workspace) -> str:
+    return f"the id `{rule.id}` is already used in {shown(other.file, workspace)}"
 
 
 def _names(value: object) -> list[str]:
@@ -104,7 +104,7 @@ def _rules(reader: Reader, places: list[Path], base: Path, origin: Origin) -> li
     found: dict[str, Rule] = {}
     for each in reader.documents(places):
         if each.id in found:
-            reader.report(each.file, duplicate(each, found[each.id], reader.project), each.id)
+            reader.report(each.file, duplicate(each, found[each.id], reader.workspace), each.id)
         else:
             found[each.id] = Rule(each.id, each.file, each.text, each.fields, base, origin)
     return list(found.values())

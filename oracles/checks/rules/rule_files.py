@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.system import files
 
 
@@ -31,7 +31,7 @@ class Defect:
 
 @dataclass(frozen=True)
 class Reader:
-    project: Project
+    workspace: Workspace
     files: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     defects: list[Defect] = field(default_factory=list)
@@ -56,7 +56,7 @@ class Reader:
                     self.report(file, "it needs an `id`")
 
     def report(self, file: Path, problem: str, rule_id: str | None = None) -> None:
-        self.defects.append(Defect(f"{shown(file, self.project)}: {problem}", rule_id))
+        self.defects.append(Defect(f"{shown(file, self.workspace)}: {problem}", rule_id))
 
     def _yaml_files(self, folder: Path, passing_over: Container[Path]) -> Iterator[Path]:
         def report(error: OSError) -> None:
@@ -85,9 +85,9 @@ class Reader:
             return ()
 
 
-def shown(file: Path, project: Project) -> str:
+def shown(file: Path, workspace: Workspace) -> str:
     """The file's name for a message: from the root, if it lies in the project."""
-    return str(file.relative_to(project.root) if file.is_relative_to(project.root) else file)
+    return str(file.relative_to(workspace.root) if file.is_relative_to(workspace.root) else file)
 
 
 def listed(value: object) -> list[Any]:

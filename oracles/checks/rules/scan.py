@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks.base import Problem
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules import discover, prefilter, temp_project
 from oracles.checks.rules.discover import Catalogue, Rule
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
@@ -31,35 +33,37 @@ _accepted: set[int] = set()
 """The `_signature` of each rule that ast-grep has compiled for this process."""
 
 
-def plan(path: str, project: Project) -> Plan:
+def plan(path: str, workspace: Workspace) -> Plan:
     return Plan(
-        temp_project.program(path, project), ("scan",), configs=_catalogue(path, project).files
+        temp_project.program(path, workspace), ("scan",), configs=_catalogue(path, workspace).files
     )
 
 
-def inspect(sources: Sequence[Source], plan: Plan, project: Project) -> Iterator[Finding | Problem]:
-    known = _catalogue(sources[0].path, project)
+def inspect(
+    sources: Sequence[Source], plan: Plan, context: RunContext
+) -> Iterator[Finding | Problem]:
+    known = _catalogue(sources[0].path, context)
     yield from (Problem(defect.text) for defect in known.defects)
-    yield from _matches(sources, known, plan, project)
+    yield from _matches(sources, known, plan, context)
 
 
 def inspect_one(
-    rule_id: str, sources: Sequence[Source], plan: Plan, project: Project
+    rule_id: str, sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     """Runs one rule alone, and as if its severity were `error`, even if it is off."""
-    known = _catalogue(sources[0].path, project)
+    known = _catalogue(sources[0].path, context)
     known = replace(known, rules=tuple(rule for rule in known.rules if rule.id == rule_id))
-    return _matches(sources, known, replace(plan, args=(*plan.args, f"--error={rule_id}")), project)
+    return _matches(sources, known, replace(plan, args=(*plan.args, f"--error={rule_id}")), context)
 
 
 def _matches(
-    sources: Sequence[Source], known: Catalogue, plan: Plan, project: Project
+    sources: Sequence[Source], known: Catalogue, plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     relevant = _relevant(sources, known, plan)
     for base in dict.fromkeys(rule.base for rule in relevant):
         part = replace(known, rules=tuple(rule for rule in relevant if rule.base == base))
-        with temp_project.laid_out(part, project) as tree:
-            yield from _scan(sources, base, part, tree, plan, project)
+        with temp_project.laid_out(part, context) as tree:
+            yield from _scan(sources, base, part, tree, plan, context)
 
 
 def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[Rule]:
@@ -82,16 +86,16 @@ def _signature(rule: Rule, known: Catalogue, plan: Plan) -> int:
     return hash((plan.program, rule.text, repr(known.languages), *utilities))
 
 
-def _catalogue(path: str, project: Project) -> Catalogue:
-    sgconfig = project.nearest(path, *discover.CONFIG_NAMES)
-    return project.memo(("rules", sgconfig), lambda: _load(sgconfig, project))
+def _catalogue(path: str, workspace: Workspace) -> Catalogue:
+    sgconfig = workspace.nearest(path, *discover.CONFIG_NAMES)
+    return workspace.files.memo(("rules", sgconfig), lambda: _load(sgconfig, workspace))
 
 
-def _load(sgconfig: Path | None, project: Project) -> Catalogue:
-    key = (project.root, sgconfig, dirs.config(project.env), project.settings.rule_dirs)
+def _load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:
+    key = (workspace.root, sgconfig, dirs.config(workspace.env), workspace.settings.rule_dirs)
     known = _catalogues.get(key)
     if known is None:
-        known = discover.load(sgconfig, project)
+        known = discover.load(sgconfig, workspace)
         _catalogues.put(key, [*known.files, *known.folders], known)
     return known
 
@@ -102,9 +106,9 @@ def _scan(
     known: Catalogue,
     tree: Path,
     plan: Plan,
-    project: Project,
+    context: RunContext,
 ) -> Iterator[Finding | Problem]:
-    by_name = {str((project.root / source.path).relative_to(base)): source for source in sources}
+    by_name = {str((context.root / source.path).relative_to(base)): source for source in sources}
     notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
     for name, source in by_name.items():
         cells = notebooks.get(source.path)
@@ -114,10 +118,10 @@ def _scan(
     standing = dict(enumerate(known.rules))
     while True:
         arguments = (temp_project.CONFIG_OPTION, "--json=stream", "--", *by_name)
-        completed = project.run(replace(plan, folder=tree), *arguments)
+        completed = context.run(replace(plan, folder=tree), *arguments)
         if (blamed := _blamed(completed, standing)) is not None:
             (tree.parent / f"rules/{blamed}.yml").unlink()
-            yield Problem(temp_project.broken(standing.pop(blamed), completed, project))
+            yield Problem(temp_project.broken(standing.pop(blamed), completed, context))
         elif completed.status > 1 and (known.utilities or known.languages):
             known = replace(known, utilities=(), languages={})
             temp_project.write_config(tree, known)

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from oracles.checks.project import REINSTALL, Project
 from oracles.checks.rules.discover import Catalogue, Rule
 from oracles.checks.rules.rule_files import shown
+from oracles.checks.tools import REINSTALL
+from oracles.checks.workspace import Workspace
 from oracles.core import notebook
 from oracles.system import dirs
 from oracles.system.process import Completed
@@ -20,14 +21,14 @@ CONFIG_OPTION = f"--config={_CONFIG}"
 _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 
-def program(path: str, project: Project) -> Path:
-    return project.tool("ast-grep", path, hint=REINSTALL)
+def program(path: str, workspace: Workspace) -> Path:
+    return workspace.tools.find("ast-grep", path, hint=REINSTALL)
 
 
 @contextmanager
-def laid_out(known: Catalogue, project: Project) -> Iterator[Path]:
+def laid_out(known: Catalogue, workspace: Workspace) -> Iterator[Path]:
     """The folder to put texts in and to run in. The rules lie beside it."""
-    parent = dirs.temporary(project.env)
+    parent = dirs.temporary(workspace.env)
     with tempfile.TemporaryDirectory(prefix="oracles-", dir=parent) as temporary:
         tree = Path(temporary, "tree")
         for folder, rules in (("rules", known.rules), ("utilities", known.utilities)):
@@ -54,8 +55,8 @@ def write(path: Path, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def broken(rule: Rule, completed: Completed, project: Project) -> str:
-    return f"{shown(rule.file, project)}: the rule `{rule.id}` is broken: {cause(completed)}"
+def broken(rule: Rule, completed: Completed, workspace: Workspace) -> str:
+    return f"{shown(rule.file, workspace)}: the rule `{rule.id}` is broken: {cause(completed)}"
 
 
 def cause(completed: Completed) -> str:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace, clippy_output
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.state.cache import digest
@@ -42,12 +44,12 @@ _OBSTACLES = (
 _FOREIGN_WORKSPACE = re.compile(r"believes it's in a workspace.*?^workspace: ([^\n]+)", re.S | re.M)
 
 
-def _plan(path: str, project: Project) -> Plan | None:
-    manifest = project.nearest(path, cargo_workspace.MANIFEST)
-    if manifest is None or not _is_input(project.root / path, manifest.parent):
+def _plan(path: str, workspace: Workspace) -> Plan | None:
+    manifest = workspace.nearest(path, cargo_workspace.MANIFEST)
+    if manifest is None or not _is_input(workspace.root / path, manifest.parent):
         return None
-    folder = cargo_workspace.root(manifest, project).parent
-    program = project.tool("cargo", path, hint=_INSTALL, allow_bundled=False)
+    folder = cargo_workspace.root(manifest, workspace).parent
+    program = workspace.tools.find("cargo", path, hint=_INSTALL, allow_bundled=False)
     configs = tuple(folder / name for name in _CONFIGS)
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
 
@@ -57,7 +59,7 @@ def _is_input(file: Path, crate: Path) -> bool:
     return str(file).endswith((".rs", *_CONFIGS)) or file.is_relative_to(crate / "src")
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
     assert plan.folder
     if not (plan.folder / cargo_workspace.MANIFEST).exists():
         return []
@@ -69,15 +71,15 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
     # and our flags would make their next `cargo clippy` start over.
     env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
-    _forget_restored_files(tree, bare, project)
-    if listing := _lint_listing("clippy-driver", bare, project):
+    _forget_restored_files(tree, bare, context)
+    if listing := _lint_listing("clippy-driver", bare, context):
         own = plan.args if "--" in plan.args else (*plan.args, "--")
-        completed = project.run(bare, "clippy", *_OPTIONS, *own, _CAP)
+        completed = context.run(bare, "clippy", *_OPTIONS, *own, _CAP)
     else:
-        listing = _lint_listing("rustc", bare, project)
+        listing = _lint_listing("rustc", bare, context)
         wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
         own = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
-        completed = project.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *own)
+        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *own)
 
     # A procedural macro may print lines of its own.
     rows = [
@@ -90,20 +92,20 @@ def _inspect(tree: Tree, plan: Plan, project: Project) -> list[Finding]:
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
     denied = clippy_output.denied_by_default(listing)
-    found = clippy_output.findings(messages, denied, tree, plan.folder, project)
+    found = clippy_output.findings(messages, denied, tree, plan.folder, context)
     if completed.status and not any(finding.is_parse_error for finding in found):
         # Such as a build script that failed. What it printed before that is only progress.
         raise replace(completed, stderr=_from_first_error(completed.stderr)).failure()
     return found
 
 
-def _lint_listing(compiler: str, plan: Plan, project: Project) -> str:
+def _lint_listing(compiler: str, plan: Plan, context: RunContext) -> str:
     """Every lint with its default level. Empty if that compiler is not installed."""
     try:
-        program = project.tool(compiler, "", hint=_INSTALL, allow_bundled=False)
+        program = context.tools.find(compiler, "", hint=_INSTALL, allow_bundled=False)
     except UnavailableError:
         return ""
-    completed = project.run(replace(plan, program=program), "-W", "help")
+    completed = context.run(replace(plan, program=program), "-W", "help")
     return "" if completed.status else completed.output_text
 
 
@@ -115,17 +117,17 @@ def _capping_wrapper(tree: Tree) -> Path:
     return wrapper
 
 
-def _forget_restored_files(tree: Tree, plan: Plan, project: Project) -> None:
+def _forget_restored_files(tree: Tree, plan: Plan, context: RunContext) -> None:
     """Cleans each crate with an older file that `mv` put in place, which cargo would miss."""
     last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:
-        manifest = project.nearest(path, cargo_workspace.MANIFEST)
-        crate = manifest and (project.toml(manifest, "package") or {}).get("name")
+        manifest = context.nearest(path, cargo_workspace.MANIFEST)
+        crate = manifest and (context.files.toml(manifest, "package") or {}).get("name")
         if crate and os.path.isfile(tree.root / path):
             times = os.stat(tree.root / path)
             if times.st_mtime < since < times.st_ctime:
-                project.run(plan, "clean", "--offline", "--locked", f"--package={crate}")
+                context.run(plan, "clean", "--offline", "--locked", f"--package={crate}")
     last_run.touch()
 
 

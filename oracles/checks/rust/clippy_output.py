@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks.base import Tree
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 
@@ -24,7 +24,7 @@ _ATTRIBUTE = re.compile(r"\b(warn|deny|forbid)\s*\(")
 
 
 def findings(
-    rows: Iterable[_Json], denied: frozenset[str], tree: Tree, folder: Path, project: Project
+    rows: Iterable[_Json], denied: frozenset[str], tree: Tree, folder: Path, workspace: Workspace
 ) -> list[Finding]:
     """One for each diagnostic, though a file is compiled once for each target that holds it."""
     crates: dict[str, Levels] = {}
@@ -38,7 +38,9 @@ def findings(
             continue
         path = path or tree.relative(entry, folder) or tree.touched[0]
         rule = (diagnostic["code"] or {}).get("code") or ("error" if is_error else "warning")
-        levels = crates.setdefault(entry, Levels(denied, lambda name: project.text(folder / name)))
+        levels = crates.setdefault(
+            entry, Levels(denied, lambda name: workspace.files.text(folder / name))
+        )
         blocks = is_error or levels.denies(rule, diagnostic)
         finding = Finding(
             "cargo",

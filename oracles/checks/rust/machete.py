@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from oracles.checks.base import Tree, TreeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import LineIndex, Span
@@ -20,39 +22,39 @@ _REMEDY = (
 )
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     is_input = path.endswith((".rs", cargo_workspace.MANIFEST))
-    manifest = project.nearest(path, cargo_workspace.MANIFEST) if is_input else None
-    if manifest is None or project.toml(manifest, "package") is None:
+    manifest = workspace.nearest(path, cargo_workspace.MANIFEST) if is_input else None
+    if manifest is None or workspace.files.toml(manifest, "package") is None:
         return None
-    configs = (manifest, cargo_workspace.root(manifest, project))
+    configs = (manifest, cargo_workspace.root(manifest, workspace))
     try:
-        program = project.tool(
+        program = workspace.tools.find(
             _NAME, path, hint=f"run `cargo install {_NAME}`", allow_bundled=False
         )
     except UnavailableError:
-        if any(_NAME in project.text(config) for config in configs):
+        if any(_NAME in workspace.files.text(config) for config in configs):
             raise
         return None
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=manifest.parent, configs=configs)
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
-    completed = project.run(plan, "--skip-target-dir").expect(_VERDICTS)
+    completed = context.run(plan, "--skip-target-dir").expect(_VERDICTS)
     if _VERDICTS[completed.status] not in completed.output_text:
         raise completed.failure()
     if unreadable := _UNREADABLE.search(completed.error_text):
         raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
     manifest = plan.folder / cargo_workspace.MANIFEST
     # It only searches the text for each name, so it blocks only where a project has taken it up.
-    adopted = any(_NAME in project.text(config) for config in plan.configs)
+    adopted = any(_NAME in context.files.text(config) for config in plan.configs)
     for name in "".join(_UNUSED.findall(completed.output_text)).split():
         yield Finding(
             _NAME,
             "unused-dependency",
             str(manifest.relative_to(tree.root)),
-            _declaration(name, project.text(manifest)),
+            _declaration(name, context.files.text(manifest)),
             f"`{name}` is not used",
             _REMEDY,
             severity=Severity.BLOCK if adopted else Severity.ADVISE,

@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from oracles.checks.base import Formatter
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
@@ -17,44 +19,47 @@ _CURE = "run `rustup toolchain install` and `rustup component add rustfmt` in th
 _PARSE_ERROR = re.compile(r"^error(?!\[internal\]).*\n *--> <stdin>:", re.MULTILINE)
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(".rs"):
         return None
-    manifest, config = project.nearest(path, "Cargo.toml"), project.nearest(path, *_CONFIGS)
-    if not (manifest or config) or (config and _ignores(config, path, project)):
+    manifest, config = workspace.nearest(path, "Cargo.toml"), workspace.nearest(path, *_CONFIGS)
+    if not (manifest or config) or (config and _ignores(config, path, workspace)):
         return None
-    edition = _edition(manifest, project) if manifest else None
+    edition = _edition(manifest, workspace) if manifest else None
     return Plan(
-        project.tool("rustfmt", path, hint=_CURE),
+        workspace.tools.find("rustfmt", path, hint=_CURE),
         (f"--edition={edition}",) if edition else (),
         env=cargo_workspace.NO_DOWNLOAD,
         # For stdin, both the config and the toolchain are looked up from where it runs.
-        folder=next(filter(os.path.isdir, project.parents(path))),
+        folder=next(filter(os.path.isdir, workspace.parents(path))),
         configs=tuple(
-            filter(None, [config, project.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)])
+            filter(None, [config, workspace.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)])
         ),
     )
 
 
-def _ignores(config: Path, path: str, project: Project) -> bool:
+def _ignores(config: Path, path: str, workspace: Workspace) -> bool:
     """Whether its `ignore` list names the file. Rustfmt cannot tell for stdin."""
-    patterns = (project.toml(config) or {}).get("ignore")
-    relative = str((project.root / path).relative_to(config.parent))
+    patterns = (workspace.files.toml(config) or {}).get("ignore")
+    relative = str((workspace.root / path).relative_to(config.parent))
     return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))
 
 
-def _edition(manifest: Path, project: Project) -> str | None:
+def _edition(manifest: Path, workspace: Workspace) -> str | None:
     """What `cargo fmt` would pass. Left to itself, rustfmt assumes 2015."""
-    package = project.toml(manifest, "package")
+    package = workspace.files.toml(manifest, "package")
     if package is not None and not isinstance(package.get("edition"), dict):
         return str(package.get("edition", "2015"))
-    shared = project.toml(cargo_workspace.root(manifest, project), "workspace", "package") or {}
+    shared = (
+        workspace.files.toml(cargo_workspace.root(manifest, workspace), "workspace", "package")
+        or {}
+    )
     return str(shared["edition"]) if "edition" in shared else None
 
 
-def _format(source: Source, plan: Plan, project: Project) -> str | None:
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     # Given a file in place of stdin, it would follow each `mod` into other files.
-    completed = project.run(plan, "--color=never", stdin=source.text)
+    completed = context.run(plan, "--color=never", stdin=source.text)
     if completed.status and _PARSE_ERROR.search(completed.error_text):
         return None
     if completed.status and cargo_workspace.EMPTY_PROXY.search(completed.error_text):

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 from oracles.checks.base import ChangeOracle
-from oracles.checks.project import Plan, Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs, suppressions
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
 from oracles.core.finding import Finding
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     return Plan() if suppressions.applies(path) or configs.applies(path) else None
 
 
-def _inspect(changes: Sequence[Change], project: Project) -> list[Finding]:
-    return [*suppressions.find(changes), *configs.find(changes, project)]
+def _inspect(changes: Sequence[Change], context: RunContext) -> list[Finding]:
+    return [*suppressions.find(changes), *configs.find(changes, context)]
 
 
 ORACLE = ChangeOracle(

@@ -6,7 +6,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.cli.mcp.tool_call import answered
 from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
@@ -30,8 +30,8 @@ def search_memory(
 ) -> str:
     """Search the project's documents. The best hit may still be no answer: read it to know."""
 
-    def work(project: Project) -> str:
-        answer = lookup.search(project.library, project.env, query, type, limit, stays=True)
+    def work(context: RunContext) -> str:
+        answer = lookup.search(context.library, context.env, query, type, limit, stays=True)
         language = [f"The documents are in {answer.language}."] if answer.language else []
         return "\n".join(
             [memory_report.search_results(answer.hits), *language, *map(one_line, answer.notices)]
@@ -46,7 +46,7 @@ def get_memory(
     line: Annotated[int, Field(ge=0, description="Where to start; of JSON lines, which one")] = 0,
 ) -> str:
     """Read a document, or one section of it."""
-    return answered(lambda project: lookup.read(project.library, project.env, path, section, line))
+    return answered(lambda context: lookup.read(context.library, context.env, path, section, line))
 
 
 def list_memories(
@@ -56,8 +56,8 @@ def list_memories(
 ) -> str:
     """The documents' paths, titles and types."""
 
-    def work(project: Project) -> str:
-        cards = metadata.cards(project.library, project.env, type)
+    def work(context: RunContext) -> str:
+        cards = metadata.cards(context.library, context.env, type)
         start = folder.removeprefix("./")
         lines = [memory_report.card_line(each) for each in cards if each.path.startswith(start)]
         if lines[limit:]:
@@ -70,8 +70,8 @@ def list_memories(
 def reindex() -> str:
     """Rebuild the index and its vectors. Seldom needed: each search sees the files as they are."""
 
-    def work(project: Project) -> str:
-        summary, notices = rebuild.reindex(project.library, project.env)
+    def work(context: RunContext) -> str:
+        summary, notices = rebuild.reindex(context.library, context.env)
         return "\n".join([summary, *map(one_line, notices)])
 
     return answered(work)

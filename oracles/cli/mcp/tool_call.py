@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
 from oracles.leaks.mask import mask
@@ -16,18 +16,18 @@ def project_folder() -> Path:
     return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
 
 
-def answered(work: Callable[[Project], str]) -> str:
+def answered(work: Callable[[RunContext], str]) -> str:
     """Does a tool's work on the project as it is now. An error of ours becomes the tool's."""
     folder = project_folder().resolve()
     try:
         # Whichever client this is, an agent is asking, so the project's config needs trust.
-        project = project_loader.open_project(folder, folder, os.environ, needs_trust=True)
-        project.settings.require_valid()
-        keys = project.settings.untrusted
+        context = project_loader.open_project(folder, folder, os.environ, needs_trust=True)
+        context.settings.require_valid()
+        keys = context.settings.untrusted
         distrust = (
-            project.settings.trust_notice if any(k.startswith("memory.") for k in keys) else None
+            context.settings.trust_notice if any(k.startswith("memory.") for k in keys) else None
         )
-        return encodable("\n".join(filter(None, (work(project), distrust))))
+        return encodable("\n".join(filter(None, (work(context), distrust))))
     except OraclesError as error:
         raise ToolError(encodable(mask(str(error)))) from error
 

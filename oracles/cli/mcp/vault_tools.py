@@ -6,7 +6,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.cli.mcp.tool_call import answered
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
@@ -27,8 +27,8 @@ def add_memory(
 ) -> str:
     """Write a document as a draft, for a person to accept. A refusal names what it lacks."""
 
-    def work(project: Project) -> str:
-        path = drafts.add(type, title, content, {"paths": paths, "agents": agents}, _vault(project))
+    def work(context: RunContext) -> str:
+        path = drafts.add(type, title, content, {"paths": paths, "agents": agents}, _vault(context))
         return f"The draft is {path}. A person publishes it with `oracles memory accept`."
 
     return answered(work)
@@ -39,7 +39,7 @@ def add_note(
     text: Annotated[str, Field(description="A sentence or two, with the ticket's key if any")],
 ) -> str:
     """Jot down, for later agent sessions, what you decided, left open or discovered."""
-    return answered(lambda project: f"Noted as {notes.add(kind, text, _vault(project)).id}.")
+    return answered(lambda context: f"Noted as {notes.add(kind, text, _vault(context)).id}.")
 
 
 def sort_note(
@@ -48,12 +48,12 @@ def sort_note(
     text: Annotated[str, Field(description="A lesson's title, else the result or the reason")],
 ) -> str:
     """Say what becomes of a discovery, or that an open point is settled."""
-    return answered(lambda project: notes.sort(id, outcome, text, _vault(project)))
+    return answered(lambda context: notes.sort(id, outcome, text, _vault(context)))
 
 
 def memory_stats() -> str:
     """The memory's sizes and types, and what in it waits for someone."""
-    return answered(lambda project: stats_text(audit(project.library, project.env)))
+    return answered(lambda context: stats_text(audit(context.library, context.env)))
 
 
 def register(server: MCPServer) -> None:
@@ -64,5 +64,5 @@ def register(server: MCPServer) -> None:
         server.add_tool(tool, annotations=hints, structured_output=False)
 
 
-def _vault(project: Project) -> Vault:
-    return store.require(project.library, project.env)
+def _vault(context: RunContext) -> Vault:
+    return store.require(context.library, context.env)

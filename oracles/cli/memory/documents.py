@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.cli.options import opened
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.documents import acks, covered_files, doc_types
@@ -42,21 +42,21 @@ def new(
     human: Annotated[bool, typer.Option("--human", help="Mark it `owner: human`.")] = False,
 ) -> None:
     """Write a new document from a template, and print its path."""
-    with opened(Path.cwd()) as project:
-        type_ = doc_types.named(name, project.library.types)
-        file = _place(type_, title, project)
+    with opened(Path.cwd()) as context:
+        type_ = doc_types.named(name, context.library.types)
+        file = _place(type_, title, context)
         fields = ({"paths": paths} if paths else {}) | ({"owner": "human"} if human else {})
         tongue: doc_types.Language = "fr" if language is Language.FR else "en"
         doc_types.create_file(file, type_.template(" ".join(title.split()), tongue, fields))
-        print(project.library.name(file))
+        print(context.library.name(file))
 
 
 def ack(
     documents: Annotated[list[Path], typer.Argument(metavar="DOC", help="Specs or AGENT.md.")],
 ) -> None:
     """Record that a document was reviewed against today's code."""
-    with opened(Path.cwd()) as project:
-        library, root = project.library, project.root
+    with opened(Path.cwd()) as context:
+        library, root = context.library, context.root
         for file in documents:
             path = library.name(file.resolve() if file.exists() else root / file)
             if not (root / path).is_file():
@@ -68,7 +68,7 @@ def ack(
                     f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
                 )
             code = _fingerprints(covered_files.code_of(document, library.files, library), root)
-            with locks.one_of([f"ack-{digest(str(root))}"], project.env, project.deadline):
+            with locks.one_of([f"ack-{digest(str(root))}"], context.env, context.deadline):
                 acks.record(root, path, code)
             print(f"{path} holds for {plural(len(code), 'file')}.")
     print(f"Commit {acks.FILE} along with the code.")
@@ -80,15 +80,15 @@ def refresh() -> None:
     What it changes outside them is restored. The exit status is 1 if something had to be, and 2 if
     the command failed.
     """
-    project = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
-    settings = project.settings
+    context = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
+    settings = context.settings
     settings.require_valid()
     if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
         raise OraclesError(settings.trust_notice)
     if not settings.docs.refresh:
         raise OraclesError('no command is set; put `refresh = ["…"]` under [docs] in oracles.toml')
 
-    result = refreshing.guarded(partial(_run, project), project.library, project.env)
+    result = refreshing.guarded(partial(_run, context), context.library, context.env)
     for path in result.updated:
         print(f"{path}: its managed sections were updated")
     for path, damage in result.restored.items():
@@ -100,13 +100,13 @@ def refresh() -> None:
     raise typer.Exit(int(bool(result.restored)))
 
 
-def _place(type_: Type, title: str, project: Project) -> Path:
-    library = project.library
+def _place(type_: Type, title: str, context: RunContext) -> Path:
+    library = context.library
     if type_.name == "module":
         is_named = "/" in title or os.path.isdir(title)
         file = (Path(title) if is_named else Path()).resolve() / MODULE_FILE
     else:
-        home = library.vault if library.vault.is_dir() else project.root / "docs"
+        home = library.vault if library.vault.is_dir() else context.root / "docs"
         file = home / type_.folder / doc_types.file_name(title)
     if not library.holds(file):
         raise OraclesError(f"{file} is outside the project and its vault")
@@ -125,16 +125,16 @@ def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
     return found
 
 
-def _run(project: Project, pid_file: Path) -> None:
-    name, *arguments = project.settings.docs.refresh
-    program = str(project.root / name) if "/" in name else name
-    if not (found := shutil.which(program, path=project.env.get("PATH"))):
+def _run(context: RunContext, pid_file: Path) -> None:
+    name, *arguments = context.settings.docs.refresh
+    program = str(context.root / name) if "/" in name else name
+    if not (found := shutil.which(program, path=context.env.get("PATH"))):
         raise OraclesError(f"`refresh` under [docs] names {name}, which is no program here")
-    deadline = project.deadline.within(_REFRESH_SECONDS)
+    deadline = context.deadline.within(_REFRESH_SECONDS)
     # The command outlives a SIGKILL of this process, and the next refresh has to know.
     command = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(pid_file), found, *arguments]
     try:
-        ended = process.run(command, cwd=project.root, env=project.env, deadline=deadline)
+        ended = process.run(command, cwd=context.root, env=context.env, deadline=deadline)
     except OutOfTimeError as error:
         raise OutOfTimeError(f"{name} did not finish in time") from error
     print(mask(ended.output_text), end="", file=sys.stderr)

@@ -31,8 +31,8 @@ def search(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Find the documents that answer a question, best first."""
-    with opened(Path.cwd()) as project:
-        answer = lookup.search(project.library, project.env, " ".join(query), type_, limit)
+    with opened(Path.cwd()) as context:
+        answer = lookup.search(context.library, context.env, " ".join(query), type_, limit)
     # A query may hold `--no-verify`, so a mistyped option cannot be refused.
     dashed = [word for word in query if word.startswith("--")] if query[1:] else []
     _tell([f"{word} is no option here, so it was searched for" for word in dashed])
@@ -45,8 +45,8 @@ def search(
 
 def reindex() -> None:
     """Read every document again. It returns once the index and its vectors are complete."""
-    with opened(Path.cwd()) as project, _progress() as progress:
-        summary, notices = rebuild.reindex(project.library, project.env, progress)
+    with opened(Path.cwd()) as context, _progress() as progress:
+        summary, notices = rebuild.reindex(context.library, context.env, progress)
     _tell(notices)
     print(summary)
 

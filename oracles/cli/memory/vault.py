@@ -19,13 +19,13 @@ from oracles.report.memory_report import stats_text
 
 def init() -> None:
     """Make the vault, which keeps journals, notes and lessons."""
-    with opened(Path.cwd()) as project:
-        library = project.library
-        existed = store.find(library, project.env)
+    with opened(Path.cwd()) as context:
+        library = context.library
+        existed = store.find(library, context.env)
         if not existed:
             store.initialise(library)
         print(f"The vault is {'already ' * bool(existed)}at {library.name(library.vault)}.")
-        if not existed and not library.vault.is_relative_to(project.root):
+        if not existed and not library.vault.is_relative_to(context.root):
             print("If the project's own config names it, hooks need `oracles trust` to use it.")
 
 
@@ -34,8 +34,8 @@ def note(
     text: Annotated[str, typer.Argument(metavar="TEXT")],
 ) -> None:
     """Jot something down for later agent sessions."""
-    with opened(Path.cwd()) as project:
-        made = notes.add(kind, text, store.require(project.library, project.env))
+    with opened(Path.cwd()) as context:
+        made = notes.add(kind, text, store.require(context.library, context.env))
     print(f"Noted as {made.id}.")
 
 
@@ -47,8 +47,8 @@ def sort(
     ],
 ) -> None:
     """Say what becomes of a discovery or an open point."""
-    with opened(Path.cwd()) as project:
-        print(one_line(notes.sort(id_, outcome, text, store.require(project.library, project.env))))
+    with opened(Path.cwd()) as context:
+        print(one_line(notes.sort(id_, outcome, text, store.require(context.library, context.env))))
 
 
 def accept(
@@ -59,9 +59,9 @@ def accept(
     """Publish drafts that an agent wrote."""
     if names and os.environ.get("CLAUDECODE"):
         raise OraclesError("only a person can accept a draft; run this in a terminal of your own")
-    with opened(Path.cwd()) as project:
-        library = project.library
-        vault = store.require(library, project.env)
+    with opened(Path.cwd()) as context:
+        library = context.library
+        vault = store.require(library, context.env)
         for name in names or ():
             path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
             print(f"Published as {one_line(drafts.accept(path, vault))}")
@@ -72,6 +72,6 @@ def accept(
 
 def stats(output: FormatOption = Format.TEXT) -> None:
     """Show the memory's sizes, and what in it waits for someone."""
-    with opened(Path.cwd()) as project:
-        found = audit(project.library, project.env)
+    with opened(Path.cwd()) as context:
+        found = audit(context.library, context.env)
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else stats_text(found))

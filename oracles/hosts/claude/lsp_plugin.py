@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oracles.checks.lsp import select_server
-from oracles.checks.project import Project
+from oracles.checks.workspace import Workspace
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.engine import project_loader
@@ -43,7 +43,7 @@ def declare(
     """The servers named now or at an earlier install, and the usual ones that are installed."""
     # The plugin serves many projects, so only the personal config counts, and `/` has no other.
     personal = project_loader.open_project(Path("/"), Path("/"), env, needs_trust=True).settings
-    project = replace(
+    context = replace(
         project_loader.open_project(cwd, cwd, env, needs_trust=True), settings=personal
     )
     kinds = {kind.name: kind for kind in servers.kinds(personal.servers)}
@@ -61,7 +61,7 @@ def declare(
             remarks.append(f"[lsp.{name}] is not declared to Claude Code, since {flaw}.")
             continue
         try:
-            _launch(kind, project)
+            _launch(kind, context)
         except UnavailableError as error:
             if name not in chosen:
                 continue
@@ -87,10 +87,10 @@ def declare(
 
 def invocation(name: str, cwd: Path, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
     """A server's command and environment. Nobody is asked first, so it is trusted as a hook is."""
-    project = project_loader.open_project(cwd, cwd, env, needs_trust=True)
-    kind = _known(name, {kind.name: kind for kind in servers.kinds(project.settings.servers)})
+    context = project_loader.open_project(cwd, cwd, env, needs_trust=True)
+    kind = _known(name, {kind.name: kind for kind in servers.kinds(context.settings.servers)})
     with closing(Ledger("", env)) as ledger:
-        launch = _launch(kind, replace(project, is_agents_program=ledger.is_agents_program), cwd)
+        launch = _launch(kind, replace(context, is_agents_program=ledger.is_agents_program), cwd)
     return list(launch.command), {**launch.env, **launch.filled_in(kind.env)}
 
 
@@ -101,9 +101,9 @@ def _known(name: str, kinds: Mapping[str, ServerSpec]) -> ServerSpec:
     return kinds[name]
 
 
-def _launch(kind: ServerSpec, project: Project, folder: Path | None = None) -> Launch:
-    some_file = (folder or project.root).relative_to(project.root) / "any"
-    return select_server.launch(kind, str(some_file), project)
+def _launch(kind: ServerSpec, workspace: Workspace, folder: Path | None = None) -> Launch:
+    some_file = (folder or workspace.root).relative_to(workspace.root) / "any"
+    return select_server.launch(kind, str(some_file), workspace)
 
 
 def _chosen(plugin: Path) -> list[str]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.documents.document import Document
 from oracles.hosts.claude.replies import Answer
@@ -27,17 +27,17 @@ def note_loaded(call: Call) -> Answer:
     return Answer()
 
 
-def before_creating(path: str, project: Project, call: Call) -> str:
+def before_creating(path: str, context: RunContext, call: Call) -> str:
     """The reason to deny this one Write; empty if the agent has all its rules."""
-    if not (project.settings.docs.rules_before_write and project.settings.of("docs").enabled):
+    if not (context.settings.docs.rules_before_write and context.settings.of("docs").enabled):
         return ""
-    homes = [(dirs.claude_code(project.env, call.payload.cwd), project.root)]
-    homes += [(folder / ".claude", folder) for folder in reversed(project.parents(path))]
+    homes = [(dirs.claude_code(context.env, call.payload.cwd), context.root)]
+    homes += [(folder / ".claude", folder) for folder in reversed(context.parents(path))]
     rules = {}
     for home, base in homes:
         for file in _rule_files(home / "rules"):
-            rule = Document(project.library.name(file), files.text_or_empty(file))
-            if _is_about(rule, str((project.root / path).relative_to(base))):
+            rule = Document(context.library.name(file), files.text_or_empty(file))
+            if _is_about(rule, str((context.root / path).relative_to(base))):
                 rules[os.path.realpath(file)] = rule
     new = given.claim(call.payload.agent, rules, call.ledger)
     return doc_excerpts.rules(path, [rule for name, rule in rules.items() if name in new])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs, silencing
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
@@ -46,8 +46,8 @@ def said(tmp_path_factory):
             Change.between(*(None if text is None else Source(path, text) for text in sides))
             for path, *sides in files
         ]
-        project = Project(root, {"HOME": str(root / "home")}, Settings())
-        return [finding.message for finding in configs.find(changes, project)]
+        context = RunContext(root, {"HOME": str(root / "home")}, Settings())
+        return [finding.message for finding in configs.find(changes, context)]
 
     return said
 
@@ -202,7 +202,7 @@ def test_the_rule_that_a_config_lets_off_is_known_whatever_the_message_says(
 ):
     box.put(path, after)
     change = Change.between(Source(path, before), Source(path, after))
-    (loss,) = configs.find([change], Project(box.root, box.env, Settings()))
+    (loss,) = configs.find([change], RunContext(box.root, box.env, Settings()))
     reworded = replace(loss, message="`E501`")
     assert silencing.loss_names(reworded, silenced)
     assert not silencing.loss_names(reworded, "E501")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from oracles.checks import output_parsers
 from oracles.checks.base import Tree
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.rules.rule_files import Reader
 from oracles.checks.tamper import configs, suppressions
 from oracles.config.settings import Settings
@@ -188,8 +188,8 @@ def test_a_spoiled_config_is_compared_without_a_fault_and_is_no_weaker_than_itse
         return Source(path, json.dumps(value) + ending)
 
     def losses(before, after):
-        project = Project(box.root, box.env, Settings())
-        return [each.rule for each in configs.find([Change.between(before, after)], project)]
+        context = RunContext(box.root, box.env, Settings())
+        return [each.rule for each in configs.find([Change.between(before, after)], context)]
 
     valid, odd = CONFIGS[path], data.draw(spoiled(CONFIGS[path]))
     said = losses(source(valid), source(odd)) + losses(source(odd), source(valid))
@@ -202,7 +202,7 @@ def test_a_spoiled_config_is_compared_without_a_fault_and_is_no_weaker_than_itse
 @given(soup(*YAML))
 def test_a_rule_file_gives_documents_that_stand_alone_or_a_defect_that_names_it(box, text):
     def read(content):
-        reader = Reader(Project(box.root, box.env, Settings()))
+        reader = Reader(RunContext(box.root, box.env, Settings()))
         return list(reader.documents([box.put("rules/a.yml", content).parent])), reader.defects
 
     documents, defects = read(f"id: a\nb: {text}")

@@ -8,8 +8,9 @@ from typing import Any
 
 from oracles.checks import project_env
 from oracles.checks.base import Tree
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
 from oracles.core.finding import Finding
 from oracles.state.cache import digest
 from oracles.system.process import Completed
@@ -38,7 +39,7 @@ class Compiler:
     config: Path
     tree: Tree
     plan: Plan
-    project: Project
+    context: RunContext
 
     def options(self) -> dict[str, Any]:
         """Its compiler options, inherited ones too. Empty if broken, which the run will report."""
@@ -76,9 +77,9 @@ class Compiler:
         return [replace(each, is_parse_error=each == firsts.get(each.path)) for each in found]
 
     def _run(self, *args: str) -> Completed:
-        program = js_config.program(NAME, self._path, self.project)
+        program = js_config.program(NAME, self._path, self.context)
         plan = replace(self.plan, program=program, folder=self.config.parent)
-        return self.project.run(plan, "--project", str(self.config), *args)
+        return self.context.run(plan, "--project", str(self.config), *args)
 
     @property
     def _path(self) -> str:
@@ -92,7 +93,7 @@ class Compiler:
         line, column = (int(match["line"]), int(match["column"])) if path else (1, 1)
         path = path or self._path
         place = project_env.span_in_file(
-            self.tree.root / path, line, column, "utf-16-le", self.project
+            self.tree.root / path, line, column, "utf-16-le", self.context
         )
         # The last detail is the innermost reason for a mismatch of types.
         message, reason = match["message"], match["details"].rpartition("\n")[2].strip()

@@ -22,7 +22,7 @@ _OUTPUTS_IF_IGNORED = {"lib", "out", "es", "esm", "cjs", "types"}
 
 def built_entries(package: Path, known: Packages) -> list[Path]:
     """The declarations of those of a package's entry points that only a build brings about."""
-    manifest = js_config.table(package / MANIFEST, known.project)
+    manifest = js_config.table(package / MANIFEST, known.context)
     named = js_config.strings(
         [manifest.get(key) for key in ("exports", "types", "typings", "main")]
     )
@@ -39,12 +39,12 @@ def top_folder(entry: Path, package: Path) -> Path:
 
 
 def _is_output(folder: Path, known: Packages) -> bool:
-    project, path = known.project, str(folder.relative_to(known.tree.root))
+    context, path = known.context, str(folder.relative_to(known.tree.root))
     if folder.name not in _OUTPUTS_IF_IGNORED:
         return folder.name in _OUTPUTS
-    git = project.git
-    return not (project.root / path).exists() or bool(
-        git and project.memo(("ignored", path), lambda: git.ignored([path]))
+    git = context.git
+    return not (context.root / path).exists() or bool(
+        git and context.files.memo(("ignored", path), lambda: git.ignored([path]))
     )
 
 
@@ -64,7 +64,7 @@ def prepare(config: Path, options: dict[str, Any], known: Packages) -> Path:
             added["declarationDir"] = str(folder)
         if not options.keys() & {"rootDir", "composite"}:
             added["rootDir"] = str(root)
-        table = js_config.table(config, known.project)
+        table = js_config.table(config, known.context)
         merged = table.get("compilerOptions", {}) | added
         config.write_text(json.dumps(table | {"compilerOptions": merged}))
     clear(folder, root)

@@ -74,7 +74,7 @@ class Graph:
     @cached_property
     def _all(self) -> list[Path]:
         known = self.packages
-        found = list(project_env.find_files(known.tree, known.oracle, known.project, CONFIG))
+        found = list(project_env.find_files(known.tree, known.oracle, known.context, CONFIG))
         for config in found:
             found += [each for each in self.references(config) if each not in found]
         return [config for config in found if not self._is_solution(config)]
@@ -134,7 +134,7 @@ class Graph:
         return _OTHER_CHECKERS.isdisjoint(self.packages.declared(self.package(config)))
 
     def _table(self, config: Path) -> dict[str, Any]:
-        return js_config.table(config, self.packages.project)
+        return js_config.table(config, self.packages.context)
 
 
 def _joined(config: Path, name: str) -> Path:

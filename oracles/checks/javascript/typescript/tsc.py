@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.checks.base import Problem, Tree, TreeOracle
+from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, packages
 from oracles.checks.javascript.typescript import declarations
 from oracles.checks.javascript.typescript.compiler import NAME, Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
-from oracles.checks.project import Plan, Project
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 
@@ -25,16 +27,16 @@ _STALE = (".next/", ".nuxt/")
 """A framework's own output is only as fresh as its last run, and no copy holds it."""
 
 
-def _plan(path: str, project: Project) -> Plan | None:
+def _plan(path: str, workspace: Workspace) -> Plan | None:
     """One plan serves the whole tree, since a change in one project can break any other."""
     if not path.endswith((*js_config.SCRIPTS, *packages.INPUTS)):
         return None
-    if project.nearest(path, CONFIG):
+    if workspace.nearest(path, CONFIG):
         return Plan()
     # Shared sources and a workspace's root have no project above them, only some nearby.
     is_shared = path.endswith((".ts", ".tsx", ".mts", ".cts")) or "tsconfig" in path
-    if is_shared or project.nearest(path, packages.MANIFEST):
-        return Plan() if project.memo(NAME, lambda: _has_projects(project.root)) else None
+    if is_shared or workspace.nearest(path, packages.MANIFEST):
+        return Plan() if workspace.files.memo(NAME, lambda: _has_projects(workspace.root)) else None
     return None
 
 
@@ -55,8 +57,8 @@ class _Work:
     """For each package that is imported through its build output, the files that stand for it."""
 
     @classmethod
-    def of(cls, tree: Tree, project: Project) -> "_Work":
-        graph = Graph(packages.Packages(tree, NAME, project))
+    def of(cls, tree: Tree, context: RunContext) -> "_Work":
+        graph = Graph(packages.Packages(tree, NAME, context))
         judged = graph.affected()
         order = graph.in_order(judged)
         imported = {package for config in order for package in graph.siblings(config).values()}
@@ -70,11 +72,11 @@ class _Work:
         return cls(graph, judged, order, declared, entries)
 
 
-def _inspect(tree: Tree, plan: Plan, project: Project) -> Iterator[Finding | Problem]:
-    work = _Work.of(tree, project)
-    with packages.self_contained(tree, project, writable=bool(work.declared)) as own:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
+    work = _Work.of(tree, context)
+    with packages.self_contained(tree, context, writable=bool(work.declared)) as own:
         if own is not tree:
-            work = _Work.of(own, project)
+            work = _Work.of(own, context)
         known, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
         known.require_own_code(involved)
         found = list(_compile(work, plan))
@@ -94,7 +96,7 @@ def _is_stale(finding: Finding) -> bool:
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
     graph, known = work.graph, work.graph.packages
-    compilers = {config: Compiler(config, known.tree, plan, known.project) for config in work.order}
+    compilers = {config: Compiler(config, known.tree, plan, known.context) for config in work.order}
     # All is read before a config is rewritten, and cleared before a shared folder is written in.
     options = {config: compilers[config].options() for config in work.declared}
     outputs = {config: declarations.prepare(config, options[config], known) for config in options}

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper.configs import ast_grep_rules, tool_table
 from oracles.checks.tamper.configs.compare import Loss
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
 from oracles.checks.tamper.configs.tool_table import Tool
+from oracles.checks.workspace import Workspace
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core.change import Change, Source
@@ -34,21 +35,21 @@ def applies(path: str) -> bool:
     )
 
 
-def watched_files(project: Project) -> list[str]:
+def watched_files(workspace: Workspace) -> list[str]:
     """The files that can turn checks off, which are watched even where git ignores them."""
     own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tool_table.HOST)]
-    personal = [_host_folder(project) / "settings.json", dirs.config(project.env) / FILE_NAME]
-    return [*own, *(str(file) for file in personal if not file.is_relative_to(project.root))]
+    personal = [_host_folder(workspace) / "settings.json", dirs.config(workspace.env) / FILE_NAME]
+    return [*own, *(str(file) for file in personal if not file.is_relative_to(workspace.root))]
 
 
-def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
+def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     changes = [c for c in changes if any(applies(s.path) for s in (c.before, c.after) if s)]
-    if not changes or project.from_scratch:
+    if not changes or context.from_scratch:
         return
     # Both are measured from the first text, so the agent is free to take back its own tightening.
-    known = set(_losses([(each.first, each.before) for each in changes], project))
+    known = set(_losses([(each.first, each.before) for each in changes], context))
     by_path = {change.path: change for change in changes}
-    for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], project)):
+    for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], context)):
         if found not in known:
             path, tool, loss = found
             is_hooks = tool == tool_table.HOST_NAME
@@ -68,23 +69,23 @@ def find(changes: Sequence[Change], project: Project) -> Iterator[Finding]:
             )
 
 
-def _losses(versions: _Versions, project: Project) -> Iterator[_Found]:
+def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
     versions = [(old, new) for old, new in versions if old != new]
     absent = dict.fromkeys(side.path for pair in versions for side in pair if side)
-    before = Side(project, absent | {old.path: old for old, _ in versions if old})
-    after = Side(project, absent | {new.path: new for _, new in versions if new})
+    before = Side(context, absent | {old.path: old for old, _ in versions if old})
+    after = Side(context, absent | {new.path: new for _, new in versions if new})
     # A package that is moved takes its config along.
     moved = {
         posixpath.dirname(new.path): posixpath.dirname(old.path)
         for old, new in versions
-        if old and new and not _is_there(posixpath.dirname(old.path), project)
+        if old and new and not _is_there(posixpath.dirname(old.path), context)
     }
-    places = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, project))
+    places = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, context))
     for tool, folder in dict.fromkeys(places):
         with suppress(UnparsedError):
             origin = moved.get(folder, folder) if tool.optional else folder
             old, new = _in_force(tool, origin, before), _in_force(tool, folder, after)
-            for path, loss in _compared(tool, old, new, _is_there(folder, project)):
+            for path, loss in _compared(tool, old, new, _is_there(folder, context)):
                 # A deleted config can leave an untouched one in force.
                 yield path if path in absent or not old else old[0], tool.name, loss
     rule_files = [path for path in absent if path.endswith(ast_grep_rules.SUFFIXES)]
@@ -93,20 +94,20 @@ def _losses(versions: _Versions, project: Project) -> Iterator[_Found]:
     )
 
 
-def _tools_of(path: str, project: Project) -> list[Tool]:
+def _tools_of(path: str, workspace: Workspace) -> list[Tool]:
     """The tools that read this file. A settings.json is Claude Code's only in its folders."""
-    name, folder = posixpath.basename(path), (project.root / path).parent
-    if name in tool_table.HOST and (folder.name == ".claude" or folder == _host_folder(project)):
+    name, folder = posixpath.basename(path), (workspace.root / path).parent
+    if name in tool_table.HOST and (folder.name == ".claude" or folder == _host_folder(workspace)):
         return [tool_table.HOST[name]]
     return tool_table.that_read(name)
 
 
-def _host_folder(project: Project) -> Path:
-    return dirs.claude_code(project.env, project.root)
+def _host_folder(workspace: Workspace) -> Path:
+    return dirs.claude_code(workspace.env, workspace.root)
 
 
-def _is_there(folder: str, project: Project) -> bool:
-    return os.path.isdir(project.root / folder)
+def _is_there(folder: str, workspace: Workspace) -> bool:
+    return os.path.isdir(workspace.root / folder)
 
 
 _Config = tuple[str, Table]

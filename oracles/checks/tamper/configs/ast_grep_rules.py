@@ -51,24 +51,26 @@ def _rules_in(path: str, side: Side) -> _Rules:
 
 
 def _is_loaded(path: str, side: Side) -> bool:
-    project = side.project
-    places = [project.root / OWN_FOLDER / RULES_FOLDER, dirs.config(project.env) / RULES_FOLDER]
-    for folder in project.parents(path):
+    context = side.context
+    places = [context.root / OWN_FOLDER / RULES_FOLDER, dirs.config(context.env) / RULES_FOLDER]
+    for folder in context.parents(path):
         for name in CONFIG_NAMES:
             config = readers.from_yaml(
-                side.text(os.path.relpath(folder / name, project.root)) or ""
+                side.text(os.path.relpath(folder / name, context.root)) or ""
             )
             places += [folder / each for each in words(config, "ruleDirs")]
-    file = project.root / path
+    file = context.root / path
     return any(
         file.is_relative_to(place) and "/." not in f"/{file.relative_to(place)}"
-        for place in map(Path, map(os.path.normpath, [*places, *project.settings.rule_dirs]))
+        for place in map(Path, map(os.path.normpath, [*places, *context.settings.rule_dirs]))
     )
 
 
 def _bundled(side: Side) -> _Rules:
     files = (dirs.bundled("rules") / RULES_FOLDER).glob("*.yml")
-    rules = (each for file in files for each in readers.yaml_documents(side.project.text(file)))
+    rules = (
+        each for file in files for each in readers.yaml_documents(side.context.files.text(file))
+    )
     return {str(rule.get("id")): ("", rule) for rule in rules}
 
 

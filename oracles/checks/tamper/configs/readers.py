@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from oracles.checks.project import Project
+from oracles.checks.context import RunContext
 from oracles.checks.tamper.configs.compare import table
 from oracles.config.schema import Table
 from oracles.core import jsonc
@@ -22,15 +22,15 @@ class UnparsedError(Exception):
 
 @dataclass(frozen=True)
 class Side:
-    project: Project
+    context: RunContext
     changed: Mapping[str, Source | None]
 
     def text(self, path: str) -> str | None:
-        for known in (self.changed, self.project.overlay):
+        for known in (self.changed, self.context.overlay):
             if path in known:
                 return text_of(known[path])
-        file = self.project.root / path
-        return self.project.text(file) if os.path.isfile(file) else None
+        file = self.context.root / path
+        return self.context.files.text(file) if os.path.isfile(file) else None
 
 
 Reader = Callable[[str], Table | None]

@@ -1,0 +1,57 @@
+"""The context of one run of the oracles: its workspace, its deadline and what it checks."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+
+from oracles.checks.tools import Plan
+from oracles.checks.workspace import Workspace
+from oracles.core.change import Source
+from oracles.core.finding import Tempo
+from oracles.documents.collection import Library
+from oracles.git.repo import Git
+from oracles.system.deadline import Deadline
+from oracles.system.process import Completed
+
+_GIT_OVERTIME_SECONDS = 10
+
+Watcher = Callable[[str, int], AbstractContextManager[None]]
+"""Entered with an oracle's name and a number of files, for as long as it works on them."""
+
+
+def no_watcher(oracle: str, files: int) -> AbstractContextManager[None]:
+    return nullcontext()
+
+
+@dataclass(frozen=True)
+class RunContext(Workspace):
+    """A function that starts no program and reads none of these fields takes a `Workspace`."""
+
+    deadline: Deadline = field(default_factory=Deadline)
+    tempo: Tempo = Tempo.STOP
+    overlay: Mapping[str, Source | None] = field(default_factory=dict)
+    """The files to check that differ from those on disk, as staged files may."""
+    from_scratch: bool = False
+    """Every finding counts as new."""
+    unselected: frozenset[str] = frozenset()
+    """Changed documents that may not be among the changes to check."""
+    by_agent: bool = False
+    """The changes are known to be an agent's."""
+    skipped_oracles: frozenset[str] = frozenset()
+    watch: Watcher = no_watcher
+
+    @property
+    def git(self) -> Git | None:
+        # Git decides which files are checked at all, so it may run past the budget.
+        deadline = replace(self.deadline, at=self.deadline.at + _GIT_OVERTIME_SECONDS)
+        return Git(self.root, self.env, deadline) if os.path.exists(self.root / ".git") else None
+
+    @property
+    def library(self) -> Library:
+        return self.files.memo(
+            "library", lambda: Library(self.root, self.git, self.settings, self.overlay)
+        )
+
+    def run(self, plan: Plan, *args: str, stdin: str = "") -> Completed:
+        return self.tools.run(plan, args, stdin, self.deadline)
