@@ -85,7 +85,7 @@ def _work_alone(fields: _Fields) -> _Answer:
     # Nothing that an import makes is garbage.
     gc.disable()
     from oracles.daemon.protocol import Request
-    from oracles.session.dispatch import handle
+    from oracles.hosts.hook_handler import handle
     from oracles.system import process, threads
 
     gc.freeze()

@@ -8,8 +8,8 @@ from contextlib import closing
 
 from oracles.checks.registry import ORACLES
 from oracles.daemon.server import Server
+from oracles.hosts.hook_handler import handle
 from oracles.queries import handler, request
-from oracles.session.dispatch import handle
 from oracles.state import error_log, prune
 from oracles.state.database import Database
 from oracles.system import process

@@ -8,6 +8,7 @@ import anyio
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from oracles.engine import project_loader
+from oracles.hosts.registry import agent_caller
 from oracles.memory.index.search import search
 from oracles.memory.vault import store
 from tests.sandbox import BIN
@@ -46,7 +47,7 @@ def hub_variables():
 
 def library(box):
     """As an agent sees it."""
-    return project_loader.open_project(box.root, box.root, box.env, needs_trust=True).library
+    return project_loader.open_project(box.root, box.root, box.env, agent_caller(box.env)).library
 
 
 def with_lesson(box, text, name="a", owner="machine"):

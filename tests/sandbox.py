@@ -15,8 +15,8 @@ from pathlib import Path
 from oracles.daemon import client, lifecycle
 from oracles.daemon.protocol import Request
 from oracles.hosts.claude.simulator import FakeHost
+from oracles.hosts.hook_handler import handle
 from oracles.lsp import pool
-from oracles.session.dispatch import handle
 from tests.fork_server import ForkServer
 
 CHECKOUT = Path(__file__).resolve().parent.parent

@@ -6,6 +6,7 @@ from oracles.checks.base import Problem
 from oracles.checks.lsp import lsp_oracle, select_server
 from oracles.core.change import Source
 from oracles.engine import project_loader
+from oracles.hosts.registry import caller
 from oracles.system.deadline import Deadline
 from tests import tools
 from tests.sandbox import BIN
@@ -88,7 +89,7 @@ SAMPLES = {
 
 
 def open_project(box):
-    project = project_loader.open_project(box.root, box.root, box.env, needs_trust=False)
+    project = project_loader.open_project(box.root, box.root, box.env, caller(box.env))
     return replace(project, deadline=Deadline().within(180))
 
 

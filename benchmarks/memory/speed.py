@@ -13,10 +13,12 @@ from tests.sandbox import sandbox
 
 _FIRST_INDEX = """
 import os, pathlib, time
-from oracles.engine import workspace
-from oracles.memory.index import upkeep
+from oracles.config.caller import Caller
+from oracles.engine import project_loader
+from oracles.memory.index import rebuild
 started, here = time.perf_counter(), pathlib.Path.cwd()
-upkeep.figures(workspace.open_project(here, here, os.environ, needs_trust=True).library, os.environ)
+context = project_loader.open_project(here, here, os.environ, Caller(is_agent=True))
+rebuild.figures(context.library, os.environ)
 print(time.perf_counter() - started)
 """
 

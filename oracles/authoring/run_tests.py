@@ -80,7 +80,8 @@ def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[
     for kind in ("valid", "invalid"):
         cases = [str(case) for each in documents for case in listed(each.fields.get(kind))]
         if not any(case.strip() and not template.is_placeholder(case) for case in cases):
-            yield f"{shown(documents[0].file, workspace)}: it needs an example listed under `{kind}`"
+            name = shown(documents[0].file, workspace)
+            yield f"{name}: it needs an example listed under `{kind}`"
 
 
 def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator[str]:

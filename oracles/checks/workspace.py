@@ -8,6 +8,7 @@ from pathlib import Path
 
 from oracles.checks.file_cache import FileCache
 from oracles.checks.tools import Tools
+from oracles.config.caller import Caller
 from oracles.config.settings import Settings
 from oracles.core.change import Source
 from oracles.system import dirs
@@ -20,6 +21,7 @@ class Workspace:
     env: Mapping[str, str]
     """With PATH repaired."""
     settings: Settings
+    caller: Caller = field(default_factory=Caller)
     is_agents_program: Callable[[Path], bool] = lambda _: False
     files: FileCache = field(default_factory=FileCache)
 

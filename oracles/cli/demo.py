@@ -77,4 +77,4 @@ def _edits(agent: FakeHost, env: dict[str, str]) -> Iterator[tuple[str, HookResu
     yield "An address in a log", agent.edit("shop.py", "    bank.", logged)
     yield "A typo through the shell", agent.bash("echo 'print(totl)' >> shop.py", env)
     yield "An import, not used yet", agent.edit("shop.py", "import os\n", "import os\nimport re\n")
-    yield "The end of the turn", agent.send("Stop")
+    yield "The end of the turn", agent.end_turn()

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -9,7 +10,9 @@ import typer
 
 from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
-from oracles.hosts.claude import lsp_plugin
+from oracles.engine import project_loader
+from oracles.hosts import registry
+from oracles.queries import launcher
 from oracles.queries.request import LIMIT, Query, Verb, ask
 
 app = typer.Typer(no_args_is_help=True, help="Ask a language server.")
@@ -81,7 +84,11 @@ def status() -> None:
 @app.command()
 def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Become a server, with PATH repaired. Claude Code runs this for its own LSP tool."""
-    command, env = lsp_plugin.invocation(name, Path.cwd(), os.environ)
+    cwd = Path.cwd()
+    # Nobody is asked first, so the project's config gets no more trust than in a hook.
+    context = project_loader.open_project(cwd, cwd, os.environ, registry.agent_caller(os.environ))
+    found = launcher.launch(name, context, cwd)
+    command, env = found.command, {**found.env, **found.filled_in(found.kind.env)}
     try:
         os.execve(command[0], command, env)
     except OSError as error:
@@ -89,7 +96,8 @@ def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
 
 
 def _put(question: Query) -> NoReturn:
-    reply = ask(question, os.getcwd(), os.environ)
+    by_agent = registry.caller(os.environ).is_agent
+    reply = ask(replace(question, by_agent=by_agent), os.getcwd(), os.environ)
     sys.stdout.write(reply.stdout)
     sys.stderr.write(reply.stderr)
     raise typer.Exit(reply.status)

@@ -12,6 +12,7 @@ import typer
 
 from oracles.checks.context import RunContext
 from oracles.engine import project_loader
+from oracles.hosts import registry
 
 
 class Format(StrEnum):
@@ -29,11 +30,14 @@ def wants_colour() -> bool:
 
 @contextmanager
 def opened(folder: Path) -> Iterator[RunContext]:
-    with project_loader.for_command(folder, Path.cwd(), os.environ) as context:
-        if context.settings.trust_notice:
-            print(f"oracles: {context.settings.trust_notice}", file=sys.stderr)
-        try:
-            yield context
-        finally:
-            # After Ctrl-C, this keeps the other threads from starting anything more.
-            context.deadline.abandoned.set()
+    context = project_loader.open_project(
+        folder, Path.cwd(), os.environ, registry.caller(os.environ)
+    )
+    context.settings.require_valid()
+    if context.settings.trust_notice:
+        print(f"oracles: {context.settings.trust_notice}", file=sys.stderr)
+    try:
+        yield context
+    finally:
+        # After Ctrl-C, this keeps the other threads from starting anything more.
+        context.deadline.abandoned.set()

@@ -11,6 +11,7 @@ from oracles.config import loader
 from oracles.config import trust_store as store
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
+from oracles.hosts import registry as hosts
 
 
 def trust() -> None:
@@ -18,7 +19,7 @@ def trust() -> None:
 
     Hooks may then use the commands, arguments and outside paths that it names.
     """
-    if os.environ.get("CLAUDECODE") or not sys.stdin.isatty():
+    if hosts.caller(os.environ).is_agent or not sys.stdin.isatty():
         raise OraclesError("only a person can trust a project; run this in a terminal of your own")
     root = project_loader.root_of(Path.cwd(), Path.cwd())
     problems = loader.Problems()

@@ -22,7 +22,7 @@ class Reply:
     stdout: str = ""
     stderr: str = ""
     status: int = 0
-    afterwards: Callable[[], None] | None = None
+    afterwards: tuple[Callable[[], None], ...] = ()
     """Work for the daemon once the hook has its answer. Without a daemon it is left undone."""
     record: Callable[[], None] = lambda: None
     """Bookkeeping that comes before that, and is done without a daemon too. It never raises."""

@@ -110,8 +110,8 @@ class Server:
                     return
                 reply = self._answer(connection, self._handlers[kind], Request(*fields))
             reply.record()
-            if reply.afterwards:
-                reply.afterwards()
+            for work in reply.afterwards:
+                work()
 
     def _answer(self, connection: socket.socket, handle: Handler, request: Request) -> Reply:
         with self._pulse.beating(connection, request.abandoned):

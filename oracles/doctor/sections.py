@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
-from oracles.doctor import config_rows, oracle_rows, samples, self_test, server_rows, state_rows
+from oracles.doctor import config_rows, oracle_rows, samples, server_rows, state_rows
 from oracles.engine import project_loader
 from oracles.git import repo
-from oracles.hosts.claude import audit, merged_settings
+from oracles.hosts import registry
+from oracles.hosts.base import Installation
 from oracles.lsp import pool
 from oracles.report.doctor_report import Level, Row, Section, problem
 from oracles.state import error_log
-from oracles.state.ledger import Ledger
 from oracles.system import threads
 from oracles.system.deadline import Deadline
 
@@ -26,37 +25,31 @@ _Work = Callable[[], Iterable[Row]]
 
 
 def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]:
-    found = merged_settings.read(repo.work_tree(cwd) or cwd, env)
-    env = found.env
-    yield Section("installation", "Installation", _rows(partial(audit.audit, found), env))
+    found = registry.DEFAULT.installation(repo.work_tree(cwd) or cwd, env)
+    env = found.hook_env
+    yield Section("installation", "Installation", _rows(found.audit, env))
 
     # Before anything of this run can be logged.
     upkeep = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
     deadline = Deadline().within(_PROJECT_SECONDS)
-    context = replace(
-        project_loader.open_project(cwd, cwd, env, needs_trust=True), deadline=deadline
-    )
-    with closing(Ledger("", env)) as ledger:
-        # Asking would make a ledger where there is none.
-        if state_rows.exists(env):
-            context = replace(context, is_agents_program=ledger.is_agents_program)
-        try:
-            started = [
-                (key, title, threads.start(partial(_rows, work, env)))
-                for key, title, work in _about(context, found)
-            ]
-            # In this thread, so that its daemon is stopped even after Ctrl-C.
-            rows = _rows(partial(self_test.prove, found), env)
-            yield Section("proof", "Proof: planted in a temporary repository", rows)
-            for key, title, future in started:
-                yield Section(key, title, _awaited(future, deadline))
-        finally:
-            deadline.abandoned.set()
-            pool.stop_all()
+    context = project_loader.open_project(cwd, cwd, env, registry.agent_caller(env))
+    try:
+        started = [
+            (key, title, threads.start(partial(_rows, work, env)))
+            for key, title, work in _about(replace(context, deadline=deadline), found)
+        ]
+        # In this thread, so that its daemon is stopped even after Ctrl-C.
+        rows = _rows(found.self_test, env)
+        yield Section("proof", "Proof: planted in a temporary repository", rows)
+        for key, title, future in started:
+            yield Section(key, title, _awaited(future, deadline))
+    finally:
+        deadline.abandoned.set()
+        pool.stop_all()
     yield Section("state", "State", upkeep)
 
 
-def _about(context: RunContext, found: merged_settings.Setup) -> Iterator[tuple[str, str, _Work]]:
+def _about(context: RunContext, found: Installation) -> Iterator[tuple[str, str, _Work]]:
     """The key, the title and the work of each section about the project."""
     yield "config", "Config", partial(config_rows.examine, context)
     if project_loader.marked_root(context.root) is None:

@@ -1,4 +1,4 @@
-"""The language servers' health, and what Claude Code's own PATH lacks."""
+"""The language servers' health, and what the host's own PATH lacks."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from oracles.checks.lsp import lsp_oracle, select_server
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
 from oracles.doctor.samples import Samples
-from oracles.hosts.claude.merged_settings import Setup
+from oracles.hosts.base import Installation
 from oracles.lsp import pool
 from oracles.lsp.servers import Launch
 from oracles.queries import health
@@ -23,7 +23,7 @@ _HANDSHAKE_SECONDS = 60
 _NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
 
 
-def examine(context: RunContext, files: Samples, setup: Setup) -> Iterator[Row]:
+def examine(context: RunContext, files: Samples, setup: Installation) -> Iterator[Row]:
     seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
     used = _used_by_hooks(files.few, context)
     inquiry = QueryContext(replace(context, deadline=context.deadline.within(seconds)))
@@ -77,13 +77,13 @@ def _row(found: Health, launch: Launch | None, is_used: bool, workspace: Workspa
     return Row(mark, found.name, f"{found.state}{where}: {found.reason}", hint, programs)
 
 
-def _off_path(name: str, workspace: Workspace, setup: Setup) -> Row | None:
-    """Hooks repair their PATH. What else Claude Code starts has to do with its own."""
+def _off_path(name: str, workspace: Workspace, setup: Installation) -> Row | None:
+    """Hooks repair their PATH. What else the host starts has to do with its own."""
     if executables.on_path(name, {"PATH": setup.host_path}):
         return None
     program, plugin = executables.on_path(name, workspace.env), setup.plugin_that_starts(name)
-    detail = f"{name} is not on Claude Code's own PATH"
-    hint = f"put {program.parent if program else 'it'} on the PATH that Claude Code starts with"
+    detail = f"{name} is not on {setup.host}'s own PATH"
+    hint = f"put {program.parent if program else 'it'} on the PATH that {setup.host} starts with"
     if plugin:
         return problem("PATH", f"{detail}, so its plugin {plugin} cannot work", hint)
     if program is None or program.is_relative_to(workspace.root):

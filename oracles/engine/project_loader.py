@@ -1,16 +1,16 @@
 """From a folder and an environment to the project that the oracles judge."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from oracles.checks import registry
 from oracles.checks.context import RunContext
 from oracles.config import loader
+from oracles.config.caller import Caller
 from oracles.git import repo
-from oracles.state.ledger import Ledger
+from oracles.state.agent_programs import is_agents_program
 from oracles.system import search_path
 
 _ROOT_MARKERS = (
@@ -42,22 +42,11 @@ def marked_root(folder: Path) -> Path | None:
     return None
 
 
-def open_project(
-    folder: Path, cwd: Path, env: Mapping[str, str], *, needs_trust: bool
-) -> RunContext:
+def open_project(folder: Path, cwd: Path, env: Mapping[str, str], caller: Caller) -> RunContext:
     root = root_of(folder, cwd)
-    settings = loader.load(root, env, registry.NAMES, needs_trust=needs_trust)
+    settings = loader.load(root, env, registry.NAMES, needs_trust=caller.is_agent)
     repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
-    return RunContext(root, {k: v for k, v in repaired.items() if k not in _DIVERSIONS}, settings)
-
-
-@contextmanager
-def for_command(folder: Path, cwd: Path, env: Mapping[str, str]) -> Iterator[RunContext]:
-    """For what a person or an agent has typed. An agent's command is trusted as a hook is."""
-    in_agents_shell = bool(env.get("CLAUDECODE"))
-    context = open_project(folder, cwd, env, needs_trust=in_agents_shell)
-    context.settings.require_valid()
-    with closing(Ledger("", env)) as ledger:
-        if in_agents_shell:
-            context = replace(context, is_agents_program=ledger.is_agents_program)
-        yield context
+    tool_env = {name: value for name, value in repaired.items() if name not in _DIVERSIONS}
+    if not caller.is_agent:
+        return RunContext(root, tool_env, settings, caller)
+    return RunContext(root, tool_env, settings, caller, partial(is_agents_program, env))

@@ -1,1 +1,1 @@
-"""Claude Code's payloads, replies and settings. No other package knows them."""
+"""The agent clients that call our hooks. No other package knows their names or formats."""

@@ -25,7 +25,7 @@ def stay_resident() -> None:
     """For the daemon, where servers outlive a request and so need looking after."""
     _resident.set()
     threading.Thread(target=_keep_tidy, daemon=True).start()
-    import oracles.bridge.server  # noqa: F401  # It is slow, so it is done before it is needed.
+    import oracles.lsp.lsp_client  # noqa: F401  # Slow, so it is loaded before it is needed.
 
 
 def is_warm() -> bool:

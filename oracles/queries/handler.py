@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.lsp import lsp_oracle
+from oracles.config.caller import Caller
 from oracles.core.errors import OraclesError
 from oracles.daemon.protocol import Reply, Request
 from oracles.engine import project_loader
@@ -53,21 +54,22 @@ def _answer(question: Query, request: Request, notices: list[str]) -> tuple[list
     if target.file:
         targets.check_readable(target.file)
     folder = target.file.parent if target.file else cwd
-    with project_loader.for_command(folder, cwd, request.env) as context:
-        if context.settings.trust_notice:
-            notices.append(context.settings.trust_notice)
-        seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
-        deadline = Deadline(abandoned=request.abandoned).within(seconds)
-        inquiry = QueryContext(replace(context, deadline=deadline))
+    context = project_loader.open_project(folder, cwd, request.env, Caller(question.by_agent))
+    context.settings.require_valid()
+    if context.settings.trust_notice:
+        notices.append(context.settings.trust_notice)
+    seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
+    deadline = Deadline(abandoned=request.abandoned).within(seconds)
+    inquiry = QueryContext(replace(context, deadline=deadline))
 
-        if question.verb is Verb.STATUS:
-            found = health.survey(inquiry)
-            failed = any(each.has_failed for each in found)
-            return [mask(line) for line in health.table(found, inquiry)], 2 if failed else 0
-        if question.verb is Verb.DIAGNOSTICS and target.file:
-            return file_diagnostics.report(target.file, question.as_json, inquiry)
-        lines = _NAVIGATORS.get(question.verb, navigation.places)(question, target, inquiry)
-        return [
-            *lines,
-            *(f"This may be incomplete: {one_line(mask(d))}" for d in inquiry.doubts),
-        ], 0
+    if question.verb is Verb.STATUS:
+        found = health.survey(inquiry)
+        failed = any(each.has_failed for each in found)
+        return [mask(line) for line in health.table(found, inquiry)], 2 if failed else 0
+    if question.verb is Verb.DIAGNOSTICS and target.file:
+        return file_diagnostics.report(target.file, question.as_json, inquiry)
+    lines = _NAVIGATORS.get(question.verb, navigation.places)(question, target, inquiry)
+    return [
+        *lines,
+        *(f"This may be incomplete: {one_line(mask(d))}" for d in inquiry.doubts),
+    ], 0

@@ -32,6 +32,7 @@ class Query:
     limit: int = LIMIT
     """The most lines in the answer."""
     as_json: bool = False
+    by_agent: bool = True
 
     def request(self, cwd: str, env: Mapping[str, str]) -> Request:
         return Request([], cwd, dict(env), json.dumps(asdict(self)).encode(), time.monotonic())

@@ -23,7 +23,8 @@ def finding_line(finding: Finding, *, mark_advice: bool = True) -> str:
     place = finding.span
     path = printable_path(finding.path)
     advice = " (advice)" if mark_advice and not finding.blocks else ""
-    return f"{path}:{place.line}:{place.column} {one_line(finding.rule)} {one_line(finding.message)}{advice}"
+    rule, message = one_line(finding.rule), one_line(finding.message)
+    return f"{path}:{place.line}:{place.column} {rule} {message}{advice}"
 
 
 def qualified_rule(finding: Finding) -> str:

@@ -14,7 +14,6 @@ from oracles.documents.collection import Library
 from oracles.documents.document import Document, is_markdown
 from oracles.report import doc_excerpts
 from oracles.session.hook_call import Call
-from oracles.state import given
 
 _DELIVERED_TYPES = ("spec", "decision")
 _MOST_FILES = 50
@@ -25,13 +24,13 @@ _MOST = 200
 
 
 def for_edits(paths: Sequence[str], context: RunContext, call: Call) -> str:
-    settings, library, ledger = context.settings, context.library, call.ledger
+    settings, library, state = context.settings, context.library, call.state
     paths = [each for each in paths[:_MOST_FILES] if not globs.is_vendored(each)]
     if not paths or not settings.of("docs").enabled:
         return ""
     try:
-        touched = filter(is_markdown, ledger.paths(context.root))
-        scoped = _scoped_documents(ledger.session, library, touched, about=paths)
+        touched = filter(is_markdown, state.ledger.paths(context.root))
+        scoped = _scoped_documents(state.ledger.session, library, touched, about=paths)
     except OraclesError:
         # The oracle meets the same error, and tells of it.
         scoped = []
@@ -42,7 +41,7 @@ def for_edits(paths: Sequence[str], context: RunContext, call: Call) -> str:
         if each.type in _DELIVERED_TYPES and any(covered_files.covers(each, path) for path in paths)
     ]
     documents: dict[str, Document] = {str(context.root / d.path): d for d in found if d}
-    new = given.claim(call.payload.agent, documents, ledger)
+    new = state.store.give(call.event.agent, documents)
     # It has just read what it edits.
     unread = [each for name, each in documents.items() if name in new and each.path not in paths]
     return doc_excerpts.documents(unread, call.prefix(context.root))
@@ -50,11 +49,11 @@ def for_edits(paths: Sequence[str], context: RunContext, call: Call) -> str:
 
 def refresh_listing(root: Path, call: Call, *, even_if_fresh: bool = False) -> None:
     """Reads the project's documents again, after a hook's reply, so that no edit waits for it."""
-    if even_if_fresh or _is_stale(call.ledger.session, root):
+    if even_if_fresh or _is_stale(call.state.ledger.session, root):
         with contextlib.suppress(OraclesError):
             context = call.open(root)
             if context.git and context.settings.of("docs").enabled:
-                _list_documents(call.ledger.session, context.library)
+                _list_documents(call.state.ledger.session, context.library)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from oracles.checks import secrets
 from oracles.checks.base import Formatter, TreeOracle
@@ -15,14 +16,11 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.engine import exclusions, format_checks
 from oracles.engine.oracle_run import Run
 from oracles.engine.runner import enabled_oracles, run_oracles
-from oracles.hosts.claude import path_rules, payload
-from oracles.hosts.claude.payload import FILE_TOOLS
-from oracles.hosts.claude.replies import Answer
 from oracles.report import agent
-from oracles.session import doc_context, metrics, tamper_notices, watched_files
+from oracles.session import doc_context, metrics, path_rules, tamper_notices, watched_files
+from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
 from oracles.session.hook_call import Call, notices
-from oracles.state import finding_log
-from oracles.state.ledger import Ledger
+from oracles.state.session_state import SessionState
 from oracles.system import files, threads
 
 _JUDGING_SECONDS = 0.12
@@ -33,60 +31,58 @@ _FRESH_SECONDS = 0.25
 results are then only of use through the cache."""
 
 
-def before(call: Call) -> Answer:
-    if call.payload.tool not in FILE_TOOLS:
-        return Answer()
-    file = call.payload.file
-    context = call.open(file.parent)
-    path = str(file.relative_to(context.root))
-    now, proposed = payload.proposed(call.payload)
+def before(event: BeforeWrite, call: Call) -> Response:
+    return sum((_before(write, call) for write in event.writes), Response())
+
+
+def after(event: AfterWrite, call: Call) -> Response:
+    return sum((_after(write, call) for write in event.writes), Response())
+
+
+def _before(write: Write, call: Call) -> Response:
+    context = call.open(write.file.parent)
+    path = str(write.file.relative_to(context.root))
+    now, proposed = write.before, write.after
     change = Change.between(None if now is None else Source(path, now), Source(path, proposed))
 
-    verdict = check_write(change, context, call.ledger)
+    verdict = check_write(change, context, call.state)
     told = notices(context, verdict)
     call.tally.note(verdict, Tempo.WRITE)
     if verdict.blocks:
-        finding_log.tell(
-            verdict.findings, Tempo.WRITE, lambda _: proposed, context.root, call.ledger
-        )
-        return Answer(agent.denial(verdict.findings), blocks=True, notices=told)
+        call.state.findings.record(verdict.findings, Tempo.WRITE, lambda _: proposed, context.root)
+        return Response(agent.denial(verdict.findings), blocks=True, notices=told)
     if now is None and (rules := path_rules.before_creating(path, context, call)):
-        return Answer(rules, blocks=True, notices=told)
+        return Response(rules, blocks=True, notices=told)
 
-    call.ledger.announce(context.root, Source(path, proposed))
+    call.state.ledger.announce(context.root, Source(path, proposed))
 
     def rehearse() -> None:
-        with closing(call.ledger):
-            prefetch(change, call.on_budget(context), call.ledger)
+        with closing(call.state):
+            prefetch(change, call.on_budget(context), call.state)
 
-    return Answer(notices=told, afterwards=rehearse if len(proposed) <= files.SIZE_LIMIT else None)
+    is_small = len(proposed) <= files.SIZE_LIMIT
+    return Response(notices=told, afterwards=(rehearse,) if is_small else ())
 
 
-def after(call: Call) -> Answer:
-    # A staged change is held for review, and the file is as it was.
-    if call.payload.tool not in FILE_TOOLS or call.payload.tool_response.get("staged"):
-        return Answer()
-    file = call.payload.file
-    context = call.on_budget(call.open(file.parent))
-    path = str(file.relative_to(context.root))
-    try:
-        original = payload.original(call.payload)
-    except files.UnreadableError as error:
-        edited = skip_unreadable(error.about(path), context)
+def _after(write: Write, call: Call) -> Response:
+    context = call.on_budget(call.open(write.file.parent))
+    path = str(write.file.relative_to(context.root))
+    if write.unread:
+        edited = skip_unreadable(Unread(path, write.unread), context)
     else:
-        edited = check_edit(path, original, context, call.ledger)
+        edited = check_edit(path, write.before, context, call.state)
 
     metrics.note_edit(edited.verdict, context, call)
-    return Answer(
+    return Response(
         agent.after_edit(edited.verdict.findings, edited.rewrite),
         edited.verdict.blocks,
         notices(context, edited.verdict, *edited.notices),
-        afterwards=lambda: doc_context.refresh_listing(context.root, call),
+        afterwards=(partial(doc_context.refresh_listing, context.root, call),),
         context=doc_context.for_edits([path], context, call),
     )
 
 
-def check_write(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
+def check_write(change: Change, context: RunContext, state: SessionState) -> Verdict:
     """What must keep the change off the disk. Advice can wait until the edit is made."""
     assert change.after
     path, oracles = change.after.path, enabled_oracles(context, Tempo.WRITE)
@@ -98,7 +94,7 @@ def check_write(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
     # The ledger and git are asked last, as nearly every write is clean.
     if any(each.oracle != secrets.ORACLE.name for each in verdict.findings):
         # The agent may be putting a note back as it found it.
-        (recalled,) = ledger.recall(context.root, [change], context.git)
+        (recalled,) = state.ledger.recall(context.root, [change], context.git)
         verdict = run_oracles([recalled], context, Tempo.WRITE, oracles, unread)
     if verdict.blocks and exclusions.is_ignored(path, context):
         # That is where a secret belongs.
@@ -129,10 +125,10 @@ class _Assessment:
 _rehearsals: dict[object, tuple[float, Future[_Assessment | None]]] = {}
 
 
-def prefetch(change: Change, context: RunContext, ledger: Ledger) -> None:
+def prefetch(change: Change, context: RunContext, state: SessionState) -> None:
     """Starts on an edit that the host is still about to make."""
-    key = (ledger.session, context.root, change)
-    assessment = threads.start(lambda: _assess(change, context, ledger))
+    key = (state.ledger.session, context.root, change)
+    assessment = threads.start(lambda: _assess(change, context, state))
     rehearsal = _rehearsals[key] = (time.monotonic(), assessment)
     wait([assessment])
     time.sleep(_FRESH_SECONDS)
@@ -140,7 +136,7 @@ def prefetch(change: Change, context: RunContext, ledger: Ledger) -> None:
         _rehearsals.pop(key, None)
 
 
-def check_edit(path: str, before: str | None, context: RunContext, ledger: Ledger) -> Edited:
+def check_edit(path: str, before: str | None, context: RunContext, state: SessionState) -> Edited:
     """Formats and judges the file at `path`, whose text was `before`, and records the edit."""
     try:
         content = files.read(context.root / path)
@@ -149,29 +145,29 @@ def check_edit(path: str, before: str | None, context: RunContext, ledger: Ledge
     if content is None:
         return skip_unreadable(Unread(path, "it is no longer there"), context)
     if content.text.startswith("#!") or os.access(context.root / path, os.X_OK):
-        ledger.record_program(context.root / path, content.text)
+        state.programs.record(context.root / path, content.text)
 
     earlier = None if before is None else Source(path, before)
     change = Change.between(earlier, Source(path, content.text))
-    started, rehearsed = _rehearsals.pop((ledger.session, context.root, change), (0.0, None))
+    started, rehearsed = _rehearsals.pop((state.ledger.session, context.root, change), (0.0, None))
     # Some tools judge a file otherwise while it does not exist.
     if rehearsed and earlier and time.monotonic() - started < _FRESH_SECONDS:
         assessment = rehearsed.result()
     else:
-        assessment = _assess(change, context, ledger)
+        assessment = _assess(change, context, state)
     verdict = (
-        assessment.as_written if assessment else watched_files.review_edit(change, context, ledger)
+        assessment.as_written if assessment else watched_files.review_edit(change, context, state)
     )
-    tamper_notices.at_once(verdict.findings, ledger)
+    tamper_notices.at_once(verdict.findings, state)
     if assessment is None:
         return Edited(verdict)
 
     if assessment.formatted:
-        ledger.announce(context.root, assessment.formatted)
+        state.ledger.announce(context.root, assessment.formatted)
     edited = _apply(assessment, path, content, context)
     left = edited.rewrite.after if edited.rewrite else change.after
     change = replace(assessment.change, after=left)
-    ledger.record(context.root, [change], context.git)
+    state.ledger.record(context.root, [change], context.git)
     # These read the disk, so they could not start any sooner.
     on_trees = [
         each for each in enabled_oracles(context, Tempo.EDIT) if isinstance(each, TreeOracle)
@@ -190,13 +186,13 @@ def skip_unreadable(file: Unread, context: RunContext) -> Edited:
     )
 
 
-def _assess(change: Change, context: RunContext, ledger: Ledger) -> _Assessment | None:
+def _assess(change: Change, context: RunContext, state: SessionState) -> _Assessment | None:
     """`None` for a file that git ignores."""
     assert change.after
     path = change.after.path
     if exclusions.is_ignored(path, context):
         return None
-    (change,) = ledger.recall(context.root, [change], context.git)
+    (change,) = state.ledger.recall(context.root, [change], context.git)
     oracles = [
         each for each in enabled_oracles(context, Tempo.EDIT) if not isinstance(each, TreeOracle)
     ]

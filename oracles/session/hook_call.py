@@ -5,21 +5,19 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from oracles.checks.context import RunContext, Watcher
+from oracles.config.caller import Caller
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.daemon.protocol import Request
 from oracles.engine import project_loader
-from oracles.hosts.claude.payload import Payload
 from oracles.report.lines import one_line, skip_notices
+from oracles.session.events import Capabilities, Event, TurnEnd
 from oracles.state.event_log import Trouble
-from oracles.state.ledger import Ledger
+from oracles.state.session_state import SessionState
 from oracles.system.deadline import Deadline
-
-BACKGROUND = "--background"
-ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
-"""The host sets this variable to 1 where a person is at the terminal."""
 
 _REPLY_SECONDS = 0.05
 """Kept back from the budget, to record the edit and answer."""
@@ -58,18 +56,19 @@ class Tally:
 @dataclass(frozen=True)
 class Call:
     request: Request
-    payload: Payload
-    ledger: Ledger
+    event: Event
+    caller: Caller
+    capabilities: Capabilities
     tally: Tally = field(default_factory=Tally)
 
-    @property
-    def in_background(self) -> bool:
-        return BACKGROUND in self.request.args
+    @cached_property
+    def state(self) -> SessionState:
+        return SessionState(ascii(self.event.session), self.request.env)
 
     @property
     def root(self) -> Path:
         """That of the project that the agent stands in."""
-        return project_loader.root_of(self.payload.cwd, self.payload.cwd)
+        return project_loader.root_of(self.event.cwd, self.event.cwd)
 
     def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
         """Findings in the project at `root`, with paths that the agent can open."""
@@ -81,16 +80,16 @@ class Call:
         return "" if root == self.root else f"{root}/"
 
     def open(self, folder: Path) -> RunContext:
-        context = project_loader.open_project(
-            folder, self.payload.cwd, self.request.env, needs_trust=True
-        )
+        context = project_loader.open_project(folder, self.event.cwd, self.request.env, self.caller)
         self.tally.root = self.tally.root or context.root
         return replace(
             context,
-            watch=self.tally.stopwatch(Tempo.STOP if self.payload.event == "Stop" else Tempo.WRITE),
+            watch=self.tally.stopwatch(
+                Tempo.STOP if isinstance(self.event, TurnEnd) else Tempo.WRITE
+            ),
             deadline=Deadline(abandoned=self.request.abandoned),
             by_agent=True,
-            is_agents_program=self.ledger.is_agents_program,
+            is_agents_program=self.state.programs.contains,
         )
 
     def on_budget(self, context: RunContext) -> RunContext:

@@ -10,15 +10,16 @@ from oracles.core.errors import OraclesError
 from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
-from oracles.hosts.claude.replies import Answer
 from oracles.memory.vault import brief, journal, lessons, notes, references, store
 from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
 from oracles.report import memory_report
 from oracles.report.lines import one_line
+from oracles.session.events import Prompt, Response, SessionStart, SubagentStart, TurnEnd
 from oracles.session.hook_call import Call
-from oracles.state import error_log, finding_log, given, hosts, keepsakes, session_store
+from oracles.state import error_log, finding_log, session_state
+from oracles.state.session_store import WHOLE_SESSION
 
 _LONGEST_SEARCHED = 100_000
 _RECORDS = ("notes", "journal", "stubs")
@@ -35,65 +36,66 @@ class _Scope:
     """Where its notes may lie, by folder."""
 
 
-def at_start(context: RunContext, call: Call) -> Answer:
+def at_start(event: SessionStart, context: RunContext, call: Call) -> Response:
     try:
-        hosts.enter(call.payload.text("session_id"), call.request.env)
+        if event.host_pid:
+            session_state.record_host_session(event.host_pid, event.session, call.request.env)
         vault = store.find(context.library, context.env)
         if vault is None:
-            return Answer()
+            return Response()
         lessons.archive_unused(vault)
-        return Answer(context=brief.compose(vault))
+        return Response(context=brief.compose(vault))
     except Exception as error:
         return _trouble(error, call)
 
 
-def at_prompt(call: Call) -> None:
+def at_prompt(event: Prompt, call: Call) -> None:
     """Of a prompt, only what it cites is kept."""
-    cited = references.within(call.payload.text("prompt")[:_LONGEST_SEARCHED])
-    if cited and store.find(call.open(call.payload.cwd).library, call.request.env):
-        keepsakes.keep("cited", [json.dumps(astuple(each)) for each in cited], call.ledger)
+    cited = references.within(event.text[:_LONGEST_SEARCHED])
+    if cited and store.find(call.open(call.event.cwd).library, call.request.env):
+        call.state.store.keep("cited", [json.dumps(astuple(each)) for each in cited])
 
 
-def at_subagent_start(call: Call) -> Answer:
-    if not (agent := call.payload.text("agent_type")):
-        return Answer()
-    context = call.open(call.payload.cwd)
-    excerpts = subagent_notes.excerpts(agent, subagent_notes.addressed(context.library))
+def at_subagent_start(event: SubagentStart, call: Call) -> Response:
+    if not event.agent_type:
+        return Response()
+    context = call.open(call.event.cwd)
+    excerpts = subagent_notes.excerpts(event.agent_type, subagent_notes.addressed(context.library))
     # SessionStart and Stop tell of a damaged vault.
     with suppress(OraclesError):
         if excerpts and (vault := store.find(context.library, context.env)):
             lessons.recall((each.path for each in excerpts), vault)
-    return Answer(context=memory_report.for_subagent(excerpts))
+    return Response(context=memory_report.for_subagent(excerpts))
 
 
-def at_stop(projects: list[RunContext], call: Call, *, may_ask: bool) -> Answer:
+def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: bool) -> Response:
     """Writes the journal, and asks about unsorted notes. No trouble here may cost a verdict."""
     try:
-        own = _write_journals(projects, call)
+        own = _write_journals(event, projects, call)
     except Exception as error:
         return _trouble(error, call)
     unsorted = {note.id: note for note in own if note.is_a(Kind.DISCOVERY) and not note.outcome}
-    unasked = given.lacking(given.SESSION, unsorted, call.ledger)
-    if not (may_ask and session_store.claim_wake(unasked, call.ledger)):
-        return Answer()
-    given.claim(given.SESSION, unasked, call.ledger)
+    unasked = call.state.store.not_given(WHOLE_SESSION, unsorted)
+    if not (may_ask and call.state.store.claim_wake(unasked)):
+        return Response()
+    call.state.store.give(WHOLE_SESSION, unasked)
     texts = {id_: note.text for id_, note in unsorted.items() if id_ in unasked}
-    return Answer(memory_report.to_sort(texts), blocks=True)
+    return Response(memory_report.to_sort(texts), blocks=True)
 
 
-def _trouble(error: Exception, call: Call) -> Answer:
+def _trouble(error: Exception, call: Call) -> Response:
     line = f"the memory is not kept up: {one_line(error_log.describe(error, call.request.env))}"
-    return Answer(notices={line: line})
+    return Response(notices={line: line})
 
 
-def _write_journals(projects: list[RunContext], call: Call) -> list[Note]:
+def _write_journals(event: TurnEnd, projects: list[RunContext], call: Call) -> list[Note]:
     """Writes one for each repository, and returns this agent session's notes.
 
     It goes in the work tree where the host was started, if that has a vault. Another work tree may
     be a subagent's, and be gone in a minute.
     """
-    cwd = call.payload.cwd
-    starts = (Path(call.request.env.get("CLAUDE_PROJECT_DIR") or cwd).resolve(), cwd)
+    cwd = call.event.cwd
+    starts = (Path(call.caller.project_folder or cwd).resolve(), cwd)
     known = {each.root: each for each in projects}
     homes: dict[Path, Vault] = {}
     roots = list(dict.fromkeys([*(project_loader.root_of(each, each) for each in starts), *known]))
@@ -111,40 +113,39 @@ def _write_journals(projects: list[RunContext], call: Call) -> list[Note]:
             scope.roots.append(root)
             vault = found.get(root, home)
             scope.vaults.setdefault(vault.folder, vault)
-    return [note for scope in scopes.values() for note in _record(scope, call)]
+    return [note for scope in scopes.values() for note in _record(event, scope, call)]
 
 
-def _record(scope: _Scope, call: Call) -> list[Note]:
+def _record(event: TurnEnd, scope: _Scope, call: Call) -> list[Note]:
     """Writes one journal and its stubs, and returns this agent session's notes there."""
-    ledger, session, roots = call.ledger, call.payload.text("session_id"), scope.roots
+    state, session, roots = call.state, event.session, scope.roots
     own = [(n, each) for each in scope.vaults.values() for n in notes.of_session(session, each)]
     jotted = [note for note, _ in own]
     records = [folder / name for folder in scope.vaults for name in _RECORDS]
     files = [
         path
         for root in roots
-        for path in ledger.paths(root, deleted_too=True)
+        for path in state.ledger.paths(root, deleted_too=True)
         if not any(map((root / path).is_relative_to, records))
     ]
     if not files and not own:
         return []
 
-    closing = call.payload.text("last_assistant_message")
+    closing = event.last_message
     branches = " ".join(map(repo.branch, roots))
-    cited = _citations(keepsakes.kept("cited", ledger))
+    cited = _citations(state.store.kept("cited"))
     for text in (branches, closing, *(note.text for note in jotted)):
         cited += references.within(text[:_LONGEST_SEARCHED])
     findings = _findings(roots, call)
-    answers_a_hook = call.payload.fields.get("stop_hook_active") is True
     names = list(map(references.stub_name, cited))
-    entry = journal.Entry(session, files, *findings, names, jotted, closing, answers_a_hook)
+    entry = journal.Entry(session, files, *findings, names, jotted, closing, event.follows_wake)
     journal.write(entry, scope.home)
 
     for citation in dict.fromkeys(cited):
         references.write_stub(citation, scope.home)
     for note, vault in own:
         # A note is about the tickets that were last asked for before it, or else the branch's.
-        asked = _citations(keepsakes.latest("cited", ledger, before=note.made_at))
+        asked = _citations(state.store.last_kept("cited", before=note.made_at))
         tickets = [each.key for each in asked if each.key] or references.keys(branches)
         notes.adopt(note, session, tickets[:5], vault)
     return jotted
@@ -156,14 +157,12 @@ def _citations(kept: list[str]) -> list[Citation]:
 
 def _findings(roots: list[Path], call: Call) -> tuple[list[str], list[str], list[str]]:
     """Lists those fixed, those left, and all that the ledger knows."""
-    told = dict.fromkeys(
-        each for root in roots for each in finding_log.that_blocked(root, call.ledger)
-    )
+    told = dict.fromkeys(each for root in roots for each in call.state.findings.that_blocked(root))
     lines: dict[finding_log.Resolution, list[str]] = {fate: [] for fate in finding_log.Resolution}
     for finding in told:
         lines[finding.resolution].append(f"{finding.oracle} {finding.rule} in `{finding.path}`")
     fixed, left = lines[finding_log.Resolution.FIXED], lines[finding_log.Resolution.LEFT]
     # A finding moves with its file, and its line under the old name must not stay.
-    earlier = list(map(json.loads, keepsakes.kept("left", call.ledger)))
-    keepsakes.keep("left", [json.dumps(line) for line in {*left} - {*earlier}], call.ledger)
+    earlier = list(map(json.loads, call.state.store.kept("left")))
+    call.state.store.keep("left", [json.dumps(line) for line in {*left} - {*earlier}])
     return fixed, left, [*earlier, *fixed, *left, *lines[finding_log.Resolution.SUPPRESSED]]

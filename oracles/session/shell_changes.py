@@ -13,7 +13,7 @@ from oracles.leaks import secrets
 from oracles.session.shell_command import Command
 from oracles.state import shell_snapshots
 from oracles.state.cache import digest
-from oracles.state.ledger import Ledger
+from oracles.state.session_state import SessionState
 from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
@@ -22,7 +22,7 @@ _TICK_SECONDS = 0.02
 
 
 def agent_changes(
-    before: Snapshot, now: Status, command: Command, git: Git, ledger: Ledger
+    before: Snapshot, now: Status, command: Command, git: Git, state: SessionState
 ) -> tuple[list[Change], list[Unread]]:
     moves = _moves(before, now, command, git)
     paths = _suspects(before, now, moves, command, git)
@@ -43,7 +43,7 @@ def agent_changes(
     for path in paths & before.dirty.keys():
         try:
             after = files.source(git.root, path)
-            changes.append(Change.between(shell_snapshots.source(before, path, ledger), after))
+            changes.append(Change.between(state.snapshots.source(before, path), after))
         except files.UnreadableError as error:
             if os.path.lexists(git.root / path):
                 unread.append(error.about(path))
@@ -52,23 +52,21 @@ def agent_changes(
     for move in moves:
         if not move.own:
             changes = _without(move, changes, git)
-    changes = diffs.follow_moves(_own(changes, before, ledger))
+    changes = diffs.follow_moves(_own(changes, before, state))
     if any(change.path.endswith(".gitignore") for change in changes):
         changes = [change for change in changes if not _came_into_view(change, before)]
     return changes, unread
 
 
-def _own(changes: list[Change], before: Snapshot, ledger: Ledger) -> list[Change]:
+def _own(changes: list[Change], before: Snapshot, state: SessionState) -> list[Change]:
     """`changes`, less those of another agent that was at work in the same work tree meanwhile."""
-    claimed = ledger.claimed_since(before.root, before.at)
-    theirs = {
-        name for mark in shell_snapshots.of_other_agents(before.root, ledger) for name in mark.names
-    }
+    claimed = state.ledger.claimed_since(before.root, before.at)
+    theirs = {name for mark in state.snapshots.of_other_agents(before.root) for name in mark.names}
     own = []
     for change in sorted(changes, key=lambda each: each.path):
         name = digest(os.path.basename(change.path))
         is_claimed = name in theirs or (change.path, text_of(change.after)) in claimed
-        is_announced = change.after and ledger.is_anothers(before.root, change.after)
+        is_announced = change.after and state.ledger.is_anothers(before.root, change.after)
         if name in before.names or not (is_claimed or is_announced):
             own.append(change)
     return own

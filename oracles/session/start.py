@@ -1,37 +1,35 @@
-"""SessionStart: repairs the Bash tool's PATH and briefs the agent."""
+"""The start of a session and of a turn: repairs the shell's PATH and briefs the agent."""
 
 import os
 import shlex
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
-from oracles.hosts.claude.replies import Answer
 from oracles.session import doc_context, memory_hooks
+from oracles.session.events import Prompt, Response, SessionStart
 from oracles.session.hook_call import Call, notices
-from oracles.state import given, prune, session_store
 from oracles.system import search_path
 
 
-def on_session_start(call: Call) -> Answer:
-    env, cwd = call.request.env, call.payload.cwd
-    context = call.open(cwd)
-    if env_file := env.get("CLAUDE_ENV_FILE"):
-        _export(search_path.missing(env, cwd, context.root, context.settings.path), Path(env_file))
-
-    if call.payload.fields.get("source") == "compact":
-        given.forget(call.payload.agent, call.ledger)
+def on_session_start(event: SessionStart, call: Call) -> Response:
+    context = call.open(event.cwd)
+    if event.env_file:
+        env = call.request.env
+        folders = search_path.missing(env, event.cwd, context.root, context.settings.path)
+        _export(folders, event.env_file)
+    if event.is_compacted:
+        call.state.store.forget_given(event.agent)
 
     def prepare() -> None:
         doc_context.refresh_listing(context.root, call)
-        with closing(call.ledger):
-            prune.prune(call.ledger.database, env)
+        with closing(call.state):
+            call.state.prune()
 
-    briefing = memory_hooks.at_start(context, call)
-    told = {**notices(context, Verdict()), **briefing.notices}
-    return replace(briefing, notices=told, afterwards=prepare)
+    own = Response(notices=notices(context, Verdict()), afterwards=(prepare,))
+    return own + memory_hooks.at_start(event, context, call)
 
 
 def _export(folders: list[str], env_file: Path) -> None:
@@ -50,10 +48,8 @@ def _export(folders: list[str], env_file: Path) -> None:
         raise OraclesError(f"PATH was not repaired: {env_file}: {error.strerror}") from error
 
 
-def on_prompt(call: Call) -> Answer:
-    if call.payload.is_from_person:
-        session_store.renew_wakes(call.ledger)
-        memory_hooks.at_prompt(call)
-    return Answer(
-        afterwards=lambda: doc_context.refresh_listing(call.root, call, even_if_fresh=True)
-    )
+def on_prompt(event: Prompt, call: Call) -> Response:
+    call.state.store.reset_wakes()
+    memory_hooks.at_prompt(event, call)
+    refresh = partial(doc_context.refresh_listing, call.root, call, even_if_fresh=True)
+    return Response(afterwards=(refresh,))

@@ -1,9 +1,4 @@
-"""Stop: which of its two entries runs the gate.
-
-Stop has two entries in the settings. Where a person attends, the one in the background runs the
-gate and can wake the agent later. In a headless run the host would lose that wake, so the plain one
-runs the gate and holds the stop.
-"""
+"""The end of a turn: runs the gate, and decides what the agent and the user hear of it."""
 
 import os
 from collections import Counter
@@ -16,31 +11,24 @@ from pathlib import Path
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Tempo, Verdict
-from oracles.hosts.claude.replies import Answer
 from oracles.report import agent, user
 from oracles.session import finding_history, gate, memory_hooks, metrics, tamper_notices
-from oracles.session.hook_call import ATTENDED, Call, notices
-from oracles.state import finding_log, given, session_store
+from oracles.session.events import Response, TurnEnd
+from oracles.session.hook_call import Call, notices
+from oracles.state import finding_log
 from oracles.state.cache import digest
-
-GATE_SECONDS = 1740
-"""A minute short of the hook's own timeout, after which the host would end us in silence."""
+from oracles.state.session_store import WHOLE_SESSION
 
 
-def stop(call: Call) -> Answer:
-    attended = call.request.env.get(ATTENDED) == "1"
-    # The host sends another Stop once the subagents are done.
-    if call.payload.has_subagents_at_work or (call.in_background and not attended):
-        return Answer()
-    # Beside a gate in the background, the plain entry can only tell the person what is known.
-    runs = call.in_background or not attended
-    projects = [_project(root, call) for root in call.ledger.roots()]
-    call.tally.chores.append(lambda: finding_history.drop_denied(call.ledger))
+def on_turn_end(event: TurnEnd, call: Call) -> Response:
+    runs = event.runs_gate
+    projects = [_project(root, call) for root in call.state.ledger.roots()]
+    call.tally.chores.append(lambda: finding_history.drop_denied(call.state))
     verdicts, troubles = _judge(projects, call, runs)
     if call.request.abandoned.is_set():
-        return Answer()
+        return Response()
     answer = _respond(projects, verdicts, troubles, call, is_fresh=runs)
-    recorded = memory_hooks.at_stop(projects, call, may_ask=runs and not answer.blocks)
+    recorded = memory_hooks.at_stop(event, projects, call, may_ask=runs and not answer.blocks)
     told = {**answer.notices, **recorded.notices}
     return replace(recorded if recorded.blocks else answer, notices=told)
 
@@ -55,9 +43,9 @@ def _judge(
         root = context.root
         try:
             if runs:
-                found = gate.check_work(context, partial(_project, root, call), call.ledger)
+                found = gate.check_work(context, partial(_project, root, call), call.state.ledger)
             else:
-                found = gate.cached_result(context, call.ledger)
+                found = gate.cached_result(context, call.state.ledger)
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
             told[line], found = line, None
@@ -71,9 +59,8 @@ def _judge(
 
 def _project(root: Path, call: Call) -> RunContext:
     context = call.open(root)
-    return replace(
-        context, deadline=replace(context.deadline, at=call.request.started + GATE_SECONDS)
-    )
+    end = call.request.started + call.capabilities.turn_end_seconds
+    return replace(context, deadline=replace(context.deadline, at=end))
 
 
 def _respond(
@@ -83,11 +70,11 @@ def _respond(
     call: Call,
     *,
     is_fresh: bool,
-) -> Answer:
+) -> Response:
     """Only a call that ran the gate itself `is_fresh`, and may wake the agent."""
     is_complete = all(context.root in verdicts for context in projects)
     if not (is_fresh or is_complete):
-        return Answer(notices=_disclosures(projects, call))
+        return Response(notices=_disclosures(projects, call))
 
     verdict, told = Verdict(), dict(troubles)
     keys: list[str] = []
@@ -100,22 +87,20 @@ def _respond(
 
     if is_fresh and is_complete:
         unsure = verdict.incomplete_oracles
-        session_store.forget_mended(
-            lambda key: key not in keys and _oracle(key) not in unsure, call.ledger
-        )
-    if is_fresh and session_store.claim_wake(keys, call.ledger):
-        given.claim(given.SESSION, questions, call.ledger)
+        call.state.store.forget_fixed(lambda key: key not in keys and _oracle(key) not in unsure)
+    if is_fresh and call.state.store.claim_wake(keys):
+        call.state.store.give(WHOLE_SESSION, questions)
         for_agent = [each for each in verdict.findings if each.blocks or not each.notify_user]
-        return Answer(agent.at_stop(for_agent), blocks=True, notices=told)
+        return Response(agent.at_stop(for_agent), blocks=True, notices=told)
 
     others = [finding for finding in verdict.findings if not finding.notify_user]
     left = [finding for finding in others if finding.blocks]
-    if left and not session_store.would_wake(keys, call.ledger):
+    if left and not call.state.store.can_wake(keys):
         told[digest(*_keys(left))] = user.unresolved(left)
     # Other advice was given to the agent with the edit.
     if advice := [each for each in others if not each.blocks and each.min_tempo is Tempo.STOP]:
         told[digest(*_keys(advice))] = user.advice(advice)
-    return Answer(notices=told | _disclosures(projects, call))
+    return Response(notices=told | _disclosures(projects, call))
 
 
 def _disclosures(projects: Sequence[RunContext], call: Call) -> dict[str, str]:
@@ -123,23 +108,21 @@ def _disclosures(projects: Sequence[RunContext], call: Call) -> dict[str, str]:
 
     It does not wait for the gate: from the background, it would only show a turn later.
     """
-    if call.in_background:
+    if not call.event.can_notify:
         return {}
     here = f"{call.root}{os.sep}"
-    findings = [
-        replace(f, path=f.path.removeprefix(here)) for f in tamper_notices.kept(call.ledger)
-    ]
+    findings = [replace(f, path=f.path.removeprefix(here)) for f in tamper_notices.kept(call.state)]
     for context in projects:
         # The gate meets the same error, and tells of it.
         with suppress(OraclesError):
-            findings += call.as_seen(tamper_notices.news(context, call.ledger), context.root)
+            findings += call.as_seen(tamper_notices.news(context, call.state), context.root)
     # Each has been held against what was seen before, so the notice needs a cause of its own.
     return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
 
 
 def _was_asked(finding: Finding, root: Path, call: Call) -> bool:
     question = [_question(finding, root)]
-    return finding.is_question and not given.lacking(given.SESSION, question, call.ledger)
+    return finding.is_question and not call.state.store.not_given(WHOLE_SESSION, question)
 
 
 def _question(finding: Finding, root: Path) -> str:

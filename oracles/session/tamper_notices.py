@@ -13,9 +13,8 @@ from oracles.core.finding import Finding, Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import diffs
 from oracles.leaks.mask import mask
-from oracles.state import disclosures, session_store
 from oracles.state.cache import digest
-from oracles.state.ledger import Ledger
+from oracles.state.session_state import SessionState
 
 T = TypeVar("T")
 
@@ -27,32 +26,32 @@ def oracles(context: RunContext) -> list[ChangeOracle]:
     return [each for each in every if isinstance(each, ChangeOracle) and each.notifies_user]
 
 
-def at_once(findings: Iterable[Finding], ledger: Ledger) -> None:
+def at_once(findings: Iterable[Finding], state: SessionState) -> None:
     """Tells the person now of what may keep the end of the turn from being checked at all."""
     lines = [mask(f"{each.path}: {each.message}") for each in findings if each.notify_at_once]
-    session_store.hold({line: line for line in lines if line.isprintable()}, ledger)
+    state.store.queue_notices({line: line for line in lines if line.isprintable()})
 
 
-def keep(findings: Iterable[Finding], root: Path, ledger: Ledger) -> None:
+def keep(findings: Iterable[Finding], root: Path, state: SessionState) -> None:
     """Puts findings aside for Stop, which cannot judge a file that the ledger does not hold."""
     kept = [replace(each, path=str(root / each.path)) for each in findings if each.notify_user]
-    disclosures.keep(_UNRECORDED, kept, ledger)
+    state.store.save_findings(_UNRECORDED, kept)
 
 
-def kept(ledger: Ledger) -> list[Finding]:
+def kept(state: SessionState) -> list[Finding]:
     """Takes out what `keep` has put aside, with absolute paths."""
-    return list(dict.fromkeys(disclosures.take(_UNRECORDED, ledger)))
+    return list(dict.fromkeys(state.store.take_findings(_UNRECORDED)))
 
 
-def news(context: RunContext, ledger: Ledger) -> list[Finding]:
+def news(context: RunContext, state: SessionState) -> list[Finding]:
     """Those in the agent's work that were not there at the last asking. It starts no tool."""
-    changes = diffs.follow_moves(ledger.work(context.root, context.git).changes)
+    changes = diffs.follow_moves(state.ledger.work(context.root, context.git).changes)
     verdict = run_oracles(changes, context, Tempo.STOP, oracles(context))
     if verdict.failed:
         return []
     findings = [each for each in verdict.findings if each.notify_user]
     signs = _signs(findings, changes)
-    earlier = disclosures.swap(digest(str(context.root)), signs, ledger)
+    earlier = state.store.swap(digest(str(context.root)), signs)
 
     # One that was seen stays seen when its line is edited; but of two alike, the line tells which.
     unchanged = Counter(map(tuple, earlier))

@@ -19,13 +19,12 @@ from oracles.engine import exclusions
 from oracles.engine.oracle_run import mask_finding
 from oracles.engine.runner import run_oracles
 from oracles.session import tamper_notices
-from oracles.state import disclosures
-from oracles.state.ledger import Ledger
+from oracles.state.session_state import SessionState
 from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 
-def review_edit(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
+def review_edit(change: Change, context: RunContext, state: SessionState) -> Verdict:
     """Judges an edit to a file that git ignores, if it is one of the switches."""
     watching = [
         each
@@ -33,24 +32,24 @@ def review_edit(change: Change, context: RunContext, ledger: Ledger) -> Verdict:
         if change.path in each.watched_files(context)
     ]
     verdict = run_oracles([change], context, Tempo.EDIT, watching)
-    tamper_notices.keep(verdict.findings, context.root, ledger)
+    tamper_notices.keep(verdict.findings, context.root, state)
     return verdict
 
 
-def mark(before: Snapshot, context: RunContext, ledger: Ledger) -> None:
+def mark(before: Snapshot, context: RunContext, state: SessionState) -> None:
     for key, findings in zip(_keys(before), _survey(context), strict=True):
-        disclosures.keep(key, findings, ledger)
+        state.store.save_findings(key, findings)
 
 
-def review_command(before: Snapshot, context: RunContext, ledger: Ledger) -> Verdict:
-    was_set, could_go = (disclosures.take(key, ledger) for key in _keys(before))
+def review_command(before: Snapshot, context: RunContext, state: SessionState) -> Verdict:
+    was_set, could_go = (state.store.take_findings(key) for key in _keys(before))
     is_set, can_go = _survey(context)
     findings = [
         replace(each, severity=context.settings.of(each.oracle).severity or each.severity)
         for each in [*_without(is_set, was_set), *_without(could_go, can_go)]
         if _is_wanted(each, context)
     ]
-    tamper_notices.keep(findings, context.root, ledger)
+    tamper_notices.keep(findings, context.root, state)
     return Verdict(tuple(findings))
 
 

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from oracles.system import dirs
@@ -80,14 +80,21 @@ class Database:
         return self._use(lambda db: db.execute(query, values).fetchall())
 
     def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Does `work` in one transaction."""
+        """Do `work` in one transaction, or as part of the one that is open."""
 
         def atomically(db: sqlite3.Connection) -> T:
+            if db.in_transaction:
+                return work(db)
             db.execute("BEGIN IMMEDIATE")
             with db:
                 return work(db)
 
         return self._use(atomically)
+
+    def execute(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        """Run a writing statement once for each row of values."""
+        if rows:
+            self.write(lambda db: db.executemany(statement, rows))
 
     def renew(self) -> None:
         """Starts again from an empty file, which remembers only that there was a loss."""

@@ -16,7 +16,6 @@ from oracles.core.new_findings import likeness
 from oracles.state import event_log
 from oracles.state.cache import digest
 from oracles.state.database import Database
-from oracles.state.ledger import Ledger
 
 _OWN = "(session, root) = (?, ?)"
 _COLUMNS = "rowid, oracle, rule, path, kind, blocks, tempo, anchor, version, at, fate, ended"
@@ -54,74 +53,81 @@ def kind_of(finding: Finding) -> str:
     return digest(finding.oracle, finding.severity, *likeness(finding))
 
 
-def tell(
-    findings: Iterable[Finding],
-    tempo: Tempo,
-    text_at: Callable[[str], str],
-    root: Path,
-    ledger: Ledger,
-) -> None:
-    """Records that the agent was told of these. One that is still open is not counted again."""
-    # A question or a disclosure asks for no fix.
-    wanted = [f for f in findings if not f.is_question and (f.blocks or not f.notify_user)]
-    if not wanted:
-        return
-    own = (ledger.session, os.fsencode(root), os.fsencode(event_log.project_of(root)))
+@dataclass(frozen=True)
+class FindingLog:
+    _database: Database
+    _session: str
 
-    @cache
-    def read(path: str) -> tuple[list[str], str]:
-        text = text_at(path)
-        return text.split("\n"), digest(text)
+    def record(
+        self, findings: Iterable[Finding], tempo: Tempo, text_at: Callable[[str], str], root: Path
+    ) -> None:
+        """Records that the agent was told of these. One that is still open is not counted again."""
+        # A question or a disclosure asks for no fix.
+        wanted = [f for f in findings if not f.is_question and (f.blocks or not f.notify_user)]
+        if not wanted:
+            return
+        own = (self._session, os.fsencode(root), os.fsencode(event_log.project_of(root)))
 
-    def add(db: sqlite3.Connection) -> None:
-        known = Counter((each.path, each.kind) for each in still_open(root, ledger))
-        for each in wanted:
-            kind = kind_of(each)
-            known[each.path, kind] -= 1
-            if known[each.path, kind] < 0:
-                lines, version = read(each.path)
-                what = (each.oracle, each.rule, os.fsencode(each.path), kind, each.blocks, tempo)
-                where = (_line_anchor(lines, each.span.line), version)
-                row = (*own, *what, *where, time.time(), Resolution.LEFT, None)
-                db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
+        @cache
+        def read(path: str) -> tuple[list[str], str]:
+            text = text_at(path)
+            return text.split("\n"), digest(text)
 
-    ledger.database.write(add)
+        def add(db: sqlite3.Connection) -> None:
+            known = Counter((each.path, each.kind) for each in self.unresolved(root))
+            for each in wanted:
+                kind = kind_of(each)
+                known[each.path, kind] -= 1
+                if known[each.path, kind] < 0:
+                    lines, version = read(each.path)
+                    what = (
+                        each.oracle,
+                        each.rule,
+                        os.fsencode(each.path),
+                        kind,
+                        each.blocks,
+                        tempo,
+                    )
+                    where = (_line_anchor(lines, each.span.line), version)
+                    row = (*own, *what, *where, time.time(), Resolution.LEFT, None)
+                    db.execute(f"INSERT INTO findings VALUES ({', '.join('?' * len(row))})", row)
 
+        self._database.write(add)
 
-def end(fates: Mapping[ReportedFinding, Resolution], moment: float, ledger: Ledger) -> None:
-    """Dates each ending at `moment`, or now for a finding that was only told after it."""
-    rows = [
-        (fate, moment if moment > told.at else time.time(), told.number)
-        for told, fate in fates.items()
-    ]
-    if rows:
-        update = "UPDATE findings SET fate = ?, ended = ? WHERE rowid = ? AND fate = 'left'"
-        ledger.database.write(lambda db: db.executemany(update, rows))
+    def resolve(self, fates: Mapping[ReportedFinding, Resolution], moment: float) -> None:
+        """Dates each ending at `moment`, or now for a finding that was only told after it."""
+        rows = [
+            (fate, moment if moment > told.at else time.time(), told.number)
+            for told, fate in fates.items()
+        ]
+        if rows:
+            update = "UPDATE findings SET fate = ?, ended = ? WHERE rowid = ? AND fate = 'left'"
+            self._database.execute(update, rows)
 
+    def move(self, told: Iterable[ReportedFinding]) -> None:
+        """Keeps the new paths of findings whose file was renamed."""
+        if rows := [(os.fsencode(each.path), each.number) for each in told]:
+            update = "UPDATE findings SET path = ? WHERE rowid = ?"
+            self._database.execute(update, rows)
 
-def move(told: Iterable[ReportedFinding], ledger: Ledger) -> None:
-    """Keeps the new paths of findings whose file was renamed."""
-    if rows := [(os.fsencode(each.path), each.number) for each in told]:
-        update = "UPDATE findings SET path = ? WHERE rowid = ?"
-        ledger.database.write(lambda db: db.executemany(update, rows))
+    def unresolved(self, root: Path) -> list[ReportedFinding]:
+        return _select(
+            self._database, f"{_OWN} AND fate = 'left'", self._session, os.fsencode(root)
+        )
 
+    def only_denied(
+        self,
+    ) -> list[ReportedFinding]:
+        """The open findings in work trees where none of the agent's writes got through."""
+        untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
+        condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
+        return _select(self._database, condition, self._session, Tempo.WRITE)
 
-def still_open(root: Path, ledger: Ledger) -> list[ReportedFinding]:
-    return _select(ledger.database, f"{_OWN} AND fate = 'left'", ledger.session, os.fsencode(root))
-
-
-def only_denied(ledger: Ledger) -> list[ReportedFinding]:
-    """The open findings in work trees where none of the agent's writes got through."""
-    untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
-    condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
-    return _select(ledger.database, condition, ledger.session, Tempo.WRITE)
-
-
-def that_blocked(root: Path, ledger: Ledger) -> list[ReportedFinding]:
-    """In this agent session, whatever became of them, in any work tree that the project had."""
-    places = os.fsencode(root), os.fsencode(event_log.project_of(root))
-    condition = "session = ? AND (root = ? OR project = ?) AND blocks"
-    return _select(ledger.database, condition, ledger.session, *places)
+    def that_blocked(self, root: Path) -> list[ReportedFinding]:
+        """In this agent session, whatever became of them, in any work tree that the project had."""
+        places = os.fsencode(root), os.fsencode(event_log.project_of(root))
+        condition = "session = ? AND (root = ? OR project = ?) AND blocks"
+        return _select(self._database, condition, self._session, *places)
 
 
 def since(moment: float, root: Path | None, database: Database) -> list[ReportedFinding]:

@@ -6,7 +6,7 @@ import os
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,18 +42,17 @@ class Work:
     the first text as it really was."""
 
 
+@dataclass(frozen=True)
 class Ledger:
-    def __init__(self, session: str, env: Mapping[str, str]) -> None:
-        self.session = session
-        self.database = Database(env)
-
-    def close(self) -> None:
-        self.database.close()
+    _database: Database
+    session: str
 
     def recall(self, root: Path, changes: Sequence[Change], git: Git | None) -> list[Change]:
         """`changes` with their first texts, brought up to date with what others did to them."""
         query, key = f"{_ROWS} AND path = ?", (self.session, os.fsencode(root))
-        rows = [row for each in changes for row in self.database.read(query, *key, _old_name(each))]
+        rows = [
+            row for each in changes for row in self._database.read(query, *key, _old_name(each))
+        ]
         histories = _histories(rows, git)
         recalled = []
         for change in changes:
@@ -84,21 +83,23 @@ class Ledger:
             db.executemany(_FORGET, [(*key, _old_name(change)) for change in changes])
             db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-        self.database.write(work)
+        self._database.write(work)
 
     def roots(self) -> list[Path]:
-        rows = self.database.read("SELECT DISTINCT root FROM files WHERE session = ?", self.session)
+        rows = self._database.read(
+            "SELECT DISTINCT root FROM files WHERE session = ?", self.session
+        )
         return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
 
     def paths(self, root: Path, since: float = 0, *, deleted_too: bool = False) -> list[str]:
         """The files that the agent has changed."""
         query = "SELECT path, left NOT NULL FROM files WHERE (session, root) = (?, ?) AND at >= ?"
-        rows = self.database.read(query, self.session, os.fsencode(root), since)
+        rows = self._database.read(query, self.session, os.fsencode(root), since)
         return [os.fsdecode(path) for path, exists in rows if exists or deleted_too]
 
     def work(self, root: Path, git: Git | None) -> Work:
         """All that the agent answers for: from each file's first text to the one on the disk."""
-        rows = self.database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))
+        rows = self._database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))
         histories = _histories(rows, git)
         work = Work([], [], {})
         for path in (os.fsdecode(row[0]) for row in rows):
@@ -119,7 +120,7 @@ class Ledger:
 
     def as_left(self, root: Path, git: Git | None) -> list[Change]:
         """From each file's first text to the one that the agent left, whatever is on the disk."""
-        rows = self.database.read(_ROWS, self.session, os.fsencode(root))
+        rows = self._database.read(_ROWS, self.session, os.fsencode(root))
         sides = (
             (each.original, None if each.left is None else Source(path, each.left))
             for path, each in _histories(rows, git).items()
@@ -128,17 +129,17 @@ class Ledger:
 
     def forget(self, root: Path, paths: Collection[str]) -> None:
         keys = [(self.session, os.fsencode(root), os.fsencode(path)) for path in paths]
-        self.database.write(lambda db: db.executemany(_FORGET, keys))
+        self._database.execute(_FORGET, keys)
 
     def latest(self, root: Path) -> float:
         """When the agent last changed anything in the work tree."""
         query = "SELECT max(at) FROM files WHERE (session, root) = (?, ?)"
-        return self.database.read(query, self.session, os.fsencode(root))[0][0] or 0.0
+        return self._database.read(query, self.session, os.fsencode(root))[0][0] or 0.0
 
     def claimed_since(self, root: Path, moment: float) -> set[tuple[str, str | None]]:
         """Each path and text that any agent has been recorded leaving since then."""
         query = "SELECT path, left FROM files WHERE root = ? AND at >= ?"
-        rows = self.database.read(query, os.fsencode(root), moment)
+        rows = self._database.read(query, os.fsencode(root), moment)
         return {(os.fsdecode(path), unpack(left)) for path, left in rows}
 
     def announce(self, root: Path, source: Source) -> None:
@@ -152,16 +153,6 @@ class Ledger:
             session != self.session and tuple(what) == key and moment > oldest
             for session, *what, moment in list(_announced)
         )
-
-    def record_program(self, path: Path, text: str) -> None:
-        """Remembers, for every agent session, that an agent wrote this runnable file."""
-        row = (os.fsencode(path), digest(text))
-        self.database.write(lambda db: db.execute("REPLACE INTO programs VALUES (?, ?)", row))
-
-    def is_agents_program(self, program: Path) -> bool:
-        path = program.resolve()
-        rows = self.database.read("SELECT digest FROM programs WHERE path = ?", os.fsencode(path))
-        return any(row[0] == digest(files.text_or_empty(path)) for row in rows)
 
 
 @dataclass(frozen=True)

@@ -1,82 +1,146 @@
-"""What has been said in an agent session, and what is still to be said."""
+"""What has been said in an agent session, so that nothing is said twice, and what is still due."""
 
-import sqlite3
+import json
+import math
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
+from oracles.core.finding import Finding
 from oracles.state.cache import digest
-from oracles.state.database import pack, unpack
-from oracles.state.ledger import Ledger
+from oracles.state.database import Database, pack, unpack
 
-MOST_WAKES = 3
+MAX_WAKES = 3
+WHOLE_SESSION = "session"
+"""Stands in for an agent when a question is asked, so that it stays asked after a compaction."""
 
-_ADD = "INSERT OR IGNORE INTO said VALUES (?, ?, ?, ?, ?)"
-_OF_KIND = "FROM said WHERE (session, kind) = (?, ?)"
-
-
-def hold(notices: Mapping[str, str], ledger: Ledger) -> None:
-    """Keeps lines for the person until a hook can show them. Each cause is only ever kept once."""
-    rows = [
-        (ledger.session, "notice", digest(cause), pack(line), time.time())
-        for cause, line in notices.items()
-    ]
-    if rows:
-        ledger.database.write(lambda db: db.executemany(_ADD, rows))
+_ROWS = "FROM said WHERE (session, kind) = (?, ?)"
 
 
-def waive(cause: str, ledger: Ledger) -> None:
-    """Counts a cause as told."""
-    row = (ledger.session, "notice", digest(cause), None, time.time())
-    ledger.database.write(lambda db: db.execute(_ADD, row))
+class _Row(NamedTuple):
+    key: str
+    text: str | None
+    at: float
 
 
-def release(ledger: Ledger) -> list[str]:
-    """The lines that the person has not been shown yet. From now on they count as shown."""
-    key = (ledger.session, "notice")
-    query = f"SELECT line {_OF_KIND} AND line NOT NULL ORDER BY rowid"
+@dataclass(frozen=True)
+class SessionStore:
+    _database: Database
+    _session: str
 
-    def take(db: sqlite3.Connection) -> list[str]:
-        lines = [unpack(line) or "" for (line,) in db.execute(query, key).fetchall()]
-        db.execute("UPDATE said SET line = NULL WHERE (session, kind) = (?, ?)", key)
-        return lines
+    def queue_notices(self, lines_by_cause: Mapping[str, str | None]) -> None:
+        """Keep lines until a hook can show them, once per cause. `None` counts as shown."""
+        lines = {digest(cause): line for cause, line in lines_by_cause.items()}
+        self._put("notice", lines, overwrite=False)
 
-    return ledger.database.write(take) if ledger.database.read(query, *key) else []
+    def take_notices(self) -> list[str]:
+        """Return the lines that the user has not seen yet, and count them as shown."""
 
+        def waiting() -> dict[str, str]:
+            return {row.key: row.text for row in self._read("notice") if row.text is not None}
 
-def has_noticed(cause: str, ledger: Ledger) -> bool:
-    query = f"SELECT 1 {_OF_KIND} AND key = ?"
-    return bool(ledger.database.read(query, ledger.session, "notice", digest(cause)))
+        def take(_: object) -> list[str]:
+            lines = waiting()
+            self._put("notice", dict.fromkeys(lines))
+            return list(lines.values())
 
+        return self._database.write(take) if waiting() else []
 
-def would_wake(findings: Collection[str], ledger: Ledger) -> bool:
-    """Whether any of these has not woken the agent yet, and a wake is left for this prompt."""
-    woken, wakes = (
-        {key for (key,) in ledger.database.read(f"SELECT key {_OF_KIND}", ledger.session, kind)}
-        for kind in ("woken", "wake")
-    )
-    return len(wakes) < MOST_WAKES and not woken.issuperset(findings)
+    def has_notice(self, cause: str) -> bool:
+        return digest(cause) in self._keys("notice")
 
+    def can_wake(self, findings: Collection[str]) -> bool:
+        """Say whether one of these has not woken the agent yet, and this prompt has a wake left."""
+        return len(self._keys("wake")) < MAX_WAKES and not self._keys("woken").issuperset(findings)
 
-def claim_wake(findings: Collection[str], ledger: Ledger) -> bool:
-    """Like `would_wake`, and counts the wake. Of two gates with the same findings, one gets it."""
+    def claim_wake(self, findings: Collection[str]) -> bool:
+        """Use up a wake if `can_wake`. Of two gates with the same findings, only one gets it."""
 
-    def claim(db: sqlite3.Connection) -> bool:
-        if not would_wake(findings, ledger):
-            return False
-        rows = [("wake", repr(time.time())), *(("woken", key) for key in findings)]
-        db.executemany(_ADD, [(ledger.session, kind, key, None, time.time()) for kind, key in rows])
-        return True
+        def claim(_: object) -> bool:
+            if not self.can_wake(findings):
+                return False
+            self._put("wake", {repr(time.time()): None})
+            self._put("woken", dict.fromkeys(findings))
+            return True
 
-    return bool(findings) and ledger.database.write(claim)
+        return bool(findings) and self._database.write(claim)
 
+    def forget_fixed(self, is_fixed: Callable[[str], bool]) -> None:
+        """Let a finding that was fixed wake the agent again if it comes back."""
+        self._delete("woken", filter(is_fixed, self._keys("woken")))
 
-def forget_mended(is_mended: Callable[[str], bool], ledger: Ledger) -> None:
-    """A finding that was mended may wake the agent again if it is made anew."""
-    key = (ledger.session, "woken")
-    woken = ledger.database.read(f"SELECT key {_OF_KIND}", *key)
-    if mended := [(*key, finding) for (finding,) in woken if is_mended(finding)]:
-        ledger.database.write(lambda db: db.executemany(f"DELETE {_OF_KIND} AND key = ?", mended))
+    def reset_wakes(self) -> None:
+        self._delete("wake", self._keys("wake"))
 
+    def not_given(self, agent: str, names: Collection[str]) -> set[str]:
+        """Return the documents or questions among `names` that `agent` has not been given."""
+        given = self._keys(f"given {agent}") if names else set()
+        return {name for name in names if digest(name) not in given}
 
-def renew_wakes(ledger: Ledger) -> None:
-    ledger.database.write(lambda db: db.execute(f"DELETE {_OF_KIND}", (ledger.session, "wake")))
+    def give(self, agent: str, names: Collection[str]) -> set[str]:
+        """Return `not_given`, and count those as given from now on."""
+
+        def add(_: object) -> set[str]:
+            new = self.not_given(agent, names)
+            self._put(f"given {agent}", dict.fromkeys(map(digest, new)))
+            return new
+
+        return self._database.write(add) if self.not_given(agent, names) else set()
+
+    def forget_given(self, agent: str) -> None:
+        self._delete(f"given {agent}", self._keys(f"given {agent}"))
+
+    def keep(self, subject: str, texts: Iterable[str]) -> None:
+        """Keep short texts for a later hook."""
+        self._put(f"kept {subject}", {digest(text): text for text in texts})
+
+    def kept(self, subject: str) -> list[str]:
+        return [row.text or "" for row in self._read(f"kept {subject}")]
+
+    def last_kept(self, subject: str, before: float = math.inf) -> list[str]:
+        """Return the texts of the last call to `keep` up to that time."""
+        rows = [row for row in self._read(f"kept {subject}") if row.at <= before]
+        return [row.text or "" for row in rows if row.at == rows[-1].at]
+
+    def save_findings(self, key: str, findings: Iterable[Finding]) -> None:
+        """Add to the findings under `key`."""
+        if new := [asdict(finding) for finding in findings]:
+            self._database.write(lambda _: self.swap(key, self.swap(key, []) + new))
+
+    def take_findings(self, key: str) -> list[Finding]:
+        """Return the findings under `key`, and forget them."""
+        return [Finding.from_fields(fields) for fields in self.swap(key, [])]
+
+    def swap(self, key: str, items: list[Any]) -> list[Any]:
+        """Store `items` and return what was under `key`, so that of two hooks only one gets it."""
+
+        def stored() -> list[Any]:
+            texts = [row.text for row in self._read("disclosure") if row.key == key]
+            return list(json.loads(texts[0] or "[]")) if texts else []
+
+        def exchange(_: object) -> list[Any]:
+            earlier = stored()
+            self._delete("disclosure", [key])
+            self._put("disclosure", {key: json.dumps(items)} if items else {})
+            return earlier
+
+        return self._database.write(exchange) if items or stored() else []
+
+    def _read(self, kind: str) -> list[_Row]:
+        query = f"SELECT key, line, at {_ROWS} ORDER BY rowid"
+        rows = self._database.read(query, self._session, kind)
+        return [_Row(key, unpack(text), at) for key, text, at in rows]
+
+    def _keys(self, kind: str) -> set[str]:
+        return {key for (key,) in self._database.read(f"SELECT key {_ROWS}", self._session, kind)}
+
+    def _put(self, kind: str, texts: Mapping[str, str | None], *, overwrite: bool = True) -> None:
+        now = time.time()
+        rows = [(self._session, kind, key, pack(text), now) for key, text in texts.items()]
+        verb = "REPLACE" if overwrite else "INSERT OR IGNORE"
+        self._database.execute(f"{verb} INTO said VALUES (?, ?, ?, ?, ?)", rows)
+
+    def _delete(self, kind: str, keys: Iterable[str]) -> None:
+        rows = [(self._session, kind, key) for key in keys]
+        self._database.execute(f"DELETE {_ROWS} AND key = ?", rows)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from oracles.core.change import Source, text_of
 from oracles.state.cache import digest
-from oracles.state.database import CorruptStateError, pack, unpack
-from oracles.state.ledger import Ledger
+from oracles.state.database import CorruptStateError, Database, pack, unpack
 from oracles.system import files
 
 _FORGOTTEN_SECONDS = 6 * 3600
@@ -41,54 +40,57 @@ def version(root: Path, path: str) -> str:
     return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
 
 
-def put(call: str, mark: Snapshot, ledger: Ledger) -> None:
-    root = mark.root
-    key = os.fsencode(root)
-    kept = {row[0] for row in ledger.database.read("SELECT version FROM dirty WHERE root = ?", key)}
-    unkept = [path for path, each in mark.dirty.items() if each and each not in kept]
-    texts = [(key, mark.dirty[path], packed, mark.at) for path, packed in _packed(root, unkept)]
-    row = (ledger.session, call, key, json.dumps(asdict(mark) | {"root": str(root)}), mark.at)
+@dataclass(frozen=True)
+class ShellSnapshots:
+    _database: Database
+    _session: str
 
-    def work(db: sqlite3.Connection) -> None:
-        db.execute("DELETE FROM marks WHERE at < ?", (mark.at - _FORGOTTEN_SECONDS,))
-        db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", row)
-        db.executemany("REPLACE INTO dirty VALUES (?, ?, ?, ?)", texts)
-        open_marks = db.execute("SELECT mark FROM marks WHERE root = ?", (key,)).fetchall()
-        unused = kept.difference(*(_parse(each).dirty.values() for (each,) in open_marks))
-        db.executemany(
-            "DELETE FROM dirty WHERE (root, version) = (?, ?)", [(key, v) for v in unused]
-        )
+    def put(self, call: str, mark: Snapshot) -> None:
+        root = mark.root
+        key = os.fsencode(root)
+        kept = {
+            row[0] for row in self._database.read("SELECT version FROM dirty WHERE root = ?", key)
+        }
+        unkept = [path for path, each in mark.dirty.items() if each and each not in kept]
+        texts = [(key, mark.dirty[path], packed, mark.at) for path, packed in _packed(root, unkept)]
+        row = (self._session, call, key, json.dumps(asdict(mark) | {"root": str(root)}), mark.at)
 
-    ledger.database.write(work)
+        def work(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM marks WHERE at < ?", (mark.at - _FORGOTTEN_SECONDS,))
+            db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", row)
+            db.executemany("REPLACE INTO dirty VALUES (?, ?, ?, ?)", texts)
+            open_marks = db.execute("SELECT mark FROM marks WHERE root = ?", (key,)).fetchall()
+            unused = kept.difference(*(_parse(each).dirty.values() for (each,) in open_marks))
+            db.executemany(
+                "DELETE FROM dirty WHERE (root, version) = (?, ?)", [(key, v) for v in unused]
+            )
 
+        self._database.write(work)
 
-def get(call: str, ledger: Ledger) -> list[Snapshot]:
-    query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
-    return [_parse(mark) for (mark,) in ledger.database.read(query, ledger.session, call)]
+    def get(self, call: str) -> list[Snapshot]:
+        query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
+        return [_parse(mark) for (mark,) in self._database.read(query, self._session, call)]
 
+    def of_other_agents(self, root: Path) -> list[Snapshot]:
+        """Those of the commands that are running in the same work tree."""
+        query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
+        values = (os.fsencode(root), self._session, time.time() - _COMMAND_SECONDS)
+        return [_parse(mark) for (mark,) in self._database.read(query, *values)]
 
-def of_other_agents(root: Path, ledger: Ledger) -> list[Snapshot]:
-    """Those of the commands that are running in the same work tree."""
-    query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
-    values = (os.fsencode(root), ledger.session, time.time() - _COMMAND_SECONDS)
-    return [_parse(mark) for (mark,) in ledger.database.read(query, *values)]
+    def drop(self, call: str) -> None:
+        query = "DELETE FROM marks WHERE (session, call) = (?, ?)"
+        self._database.execute(query, [(self._session, call)])
 
-
-def drop(call: str, ledger: Ledger) -> None:
-    query = "DELETE FROM marks WHERE (session, call) = (?, ?)"
-    ledger.database.write(lambda db: db.execute(query, (ledger.session, call)))
-
-
-def source(mark: Snapshot, path: str, ledger: Ledger) -> Source | None:
-    """One of the mark's dirty files, as it was."""
-    if not mark.dirty[path]:
-        return None
-    query = "SELECT text FROM dirty WHERE (root, version) = (?, ?)"
-    rows = ledger.database.read(query, os.fsencode(mark.root), mark.dirty[path])
-    text = unpack(rows[0][0]) if rows else None
-    if text is None:
-        raise files.UnreadableError("its text before the command could not be kept")
-    return Source(path, text)
+    def source(self, mark: Snapshot, path: str) -> Source | None:
+        """One of the mark's dirty files, as it was."""
+        if not mark.dirty[path]:
+            return None
+        query = "SELECT text FROM dirty WHERE (root, version) = (?, ?)"
+        rows = self._database.read(query, os.fsencode(mark.root), mark.dirty[path])
+        text = unpack(rows[0][0]) if rows else None
+        if text is None:
+            raise files.UnreadableError("its text before the command could not be kept")
+        return Source(path, text)
 
 
 def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:

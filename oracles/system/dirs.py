@@ -45,11 +45,6 @@ def temporary(env: Mapping[str, str]) -> str | None:
     return chosen if os.path.isabs(chosen) and os.path.isdir(chosen) else None
 
 
-def claude_code(env: Mapping[str, str], cwd: Path) -> Path:
-    """The folder of the user's own settings."""
-    return expand(env.get("CLAUDE_CONFIG_DIR") or "~/.claude", env, cwd)
-
-
 def _xdg(env: Mapping[str, str], variable: str, default: str) -> Path:
     chosen = env.get(variable, "")
     return (Path(chosen) if os.path.isabs(chosen) else home(env) / default) / "oracles"

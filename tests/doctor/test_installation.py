@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from oracles.doctor import self_test
-from oracles.hosts.claude import audit, merged_settings, wiring
+from oracles.hosts.claude import audit, merged_settings, self_test, wiring
 from tests.sandbox import BIN, eventually, is_alive
 
 HOOK = shlex.quote(str(BIN / "oracles-hook"))

@@ -11,12 +11,13 @@ from oracles.doctor import oracle_rows as roster
 from oracles.doctor import server_rows as servers
 from oracles.engine import project_loader
 from oracles.hosts.claude import merged_settings
+from oracles.hosts.registry import agent_caller
 from oracles.state import error_log
 from tests.sandbox import BIN, GIT, rule
 
 
 def opened(box):
-    return project_loader.open_project(box.root, box.root, box.env, needs_trust=True)
+    return project_loader.open_project(box.root, box.root, box.env, agent_caller(box.env))
 
 
 def by_name(rows):

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from oracles.session import dispatch
+from oracles.session import dispatch, events
 from oracles.system.files import SIZE_LIMIT
 from tests.sandbox import eventually, github_token, is_alive, rule
 
@@ -161,10 +161,10 @@ def test_a_broken_rule_is_named_and_the_others_still_run(box, agent, broken, cau
 
 
 def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
-    def faulty(call):
+    def faulty(event, call):
         raise KeyError(github_token())
 
-    monkeypatch.setitem(dispatch._HANDLERS, "PostToolUse", faulty)
+    monkeypatch.setitem(dispatch._HANDLERS, events.AfterWrite, faulty)
     heard = agent.write("a.py", "x = 1\n")
     log = (box.home / ".local/state/oracles/faults.log").read_text()
     assert not heard.blocked

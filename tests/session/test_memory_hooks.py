@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import pytest
 
 from oracles.engine import project_loader
+from oracles.hosts.registry import agent_caller
 from oracles.memory.vault import journal, notes, store
 from tests.sample_documents import decision
 from tests.sandbox import github_token
@@ -23,7 +24,7 @@ def vault(box):
 
 def note(box, agent, kind, text, root=None):
     env = box.env | ({"CLAUDE_CODE_SESSION_ID": agent.session} if agent else {})
-    project = project_loader.open_project(root or box.root, box.root, env, needs_trust=True)
+    project = project_loader.open_project(root or box.root, box.root, env, agent_caller(box.env))
     return notes.add(kind, text, store.require(project.library, env)).id
 
 
@@ -256,7 +257,7 @@ def test_a_finding_that_is_fixed_is_no_longer_left(agent, vault):
 
 
 def test_findings_that_the_ledger_forgot_stay(box, vault):
-    project = project_loader.open_project(box.root, box.root, box.env, needs_trust=True)
+    project = project_loader.open_project(box.root, box.root, box.env, agent_caller(box.env))
     for fixed, left in ((["a", "a"], ["b"]), (["a"], [])):
         entry = journal.Entry("session", [], fixed, left, fixed + left, [], [], "", False)
         journal.write(entry, store.require(project.library, box.env))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from oracles.session.stop import GATE_SECONDS
+from oracles.hosts.claude.host import GATE_SECONDS
 from tests.sandbox import BIN, CHECKOUT, eventually, github_token, is_alive, rule
 
 WAKE = "<task-notification>\n<summary>Stop hook feedback</summary>"

@@ -6,7 +6,6 @@ from oracles.checks.base import ChangeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.docs import drift, lint, ownership
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
 from oracles.documents import acks, doc_types

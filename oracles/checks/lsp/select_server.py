@@ -42,7 +42,7 @@ def for_edits(path: str, context: RunContext) -> Launch | None:
             continue
         if _is_asked_for(kind, context):
             return launch(kind, path, context)
-        if kind.heavy and context.env.get("CLAUDE_CODE_SESSION_ATTENDED") != "1":
+        if kind.heavy and not context.caller.is_attended:
             continue
         with contextlib.suppress(UnavailableError):
             found = launch(kind, path, context)

@@ -1,4 +1,8 @@
-"""Turns the messages of cargo's JSON stream into findings."""
+"""Turns the messages of cargo's JSON stream into findings.
+
+`--cap-lints` turns denied lints into warnings, but the compiler still says where each got its
+level. It says so only once, so a crate's later diagnostics take their level from earlier ones.
+"""
 
 import re
 from collections import defaultdict
@@ -18,9 +22,6 @@ _LISTED = re.compile(r"^ *([\w:-]+) +(?:deny|forbid) ", re.MULTILINE)
 _FLAG = re.compile(r"(?:command line with|implied by) `-([WDF]) ")
 _GROUP = re.compile(r"implied by `#\[\w+\(([\w:]+)\)\]`")
 _ATTRIBUTE = re.compile(r"\b(warn|deny|forbid)\s*\(")
-
-# MERGED-DOC `--cap-lints` turns them all into warnings, but the compiler still says where each got its level.
-# MERGED-DOC It says so only the first time, so the later diagnostics of a crate are read by the earlier ones.
 
 
 def findings(

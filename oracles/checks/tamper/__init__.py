@@ -12,7 +12,7 @@ from oracles.core.finding import Finding
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    return Plan() if suppressions.applies(path) or configs.applies(path) else None
+    return Plan() if suppressions.applies(path) or configs.applies(path, workspace) else None
 
 
 def _inspect(changes: Sequence[Change], context: RunContext) -> list[Finding]:

@@ -82,8 +82,7 @@ def _put(question: Query, folder: str) -> str:
     cwd = project_folder() / folder
     if not os.path.isdir(cwd):
         raise ToolError(f"there is no folder {cwd}; leave `folder` out to ask about the project")
-    # Whichever client this is, an agent is asking, so the project's config needs trust.
-    reply = ask(question, str(cwd.resolve()), {**os.environ, "CLAUDECODE": "1"})
+    reply = ask(question, str(cwd.resolve()), os.environ)
     said = encodable((reply.stdout + reply.stderr).strip())
     if reply.status == 2:
         raise ToolError(said)

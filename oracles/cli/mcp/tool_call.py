@@ -9,11 +9,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
+from oracles.hosts import registry
 from oracles.leaks.mask import mask
 
 
 def project_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    return Path(registry.caller(os.environ).project_folder or Path.cwd())
 
 
 def answered(work: Callable[[RunContext], str]) -> str:
@@ -21,7 +22,8 @@ def answered(work: Callable[[RunContext], str]) -> str:
     folder = project_folder().resolve()
     try:
         # Whichever client this is, an agent is asking, so the project's config needs trust.
-        context = project_loader.open_project(folder, folder, os.environ, needs_trust=True)
+        caller = registry.agent_caller(os.environ)
+        context = project_loader.open_project(folder, folder, os.environ, caller)
         context.settings.require_valid()
         keys = context.settings.untrusted
         distrust = (

@@ -39,7 +39,11 @@ def add_note(
     text: Annotated[str, Field(description="A sentence or two, with the ticket's key if any")],
 ) -> str:
     """Jot down, for later agent sessions, what you decided, left open or discovered."""
-    return answered(lambda context: f"Noted as {notes.add(kind, text, _vault(context)).id}.")
+
+    def work(context: RunContext) -> str:
+        return f"Noted as {notes.add(kind, text, _vault(context), context.caller.session).id}."
+
+    return answered(work)
 
 
 def sort_note(

@@ -19,6 +19,7 @@ from oracles.documents import refresh as refreshing
 from oracles.documents.doc_types import Type
 from oracles.documents.document import MODULE_FILE
 from oracles.engine import project_loader
+from oracles.hosts import registry
 from oracles.leaks.mask import mask
 from oracles.report.lines import plural
 from oracles.state.cache import digest
@@ -80,7 +81,8 @@ def refresh() -> None:
     What it changes outside them is restored. The exit status is 1 if something had to be, and 2 if
     the command failed.
     """
-    context = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, needs_trust=True)
+    caller = registry.agent_caller(os.environ)
+    context = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, caller)
     settings = context.settings
     settings.require_valid()
     if "docs.refresh" in settings.untrusted and not settings.docs.refresh:

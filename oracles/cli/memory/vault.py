@@ -10,6 +10,7 @@ import typer
 
 from oracles.cli.options import Format, FormatOption, opened
 from oracles.core.errors import OraclesError
+from oracles.hosts import registry
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
@@ -35,7 +36,8 @@ def note(
 ) -> None:
     """Jot something down for later agent sessions."""
     with opened(Path.cwd()) as context:
-        made = notes.add(kind, text, store.require(context.library, context.env))
+        vault = store.require(context.library, context.env)
+        made = notes.add(kind, text, vault, context.caller.session)
     print(f"Noted as {made.id}.")
 
 
@@ -57,7 +59,7 @@ def accept(
     ] = None,
 ) -> None:
     """Publish drafts that an agent wrote."""
-    if names and os.environ.get("CLAUDECODE"):
+    if names and registry.caller(os.environ).is_agent:
         raise OraclesError("only a person can accept a draft; run this in a terminal of your own")
     with opened(Path.cwd()) as context:
         library = context.library

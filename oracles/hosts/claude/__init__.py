@@ -1,1 +1,1 @@
-"""Our hooks as they stand in Claude Code's settings: what is amiss, and whether they work."""
+"""Claude Code. `host.py` is the entry point."""

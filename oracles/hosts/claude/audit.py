@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from oracles.hosts.claude import plugin_folder, wiring
+from oracles.hosts.claude.environment import BACKGROUND
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Layer, Setup
 from oracles.report.doctor_report import Level, Row, problem
-from oracles.session.hook_call import BACKGROUND
 
 _SOURCES = ("startup", "resume", "clear", "compact")
 _SUBJECTS = {"SessionStart": _SOURCES, "InstructionsLoaded": ("path_glob_match",)}

@@ -10,12 +10,10 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from oracles.hosts.base import Scope
 from oracles.hosts.claude import wiring
-from oracles.hosts.claude.settings_file import Scope
-from oracles.session.hook_call import BACKGROUND
+from oracles.hosts.claude.environment import BACKGROUND, PROJECT_VARIABLE
 from oracles.system import dirs, executables
-
-PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 _KNOWN = rf"\$(?:(?:HOME|{PROJECT_VARIABLE})(?!\w)|\{{(?:HOME|{PROJECT_VARIABLE})\}})"
 _ONLY_WORDS = re.compile(

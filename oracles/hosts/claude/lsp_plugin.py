@@ -1,4 +1,4 @@
-"""Declares servers for Claude Code's own LSP tool, and says how our launcher starts them.
+"""Declares servers for Claude Code's own LSP tool.
 
 The host starts a server with its own PATH, which no hook can repair. So every entry names
 `oracles lsp launch`, which finds the program as the hooks do, project by project.
@@ -7,18 +7,15 @@ The host starts a server with its own PATH, which no hook can repair. So every e
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oracles.checks.lsp import select_server
-from oracles.checks.workspace import Workspace
-from oracles.config.schema import suggestion_or_list
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.config.caller import Caller
+from oracles.core.errors import UnavailableError
 from oracles.engine import project_loader
 from oracles.lsp import servers
-from oracles.lsp.servers import Launch, ServerSpec
-from oracles.state.ledger import Ledger
+from oracles.lsp.servers import ServerSpec
+from oracles.queries import launcher
 from oracles.system import files
 
 _DECLARATION = ".lsp.json"
@@ -42,13 +39,12 @@ def declare(
 ) -> Declaration:
     """The servers named now or at an earlier install, and the usual ones that are installed."""
     # The plugin serves many projects, so only the personal config counts, and `/` has no other.
-    personal = project_loader.open_project(Path("/"), Path("/"), env, needs_trust=True).settings
-    context = replace(
-        project_loader.open_project(cwd, cwd, env, needs_trust=True), settings=personal
-    )
-    kinds = {kind.name: kind for kind in servers.kinds(personal.servers)}
+    caller = Caller(is_agent=True)
+    personal = project_loader.open_project(Path("/"), Path("/"), env, caller).settings
+    context = replace(project_loader.open_project(cwd, cwd, env, caller), settings=personal)
+    kinds = launcher.specs(context)
     for name in named:
-        _known(name, kinds)
+        launcher.named(name, kinds)
     chosen = [name for name in dict.fromkeys([*named, *_chosen(plugin)]) if name in kinds]
     own = [name for name in kinds if name not in servers.bundled()]
 
@@ -61,7 +57,7 @@ def declare(
             remarks.append(f"[lsp.{name}] is not declared to Claude Code, since {flaw}.")
             continue
         try:
-            _launch(kind, context)
+            launcher.launch(name, context, context.root)
         except UnavailableError as error:
             if name not in chosen:
                 continue
@@ -83,27 +79,6 @@ def declare(
         },
         remarks,
     )
-
-
-def invocation(name: str, cwd: Path, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
-    """A server's command and environment. Nobody is asked first, so it is trusted as a hook is."""
-    context = project_loader.open_project(cwd, cwd, env, needs_trust=True)
-    kind = _known(name, {kind.name: kind for kind in servers.kinds(context.settings.servers)})
-    with closing(Ledger("", env)) as ledger:
-        launch = _launch(kind, replace(context, is_agents_program=ledger.is_agents_program), cwd)
-    return list(launch.command), {**launch.env, **launch.filled_in(kind.env)}
-
-
-def _known(name: str, kinds: Mapping[str, ServerSpec]) -> ServerSpec:
-    if name not in kinds:
-        hint = suggestion_or_list(name, kinds)
-        raise OraclesError(f'the language server "{name}" is unknown or switched off{hint}')
-    return kinds[name]
-
-
-def _launch(kind: ServerSpec, workspace: Workspace, folder: Path | None = None) -> Launch:
-    some_file = (folder or workspace.root).relative_to(workspace.root) / "any"
-    return select_server.launch(kind, str(some_file), workspace)
 
 
 def _chosen(plugin: Path) -> list[str]:

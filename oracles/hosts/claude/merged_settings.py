@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
+from oracles.hosts.base import Scope
 from oracles.hosts.claude import settings_file, wiring
-from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE, Entry
-from oracles.hosts.claude.settings_file import Scope
+from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
+from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.wiring import Settings
-from oracles.session.hook_call import ATTENDED
 from oracles.system import dirs
 
 _TABLES = ("env", "permissions", "enabledPlugins")

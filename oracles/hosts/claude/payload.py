@@ -1,171 +1,107 @@
-"""Claude Code's hook payloads."""
+"""Turns Claude Code's hook payloads into events."""
 
-import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from oracles.core.change import replace_lone_surrogates
+from oracles.config.compare import items, table
 from oracles.core.errors import OraclesError
-from oracles.system import files
+from oracles.daemon.protocol import Request
+from oracles.hosts import payload_fields
+from oracles.hosts.claude import file_tools
+from oracles.hosts.claude.environment import ATTENDED, BACKGROUND, NAME
+from oracles.hosts.payload_fields import PayloadError, optional_text, required_text
+from oracles.session import events
 
-FILE_TOOLS = {"Edit": "file_path", "Write": "file_path", "NotebookEdit": "notebook_path"}
-"""The tools that write one file, and the key that names it."""
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-
-
-class PayloadError(OraclesError):
-    def __init__(self, problem: str) -> None:
-        super().__init__(f"nothing was checked, as the hook's input {problem}")
+_Fields = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Payload:
-    event: str
-    session: str
-    cwd: Path
-    fields: Mapping[str, Any]
-
-    def text(self, key: str) -> str:
-        """Empty if the host left it out."""
-        return text(self.fields, key) if isinstance(self.fields.get(key), str) else ""
-
-    @property
-    def tool(self) -> str:
-        return str(self.fields.get("tool_name", ""))
-
-    @property
-    def call(self) -> str:
-        """The same before and after one tool call."""
-        return ascii(self.fields.get("tool_use_id"))
-
-    @property
-    def agent(self) -> str:
-        """Tells a session's subagents from one another, and from the main one."""
-        return ascii(self.fields.get("agent_id"))
-
-    @property
-    def is_from_person(self) -> bool:
-        """A wake arrives as a prompt too."""
-        return not str(self.fields.get("prompt", "")).lstrip().startswith("<task-notification>")
-
-    @property
-    def has_subagents_at_work(self) -> bool:
-        tasks = self.fields.get("background_tasks")
-        return any(
-            task.get("type") == "subagent" and task.get("status") in ("running", "pending")
-            for task in map(_table, tasks if isinstance(tasks, list) else [])
-        )
-
-    @property
-    def tool_input(self) -> Mapping[str, Any]:
-        return _table(self.fields.get("tool_input"))
-
-    @property
-    def tool_response(self) -> Mapping[str, Any]:
-        return _table(self.fields.get("tool_response"))
-
-    @property
-    def file(self) -> Path:
-        """The file that the tool writes, behind any symlinks."""
-        key = FILE_TOOLS[self.tool]
-        name = self.tool_input.get(key)
-        if not isinstance(name, str) or not name or "\0" in name:
-            raise PayloadError(f"has no `{key}`")
-        return Path(os.path.realpath(self.cwd / replace_lone_surrogates(name)))
-
-
-def parse(data: bytes, cwd: str) -> Payload:
-    if not data.strip():
-        raise PayloadError("is empty; Claude Code gives it a JSON payload on stdin")
-    try:
-        fields = json.loads(data.decode("utf-8-sig", errors="replace"))
-    except (ValueError, RecursionError) as error:
-        raise PayloadError("is not complete JSON") from error
-    event = _table(fields).get("hook_event_name")
-    if not isinstance(event, str):
+def parse(request: Request) -> events.Event:
+    fields = payload_fields.load(request.stdin, NAME)
+    hook = fields.get("hook_event_name")
+    if not isinstance(hook, str):
         raise PayloadError("names no event")
-    folder = os.path.join(
-        cwd, replace_lone_surrogates(str(fields.get("cwd") or "")).replace("\0", "")
-    )
-    return Payload(event, ascii(fields.get("session_id")), Path(os.path.realpath(folder)), fields)
-
-
-def text(table: Mapping[str, Any], key: str) -> str:
-    """A text of the payload, as it reads once it is on the disk."""
-    value = table.get(key)
-    if not isinstance(value, str):
-        raise PayloadError(f"has no `{key}`")
-    return files.normalise(replace_lone_surrogates(value))
-
-
-def _table(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def proposed(payload: Payload) -> tuple[str | None, str]:
-    """The file's text now, and as the call would leave it.
-
-    Where the whole cannot be worked out, the replaced and the new part stand in for it.
-    """
-    content = files.read_or_none(payload.file)
-    now, call = content.text if content else None, payload.tool_input
-
-    if payload.tool == "Write":
-        return now, text(call, "content")
-    if payload.tool == "NotebookEdit":
-        return _with_cell(now, call)
-    old, new = text(call, "old_string"), text(call, "new_string")
-    if not old:
-        return now, new
-    if now and old not in now:
-        # The host lets a straight quote match a curly one.
-        start = now.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
-        old = now[start : start + len(old)] if start >= 0 else old
-    if now is None or old not in now:
-        return old, new
-    return now, now.replace(old, new, -1 if call.get("replace_all") else 1)
-
-
-def original(payload: Payload) -> str | None:
-    """The file's text before the call, or `None` if the call created it."""
-    response = payload.tool_response
-    if payload.tool == "NotebookEdit":
-        return text(response, "original_file")
-    if response.get("type") == "create":
-        return None
-    if response.get("type") == "update" and response.get("originalFile", "") is None:
-        # The host leaves out a text of many megabytes.
-        raise files.UnreadableError(files.TOO_LARGE)
-    return text(response, "originalFile") or None
-
-
-def _with_cell(now: str | None, call: Mapping[str, Any]) -> tuple[str | None, str]:
-    mode = call.get("edit_mode") or "replace"
-    source = "" if mode == "delete" else text(call, "new_source")
+    folder = optional_text(fields, "cwd").replace("\0", "")
+    in_background = BACKGROUND in request.args
+    common: dict[str, Any] = {
+        "name": f"{hook} {fields.get('tool_name', '')}".strip(),
+        "session": optional_text(fields, "session_id"),
+        "cwd": Path(os.path.realpath(os.path.join(request.cwd, folder))),
+        "agent": ascii(fields.get("agent_id")),
+        "in_background": in_background,
+        # Claude Code drops what these hooks print.
+        "can_notify": not in_background and hook != "InstructionsLoaded",
+    }
     try:
-        notebook = json.loads(now or "")
-        cells = notebook["cells"]
-        index = _cell_index(cells, call.get("cell_id"))
-        if mode == "insert":
-            cells.insert(index + 1, {"cell_type": call.get("cell_type", "code"), "source": source})
-        elif mode == "delete":
-            del cells[index]
-        else:
-            cells[index]["source"] = source
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None, source
-    written = json.dumps(notebook, indent=1, ensure_ascii=False)
-    if len(written) > files.SIZE_LIMIT:
-        return None, source
-    return now, replace_lone_surrogates(written)
+        return _event(hook, fields, request.env, common)
+    except OraclesError as error:
+        return events.InvalidEvent(error=error, **common)
 
 
-def _cell_index(cells: list[dict[str, Any]], cell_id: str | None) -> int:
-    if not cell_id:
-        return -1
-    ids = [cell.get("id") for cell in cells]
-    # In a notebook without ids, the host calls the cells `cell-0`, `cell-1` and so on.
-    return ids.index(cell_id) if cell_id in ids else int(cell_id.removeprefix("cell-"))
+def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) -> events.Event:
+    match hook:
+        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
+            return _tool_event(hook, fields, common)
+        case "SessionStart":
+            env_file = env.get("CLAUDE_ENV_FILE")
+            return events.SessionStart(
+                is_new=fields.get("source") in ("startup", "clear"),
+                is_compacted=fields.get("source") == "compact",
+                env_file=Path(env_file) if env_file else None,
+                host_pid=env.get("CLAUDE_PID", ""),
+                **common,
+            )
+        case "UserPromptSubmit":
+            text = optional_text(fields, "prompt")
+            # Our own wake arrives as a prompt too.
+            if not text.lstrip().startswith("<task-notification>"):
+                return events.Prompt(text=text, **common)
+        case "InstructionsLoaded":
+            name = optional_text(fields, "file_path")
+            if "/rules/" in name and "\0" not in name:
+                return events.RuleLoaded(file=Path(os.path.realpath(name)), **common)
+        case "SubagentStart":
+            return events.SubagentStart(agent_type=optional_text(fields, "agent_type"), **common)
+        case "Stop":
+            return _turn_end(fields, env.get(ATTENDED) == "1", common)
+        case _:
+            hint = "run `oracles install` again"
+            raise OraclesError(f"there is nothing to do on the event {hook[:80]}; {hint}")
+    return events.Event(**common)
+
+
+def _tool_event(hook: str, fields: _Fields, common: _Fields) -> events.Event:
+    tool = optional_text(fields, "tool_name")
+    call, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
+    if tool == "Bash":
+        kind = events.BeforeShell if hook == "PreToolUse" else events.AfterShell
+        call_id = ascii(fields.get("tool_use_id"))
+        return kind(command=required_text(call, "command"), call_id=call_id, **common)
+    # A staged change is held for review, and the file is as it was.
+    if tool not in file_tools.PATH_KEYS or hook == "PostToolUseFailure" or result.get("staged"):
+        return events.Event(**common)
+    file = file_tools.target(tool, call, common["cwd"])
+    if hook == "PreToolUse":
+        return events.BeforeWrite(writes=(file_tools.proposed(tool, file, call),), **common)
+    return events.AfterWrite(writes=(file_tools.made(tool, file, result),), **common)
+
+
+def _turn_end(fields: _Fields, is_attended: bool, common: _Fields) -> events.Event:
+    """Decide which of our two Stop entries runs the gate.
+
+    With a user present, the one in the background runs it and can wake the agent later. A headless
+    run would lose that wake, so there the plain entry runs it and holds the stop.
+    """
+    tasks = map(table, items(fields.get("background_tasks")))
+    states = [task.get("status") for task in tasks if task.get("type") == "subagent"]
+    # Another Stop comes once the subagents are done.
+    is_early = "running" in states or "pending" in states
+    if is_early or (common["in_background"] and not is_attended):
+        return events.Event(**common)
+    return events.TurnEnd(
+        runs_gate=common["in_background"] or not is_attended,
+        last_message=optional_text(fields, "last_assistant_message"),
+        follows_wake=fields.get("stop_hook_active") is True,
+        **common,
+    )

@@ -6,26 +6,21 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from oracles.core.errors import OraclesError
+from oracles.hosts.base import Scope
+from oracles.hosts.claude.environment import user_folder
 from oracles.hosts.claude.wiring import Settings
 from oracles.system import dirs, files
 
 _KEPT_BACKUPS = 20
 
 
-class Scope(StrEnum):
-    USER = "user"
-    PROJECT = "project"
-    LOCAL = "local"
-
-
 def locate(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:
     if scope is Scope.USER:
-        return dirs.claude_code(env, Path.cwd()) / "settings.json"
+        return Path.cwd() / user_folder(env) / "settings.json"
     return root / ".claude" / ("settings.json" if scope is Scope.PROJECT else "settings.local.json")
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from oracles.daemon import lifecycle
 from oracles.daemon.protocol import Reply
 from oracles.git.repo import Git
-from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE
+from oracles.hosts.claude.environment import PROJECT_VARIABLE
 from oracles.hosts.claude.merged_settings import Setup
 from oracles.system import executables, files, process
 from oracles.system.deadline import Deadline
@@ -119,6 +119,9 @@ class FakeHost:
         ended = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
         event = "PostToolUseFailure" if ended.status else "PostToolUse"
         return heard + self.send(event, tool_name="Bash", **call)
+
+    def end_turn(self) -> HookResult:
+        return self.send("Stop")
 
     def send(self, event: str, *args: str, **fields: Any) -> HookResult:
         payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}

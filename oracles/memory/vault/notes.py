@@ -14,7 +14,7 @@ from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.memory.vault import lessons, references
 from oracles.memory.vault.store import Vault
-from oracles.state import hosts
+from oracles.state import session_state
 
 LONGEST = 2000
 
@@ -95,14 +95,16 @@ def of_session(session: str, vault: Vault) -> list[Note]:
     ]
 
 
-def add(kind: str, text: str, vault: Vault) -> Note:
+def add(kind: str, text: str, vault: Vault, started_in: str = "") -> Note:
+    """Write a note. `started_in` is the agent session in which this process began, if any."""
     if kind.lower() not in _KINDS:
         hint = suggestion_or_list(kind, list(Kind))
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')
     text, now = _accepted(text), datetime.now().astimezone()
     front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
     front |= {"created": now.isoformat(timespec="milliseconds")}
-    front |= {"session": session} if (session := hosts.session(vault.env)) else {}
+    if session := session_state.current_session(started_in, vault.env):
+        front["session"] = session
     front |= {"tickets": keys} if (keys := references.keys(text)) else {}
     content = f"{frontmatter.render(front)}\n{text}\n"
     name = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40), os.urandom(3).hex()]))

@@ -102,7 +102,7 @@ def test_a_module_without_packages_is_clean(box):
     assert (report["findings"], tools.endings(report)) == ([], [("ran", None)])
 
 
-@pytest.mark.parametrize(("is_summed", "cure"), [(False, "go mod tidy"), (True, "go mod download")])
+@pytest.mark.parametrize(("is_summed", "hint"), [(False, "go mod tidy"), (True, "go mod download")])
 def test_a_dependency_that_is_not_downloaded_is_a_skip(box, is_summed, hint):
     box.env["GOFLAGS"] = "-mod=mod"
     box.put("go.mod", module("shop", "require example.com/other v1.0.0\n"))

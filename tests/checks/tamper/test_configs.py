@@ -11,6 +11,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs, silencing
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
+from oracles.hosts.registry import caller
 from tests.sandbox import CHECKOUT, GUARD_RULE, rule
 
 RULE = ".oracles/rules/a.yml"
@@ -46,7 +47,8 @@ def said(tmp_path_factory):
             Change.between(*(None if text is None else Source(path, text) for text in sides))
             for path, *sides in files
         ]
-        context = RunContext(root, {"HOME": str(root / "home")}, Settings())
+        env = {"HOME": str(root / "home")}
+        context = RunContext(root, env, Settings(), caller(env))
         return [finding.message for finding in configs.find(changes, context)]
 
     return said

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from oracles.checks import registry
 from oracles.config import loader
 from oracles.daemon import client
+from oracles.daemon.protocol import Request
 from oracles.git import git_status
 from oracles.git.repo import Git
 from oracles.hosts.claude import payload
@@ -66,7 +67,7 @@ def test_a_spoiled_payload_is_answered_without_a_fault_or_a_write(box, agent, da
 )
 def test_any_bytes_are_a_payload_or_are_said_not_to_be(data):
     try:
-        event = payload.parse(data, "/").event
+        event = payload.parse(Request([], "/", {}, data, 0)).name
     except payload.PayloadError:
         return
     assert event == json.loads(data)["hook_event_name"]

@@ -7,6 +7,7 @@ from oracles.core.errors import OraclesError
 from oracles.documents import edit_frontmatter
 from oracles.documents.document import Document
 from oracles.engine import project_loader
+from oracles.hosts.registry import agent_caller
 from oracles.memory.vault import drafts, notes, references, store
 from oracles.memory.vault.notes import Outcome
 from tests.sample_documents import decision
@@ -17,7 +18,7 @@ BODY = decision().partition("# Use cents\n")[2]
 
 @pytest.fixture
 def vault(box):
-    project = project_loader.open_project(box.root, box.root, box.env, needs_trust=True)
+    project = project_loader.open_project(box.root, box.root, box.env, agent_caller(box.env))
     store.initialise(project.library)
     return store.require(project.library, box.env)
 

@@ -4,14 +4,13 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.checks.tamper.configs import ast_grep_rules, tool_table
-from oracles.checks.tamper.configs.compare import Loss
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
 from oracles.checks.tamper.configs.tool_table import Tool
 from oracles.checks.workspace import Workspace
+from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core.change import Change, Source
@@ -22,28 +21,28 @@ from oracles.system import dirs
 _REMEDY = "Unless the person asked for this, undo it and mend the code. They will be told of it."
 
 _Versions = Sequence[tuple[Source | None, Source | None]]
-_Found = tuple[str, str, Loss]
-"""The file, the tool and what it lost."""
+_Found = tuple[str, str, bool, Loss]
+"""The file, the tool, whether that runs our hooks, and what it lost."""
 
 
-def applies(path: str) -> bool:
-    name = posixpath.basename(path)
-    return (
-        bool(tool_table.that_read(name))
-        or name in tool_table.HOST
-        or name.endswith(ast_grep_rules.SUFFIXES)
-    )
+def applies(path: str, workspace: Workspace) -> bool:
+    return bool(_tools_of(path, workspace)) or path.endswith(ast_grep_rules.SUFFIXES)
 
 
 def watched_files(workspace: Workspace) -> list[str]:
-    """The files that can turn checks off, which are watched even where git ignores them."""
-    own = [FILE_NAME, ".gitattributes", *(f".claude/{name}" for name in tool_table.HOST)]
-    personal = [_host_folder(workspace) / "settings.json", dirs.config(workspace.env) / FILE_NAME]
-    return [*own, *(str(file) for file in personal if not file.is_relative_to(workspace.root))]
+    """List the files that can turn checks off. They are watched even where git ignores them."""
+    in_project = [FILE_NAME, ".gitattributes"]
+    personal = [dirs.config(workspace.env) / FILE_NAME]
+    for host in workspace.caller.host_settings:
+        in_project += host.project_files
+        personal.append(workspace.root / host.user_file)
+    return in_project + [str(file) for file in personal if not file.is_relative_to(workspace.root)]
 
 
 def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
-    changes = [c for c in changes if any(applies(s.path) for s in (c.before, c.after) if s)]
+    changes = [
+        c for c in changes if any(applies(s.path, context) for s in (c.before, c.after) if s)
+    ]
     if not changes or context.from_scratch:
         return
     # Both are measured from the first text, so the agent is free to take back its own tightening.
@@ -51,8 +50,7 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     by_path = {change.path: change for change in changes}
     for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], context)):
         if found not in known:
-            path, tool, loss = found
-            is_hooks = tool == tool_table.HOST_NAME
+            path, tool, is_hooks, loss = found
             yield Finding(
                 "tamper",
                 "hooks-off" if is_hooks else "weakened-check",
@@ -87,23 +85,24 @@ def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
             old, new = _in_force(tool, origin, before), _in_force(tool, folder, after)
             for path, loss in _compared(tool, old, new, _is_there(folder, context)):
                 # A deleted config can leave an untouched one in force.
-                yield path if path in absent or not old else old[0], tool.name, loss
+                changed = path if path in absent or not old else old[0]
+                yield changed, tool.name, tool.runs_hooks, loss
     rule_files = [path for path in absent if path.endswith(ast_grep_rules.SUFFIXES)]
-    yield from (
-        (path, "ast-grep", loss) for path, loss in ast_grep_rules.losses(rule_files, before, after)
-    )
+    for path, loss in ast_grep_rules.losses(rule_files, before, after):
+        yield path, "ast-grep", False, loss
 
 
 def _tools_of(path: str, workspace: Workspace) -> list[Tool]:
-    """The tools that read this file. A settings.json is Claude Code's only in its folders."""
-    name, folder = posixpath.basename(path), (workspace.root / path).parent
-    if name in tool_table.HOST and (folder.name == ".claude" or folder == _host_folder(workspace)):
-        return [tool_table.HOST[name]]
+    """List the tools that read this file. A host's settings are known by their folder too."""
+    name = posixpath.basename(path)
+    for host in workspace.caller.host_settings:
+        in_project = any(f"/{path}".endswith(f"/{file}") for file in host.project_files)
+        is_users = name == host.user_file.name and (
+            workspace.root / path == workspace.root / host.user_file
+        )
+        if in_project or is_users:
+            return [tool_table.of_host(host, name)]
     return tool_table.that_read(name)
-
-
-def _host_folder(workspace: Workspace) -> Path:
-    return dirs.claude_code(workspace.env, workspace.root)
 
 
 def _is_there(folder: str, workspace: Workspace) -> bool:

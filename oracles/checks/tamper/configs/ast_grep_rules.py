@@ -6,8 +6,8 @@ from pathlib import Path
 
 from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.compare import Loss, added, confined, items, rank, table, words
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
+from oracles.config.compare import Loss, added, confined, items, rank, table, words
 from oracles.config.schema import Table
 from oracles.system import dirs
 

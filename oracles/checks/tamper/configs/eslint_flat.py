@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from oracles.checks.tamper.configs.compare import items, table
 from oracles.checks.tamper.configs.readers import UnparsedError
+from oracles.config.compare import items, table
 from oracles.config.schema import Table
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.compare import (
+from oracles.checks.tamper.configs.readers import Side
+from oracles.config.compare import (
     Flags,
     Loss,
     added,
@@ -18,7 +19,6 @@ from oracles.checks.tamper.configs.compare import (
     with_overrides,
     words,
 )
-from oracles.checks.tamper.configs.readers import Side
 from oracles.config.schema import Table
 
 _TYPESCRIPT = Flags(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.compare import (
+from oracles.config.compare import (
     Loss,
     added,
     items,

@@ -1,28 +1,13 @@
-"""What weakens us: our own config, and the settings of Claude Code that run our hooks."""
+"""Finds the changes to our own config that weaken a check."""
 
-import re
 from collections.abc import Iterator
 
-from oracles.checks.tamper.configs.compare import (
-    Loss,
-    added,
-    confined,
-    items,
-    removed,
-    table,
-    within,
-    words,
-)
+from oracles.config.compare import Loss, added, confined, removed, table, within, words
 from oracles.config.schema import Table
 from oracles.config.settings import Settings
 
 _SEVERITIES = {"advise": 0, "block": 2}
 _UNSET = 1
-_OUR_COMMAND = (
-    r"""(?:'[^']*/oracles-hook'|"[^"]*/oracles-hook"|(?:\S*/)?oracles-hook"""
-    r"""|[^;|&#]*/hooks/oracles_\w+\.py["']?)((?: --[\w-]+)*)"""
-)
-"""With nothing around it that could swallow its input or its answer."""
 
 
 def config(old: Table, new: Table) -> Iterator[Loss]:
@@ -74,30 +59,3 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
         yield from added(f"{name}.{key}", words(old, key), words(new, key))
     yield from removed(f"{name}.names", words(old, "names"), words(new, "names"))
     yield from confined(f"{name}.files", words(old, "files"), words(new, "files"))
-
-
-def hooks(old: Table, new: Table) -> Iterator[Loss]:
-    if new.get("disableAllHooks") and not old.get("disableAllHooks"):
-        yield Loss("`disableAllHooks` switches every hook off", "disableAllHooks")
-    if _is_disabled(new) and not _is_disabled(old):
-        yield Loss("`ORACLES_DISABLE` switches our hooks off", "ORACLES_DISABLE")
-    for event in table(old, "hooks"):
-        kept = _served(new, event)
-        lost = {(tool, how) for tool, how in _served(old, event) - kept if ("*", how) not in kept}
-        if lost:
-            yield Loss(f"our {event} hook was removed or narrowed", event, repr(sorted(lost)))
-
-
-def _is_disabled(settings: Table) -> bool:
-    return str(table(settings, "env").get("ORACLES_DISABLE", "")) not in ("", "0")
-
-
-def _served(settings: Table, event: str) -> set[tuple[str, str]]:
-    """Each tool for which a hook of ours runs on `event`, with that hook's options."""
-    return {
-        (tool, ours[1])
-        for group in map(table, items(table(settings, "hooks").get(event)))
-        for handler in items(group.get("hooks"))
-        if (ours := re.fullmatch(_OUR_COMMAND, str(table(handler).get("command")).strip()))
-        for tool in str(group.get("matcher") or "*").split("|")
-    }

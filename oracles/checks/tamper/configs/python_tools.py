@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.compare import (
+from oracles.config.compare import (
     Flags,
     Loss,
     added,

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from oracles.checks.context import RunContext
-from oracles.checks.tamper.configs.compare import table
+from oracles.config.compare import table
 from oracles.config.schema import Table
 from oracles.core import jsonc
 from oracles.core.change import Source, text_of

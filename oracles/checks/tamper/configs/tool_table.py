@@ -15,7 +15,6 @@ from oracles.checks.tamper.configs import (
     oracles_config,
     python_tools,
 )
-from oracles.checks.tamper.configs.compare import Loss
 from oracles.checks.tamper.configs.readers import (
     Reader,
     Side,
@@ -24,6 +23,8 @@ from oracles.checks.tamper.configs.readers import (
     from_yaml,
     section,
 )
+from oracles.config.caller import HostSettings
+from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 
@@ -38,6 +39,7 @@ class Tool:
     """Without a config it does not run, so that gaining one is no loss, and losing it is one."""
     cascades: bool = False
     """A folder without a config has that of a folder above."""
+    runs_hooks: bool = False
     complete: Callable[[Table, str, Side], Table] = lambda settings, path, side: settings
 
 
@@ -119,11 +121,11 @@ TOOLS = (
     ),
 )
 
-HOST_NAME = "Claude Code"
-HOST = {
-    name: Tool(HOST_NAME, {name: from_json}, oracles_config.hooks, optional=False)
-    for name in ("settings.json", "settings.local.json")
-}
+
+@lru_cache(maxsize=64)
+def of_host(settings: HostSettings, name: str) -> Tool:
+    files = {name: from_json}
+    return Tool(settings.host, files, settings.losses, optional=False, runs_hooks=True)
 
 
 @lru_cache(maxsize=256)

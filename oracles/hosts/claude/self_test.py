@@ -1,5 +1,6 @@
 """Plants mistakes in a temporary repository, and sends them through the settings' commands."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,12 +9,12 @@ from typing import NamedTuple
 
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.daemon.protocol import Reply
-from oracles.hosts.claude import audit, payload
-from oracles.hosts.claude.hook_entry import PROJECT_VARIABLE, Entry
+from oracles.hosts.claude import audit
+from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
+from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Setup
 from oracles.hosts.claude.simulator import REAL_PROJECT, FakeHost, HookResult, fake_token, staged
 from oracles.report.doctor_report import Level, Row, problem
-from oracles.session.hook_call import ATTENDED
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
 
@@ -66,9 +67,10 @@ class _Host:
     env: Mapping[str, str]
 
     def hook(self, data: bytes, _: Sequence[str]) -> Reply:
-        call = payload.parse(data, str(self.root))
-        subject = call.tool or call.text("source") or call.text("load_reason")
-        due = {e.command: e for e in self.entries if e.event == call.event and e.fires_for(subject)}
+        call = json.loads(data)
+        subject = call.get("tool_name") or call.get("source") or call.get("load_reason", "")
+        at_event = [entry for entry in self.entries if entry.event == call["hook_event_name"]]
+        due = {entry.command: entry for entry in at_event if entry.fires_for(subject)}
         replies = [self._run(entry, data) for entry in due.values()]
         return max(replies, key=lambda each: (each.status, len(each.stdout)), default=Reply())
 

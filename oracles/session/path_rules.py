@@ -1,7 +1,4 @@
-"""Claude Code's `.claude/rules`, given to an agent before it creates a file that they are about.
-
-The host only sends a rule along with the result of that first Write.
-"""
+"""Gives an agent the rules for a path before it creates the file, if its host is too late."""
 
 import os
 from collections.abc import Iterator
@@ -10,36 +7,34 @@ from pathlib import Path
 from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.documents.document import Document
-from oracles.hosts.claude.replies import Answer
 from oracles.report import doc_excerpts
+from oracles.session.events import Response, RuleLoaded
 from oracles.session.hook_call import Call
-from oracles.state import given
-from oracles.system import dirs, files
+from oracles.system import files
 
 _MOST_FOLDERS = 200
 
 
-def note_loaded(call: Call) -> Answer:
-    """InstructionsLoaded."""
-    name = call.payload.fields.get("file_path")
-    if isinstance(name, str) and "\0" not in name and "/rules/" in name:
-        given.claim(call.payload.agent, [os.path.realpath(name)], call.ledger)
-    return Answer()
+def on_loaded(event: RuleLoaded, call: Call) -> Response:
+    call.state.store.give(event.agent, [str(event.file)])
+    return Response()
 
 
 def before_creating(path: str, context: RunContext, call: Call) -> str:
     """The reason to deny this one Write; empty if the agent has all its rules."""
     if not (context.settings.docs.rules_before_write and context.settings.of("docs").enabled):
         return ""
-    homes = [(dirs.claude_code(context.env, call.payload.cwd), context.root)]
-    homes += [(folder / ".claude", folder) for folder in reversed(context.parents(path))]
+    host = call.capabilities
+    homes = [(call.event.cwd / host.user_rules, context.root)] if host.user_rules else []
+    if host.project_rules:
+        homes += [(base / host.project_rules, base) for base in reversed(context.parents(path))]
     rules = {}
     for home, base in homes:
-        for file in _rule_files(home / "rules"):
+        for file in _rule_files(home):
             rule = Document(context.library.name(file), files.text_or_empty(file))
             if _is_about(rule, str((context.root / path).relative_to(base))):
                 rules[os.path.realpath(file)] = rule
-    new = given.claim(call.payload.agent, rules, call.ledger)
+    new = call.state.store.give(call.event.agent, rules)
     return doc_excerpts.rules(path, [rule for name, rule in rules.items() if name in new])
 
 

@@ -1,0 +1,127 @@
+"""What can happen in an agent session, in no host's terms, and our response to it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """The ways in which hosts differ. `session` tests these, and never a host's name."""
+
+    turn_end_seconds: float
+    """How long the gate may run before the host would kill it."""
+    notices_with_wake: bool = True
+    """The user sees the notices of a response that wakes the agent."""
+    user_rules: Path | None = None
+    project_rules: str | None = None
+    """Folders of rules for paths, which the host gives the agent only after it wrote the file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """As it is, an event that asks for no work."""
+
+    name: str
+    """What the host calls it, for the event log."""
+    session: str
+    cwd: Path
+    agent: str = ""
+    """Tells a session's subagents from one another, and from the main agent."""
+    in_background: bool = False
+    can_notify: bool = True
+    """The host shows the user this response's notices."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class InvalidEvent(Event):
+    error: Exception
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionStart(Event):
+    is_new: bool
+    is_compacted: bool = False
+    env_file: Path | None = None
+    """A script that the host runs before each shell command."""
+    host_pid: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt(Event):
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleLoaded(Event):
+    file: Path
+
+
+@dataclass(frozen=True)
+class Write:
+    file: Path
+    before: str | None
+    """`None` for a new file."""
+    after: str = ""
+    """The proposed text. After the write, the file is read instead."""
+    unread: str = ""
+    """Why `before` is not known, if it is not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeforeWrite(Event):
+    writes: tuple[Write, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AfterWrite(Event):
+    writes: tuple[Write, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeforeShell(Event):
+    command: str
+    call_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AfterShell(Event):
+    command: str
+    call_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubagentStart(Event):
+    agent_type: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnEnd(Event):
+    runs_gate: bool = True
+    """If not, another hook runs it, and this one only reports what is known."""
+    last_message: str = ""
+    follows_wake: bool = False
+
+
+@dataclass(frozen=True)
+class Response:
+    to_agent: str = ""
+    blocks: bool = False
+    """Denies a call that is still to come, fails one that is done, or wakes the agent."""
+    notices: Mapping[str, str] = field(default_factory=dict)
+    """Lines for the user, by cause. Each cause is reported once in a session."""
+    context: str = ""
+    """Background for the agent, never a reason to block."""
+    afterwards: tuple[Callable[[], None], ...] = ()
+    """Work for the daemon once the host has its reply. Without a daemon it is left undone."""
+    record: Callable[[], None] = lambda: None
+    """Bookkeeping that comes before that, and is done without a daemon too."""
+
+    def __add__(self, other: "Response") -> "Response":
+        return Response(
+            "\n\n".join(filter(None, [self.to_agent, other.to_agent])),
+            self.blocks or other.blocks,
+            {**self.notices, **other.notices},
+            "\n\n".join(filter(None, [self.context, other.context])),
+            self.afterwards + other.afterwards,
+        )
