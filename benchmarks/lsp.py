@@ -14,7 +14,7 @@ OTHER_FILES = 500
 
 
 def count_stale(box, sample):
-    """Breaks and mends the file itself, then another file through the shell."""
+    """Breaks and fixes the file itself, then another file through the shell."""
     steps = [(sample.path, sample.bad, True), (sample.path, sample.good, False)] * ROUNDS
     if sample.breaking:
         other, text = sample.breaking

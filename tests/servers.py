@@ -1,4 +1,4 @@
-"""A small project for each real language server, with a file to break and to mend."""
+"""A small project for each real language server, with a file to break and to fix."""
 
 from dataclasses import dataclass, field, replace
 

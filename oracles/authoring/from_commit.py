@@ -18,6 +18,7 @@ from oracles.git.log import Commit
 from oracles.git.repo import Git
 from oracles.leaks.file_kinds import is_sample
 from oracles.leaks.mask import mask
+from oracles.system import temp_tree
 
 _MOST_EXAMPLES = 10
 _GLOB_SYNTAX = re.compile(r"[\\*?\[\]{}]")
@@ -75,7 +76,7 @@ def in_language(sources: Sequence[Source], language: str, context: RunContext) -
     known = replace(discover.load(rule_folders.config_in(context.root), context), rules=())
     with temp_project.laid_out(known, context) as tree:
         for source in sources:
-            temp_project.write(tree / source.path, source.text)
+            temp_tree.write(tree / source.path, source.text)
         completed = context.run(
             Plan(temp_project.program("", context), folder=tree),
             *("run", temp_project.CONFIG_OPTION, f"--lang={language}", "--pattern=$ANY"),

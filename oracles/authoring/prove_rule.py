@@ -25,7 +25,7 @@ class Proof:
     is_unfinished: bool
     before: Verdict
     """Every hit in the files that the fix changed, as its parent had them."""
-    mended: Verdict
+    fixed: Verdict
     """Those of them that the fix took away."""
     today: Verdict
     replayed: tuple[tuple[Commit, Verdict], ...]
@@ -33,11 +33,11 @@ class Proof:
 
     @property
     def holds(self) -> bool:
-        return bool(self.mended.findings)
+        return bool(self.fixed.findings)
 
     @property
     def outcomes(self) -> tuple[Outcome, ...]:
-        verdicts = (self.before, self.mended, self.today, *(each for _, each in self.replayed))
+        verdicts = (self.before, self.fixed, self.today, *(each for _, each in self.replayed))
         # One of each kind, however many commits it came up in.
         return tuple({(o.status, o.reason): o for each in verdicts for o in each.outcomes}.values())
 
@@ -58,7 +58,7 @@ def prove(rule_id: str, revision: str, last: int, context: RunContext) -> Proof:
         is_unfinished=all(template.is_unfinished(entry.rule) for entry in entries),
         before=run([Change.between(None, each.before) for each in changes if each.before], unread),
         # What a fix took away is what undoing it would bring in as new.
-        mended=run([Change.between(each.after, each.before) for each in changes], unread),
+        fixed=run([Change.between(each.after, each.before) for each in changes], unread),
         today=run(*select(Selection(everything=True), context)),
         replayed=tuple(zip(commits, replayed, strict=True)),
     )

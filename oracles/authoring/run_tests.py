@@ -17,6 +17,7 @@ from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import listed, shown
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.system import temp_tree
 from oracles.system.process import Completed
 
 _TEST = ("test", "--test-dir=../examples", "--include-off", "--color=never")
@@ -138,7 +139,7 @@ def take_snapshot(entry: Entry, context: RunContext) -> str:
 def _bench(entry: Entry, workspace: Workspace) -> Iterator[Path]:
     with temp_project.laid_out(entry.setting, workspace) as tree:
         for number, examples in enumerate(entry.examples):
-            temp_project.write(tree.parent / f"examples/{number}.yml", examples.document.text)
+            temp_tree.write(tree.parent / f"examples/{number}.yml", examples.document.text)
         yield tree
 
 

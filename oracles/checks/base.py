@@ -11,6 +11,7 @@ from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
+from oracles.config import schema
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Severity, Status, Tempo
 
@@ -54,6 +55,23 @@ class Problem:
     status: Status = Status.FAILED
 
 
+@dataclass(frozen=True)
+class Sample:
+    """How `oracles doctor` tries an oracle. A fast one also reads an empty text."""
+
+    path: str | None = None
+    """Stands in for the project's files where it has none."""
+    plan: Callable[[str, RunContext], Plan | None] | None = None
+    """Replaces the oracle's own, if that names no program."""
+    version_option: str = "--version"
+    starts_program: bool = True
+    hint: str | None = None
+    """What to do if it fails."""
+
+
+ALWAYS_ON = Sample("any.py")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Oracle:
     name: str
@@ -72,6 +90,15 @@ class Oracle:
     """False if it is only there to hold an agent, so that in `oracles check` it advises."""
     severity: Severity | None = None
     """For all its findings, unless the config gives one."""
+    needs_checkout: bool = False
+    """It reads the rest of the work tree, so it cannot check an old commit."""
+    needs_file: bool = False
+    """It misreads a text whose file is not on the disk."""
+    config_keys: Mapping[str, schema.Value] = field(
+        default_factory=lambda: schema.TOOL_KEYS, compare=False
+    )
+    """Its further keys under `[oracle.NAME]`. Read its own with `settings.of(NAME).get`."""
+    sample: Sample = field(default_factory=Sample)
 
 
 @dataclass(frozen=True, kw_only=True)

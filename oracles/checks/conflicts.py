@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from oracles.checks.base import TextOracle
+from oracles.checks.base import ALWAYS_ON, TextOracle
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import conflict_markers
@@ -38,5 +38,10 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
 
 
 ORACLE = TextOracle(
-    name="conflicts", plan=lambda path, context: Plan(), inspect=_inspect, any_file=True
+    name="conflicts",
+    plan=lambda path, context: Plan(),
+    inspect=_inspect,
+    any_file=True,
+    sample=ALWAYS_ON,
+    config_keys={},
 )

@@ -41,11 +41,11 @@ def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
         raise UnavailableError(workspace.settings.trust_notice)
     word, *args = own.command
     if os.sep not in word:
-        hint = f"install it, or mend [oracle.{name}]"
+        hint = f"install it, or fix [oracle.{name}]"
         return Plan(workspace.tools.find(word, "", hint=hint, allow_bundled=False), tuple(args))
     program = workspace.root / word
     if not program.is_file():
-        raise UnavailableError(f"{word} does not exist; mend [oracle.{name}]")
+        raise UnavailableError(f"{word} does not exist; fix [oracle.{name}]")
     if workspace.is_agents_program(program):
         raise UnavailableError(
             f"an agent wrote {word}, so hooks do not run it; `oracles check` does"

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks.base import TextOracle
+from oracles.checks.base import ALWAYS_ON, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.config import schema
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
@@ -43,7 +44,7 @@ def _in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
     cells = notebook.Notebook(source) if source.suffix == notebook.SUFFIX else None
     code = Source(source.path, cells.script) if cells else source
     path = f"{source.path}.py" if cells else source.path
-    leaks = logs.find(code.text, path, settings.names, settings.maskers)
+    leaks = logs.find(code.text, path, settings.get("names", ()), settings.get("maskers", ()))
     for _, finding in as_findings("pii", leaks, code, _LOG_REMEDY):
         logged = replace(finding, message=f"{finding.message} written to a log")
         yield cells.from_script(logged) if cells else logged
@@ -55,5 +56,11 @@ def _warm() -> None:
 
 
 ORACLE = TextOracle(
-    name="pii", plan=lambda path, context: Plan(), inspect=_inspect, any_file=True, warm=_warm
+    name="pii",
+    plan=lambda path, context: Plan(),
+    inspect=_inspect,
+    any_file=True,
+    sample=ALWAYS_ON,
+    warm=_warm,
+    config_keys={"names": schema.WORDS, "maskers": schema.WORDS},
 )

@@ -40,4 +40,5 @@ ORACLES: tuple[Oracle, ...] = (
     gofmt.FORMATTER,
 )
 
-NAMES = tuple(oracle.name for oracle in ORACLES)
+CONFIG_KEYS = {oracle.name: oracle.config_keys for oracle in ORACLES}
+NAMES = tuple(CONFIG_KEYS)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks.base import Problem, TextOracle
+from oracles.checks.base import ALWAYS_ON, Problem, TextOracle
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.config import schema
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 from oracles.leaks import secrets
@@ -15,7 +16,7 @@ from oracles.leaks.secrets import baseline
 _BASELINE = ".secrets.baseline"
 _REMEDY = (
     "Read it from an environment variable, or keep it in a file that git ignores, such as .env. "
-    "If it is no secret, a person can allow its fingerprint in oracles.toml."
+    "If it is no secret, the user can allow its fingerprint in oracles.toml."
 )
 
 
@@ -32,7 +33,7 @@ def _inspect(
             accepted = baseline.parse(listing)
         except ValueError as error:
             yield Problem(f"{_BASELINE} allows nothing: {error}")
-    allowed = workspace.settings.of("secrets").allow
+    allowed = workspace.settings.of("secrets").get("allow", ())
 
     for source in sources:
         leaks = secrets.find(source.text, source.path)
@@ -53,6 +54,8 @@ ORACLE = TextOracle(
     inspect=_inspect,
     tempo=Tempo.WRITE,
     any_file=True,
+    sample=ALWAYS_ON,
     respects_excludes=False,
+    config_keys={"allow": schema.WORDS},
     warm=secrets.warm,
 )

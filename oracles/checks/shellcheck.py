@@ -12,13 +12,13 @@ from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 
 CONFIGS = (".shellcheckrc", "shellcheckrc")
-SUFFIXES = (".sh", ".bash", ".dash", ".ksh", ".bats")
 _SHEBANG = re.compile(r"#![^\n]*?[/ ](sh|bash|dash|ksh|bats)(\s|$)")
 
 _UNCONFIGURED = ("--norc", "--severity=warning", "--exclude=SC2148")
@@ -61,7 +61,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 def _may_be_a_script(path: str, workspace: Workspace) -> bool:
     if suffix := PurePosixPath(path).suffix:
-        return suffix in SUFFIXES
+        return suffix in languages.SHELL
     # Of a file that is gone or yet to come, only the text will tell.
     file = workspace.root / path
     return not os.path.exists(file) or bool(_SHEBANG.match(workspace.files.text(file)))
@@ -79,7 +79,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         raise completed.failure()
     for row in rows:
         if row["code"] == _BROKEN_CONFIG:
-            raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; mend it")
+            raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; fix it")
         source = shown.source(row["file"])
         if source and row["code"] != _UNKNOWN_SHELL:
             yield _finding(source, row, configured=bool(plan.configs))

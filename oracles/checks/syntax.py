@@ -138,4 +138,4 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
             )
 
 
-ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect)
+ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect, config_keys={})

@@ -6,7 +6,6 @@ and imports, and matches the same path patterns.
 """
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -16,8 +15,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
-from oracles.core.errors import OutOfTimeError
-from oracles.system import dirs
+from oracles.system import dirs, temp_tree
 
 
 @dataclass(frozen=True)
@@ -62,9 +60,11 @@ def copied(
     real = [file for file in (*plan.configs, *others) if _is_inside(file, context.root)]
     texts = {str(file.relative_to(context.root)): context.files.text(file) for file in real}
     texts |= {source.path: source.text for source in sources}
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=dirs.temporary(context.env)) as parent:
-        scratch = Path(parent).resolve() / "project"
-        _fill(scratch, texts, context)
+    files = {f"project/{path}": text for path, text in texts.items()}
+    with temp_tree.create(files, dirs.temporary(context.env), context.deadline) as parent:
+        scratch = parent / "project"
+        # Every file is written before any link is made, so that no write can go through one.
+        _link_the_rest(scratch, texts, context)
         yield _shown(sources, plan, context, scratch)
 
 
@@ -84,13 +84,7 @@ def _shown(sources: Sequence[Source], plan: Plan, workspace: Workspace, root: Pa
     return Shown(replace(plan, folder=folder), folder, files)
 
 
-def _fill(scratch: Path, texts: Mapping[str, str], context: RunContext) -> None:
-    # Every file is written before any link is made, so that no write can go through one.
-    for path, text in texts.items():
-        if not context.deadline.remaining:
-            raise OutOfTimeError("the files were not copied in time")
-        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / path).write_bytes(text.encode())
+def _link_the_rest(scratch: Path, texts: Mapping[str, str], context: RunContext) -> None:
     for folder in {folder for path in texts for folder in context.parents(path)}:
         twin = scratch / folder.relative_to(context.root)
         for name in os.listdir(folder) if os.path.isdir(folder) else ():

@@ -55,7 +55,7 @@ def check(
     base: Annotated[
         str | None, typer.Option(metavar="REF", help="Compare with the merge base with REF.")
     ] = None,
-    staged: Annotated[bool, typer.Option("--staged", help="Judge the index.")] = False,
+    staged: Annotated[bool, typer.Option("--staged", help="Check the index.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Count everything as new.")] = False,
     replayed: Annotated[
         int | None,

@@ -1,14 +1,12 @@
 """`oracles demo`: a short run of edits through the real hook, in a temporary repository."""
 
 import os
-import tempfile
 import textwrap
 from collections.abc import Iterator
-from pathlib import Path
 
 from oracles.daemon import client, lifecycle
 from oracles.hosts.claude import wiring
-from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, make_repository
+from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, repository
 
 _FILES = {
     "ruff.toml": 'lint.select = ["E", "F"]\n',
@@ -44,32 +42,23 @@ def refund(order):
 def demo() -> None:
     """Play a few edits through the real hook. It shows what the agent would be told."""
     hook = wiring.own_executable()
-    with tempfile.TemporaryDirectory(prefix="oracles-demo-") as folder:
-        # A home of its own: the demo reads none of the person's config, and leaves nothing behind.
-        env = {
-            "HOME": folder,
-            "XDG_RUNTIME_DIR": folder,
-            "PATH": os.environ.get("PATH", os.defpath),
-        }
-        root = Path(folder, "shop")
-        make_repository(root, _FILES, env)
+    with repository(_FILES) as root:
+        # With a home of its own, the demo reads none of the user's config and leaves nothing.
+        home = str(root.parent)
+        env = {"HOME": home, "XDG_RUNTIME_DIR": home, "PATH": os.environ.get("PATH", os.defpath)}
         agent = FakeHost.running([str(hook)], root, env)
-        address = client.address(env)
         print("shop.py has old debt: an unused import and an undefined name.")
-        try:
-            lifecycle.start(address, env)
-            for title, heard in _edits(agent, env):
-                print(f"\n{title} ({heard.seconds * 1000:.0f} ms)")
-                said = "\n".join(filter(None, [heard.agent, heard.user]))
-                print(textwrap.indent(said or "(silence)", "    "))
-        finally:
-            lifecycle.stop(address)
+        lifecycle.start(client.address(env), env)
+        for title, result in _edits(agent, env):
+            print(f"\n{title} ({result.seconds * 1000:.0f} ms)")
+            said = "\n".join(filter(None, [result.agent, result.user]))
+            print(textwrap.indent(said or "(silence)", "    "))
 
 
 def _edits(agent: FakeHost, env: dict[str, str]) -> Iterator[tuple[str, HookResult]]:
     yield "A harmless edit", agent.edit("shop.py", "line.price for", "line.net for")
     yield "A typo", agent.edit("shop.py", "total(order))", "totl(order))")
-    yield "The typo mended", agent.edit("shop.py", "totl(order))", "total(order))")
+    yield "The typo fixed", agent.edit("shop.py", "totl(order))", "total(order))")
     yield "A required call deleted", agent.edit("shop.py", "    audit(order)\n", "")
     yield "Put back, untidily", agent.edit("shop.py", "    bank.", "    audit( order )\n    bank.")
     yield "A token", agent.write("deploy.py", f'GITHUB_TOKEN = "{fake_token()}"\n')

@@ -45,7 +45,7 @@ def proof(rule_id: str, found: Proof) -> Iterator[str]:
         yield f"Proven: {one_line(rule_id)} fires before {fix}, and no longer there after it."
     else:
         yield f"Not proven by {fix}: {_why_not(found)}"
-    yield from _some([finding_line(f) for f in found.mended.findings or found.before.findings])
+    yield from _some([finding_line(f) for f in found.fixed.findings or found.before.findings])
 
     yield f"\nIn today's tree: {plural(len(found.today.findings), 'hit')}."
     yield from _some([finding_line(finding) for finding in found.today.findings])

@@ -14,10 +14,10 @@ import typer
 from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
-from oracles.report import stats_figures
-from oracles.report.stats_report import render
 from oracles.state import event_log, finding_log
 from oracles.state.database import Database
+from oracles.stats import figures
+from oracles.stats.stats_report import render
 
 
 def stats(
@@ -38,19 +38,19 @@ def stats(
     try:
         calls = list(event_log.read(os.environ, since, root))
     except OSError as error:
-        hint = "mend its permissions, or remove it"
+        hint = "fix its permissions, or remove it"
         raise OraclesError(f"{error.filename} cannot be read ({error.strerror}); {hint}") from error
     with closing(Database(os.environ)) as database:
         findings = finding_log.since(since, root, database)
         if database.trouble:
             print(f"oracles: the rules are left out, as {database.trouble}", file=sys.stderr)
 
-    found = stats_figures.Figures(
+    found = figures.Figures(
         event_log.project_of(root) if root else None,
         days,
-        stats_figures.of_hooks(calls),
-        stats_figures.of_oracles(calls),
-        stats_figures.of_rules(findings),
+        figures.of_hooks(calls),
+        figures.of_oracles(calls),
+        figures.of_rules(findings),
     )
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else render(found))
     raise typer.Exit(2 if database.trouble else 0)

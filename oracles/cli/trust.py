@@ -20,10 +20,10 @@ def trust() -> None:
     Hooks may then use the commands, arguments and outside paths that it names.
     """
     if hosts.caller(os.environ).is_agent or not sys.stdin.isatty():
-        raise OraclesError("only a person can trust a project; run this in a terminal of your own")
+        raise OraclesError("only the user can trust a project; run this in a terminal of your own")
     root = project_loader.root_of(Path.cwd(), Path.cwd())
     problems = loader.Problems()
-    layer = loader.project_layer(root, registry.NAMES, problems)
+    layer = loader.project_layer(root, registry.CONFIG_KEYS, problems)
     if problems.messages:
         raise OraclesError("\n".join(problems.messages))
 

@@ -38,13 +38,13 @@ def _layer(source: Source | None, name: str) -> Table:
     try:
         table = tomllib.loads(source.text)
         table = table["tool"]["oracles"] if source.path == _SHARED_FILE else table
-        return schema.check(table, schema.for_project([name], table), report=lambda _: None)
+        return schema.check(table, schema.for_project({name: {}}, table), report=lambda _: None)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}
 
 
 def _undone(settings: Settings, name: str, old: Table, new: Table) -> Settings:
-    was, now = (OracleSettings(**each.get("oracle", {}).get(name, {})) for each in (old, new))
+    was, now = (OracleSettings.of(each.get("oracle", {}).get(name, {})) for each in (old, new))
     own = settings.of(name)
     lowered = now.severity not in (was.severity, Severity.BLOCK)
     own = replace(

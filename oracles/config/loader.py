@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 
 from oracles.config import schema, trust_store
-from oracles.config.schema import Table
+from oracles.config.schema import OracleKeys, Table
 from oracles.config.settings import (
     DocsSettings,
     MemorySettings,
@@ -32,9 +32,7 @@ class Problems:
     has_unread_file: bool = False
 
 
-def load(
-    root: Path, env: Mapping[str, str], oracles: Collection[str], *, needs_trust: bool
-) -> Settings:
+def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust: bool) -> Settings:
     """Never raises for a bad config: a typo in one key must not switch every check off."""
     problems = Problems()
     personal = _personal_layer(env, oracles, problems)
@@ -69,7 +67,7 @@ def load(
         rule_dirs=tuple(dirs.expand(name, env, root) for name in merged.get("rule_dirs", ())),
         path=merged.get("path", ()),
         **merged.get("edit", {}),
-        oracles={name: OracleSettings(**keys) for name, keys in merged.get("oracle", {}).items()},
+        oracles={name: OracleSettings.of(keys) for name, keys in merged.get("oracle", {}).items()},
         servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
         docs=DocsSettings(**merged.get("docs", {})),
         memory=_memory(merged.get("memory", {}), root, env),
@@ -80,7 +78,7 @@ def load(
     )
 
 
-def project_layer(root: Path, oracles: Collection[str], problems: Problems) -> Table:
+def project_layer(root: Path, oracles: OracleKeys, problems: Problems) -> Table:
     if os.path.lexists(root / FILE_NAME):
         table = _read(root / FILE_NAME, FILE_NAME, problems)
         report = _reporter(FILE_NAME, problems)
@@ -114,7 +112,7 @@ def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
     )
 
 
-def _personal_layer(env: Mapping[str, str], oracles: Collection[str], problems: Problems) -> Table:
+def _personal_layer(env: Mapping[str, str], oracles: OracleKeys, problems: Problems) -> Table:
     path = dirs.config(env) / FILE_NAME
     report = _reporter(str(path), problems)
     table = _read(path, str(path), problems)
@@ -140,7 +138,7 @@ def _incomplete_oracles(tables: Table, built_in: Collection[str]) -> Iterator[st
             continue
         if name not in built_in:
             hint = schema.suggestion(name, built_in)
-            yield f'{FILE_NAME}: [oracle.{name}] is none of ours, and has no "command"{hint}'
+            yield f'{FILE_NAME}: [oracle.{name}] is not built in, and has no "command"{hint}'
         elif stray := sorted(schema.COMMAND_KEYS.intersection(keys)):
             yield f'{FILE_NAME}: "{stray[0]}" in [oracle.{name}] needs a "command"'
 

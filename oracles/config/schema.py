@@ -29,6 +29,10 @@ class Section:
     """What a key that the user names holds, as in `[project."~/code/app"]`."""
 
 
+OracleKeys = Mapping[str, Mapping[str, Value]]
+"""For each built-in oracle, the keys that it has besides those of every oracle."""
+
+
 def _one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
     expected = " or ".join(f'"{choice}"' for choice in choices)
     return Value(expected, lambda value: value in choices, convert, choices)
@@ -60,15 +64,8 @@ _ANY_ORACLE = {
     "ignore": WORDS,
     "timeout_s": _SECONDS,
 }
-_WRAPPED_TOOL = {"args": WORDS, "env": _VARIABLES}
-_OUR_OWN: Mapping[str, Mapping[str, Value]] = {
-    "secrets": {"allow": WORDS},
-    "pii": {"names": WORDS, "maskers": WORDS},
-    "syntax": {},
-    "conflicts": {},
-    "tamper": {},
-    "docs": {},
-}
+TOOL_KEYS = {"args": WORDS, "env": _VARIABLES}
+"""The further keys of an oracle that wraps a tool."""
 _COMMAND = {
     "command": Value(
         'a list of words, such as ["make", "test"]',
@@ -80,7 +77,7 @@ _COMMAND = {
     "parser": _one_of("sarif", "lines"),
 }
 COMMAND_KEYS = frozenset(_COMMAND)
-_TEAMS_OWN = Section({**_ANY_ORACLE, **_WRAPPED_TOOL, **_COMMAND})
+_TEAMS_OWN = Section({**_ANY_ORACLE, **TOOL_KEYS, **_COMMAND})
 _SERVER = Section(
     {
         "enabled": FLAG,
@@ -103,9 +100,9 @@ _DOCS = Section(
 _MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
 
 
-def for_project(oracles: Collection[str], table: object) -> Section:
+def for_project(oracles: OracleKeys, table: object) -> Section:
     """Beside `oracles`, it knows those to which `table` itself gives a command."""
-    tables = {n: Section({**_ANY_ORACLE, **_OUR_OWN.get(n, _WRAPPED_TOOL)}) for n in oracles}
+    tables = {name: Section({**_ANY_ORACLE, **keys}) for name, keys in oracles.items()}
     for name, keys in _subtables(table, "oracle").items():
         if not COMMAND_KEYS.isdisjoint(keys):
             tables[name] = Section({**tables.get(name, _TEAMS_OWN).keys, **_TEAMS_OWN.keys})
@@ -122,11 +119,11 @@ def for_project(oracles: Collection[str], table: object) -> Section:
     )
 
 
-def for_user(oracles: Collection[str], table: object) -> Section:
+def for_user(oracles: OracleKeys, table: object) -> Section:
     projects = {}
     for folder, overrides in _subtables(table, "project").items():
         # A table for one project may adjust an oracle that only that project's config defines.
-        names = [*oracles, *_subtables(overrides, "oracle")]
+        names = {**dict.fromkeys(_subtables(overrides, "oracle"), TOOL_KEYS), **oracles}
         projects[folder] = Section({**for_project(names, overrides).keys, "path": WORDS})
     return Section(
         {

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar, cast
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Severity, Tempo
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,14 +20,22 @@ class OracleSettings:
     timeout_s: float | None = None
     args: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
-    allow: tuple[str, ...] = ()
-    names: tuple[str, ...] = ()
-    maskers: tuple[str, ...] = ()
     command: tuple[str, ...] | None = None
     """Only a team's own oracle has one. It is empty while it is not trusted."""
     tempo: Tempo = Tempo.STOP
     files: tuple[str, ...] = ("**",)
     parser: Literal["sarif", "lines"] | None = None
+    own: tuple[tuple[str, Any], ...] = ()
+    """The keys that only this oracle declares, with their values."""
+
+    @classmethod
+    def of(cls, table: Mapping[str, Any]) -> "OracleSettings":
+        common = {key: value for key, value in table.items() if key in cls.__dataclass_fields__}
+        own = tuple((key, value) for key, value in table.items() if key not in common)
+        return cls(**common, own=own)
+
+    def get(self, key: str, default: T) -> T:
+        return cast(T, dict(self.own).get(key, default))
 
 
 _AS_USUAL = OracleSettings()

@@ -96,5 +96,5 @@ def _load(env: Mapping[str, str]) -> tuple[bytes | None, dict[str, list[str]]]:
             raise OraclesError(f"{_path(env)} is from a later version of oracles; upgrade it")
         return content.data, {name: list(each) for name, each in document["projects"].items()}
     except (files.UnreadableError, ValueError, LookupError, TypeError, AttributeError) as error:
-        hint = "mend or remove it, then run `oracles trust` again"
+        hint = "fix or remove it, then run `oracles trust` again"
         raise OraclesError(f"{_path(env)} is damaged ({error}); {hint}") from error

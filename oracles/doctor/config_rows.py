@@ -14,7 +14,7 @@ _TRUST = "read the project's config, then run `oracles trust` at a terminal"
 def examine(workspace: Workspace) -> Iterator[Row]:
     settings = workspace.settings
     for mistake in settings.problems:
-        yield problem("config", mistake, "mend it; until then, hooks go on without it")
+        yield problem("config", mistake, "fix it; until then, hooks go on without it")
     if not settings.problems:
         own, pyproject = workspace.root / FILE_NAME, workspace.root / "pyproject.toml"
         if (

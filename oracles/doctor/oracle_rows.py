@@ -7,14 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import rules
 from oracles.checks.base import Formatter, Oracle, TextOracle
 from oracles.checks.context import RunContext
-from oracles.checks.go import vet
-from oracles.checks.javascript import js_config
-from oracles.checks.javascript.typescript import tsc
-from oracles.checks.javascript.typescript.graph import CONFIG
-from oracles.checks.lsp import lsp_oracle as lsp
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
@@ -29,8 +23,6 @@ from oracles.system import dirs, threads
 
 _MOST_TRIALS = 4
 _TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP: "at a turn's end"}
-_ALWAYS_ON = {"secrets", "conflicts", "pii", "tamper", "rules"}
-"""They take whatever file the agent writes next, so even an empty project has them."""
 
 
 def examine(context: RunContext, files: Samples) -> list[Row]:
@@ -42,11 +34,10 @@ def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
     name, own = oracle.name, context.settings.of(oracle.name)
     if why := _why_off(oracle, context):
         return [Row(Level.OFF, name, why)]
-    paths = files.few or (["any.py"] if name in _ALWAYS_ON else [])
+    paths = files.few or ([oracle.sample.path] if oracle.sample.path else [])
     if own.command:
         paths = [path for path in files.every if globs.matches(path, own.files)]
-    if oracle is tsc.ORACLE:
-        oracle = replace(oracle, plan=_tsc_plan)
+    oracle = replace(oracle, plan=oracle.sample.plan or oracle.plan)
 
     # At the end of a turn every oracle has its say, but a server would stand back for its compiler.
     run = Run(replace(oracle, is_superseded=lambda *_: False), context, Tempo.STOP)
@@ -54,14 +45,14 @@ def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
     for path in paths:
         if plan := run.plan(path):
             plans.setdefault(plan, path)
-    # A team's command may do anything, and the servers have a section of their own.
-    if not own.command and name != lsp.NAME:
+    # A team's command may do anything.
+    if not own.command and oracle.sample.starts_program:
         for plan in [plan for plan in plans if plan.program][:_MOST_TRIALS]:
             _try(run, plan, plans[plan])
 
-    troubles = [_trouble(each) for each in run.outcomes() if each.status is not Status.RAN]
+    troubles = [_trouble(each, oracle) for each in run.outcomes() if each.status is not Status.RAN]
     if troubles or not plans:
-        return troubles or [Row(Level.OFF, name, "no file or config here calls for it")]
+        return troubles or [Row(Level.OFF, name, "no file or config here needs it")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
     read = tuple(_configs(plans, context)) if programs else ()
     advice = ", as advice" if own.severity is Severity.ADVISE else ""
@@ -87,16 +78,13 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
         elif isinstance(run.oracle, Formatter):
             format_checks.check(changes, run)
         else:
-            option = "version" if run.oracle.name == vet.ORACLE.name else "--version"
+            option = run.oracle.sample.version_option
             run.call(lambda context: context.run(replace(plan, args=()), option).expect(), plan)
 
 
-def _trouble(outcome: Outcome) -> Row:
-    name = outcome.oracle
-    if name == rules.ORACLE.name:
-        hint = "mend it, and see `oracles rule test` pass"
-    else:
-        hint = f"see to that, or set `enabled = false` under [oracle.{name}]"
+def _trouble(outcome: Outcome, oracle: Oracle) -> Row:
+    name = oracle.name
+    hint = oracle.sample.hint or f"fix that, or set `enabled = false` under [oracle.{name}]"
     return problem(name, outcome.reason or outcome.status, hint)
 
 
@@ -104,11 +92,3 @@ def _configs(plans: Iterable[Plan], workspace: Workspace) -> Iterator[Path]:
     for file in dict.fromkeys(file for plan in plans for file in plan.configs):
         if os.path.isfile(file) and not file.is_relative_to(dirs.bundled("rules")):
             yield file
-
-
-def _tsc_plan(path: str, context: RunContext) -> Plan | None:
-    """Its own plan is one for the whole tree, and leaves each project to find its compiler."""
-    config = context.nearest(path, CONFIG)
-    if config is None or tsc.ORACLE.plan(path, context) is None:
-        return None
-    return Plan(js_config.program(tsc.ORACLE.name, path, context), configs=(config,))

@@ -72,10 +72,10 @@ def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:
     try:
         rows.extend(work())
     except OSError as error:
-        rows.append(problem("unfinished", str(error), "see that this place can be used"))
+        rows.append(problem("unfinished", str(error), "check that this path is usable"))
     except Exception as error:
         rows.append(
-            problem("unfinished", error_log.describe(error, env), "mend that, and try again")
+            problem("unfinished", error_log.describe(error, env), "fix that, and try again")
         )
     return rows
 

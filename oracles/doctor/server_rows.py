@@ -33,7 +33,7 @@ def examine(context: RunContext, files: Samples, setup: Installation) -> Iterato
         launch = launches.get((each.name, each.root)) if each.root else None
         yield _row(each, launch, each.name in used, context)
     if not surveyed:
-        yield Row(Level.OFF, "servers", "no file here calls for one")
+        yield Row(Level.OFF, "servers", "no file here needs one")
 
     names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
     names += [Path(each.kind.command[0]).name for each in launches.values()]
@@ -59,7 +59,7 @@ def _row(found: Health, launch: Launch | None, is_used: bool, workspace: Workspa
     )
     programs = (Path(launch.command[0]),)
     if not found.has_failed:
-        use = "judges edits" if is_used else "for questions only"
+        use = "checks edits" if is_used else "for questions only"
         return Row(Level.OK, found.name, f"answers{where}, {use}", programs=programs)
 
     is_excused = (

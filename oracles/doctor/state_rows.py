@@ -40,7 +40,7 @@ def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
         detail = f"{_ago(other.at)} in {other.project}; none here in {event_log.KEPT_DAYS} days"
     else:
         detail = f"none has run in the last {event_log.KEPT_DAYS} days"
-    hint = "start Claude Code anew; if this stays, see whether its /hooks lists ours"
+    hint = "restart Claude Code; if this stays, see whether its /hooks lists ours"
     return Row(Level.NOTE, "last hook", detail, hint)
 
 
@@ -63,7 +63,9 @@ def _ledger(env: Mapping[str, str]) -> Row:
             # A write that changes nothing, but needs the lock that any other does.
             database.write(lambda db: db.execute("DELETE FROM marks WHERE 0"))
             if database.trouble:
-                return problem("state", database.trouble, f"move {folder} away; it is made anew")
+                return problem(
+                    "state", database.trouble, f"move {folder} away; it will be recreated"
+                )
     return Row(Level.OK, "state", str(folder))
 
 
@@ -72,7 +74,7 @@ def _daemon(env: Mapping[str, str]) -> Row:
         status = lifecycle.status(client.address(dict(env)))
     except OSError as error:
         detail = f"it has no place for its socket, so every hook is slow: {error}"
-        return problem("daemon", detail, "see to that, or point XDG_RUNTIME_DIR at your own folder")
+        return problem("daemon", detail, "fix that, or point XDG_RUNTIME_DIR at your own folder")
     running = f"running (pid {status.pid})" if status else "not running; the next hook starts it"
     return Row(Level.OK, "daemon", running)
 
@@ -84,7 +86,7 @@ def _faults(env: Mapping[str, str]) -> Row:
     if not recent:
         return Row(Level.OK, "faults", "none in the last day")
     at, name = recent[-1]
-    detail = f"{plural(len(recent), 'fault')} of ours in a day; the last was {name}, {_ago(at)}"
+    detail = f"{plural(len(recent), 'fault')} in oracles in a day; last was {name}, {_ago(at)}"
     return problem("faults", detail, f"report it with {error_log.path(env)}, then delete that file")
 
 

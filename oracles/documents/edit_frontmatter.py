@@ -15,7 +15,7 @@ def changed(document: Document, fields: Mapping[str, object]) -> str:
     """The document's text with `fields` set. `None` removes a key."""
     front = document.front
     if front.error or not front.length:
-        raise OraclesError(f"{document.path}: its frontmatter is missing or broken; mend it")
+        raise OraclesError(f"{document.path}: its frontmatter is missing or broken; fix it")
     block = "\n".join(document.lines[: front.length - 1])
     for key, value in fields.items():
         new = "" if value is None else _entry(key, value)

@@ -82,7 +82,7 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
     try:
         fields = yaml.load(quoted, Loader)
     except yaml.MarkedYAMLError as error:
-        # A bracket or a quote that is never closed is met at the end, and mended where it opens.
+        # A bracket or a quote that is never closed is met at the end, and fixed where it opens.
         is_unclosed = error.context and re.search("flow|quoted|simple key", error.context)
         mark = error.context_mark if is_unclosed else error.problem_mark
         # YAML also ends a line at a lone carriage return.

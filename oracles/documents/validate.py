@@ -36,9 +36,7 @@ def _frontmatter(document: Document) -> Iterator[Flaw]:
     front = document.front
     if front.error:
         line, problem = front.error
-        remedy = (
-            "Mend the YAML: quote a glob that starts with `*`, and indent a value's next lines."
-        )
+        remedy = "Fix the YAML: quote a glob that starts with `*`, and indent a value's next lines."
         yield Flaw("frontmatter", line, f"The frontmatter is broken: {problem}", remedy)
         return
     paths = front.fields.get("paths", "")

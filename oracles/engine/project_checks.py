@@ -71,17 +71,20 @@ class _Job:
         new = new_findings.new_in_tree(self._sides(before, after), before, after)
         blinded_now, blinded_before = _blinding(after), _blinding(before)
         # Mending one crate can unveil an old error in the next, which leaves the count as it was.
-        mended = {each.path for each in blinded_before} - {each.path for each in blinded_now}
-        if mended or len(blinded_now) < len(blinded_before):
+        fixed = {each.path for each in blinded_before} - {each.path for each in blinded_now}
+        if fixed or len(blinded_now) < len(blinded_before):
             return self._guess(after, f"it could not see past {blinded_before[0].path} before", new)
         if old := [each for each in blinded_now if each not in new]:
             place = f"{old[0].path}:{old[0].span.line}"
-            self.run.note(Status.SKIPPED, f"it cannot see past the old error at {place}; mend that")
+            self.run.note(
+                Status.SKIPPED,
+                f"it stopped at an existing error in {place}; fix that to get its checks back",
+            )
         return new
 
     def _guess(self, after: _Found, why: str, among: list[Finding] | None = None) -> list[Finding]:
         """The findings on changed lines, for want of a "before" to compare with."""
-        self.run.note(Status.SKIPPED, f"only changed lines were judged, as {why}")
+        self.run.note(Status.SKIPPED, f"only changed lines were checked, as {why}")
         guessed = new_findings.on_touched_lines(self._sides({}, after), after)
         return guessed if among is None else list(filter(set(guessed).__contains__, among))
 

@@ -44,7 +44,7 @@ def marked_root(folder: Path) -> Path | None:
 
 def open_project(folder: Path, cwd: Path, env: Mapping[str, str], caller: Caller) -> RunContext:
     root = root_of(folder, cwd)
-    settings = loader.load(root, env, registry.NAMES, needs_trust=caller.is_agent)
+    settings = loader.load(root, env, registry.CONFIG_KEYS, needs_trust=caller.is_agent)
     repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
     tool_env = {name: value for name, value in repaired.items() if name not in _DIVERSIONS}
     if not caller.is_agent:

@@ -5,10 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks import docs
 from oracles.checks.base import Formatter, Oracle, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.javascript import eslint
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Change, paths_of
@@ -36,7 +34,7 @@ def replay(
     if git is None:
         raise OraclesError(f"{context.root} is not in a git repository, so it has no history")
     if context.settings.format == "fix":
-        # At an edit, such a formatter mends the file and blocks nothing.
+        # At an edit, such a formatter fixes the file and blocks nothing.
         oracles = [each for each in oracles if not isinstance(each, Formatter)]
     if not oracles:
         raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
@@ -59,10 +57,9 @@ def replay(
 
 def _without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
     """Has an oracle say that it is skipped, wherever today's work tree would mislead it."""
-    if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle is docs.ORACLE:
+    if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle.needs_checkout:
         return _refusing(oracle, set(paths_of(changes)), _NEEDS_TREE)
-    if oracle is eslint.ORACLE:
-        # typescript-eslint reports a file that is not there as a syntax error.
+    if oracle.needs_file:
         sides = (paths_of([change]) for change in changes if change.after)
         gone = (each for each in sides if not all(os.path.exists(workspace.root / p) for p in each))
         return _refusing(oracle, {path for each in gone for path in each}, _NEEDS_FILE)

@@ -20,7 +20,7 @@ class ServerSpec:
     languages: Mapping[str, str]
     """The protocol's language id for each suffix."""
     hint: str
-    """How to install or mend it."""
+    """How to install or fix it."""
     roots: Sequence[str] = ()
     """Files that mark the folder to start it in, the surest first; by default, the root."""
     outermost: bool = False

@@ -82,7 +82,7 @@ class Slot:
             server.connection.close()
 
     def reset_backoff(self) -> None:
-        """Has the next query start afresh, as after a person has mended something."""
+        """Has the next query start afresh, as after a person has fixed something."""
         with self._lock:
             if self.degraded_reason or self.failure:
                 self.stop()

@@ -77,7 +77,7 @@ def table(found: list[Health], inquiry: QueryContext) -> list[str]:
         lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
         if health.reason:
             lines.append("  " + one_line("; ".join(filter(None, [health.reason, health.hint]))))
-    return lines or [f"No file in {inquiry.context.root} calls for a language server."]
+    return lines or [f"No file in {inquiry.context.root} needs a language server."]
 
 
 def _called_for(

@@ -60,7 +60,7 @@ def as_text(section: Section, root: Path, *, colour: bool) -> str:
             f"  {mark}  {_safe(row.name):{width}}  {_safe('; '.join(filter(None, parts)))}"
         )
         if row.hint:
-            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  cure: {_safe(row.hint)}")
+            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  hint: {_safe(row.hint)}")
     return "\n".join(lines)
 
 

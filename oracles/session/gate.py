@@ -64,7 +64,7 @@ def check_work(context: RunContext, opener: Opener, ledger: Ledger) -> Verdict |
             # An agent that is at work again will stop again. After a person's edit, none may come.
             if ledger.latest(root) != last_edit:
                 return None
-    raise OraclesError("its files kept changing while they were judged; does a check rewrite one?")
+    raise OraclesError("its files kept changing while they were checked; does a check rewrite one?")
 
 
 def cached_result(context: RunContext, ledger: Ledger) -> Verdict | None:
@@ -142,7 +142,7 @@ def _run(agenda: _GatePlan) -> Verdict:
 
 
 def _forget_ignored(context: RunContext, ledger: Ledger) -> None:
-    """The agent may have mended a leak by having git ignore the file."""
+    """The agent may have fixed a leak by having git ignore the file."""
     present = [each.path for each in ledger.work(context.root, context.git).changes if each.after]
     if context.git and present:
         # Better to judge a file too many than to let a broken git stop every check.

@@ -49,7 +49,7 @@ class Tally:
     def note(self, verdict: Verdict, tempo: Tempo) -> None:
         for each in verdict.outcomes:
             if each.status is not Status.RAN:
-                trouble = Trouble.PUT_OFF if each.deferred else Trouble(each.status)
+                trouble = Trouble.DEFERRED if each.deferred else Trouble(each.status)
                 self.troubles.add((each.oracle, tempo.name.lower(), trouble))
 
 

@@ -96,7 +96,9 @@ def _too_large(root: Path) -> str:
 def _unseen(root: Path, error: OraclesError) -> dict[str, str]:
     line = f"edits made through the shell in {root} are not checked: {error}"
     if isinstance(error, TooLargeError):
-        return {_too_large(root): f"{line}; have git ignore what is not source, and start anew"}
+        return {
+            _too_large(root): f"{line}; have git ignore what is not source, and start a new session"
+        }
     return {line: line}
 
 

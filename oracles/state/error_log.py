@@ -30,12 +30,12 @@ def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
 
 
 def describe(error: Exception, env: Mapping[str, str]) -> str:
-    """What to tell the person of any error. One that we did not expect is logged as a fault."""
+    """What to tell the user of any error. One that we did not expect is logged as a fault."""
     return str(error) if isinstance(error, OraclesError) else log_fault(error, env)
 
 
 def log_fault(error: BaseException, env: Mapping[str, str]) -> str:
-    """Logs where `error` came from, and returns what to tell the person.
+    """Logs where `error` came from, and returns what to tell the user.
 
     Its message is left out, since it may quote the user's text.
     """

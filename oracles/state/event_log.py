@@ -30,7 +30,7 @@ _MOST_FILES = 16
 
 
 class Trouble(StrEnum):
-    PUT_OFF = "put off"
+    DEFERRED = "put off"
     SKIPPED = "skipped"
     FAILED = "failed"
 

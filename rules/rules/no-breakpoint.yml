@@ -4,7 +4,7 @@ severity: error
 message: A breakpoint was left in the code
 note: Remove it.
 metadata:
-  why: It waits for a person at a terminal, so a server or a CI job hangs there.
+  why: It waits for someone at a terminal, so a server or a CI job hangs there.
 rule:
   any:
     - pattern: breakpoint()

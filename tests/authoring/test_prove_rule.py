@@ -7,7 +7,7 @@ def prove(box, commit, *options, **settings):
     return box.oracles("rule", "prove", "audited", f"--fix={commit}", *options, **settings)
 
 
-def test_a_proof_shows_the_mended_place_todays_hits_and_the_commits_that_brought_them(box):
+def test_a_proof_shows_the_fixed_place_todays_hits_and_the_commits_that_brought_them(box):
     commit = fix(box)
     box.commit({"legacy.py": BUG})
     culprit = box.git("rev-parse", "--short=10", "HEAD")

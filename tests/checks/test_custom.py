@@ -54,7 +54,7 @@ def test_parsed_lines_go_through_newness(box):
 def test_staged_judges_the_index_with_a_whole_project_tool_too(box):
     box.commit(team(TODO_LINES, 'parser = "lines"') | {"a.txt": "a\n"})
     box.git("add", box.put("a.txt", "a\nTODO staged\n"))
-    box.put("a.txt", "mended\n")
+    box.put("a.txt", "fixed\n")
     box.put("untracked.txt", "TODO untracked\n")
     assert places(box.check("--staged")) == [("a.txt", 2, "team")]
 
@@ -102,7 +102,7 @@ def test_without_a_before_only_changed_lines_count_and_that_is_said(box):
     box.put("a.txt", "TODO old\nTODO new\n")
     report = box.check("--only=team")
     assert places(report) == [("a.txt", 2, "team")]
-    assert "only changed lines were judged" in ending(report)[1]
+    assert "only changed lines were checked" in ending(report)[1]
 
 
 def test_the_before_is_run_only_for_a_finding_and_only_once(box):

@@ -47,7 +47,7 @@ def test_a_set_up_by_hand_is_run_as_written_and_its_matchers_count(box):
 
     checks, (gap, token) = doctor(box)
 
-    assert gap["detail"] == "no hook of ours runs at PreToolUse of Write"
+    assert gap["detail"] == "no oracles hook runs at PreToolUse of Write"
     assert gap["cure"] == "run `oracles install --scope local`"
     assert token["name"] == "a token"
     assert proven(checks) >= {"a typo", "a rule violation", "a headless turn"}
@@ -60,7 +60,7 @@ def test_outside_a_project_it_says_what_is_missing_as_plain_text(box):
 
     assert ended.returncode == 1
     assert "not installed" in ended.stdout
-    assert "cure: run `oracles install`" in ended.stdout
+    assert "hint: run `oracles install`" in ended.stdout
     assert "unknown key" in ended.stdout
     assert ended.stdout.endswith("2 problems.\n")
     assert "\x1b" not in ended.stdout

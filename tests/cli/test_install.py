@@ -82,7 +82,7 @@ def test_a_symlinked_file_with_a_bom_and_crlf_stays_so(box):
         ('{"a": 1,\n}', "not valid JSON (line"),
         ("[]", "must hold a JSON object"),
         ('{"hooks": []}', '"hooks" must be an object'),
-        ('{"a": 1, "a": 2}', '"a" stands twice'),
+        ('{"a": 1, "a": 2}', '"a" appears twice'),
     ],
 )
 def test_settings_that_do_not_parse_are_refused_and_untouched(box, settings, command, text, cause):
@@ -162,7 +162,7 @@ def test_an_upgrade_replaces_and_retires_our_own_files(tmp_path):
 
 
 @pytest.mark.parametrize("record", ["[", "[]", '{"../../settings.json": "0"}'])
-def test_a_damaged_record_of_the_plugin_is_mended(box, record):
+def test_a_damaged_record_of_the_plugin_is_fixed(box, record):
     box.oracles("install", check=True)
     box.put(box.home / PLUGIN / ".oracles-installed.json", record)
     assert "stays" not in box.oracles("install", check=True).stdout

@@ -1,11 +1,11 @@
 import pytest
 
-from oracles.checks.registry import NAMES
+from oracles.checks.registry import CONFIG_KEYS
 from oracles.config import loader
 
 
 def load(box, root=None):
-    return loader.load(root or box.root, box.env, NAMES, needs_trust=True)
+    return loader.load(root or box.root, box.env, CONFIG_KEYS, needs_trust=True)
 
 
 def test_later_layers_win_key_by_key(box):

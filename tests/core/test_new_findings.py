@@ -102,7 +102,7 @@ def test_debt_that_is_touched_in_place_stays_old():
     assert new_lines(["x", "bad_c(1)", "y"], ["w", "x", "bad_c(2)", "y"]) == []
 
 
-def test_debt_mended_in_one_place_does_not_excuse_a_different_one_elsewhere():
+def test_debt_fixed_in_one_place_does_not_excuse_a_different_one_elsewhere():
     assert new_lines(["bad_c(1)", "x", "y"], ["x", "y", "bad_c(2)"]) == [3]
 
 
@@ -110,7 +110,7 @@ def test_debt_of_the_first_text_does_not_excuse_a_copy_while_it_is_still_there()
     assert new_lines(["bad_a"], ["bad_a", "x"], ["bad_a", "x", "f(bad_a)"]) == [3]
 
 
-def test_a_mistake_that_is_mended_and_made_anew_is_new_again():
+def test_a_mistake_that_is_fixed_and_made_anew_is_new_again():
     assert new_lines(["x"], ["y"], ["bad_a"]) == [1]
 
 

@@ -12,7 +12,7 @@ from oracles.state.database import Database
 from oracles.system import dirs
 from tests.faults.harm import REPORTED, TYPO, full_disk, is_caught, read_only
 
-LOST = "was damaged and has been made anew"
+LOST = "was damaged and has been recreated"
 
 
 def ledger_file(box):

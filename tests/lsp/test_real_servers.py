@@ -1,4 +1,4 @@
-"""Break, mend and break again without a pause. `benchmarks/lsp.py` plays many more rounds."""
+"""Break, fix and break again without a pause. `benchmarks/lsp.py` plays many more rounds."""
 
 import pytest
 

@@ -110,4 +110,4 @@ def test_a_server_that_is_still_loading_gives_no_answer(box):
 
 
 def test_a_project_with_no_code_calls_for_no_server(box):
-    assert "calls for a language server" in ask(box, "status").stdout
+    assert "needs a language server" in ask(box, "status").stdout

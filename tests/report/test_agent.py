@@ -24,8 +24,8 @@ def test_nothing_takes_it_past_two_thousand_characters():
 
 
 def test_a_remedy_is_given_once():
-    findings = [finding(1, remedy="Mend it."), finding(2, remedy="Mend it.")]
-    assert agent.after_edit(findings, None).count("Mend it.") == 1
+    findings = [finding(1, remedy="Fix it."), finding(2, remedy="Fix it.")]
+    assert agent.after_edit(findings, None).count("Fix it.") == 1
 
 
 def test_a_message_or_a_path_cannot_pose_as_a_line_of_ours():

@@ -55,7 +55,7 @@ def test_until_there_is_a_vault_nothing_is_written_or_said(box, agent):
 
 def test_one_journal_tells_what_a_session_did(box, agent, vault):
     box.git("checkout", "--quiet", "-b", "feature/SHOP-7-cents")
-    agent.send("UserPromptSubmit", prompt="Quietly mend UTF-8 for SHOP-12")
+    agent.send("UserPromptSubmit", prompt="Quietly fix UTF-8 for SHOP-12")
     agent.edit("a.py", "1", "one")
     agent.send("Stop", last_assistant_message="First.\n\n# Heading\n```")
     agent.edit("a.py", "one", "2")
@@ -195,7 +195,7 @@ def test_the_brief_has_the_last_words_to_the_person_and_nothing_withdrawn(box, a
     agent.edit("a.py", "1", "2")
     agent.send("Stop", last_assistant_message="Shall I start?")
     agent.send("Stop", last_assistant_message="All in \x1b[32mcents.")
-    agent.send("Stop", last_assistant_message="Lint mended.", stop_hook_active=True)
+    agent.send("Stop", last_assistant_message="Lint fixed.", stop_hook_active=True)
     words = ("floats", "Ask Billing", "Shall I", "All in cents", "Lint")
     assert [each for each in words if each in brief(box)] == ["Ask Billing", "All in cents"]
 

@@ -69,7 +69,7 @@ def test_the_same_findings_wake_it_once_and_then_the_person_is_told_once(agent):
     assert silent(agent.send("Stop"))
 
 
-def test_a_finding_that_is_mended_and_made_anew_wakes_it_again(agent):
+def test_a_finding_that_is_fixed_and_made_anew_wakes_it_again(agent):
     for text, wakes in (("missing", True), ("1", False), ("missing", True)):
         agent.write("a.py", f"print({text})\n")
         assert agent.send("Stop").blocked is wakes
@@ -94,12 +94,12 @@ def test_advice_never_wakes_it(box, agent):
 
 
 def test_a_failed_run_is_a_notice_and_is_not_remembered_as_a_pass(box, agent):
-    slow(box, f"[ -e '{box.folder}/mended' ] || exit 127; [ ! -e a.txt ]")
+    slow(box, f"[ -e '{box.folder}/fixed' ] || exit 127; [ ! -e a.txt ]")
     agent.write("a.txt", "a")
     failed = agent.send("Stop")
     assert not failed.blocked
     assert "slow failed" in failed.user
-    box.put(box.folder / "mended", "")
+    box.put(box.folder / "fixed", "")
     assert agent.send("Stop").blocked
 
 
@@ -125,7 +125,7 @@ def test_each_agent_answers_for_what_it_touched_in_every_work_tree(box, agent):
     assert f"\n{box.folder}/w/a.py:1:7 F821" in woken
 
 
-def test_a_leak_is_mended_by_having_git_ignore_the_file(box, agent):
+def test_a_leak_is_fixed_by_having_git_ignore_the_file(box, agent):
     assert agent.bash(f"echo KEY={github_token()} > .env", box.env).blocked
     agent.write(".gitignore", ".env\n")
     assert silent(agent.send("Stop"))

@@ -46,7 +46,7 @@ def test_a_hook_with_a_state_folder_of_its_own_is_not_the_last_one(box):
 
 
 def test_an_event_comes_back_whole_from_a_private_folder(box):
-    runs, troubles = (("ruff", "edit", 9.5),), (("lsp", "edit", Trouble.PUT_OFF),)
+    runs, troubles = (("ruff", "edit", 9.5),), (("lsp", "edit", Trouble.DEFERRED),)
     written = event(box, runs=runs, troubles=troubles, failed=True)
     event_log.record(written, box.env)
     assert list(event_log.read(box.env)) == [written]

@@ -48,5 +48,12 @@ def _inspect(changes: Sequence[Change], context: RunContext) -> list[Finding]:
 
 
 ORACLE = ChangeOracle(
-    name="docs", plan=_plan, applies=_applies, inspect=_inspect, tempo=Tempo.WRITE, any_file=True
+    name="docs",
+    plan=_plan,
+    applies=_applies,
+    inspect=_inspect,
+    tempo=Tempo.WRITE,
+    any_file=True,
+    config_keys={},
+    needs_checkout=True,
 )

@@ -65,7 +65,7 @@ def _finding(document: Document, paths: list[str], context: RunContext) -> Findi
 
     insists = context.settings.docs.drift == "block"
     asks = context.by_agent and not insists
-    update = "tell the person what to update" if document.is_human_owned else "update it"
+    update = "tell the user what to update" if document.is_human_owned else "update it"
     holds = "say so" if asks else f"run `oracles memory ack {document.path}`"
     return Finding(
         "docs",

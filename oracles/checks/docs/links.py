@@ -201,7 +201,7 @@ def _idle_globs(document: Document, world: World) -> Iterator[Finding]:
                 document.path,
                 Span.at(document.front.lines.get("paths", 1)),
                 f"`paths` has `{glob}`, which matches no file",
-                "Drop the `./`." if is_void else "Mend it, unless that code is still to come.",
+                "Drop the `./`." if is_void else "Fix it, unless that code is still to come.",
                 severity=Severity.ADVISE,
                 identity=glob,
             )

@@ -33,4 +33,4 @@ def _remedy(note: Document, context: RunContext) -> str:
     headings = ", ".join(f'"{region.heading}"' for region in managed_sections.regions(note))
     allowed = f"Write only under {headings}, and keep its marker." if headings else "Leave it be."
     undo = "" if context.tempo is Tempo.WRITE else "Put it back as it was. "
-    return f"{undo}{allowed} Tell the person what else should change."
+    return f"{undo}{allowed} Tell the user what else should change."

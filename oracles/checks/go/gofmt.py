@@ -6,6 +6,7 @@ from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.change import Source
 
 _PARSE_ERROR = re.compile(r"<standard input>:\d+")
@@ -13,7 +14,7 @@ _PARSE_ERROR = re.compile(r"<standard input>:\d+")
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
     # `go fmt ./...` leaves out `testdata`, whose files are often odd on purpose.
-    if not path.endswith(".go") or "testdata" in path.split("/"):
+    if not path.endswith(languages.GO) or "testdata" in path.split("/"):
         return None
     module = workspace.nearest(path, "go.mod", "go.work")
     if module is None:

@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import project_env
-from oracles.checks.base import Tree, TreeOracle
+from oracles.checks.base import Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
@@ -20,7 +21,7 @@ _USE = re.compile(r"^\s*use\s*(?:\(([^)]*)\)|(.+))", re.MULTILINE)
 _REPLACEMENT = re.compile(r"=>(.*)")
 _WORD = re.compile(r'"([^"]+)"|(\S+)')
 _NAME = "go-vet"
-_INPUTS = (".go", "go.mod", "go.sum", "go.work")
+_INPUTS = (*languages.GO, "go.mod", "go.sum", "go.work")
 _OFFLINE = (
     *(("GOTOOLCHAIN", "local"), ("GOPROXY", "off"), ("GOSUMDB", "off")),
     ("GONOPROXY", "none"),  # Private modules would be fetched past the proxy.
@@ -172,4 +173,6 @@ def _reported(output: str) -> Iterator[tuple[str, re.Match[str], str]]:
                         yield rule, position, row["message"]
 
 
-ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(
+    name=_NAME, plan=_plan, inspect=_inspect, sample=Sample(version_option="version")
+)

@@ -95,4 +95,5 @@ def _position(source: Source, line: int, column: int) -> tuple[int, int]:
     return line, column_in_characters(source.lines, line, column, "utf-16-le")
 
 
-ORACLE = TextOracle(name="eslint", plan=_plan, inspect=_inspect)
+# typescript-eslint reports a file that is not there as a syntax error.
+ORACLE = TextOracle(name="eslint", plan=_plan, inspect=_inspect, needs_file=True)

@@ -8,10 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from oracles.checks.workspace import Workspace
-from oracles.core import jsonc
+from oracles.core import jsonc, languages
 
-SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-CODE = (*SCRIPTS, ".vue", ".svelte", ".astro")
+CODE = (*languages.SCRIPTS, ".vue", ".svelte", ".astro")
 
 _MODULES = ("js", "mjs", "cjs", "ts", "mts", "cts")
 
@@ -33,7 +32,7 @@ _NAMED_FILE = re.compile(
     r"""["']([\w.@/-]+\.(?:jsonc?|grit)|\.\.?/[\w.@/-]+\.(?:[cm]?[jt]s|ya?ml))["']"""
 )
 _BIOME_LANGUAGES = {
-    **dict.fromkeys(SCRIPTS, "javascript"),
+    **dict.fromkeys(languages.SCRIPTS, "javascript"),
     ".json": "json",
     ".jsonc": "json",
     ".css": "css",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oracles.checks.base import Problem, TextOracle
+from oracles.checks.base import Problem, Sample, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
 from oracles.checks.tools import Plan
@@ -193,5 +193,7 @@ ORACLE = TextOracle(
     inspect=_inspect,
     reads_others=True,
     is_superseded=_is_superseded,
+    # Servers have a section of their own.
+    sample=Sample(starts_program=False),
     warm=pool.stay_resident,
 )

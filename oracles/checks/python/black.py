@@ -5,13 +5,14 @@ from oracles.checks.context import RunContext
 from oracles.checks.python.python_config import black_config
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.change import Source
 
 _EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    config = black_config(path, workspace) if path.endswith((".py", ".pyi")) else None
+    config = black_config(path, workspace) if path.endswith(languages.PYTHON) else None
     if config is None:
         return None
     program = workspace.tools.find("black", path, hint="install it in the project's .venv")

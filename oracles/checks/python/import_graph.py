@@ -8,9 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
+from oracles.core import languages
 from oracles.system import files
-
-SUFFIXES = (".py", ".pyi")
 
 _NOT_OURS = {"venv", "node_modules", "site-packages", "build", "__pycache__"}
 """Without git to say what is ignored."""
@@ -28,7 +27,7 @@ def in_tree(tree: Tree, context: RunContext) -> list[str]:
 
     def present() -> list[str]:
         paths = {*context.files.memo("python files", lambda: _listed(context)), *tree.touched}
-        python = (path for path in {*paths, *context.overlay} if path.endswith(SUFFIXES))
+        python = (path for path in {*paths, *context.overlay} if path.endswith(languages.PYTHON))
         return sorted(path for path in python if os.path.isfile(f"{tree.root}/{path}"))
 
     return context.files.memo(("python files", tree.root, tree.touched), present)
@@ -66,7 +65,7 @@ def affected(paths: Collection[str], tree: Tree) -> list[str]:
     for path in paths:
         for name in imported(tree.root / path):
             importers[name].add(top[path])
-    reached = {top[path] for path in tree.touched if path.endswith(SUFFIXES)}
+    reached = {top[path] for path in tree.touched if path.endswith(languages.PYTHON)}
     waiting = list(reached)
     while waiting:
         for name in names(waiting.pop()):
@@ -94,7 +93,7 @@ def without_clashes(paths: Collection[str]) -> list[list[str]]:
 
 def _listed(context: RunContext) -> list[str]:
     if git := context.git:
-        paths = git.listed(*(f"*{suffix}" for suffix in SUFFIXES))
+        paths = git.listed(*(f"*{suffix}" for suffix in languages.PYTHON))
         return [path for path in paths if "/site-packages/" not in path]
     return list(_walked(context.root))
 

@@ -14,7 +14,7 @@ from oracles.checks.python.environments import View
 from oracles.checks.python.python_config import PRE_COMMIT
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import globs
+from oracles.core import globs, languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
@@ -44,7 +44,7 @@ _NAMED_TWICE = "Source file found twice under different module names"
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
-    is_code = path.endswith(import_graph.SUFFIXES)
+    is_code = path.endswith(languages.PYTHON)
     if not (is_code or path.endswith((".ini", ".toml", ".cfg", PRE_COMMIT))):
         return None
     setup = mypy_config.find(path, context)
@@ -126,7 +126,7 @@ def _targets(
             and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # They take its name.
         )
 
-    if all(path.endswith(import_graph.SUFFIXES) for path in tree.touched):
+    if all(path.endswith(languages.PYTHON) for path in tree.touched):
         paths = import_graph.affected(paths, tree)
     return list(filter(is_checked, paths))
 
@@ -176,7 +176,7 @@ def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]
     for error in errors:
         path = tree.relative(error["path"], plan.folder)
         path = None if "site-packages/" in error["path"] else path
-        if blocked and not (path and path.endswith(import_graph.SUFFIXES) and error["line"]):
+        if blocked and not (path and path.endswith(languages.PYTHON) and error["line"]):
             raise completed.failure()
         if path:
             place = _place(error, tree.root / path)

@@ -74,7 +74,7 @@ def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:
             return workspace.files.toml(config, "tool", "mypy") or {}
     elif (section := _ini_section(workspace.files.text(config))) is not None:
         return section
-    raise CrashError(f"{config.name} cannot be parsed; mend it")
+    raise CrashError(f"{config.name} cannot be parsed; fix it")
 
 
 def _nearest(path: str, workspace: Workspace) -> Path | None:
@@ -120,7 +120,7 @@ def _hooks(text: str) -> tuple[Hook, ...]:
             if entry["id"] == "mypy"
         )
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError) as error:
-        raise CrashError(f"{PRE_COMMIT} cannot be parsed; mend it") from error
+        raise CrashError(f"{PRE_COMMIT} cannot be parsed; fix it") from error
 
 
 def _hook(entry: dict[str, Any], repo: str, excluded_for_all: str) -> Hook:

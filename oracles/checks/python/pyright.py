@@ -75,7 +75,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     own = {*import_graph.in_tree(tree, context)}
     is_written = any(path in own for path in tree.touched)
     if tree.changes and is_written and not report["summary"]["filesAnalyzed"]:
-        raise UnavailableError("it found no file to check; mend `include` in its config")
+        raise UnavailableError("it found no file to check; fix `include` in its config")
     for row in rows:
         path = tree.relative(row["file"], tree.root)
         if path in own and (severity := _SEVERITIES.get(row["severity"])):
@@ -92,7 +92,7 @@ def _in_view(view: View, workspace: Workspace) -> Plan:
     # it does not find that one, it asks the Python on PATH.
     args = ["--outputjson", "--venvpath", str(dirs.private(view.cache / "empty"))]
     if plan.program.name == _BASED:
-        # It rewrites the project's baseline whenever an error in it is mended.
+        # It rewrites the project's baseline whenever an error in it is fixed.
         args += ["--baselinefile", str(view.cache / "no-baseline.json")]
     env = {**workspace.env, **dict(plan.env)}
     unseen = [str(root) for root in view.roots if root not in (plan.folder, *view.search_path)]

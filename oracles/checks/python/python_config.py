@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from oracles.checks.python.import_graph import SUFFIXES
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 
 PRE_COMMIT = ".pre-commit-config.yaml"
 _BLACK_HOOK = re.compile(
@@ -51,7 +51,7 @@ def for_checker(path: str, workspace: Workspace, name: str, *tools: str) -> Path
 
     That is the closest file called `name`, or pyproject.toml with a table for one of `tools`.
     """
-    is_code = path.endswith(SUFFIXES)
+    is_code = path.endswith(languages.PYTHON)
     if not (is_code or path.endswith((name, "pyproject.toml"))):
         return None
     found = (_in_folder(folder, workspace, [name], tools) for folder in workspace.parents(path))

@@ -10,12 +10,12 @@ from oracles.checks.context import RunContext
 from oracles.checks.python.python_config import black_config, ruff_configs
 from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import notebook
+from oracles.core import languages, notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
 
-_SUFFIXES = (".py", ".pyi", notebook.SUFFIX)
+_SUFFIXES = languages.PYTHON + languages.NOTEBOOK
 _SYNTAX = "invalid-syntax"
 
 _CERTAIN_BUGS = ("--isolated", "--select=F821,F822,F823,F701,F702,F706,F707")

@@ -91,7 +91,7 @@ def _scan(
     unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:
         raise UnavailableError(
-            f"it cannot parse {unparsed[0]}; mend that, or if the syntax is only too new for it, "
+            f"it cannot parse {unparsed[0]}; fix that, or if the syntax is only too new for it, "
             "install vulture in the project's .venv"
         )
     if completed.status != (

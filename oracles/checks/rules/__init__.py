@@ -1,6 +1,7 @@
 """One ast-grep rule per postmortem."""
 
-from oracles.checks.base import TextOracle
+from oracles.checks.base import Sample, TextOracle
 from oracles.checks.rules.scan import inspect, plan
 
-ORACLE = TextOracle(name="rules", plan=plan, inspect=inspect, any_file=True)
+_SAMPLE = Sample("any.py", hint="fix it until `oracles rule test` passes")
+ORACLE = TextOracle(name="rules", plan=plan, inspect=inspect, any_file=True, sample=_SAMPLE)

@@ -6,17 +6,18 @@ Every doubt counts as "it may match".
 import re
 from typing import Any
 
+from oracles.core import languages
 from oracles.core.change import Source
 
 _LANGUAGES = {
-    ("python", "py"): (".py", ".pyi", ".ipynb"),
-    ("rust", "rs"): (".rs",),
-    ("go", "golang"): (".go",),
-    ("javascript", "js", "jsx"): (".js", ".jsx", ".mjs", ".cjs"),
-    ("typescript", "ts"): (".ts", ".mts", ".cts"),
-    ("tsx",): (".tsx",),
+    ("python", "py"): languages.PYTHON + languages.NOTEBOOK,
+    ("rust", "rs"): languages.RUST,
+    ("go", "golang"): languages.GO,
+    ("javascript", "js", "jsx"): languages.JAVASCRIPT,
+    ("typescript", "ts"): languages.TYPESCRIPT,
+    ("tsx",): languages.TSX,
     ("json",): (".json",),
-    ("yaml", "yml"): (".yml", ".yaml"),
+    ("yaml", "yml"): languages.YAML,
     (): (".toml", ".txt"),
 }
 _NAMES_BY_SUFFIX = {suffix: names for names, suffixes in _LANGUAGES.items() for suffix in suffixes}

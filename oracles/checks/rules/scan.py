@@ -22,7 +22,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.state.stamp_cache import StampCache
-from oracles.system import dirs
+from oracles.system import dirs, temp_tree
 from oracles.system.process import Completed
 
 _BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
@@ -112,7 +112,7 @@ def _scan(
     notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
     for name, source in by_name.items():
         cells = notebooks.get(source.path)
-        temp_project.write(tree / name, cells.script if cells else source.text)
+        temp_tree.write(tree / name, cells.script if cells else source.text)
 
     # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
     standing = dict(enumerate(known.rules))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,8 @@ from oracles.checks.rules.rule_files import shown
 from oracles.checks.tools import REINSTALL
 from oracles.checks.workspace import Workspace
 from oracles.core import notebook
-from oracles.system import dirs
+from oracles.system import dirs, temp_tree
+from oracles.system.deadline import Deadline
 from oracles.system.process import Completed
 
 _CONFIG = ".oracles-sgconfig.yml"
@@ -28,12 +28,13 @@ def program(path: str, workspace: Workspace) -> Path:
 @contextmanager
 def laid_out(known: Catalogue, workspace: Workspace) -> Iterator[Path]:
     """The folder to put texts in and to run in. The rules lie beside it."""
-    parent = dirs.temporary(workspace.env)
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=parent) as temporary:
-        tree = Path(temporary, "tree")
-        for folder, rules in (("rules", known.rules), ("utilities", known.utilities)):
-            for number, rule in enumerate(rules):
-                write(tree.parent / f"{folder}/{number}.yml", rule.text)
+    texts = {
+        f"{folder}/{number}.yml": rule.text
+        for folder, rules in (("rules", known.rules), ("utilities", known.utilities))
+        for number, rule in enumerate(rules)
+    }
+    with temp_tree.create(texts, dirs.temporary(workspace.env), Deadline()) as parent:
+        tree = parent / "tree"
         write_config(tree, known)
         yield tree
 
@@ -47,12 +48,7 @@ def write_config(tree: Path, known: Catalogue) -> None:
         "languageGlobs": globs | {"python": [*globs["python"], f"*{notebook.SUFFIX}"]},
     }
     # Globs are relative to the config's folder, so it stands among the texts.
-    write(tree / _CONFIG, json.dumps(config))
-
-
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
+    temp_tree.write(tree / _CONFIG, json.dumps(config))
 
 
 def broken(rule: Rule, completed: Completed, workspace: Workspace) -> str:

@@ -12,6 +12,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace, clippy_output
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.state.cache import digest
@@ -56,7 +57,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 def _is_input(file: Path, crate: Path) -> bool:
     # Whatever lies among the sources may be read with `include_str!`.
-    return str(file).endswith((".rs", *_CONFIGS)) or file.is_relative_to(crate / "src")
+    return str(file).endswith((*languages.RUST, *_CONFIGS)) or file.is_relative_to(crate / "src")
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:

@@ -8,6 +8,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import LineIndex, Span
@@ -23,7 +24,7 @@ _REMEDY = (
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    is_input = path.endswith((".rs", cargo_workspace.MANIFEST))
+    is_input = path.endswith((*languages.RUST, cargo_workspace.MANIFEST))
     manifest = workspace.nearest(path, cargo_workspace.MANIFEST) if is_input else None
     if manifest is None or workspace.files.toml(manifest, "package") is None:
         return None

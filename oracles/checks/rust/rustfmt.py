@@ -9,7 +9,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import globs
+from oracles.core import globs, languages
 from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
 
@@ -20,7 +20,7 @@ _PARSE_ERROR = re.compile(r"^error(?!\[internal\]).*\n *--> <stdin>:", re.MULTIL
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    if not path.endswith(".rs"):
+    if not path.endswith(languages.RUST):
         return None
     manifest, config = workspace.nearest(path, "Cargo.toml"), workspace.nearest(path, *_CONFIGS)
     if not (manifest or config) or (config and _ignores(config, path, workspace)):

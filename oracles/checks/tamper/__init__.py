@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oracles.checks.base import ChangeOracle
+from oracles.checks.base import ALWAYS_ON, ChangeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tamper import configs, suppressions
 from oracles.checks.tools import Plan
@@ -26,5 +26,7 @@ ORACLE = ChangeOracle(
     watched_files=configs.watched_files,
     notifies_user=True,
     any_file=True,
+    sample=ALWAYS_ON,
+    config_keys={},
     applies_to_users=False,
 )

@@ -29,7 +29,7 @@ def add_memory(
 
     def work(context: RunContext) -> str:
         path = drafts.add(type, title, content, {"paths": paths, "agents": agents}, _vault(context))
-        return f"The draft is {path}. A person publishes it with `oracles memory accept`."
+        return f"The draft is {path}. The user publishes it with `oracles memory accept`."
 
     return answered(work)
 

@@ -60,7 +60,7 @@ def accept(
 ) -> None:
     """Publish drafts that an agent wrote."""
     if names and registry.caller(os.environ).is_agent:
-        raise OraclesError("only a person can accept a draft; run this in a terminal of your own")
+        raise OraclesError("only the user can accept a draft; run this in a terminal of your own")
     with opened(Path.cwd()) as context:
         library = context.library
         vault = store.require(library, context.env)

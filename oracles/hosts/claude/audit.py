@@ -32,7 +32,7 @@ def runnable(setup: Setup) -> list[Entry]:
 
 def _layer(layer: Layer) -> Iterator[Row]:
     if layer.error:
-        hint = "mend it; until then, Claude Code may ignore all that is in it"
+        hint = "fix it; until then, Claude Code may ignore all that is in it"
         yield problem("settings", f"{layer.file}: {layer.error}", hint)
     rows = [row for entry in layer.entries if (row := _entry(entry))]
     if layer.entries and not any(row.mark is Level.PROBLEM for row in rows):
@@ -56,7 +56,7 @@ def _entry(entry: Entry) -> Row | None:
         return problem("hooks", f"{entry.event} in {entry.file} {flaw}", hint)
     wanted = [each["timeout"] for event, _, each in _wanted() if event == entry.event]
     if not wanted:
-        detail = f"{entry.file} has an entry for {entry.event}, an event that is none of ours"
+        detail = f"{entry.file} has an entry for {entry.event}, an event that oracles does not use"
         return problem("hooks", detail, hint)
     if entry.timeout and entry.timeout < wanted[0]:
         detail = f"{entry.event} in {entry.file} is ended in silence after {entry.timeout:g} s"
@@ -102,7 +102,7 @@ def _gaps(entries: Sequence[Entry]) -> Iterator[Row]:
         if not firing
     ]
     if gaps:
-        detail = f"no hook of ours runs at {', '.join(dict.fromkeys(gaps))}"
+        detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
         yield problem("events", detail, f"run `{entries[0].install}`")
 
 
@@ -140,7 +140,7 @@ def _switches(setup: Setup) -> Iterator[Row]:
     value, file = setup.variable("ORACLES_DISABLE")
     if value not in ("", "0"):
         where = f'under "env" in {file}' if file else "in the environment"
-        hint = "remove it" if file else "unset it, and start Claude Code anew"
+        hint = "remove it" if file else "unset it, and restart Claude Code"
         yield problem("switch", f"ORACLES_DISABLE {where} turns our hooks off", hint)
     value, file = setup.variable("PATH")
     if file and "$" in value:

@@ -40,7 +40,7 @@ def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:
     if revision := settings_file.revise(path, wiring.without_ours):
         yield from _save_settings(revision, f"Removed the hooks from {path}.", dry_run)
     else:
-        yield f"There are no hooks of ours in {path}."
+        yield f"There are no oracles hooks in {path}."
     if plugin.steps and (sibling := _sibling_with_hooks(path)):
         yield f"The plugin stays, since {sibling} still has the hooks."
     else:

@@ -94,7 +94,7 @@ def _flaw(kind: ServerSpec) -> str | None:
         return "its name has more than letters, digits, dots and dashes; rename it"
     for suffix, language in kind.languages.items():
         if not _SUFFIX.fullmatch(suffix) or not language.strip():
-            return f'"{suffix}" is not a plain suffix with a language; mend `extensions`'
+            return f'"{suffix}" is not a plain suffix with a language; fix `extensions`'
     return None
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.daemon.protocol import Reply
-from oracles.hosts.claude import audit
+from oracles.hosts.claude import audit, simulator
 from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Setup
-from oracles.hosts.claude.simulator import REAL_PROJECT, FakeHost, HookResult, fake_token, staged
+from oracles.hosts.claude.simulator import REAL_PROJECT, FakeHost, HookResult, fake_token
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
@@ -44,7 +44,8 @@ def prove(setup: Setup) -> list[Row]:
     if not entries:
         return [Row(Level.OFF, "proof", "there is no hook that could be tried")]
     rows = []
-    with staged(setup, _FILES) as (root, env):
+    with simulator.repository(_FILES) as root:
+        env = simulator.isolated_env(setup, root.parent)
         try:
             for step in _steps(_Host(entries, root, env)):
                 rows.append(_row(step, entries))

@@ -87,7 +87,7 @@ def _parse(
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, count in Counter(key for key, _ in pairs).items():
         if count > 1:
-            raise OraclesError(f'the key "{key}" stands twice, and one would be lost')
+            raise OraclesError(f'the key "{key}" appears twice, and one would be lost')
     return dict(pairs)
 
 

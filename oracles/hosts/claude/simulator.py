@@ -17,7 +17,7 @@ from oracles.daemon.protocol import Reply
 from oracles.git.repo import Git
 from oracles.hosts.claude.environment import PROJECT_VARIABLE
 from oracles.hosts.claude.merged_settings import Setup
-from oracles.system import executables, files, process
+from oracles.system import executables, files, process, temp_tree
 from oracles.system.deadline import Deadline
 
 _HOOK_SECONDS = 600
@@ -37,12 +37,21 @@ def fake_token() -> str:
     return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
 
 
-def make_repository(root: Path, texts: Mapping[str, str], env: Mapping[str, str]) -> None:
-    """A new one for a stand-in to work in, with a file for each of `texts`."""
-    for path, text in texts.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
-    Git(root, env, Deadline().within(_GIT_SECONDS)).run("init", "--quiet")
+@contextmanager
+def repository(texts: Mapping[str, str]) -> Iterator[Path]:
+    """Yield a temporary git repository with `texts`. Its parent has room for a socket."""
+    usual = tempfile.gettempdir()
+    parent = usual if len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_FOLDER else "/tmp"
+    in_project = {f"project/{path}": text for path, text in texts.items()}
+    with temp_tree.create(in_project, parent, Deadline()) as folder:
+        env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(folder)}
+        Git(folder / "project", env, Deadline().within(_GIT_SECONDS)).run("init", "--quiet")
+        try:
+            yield folder / "project"
+        finally:
+            # The settings may name any installation, and each has an address of its own.
+            for lock in folder.glob("oracles-*/*.lock"):
+                lifecycle.stop(str(lock.with_suffix(".sock")))
 
 
 @dataclass(frozen=True)
@@ -151,25 +160,10 @@ class FakeHost:
         return heard + self.send("PostToolUse", **fields, tool_response=response)
 
 
-@contextmanager
-def staged(setup: Setup, texts: Mapping[str, str]) -> Iterator[tuple[Path, dict[str, str]]]:
-    """A repository with `texts`, and an environment with a config, state and daemon of its own."""
-    usual = tempfile.gettempdir()
-    parent = usual if len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_FOLDER else "/tmp"
-    with tempfile.TemporaryDirectory(prefix="oracles-", dir=parent) as name:
-        folder = Path(name).resolve()
-        root, env = folder / "project", _environment(setup, folder)
-        make_repository(root, texts, env)
-        try:
-            yield root, env
-        finally:
-            # The settings may name any installation, and each has an address of its own.
-            for lock in folder.glob("oracles-*/*.lock"):
-                lifecycle.stop(str(lock.with_suffix(".sock")))
+def isolated_env(setup: Setup, folder: Path) -> dict[str, str]:
+    """Give a hook its own config, state and daemon under `folder`.
 
-
-def _environment(setup: Setup, folder: Path) -> dict[str, str]:
-    """HOME stays, since a command or a `pip install --user` may lead through it."""
+    HOME stays, since a command or a `pip install --user` may lead through it."""
     usual = setup.env
     # A project's settings may have added to the other PATH.
     git = executables.on_path("git", setup.inherited)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from oracles.core import languages
+
 
 @dataclass(frozen=True)
 class Language:
@@ -98,7 +100,7 @@ GO = _language(
 
 _BY_SUFFIX = {
     **dict.fromkeys((".py", ".pyw"), PYTHON),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), JAVASCRIPT),
+    **dict.fromkeys(languages.SCRIPTS, JAVASCRIPT),
     **dict.fromkeys((".vue", ".svelte"), COMPONENT),
     ".rs": RUST,
     ".go": GO,

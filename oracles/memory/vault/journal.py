@@ -48,7 +48,7 @@ def write(entry: Entry, vault: Vault) -> None:
 
 
 def last_words(vault: Vault) -> str:
-    """What the latest agent session last said to the person."""
+    """What the latest agent session last said to the user."""
     # A person may keep a diary in the same folder.
     names = sorted((vault.folder / _FOLDER).glob("????-??-??-??????-????????.md"))
     messages = _messages(vault.read(names[-1])) if names else []

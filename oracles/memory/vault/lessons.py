@@ -44,7 +44,7 @@ def improve(name: str, note: Document, vault: Vault) -> str:
         known = ", ".join(map(_name, every(vault)[:20])) or "none"
         raise OraclesError(f'there is no lesson "{name}"; there are: {known}')
     if not _is_machines(lesson):
-        raise OraclesError(f"{lesson.path} is a person's; make a new lesson, or tell them")
+        raise OraclesError(f"{lesson.path} was written by a user; make a new lesson, or tell them")
 
     def improved(old: Document) -> str:
         origin = [*old.front.words("origin"), _name(note)]

@@ -119,7 +119,7 @@ def find(library: Library, env: Mapping[str, str]) -> Vault | None:
 def require(library: Library, env: Mapping[str, str]) -> Vault:
     vault = find(library, env)
     if vault is None:
-        hint = library.settings.trust_notice or "a person makes one with `oracles memory init`"
+        hint = library.settings.trust_notice or "the user can make one with `oracles memory init`"
         raise OraclesError(f"this project has no vault, so nothing was written; {hint}")
     return vault
 

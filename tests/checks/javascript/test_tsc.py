@@ -179,7 +179,7 @@ def test_an_old_syntax_error_is_said_to_hide_the_rest_and_its_repair_unveils_no_
     single(box, version)
     box.commit({"src/c.ts": "const = 1;\n"})
     box.put("src/a.ts", f"{LIB}// more\n")
-    assert "cannot see past the old error" in tools.skip_reason(box.check("--only=tsc"))
+    assert "stopped at an existing error" in tools.skip_reason(box.check("--only=tsc"))
     box.put("src/c.ts", "export const n = 1;\n")
     assert "only changed lines" in tools.skip_reason(box.check("--only=tsc"))
 

@@ -134,7 +134,7 @@ def test_a_syntax_error_is_a_finding_and_an_old_one_is_never_a_pass(box):
     box.put("a.py", f"import b\n{DEBT}")
     report = check(box)
     assert report["findings"] == []
-    assert "cannot see past the old error at b.py:1" in endings(report)[-1][1]
+    assert "stopped at an existing error in b.py:1" in endings(report)[-1][1]
 
 
 def test_configured_files_are_the_targets_and_a_changed_config_alone_runs_them(box):

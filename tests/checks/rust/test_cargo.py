@@ -153,7 +153,7 @@ def test_an_old_compile_error_is_said_to_hide_the_rest_and_its_repair_unveils_no
     box.put("base/src/lib.rs", broken)
     box.commit({"app/src/lib.rs": CALLER.replace("one()", "one(0)")})
     box.put("base/src/lib.rs", f"{broken}// more\n")
-    assert "cannot see past the old error at base/src/lib.rs:2" in tools.skip_reason(check(box))
+    assert "stopped at an existing error in base/src/lib.rs:2" in tools.skip_reason(check(box))
     box.put("base/src/lib.rs", LIB)
     assert "only changed lines" in tools.skip_reason(check(box))
 

@@ -100,7 +100,7 @@ def test_a_spoiled_config_gives_problems_that_name_the_file_and_no_error(box, da
     box.personal(text * personal)
     box.put("oracles.toml", "" if personal else text)
 
-    settings = loader.load(box.root, box.env, registry.NAMES, needs_trust=True)
+    settings = loader.load(box.root, box.env, registry.CONFIG_KEYS, needs_trust=True)
 
     assert all("oracles.toml: " in each and len(each) < 1000 for each in settings.problems)
     assert settings.budget_ms > 0

@@ -123,7 +123,7 @@ def test_sorting_needs_a_waiting_note_a_reason_and_a_lesson_of_a_machines(box, v
         ("zz", Outcome.NOTHING, "Known.", f"these wait: {note.id}"),
         (note.id, Outcome.NOTHING, "", "empty"),
         (note.id, Outcome.IMPROVE, "Other", "there are: mine"),
-        (note.id, Outcome.IMPROVE, "Mine", "a person's"),
+        (note.id, Outcome.IMPROVE, "Mine", "written by a user"),
     ]:
         with pytest.raises(OraclesError, match=said):
             notes.sort(id_, outcome, text, vault)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.checks.base import Problem, Tree, TreeOracle
+from oracles.checks.base import Problem, Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, packages
 from oracles.checks.javascript.typescript import declarations
@@ -16,6 +16,7 @@ from oracles.checks.javascript.typescript.compiler import NAME, Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 
@@ -29,12 +30,12 @@ _STALE = (".next/", ".nuxt/")
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
     """One plan serves the whole tree, since a change in one project can break any other."""
-    if not path.endswith((*js_config.SCRIPTS, *packages.INPUTS)):
+    if not path.endswith((*languages.SCRIPTS, *packages.INPUTS)):
         return None
     if workspace.nearest(path, CONFIG):
         return Plan()
     # Shared sources and a workspace's root have no project above them, only some nearby.
-    is_shared = path.endswith((".ts", ".tsx", ".mts", ".cts")) or "tsconfig" in path
+    is_shared = path.endswith(languages.TYPESCRIPT + languages.TSX) or "tsconfig" in path
     if is_shared or workspace.nearest(path, packages.MANIFEST):
         return Plan() if workspace.files.memo(NAME, lambda: _has_projects(workspace.root)) else None
     return None
@@ -129,4 +130,12 @@ def _require_entries(found: list[Finding], incomplete: set[str]) -> None:
             )
 
 
-ORACLE = TreeOracle(name=NAME, plan=_plan, inspect=_inspect)
+def _sample_plan(path: str, context: RunContext) -> Plan | None:
+    """Name the compiler for one file. `_plan` is for the whole tree, and names none."""
+    config = context.nearest(path, CONFIG)
+    if config is None or _plan(path, context) is None:
+        return None
+    return Plan(js_config.program(NAME, path, context), configs=(config,))
+
+
+ORACLE = TreeOracle(name=NAME, plan=_plan, inspect=_inspect, sample=Sample(plan=_sample_plan))

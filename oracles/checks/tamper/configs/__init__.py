@@ -18,7 +18,7 @@ from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 from oracles.system import dirs
 
-_REMEDY = "Unless the person asked for this, undo it and mend the code. They will be told of it."
+_REMEDY = "Unless the user asked for this, undo it and fix the code. It will be reported to them."
 
 _Versions = Sequence[tuple[Source | None, Source | None]]
 _Found = tuple[str, str, bool, Loss]

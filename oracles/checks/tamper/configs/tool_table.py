@@ -27,6 +27,7 @@ from oracles.config.caller import HostSettings
 from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
+from oracles.core import languages
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def _by_suffix(*names: str) -> dict[str, Reader]:
     """For a tool that takes its config in JSON, in YAML or as a script."""
     return {
         name: eslint_flat.read
-        if name.endswith(js_config.SCRIPTS)
+        if name.endswith(languages.SCRIPTS)
         else (from_yaml if name.endswith(ast_grep_rules.SUFFIXES) else from_json)
         for name in names
     }

@@ -110,9 +110,9 @@ def _finding(mark: Mark, atoms: list[Finding]) -> Finding:
     blocks = not mark.reason and (
         need is Need.ALWAYS or (need is Need.IF_BROAD and (grave or _EVERYTHING in codes))
     )
-    mend = "Make the test pass" if is_skip else "Mend what it hides"
+    fix = "Make the test pass" if is_skip else "Fix what it hides"
     if need is Need.IF_BROAD and not grave and "<codes>" in mark.form.pattern:
-        mend += ", or name the one code to silence"
+        fix += ", or name the one code to silence"
     said = f": {_clipped(mark.reason)}" if mark.reason else " without a reason" * blocks
     return Finding(
         "tamper",
@@ -120,7 +120,7 @@ def _finding(mark: Mark, atoms: list[Finding]) -> Finding:
         atoms[0].path,
         Span.at(atoms[0].span.line, mark.column),
         f"New `{_clipped(mark.spelling)}`{said}",
-        remedy=f"{mend}. If it must stay, give the reason {mark.form.how}." if blocks else "",
+        remedy=f"{fix}. If it must stay, give the reason {mark.form.how}." if blocks else "",
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
         min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
         identity=" ".join([mark.form.family, *sorted(codes)]),

@@ -3,9 +3,9 @@
 import os
 from dataclasses import dataclass, replace
 
-from oracles.checks import shellcheck
 from oracles.checks.tamper.suppressions import patterns
 from oracles.checks.tamper.suppressions.patterns import Form, Skip
+from oracles.core import languages
 
 _ANYWHERE = r"ast-grep-ignore|list[ -](?:nextline[ -])?secret|gitleaks:|trufflehog:|nosemgrep"
 
@@ -64,14 +64,14 @@ COMPONENTS = (".vue", ".svelte", ".astro")
 """Only their scripts are read."""
 
 _LANGUAGES = {
-    (".py", ".pyi", ".ipynb"): _PYTHON,
-    (".js", ".jsx", ".mjs", ".cjs"): _JAVASCRIPT,
-    (".ts", ".mts", ".cts", *COMPONENTS): _TYPESCRIPT,
-    (".tsx",): replace(_JAVASCRIPT, grammar="tsx"),
+    languages.PYTHON + languages.NOTEBOOK: _PYTHON,
+    languages.JAVASCRIPT: _JAVASCRIPT,
+    languages.TYPESCRIPT + COMPONENTS: _TYPESCRIPT,
+    languages.TSX: replace(_JAVASCRIPT, grammar="tsx"),
     (".css",): Language("css", "biome-ignore", patterns.JAVASCRIPT),
-    (".rs",): _RUST,
-    (".go",): _GO,
-    shellcheck.SUFFIXES: Language("bash", "shellcheck", patterns.SHELL),
+    languages.RUST: _RUST,
+    languages.GO: _GO,
+    languages.SHELL: Language("bash", "shellcheck", patterns.SHELL),
     (".c", ".h"): Language("c", "nolint", patterns.C),
     (".cc", ".cpp", ".hpp"): Language("cpp", "nolint", patterns.C),
     (".java",): Language("java", comment_kinds=_TWO_KINDS),
@@ -81,7 +81,7 @@ _LANGUAGES = {
     (".rb",): Language("ruby"),
     (".php",): Language("php"),
     (".html",): Language("html"),
-    (".yml", ".yaml"): Language("yaml"),
+    languages.YAML: Language("yaml"),
     (".toml", ".ini", ".cfg", ".conf", ".env", ".properties", ".tf", ""): Language(None),
 }
 _BY_SUFFIX = {suffix: each for suffixes, each in _LANGUAGES.items() for suffix in suffixes}

@@ -86,7 +86,7 @@ def of_oracles(events: Sequence[LogEntry]) -> list[OracleFigures]:
             runs=len(times[oracle, tempo]),
             median_ms=_median(times[oracle, tempo]),
             p95_ms=_p95(times[oracle, tempo]),
-            put_off=troubles[oracle, tempo, Trouble.PUT_OFF],
+            put_off=troubles[oracle, tempo, Trouble.DEFERRED],
             skipped=troubles[oracle, tempo, Trouble.SKIPPED],
             failed=troubles[oracle, tempo, Trouble.FAILED],
         )
@@ -131,7 +131,7 @@ def _cure(oracle: str, rule: str) -> str:
         # Ignoring a whole kind of secret would let the real ones through.
         return f"add the fingerprints of harmless values to `allow`, or `exclude` fixtures, {table}"
     if oracle == "tamper":
-        return "see which checks are being silenced, and mend or drop those"
+        return "see which checks are being silenced, and fix or drop those"
     narrow = "narrow its `rule` or `files`" if oracle == "rules" else "`exclude` where it is wrong"
     return f"add {json.dumps(rule, ensure_ascii=False)} to `ignore` {table}, or {narrow}"
 

@@ -1,9 +1,9 @@
 import pytest
 
 from oracles.core.finding import Tempo
-from oracles.report import stats_figures, stats_report
 from oracles.state.event_log import LogEntry
 from oracles.state.finding_log import ReportedFinding, Resolution
+from oracles.stats import figures, stats_report
 
 
 def told(fate, seconds=1, oracle="ruff", rule="T201"):
@@ -14,9 +14,9 @@ def told(fate, seconds=1, oracle="ruff", rule="T201"):
 
 def test_the_median_and_the_95th_percentile_leave_out_what_nobody_waited_for():
     calls = [LogEntry(0, "", "Stop", ms, (("mypy", "stop", ms or 0),)) for ms in range(1, 101)]
-    (hook,) = stats_figures.of_hooks([*calls, LogEntry(0, "", "Stop", None)])
+    (hook,) = figures.of_hooks([*calls, LogEntry(0, "", "Stop", None)])
     assert (hook.calls, hook.median_ms, hook.p95_ms) == (100, 50.5, 95)
-    (oracle,) = stats_figures.of_oracles(calls[:3])
+    (oracle,) = figures.of_oracles(calls[:3])
     assert (oracle.runs, oracle.median_ms, oracle.p95_ms) == (3, 2, 3)
 
 
@@ -28,24 +28,24 @@ def test_a_wolf_fires_often_and_is_mostly_not_fixed(fixed, suppressed, left, cri
     fates = (
         [Resolution.FIXED] * fixed + [Resolution.SUPPRESSED] * suppressed + [Resolution.LEFT] * left
     )
-    (rule,) = stats_figures.of_rules(map(told, fates))
+    (rule,) = figures.of_rules(map(told, fates))
     assert (rule.cries_wolf, bool(rule.hint)) == (cries_wolf, cries_wolf)
 
 
 def test_only_fixes_count_towards_the_time_to_fix():
-    (rule,) = stats_figures.of_rules(
+    (rule,) = figures.of_rules(
         [told(Resolution.FIXED, 4), told(Resolution.FIXED, 8), told(Resolution.SUPPRESSED)]
     )
     assert rule.median_seconds_to_fix == 6
 
 
 def test_a_kind_of_secret_is_never_to_be_ignored():
-    (rule,) = stats_figures.of_rules([told(Resolution.LEFT, oracle="secrets")] * 5)
+    (rule,) = figures.of_rules([told(Resolution.LEFT, oracle="secrets")] * 5)
     assert "`ignore`" not in rule.hint
 
 
 def test_a_name_cannot_steer_the_terminal():
-    rules = stats_figures.of_rules([told(Resolution.LEFT, rule="[bold]\x1b[2J")] * 5)
-    text = stats_report.render(stats_figures.Figures("/\x1b[2J", 7, [], [], rules))
+    rules = figures.of_rules([told(Resolution.LEFT, rule="[bold]\x1b[2J")] * 5)
+    text = stats_report.render(figures.Figures("/\x1b[2J", 7, [], [], rules))
     assert "[bold]" in text
     assert "\x1b" not in text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.core.finding import Severity
 from oracles.report.lines import one_line, plural, table
-from oracles.report.stats_figures import (
+from oracles.stats.figures import (
     WOLF_MINIMUM,
     Figures,
     HookFigures,
@@ -40,7 +40,7 @@ def _hooks(hooks: Sequence[HookFigures]) -> list[str]:
 
 
 def _oracles(oracles: Sequence[OracleFigures]) -> list[str]:
-    heads = ("ORACLE", "TEMPO", "RUNS", "MEDIAN", "P95", "PUT OFF", "SKIPPED", "FAILED")
+    heads = ("ORACLE", "TEMPO", "RUNS", "MEDIAN", "P95", "DEFERRED", "SKIPPED", "FAILED")
     rows = [
         (o.oracle, o.tempo, o.runs, _ms(o.median_ms), _ms(o.p95_ms), o.put_off, o.skipped, o.failed)
         for o in oracles
@@ -65,7 +65,7 @@ def _wolves(rules: Sequence[RuleFigures]) -> list[str]:
         if rule.cure
         for line in (
             f"  {one_line(_name(rule))}: {rule.fixed} of {plural(rule.fired, 'finding')} fixed",
-            f"    Cure: {one_line(rule.cure)}.",
+            f"    Hint: {one_line(rule.cure)}.",
         )
     ]
     if lines:
