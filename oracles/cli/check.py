@@ -12,7 +12,7 @@ from oracles.checks import registry
 from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.cli import progress
-from oracles.cli.options import opened, wants_colour
+from oracles.cli.options import open_project, wants_colour
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
@@ -83,32 +83,33 @@ def check(
         raise OraclesError("--base needs a branch or a commit")
     if replayed is not None and tempo is Depth.STOP:
         raise OraclesError("--replay runs the edit oracles only; leave out --tempo stop")
-    pace = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
-    with opened(_folder(paths or [])) as context:
+    run_tempo = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
+    with open_project(_folder(paths or [])) as context:
         context = _with_rules(rules or [], context)
-        oracles = enabled_oracles(
-            context, pace, _names(only, [*registry.NAMES, *context.settings.oracles])
-        )
+        names = _names(only, [*registry.NAMES, *context.settings.oracles])
+        oracles = enabled_oracles(context, run_tempo, names)
         if not oracles:
-            raise OraclesError(
-                "each oracle that is asked for is switched off, or of a slower tempo"
-            )
-        idle = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
-        context = replace(context, skipped_oracles=idle)
+            raise OraclesError("every selected oracle is switched off, or of a slower tempo")
+        skipped = frozenset(registry.NAMES) - {oracle.name for oracle in oracles}
+        context = replace(context, skipped_oracles=skipped)
         if replayed is None:
             selection = Selection(paths or (), base, staged, everything)
-            verdict = _review(selection, context, pace, oracles, output)
+            verdict = _check(selection, context, run_tempo, oracles, output)
         else:
             verdict = _replay(replayed, paths or [], context, oracles, output)
     raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
 
 
-def _review(
-    selection: Selection, context: RunContext, pace: Tempo, oracles: list[Oracle], output: Format
+def _check(
+    selection: Selection,
+    context: RunContext,
+    run_tempo: Tempo,
+    oracles: list[Oracle],
+    output: Format,
 ) -> Verdict:
     with progress.shown() as watch:
         context = replace(context, watch=watch)
-        verdict, sources = check_range(selection, context, pace, for_users(oracles))
+        verdict, sources = check_range(selection, context, run_tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
     if output in (Format.SARIF, Format.GITLAB):
@@ -125,13 +126,13 @@ def _replay(
         raise OraclesError("--replay needs a number of commits, 1 or more")
     if output not in _REPLAY_RENDERERS:
         raise OraclesError(f"--replay reports as text or json; {output} is for today's files")
-    lead = ""
+    prefix = ""
 
     def advance(done: int, total: int) -> None:
-        nonlocal lead
-        lead = f"{done} of {total} commits: "
+        nonlocal prefix
+        prefix = f"{done} of {total} commits: "
 
-    with progress.shown(lambda: lead) as watch:
+    with progress.shown(lambda: prefix) as watch:
         commits = replay(count, paths, replace(context, watch=watch), oracles, advance)
     found = Replay(count, bool(context.git and log.is_shallow(context.git)), commits)
     print(_REPLAY_RENDERERS[output](found))
@@ -145,7 +146,7 @@ def _folder(paths: list[Path]) -> Path:
 
 def _with_rules(rule_dirs: list[Path], context: RunContext) -> RunContext:
     settings = context.settings
-    folders = (*settings.rule_dirs, *(each.resolve() for each in rule_dirs))
+    folders = (*settings.rule_dirs, *(folder.resolve() for folder in rule_dirs))
     return replace(context, settings=replace(settings, rule_dirs=folders))
 
 

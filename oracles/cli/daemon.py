@@ -7,7 +7,7 @@ import typer
 from oracles.core.errors import OraclesError
 from oracles.daemon import client, lifecycle
 
-app = typer.Typer(no_args_is_help=True, help="The process that keeps the oracles warm.")
+app = typer.Typer()
 
 
 @app.command()

@@ -40,7 +40,7 @@ def refund(order):
 
 
 def demo() -> None:
-    """Play a few edits through the real hook. It shows what the agent would be told."""
+    """Play a few edits through the real hook. It shows what the agent would see."""
     hook = wiring.own_executable()
     with repository(_FILES) as root:
         # With a home of its own, the demo reads none of the user's config and leaves nothing.
@@ -51,8 +51,8 @@ def demo() -> None:
         lifecycle.start(client.address(env), env)
         for title, result in _edits(agent, env):
             print(f"\n{title} ({result.seconds * 1000:.0f} ms)")
-            said = "\n".join(filter(None, [result.agent, result.user]))
-            print(textwrap.indent(said or "(silence)", "    "))
+            text = "\n".join(filter(None, [result.agent, result.user]))
+            print(textwrap.indent(text or "(silence)", "    "))
 
 
 def _edits(agent: FakeHost, env: dict[str, str]) -> Iterator[tuple[str, HookResult]]:

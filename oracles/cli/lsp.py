@@ -15,7 +15,7 @@ from oracles.hosts import registry
 from oracles.queries import launcher
 from oracles.queries.request import LIMIT, Query, Verb, ask
 
-app = typer.Typer(no_args_is_help=True, help="Ask a language server.")
+app = typer.Typer()
 
 _Target = Annotated[
     str,
@@ -29,19 +29,19 @@ _Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most lines to
 @app.command()
 def hover(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show a symbol's type and documentation."""
-    _put(Query(Verb.HOVER, target, limit))
+    _ask(Query(Verb.HOVER, target, limit))
 
 
 @app.command()
 def definition(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show where a symbol is defined."""
-    _put(Query(Verb.DEFINITION, target, limit))
+    _ask(Query(Verb.DEFINITION, target, limit))
 
 
 @app.command()
 def references(target: _Target, limit: _Limit = LIMIT) -> None:
     """Show where a symbol is declared and used."""
-    _put(Query(Verb.REFERENCES, target, limit))
+    _ask(Query(Verb.REFERENCES, target, limit))
 
 
 @app.command()
@@ -50,7 +50,7 @@ def implementations(target: _Target, limit: _Limit = LIMIT) -> None:
 
     The type may be an interface, a trait or a base class.
     """
-    _put(Query(Verb.IMPLEMENTATIONS, target, limit))
+    _ask(Query(Verb.IMPLEMENTATIONS, target, limit))
 
 
 @app.command()
@@ -58,7 +58,7 @@ def symbols(
     target: Annotated[str, typer.Argument(metavar="FILE|NAME")], limit: _Limit = LIMIT
 ) -> None:
     """Outline a file, or find the symbols with a name."""
-    _put(Query(Verb.SYMBOLS, target, limit))
+    _ask(Query(Verb.SYMBOLS, target, limit))
 
 
 @app.command()
@@ -69,7 +69,7 @@ def diagnostics(
 
     The exit status is 0 if there is no error, 1 if there is, and 2 if the server cannot tell.
     """
-    _put(Query(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
+    _ask(Query(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
 
 
 @app.command()
@@ -78,7 +78,7 @@ def status() -> None:
 
     The exit status is 2 if one that is installed does not work.
     """
-    _put(Query(Verb.STATUS))
+    _ask(Query(Verb.STATUS))
 
 
 @app.command()
@@ -95,9 +95,9 @@ def launch(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
         raise OraclesError(f"{command[0]} could not be started: {error.strerror}") from error
 
 
-def _put(question: Query) -> NoReturn:
+def _ask(query: Query) -> NoReturn:
     by_agent = registry.caller(os.environ).is_agent
-    reply = ask(replace(question, by_agent=by_agent), os.getcwd(), os.environ)
+    reply = ask(replace(query, by_agent=by_agent), os.getcwd(), os.environ)
     sys.stdout.write(reply.stdout)
     sys.stderr.write(reply.stderr)
     raise typer.Exit(reply.status)

@@ -1,4 +1,4 @@
-"""How a command's report is printed: as text or JSON, and in colour or not."""
+"""What the commands share: the output format, colour, and opening the project."""
 
 import os
 import sys
@@ -29,7 +29,7 @@ def wants_colour() -> bool:
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[RunContext]:
+def open_project(folder: Path) -> Iterator[RunContext]:
     context = project_loader.open_project(
         folder, Path.cwd(), os.environ, registry.caller(os.environ)
     )

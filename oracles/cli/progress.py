@@ -1,4 +1,4 @@
-"""A line on the terminal that shows which oracles are at work, once a run has proved long."""
+"""Shows which oracles are at work, on a terminal and once a run has taken a second."""
 
 import sys
 import threading
@@ -13,12 +13,12 @@ from rich.text import Text
 
 from oracles.checks.context import Watcher, no_watcher
 
-_PATIENCE_SECONDS = 1.0
+_DELAY_SECONDS = 1.0
 
 
 @contextmanager
-def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
-    """`lead` gives the start of the line."""
+def shown(prefix: Callable[[], str] = str) -> Iterator[Watcher]:
+    """Show the line while the block runs. `prefix` gives its start."""
     if not sys.stderr.isatty():
         yield no_watcher
         return
@@ -38,11 +38,11 @@ def shown(lead: Callable[[], str] = str) -> Iterator[Watcher]:
     def status() -> Spinner:
         names = sorted(set(running))
         counts = (f"{name} ({done[name]} files)" if done[name] else name for name in names)
-        spinner.update(text=Text(lead() + (", ".join(counts) or "reading the changes")))
+        spinner.update(text=Text(prefix() + (", ".join(counts) or "reading the changes")))
         return spinner
 
     live = Live(console=Console(stderr=True), get_renderable=status, transient=True)
-    timer = threading.Timer(_PATIENCE_SECONDS, live.start)
+    timer = threading.Timer(_DELAY_SECONDS, live.start)
     timer.start()
     try:
         yield watch

@@ -11,6 +11,7 @@ from oracles.authoring.run_tests import Result
 from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
+from oracles.core.finding import Finding
 from oracles.git.log import Commit
 from oracles.report.lines import finding_line, list_some, one_line, plural, skip_notices, table
 
@@ -32,7 +33,8 @@ def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
         yield f"{'FAIL' if result.failures else 'PASS'} {one_line(result.entry.rule.id)}"
         for line in "\n".join(result.failures).splitlines():
             code = line.expandtabs(4)
-            yield f"  {' ' * (len(code) - len(code.lstrip()))}{one_line(code)}".rstrip()
+            indent = " " * (len(code) - len(code.lstrip()))
+            yield f"  {indent}{one_line(code)}".rstrip()
         yield from (f"  note: {one_line(remark)}" for remark in result.remarks)
     yield from (f"FAIL {one_line(stray)}" for stray in strays)
     passed = sum(not result.failures for result in found)
@@ -45,17 +47,17 @@ def proof(rule_id: str, found: Proof) -> Iterator[str]:
         yield f"Proven: {one_line(rule_id)} fires before {fix}, and no longer there after it."
     else:
         yield f"Not proven by {fix}: {_why_not(found)}"
-    yield from _some([finding_line(f) for f in found.fixed.findings or found.before.findings])
+    yield from _first_lines(found.fixed.findings or found.before.findings)
 
     yield f"\nIn today's tree: {plural(len(found.today.findings), 'hit')}."
-    yield from _some([finding_line(finding) for finding in found.today.findings])
+    yield from _first_lines(found.today.findings)
 
-    blocked = [(commit, each.findings) for commit, each in found.replayed if each.findings]
+    blocked = [(commit, verdict) for commit, verdict in found.replayed if verdict.findings]
     if found.replayed:
         commits = plural(len(found.replayed), "commit")
         yield f"\nOf the last {commits}, it would have blocked {len(blocked)}."
-    for commit, findings in blocked:
-        places = [f"{one_line(each.path)}:{each.span.line}" for each in findings]
+    for commit, verdict in blocked:
+        places = [f"{one_line(hit.path)}:{hit.span.line}" for hit in verdict.findings]
         yield f"  {_commit(commit)}: {list_some(places, _MOST_PLACES)}"
     yield from skip_notices(found.outcomes).values()
 
@@ -76,30 +78,31 @@ def _commit(commit: Commit) -> str:
     return f"{commit.short_id} ({one_line(commit.subject)})"
 
 
-def _some(lines: Sequence[str]) -> Iterator[str]:
-    yield from (f"  {line}" for line in lines[:_MOST_SHOWN])
-    if len(lines) > _MOST_SHOWN:
-        yield f"  and {len(lines) - _MOST_SHOWN} more"
+def _first_lines(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings[:_MOST_SHOWN]:
+        yield f"  {finding_line(finding)}"
+    if len(findings) > _MOST_SHOWN:
+        yield f"  and {len(findings) - _MOST_SHOWN} more"
 
 
 def listing(
     known: Inventory,
-    breakages: Sequence[str | None],
+    errors: Sequence[str | None],
     offers: Mapping[str, Sequence[Document]],
     context: RunContext,
 ) -> Iterator[str]:
     rows = [("ID", "SEVERITY", "LANGUAGE", "SOURCE", "SCOPE")]
-    for entry, breakage in zip(known.entries, breakages, strict=True):
+    for entry, error in zip(known.entries, errors, strict=True):
         rule = entry.rule
-        state = "broken" if breakage else _state(entry, context)
+        state = "broken" if error else _state(entry, context)
         severity = f"{rule.severity} ({state})" if state else rule.severity
         language = str(rule.fields.get("language", ""))
         rows.append((rule.id, severity, language, _source(rule, context), _scope(rule, context)))
     yield from table(rows)
 
-    if broken := [*filter(None, breakages), *(defect.text for defect in known.defects)]:
+    if broken := [*filter(None, errors), *(defect.text for defect in known.defects)]:
         yield "\nBroken:"
-        yield from (f"  {one_line(each)}" for each in broken)
+        yield from (f"  {one_line(error)}" for error in broken)
     present = {entry.rule.id for entry in known.entries}
     if absent := {name: rules[0] for name, rules in offers.items() if name not in present}:
         yield "\nOptional, with `oracles rule add ID`:"

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from oracles.cli import app
+from oracles.system import process
 from tests import tools
 from tests.sandbox import github_token, places, rule
 
@@ -16,7 +17,7 @@ def check(box, monkeypatch, capsys):
     """Runs the command in this process, since starting it takes longer than a short replay."""
     monkeypatch.setattr(os, "environ", box.env)
     monkeypatch.setattr(app.signal, "signal", lambda *_: None)
-    monkeypatch.setattr(app.process, "kill_all", lambda: None)
+    monkeypatch.setattr(process, "kill_all", lambda: None)
 
     def run(*args, cwd=box.root):
         monkeypatch.chdir(cwd)

@@ -30,22 +30,22 @@ _Folder = Annotated[
 
 def hover(target: _Target, limit: _Limit = LIMIT, folder: _Folder = "") -> str:
     """A symbol's type, signature and documentation."""
-    return _put(Query(Verb.HOVER, target, limit), folder)
+    return _ask(Query(Verb.HOVER, target, limit), folder)
 
 
 def definition(target: _Target, limit: _Limit = LIMIT, folder: _Folder = "") -> str:
     """Where a symbol is defined."""
-    return _put(Query(Verb.DEFINITION, target, limit), folder)
+    return _ask(Query(Verb.DEFINITION, target, limit), folder)
 
 
 def references(target: _Target, limit: _Limit = LIMIT, folder: _Folder = "") -> str:
     """Where a symbol is declared and used, with each source line."""
-    return _put(Query(Verb.REFERENCES, target, limit), folder)
+    return _ask(Query(Verb.REFERENCES, target, limit), folder)
 
 
 def implementations(target: _Target, limit: _Limit = LIMIT, folder: _Folder = "") -> str:
     """What implements an interface, a trait, a base class or one of their methods."""
-    return _put(Query(Verb.IMPLEMENTATIONS, target, limit), folder)
+    return _ask(Query(Verb.IMPLEMENTATIONS, target, limit), folder)
 
 
 def symbols(
@@ -54,12 +54,12 @@ def symbols(
     folder: _Folder = "",
 ) -> str:
     """The outline of a file, or the project's symbols with a name."""
-    return _put(Query(Verb.SYMBOLS, target, limit), folder)
+    return _ask(Query(Verb.SYMBOLS, target, limit), folder)
 
 
 def diagnostics(file: str, folder: _Folder = "") -> str:
     """All the errors and warnings in a file, old ones too."""
-    lines = _put(Query(Verb.DIAGNOSTICS, file), folder).split("\n")
+    lines = _ask(Query(Verb.DIAGNOSTICS, file), folder).split("\n")
     if len(lines) > _MOST_DIAGNOSTIC_LINES:
         # The last lines have the count, and what was not checked.
         lines[_MOST_DIAGNOSTIC_LINES - 4 : -3] = ["… `oracles lsp diagnostics` lists the rest"]
@@ -67,8 +67,8 @@ def diagnostics(file: str, folder: _Folder = "") -> str:
 
 
 def lsp_status(folder: _Folder = "") -> str:
-    """Whether each of the project's language servers works, and if not, the cure."""
-    return _put(Query(Verb.STATUS), folder)
+    """Whether each of the project's language servers works, and if not, how to fix it."""
+    return _ask(Query(Verb.STATUS), folder)
 
 
 def register(server: MCPServer) -> None:
@@ -78,12 +78,12 @@ def register(server: MCPServer) -> None:
         server.add_tool(tool, annotations=harmless, structured_output=False)
 
 
-def _put(question: Query, folder: str) -> str:
+def _ask(query: Query, folder: str) -> str:
     cwd = project_folder() / folder
     if not os.path.isdir(cwd):
         raise ToolError(f"there is no folder {cwd}; leave `folder` out to ask about the project")
-    reply = ask(question, str(cwd.resolve()), os.environ)
-    said = encodable((reply.stdout + reply.stderr).strip())
+    reply = ask(query, str(cwd.resolve()), os.environ)
+    text = encodable((reply.stdout + reply.stderr).strip())
     if reply.status == 2:
-        raise ToolError(said)
-    return said
+        raise ToolError(text)
+    return text

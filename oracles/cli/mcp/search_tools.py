@@ -7,7 +7,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from oracles.checks.context import RunContext
-from oracles.cli.mcp.tool_call import answered
+from oracles.cli.mcp.tool_call import run_tool
 from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
 from oracles.report import memory_report
@@ -37,7 +37,7 @@ def search_memory(
             [memory_report.search_results(answer.hits), *language, *map(one_line, answer.notices)]
         )
 
-    return answered(work)
+    return run_tool(work)
 
 
 def get_memory(
@@ -46,7 +46,7 @@ def get_memory(
     line: Annotated[int, Field(ge=0, description="Where to start; of JSON lines, which one")] = 0,
 ) -> str:
     """Read a document, or one section of it."""
-    return answered(lambda context: lookup.read(context.library, context.env, path, section, line))
+    return run_tool(lambda context: lookup.read(context.library, context.env, path, section, line))
 
 
 def list_memories(
@@ -59,12 +59,12 @@ def list_memories(
     def work(context: RunContext) -> str:
         cards = metadata.cards(context.library, context.env, type)
         start = folder.removeprefix("./")
-        lines = [memory_report.card_line(each) for each in cards if each.path.startswith(start)]
+        lines = [memory_report.card_line(card) for card in cards if card.path.startswith(start)]
         if lines[limit:]:
             lines[limit:] = [f"… and {len(lines) - limit} more; give a type or a folder"]
         return "\n".join(lines) or "There is no such document."
 
-    return answered(work)
+    return run_tool(work)
 
 
 def reindex() -> str:
@@ -74,11 +74,11 @@ def reindex() -> str:
         summary, notices = rebuild.reindex(context.library, context.env)
         return "\n".join([summary, *map(one_line, notices)])
 
-    return answered(work)
+    return run_tool(work)
 
 
 def register(server: MCPServer) -> None:
-    # Dating a lesson's use is no more a change than a file's time of access is.
+    # A search dates the lessons that it returns, which is no more a write than an atime is.
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (search_memory, get_memory, list_memories, reindex):
         server.add_tool(tool, annotations=harmless, structured_output=False)

@@ -17,19 +17,18 @@ def project_folder() -> Path:
     return Path(registry.caller(os.environ).project_folder or Path.cwd())
 
 
-def answered(work: Callable[[RunContext], str]) -> str:
-    """Does a tool's work on the project as it is now. An error of ours becomes the tool's."""
+def run_tool(work: Callable[[RunContext], str]) -> str:
+    """Open the project afresh and run `work` on it. Our errors become tool errors."""
     folder = project_folder().resolve()
     try:
         # Whichever client this is, an agent is asking, so the project's config needs trust.
         caller = registry.agent_caller(os.environ)
         context = project_loader.open_project(folder, folder, os.environ, caller)
         context.settings.require_valid()
-        keys = context.settings.untrusted
-        distrust = (
-            context.settings.trust_notice if any(k.startswith("memory.") for k in keys) else None
-        )
-        return encodable("\n".join(filter(None, (work(context), distrust))))
+        text = work(context)
+        if any(key.startswith("memory.") for key in context.settings.untrusted):
+            text += f"\n{context.settings.trust_notice}"
+        return encodable(text)
     except OraclesError as error:
         raise ToolError(encodable(mask(str(error)))) from error
 

@@ -7,7 +7,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from oracles.checks.context import RunContext
-from oracles.cli.mcp.tool_call import answered
+from oracles.cli.mcp.tool_call import run_tool
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.memory.vault.notes import Outcome
@@ -15,7 +15,7 @@ from oracles.memory.vault.store import Vault
 from oracles.report.memory_report import stats_text
 
 INSTRUCTIONS = ""
-"""The brief speaks of these, in a project that has a vault."""
+"""Empty, since the brief introduces these tools wherever there is a vault."""
 
 
 def add_memory(
@@ -25,25 +25,25 @@ def add_memory(
     paths: Annotated[tuple[str, ...], Field(description="Globs of the code it is about")] = (),
     agents: Annotated[tuple[str, ...], Field(description="Subagents that should get it")] = (),
 ) -> str:
-    """Write a document as a draft, for a person to accept. A refusal names what it lacks."""
+    """Write a document as a draft, for the user to accept. A refusal names what it lacks."""
 
     def work(context: RunContext) -> str:
         path = drafts.add(type, title, content, {"paths": paths, "agents": agents}, _vault(context))
         return f"The draft is {path}. The user publishes it with `oracles memory accept`."
 
-    return answered(work)
+    return run_tool(work)
 
 
 def add_note(
     kind: Annotated[str, Field(description="decision, open or discovery")],
     text: Annotated[str, Field(description="A sentence or two, with the ticket's key if any")],
 ) -> str:
-    """Jot down, for later agent sessions, what you decided, left open or discovered."""
+    """Record, for later agent sessions, what you decided, left open or discovered."""
 
     def work(context: RunContext) -> str:
         return f"Noted as {notes.add(kind, text, _vault(context), context.caller.session).id}."
 
-    return answered(work)
+    return run_tool(work)
 
 
 def sort_note(
@@ -52,12 +52,12 @@ def sort_note(
     text: Annotated[str, Field(description="A lesson's title, else the result or the reason")],
 ) -> str:
     """Say what becomes of a discovery, or that an open point is settled."""
-    return answered(lambda context: notes.sort(id, outcome, text, _vault(context)))
+    return run_tool(lambda context: notes.sort(id, outcome, text, _vault(context)))
 
 
 def memory_stats() -> str:
     """The memory's sizes and types, and what in it waits for someone."""
-    return answered(lambda context: stats_text(audit(context.library, context.env)))
+    return run_tool(lambda context: stats_text(audit(context.library, context.env)))
 
 
 def register(server: MCPServer) -> None:

@@ -4,7 +4,7 @@ import typer
 
 from oracles.cli.memory import documents, search, vault
 
-app = typer.Typer(no_args_is_help=True, help="The documents that steer an agent, and its memory.")
+app = typer.Typer()
 # A query may start with a dash, as `--no-verify` does.
 app.command(context_settings={"ignore_unknown_options": True})(search.search)
 app.command()(search.reindex)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from oracles.checks.context import RunContext
-from oracles.cli.options import opened
+from oracles.cli.options import open_project
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.documents import acks, covered_files, doc_types
 from oracles.documents import refresh as refreshing
@@ -43,12 +43,14 @@ def new(
     human: Annotated[bool, typer.Option("--human", help="Mark it `owner: human`.")] = False,
 ) -> None:
     """Write a new document from a template, and print its path."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         type_ = doc_types.named(name, context.library.types)
-        file = _place(type_, title, context)
-        fields = ({"paths": paths} if paths else {}) | ({"owner": "human"} if human else {})
-        tongue: doc_types.Language = "fr" if language is Language.FR else "en"
-        doc_types.create_file(file, type_.template(" ".join(title.split()), tongue, fields))
+        file = _new_path(type_, title, context)
+        fields: dict[str, object] = {"paths": paths} if paths else {}
+        if human:
+            fields["owner"] = "human"
+        code: doc_types.Language = "fr" if language is Language.FR else "en"
+        doc_types.create_file(file, type_.template(" ".join(title.split()), code, fields))
         print(context.library.name(file))
 
 
@@ -56,7 +58,7 @@ def ack(
     documents: Annotated[list[Path], typer.Argument(metavar="DOC", help="Specs or AGENT.md.")],
 ) -> None:
     """Record that a document was reviewed against today's code."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         library, root = context.library, context.root
         for file in documents:
             path = library.name(file.resolve() if file.exists() else root / file)
@@ -102,7 +104,7 @@ def refresh() -> None:
     raise typer.Exit(int(bool(result.restored)))
 
 
-def _place(type_: Type, title: str, context: RunContext) -> Path:
+def _new_path(type_: Type, title: str, context: RunContext) -> Path:
     library = context.library
     if type_.name == "module":
         is_named = "/" in title or os.path.isdir(title)
@@ -121,7 +123,7 @@ def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
         try:
             source = files.source(root, path)
         except files.UnreadableError:
-            continue  # No change to it is seen either.
+            continue  # The drift check cannot read it either.
         if source:
             found[path] = acks.fingerprint(source)
     return found
@@ -131,13 +133,13 @@ def _run(context: RunContext, pid_file: Path) -> None:
     name, *arguments = context.settings.docs.refresh
     program = str(context.root / name) if "/" in name else name
     if not (found := shutil.which(program, path=context.env.get("PATH"))):
-        raise OraclesError(f"`refresh` under [docs] names {name}, which is no program here")
+        raise OraclesError(f"`refresh` under [docs] names {name}, which was not found")
     deadline = context.deadline.within(_REFRESH_SECONDS)
     # The command outlives a SIGKILL of this process, and the next refresh has to know.
     command = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(pid_file), found, *arguments]
     try:
-        ended = process.run(command, cwd=context.root, env=context.env, deadline=deadline)
+        completed = process.run(command, cwd=context.root, env=context.env, deadline=deadline)
     except OutOfTimeError as error:
         raise OutOfTimeError(f"{name} did not finish in time") from error
-    print(mask(ended.output_text), end="", file=sys.stderr)
-    replace(ended, name=Path(found).name).expect({0})
+    print(mask(completed.output_text), end="", file=sys.stderr)
+    replace(completed, name=Path(found).name).expect({0})

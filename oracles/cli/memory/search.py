@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.options import Format, FormatOption, opened
+from oracles.cli.options import Format, FormatOption, open_project
 from oracles.memory import lookup
 from oracles.memory.index import embeddings, rebuild
 from oracles.memory.index import search as searching
@@ -31,12 +31,13 @@ def search(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Find the documents that answer a question, best first."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         answer = lookup.search(context.library, context.env, " ".join(query), type_, limit)
     # A query may hold `--no-verify`, so a mistyped option cannot be refused.
-    dashed = [word for word in query if word.startswith("--")] if query[1:] else []
-    _tell([f"{word} is no option here, so it was searched for" for word in dashed])
-    _tell(answer.notices)
+    for word in query:
+        if word.startswith("--") and len(query) > 1:
+            _warn([f"{word} is no option here, so it was searched for"])
+    _warn(answer.notices)
     if output is Format.JSON:
         print(json.dumps(asdict(answer), indent=2))
     else:
@@ -45,13 +46,13 @@ def search(
 
 def reindex() -> None:
     """Read every document again. It returns once the index and its vectors are complete."""
-    with opened(Path.cwd()) as context, _progress() as progress:
+    with open_project(Path.cwd()) as context, _progress() as progress:
         summary, notices = rebuild.reindex(context.library, context.env, progress)
-    _tell(notices)
+    _warn(notices)
     print(summary)
 
 
-def _tell(notices: list[str]) -> None:
+def _warn(notices: list[str]) -> None:
     for notice in notices:
         print(f"oracles: {one_line(notice)}", file=sys.stderr)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.options import Format, FormatOption, opened
+from oracles.cli.options import Format, FormatOption, open_project
 from oracles.core.errors import OraclesError
 from oracles.hosts import registry
 from oracles.memory.memory_stats import audit
@@ -20,13 +20,14 @@ from oracles.report.memory_report import stats_text
 
 def init() -> None:
     """Make the vault, which keeps journals, notes and lessons."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         library = context.library
-        existed = store.find(library, context.env)
-        if not existed:
-            store.initialise(library)
-        print(f"The vault is {'already ' * bool(existed)}at {library.name(library.vault)}.")
-        if not existed and not library.vault.is_relative_to(context.root):
+        if store.find(library, context.env):
+            print(f"The vault is already at {library.name(library.vault)}.")
+            return
+        store.initialise(library)
+        print(f"The vault is at {library.name(library.vault)}.")
+        if not library.vault.is_relative_to(context.root):
             print("If the project's own config names it, hooks need `oracles trust` to use it.")
 
 
@@ -34,8 +35,8 @@ def note(
     kind: Annotated[str, typer.Argument(metavar="KIND", help="decision, open or discovery.")],
     text: Annotated[str, typer.Argument(metavar="TEXT")],
 ) -> None:
-    """Jot something down for later agent sessions."""
-    with opened(Path.cwd()) as context:
+    """Write a short note for later agent sessions."""
+    with open_project(Path.cwd()) as context:
         vault = store.require(context.library, context.env)
         made = notes.add(kind, text, vault, context.caller.session)
     print(f"Noted as {made.id}.")
@@ -49,7 +50,7 @@ def sort(
     ],
 ) -> None:
     """Say what becomes of a discovery or an open point."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         print(one_line(notes.sort(id_, outcome, text, store.require(context.library, context.env))))
 
 
@@ -61,19 +62,19 @@ def accept(
     """Publish drafts that an agent wrote."""
     if names and registry.caller(os.environ).is_agent:
         raise OraclesError("only the user can accept a draft; run this in a terminal of your own")
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         library = context.library
         vault = store.require(library, context.env)
         for name in names or ():
             path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
             print(f"Published as {one_line(drafts.accept(path, vault))}")
         if not names:
-            lines = (one_line(f"{d.path}: {d.type}, {d.title}") for d in drafts.every(vault))
-            print("\n".join(lines) or "No draft is waiting.")
+            lines = [f"{draft.path}: {draft.type}, {draft.title}" for draft in drafts.every(vault)]
+            print("\n".join(map(one_line, lines)) or "No draft is waiting.")
 
 
 def stats(output: FormatOption = Format.TEXT) -> None:
     """Show the memory's sizes, and what in it waits for someone."""
-    with opened(Path.cwd()) as context:
+    with open_project(Path.cwd()) as context:
         found = audit(context.library, context.env)
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else stats_text(found))
