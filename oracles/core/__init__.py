@@ -1,1 +1,1 @@
-"""The model: change, finding, outcome and newness. No I/O."""
+"""The data model: changes, findings, outcomes, and which findings are new. No I/O."""

@@ -25,7 +25,7 @@ class Source:
 
 
 def replace_lone_surrogates(text: str) -> str:
-    """With U+FFFD for half a surrogate pair, which an escape can spell and UTF-8 cannot."""
+    """Replace each lone surrogate with U+FFFD. An escape can spell one, but UTF-8 cannot."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
@@ -35,8 +35,7 @@ def text_of(source: Source | None) -> str | None:
 
 @dataclass(frozen=True)
 class Change:
-    """A file before and after. It was created, deleted or renamed if a side is absent or differs
-    in its path."""
+    """A file before and after. A side is None if it was created or deleted; paths may differ."""
 
     before: Source | None
     after: Source | None
@@ -45,26 +44,26 @@ class Change:
 
     @classmethod
     def between(cls, before: Source | None, after: Source | None) -> "Change":
-        """A change with no earlier history."""
+        """Build a change with no earlier history."""
         return cls(before, after, first=before)
 
     @property
     def path(self) -> str:
-        """Where the file is, or was if it has been deleted."""
+        """The file's current path, or its last one if it was deleted."""
         known = self.after or self.before
         assert known
         return known.path
 
 
 def paths_of(changes: Iterable[Change]) -> list[str]:
-    """Each path on either side, once: a renamed file has two."""
+    """List the distinct paths on both sides. A renamed file has two."""
     sides = (side for change in changes for side in (change.after, change.before))
     return list(dict.fromkeys(side.path for side in sides if side))
 
 
 @dataclass(frozen=True)
 class Unread:
-    """A changed file whose text could not be had."""
+    """A changed file whose text could not be read."""
 
     path: str
     reason: str

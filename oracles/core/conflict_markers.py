@@ -1,4 +1,4 @@
-"""The lines with which git marks a conflict."""
+"""Finds and removes git's conflict markers."""
 
 import re
 
@@ -13,5 +13,5 @@ def are_in(text: str) -> bool:
 
 
 def removed(text: str) -> str:
-    """The text with both sides of each conflict kept."""
+    """Remove the markers, keeping both sides of each conflict."""
     return _ANY.sub("", text)

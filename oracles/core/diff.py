@@ -13,8 +13,8 @@ from itertools import takewhile
 
 _LARGEST_GAP = 250_000
 """Old lines times new lines. A larger gap without any unique line counts as replaced."""
-_MOST_PASSES = 20
-"""Over the text. Each anchor may make only one more line unique, and so call for another pass."""
+_MAX_PASSES = 20
+"""Caps the passes over the text: in the worst case, each pass finds only one more anchor."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class Hunk:
 
 
 def unchanged(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """For each line of `old` that is still in `new`, its index there; in order."""
+    """Map the index of each surviving line of `old` to its index in `new`, in order."""
     pairs: list[tuple[int, int]] = []
     gaps = [Hunk(range(len(old)), range(len(new)))]
-    effort = _MOST_PASSES * (len(old) + len(new))
+    effort = _MAX_PASSES * (len(old) + len(new))
     while gaps:
         gap = _trim(old, new, gaps.pop(), pairs)
         if not gap.old or not gap.new:
@@ -48,7 +48,7 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 
 
 def _trim(old: Sequence[str], new: Sequence[str], gap: Hunk, pairs: list[tuple[int, int]]) -> Hunk:
-    """Moves the lines that both sides start or end with from the gap to `pairs`."""
+    """Move the gap's common prefix and suffix to `pairs`, and return the rest of the gap."""
 
     def is_same(pair: tuple[int, int]) -> bool:
         return old[pair[0]] == new[pair[1]]
@@ -62,7 +62,7 @@ def _trim(old: Sequence[str], new: Sequence[str], gap: Hunk, pairs: list[tuple[i
 
 
 def _anchors(old: Sequence[str], new: Sequence[str], gap: Hunk) -> list[tuple[int, int]]:
-    """The most lines that are unique on both sides and in the same order on both."""
+    """Find the longest sequence of lines that are unique and in the same order on both sides."""
     in_new = _unique(new, gap.new)
     candidates = [(i, in_new[line]) for line, i in _unique(old, gap.old).items() if line in in_new]
 

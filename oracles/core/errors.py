@@ -1,4 +1,4 @@
-"""The errors that we expect. Any other exception is a fault of ours."""
+"""The errors that we expect. Any other exception is a bug."""
 
 
 class OraclesError(Exception):
@@ -6,7 +6,7 @@ class OraclesError(Exception):
 
 
 class UnavailableError(OraclesError):
-    """An oracle cannot be run here, such as for want of its tool: it is skipped, not failed."""
+    """An oracle cannot run here, as when its tool is missing. It is skipped, not failed."""
 
 
 class CrashError(OraclesError):
@@ -14,4 +14,4 @@ class CrashError(OraclesError):
 
 
 class OutOfTimeError(OraclesError):
-    """The deadline passed, or whoever waited for the answer has gone."""
+    """The deadline passed, or the caller stopped waiting."""

@@ -39,30 +39,28 @@ class Finding:
     remedy: str = ""
     severity: Severity = Severity.BLOCK
     min_tempo: Tempo = Tempo.WRITE
-    """The first tempo at which to say it: an unused import is normal in half-finished work."""
+    """The earliest tempo that reports it: an unused import is normal in half-finished work."""
     is_parse_error: bool = False
     """The text does not parse, so the oracle may have missed anything else in it."""
     identity: str = ""
-    """Tells apart findings whose messages read the same, such as two tokens. Never shown."""
+    """Distinguishes findings with the same message, such as two tokens. Never shown."""
     notify_user: bool = False
-    """The person sees it at the end of the turn, whether or not it blocks."""
+    """The user sees it at the end of the turn, whether or not it blocks."""
     notify_at_once: bool = False
-    """The person also sees it at once, since the hook at the end of the turn may no longer run."""
+    """The user also sees it at once, since the hook at the end of the turn may no longer run."""
     silences: str = ""
     """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
     is_question: bool = False
-    """It is put to the agent once, and any answer will do."""
+    """The agent is asked once, and any answer is accepted."""
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Finding":
-        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
+        """Rebuild a finding from the JSON form of `dataclasses.asdict`."""
         fields = {_RENAMED_FIELDS.get(name, name): value for name, value in fields.items()}
-        typed: dict[str, Any] = {
-            "span": Span(**fields["span"]),
-            "min_tempo": Tempo(fields["min_tempo"]),
-            "severity": Severity(fields["severity"]),
-        }
-        return cls(**fields | typed)
+        fields["span"] = Span(**fields["span"])
+        fields["min_tempo"] = Tempo(fields["min_tempo"])
+        fields["severity"] = Severity(fields["severity"])
+        return cls(**fields)
 
     @property
     def blocks(self) -> bool:
@@ -87,7 +85,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What is new in some changes, and whether each oracle was able to look."""
+    """The new findings in some changes, and how each oracle's run ended."""
 
     findings: tuple[Finding, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
@@ -101,8 +99,8 @@ class Verdict:
 
     @property
     def incomplete_oracles(self) -> set[str]:
-        """The oracles that were skipped or failed, if only in part: their silence means nothing."""
-        return {each.oracle for each in self.outcomes if each.status is not Status.RAN}
+        """The oracles that were skipped or failed, even in part, and may have missed findings."""
+        return {outcome.oracle for outcome in self.outcomes if outcome.status is not Status.RAN}
 
     @property
     def failed(self) -> bool:

@@ -1,4 +1,4 @@
-"""Globs in the config, read as git reads `.gitignore` lines, with `{a,b}` as well."""
+"""Matches the config's globs, which follow `.gitignore` syntax plus `{a,b}`."""
 
 import re
 from bisect import bisect_left
@@ -14,44 +14,47 @@ VENDORED_FOLDERS = frozenset(
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:
-    """Whether one of `globs` names `path` or a folder above it. Later `!globs` take back."""
+    """Check whether `globs` match `path` or one of its folders. A later `!glob` negates."""
     matched = False
     for pattern in globs:
-        anchored = _anchored(pattern.removeprefix("!"))
-        # Compiling the globs of hundreds of specs would take longer than an edit may.
-        if path.startswith(_start(anchored)) and _compiled(anchored, f"{anchored}/**").match(path):
+        glob = _anchored(pattern.removeprefix("!"))
+        # Test the prefix first: compiling the globs of hundreds of specs is too slow for an edit.
+        if path.startswith(_literal_prefix(glob)) and _compiled(glob, f"{glob}/**").match(path):
             matched = not pattern.startswith("!")
     return matched
 
 
 def names_exactly(folder: str, globs: Sequence[str]) -> bool:
-    """Here a glob starts at the root, and does not reach into what it names."""
-    named = (each for each in reversed(globs) if _compiled(_bare(each)).match(folder))
-    return not next(named, "!").startswith("!")
+    """Check whether `globs`, anchored at the root, match `folder` itself rather than a parent."""
+    for glob in reversed(globs):
+        if _compiled(_bare(glob)).match(folder):
+            return not glob.startswith("!")
+    return False
 
 
 def matches_any(sorted_paths: Sequence[str], glob: str) -> bool:
-    start = _start(_anchored(glob))
-    rest = islice(sorted_paths, bisect_left(sorted_paths, start), None)
-    return any(matches(path, [glob]) for path in takewhile(lambda p: p.startswith(start), rest))
+    prefix = _literal_prefix(_anchored(glob))
+    rest = islice(sorted_paths, bisect_left(sorted_paths, prefix), None)
+    candidates = takewhile(lambda path: path.startswith(prefix), rest)
+    return any(matches(path, [glob]) for path in candidates)
 
 
 def rule_patterns(globs: Sequence[str]) -> list[str]:
-    """A rule's `paths`, for a path in lower case: `src/**` is any `src`, and `./src` is nothing."""
+    """Expand a rule's `paths` in lower case. `src/**` matches any `src`, and `./src` nothing."""
     import bracex
 
     patterns = []
     for glob in globs:
         with suppress(bracex.ExpansionLimitException):
             patterns += bracex.expand(glob.lower(), keep_escapes=True)
-    return [each.removesuffix("/**") for each in patterns if not each.startswith("./")]
+    return [pattern.removesuffix("/**") for pattern in patterns if not pattern.startswith("./")]
 
 
 def is_vendored(path: str) -> bool:
     return not VENDORED_FOLDERS.isdisjoint(path.split("/")[:-1])
 
 
-def _start(pattern: str) -> str:
+def _literal_prefix(pattern: str) -> str:
     return re.split(r"[*?[{\\]|//", pattern, maxsplit=1)[0]
 
 
@@ -65,12 +68,12 @@ def _anchored(pattern: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _compiled(*patterns: str) -> re.Pattern[str]:
-    # Most projects have no globs at all, and a cold hook feels this import.
+    # Imported late: most projects have no globs, and the import slows a cold hook.
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
-    # Web frameworks have folders such as `[id]`, which people write as they are.
-    literal = (each.replace("[", r"\[") for each in patterns if "[" in each)
+    # Web frameworks have folders such as `[id]`, which users write without escaping.
+    literal = (pattern.replace("[", r"\[") for pattern in patterns if "[" in pattern)
     try:
         return re.compile("|".join(glob.translate([*patterns, *literal], flags=flags)[0]) or "(?!)")
     except Exception:

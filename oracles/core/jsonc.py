@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-"""One that is never closed ends with its line, which keeps the time linear."""
+"""An unclosed string ends with its line, which keeps matching linear."""
 
 _EXTRAS = (
     re.compile(rf"({STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"),
@@ -27,11 +27,11 @@ _FILES = (
 
 
 def is_allowed(path: str) -> bool:
-    return any(fnmatchcase(f"/{path}", kind) for kind in _FILES)
+    return any(fnmatchcase(f"/{path}", pattern) for pattern in _FILES)
 
 
 def as_json(text: str) -> str:
-    """The text with spaces for what plain JSON lacks, so that no place in it moves."""
+    """Replace comments and trailing commas with spaces, so that offsets are preserved."""
     for pattern in _EXTRAS:
         text = pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     return text

@@ -1,7 +1,6 @@
-"""The code of a Jupyter notebook, and the way back from it to the notebook's own JSON.
+"""Extracts the code of a Jupyter notebook, and maps findings in it back to the notebook's JSON.
 
-Findings are placed in the file as it is on disk, like all others, so newness and every report
-format treat a notebook as any text.
+Their spans then refer to the file on disk, so the rest of the engine treats it as any other text.
 """
 
 import json
@@ -10,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from oracles.core.change import Source, replace_lone_surrogates
 from oracles.core.finding import Finding
@@ -29,7 +28,7 @@ class _Cell:
     """From 1, counting cells of every kind."""
     code: str
     offsets: list[int]
-    """Where each character of the code stands in the JSON, and then where the code ends."""
+    """The offset in the JSON of each character of the code, and then of the code's end."""
 
 
 class Notebook:
@@ -41,33 +40,28 @@ class Notebook:
 
     @cached_property
     def script(self) -> str:
-        """All the code as one Python text, with IPython's own commands made comments."""
+        """All the code as one Python text, with IPython magics commented out."""
         return "".join(_MAGIC.sub(r"\1#", cell.code) + "\n" for cell in self._cells.values())
 
     def from_cell(self, number: int, finding: Finding) -> Finding:
-        """Moves a finding from its place in a cell to its place in the file."""
+        """Translate a finding's span from a cell to the file."""
         cell = self._cells.get(number)
         if cell is None:
             return finding
-        index, place = LineIndex(cell.code), finding.span
-        start, end = (
-            cell.offsets[min(index.offset(line, column), len(cell.code))]
-            for line, column in ((place.line, place.column), (place.end_line, place.end_column))
-        )
-        message = f"{finding.message} (cell {number}, line {place.line})"
+        index, span = LineIndex(cell.code), finding.span
+        start = cell.offsets[min(index.offset(span.line, span.column), len(cell.code))]
+        end = cell.offsets[min(index.offset(span.end_line, span.end_column), len(cell.code))]
+        message = f"{finding.message} (cell {number}, line {span.line})"
         return replace(finding, span=self._index.span(start, end), message=message)
 
     def from_script(self, finding: Finding) -> Finding:
-        """Moves a finding from its place in `script` to its place in the file."""
-        cells = list(self._cells.values())
-        lines_above = [0]
-        for cell in cells[:-1]:
-            lines_above.append(lines_above[-1] + cell.code.count("\n") + 1)
-        place = finding.span
-        position = bisect_right(lines_above, place.line - 1) - 1
+        """Translate a finding's span from `script` to the file."""
+        cells, span = list(self._cells.values()), finding.span
+        lines_above = [0, *accumulate(cell.code.count("\n") + 1 for cell in cells[:-1])]
+        position = bisect_right(lines_above, span.line - 1) - 1
         shift = lines_above[position]
-        place = replace(place, line=place.line - shift, end_line=place.end_line - shift)
-        return self.from_cell(cells[position].number, replace(finding, span=place))
+        span = replace(span, line=span.line - shift, end_line=span.end_line - shift)
+        return self.from_cell(cells[position].number, replace(finding, span=span))
 
 
 def _code_cells(text: str) -> Iterator[_Cell]:
@@ -76,30 +70,30 @@ def _code_cells(text: str) -> Iterator[_Cell]:
         metadata = document.get("metadata", {})
         language = metadata.get("language_info", {}).get("name")
         language = language or metadata.get("kernelspec", {}).get("language") or "python"
-        kinds = [cell["cell_type"] for cell in document["cells"]]
+        cell_types = [cell["cell_type"] for cell in document["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return
     if language != "python":
         return
     for number, literals in _source_literals(text).items():
-        if kinds[number - 1 : number] == ["code"]:
-            offsets = [
-                character.start()
-                for literal in literals
-                for character in _CHARACTER.finditer(text, literal.start() + 1, literal.end() - 1)
-            ]
+        if cell_types[number - 1 : number] == ["code"]:
+            offsets = []
+            for literal in literals:
+                characters = _CHARACTER.finditer(text, literal.start() + 1, literal.end() - 1)
+                offsets += [character.start() for character in characters]
             code = "".join(replace_lone_surrogates(json.loads(literal[0])) for literal in literals)
             yield _Cell(number, code, [*offsets, literals[-1].end() - 1])
 
 
 def _source_literals(text: str) -> dict[int, list[re.Match[str]]]:
-    """The strings under `cells[n].source` in valid JSON, by cell number. `json` tells no places."""
+    """Locate the strings of each cell's `source` in valid JSON. `json` gives no offsets."""
     literals: dict[int, list[re.Match[str]]] = {}
     keys: list[str] = []
     number = 0
     for token, following in pairwise(_TOKEN.finditer(text)):
         if token[0] in "{[":
-            number += keys == ['"cells"', ""]
+            if keys == ['"cells"', ""]:
+                number += 1
             keys.append("")
         elif token[0] in "}]":
             keys.pop()

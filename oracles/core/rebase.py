@@ -1,12 +1,12 @@
-"""Keeps the agent answerable for its own work alone when someone else changes the same file."""
+"""Separates the agent's work from that of others who change the same file."""
 
 from oracles.core import diff
 
 
 def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
-    """The file as it would be `now` had the agent never touched it.
+    """Return the file as it would be `now` had the agent never touched it.
 
-    The agent took it from `first` to `left`; a person, a pull or a checkout then made it `now`.
+    The agent changed it from `first` to `left`; the user, a pull or a checkout then made it `now`.
     Undoing what survives of the agent's hunks gives a new first text, in which the others' work
     is old and the agent's is not. `None` is a file that does not exist.
     """
@@ -26,7 +26,7 @@ def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
                 del current[index]
             current[kept[0] : kept[0]] = restored
         elif not any(agents[index].strip() for index in hunk.new):
-            # A deletion still stands if nothing has come between its two neighbours.
+            # The agent's deletion survives if nothing was inserted between its two neighbours.
             above = survivors.get(hunk.new.start - 1) if hunk.new.start else -1
             below = survivors.get(hunk.new.stop, len(current))
             if above is None or below - above - 1 != len(hunk.new):

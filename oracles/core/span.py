@@ -1,4 +1,4 @@
-"""Places in a text. Lines and columns count characters from 1."""
+"""Positions and ranges in a text. Lines and columns count characters from 1."""
 
 import re
 from bisect import bisect_right
@@ -19,7 +19,7 @@ class Span:
         return cls(line, column, line, column)
 
     def excerpt(self, lines: Sequence[str]) -> str:
-        """The flagged text, or the whole line where the place is a mere point."""
+        """Return the text in the span, or the whole line if the span is empty."""
         flagged = list(lines[self.line - 1 : self.end_line])
         if flagged and (self.line, self.column) != (self.end_line, self.end_column):
             flagged[-1] = flagged[-1][: self.end_column - 1]
@@ -28,7 +28,7 @@ class Span:
 
 
 def column_in_characters(lines: Sequence[str], line: int, column: int, encoding: str) -> int:
-    """For a column that counts the units of `encoding`: bytes in Go, UTF-16 in JavaScript."""
+    """Convert a column counted in units of `encoding`: bytes in Go, UTF-16 in JavaScript."""
     units = "".join(lines[line - 1 : line]).encode(encoding)
     before = units[: max(0, column - 1) * len(" ".encode(encoding))]
     return len(before.decode(encoding, errors="ignore")) + 1

@@ -1,4 +1,4 @@
-"""YAML in which every scalar is a string, and every fault a `yaml.YAMLError`.
+"""Loads YAML with every scalar as a string, and raises only `yaml.YAMLError`.
 
 PyYAML is slow to import, so a hook imports this only once it has some YAML to read.
 """
@@ -10,13 +10,13 @@ from yaml.scanner import ScannerError
 
 from oracles.core.change import replace_lone_surrogates
 
-_DEEPEST = 50
-"""The scanner looks at every open bracket again for each token."""
+_MAX_DEPTH = 50
+"""The scanner revisits every open bracket for each token, so deep nesting is slow."""
 
 
 class Loader(yaml.BaseLoader):
     def fetch_flow_collection_start(self, token: Any) -> None:
-        if self.flow_level >= _DEEPEST:
+        if self.flow_level >= _MAX_DEPTH:
             raise self._error("brackets are nested too deeply")
         super().fetch_flow_collection_start(token)
 

@@ -1,4 +1,4 @@
-"""How a work tree stands, and how its HEAD came there."""
+"""Reads a work tree's status, and the moves of its HEAD from the reflog."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from oracles.git.repo import Git
 
 _OWN_COMMIT = re.compile(r"commit( \((amend|initial)\))?:")
-_MOST_MOVES = 1000
+_MAX_MOVES = 1000
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Entry:
     """The file's blob at HEAD."""
     staged: str | None
     as_staged: bool
-    """The work tree has it as the index does."""
+    """The file in the work tree matches the index."""
     in_conflict: bool = False
 
 
@@ -30,7 +30,7 @@ class Move:
     old: str | None
     new: str
     own: bool
-    """By committing what was in the work tree, rather than by a checkout, a merge or the like."""
+    """HEAD moved by a commit of the work tree, rather than by a checkout, a merge or the like."""
 
 
 def status(git: Git) -> Status:
@@ -57,20 +57,20 @@ def _if_file(mode: str, blob: str) -> str | None:
 
 
 def moves(git: Git, old: str | None, new: str) -> list[Move] | None:
-    """How HEAD went from `old` to `new`, or `None` if the reflog does not tell.
+    """List how HEAD went from `old` to `new`, or return `None` if the reflog does not show it.
 
-    Steps in a row that are all commits, or all something else, make one move.
+    Consecutive steps that are all commits, or all something else, count as one move.
     """
-    log = git.fields("reflog", "show", "-z", f"-{_MOST_MOVES}", "--format=%H %gs", "HEAD", "--")
+    log = git.fields("reflog", "show", "-z", f"-{_MAX_MOVES}", "--format=%H %gs", "HEAD", "--")
     steps = [row.partition(" ")[::2] for row in log]
     commits = [commit for commit, _ in steps]
     if commits[:1] != [new] or (old and old not in commits):
         return None
-    way: list[Move] = []
+    merged: list[Move] = []
     for commit, subject in reversed(steps[: commits.index(old) if old else None]):
-        own = bool(_OWN_COMMIT.match(subject))
-        if way and way[-1].own == own:
-            way[-1] = Move(way[-1].old, commit, own)
+        is_commit = bool(_OWN_COMMIT.match(subject))
+        if merged and merged[-1].own == is_commit:
+            merged[-1] = Move(merged[-1].old, commit, is_commit)
         else:
-            way.append(Move(way[-1].new if way else old, commit, own))
-    return way
+            merged.append(Move(merged[-1].new if merged else old, commit, is_commit))
+    return merged

@@ -7,7 +7,6 @@ from oracles.core.errors import OraclesError
 from oracles.git import diffs
 from oracles.git.repo import Git
 
-_FORMAT = ("%H", "%P", "%cs", "%s")
 _LARGEST_COUNT = 2**31 - 1
 """Git refuses a larger one, or wraps it round."""
 
@@ -39,7 +38,7 @@ def find(git: Git, revision: str) -> Commit:
 
 
 def recent(git: Git, count: int) -> list[Commit]:
-    """The last commits of HEAD, newest first. Merges would repeat the others, and are left out."""
+    """List the last commits of HEAD, newest first. Merges repeat the others, and are left out."""
     head = git.commit("HEAD")
     limit = f"--max-count={min(count, _LARGEST_COUNT)}"
     commits = _log(git, limit, "--no-merges", head) if head else []
@@ -51,22 +50,22 @@ def is_shallow(git: Git) -> bool:
 
 
 def changes(git: Git, commit: Commit) -> tuple[list[Change], list[Unread]]:
-    """What `commit` did to its parent's files, following renames."""
+    """Diff `commit` against its parent, following renames."""
     return diffs.load(git.root, git, diffs.between(git, commit.parent, commit.id))
 
 
 def _log(git: Git, *arguments: str) -> list[Commit]:
-    form = ("-z", "--no-show-signature", "--encoding=UTF-8", f"--format={'%x00'.join(_FORMAT)}")
-    text = git.run("log", *form, *arguments, "--").decode(errors="replace")
-    fields = iter(text.split("\0")[:-1])
-    return [
-        Commit(name, parents.split(" ")[0] or None, date, subject)
-        for name, parents, date, subject in zip(*[fields] * len(_FORMAT), strict=True)
-    ]
+    options = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%s")
+    fields = git.run("log", *options, *arguments, "--").decode(errors="replace").split("\0")[:-1]
+    commits = []
+    for start in range(0, len(fields), 4):
+        commit_id, parents, date, subject = fields[start : start + 4]
+        commits.append(Commit(commit_id, parents.split(" ")[0] or None, date, subject))
+    return commits
 
 
 def _is_cut_off(git: Git, commit: Commit) -> bool:
-    """The oldest commit of a shallow clone looks like a root, which added every file."""
+    """Detect the oldest commit of a shallow clone, which looks like a root that adds every file."""
     if commit.parent:
         return False
     return git.run("cat-file", "commit", commit.id).split(b"\n")[1].startswith(b"parent ")

@@ -22,7 +22,7 @@ _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PRO
 
 
 def work_tree(folder: Path) -> Path | None:
-    """The root of the work tree that holds `folder`, which need not exist yet."""
+    """Find the root of the work tree that contains `folder`, which need not exist yet."""
     for candidate in (folder, *folder.parents):
         marker = candidate / ".git"
         if os.path.isfile(marker) or os.path.isfile(marker / "HEAD"):
@@ -31,23 +31,25 @@ def work_tree(folder: Path) -> Path | None:
 
 
 def common_folder(root: Path) -> Path:
-    """The git folder that all the work trees of a repository share."""
-    own = _own_folder(root)
-    return Path(os.path.realpath(own / files.text_or_empty(own / "commondir").strip()))
+    """Return the git folder that all the work trees of a repository share."""
+    folder = _git_folder(root)
+    return Path(os.path.realpath(folder / files.text_or_empty(folder / "commondir").strip()))
 
 
 def branch(root: Path) -> str:
-    """Empty if there is none."""
-    return files.text_or_empty(_own_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
+    """Return the current branch, or an empty string if there is none."""
+    return files.text_or_empty(_git_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
 
 
-def _own_folder(root: Path) -> Path:
-    own = root / ".git"
-    return root / files.text_or_empty(own).removeprefix("gitdir:").strip() if own.is_file() else own
+def _git_folder(root: Path) -> Path:
+    dot_git = root / ".git"
+    if dot_git.is_file():
+        return root / files.text_or_empty(dot_git).removeprefix("gitdir:").strip()
+    return dot_git
 
 
 def main_checkout(root: Path) -> Path:
-    """The work tree that the repository was cloned into; `root` itself unless it is linked."""
+    """Return the repository's main work tree, which is `root` unless that is a linked one."""
     common = common_folder(root)
     return common.parent if common.name == ".git" else root
 
@@ -58,7 +60,7 @@ class Git:
     env: Mapping[str, str]
     deadline: Deadline
     index: str | None = None
-    """Another index file than the usual one, as git gives to its own hooks."""
+    """An alternative index file, such as the one that git gives its own hooks."""
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
         program = executables.on_path("git", {"PATH": self.env.get("PATH", os.defpath)})
@@ -77,7 +79,7 @@ class Git:
     def fields(
         self, *arguments: str, stdin: Collection[str] = (), ok: Container[int] = (0,)
     ) -> list[str]:
-        """Runs a command that was given `-z`, so that any file name comes through whole."""
+        """Run a command that was given `-z`, and split its output. Any file name survives this."""
         names = b"".join(os.fsencode(name) + b"\0" for name in stdin)
         return os.fsdecode(self.run(*arguments, stdin=names, ok=ok)).split("\0")[:-1]
 
@@ -87,23 +89,23 @@ class Git:
         return found.decode().strip() or None
 
     def listed(self, *pathspecs: str) -> list[str]:
-        """The tracked files, deleted ones too, and the others that git does not ignore."""
-        which = ("--cached", "--others", "--exclude-standard")
-        return self.fields("ls-files", "-z", *which, "--", *pathspecs)
+        """List the tracked files, even deleted ones, and the untracked that are not ignored."""
+        options = ("--cached", "--others", "--exclude-standard")
+        return self.fields("ls-files", "-z", *options, "--", *pathspecs)
 
     def ignored(self, paths: Collection[str], *options: str) -> set[str]:
-        """Those of `paths` that git would not commit."""
+        """Return those of `paths` that git would not commit."""
         # The "./" keeps a leading colon from reading as pathspec magic.
         names = [f"./{path}" for path in paths]
         found = self.fields("check-ignore", "-z", "--stdin", *options, stdin=names, ok={0, 1})
         return {name.removeprefix("./") for name in found}
 
     def ignorable(self, paths: Collection[str]) -> set[str]:
-        """Like `ignored`, with files that were added by force. It spares reading a large index."""
+        """Like `ignored`, but include force-added files, which avoids reading a large index."""
         return self.ignored(paths, "--no-index")
 
     def attributes(self, paths: Collection[str], *names: str) -> dict[str, set[str]]:
-        """For each path, the values that `.gitattributes` gives to any of `names`."""
+        """Map each path to the values that `.gitattributes` gives to any of `names`."""
         fields = self.fields("check-attr", "-z", "--stdin", *names, stdin=paths)
         values: dict[str, set[str]] = {path: set() for path in paths}
         for path, value in zip(fields[0::3], fields[2::3], strict=True):
@@ -111,7 +113,7 @@ class Git:
         return values
 
     def sizes(self, blobs: Sequence[str]) -> dict[str, int]:
-        """The size of each of `blobs` that the repository holds."""
+        """Return the size of each of `blobs` that the repository has."""
         lines = self.run("cat-file", "--batch-check", stdin="\n".join(blobs).encode())
         rows = (line.split() for line in lines.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}

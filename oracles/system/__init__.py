@@ -1,1 +1,1 @@
-"""Processes, git, safe writes and finding tools."""
+"""The operating system: processes, threads, locks, safe writes and finding tools."""

@@ -11,14 +11,14 @@ class Deadline:
     at: float = math.inf
     """On the monotonic clock, which all processes of a machine share."""
     abandoned: threading.Event = field(default_factory=threading.Event)
-    """Set once nobody waits for the answer. Deadlines made from this one share it."""
+    """Set once nobody waits for the answer. Derived deadlines share it."""
 
     @property
     def remaining(self) -> float:
         return 0.0 if self.abandoned.is_set() else max(0.0, self.at - time.monotonic())
 
     def within(self, seconds: float) -> "Deadline":
-        """This deadline, or `seconds` from now if that is sooner."""
+        """Return this deadline, or one `seconds` from now if that is sooner."""
         return replace(self, at=min(self.at, time.monotonic() + seconds))
 
     def lifted(self) -> "Deadline":

@@ -1,4 +1,4 @@
-"""Where our own files are.
+"""Locates the folders that oracles uses.
 
 Each function takes the environment, since one daemon serves hooks with different ones.
 """
@@ -17,7 +17,7 @@ def home(env: Mapping[str, str]) -> Path:
 
 
 def expand(path: str, env: Mapping[str, str], base: Path) -> Path:
-    """A path as a person writes it in a config: under `~`, absolute, or relative to `base`."""
+    """Resolve a path from a config: under `~`, absolute, or relative to `base`."""
     if path == "~" or path.startswith("~/"):
         return home(env) / path[2:]
     return base / path
@@ -40,7 +40,7 @@ def cache(env: Mapping[str, str]) -> Path:
 
 
 def temporary(env: Mapping[str, str]) -> str | None:
-    """TMPDIR, or `None` for the system's own if that is unset, relative or gone."""
+    """Return TMPDIR, or `None` for the system default if it is unset, relative or missing."""
     chosen = env.get("TMPDIR", "")
     return chosen if os.path.isabs(chosen) and os.path.isdir(chosen) else None
 
@@ -56,19 +56,19 @@ def private(folder: Path) -> Path:
 
 
 def bundled(name: str) -> Path:
-    """One of the data folders: inside the package in a wheel, beside it in a checkout."""
+    """Locate a data folder: inside the package in a wheel, beside it in a checkout."""
     installed = _PACKAGE / "_bundled" / name
     return installed if installed.is_dir() else _PACKAGE.parent / name
 
 
 def upwards(folder: Path, root: Path) -> Iterator[Path]:
-    """`folder` and those above it, nearest first, up to and including `root`."""
+    """Yield `folder` and its parents, nearest first, up to and including `root`."""
     yield folder
     yield from folder.parents[: len(folder.parts) - len(root.parts)]
 
 
 def newest_first(folder: Path) -> list[tuple[float, Path]]:
-    """What `folder` holds, with when each was changed. Other processes may be removing some."""
+    """List a folder's entries with their mtimes, while other processes may be removing some."""
     found = []
     with suppress(FileNotFoundError):
         for path in folder.iterdir():

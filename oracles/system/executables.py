@@ -1,4 +1,4 @@
-"""Finding the program behind an oracle."""
+"""Finds the program that an oracle runs."""
 
 import os
 import shutil
@@ -12,12 +12,12 @@ from oracles.system.search_path import PROJECT_FOLDERS
 
 
 def in_project(name: str, folders: Iterable[Path]) -> Path | None:
-    """The project's own program, from the first of `folders` that has one."""
+    """Find the project's own copy of a program, in the first of `folders` that has one."""
     return _first(f"{folder}/{bin_}/{name}" for folder in folders for bin_ in PROJECT_FOLDERS)
 
 
 def bundled(name: str) -> Path | None:
-    """A program that was installed along with us, whether or not its folder is on PATH."""
+    """Find a program that was installed with oracles, whether or not its folder is on PATH."""
     return _first(f"{folder}/{name}" for folder in _script_folders())
 
 
@@ -29,21 +29,18 @@ def on_path(name: str, env: Mapping[str, str]) -> Path | None:
 
 
 @cache
-def _script_folders() -> tuple[Path, ...]:
+def _script_folders() -> list[Path]:
+    folders = [Path(sys.executable).parent, Path(sysconfig.get_path("scripts"))]
     # `pip install --user` and `--prefix` put them in `bin` beside `lib/pythonX.Y/site-packages`.
-    package = Path(__file__).resolve().parent.parent
-    prefixes = package.parents[3:4] if package.parent.name.endswith("-packages") else ()
-    return (
-        *(prefix / "bin" for prefix in prefixes),
-        Path(sys.executable).parent,
-        Path(sysconfig.get_path("scripts")),
-    )
+    site = Path(__file__).resolve().parents[2]
+    if site.name.endswith("-packages") and len(site.parents) > 2:
+        folders.insert(0, site.parents[2] / "bin")
+    return folders
 
 
 def _first(candidates: Iterable[str]) -> Path | None:
-    # Strings rather than paths, as every edit looks in many places that hold nothing.
-    return next((Path(each) for each in candidates if _is_program(each)), None)
-
-
-def _is_program(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
+    # Strings are faster than `Path`, and every edit tries many candidates that do not exist.
+    for candidate in candidates:
+        if os.path.isfile(candidate) and os.access(candidate, os.X_OK):
+            return Path(candidate)
+    return None

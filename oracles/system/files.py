@@ -1,4 +1,4 @@
-"""Reading a user's file in any ordinary form, and the one function that writes one."""
+"""Reads a user's file in any common encoding, and holds the one function that writes one."""
 
 import codecs
 import contextlib
@@ -14,8 +14,8 @@ from oracles.core.errors import OraclesError
 SIZE_LIMIT = 2_000_000
 TOO_LARGE = f"it is over the limit of {SIZE_LIMIT // 1_000_000} MB"
 
-# UTF-32 first: its little-endian mark starts with that of UTF-16.
-_MARKS = (
+# UTF-32 first: its little-endian BOM starts with that of UTF-16.
+_BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -23,13 +23,13 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 CLOCK_SECONDS = 2
-"""The coarsest clock of a file system that we reckon with."""
-_SNIFFED = 8000
-"""As far into a file as git looks for a NUL."""
+"""The coarsest timestamp resolution that we expect of a file system."""
+_SNIFF_SIZE = 8000
+"""How far into a file git looks for a NUL."""
 
 
 class UnreadableError(OraclesError):
-    """Its message is the reason alone, to follow a path."""
+    """Its message gives only the reason, and is shown after a path."""
 
     def about(self, path: str) -> Unread:
         return Unread(path, str(self), binary=isinstance(self, BinaryError))
@@ -41,7 +41,7 @@ class BinaryError(UnreadableError):
 
 @dataclass(frozen=True)
 class Content:
-    """A file's bytes, and what it takes to write another text in the same form."""
+    """A file's bytes and text, with what is needed to write another text in the same format."""
 
     data: bytes
     text: str
@@ -54,7 +54,7 @@ class Content:
         return self.mark + text.replace("\n", self.newline).encode(self.encoding)
 
     def encode_or_widen(self, text: str) -> bytes:
-        """In UTF-8, if the file's own encoding cannot hold the text."""
+        """Encode the text, falling back to UTF-8 if the file's own encoding cannot hold it."""
         try:
             return self.encode(text)
         except UnicodeEncodeError:
@@ -68,30 +68,31 @@ def normalise(text: str) -> str:
 def decode(data: bytes) -> Content:
     if len(data) > SIZE_LIMIT:
         raise UnreadableError(TOO_LARGE)
-    mark, encoding = next(
-        (form for form in _MARKS if data.startswith(form[0])), (b"", _unmarked_encoding(data))
-    )
+    bom, encoding = _detect_encoding(data)
     try:
-        text = data[len(mark) :].decode(encoding)
+        text = data[len(bom) :].decode(encoding)
     except UnicodeDecodeError:
         # Any bytes are Latin-1, and the ASCII that oracles look at comes through it intact.
-        encoding, text = "latin-1", data[len(mark) :].decode("latin-1")
-    if "\0" in text[:_SNIFFED]:
+        encoding, text = "latin-1", data[len(bom) :].decode("latin-1")
+    if "\0" in text[:_SNIFF_SIZE]:
         raise BinaryError("it is binary")
-    return Content(data, normalise(text), encoding, mark, "\r\n" if "\r\n" in text else "\n")
+    return Content(data, normalise(text), encoding, bom, "\r\n" if "\r\n" in text else "\n")
 
 
-def _unmarked_encoding(data: bytes) -> str:
-    """UTF-16 without a BOM shows as a NUL in nearly every second byte, and none in between."""
-    even, odd = data[:_SNIFFED:2], data[1:_SNIFFED:2]
+def _detect_encoding(data: bytes) -> tuple[bytes, str]:
+    for bom, encoding in _BOMS:
+        if data.startswith(bom):
+            return bom, encoding
+    # UTF-16 without a BOM shows as a NUL in nearly every second byte, and none in between.
+    even, odd = data[:_SNIFF_SIZE:2], data[1:_SNIFF_SIZE:2]
     for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
         if high.count(0) > 0.8 * len(high) and 0 not in low:
-            return encoding
-    return "utf-8"
+            return b"", encoding
+    return b"", "utf-8"
 
 
 def read(path: Path) -> Content | None:
-    """The content of a file, or `None` if there is no such file."""
+    """Read and decode a file. Return `None` if it does not exist."""
     data = head(path, SIZE_LIMIT + 1)
     return None if data is None else decode(data)
 
@@ -118,7 +119,7 @@ def source(root: Path, path: str) -> Source | None:
 
 
 def read_or_none(path: Path) -> Content | None:
-    """For files that we only glance at, where unreadable is as good as absent."""
+    """Read a file, treating an unreadable one as missing."""
     try:
         return read(path)
     except UnreadableError:
@@ -138,10 +139,10 @@ def size(path: Path) -> int:
 
 
 def stamp(path: Path, *, settled: bool = False) -> str:
-    """Changes whenever the file does. It is empty if there is no file.
+    """Return a string that changes whenever the file does, or an empty one if there is no file.
 
-    If `settled` is asked for, it is also empty for a file so fresh that a file system with a coarse
-    clock could change it again without a trace.
+    With `settled`, it is also empty for a file so recent that a file system with coarse timestamps
+    could hide a second change.
     """
     try:
         status = os.lstat(path)
@@ -160,7 +161,7 @@ def make_parents(path: Path) -> None:
 
 
 def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o666) -> None:
-    """Writes `data` whole or not at all, provided that the file still holds `expected`.
+    """Write `data` atomically, provided that the file still contains `expected`.
 
     `None` expects no file, and the new one gets `mode`. A symlink is followed and stays one.
     """
@@ -171,7 +172,7 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
         if old and not (old.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise OraclesError(f"{path} is read-only, so it was left as it is")
         _write_draft(draft, data, old, mode)
-        if not _holds(target, expected):
+        if not _has_content(target, expected):
             raise OraclesError(f"{path} was changed by something else, so it was left as it is")
         draft.replace(target)
     except OSError as error:
@@ -181,7 +182,7 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
             draft.unlink()
 
 
-def _holds(path: Path, expected: bytes | None) -> bool:
+def _has_content(path: Path, expected: bytes | None) -> bool:
     try:
         return head(path, len(expected or b"") + 1) == expected
     except UnreadableError:

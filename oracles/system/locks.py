@@ -18,21 +18,21 @@ _POLL_SECONDS = 0.02
 
 @contextmanager
 def one_of(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> Iterator[None]:
-    """Waits until it holds any one of the locks with these names."""
+    """Acquire any one of the named locks, waiting until the deadline."""
     with ExitStack() as stack:
         try:
             folder = dirs.private(dirs.private(dirs.state(env)) / "locks")
             locks = [stack.enter_context(open(folder / name, "ab")) for name in names]
         except OSError as error:
             raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
-        while not any(_took(lock.fileno()) for lock in locks):
+        while not any(_try_lock(lock.fileno()) for lock in locks):
             if not deadline.remaining:
                 raise OutOfTimeError("another run was still at work")
             time.sleep(_POLL_SECONDS)
         yield
 
 
-def _took(descriptor: int) -> bool:
+def _try_lock(descriptor: int) -> bool:
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -43,10 +43,12 @@ class Completed:
         return self.stderr.decode(errors="replace")
 
     def without(self, values: Iterable[str]) -> "Completed":
-        """With each of `values` masked in its output, if it could be a secret."""
+        """Mask in the output each of `values` that could be a secret."""
         stdout, stderr = self.stdout, self.stderr
-        for value in (each.encode() for each in values if len(each) >= 8 and each[0] not in "./"):
-            stdout, stderr = (each.replace(value, MASK.encode()) for each in (stdout, stderr))
+        for value in values:
+            if len(value) >= 8 and value[0] not in "./":
+                stdout = stdout.replace(value.encode(), MASK.encode())
+                stderr = stderr.replace(value.encode(), MASK.encode())
         return replace(self, stdout=stdout, stderr=stderr)
 
     def expect(self, statuses: Container[int] = (0,)) -> "Completed":
@@ -60,8 +62,8 @@ class Completed:
         # Cut between words: half a token would no longer be recognised and masked.
         detail = " ".join(words[:60]) or "no message"
         # SIGKILL comes from outside, as when memory runs out.
-        kind = OraclesError if self.status == -signal.SIGKILL else CrashError
-        return kind(f"{self.name} ended with {ending}: {detail}")
+        error_type = OraclesError if self.status == -signal.SIGKILL else CrashError
+        return error_type(f"{self.name} ended with {ending}: {detail}")
 
 
 def run(
@@ -72,7 +74,7 @@ def run(
     deadline: Deadline,
     stdin: bytes = b"",
 ) -> Completed:
-    """Runs `command` to its end. Whatever it started ends with it."""
+    """Run `command` to completion, then kill any process that it left behind."""
     name = Path(command[0]).name
     if not deadline.remaining:
         raise OutOfTimeError(f"{name} had no time to start")
@@ -85,7 +87,7 @@ def run(
 
 
 def start(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
-    """Starts a program that stays, such as a server. It is the caller's to `end`."""
+    """Start a long-running program, such as a server. The caller must `end` it."""
     pipe = subprocess.PIPE
     _starting.add(threading.get_ident())
     try:
@@ -101,10 +103,10 @@ def start(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Child:
 
 
 def end(child: Child, grace_seconds: float = 0) -> int:
-    """Ends it and all that it started, unless they leave by themselves in time."""
+    """Give `child` some time to exit, then kill its process group. Return its exit status."""
     with contextlib.suppress(subprocess.TimeoutExpired):
         child.wait(grace_seconds)
-    # Only once: later, the number may be another group's.
+    # Kill only once: the id may later be reused by another group.
     with contextlib.suppress(KeyError):
         _live_groups.remove(child.pid)
         _kill(child.pid)
@@ -112,16 +114,16 @@ def end(child: Child, grace_seconds: float = 0) -> int:
 
 
 def kill_all() -> None:
-    """Ends every running program, for a process that is about to exit with threads at work."""
-    patience = Deadline().within(1)
-    while _starting - {threading.get_ident()} and patience.remaining:
+    """Kill every running program, before this process exits with threads still at work."""
+    deadline = Deadline().within(1)
+    while _starting - {threading.get_ident()} and deadline.remaining:
         time.sleep(0.001)
     for group in list(_live_groups):
         _kill(group)
 
 
 def megabytes_by_group() -> dict[int, float]:
-    """The resident memory of each process group."""
+    """Measure the resident memory of each process group."""
     used: defaultdict[int, float] = defaultdict(float)
     if os.path.exists("/proc/self/statm"):
         for status in Path("/proc").glob("[0-9]*/stat"):
@@ -143,7 +145,7 @@ def _kill(group: int) -> None:
 
 
 def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tuple[bytes, bytes]:
-    """Like `communicate`, which can neither cap the output nor be called off."""
+    """Feed stdin and collect the output. `communicate` can neither cap it nor be cancelled."""
     assert process.stdin
     assert process.stdout
     assert process.stderr
@@ -156,7 +158,7 @@ def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tu
         selector.register(process.stderr, selectors.EVENT_READ, stderr)
         while selector.get_map():
             _check_time(name, deadline)
-            # Looked at first, so that nothing written before the exit can be missed.
+            # Poll before reading, so that nothing written before the exit is missed.
             ended = process.poll() is not None
             ready = selector.select(0 if ended else min(deadline.remaining, _POLL_SECONDS))
             if ended and not ready:
@@ -173,11 +175,12 @@ def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tu
                     selector.unregister(key.fileobj)
             if len(stdout) + len(stderr) > OUTPUT_LIMIT:
                 raise OraclesError(f"{name} printed more than {OUTPUT_LIMIT >> 20} MB")
-    # It is usually a few microseconds from its end, and `wait` would sleep for a millisecond.
+    # It usually exits within microseconds, and `wait` would sleep for a millisecond.
     pause = 0.00005
     while process.poll() is None:
         _check_time(name, deadline)
-        time.sleep(pause := min(pause * 1.5, _POLL_SECONDS))
+        pause = min(pause * 1.5, _POLL_SECONDS)
+        time.sleep(pause)
     return bytes(stdout), bytes(stderr)
 
 

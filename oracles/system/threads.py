@@ -1,4 +1,4 @@
-"""Work done side by side."""
+"""Runs work in threads."""
 
 import os
 import queue
@@ -14,11 +14,11 @@ _MOST_IDLE = 16
 
 _Inbox = queue.SimpleQueue[Callable[[], None]]
 _idle: list[_Inbox] = []
-"""Of the threads that wait for more work. Starting one takes longer than most oracles do."""
+"""The inboxes of idle threads. Starting a thread takes longer than most oracles do."""
 
 
 def start(work: Callable[[], R]) -> Future[R]:
-    """Runs `work` in a thread that nothing has to wait for, not even the interpreter's exit."""
+    """Run `work` in a daemon thread, which does not delay the interpreter's exit."""
     future: Future[R] = Future()
 
     def run() -> None:
@@ -44,7 +44,7 @@ def _serve(inbox: _Inbox) -> None:
 
 
 def map_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`work` on every item, as many at once as there are processors."""
+    """Call `work` on every item, with one thread per processor."""
     if len(items) <= 1:
         return [work(item) for item in items]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,4 +1,4 @@
-"""Newness, against a toy oracle that flags each `bad_…` word and is blinded by `BROKEN`."""
+"""Newness, against a toy oracle that flags each `bad_…` word and cannot parse `BROKEN`."""
 
 import re
 from dataclasses import replace
@@ -24,9 +24,9 @@ def inspect(source):
 
 
 def new_in(*changes, oracle=inspect):
-    sources = {each for change in changes for each in (change.first, change.before, change.after)}
+    sources = {side for change in changes for side in (change.first, change.before, change.after)}
     found = {source: oracle(source) for source in sources if source}
-    return [(each.path, each.span.line, each.message) for each in new_findings(changes, found)]
+    return [(hit.path, hit.span.line, hit.message) for hit in new_findings(changes, found)]
 
 
 def text(lines, path="a"):
@@ -88,7 +88,7 @@ def test_debt_stays_old_when_it_moves_to_another_file(lines, cut):
 
 
 @given(files)
-def test_repairing_a_syntax_error_unveils_no_debt(lines):
+def test_repairing_a_syntax_error_reports_no_old_debt(lines):
     assert new_lines(lines, [*lines, "BROKEN"], lines) == []
     assert new_lines(lines, [*lines, "BROKEN"], [*lines, "bad_new"]) == [len(lines) + 1]
 
@@ -110,7 +110,7 @@ def test_debt_of_the_first_text_does_not_excuse_a_copy_while_it_is_still_there()
     assert new_lines(["bad_a"], ["bad_a", "x"], ["bad_a", "x", "f(bad_a)"]) == [3]
 
 
-def test_a_mistake_that_is_fixed_and_made_anew_is_new_again():
+def test_a_mistake_that_is_fixed_and_made_again_is_new_again():
     assert new_lines(["x"], ["y"], ["bad_a"]) == [1]
 
 
@@ -120,14 +120,14 @@ def test_in_a_file_that_never_parsed_only_touched_lines_are_new():
 
 def test_a_line_number_in_a_message_does_not_make_it_new():
     def citing(source):
-        return [replace(each, message=f"see line {each.span.line}") for each in inspect(source)]
+        return [replace(hit, message=f"see line {hit.span.line}") for hit in inspect(source)]
 
     assert new_in(Change.between(text(["bad_a"]), text(["x", "bad_a"])), oracle=citing) == []
 
 
 def test_a_finding_of_another_identity_in_the_same_place_is_new():
     def vague(source):
-        return [replace(each, message="a leak", identity=each.message) for each in inspect(source)]
+        return [replace(hit, message="a leak", identity=hit.message) for hit in inspect(source)]
 
     change = Change.between(text(["bad_a"]), text(["bad_b"]))
     assert new_in(change, oracle=vague) == [("a", 1, "a leak")]

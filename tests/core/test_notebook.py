@@ -19,13 +19,13 @@ def as_one_string(text):
 
 
 @pytest.mark.parametrize("text", [notebook(*CELLS), as_one_string(notebook(*CELLS))])
-def test_a_place_in_the_code_leads_to_the_same_characters_in_the_file(text):
+def test_a_span_in_the_code_leads_to_the_same_characters_in_the_file(text):
     source = Source("n.ipynb", text)
     cells = Notebook(source)
     start = cells.script.index("wanted")
-    place = LineIndex(cells.script).span(start, start + 6)
+    span = LineIndex(cells.script).span(start, start + 6)
 
-    finding = cells.from_script(Finding("toy", "rule", source.path, place, "Found"))
+    finding = cells.from_script(Finding("toy", "rule", source.path, span, "Found"))
 
     assert finding.span.excerpt(source.lines) == "wanted"
     assert finding.message == "Found (cell 3, line 2)"

@@ -23,11 +23,11 @@ def test_large_input_and_output_do_not_block_each_other(tmp_path):
 
 
 def test_a_program_may_leave_its_input_unread(tmp_path):
-    assert shell("echo done", tmp_path, stdin=b"x" * 3_000_000).text == "done\n"
+    assert shell("echo done", tmp_path, stdin=b"x" * 3_000_000).output_text == "done\n"
 
 
 def test_a_child_left_behind_neither_holds_us_nor_survives(tmp_path):
-    child = int(shell("sleep 600 & echo $!", tmp_path).text)
+    child = int(shell("sleep 600 & echo $!", tmp_path).output_text)
     assert eventually(lambda: not is_alive(child))
 
 

@@ -1,6 +1,6 @@
-"""A lasting copy of a work tree, with some files put back as they were.
+"""A persistent copy of a work tree, with some files restored to an earlier text.
 
-It lasts so that bringing it up to date is quick, and so that the tools' own caches stay warm.
+Keeping it between runs makes updates quick, and keeps the tools' own caches warm.
 """
 
 from oracles.git.baseline_tree.layout import lender_of_packages

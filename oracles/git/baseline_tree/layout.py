@@ -1,4 +1,4 @@
-"""What a copy of a work tree holds. Only the links to installed packages lead out of it."""
+"""Decides what a copy of a work tree holds. Only links to installed packages point outside it."""
 
 import os
 from collections.abc import Iterator
@@ -9,53 +9,53 @@ from pathlib import Path
 from oracles.git.repo import Git, common_folder, main_checkout
 from oracles.system import files
 
-_MOST_BYTES = 200_000_000
-_MOST_FILES = 5000
-CAP = f"{_MOST_BYTES // 10**6} MB and {_MOST_FILES:,} files"
+_MAX_BYTES = 200_000_000
+_MAX_FILES = 5000
+CAP = f"{_MAX_BYTES // 10**6} MB and {_MAX_FILES:,} files"
 
 _OUTPUTS = (
     *("target", "build", "dist", "out", "coverage", "htmlcov", ".coverage*", ".claude", ".git"),
     *(".next", ".nuxt", ".turbo", ".tox", ".nox", ".cache", ".*_cache", ".eslintcache"),
     *("__pycache__", "*.pyc", "*.tsbuildinfo", "*.log", ".hypothesis", "*.sqlite*", "*.db"),
 )
-"""Ignored names that are never copied: they were built from today's code."""
+"""Ignored names that are never copied, because they were built from the current code."""
 
 
 @dataclass(frozen=True)
 class Layout:
     root: Path
     copy: Path
-    own: set[str] = field(default_factory=set)
+    project_files: set[str] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)
     """Files that git ignores, or that a symlink brings in from outside."""
     folders: set[str] = field(default_factory=set)
     links: dict[str, str] = field(default_factory=dict)
     """From a path in the copy to what it points at."""
     environments: list[Path] = field(default_factory=list)
-    """The folders of installed packages, whose modification times tell of a change in them."""
+    """The folders of installed packages. Their modification times reveal an install."""
     left_out: list[str] = field(default_factory=list)
 
 
 def survey(root: Path, copy: Path, git: Git | None) -> Layout:
     layout = Layout(root, copy)
     extras = []
-    for path, is_own in _by_git(git) if git else _by_walking(root):
+    for path, in_project in _list_with_git(git) if git else _list_by_walking(root):
         live = root / path
-        is_own_file = is_own and live.is_file() and not live.is_symlink()
-        if is_own_file and files.size(live) <= files.SIZE_LIMIT:
-            layout.own.add(path)
-        elif is_own or not _is_output(path):
+        is_project_file = in_project and live.is_file() and not live.is_symlink()
+        if is_project_file and files.size(live) <= files.SIZE_LIMIT:
+            layout.project_files.add(path)
+        elif in_project or not _is_output(path):
             part = Layout(root, copy)
-            extras.append((_gather(path, part), path, is_own_file, part))
+            extras.append((_gather(path, part), path, is_project_file, part))
 
     size = count = 0
     # Smallest first, so that one folder of data does not crowd out the settings.
-    for part_size, path, is_own_file, part in sorted(extras):
-        if size + part_size > _MOST_BYTES or count + len(part.ignored) > _MOST_FILES:
+    for part_size, path, is_project_file, part in sorted(extras):
+        if size + part_size > _MAX_BYTES or count + len(part.ignored) > _MAX_FILES:
             layout.left_out.append(path)
             continue
         size, count = size + part_size, count + len(part.ignored)
-        (layout.own if is_own_file else layout.ignored).update(part.ignored)
+        (layout.project_files if is_project_file else layout.ignored).update(part.ignored)
         layout.folders.update(part.folders)
         layout.links.update(part.links)
         layout.environments.extend(part.environments)
@@ -70,9 +70,9 @@ def _is_output(path: str) -> bool:
 
 
 def _gather(top: str, part: Layout) -> int:
-    """Add all that is at `top` to `part`. Return its size: over the cap, if it is unreadable."""
+    """Add everything under `top` to `part`, and return its size. Unreadable counts as too big."""
     size, pending = 0, [top]
-    while size <= _MOST_BYTES and max(len(part.ignored), len(part.folders)) <= _MOST_FILES:
+    while size <= _MAX_BYTES and max(len(part.ignored), len(part.folders)) <= _MAX_FILES:
         if not pending:
             return size
         path = pending.pop()
@@ -93,17 +93,17 @@ def _gather(top: str, part: Layout) -> int:
         elif os.path.isfile(live):
             part.ignored.add(path)
             size += files.size(live)
-    return _MOST_BYTES + 1
+    return _MAX_BYTES + 1
 
 
 def lender_of_packages(root: Path) -> Path | None:
-    """The main checkout, if `root` lies inside it and Node gets all its packages from there."""
+    """Return the main checkout if `root` is inside it and Node gets all its packages from there."""
     main = main_checkout(root)
     lends = root.is_relative_to(main) and (main / "node_modules").is_dir()
     return main if lends and not (root / "node_modules").exists() else None
 
 
-def _by_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
+def _list_with_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
     """Yield each path, those of nested repositories too, and whether it is the project's own."""
     for path in dict.fromkeys(git.listed()):
         live = git.root / path
@@ -111,14 +111,15 @@ def _by_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
             yield prefix + path, True
         # A submodule or a repository of its own, unless it is another work tree of this one.
         elif (live / ".git").exists() and common_folder(live) != common_folder(git.root):
-            yield from _by_git(replace(git, root=live, index=None), f"{prefix}{Path(path)}/")
+            yield from _list_with_git(replace(git, root=live, index=None), f"{prefix}{Path(path)}/")
     # Unlike `ls-files`, this names a folder only if it is ignored itself, not for its contents.
     status = ("status", "-z", "--porcelain", "--no-renames", "--ignored=matching", "-unormal")
-    ignored = [row[3:].rstrip("/") for row in git.fields(*status) if row.startswith("!!")]
-    yield from ((prefix + path, False) for path in ignored)
+    for row in git.fields(*status):
+        if row.startswith("!!"):
+            yield prefix + row[3:].rstrip("/"), False
 
 
-def _by_walking(root: Path) -> Iterator[tuple[str, bool]]:
+def _list_by_walking(root: Path) -> Iterator[tuple[str, bool]]:
     for parent, children, names in os.walk(root):
         for name in [*children, *names]:
             path = os.path.relpath(os.path.join(parent, name), root)
@@ -130,8 +131,10 @@ def _by_walking(root: Path) -> Iterator[tuple[str, bool]]:
 
 
 def _packages(folder: str, root: Path, copy: Path) -> Iterator[tuple[str, str]]:
-    """Links each package by itself, so that a workspace's own packages can lead into the copy."""
-    for entry in (root / folder).iterdir() if (root / folder).is_dir() else ():
+    """Yield a link per package, so that a workspace's own packages can point into the copy."""
+    if not (root / folder).is_dir():
+        return
+    for entry in (root / folder).iterdir():
         path = f"{folder}/{entry.name}"
         if entry.name.startswith("@") and not entry.is_symlink():
             yield from _packages(path, root, copy)
@@ -141,5 +144,5 @@ def _packages(folder: str, root: Path, copy: Path) -> Iterator[tuple[str, str]]:
 
 def _target(live: Path, root: Path, copy: Path) -> str:
     real = Path(os.path.realpath(live))
-    is_ours = real.is_relative_to(root) and "node_modules" not in real.relative_to(root).parts
-    return str(copy / real.relative_to(root) if is_ours else real)
+    in_project = real.is_relative_to(root) and "node_modules" not in real.relative_to(root).parts
+    return str(copy / real.relative_to(root) if in_project else real)

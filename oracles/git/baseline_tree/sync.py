@@ -18,7 +18,7 @@ from oracles.git.repo import Git, common_folder
 from oracles.system import files
 from oracles.system.deadline import Deadline
 
-_MOST_BYTES = 2_000_000_000
+_MAX_BYTES = 2_000_000_000
 _LONG_AGO = 400_000_000
 _SEEN = ""
 """The record's key for a hash of the ignored files, as the tools last saw them."""
@@ -32,7 +32,7 @@ _Entry = list[str]
 def synced(
     root: Path, copy: Path, overrides: _Overrides, git: Git | None, deadline: Deadline
 ) -> Iterator[tuple[str, str]]:
-    """Make `copy` the work tree with `overrides`. Yield a hash of it, and what it lacks, if any."""
+    """Sync `copy` to the work tree plus `overrides`. Yield its hash, and what was left out."""
     record = copy.with_suffix(".json")
     with contextlib.ExitStack() as stack:
         try:
@@ -41,29 +41,31 @@ def synced(
             state = _update(layout, overrides, entries, deadline)
         except OSError as error:
             raise OraclesError(f"the project could not be copied: {error}") from error
-        names = ", ".join(layout.left_out[:3]) + " and more" * (len(layout.left_out) > 3)
-        yield state, names and f"{names} (unreadable, or over the cap of {CAP})"
+        omitted = ", ".join(layout.left_out[:3])
+        if len(layout.left_out) > 3:
+            omitted += " and more"
+        yield state, f"{omitted} (unreadable, or over the cap of {CAP})" if omitted else ""
 
 
 def add_repository(copy: Path, git: Git) -> None:
     """Give the copy, while it is in use, a repository that borrows the real one's objects."""
-    own = replace(git, root=copy, index=None)
-    kind = git.run("rev-parse", "--show-object-format").decode().strip()
-    own.run("init", "--quiet", "--template=", f"--object-format={kind}")
+    copy_git = replace(git, root=copy, index=None)
+    object_format = git.run("rev-parse", "--show-object-format").decode().strip()
+    copy_git.run("init", "--quiet", "--template=", f"--object-format={object_format}")
     objects = os.fsencode(common_folder(git.root) / "objects")
     files.replace(copy / ".git/objects/info/alternates", objects, expected=None)
     if head := git.commit("HEAD"):
         references = git.run("for-each-ref", "--format=%(objectname) %(refname)")
         files.replace(copy / ".git/packed-refs", references, expected=None)
         (copy / ".git/HEAD").write_text(f"{head}\n")
-        own.run("read-tree", head)
+        copy_git.run("read-tree", head)
 
 
 def _update(
     layout: Layout, overrides: _Overrides, entries: dict[str, _Entry], deadline: Deadline
 ) -> str:
     copy = layout.copy
-    wanted = {*layout.own, *layout.ignored, *layout.links} - overrides.keys()
+    wanted = {*layout.project_files, *layout.ignored, *layout.links} - overrides.keys()
     wanted |= {path for path, source in overrides.items() if source}
     folders = layout.folders | {os.path.dirname(path) for path in wanted}
     folders |= {str(parent) for folder in folders for parent in Path(folder).parents}
@@ -84,8 +86,8 @@ def _update(
             continue
         entries[path] = _sync(path, layout, overrides.get(path), entries.get(path))
         size += files.size(copy / path)
-        if size > _MOST_BYTES:
-            raise OraclesError(f"the project is over the limit of {_MOST_BYTES // 10**9} GB")
+        if size > _MAX_BYTES:
+            raise OraclesError(f"the project is over the limit of {_MAX_BYTES // 10**9} GB")
 
     seen = ["", _hash(sorted((path, entries[path][1]) for path in wanted & layout.ignored)), ""]
     if entries.get(_SEEN) != seen:
@@ -104,7 +106,7 @@ def _hash(value: object) -> str:
 
 
 def _take_record(record: Path, copy: Path) -> dict[str, _Entry]:
-    """The record is gone while the copy is in use, so that one left half done is recreated."""
+    """Read and delete the record, so that a copy left by an interrupted run is recreated."""
     try:
         recorded = json.loads(record.read_bytes()).items()
         entries = {path: [origin, content, stamp] for path, (origin, content, stamp) in recorded}
@@ -123,7 +125,7 @@ def _finish(layout: Layout, entries: dict[str, _Entry], record: Path) -> None:
         copied = layout.copy / path
         if entries[path][2] != files.stamp(copied):
             entries.pop(_SEEN, None)
-        # A tool may have put a link in the place of a folder.
+        # A tool may have replaced a folder with a link.
         is_inside = os.path.realpath(copied.parent) == str(copied.parent)
         if is_inside and files.size(copied) <= files.SIZE_LIMIT:
             with contextlib.suppress(OSError):
@@ -133,7 +135,7 @@ def _finish(layout: Layout, entries: dict[str, _Entry], record: Path) -> None:
 
 
 def _sweep(copy: Path, folder: str, wanted: set[str], folders: set[str]) -> Iterator[str]:
-    """Remove and yield all that does not belong, such as a link in the place of a folder."""
+    """Remove and yield every unwanted path, including a link where a folder should be."""
     for entry in list(os.scandir(copy / folder)):
         path = folder + entry.name
         if path in folders and entry.is_dir(follow_symlinks=False):
@@ -155,14 +157,14 @@ def _sync(path: str, layout: Layout, override: Source | None, known: _Entry | No
     content = xxhash.xxh3_128_hexdigest(data)
     if not (intact and intact[1] == content):
         # Tools trust size and time, and mypy reads the time in whole seconds.
-        moment = max(time.time(), copied.lstat().st_mtime + 1 if os.path.lexists(copied) else 0)
+        mtime = max(time.time(), copied.lstat().st_mtime + 1 if os.path.lexists(copied) else 0)
         if path in layout.ignored and not override:
-            # It may have been built from today's code, so `make` must not take it for up to date.
-            moment = _LONG_AGO + int(content[:7], 16)
+            # It may have been built from the current code, so `make` must see it as out of date.
+            mtime = _LONG_AGO + int(content[:7], 16)
         _clear(copied)
         copied.touch(0o700 if os.access(live, os.X_OK) else 0o600, exist_ok=False)
         copied.write_bytes(data)
-        os.utime(copied, (moment, moment))
+        os.utime(copied, (mtime, mtime))
     return [origin, content, files.stamp(copied)]
 
 
