@@ -1,4 +1,4 @@
-"""What a file's path says about the values in it."""
+"""Classifies a file by its path: sample, command-line tool or generated."""
 
 import re
 from pathlib import PurePosixPath
@@ -42,20 +42,25 @@ _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
 
 
 def is_sample(path: str) -> bool:
-    """Whether the file is a test, a fixture, an example or documentation."""
+    """Check whether the file is a test, a fixture, an example or documentation."""
     file = PurePosixPath(path)
+    suffix = file.suffix.lower()
+    if suffix in _SAMPLE_SUFFIXES or not _SAMPLE_FILE_WORDS.isdisjoint(_split(file.stem)):
+        return True
+    if suffix in {"", ".txt"} and file.stem.lower() in _DOCUMENTS:
+        return True
     folders = _JVM_PACKAGE.sub("", str(file.parent)).split("/")
-    return _is_sample_file(file) or any(_is_sample_folder(name) for name in folders)
+    return any(_is_sample_folder(name) for name in folders)
 
 
 def is_command_line(path: str) -> bool:
-    """Whether the file is part of a tool that a person runs, and whose output they read."""
+    """Check whether the file is part of a command-line tool, whose output a user reads."""
     file = PurePosixPath(path)
     return file.stem == "__main__" or not _COMMAND_WORDS.isdisjoint([*file.parent.parts, file.stem])
 
 
 def is_machine_written(path: str, text: str) -> bool:
-    """Whether the file is a lockfile, minified code, a source map or an SVG image."""
+    """Check whether the file is a lockfile, minified code, a source map or an SVG image."""
     name = PurePosixPath(path).name.lower()
     if name in _LOCKFILES or name.endswith(_MACHINE_ENDINGS):
         return True
@@ -67,15 +72,6 @@ def is_machine_written(path: str, text: str) -> bool:
 def _is_sample_folder(name: str) -> bool:
     words = _split(name)
     return bool(words) and (words[-1] in _SAMPLE_FOLDERS or words[0] in _SAMPLE_FOLDER_PREFIXES)
-
-
-def _is_sample_file(file: PurePosixPath) -> bool:
-    suffix = file.suffix.lower()
-    if suffix in _SAMPLE_SUFFIXES:
-        return True
-    if suffix in {"", ".txt"} and file.stem.lower() in _DOCUMENTS:
-        return True
-    return not _SAMPLE_FILE_WORDS.isdisjoint(_split(file.stem))
 
 
 def _split(name: str) -> list[str]:

@@ -15,11 +15,11 @@ class Leak:
     rule: str
     """A stable id that a config can ignore, such as `github-token`."""
     kind: str
-    """What a person would call it, such as "GitHub token"."""
+    """The name shown to users, such as "GitHub token"."""
     start: int
     end: int
     blocks: bool = True
-    """False where it is only worth advice."""
+    """False if it is only advice."""
 
 
 def as_findings(
@@ -27,13 +27,13 @@ def as_findings(
 ) -> Iterator[tuple[Leak, Finding]]:
     index = LineIndex(source.text if leaks else "")
     for leak in leaks:
-        place, kind = index.span(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
+        span, message = index.span(leak.start, leak.end), leak.kind[:1].upper() + leak.kind[1:]
         severity = Severity.BLOCK if leak.blocks else Severity.ADVISE
-        yield leak, Finding(oracle, leak.rule, source.path, place, kind, remedy, severity)
+        yield leak, Finding(oracle, leak.rule, source.path, span, message, remedy, severity)
 
 
 def merge_ranges(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """In order, with those that overlap made one."""
+    """Sort the ranges, and merge those that overlap."""
     kept: list[tuple[int, int]] = []
     for start, end in sorted(ranges):
         if kept and start < kept[-1][1]:

@@ -1,6 +1,7 @@
-"""Keeps the value of a secret or of personal data out of anything that we say."""
+"""Masks secrets and personal data in everything that we print."""
 
 import re
+from collections.abc import Iterator
 
 import xxhash
 
@@ -12,22 +13,23 @@ from oracles.leaks.secrets.placeholders import is_harmless
 MASK = "[masked]"
 
 _SHORTEST_PART = 12
-"""A tool may quote a value cut short. From this length on, its start is masked as well."""
+"""A tool may truncate a value. A prefix of at least this length is masked too."""
 
 _LITERAL = re.compile(r'"([^\s"]{12,500})"')
 
-_MOST_KNOWN = 10_000
-_known_spans: dict[bytes, tuple[tuple[int, int], ...]] = {}
+_MAX_CACHED = 10_000
+_span_cache: dict[bytes, tuple[tuple[int, int], ...]] = {}
 
 
 def mask(message: str, quoting: str = "") -> str:
-    """`message` without any sensitive value.
+    """Mask every sensitive value in `message`.
 
-    `quoting` is the text that it speaks of. A password is known as one only by the name next to
-    it, which a message that quotes the value may leave out.
+    `quoting` is the text that the message is about. A password is recognised only by the name next
+    to it, which a message that quotes the value may leave out.
     """
     hidden = list(_spans(message))
-    for value in {row for start, end in _spans(quoting) for row in quoting[start:end].split("\n")}:
+    values = {row for start, end in _spans(quoting) for row in quoting[start:end].split("\n")}
+    for value in values:
         hidden += _occurrences(value.strip(), message)
 
     parts = []
@@ -39,33 +41,31 @@ def mask(message: str, quoting: str = "") -> str:
 
 
 def mask_message(message: str, quoting: str = "") -> str:
-    """Also masks a quoted value that looks random: type checkers quote other files' literals."""
+    """Also mask quoted values that look random: type checkers quote other files' literals."""
 
-    def hidden(literal: re.Match[str]) -> str:
-        return (
-            f'"{MASK}"' if looks_random(literal[1]) and not is_harmless(literal[1]) else literal[0]
-        )
+    def mask_if_random(literal: re.Match[str]) -> str:
+        is_random = looks_random(literal[1]) and not is_harmless(literal[1])
+        return f'"{MASK}"' if is_random else literal[0]
 
-    return _LITERAL.sub(hidden, mask(message, quoting))
+    return _LITERAL.sub(mask_if_random, mask(message, quoting))
 
 
 def _spans(text: str) -> tuple[tuple[int, int], ...]:
-    # A file's old findings come by again with every edit. The key is a hash, to keep no value.
+    # A file's old findings are masked again on every edit. The key is a hash, to store no secret.
     key = xxhash.xxh3_128_digest(text.encode(errors="surrogatepass"))
-    spans = _known_spans.get(key)
+    spans = _span_cache.get(key)
     if spans is None:
-        if len(_known_spans) > _MOST_KNOWN:
-            _known_spans.clear()
-        spans = _known_spans[key] = (*secrets.spans(text), *pii.spans(text))
+        if len(_span_cache) > _MAX_CACHED:
+            _span_cache.clear()
+        spans = _span_cache[key] = (*secrets.spans(text), *pii.spans(text))
     return spans
 
 
-def _occurrences(value: str, message: str) -> list[tuple[int, int]]:
-    found = []
-    for match in re.finditer(re.escape(value[:_SHORTEST_PART]), message) if value else ():
-        rest = zip(message[match.start() :], value, strict=False)
-        differing = (index for index, (shown, wanted) in enumerate(rest) if shown != wanted)
-        found.append(
-            (match.start(), min(match.start() + next(differing, len(value)), len(message)))
-        )
-    return found
+def _occurrences(value: str, message: str) -> Iterator[tuple[int, int]]:
+    if not value:
+        return
+    for match in re.finditer(re.escape(value[:_SHORTEST_PART]), message):
+        start, end = match.span()
+        while end - start < len(value) and message.startswith(value[end - start], end):
+            end += 1
+        yield start, end

@@ -1,4 +1,4 @@
-"""The words that names are made of."""
+"""Splits identifiers into words."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ PROVIDERS = word_set("""
 
 @lru_cache(maxsize=8192)
 def words_of(name: str) -> tuple[str, ...]:
-    """`userEmail`, `USER_EMAIL` and `user-email` all give `("user", "email")`."""
+    """Split a name: `userEmail`, `USER_EMAIL` and `user-email` all give `("user", "email")`."""
     unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return tuple(word.lower() for word in _WORD.findall(unaccented))
 

@@ -1,7 +1,7 @@
-"""Where the log calls of a file are.
+"""Locates the log calls in a file.
 
-A whole file takes a parser longer than a clean edit may cost, and half-written code misleads it.
-So calls are cut out by their brackets, and each is parsed alone if it looks worth it.
+Parsing a whole file is too slow for a clean edit, and half-written code misleads the parser.
+So calls are cut out by their brackets, and only the promising ones are parsed, one at a time.
 """
 
 import re
@@ -14,7 +14,7 @@ from oracles.leaks.words import words_of
 
 _LONGEST_CALL = 8000
 _LONGEST_RECEIVER = 2000
-_DEEPEST_NESTING = 3
+_MAX_NESTING = 3
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
@@ -52,7 +52,7 @@ class Call:
     name: str
     is_method: bool
     start: int
-    """Of its name, or of the dot before a method's."""
+    """The offset of its name, or of the dot before a method's name."""
     opening: int
     end: int
     """Past the closing bracket, or where the author stopped typing."""
@@ -60,23 +60,23 @@ class Call:
 
 @dataclass(frozen=True)
 class Scanned:
-    """A file's text, with what one pass over it tells without a parser."""
+    """A file's text, with what one pass can learn about it without a parser."""
 
     language: Language
     text: str
     code: str
     """The text with its strings and comments blanked."""
     partners: dict[int, int]
-    """From the offset of a bracket to that of the other of its pair, both ways."""
+    """Maps the offset of each bracket to that of its partner, in both directions."""
 
 
-def read(text: str, language: Language) -> Scanned:
+def scan(text: str, language: Language) -> Scanned:
     code = language.literals.sub(lambda literal: " " * len(literal.group()), text)
     return Scanned(language, text, code, _pair_brackets(code))
 
 
 def possible_calls(source: Scanned) -> Iterator[Call]:
-    """The calls that are named like a log call; `logs` tells whether they are one."""
+    """Yield the calls that are named like a log call. `is_log_call` confirms them."""
     language, code = source.language, source.code
     heads = [*language.functions.finditer(code), *language.methods.finditer(code)]
     enclosing: list[int] = []
@@ -89,9 +89,9 @@ def possible_calls(source: Scanned) -> Iterator[Call]:
             continue
         while enclosing and enclosing[-1] <= start:
             enclosing.pop()
-        # Each level has the same text parsed once more.
-        if len(enclosing) < _DEEPEST_NESTING:
-            # Or else calls that are never closed would all hold each other.
+        # Each level of nesting parses the same text once more.
+        if len(enclosing) < _MAX_NESTING:
+            # Without a limit, unclosed calls would all contain each other.
             following = bisect_right(unclosed, opening)
             limit = unclosed[following] if following < len(unclosed) else len(code)
             end = _end_of_call(source, opening, limit)
@@ -99,8 +99,8 @@ def possible_calls(source: Scanned) -> Iterator[Call]:
             yield Call(head.group(1), is_method, start, opening, end)
 
 
-def logs(call: Call, source: Scanned) -> bool:
-    """Whether the call really logs or prints, going by its receiver and its arguments."""
+def is_log_call(call: Call, source: Scanned) -> bool:
+    """Check from its receiver and arguments whether the call really logs or prints."""
     name = call.name.lower()
     arguments = source.code[call.opening : call.end]
     if name.startswith("fprint"):
@@ -120,17 +120,17 @@ def logs(call: Call, source: Scanned) -> bool:
     return _LEVELS.fullmatch(name) is not None and not is_for_the_user
 
 
-def prints(call: Call, source: Scanned) -> bool:
-    """Whether a call that `logs` writes to the terminal only."""
+def is_print(call: Call, source: Scanned) -> bool:
+    """Check whether a log call writes only to the terminal."""
     receiver = _receiver_words(source, call.start) if call.is_method else set()
     if "console" in receiver:
         return True
-    is_a_loggers = any(_LOGGER_WORDS.fullmatch(word) for word in receiver)
-    return _PRINTS.fullmatch(call.name.lower()) is not None and not is_a_loggers
+    on_logger = any(_LOGGER_WORDS.fullmatch(word) for word in receiver)
+    return _PRINTS.fullmatch(call.name.lower()) is not None and not on_logger
 
 
 def missing_brackets(code: str) -> str:
-    """What would close the brackets that a half-written call leaves open."""
+    """Return the brackets that would close a half-written call."""
     partners = _pair_brackets(code)
     unpaired = (match.group() for match in _BRACKET.finditer(code) if match.start() not in partners)
     return "".join(_CLOSERS.get(bracket, "") for bracket in unpaired)[::-1]
@@ -165,7 +165,7 @@ def _end_of_call(source: Scanned, opening: int, limit: int) -> int:
 
 
 def _receiver_words(source: Scanned, dot: int) -> set[str]:
-    """The words in the names of a chain like `self.log.bind(…)`, read leftwards from a dot."""
+    """Collect the words of a chain like `self.log.bind(…)`, reading leftwards from a dot."""
     floor = max(0, dot - _LONGEST_RECEIVER)
     backwards = source.code[floor:dot].rstrip()[::-1]
     last = floor + len(backwards) - 1

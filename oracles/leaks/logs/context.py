@@ -1,9 +1,10 @@
-"""What the code around a call says about the values in it."""
+"""Decides from the code around a log call whether a value in it blocks."""
 
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
+from oracles.core.finding import Severity
 from oracles.leaks.logs import functions, vocabulary
 from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.flow import Exposure
@@ -40,45 +41,53 @@ _COUNT_FORMAT = re.compile(r"%d\b|\{\w*\} e-?mails")
 class Context:
     source: Scanned
     maskers: frozenset[str]
-    _places: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
-    """Where each pattern matches: one pass over the text serves every call in it."""
+    _offsets: dict[re.Pattern[str], list[int]] = field(default_factory=dict)
+    """Caches where each pattern matches, so that one pass over the text serves every call."""
 
-    def weigh(self, exposure: Exposure, expression: str, call: Call) -> bool | None:
-        """True to block, False to advise, None to say nothing."""
+    def severity(self, exposure: Exposure, expression: str, call: Call) -> Severity | None:
+        """Rate a logged value. Return `None` if it should not be reported."""
+        meaning = exposure.meaning
         if self._is_harmless_here(expression, call):
             return None
-        if exposure.meaning.is_hedged:
-            return False
-        if exposure.meaning.is_certain:
-            return not (exposure.is_wrapped or self._stands_in(exposure.meaning, expression, call))
-        return None if exposure.is_wrapped else self._weigh_doubt(exposure.meaning, call)
+        if meaning.is_hedged:
+            return Severity.ADVISE
+        if not meaning.is_certain:
+            return None if exposure.is_wrapped else self._severity_if_ambiguous(meaning, call)
+        if exposure.is_wrapped or self._is_used_as_something_else(meaning, expression, call):
+            return Severity.ADVISE
+        return Severity.BLOCK
 
-    def _weigh_doubt(self, meaning: Meaning, call: Call) -> bool | None:
-        """As `weigh`, for a name that has another sense too, such as `token`."""
-        said = self.source.text[call.opening : call.end]
+    def _severity_if_ambiguous(self, meaning: Meaning, call: Call) -> Severity | None:
+        """Rate a name that also has a harmless sense, such as `token`."""
+        arguments = self.source.text[call.opening : call.end]
         is_credential = meaning.category.rule == vocabulary.CREDENTIAL
         is_faint = meaning.word in vocabulary.FAINT
-        if is_credential and not is_faint and not _AUTHENTICATION.isdisjoint(words_of(said)):
-            return True
+        if is_credential and not is_faint and not _AUTHENTICATION.isdisjoint(words_of(arguments)):
+            return Severity.BLOCK
         other_sense = vocabulary.OTHER_SENSES.get(meaning.word)
         if other_sense is None:
-            return _is_announced(meaning.word, said) or (None if is_faint else False)
+            if _is_labelled(meaning.word, arguments):
+                return Severity.BLOCK
+            return None if is_faint else Severity.ADVISE
         if not self._is_near(other_sense, call):
-            return True
+            return Severity.BLOCK
         # Code that parses requests has both kinds of token.
         if is_credential and self._is_near(_LOGINS, call):
-            return _is_announced(meaning.word, said) and not other_sense.search(said.lower())
+            blocks = _is_labelled(meaning.word, arguments) and not other_sense.search(
+                arguments.lower()
+            )
+            return Severity.BLOCK if blocks else Severity.ADVISE
         return None
 
     def _is_near(self, pattern: re.Pattern[str], call: Call) -> bool:
-        if pattern not in self._places:
+        if pattern not in self._offsets:
             matches = pattern.finditer(self.source.text.lower())
-            self._places[pattern] = [match.start() for match in matches]
-        places = self._places[pattern]
-        return bisect_left(places, call.start - _REACH) < bisect_left(places, call.end + _REACH)
+            self._offsets[pattern] = [match.start() for match in matches]
+        offsets = self._offsets[pattern]
+        return bisect_left(offsets, call.start - _REACH) < bisect_left(offsets, call.end + _REACH)
 
-    def _stands_in(self, meaning: Meaning, expression: str, call: Call) -> bool:
-        """Whether the code treats the value as a whole e-mail, a count, or the path of a key."""
+    def _is_used_as_something_else(self, meaning: Meaning, expression: str, call: Call) -> bool:
+        """Check whether the code uses the value as an e-mail message, a count or a key's path."""
         text = self.source.text
         around = text[max(0, call.start - _REACH) : call.end + _REACH]
         if meaning.category.kind == "e-mail address":
@@ -90,7 +99,7 @@ class Context:
         return is_key and any(expression in taken for taken in _TAKES_A_PATH.findall(around))
 
     def _is_harmless_here(self, expression: str, call: Call) -> bool:
-        """Whether the last binding above the call makes the value a mask, a flag or a name."""
+        """Check whether the last binding above the call makes it a mask, a flag or a name."""
         code, floor = self.source.code, max(0, call.start - _REACH)
         above = code[floor : call.start]
         if "=" not in above and "bool" not in above:
@@ -120,8 +129,8 @@ def _standing_alone(expression: str) -> str:
     return rf"{name}(?<![\w.]{name})"
 
 
-def _is_announced(word: str, said: str) -> bool:
-    """Whether the call gives the value its name, as in `"secret: %s"` or `{ id, secret }`."""
+def _is_labelled(word: str, arguments: str) -> bool:
+    """Check whether the call labels the value, as in `"secret: %s"` or `{ id, secret }`."""
     spelled = "[ _-]?".join(word)
     label = rf"""\b{spelled}(?:["']? ?[:=]|["'],)|\{{(?:[\w ]*+,){{0,12}} {spelled}[, ]"""
-    return bool(word) and re.search(label, said, re.IGNORECASE) is not None
+    return bool(word) and re.search(label, arguments, re.IGNORECASE) is not None

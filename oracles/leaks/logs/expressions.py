@@ -1,4 +1,4 @@
-"""One view of the expressions of four grammars."""
+"""Parses a call's arguments, and hides the differences between the four grammars."""
 
 import re
 
@@ -18,36 +18,27 @@ PAIRS = word_set(
 )
 BINARY = word_set("binary_operator boolean_operator binary_expression")
 
-_ALL = slice(None)
-_FIRST = slice(1)
-_LAST = slice(-1, None)
-# For the other kinds of node: which of its children can be read in its value.
+# Other kinds of node, grouped by which of their children are visible in their value.
+_SHOWS_ALL = word_set("""
+    module program source_file expression_statement ERROR argument_list arguments
+    parenthesized_expression tuple list set dictionary list_splat dictionary_splat await
+    string concatenated_string object array spread_element template_string
+    template_substitution await_expression non_null_expression reference_expression
+    try_expression tuple_expression array_expression field_initializer_list
+    shorthand_field_initializer else_clause literal_value literal_element variadic_argument
+""")
+_SHOWS_FIRST = word_set("""
+    interpolation list_comprehension set_comprehension dictionary_comprehension
+    generator_expression as_expression satisfies_expression type_cast_expression
+    type_assertion_expression
+""")
+_SHOWS_LAST = PAIRS | word_set("""
+    type_assertion struct_expression composite_literal type_conversion_expression block
+""")
 SHOWN_CHILDREN = {
-    **dict.fromkeys(
-        word_set("""
-            module program source_file expression_statement ERROR argument_list arguments
-            parenthesized_expression tuple list set dictionary list_splat dictionary_splat await
-            string concatenated_string object array spread_element template_string
-            template_substitution await_expression non_null_expression reference_expression
-            try_expression tuple_expression array_expression field_initializer_list
-            shorthand_field_initializer else_clause literal_value literal_element variadic_argument
-        """),
-        _ALL,
-    ),
-    **dict.fromkeys(
-        word_set("""
-            interpolation list_comprehension set_comprehension dictionary_comprehension
-            generator_expression as_expression satisfies_expression type_cast_expression
-            type_assertion_expression
-        """),
-        _FIRST,
-    ),
-    **dict.fromkeys(
-        word_set("""
-            type_assertion struct_expression composite_literal type_conversion_expression block
-        """),
-        _LAST,
-    ),
+    **dict.fromkeys(_SHOWS_ALL, slice(None)),
+    **dict.fromkeys(_SHOWS_FIRST, slice(1)),
+    **dict.fromkeys(_SHOWS_LAST, slice(-1, None)),
     # A condition is only tested.
     "conditional_expression": slice(None, None, 2),
     "ternary_expression": slice(1, None),
@@ -67,7 +58,7 @@ _RUST_METADATA = re.compile(r"\b(target|parent|name):(?!:)(?=[^{}]{0,80}?,)")
 
 
 def parse(call: Call, source: Scanned) -> SgNode:
-    """The tree of `f(arguments)`, in which the opening bracket is at offset 1."""
+    """Parse the call as `f(arguments)`, which puts the opening bracket at offset 1."""
     text = source.text[call.opening : call.end]
     code = source.code[call.opening : call.end]
     if source.language is RUST:
@@ -97,7 +88,7 @@ def children(node: SgNode) -> list[SgNode]:
 
 
 def name_of(node: SgNode) -> str:
-    """The last name in an expression: `user` for `self.user`, `get_user()` and `data["user"]`."""
+    """Return an expression's last name: `user` for `self.user` and `data["user"]`."""
     while True:
         kind = node.kind()
         if kind in STRINGS:
@@ -118,7 +109,7 @@ def name_of(node: SgNode) -> str:
 
 
 def receiver_of(node: SgNode) -> SgNode | None:
-    """`a.b` in `a.b.c`."""
+    """Return the `a.b` of `a.b.c`."""
     is_qualified = node.kind() in MEMBERS or node.kind() == "scoped_identifier"
     return children(node)[0] if is_qualified else None
 

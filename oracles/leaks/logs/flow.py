@@ -1,7 +1,7 @@
-"""Which sensitive values can be read in what a call logs."""
+"""Follows a log call's arguments to the sensitive values that show in its output."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from oracles.leaks.logs import expressions, functions, vocabulary
 from oracles.leaks.logs.expressions import children, name_of
 from oracles.leaks.logs.functions import Effect
 from oracles.leaks.logs.names import Meaning, meaning_of
-from oracles.leaks.words import word_set, words_of
+from oracles.leaks.words import joined, word_set, words_of
 
 _SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
 _GUARDS = {"and", "&&"}
@@ -20,8 +20,8 @@ _RUST_CAPTURE = re.compile(r"\{\{|\{([^\W\d]\w*)(?::[^{}]{0,20})?\}")
 _VERB = re.compile(r"%[-+#\d.]{0,8}[A-Za-z%]|\{(?::[^{}]{0,20})?\}")
 _HIDING_VERB = re.compile(r"%T|%\.[1-8][sqv]|\{\w*:\.[1-8]\}")
 _KEY = re.compile(r"[\w.-]+")
-# Names that say nothing, so that the key they are logged under says it all.
-_BLAND = word_set("""
+# Names so generic that only the key they are logged under says what they hold.
+_GENERIC_NAMES = word_set("""
     val value valeur addr address adresse to from recipient destinataire dest sender contact login
     username ident identifier identifiant number num numero pw pwd tok key raw input new old
     current plain secret token code mail tel mobile
@@ -50,11 +50,11 @@ class Exposure:
 
 @dataclass(frozen=True)
 class _Step:
-    """What one node comes to: a sensitive value, or the nodes whose values show in its own."""
+    """The result of visiting a node: a sensitive value, or the nodes that show in its value."""
 
     meaning: Meaning | None = None
-    shown: tuple[SgNode, ...] = ()
-    wrapped: tuple[SgNode, ...] = ()
+    shown: Sequence[SgNode] = ()
+    wrapped: Sequence[SgNode] = ()
 
 
 def exposures(tree: SgNode, additions: Additions, *, has_pairs: bool) -> Iterator[Exposure]:
@@ -76,8 +76,8 @@ def exposures(tree: SgNode, additions: Additions, *, has_pairs: bool) -> Iterato
 
 
 def _exposure(meaning: Meaning, node: SgNode, is_wrapped: bool) -> Exposure:
-    place = node.range()
-    return Exposure(meaning, place.start.index, place.end.index, is_wrapped)
+    span = node.range()
+    return Exposure(meaning, span.start.index, span.end.index, is_wrapped)
 
 
 def _step(node: SgNode, additions: Additions) -> _Step:
@@ -90,18 +90,14 @@ def _step(node: SgNode, additions: Additions) -> _Step:
         return _index(node, additions)
     if kind in expressions.CALLS:
         return _call(node, additions)
-    if kind in expressions.PAIRS:
-        return _Step(shown=tuple(children(node)[-1:]))
     if kind in expressions.BINARY:
         return _binary(node)
-    if kind == "unary_expression" and node.text().startswith(("*", "&")):
-        return _Step(shown=tuple(children(node)))
-    # loguru calls a lambda that takes nothing, to log its result.
-    if kind == "lambda" and node.field("parameters") is None:
-        return _Step(shown=tuple(children(node)))
     if kind in expressions.SHOWN_CHILDREN:
-        return _Step(shown=tuple(children(node)[expressions.SHOWN_CHILDREN[kind]]))
-    return _Step()
+        return _Step(shown=children(node)[expressions.SHOWN_CHILDREN[kind]])
+    is_pointer = kind == "unary_expression" and node.text().startswith(("*", "&"))
+    # loguru calls a lambda that takes nothing, to log its result.
+    is_lazy = kind == "lambda" and node.field("parameters") is None
+    return _Step(shown=children(node) if is_pointer or is_lazy else ())
 
 
 def _meaning(name: str, owner: str, additions: Additions) -> Meaning | None:
@@ -138,26 +134,30 @@ def _binary(node: SgNode) -> _Step:
     operator = node.field("operator")
     symbol = operator.text() if operator else ""
     if symbol in _GUARDS:
-        return _Step(shown=tuple(children(node)[-1:]))
-    return _Step(shown=tuple(children(node)) if symbol in _SHOWING_OPERATORS else ())
+        return _Step(shown=children(node)[-1:])
+    return _Step(shown=children(node) if symbol in _SHOWING_OPERATORS else ())
 
 
 def _call(node: SgNode, additions: Additions) -> _Step:
     callee, arguments = children(node)[0], expressions.arguments_of(node)
-    # This is the log call itself, which `syntax.parse` has renamed.
+    # This is the log call itself, which `expressions.parse` has renamed.
     if node.range().start.index == 0 and callee.text() == "f":
-        return _Step(shown=_formatted_whole(arguments))
+        return _Step(shown=_shown_in_full(arguments))
     receiver = expressions.receiver_of(callee)
     function = name_of(callee)
     owner = name_of(receiver) if receiver and receiver.kind() not in expressions.STRINGS else ""
     if functions.is_masker(function, owner, additions.maskers):
         return _Step()
-    if functions.looks_up(function):
+    if joined(function) in functions.LOOKUPS:
         key = next((name_of(key) for key in arguments[:2] if key.kind() in expressions.STRINGS), "")
         return _Step(meaning_of(key, owner, additions.names) if _KEY.fullmatch(key) else None)
     if receiver and function == "map" and arguments and arguments[0].kind() in _CALLBACKS:
-        return _Step(shown=tuple(children(arguments[0])[-1:]))
-    if receiver and callee.kind() in expressions.MEMBERS and functions.shows_its_receiver(function):
+        return _Step(shown=children(arguments[0])[-1:])
+    if (
+        receiver
+        and callee.kind() in expressions.MEMBERS
+        and joined(function) in functions.SHOWING_METHODS
+    ):
         return _Step(shown=(receiver, *arguments))
     # Swapping one fixed text for another, such as a line break, hides nothing.
     if receiver and function == "replace" and all(map(_is_fixed_text, arguments)):
@@ -167,19 +167,19 @@ def _call(node: SgNode, additions: Additions) -> _Step:
         return _Step(meaning_of(function, owner, additions.names) if is_getter else None)
     effect = functions.effect_of(function, owner, additions.maskers)
     if effect is Effect.UNKNOWN:
-        return _Step(wrapped=tuple(arguments))
-    return _Step(shown=tuple(arguments) if effect is Effect.SHOWS else ())
+        return _Step(wrapped=arguments)
+    return _Step(shown=arguments if effect is Effect.SHOWS else ())
 
 
-def _formatted_whole(arguments: list[SgNode]) -> tuple[SgNode, ...]:
-    """Without the arguments that the format cuts short, with `%.4s`, or only types, with `%T`."""
+def _shown_in_full(arguments: list[SgNode]) -> list[SgNode]:
+    """Drop the arguments that the format truncates (`%.4s`) or shows only the type of (`%T`)."""
     if not arguments or arguments[0].kind() not in expressions.STRINGS:
-        return tuple(arguments)
+        return arguments
     verbs = [verb for verb in _VERB.findall(arguments[0].text()) if verb != "%%"]
     if len(verbs) != len(arguments) - 1:
-        return tuple(arguments)
+        return arguments
     formatted = zip(["", *verbs], arguments, strict=True)
-    return tuple(argument for verb, argument in formatted if not _HIDING_VERB.fullmatch(verb))
+    return [argument for verb, argument in formatted if not _HIDING_VERB.fullmatch(verb)]
 
 
 def _is_fixed_text(node: SgNode) -> bool:
@@ -195,10 +195,9 @@ def _keyed_values(node: SgNode, step: _Step, has_pairs: bool) -> list[tuple[SgNo
 
 
 def _meaning_by_key(key: SgNode, value: SgNode, additions: Additions) -> Meaning | None:
-    """`email=to` logs an address, though only the key says so."""
-    is_variable = value.kind() in _VARIABLES
+    """Infer a value's meaning from its key: `email=to` logs an address."""
     word = name_of(value).lower()
-    if not is_variable or not (len(word) == 1 or word in _BLAND):
+    if value.kind() not in _VARIABLES or not (len(word) == 1 or word in _GENERIC_NAMES):
         return None
     name = name_of(key)
     # `emails=n` is a count.
@@ -207,7 +206,7 @@ def _meaning_by_key(key: SgNode, value: SgNode, additions: Additions) -> Meaning
 
 
 def _captures(literal: SgNode, additions: Additions, is_wrapped: bool) -> Iterator[Exposure]:
-    """The variables that a Rust format string takes from its scope, as in `"{email}"`."""
+    """Yield the variables that a Rust format string captures, as in `"{email}"`."""
     offset = literal.range().start.index
     for capture in _RUST_CAPTURE.finditer(literal.text()):
         meaning = _meaning(capture[1] or "", "", additions)

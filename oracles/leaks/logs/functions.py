@@ -1,4 +1,4 @@
-"""What a function does to the sensitive value that it is given, going by its name."""
+"""Infers from a function's name whether it shows or hides a sensitive argument."""
 
 from enum import Enum, auto
 from functools import lru_cache
@@ -38,14 +38,14 @@ _SHOWING_OWNERS = word_set("""
     zap slog attribute chalk clc colors pc kleur bold dim red green yellow blue cyan magenta gray
 """)
 # Methods whose result still shows their receiver.
-_SHOWING_METHODS = word_set("""
+SHOWING_METHODS = word_set("""
     lower upper casefold title capitalize strip lstrip rstrip encode decode format isoformat
     strftime tolowercase touppercase trim trimstart trimend tostring toisostring valueof
     normalize concat join clone cloned toowned asstr asref asderef asbytes into unwrap unwrapor
     unwrapordefault unwraporelse expect display string getsecretvalue exposesecret expose
 """)
 # These take the name of what they fetch: `form.get("email")`.
-_LOOKUPS = word_set("""
+LOOKUPS = word_set("""
     get getlist pop getattr getenv var header getheader formvalue postformvalue postform query param
     getstring getitem getorthrow
 """)
@@ -53,7 +53,7 @@ _LOOKUPS = word_set("""
 
 @lru_cache(maxsize=1024)
 def effect_of(function: str, owner: str, maskers: frozenset[str]) -> Effect:
-    """`maskers` holds a project's own masking functions, `joined`."""
+    """Classify a function. `maskers` holds a project's own masking functions, `joined`."""
     if is_masker(function, owner, maskers):
         return Effect.HIDES
     if owner in _SHOWING_OWNERS:
@@ -70,11 +70,3 @@ def is_masker(function: str, owner: str, maskers: frozenset[str]) -> bool:
     if joined(function) in maskers or joined(owner) + joined(function) in maskers:
         return True
     return any(word.startswith(_MASKING_STEMS) for word in words_of(owner) + words_of(function))
-
-
-def shows_its_receiver(method: str) -> bool:
-    return joined(method) in _SHOWING_METHODS
-
-
-def looks_up(function: str) -> bool:
-    return joined(function) in _LOOKUPS

@@ -1,4 +1,4 @@
-"""What we know of each language: its strings and comments, and the calls that log."""
+"""Describes each language: its strings and comments, and the calls that log."""
 
 import re
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ _AROUND_SCRIPTS = r"(?:\A|</script>).*?(?:<script[^>]{0,200}>|\Z)"
 _INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
 _SUBSTITUTION = rf"\$\{{(?:[^{{}}`]++|{_INNER_TEMPLATE}|\{{[^{{}}`]*+\}})*+\}}"
 _TEMPLATE = rf"`(?:[^`\\$]++|\\.|{_SUBSTITUTION}|\$)*+`?"
-# A slash opens a regular expression where an operand is due.
+# A slash opens a regular expression where an operand is expected.
 _REGULAR_EXPRESSION = (
     r"/(?:(?<=[(,=:\[!&|?]/)|(?<=[(,=:\[!&|?>] /)|(?<=return /)|(?<=  /))"
     r"(?:[^/\\\[\n]|\\[^\n]|\[(?:[^\]\\\n]|\\[^\n]){0,100}+\]){1,300}+/"

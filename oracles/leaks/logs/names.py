@@ -1,4 +1,4 @@
-"""What a name in the code says about its value."""
+"""Infers from a name in the code whether its value is sensitive."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,13 +21,13 @@ class Meaning:
     category: Category
     is_certain: bool
     word: str = ""
-    """The ending that leaves room for doubt."""
+    """The ambiguous ending of the name, if its meaning is not certain."""
     is_hedged: bool = False
     """The name may be that of a flag or a message, like `invalid_password`."""
 
 
-def meaning_of(name: str, owner: str = "", added: frozenset[str] = frozenset()) -> Meaning | None:
-    """What `owner.name` holds, if it is sensitive. `added` has a project's names, `joined`."""
+def meaning_of(name: str, owner: str, added: frozenset[str]) -> Meaning | None:
+    """Return what `owner.name` holds, if sensitive. `added` has a project's names, `joined`."""
     if len(name) > _LONGEST_NAME:
         return None
     return _meaning(words_of(name), words_of(owner[-_LONGEST_NAME:])[-1:], added)
@@ -61,24 +61,24 @@ def _by_ending(
     chain = owner + words
     for split in range(len(chain)):
         ending = "".join(chain[split:])
-        own_prefix = chain[len(owner) : split]
-        if not vocabulary.DISARMING.isdisjoint(own_prefix):
-            return None
-        if not vocabulary.MASKED.isdisjoint(chain[:split]):
+        prefix = chain[len(owner) : split]
+        if vocabulary.DISARMING.intersection(prefix) or vocabulary.MASKED.intersection(
+            chain[:split]
+        ):
             return None
         if ending in added:
             return Meaning(_ADDED_BY_PROJECT, is_certain=True)
         if category := _STRONG.get(ending):
-            is_hedged = not vocabulary.HEDGING.isdisjoint(own_prefix[-1:])
+            is_hedged = not vocabulary.HEDGING.isdisjoint(prefix[-1:])
             return Meaning(category, is_certain=True, is_hedged=is_hedged)
         # `tokens` and `secrets` are counts and containers, but `emails` are addresses.
         if (category := _STRONG.get(ending.removesuffix("s"))) and split >= len(owner):
-            return Meaning(category, is_certain=ending != "emails" or not own_prefix)
+            return Meaning(category, is_certain=ending != "emails" or not prefix)
         if category := _WEAK.get(ending):
             if split and chain[split - 1] in category.qualifiers:
                 return Meaning(category, is_certain=True)
             # A repository, a class and a file have a full name too.
-            is_a_things = ending == "fullname" and bool(owner)
-            if not own_prefix and ending in category.doubtful_names and not is_a_things:
+            names_a_thing = ending == "fullname" and bool(owner)
+            if not prefix and ending in category.doubtful_names and not names_a_thing:
                 return Meaning(category, is_certain=False, word=ending)
     return None

@@ -1,9 +1,10 @@
-"""Which values in log calls are reported, and which of those block."""
+"""Decides which values in log calls are reported, and which of those block."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
+from oracles.core.finding import Severity
 from oracles.leaks.file_kinds import is_command_line, is_machine_written, is_sample
 from oracles.leaks.leak import Leak
 from oracles.leaks.logs import calls, functions
@@ -24,22 +25,28 @@ _INNER_CALL = re.compile(r"\b(?:(?P<owner>\w++)\.)?(?P<function>\w++)\([^()]++\)
 def find(
     text: str, path: str, names: Sequence[str] = (), maskers: Sequence[str] = ()
 ) -> list[Leak]:
-    """The sensitive values that a source file logs or prints, in order."""
+    """Find the sensitive values that a source file logs or prints, in order."""
     language = language_of(path)
     if language is None or is_machine_written(path, text):
         return []
-    source = calls.read(text, language)
+    source = calls.scan(text, language)
     additions = Additions(frozenset(map(joined, names)), frozenset(map(joined, maskers)))
-    may_block, in_command = not is_sample(path), is_command_line(path)
+    in_sample, in_command = is_sample(path), is_command_line(path)
     context = Context(source, additions.maskers)
     leaks: dict[int, Leak] = {}
     for call in calls.possible_calls(source):
-        if _mentions_sensitive_name(call, source, additions) and calls.logs(call, source):
-            # Showing people their own data is what a command is for.
-            is_output = in_command and calls.prints(call, source)
-            for leak in _leaks(call, context, additions, may_block and not is_output):
-                if leak.blocks or leak.start not in leaks:
-                    leaks[leak.start] = leak
+        if not (_has_sensitive_name(call, source, additions) and calls.is_log_call(call, source)):
+            continue
+        # Showing users their own data is what a command is for.
+        only_advises = in_sample or (in_command and calls.is_print(call, source))
+        offset = call.opening - 1
+        for exposure in exposures(parse(call, source), additions, has_pairs=language is GO):
+            start, end = offset + exposure.start, min(offset + exposure.end, call.end)
+            severity = context.severity(exposure, text[start:end], call)
+            blocks = severity is Severity.BLOCK and not only_advises
+            if blocks or (severity and start not in leaks):
+                category = exposure.meaning.category
+                leaks[start] = Leak(category.rule, category.kind, start, end, blocks)
     return [leaks[start] for start in sorted(leaks)]
 
 
@@ -49,15 +56,15 @@ def warm() -> None:
         find("span.record(email); log.info(email); log.Info(email)", f"warm{suffix}")
 
 
-def _mentions_sensitive_name(call: Call, source: Scanned, additions: Additions) -> bool:
-    """A quick test that spares most calls the parser."""
+def _has_sensitive_name(call: Call, source: Scanned, additions: Additions) -> bool:
+    """Look for a sensitive name without parsing, which rules out most calls cheaply."""
     code = source.code[call.opening : call.end]
     in_strings = _CODE_IN_STRINGS.findall(source.text, call.opening, call.end)
 
     def unless_hidden(inner: re.Match[str]) -> str:
         effect = functions.effect_of(inner["function"], inner["owner"] or "", additions.maskers)
-        hides = effect is functions.Effect.HIDES and not functions.looks_up(inner["function"])
-        return "" if hides else inner.group()
+        is_lookup = joined(inner["function"]) in functions.LOOKUPS
+        return "" if effect is functions.Effect.HIDES and not is_lookup else inner.group()
 
     mentioned = _NAME.findall(_INNER_CALL.sub(unless_hidden, " ".join([code, *in_strings])))
     # In `headers.get("cookie")` the owner of the name comes before the look-up.
@@ -66,13 +73,3 @@ def _mentions_sensitive_name(call: Call, source: Scanned, additions: Additions) 
         meaning_of(name, "", additions.names) or meaning_of(name, owner, additions.names)
         for owner, name in pairwise(["", *mentioned])
     )
-
-
-def _leaks(call: Call, context: Context, additions: Additions, may_block: bool) -> Iterator[Leak]:
-    source, offset = context.source, call.opening - 1
-    for exposure in exposures(parse(call, source), additions, has_pairs=source.language is GO):
-        start, end = offset + exposure.start, min(offset + exposure.end, call.end)
-        blocks = context.weigh(exposure, source.text[start:end], call)
-        if blocks is not None:
-            category = exposure.meaning.category
-            yield Leak(category.rule, category.kind, start, end, blocks and may_block)

@@ -5,6 +5,7 @@ Names are written without separators or accents, so that one entry serves every 
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from oracles.leaks.words import PROVIDERS, word_set
 
@@ -22,7 +23,7 @@ class Category:
     """Sensitive only beside a qualifier: a socket has an `address` too."""
     qualifiers: frozenset[str] = frozenset()
     doubtful_names: frozenset[str] = frozenset()
-    """Weak names that are still worth advice when they stand alone."""
+    """Weak names that are still worth advice without a qualifier."""
 
 
 def _category(
@@ -34,6 +35,9 @@ def _category(
     )
 
 
+_personal = partial(_category, PERSONAL_DATA)
+_credential = partial(_category, CREDENTIAL)
+
 _INDIVIDUALS = """
     customer patient employee person student applicant candidate cardholder holder passenger
     personne salarie eleve etudiant candidat assure adherent beneficiaire titulaire
@@ -42,8 +46,7 @@ _PEOPLE = f"{_INDIVIDUALS} user member contact profile recipient buyer utilisate
 _PROVIDERS = " ".join(PROVIDERS)
 
 CATEGORIES = (
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "e-mail address",
         """
         email emailaddress emailaddresses emailaddr mailaddress useremail courriel adressemail
@@ -53,8 +56,7 @@ CATEGORIES = (
         doubtful="mail",
         qualifiers=f"{_PEOPLE} client",
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "phone number",
         """
         phone phonenumber phoneno phonenum telephone telephonenumber mobilenumber cellphone
@@ -66,8 +68,7 @@ CATEGORIES = (
         doubtful="tel mobile",
         qualifiers=f"{_PEOPLE} client",
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "social security number",
         """
         ssnnumber
@@ -75,8 +76,7 @@ CATEGORIES = (
         securitesociale numeross numss nationalinsurancenumber
         """,
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "identity number",
         """
         passportnumber passportno numeropasseport numerodepasseport nationalid nationalidnumber
@@ -86,8 +86,7 @@ CATEGORIES = (
         doubtful="passport passeport taxid",
         qualifiers=_PEOPLE,
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "payment card",
         """
         cardnumber cardnum cardno creditcard debitcard ccnumber ccnum cvv cvc cardsecuritycode
@@ -97,20 +96,14 @@ CATEGORIES = (
         doubtful="pan",
         qualifiers="card carte payment",
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "bank account",
         "iban ibannumber bankaccountnumber numerodecompte numerocompte",
         doubtful="accountnumber bankaccount rib",
         qualifiers=f"{_PEOPLE} client bank",
     ),
-    _category(
-        PERSONAL_DATA,
-        "date of birth",
-        "dateofbirth birthdate birthday dob datedenaissance datenaissance",
-    ),
-    _category(
-        PERSONAL_DATA,
+    _personal("date of birth", "dateofbirth birthdate birthday dob datedenaissance datenaissance"),
+    _personal(
         "postal address",
         """
         homeaddress streetaddress postaladdress billingaddress shippingaddress mailingaddress
@@ -121,8 +114,7 @@ CATEGORIES = (
         doubtful="adresse",
         qualifiers=_PEOPLE,
     ),
-    _category(
-        PERSONAL_DATA,
+    _personal(
         "person's name",
         """
         firstname lastname surname givenname middlename maidenname prenom nomdefamille nomfamille
@@ -132,21 +124,17 @@ CATEGORIES = (
         doubtful="fullname",
         qualifiers=_PEOPLE,
     ),
-    _category(PERSONAL_DATA, "person's name", "", weak="nom", qualifiers=f"{_PEOPLE} client"),
+    _personal("person's name", "", weak="nom", qualifiers=f"{_PEOPLE} client"),
     # `user.name` is a login more often than not.
-    _category(
-        PERSONAL_DATA, "person's name", "", weak="name", qualifiers="customer patient cardholder"
-    ),
-    _category(
-        CREDENTIAL,
+    _personal("person's name", "", weak="name", qualifiers="customer patient cardholder"),
+    _credential(
         "password",
         "password passwd passphrase passcode motdepasse motpasse mdp",
         weak="pass pin",
         doubtful="pwd pw",
         qualifiers=f"{_PEOPLE} db database smtp admin auth login card new old plain body",
     ),
-    _category(
-        CREDENTIAL,
+    _credential(
         "token",
         """
         accesstoken refreshtoken authtoken apitoken idtoken sessiontoken bearer jwt sessioncookie
@@ -159,8 +147,7 @@ CATEGORIES = (
             verification invite admin vault
         """,
     ),
-    _category(
-        CREDENTIAL,
+    _credential(
         "secret key",
         """
         apikey secretkey privatekey privkey secretaccesskey signingsecret encryptionkey
@@ -172,11 +159,8 @@ CATEGORIES = (
             stripe aws user config settings
         """,
     ),
-    _category(
-        CREDENTIAL, "secret key", "", weak="key", qualifiers=f"{_PROVIDERS} access signing master"
-    ),
-    _category(
-        CREDENTIAL,
+    _credential("secret key", "", weak="key", qualifiers=f"{_PROVIDERS} access signing master"),
+    _credential(
         "credential",
         "otpcode totpcode",
         weak="cookie",
@@ -185,8 +169,8 @@ CATEGORIES = (
     ),
 )
 
-# A doubtful name that is listed here is taken at its word, unless the code around it, in lower
-# case, shows its other sense. Any other has to be announced, as in `secret=%s`.
+# A doubtful name that is listed here counts as sensitive, unless the code around it, in lower
+# case, matches its other sense. Any other must be labelled, as in `secret=%s`.
 OTHER_SENSES = {
     name: re.compile(sense)
     for names, sense in {
@@ -209,7 +193,7 @@ OTHER_SENSES = {
     }.items()
     for name in names.split()
 }
-# These are more often something else, so that they are not even worth advice until announced.
+# These usually mean something else, so they are not reported unless they are labelled.
 FAINT = word_set("mail mobile pan passport passeport bankaccount authorization")
 # What these hold under a field's name is about the field: `errors.email`.
 ABOUT_FIELDS = word_set("""

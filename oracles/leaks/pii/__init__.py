@@ -1,4 +1,4 @@
-"""Personal data written out in a text: e-mail addresses, cards, IBANs, SSNs, NIRs and phones."""
+"""Finds personal data in a text: e-mail addresses, cards, IBANs, SSNs, NIRs and phones."""
 
 from oracles.leaks.pii.candidates import spans
 from oracles.leaks.pii.policy import find, needs_presidio

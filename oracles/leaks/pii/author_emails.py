@@ -1,4 +1,4 @@
-"""Addresses that their owners put there on purpose, to sign their work."""
+"""Recognises the addresses that authors publish on purpose, to sign their work."""
 
 import re
 from itertools import takewhile
@@ -35,19 +35,19 @@ _FILLED_FIELD = re.compile(r"""\b(?:credits|thanks|copyright)["']? ?[:=] ?\w+,""
 _SOMEONE_ELSE = re.compile(r"\b(?:customer|client|patient|user|utilisateur)\b", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"<\Z|^\W*(?:[A-Z][\w.-]+ ){2,3}\(\Z")
 _COMMENT_OPENERS = ("#", "//", "/*", "*", "--", ";", "<!--", "%")
-# A line that only goes on with a list of people: `"name": "…",` or `- Some Name <…>`.
+# A line that only continues a list of people: `"name": "…",` or `- Some Name <…>`.
 _LISTED_PERSON = re.compile(
     r"@|^\W*(?:name|e?mail|url|github)\b|^\W*$|^\W*(?:\d{4}|[A-Z]\w+ [A-Z])"
 )
 
 
-def signs_work(path: str) -> bool:
-    """Whether this is a file for naming authors, or a package's manifest."""
+def is_credits_file(path: str) -> bool:
+    """Check whether the file is a list of authors or a package's manifest."""
     return _SIGNED_FILES.fullmatch(PurePosixPath(path).name.lower()) is not None
 
 
 def is_signature(text: str, start: int) -> bool:
-    """Whether the address that begins at `start` is that of an author."""
+    """Check whether the address that begins at `start` is an author's."""
     *above, line = text[max(0, start - _REACH_OF_LISTS) : start].split("\n")
     # In `{"credits": 10, "email": …}` the address has a field of its own.
     if _has_signature(_FILLED_FIELD.sub("", line[-_REACH:])):

@@ -19,11 +19,11 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Candidate:
-    """A value with the right shape and check digits, whatever stands around it."""
+    """A value with the right shape and check digits, before its context is considered."""
 
     kind: Kind
     start: int
     end: int
     needs_label: bool = False
-    """True where the shape alone could be any number, so that a word must say what it is."""
+    """The shape alone could be any number, so a nearby word must say what it is."""
     blocks: bool = True

@@ -1,7 +1,6 @@
-"""Everything in a text that is shaped like personal data. Nothing here needs presidio."""
+"""Finds everything in a text that is shaped like personal data, without presidio."""
 
 import re
-from collections.abc import Iterable
 
 from oracles.leaks.leak import merge_ranges
 from oracles.leaks.pii import emails, ibans, labels, numbers
@@ -13,8 +12,8 @@ _ESCAPE = re.compile(r"\\(?:u001b\[[0-9;]{0,20}m|u00(?:3[ce]|2[27]|a0)|[nrt\\]|(
 _FIXED_SPACES = ("\N{NO-BREAK SPACE}", "\N{NARROW NO-BREAK SPACE}")
 
 
-def plain(text: str) -> str:
-    """The text with its escapes blanked and every offset kept, so that `\\n` joins no word."""
+def blank_escapes(text: str) -> str:
+    """Replace escapes with spaces, keeping every offset, so that `\\n` joins no word."""
     for space in _FIXED_SPACES:
         text = text.replace(space, " ")
     return _ESCAPE.sub(lambda escape: " " * len(escape.group()), text)
@@ -28,28 +27,16 @@ def candidates(plain_text: str) -> list[Candidate]:
     ]
 
 
-def without_overlaps(found: Iterable[Candidate]) -> list[Candidate]:
-    """In order of place, keeping the longest reading: an IBAN's digits may pass for a card."""
-    kept: list[Candidate] = []
-    for candidate in sorted(found, key=lambda candidate: (candidate.start, -candidate.end)):
-        if not kept or kept[-1].end <= candidate.start:
-            kept.append(candidate)
-    return kept
-
-
 def spans(text: str) -> list[tuple[int, int]]:
-    """What to mask in a message or a few source lines: sorted, and never overlapping."""
-    text = plain(text)
+    """Return the sorted, merged ranges to mask in a message or a few source lines."""
+    text = blank_escapes(text)
     found = candidates(text)
     mentioned = labels.mentioned_in(text) if found else set()
-    return merge_ranges(
-        (candidate.start, candidate.end)
-        for candidate in found
-        if candidate.kind in mentioned or not _may_be_any_number(candidate, text)
-    )
-
-
-def _may_be_any_number(candidate: Candidate, text: str) -> bool:
-    # A quoted line may have lost its label, so check digits or grouping are enough to mask it.
-    lacks_check_digits = candidate.kind in {Kind.SSN, Kind.PHONE}
-    return lacks_check_digits and text[candidate.start : candidate.end].isdigit()
+    ranges = []
+    for candidate in found:
+        # A quoted line may have lost its label, so check digits or grouping are enough to mask it.
+        has_check_digits = candidate.kind not in {Kind.SSN, Kind.PHONE}
+        is_grouped = not text[candidate.start : candidate.end].isdigit()
+        if has_check_digits or is_grouped or candidate.kind in mentioned:
+            ranges.append((candidate.start, candidate.end))
+    return merge_ranges(ranges)

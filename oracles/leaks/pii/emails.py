@@ -1,4 +1,4 @@
-"""E-mail addresses that seem to be a person's."""
+"""Finds e-mail addresses that seem to belong to an individual."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ _CONSUMER_DOMAIN = re.compile(
     """,
     re.VERBOSE,
 )
-_NOBODYS_DOMAIN = re.compile(
+_GENERIC_DOMAIN = re.compile(
     r"""
     (?:^|[.-])(?:examples?|exemple|test|invalid|localhost|local|localdomain|internal|noreply|sample
        |acme|foo|bar|domain|domaine|company|entreprise|(?:my|your|some)-?(?:company|domain|site|org)
@@ -45,7 +45,7 @@ _NOBODYS_DOMAIN = re.compile(
 )
 
 # A local part made of nothing but these words names a role or stands for any name.
-_NOBODYS_WORDS = word_set("""
+_GENERIC_WORDS = word_set("""
     a abc abuse account accounts address admin adresse alert alerts alice an another api app b bar
     baz billing bob bot c changeme ci company compte contact customer demo dev do doe dot dummy e
     email example exemple fake first firstname foo foobar from git gmail hello help here id info
@@ -61,7 +61,7 @@ _ROLES = word_set("""
     alerts billing bot dummy example fake helpdesk mailer newsletter noreply notifications reply
     sales sample support team your votre
 """)
-# Stock names that real people bear too.
+# Placeholder names that real people also have.
 _STOCK_NAMES = frozenset(
     {"johnsmith", "janesmith", "jeandupont", "maxmustermann", "mariorossi", "joebloggs"}
 )
@@ -77,12 +77,12 @@ def candidates(text: str) -> Iterator[Candidate]:
         mailbox = text[start : match.start()].lower().partition("+")[0]
         domain = match.group(1).lower()
         words = _WORD.findall(mailbox)
-        if _is_nobodys(mailbox, words):
+        if _is_generic(mailbox, words):
             continue
         if _CONSUMER_DOMAIN.fullmatch(domain):
             blocks = "".join(words) not in _STOCK_NAMES and _ROLES.isdisjoint(words)
             yield Candidate(Kind.EMAIL, start, match.end(), blocks=blocks)
-        elif _is_at_work(mailbox, domain) and not _REMOTE_PATH.match(text, match.end()):
+        elif _is_work_address(mailbox, domain) and not _REMOTE_PATH.match(text, match.end()):
             is_named = _FIRST_AND_LAST_NAME.fullmatch(mailbox) is not None
             yield Candidate(Kind.EMAIL, start, match.end(), needs_label=not is_named, blocks=False)
 
@@ -98,16 +98,16 @@ def _start_of_local_part(text: str, at: int) -> int | None:
     return start
 
 
-def _is_nobodys(mailbox: str, words: list[str]) -> bool:
+def _is_generic(mailbox: str, words: list[str]) -> bool:
     if not words:
         # Some providers' mailboxes are all digits.
         return len(mailbox) < 7 or mailbox.startswith("123")
-    return _NOBODYS_WORDS.issuperset(words) or len(mailbox) < 4
+    return _GENERIC_WORDS.issuperset(words) or len(mailbox) < 4
 
 
-def _is_at_work(mailbox: str, domain: str) -> bool:
+def _is_work_address(mailbox: str, domain: str) -> bool:
     return (
         not mailbox.startswith(("self.", "this."))
         and not mailbox.endswith((".com", ".org", ".net"))
-        and not _NOBODYS_DOMAIN.search(domain)
+        and not _GENERIC_DOMAIN.search(domain)
     )

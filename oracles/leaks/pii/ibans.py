@@ -1,4 +1,4 @@
-"""Bank account numbers, by their country's length and their check digits."""
+"""Finds IBANs by their country's length and their check digits."""
 
 import re
 from collections.abc import Iterator
@@ -57,5 +57,5 @@ def _is_plausible(iban: str) -> bool:
         has_check_digits(iban)
         and iban not in sample_values.IBANS
         and not sample_values.IBAN_FAMILIES.fullmatch(iban)
-        and not sample_values.counts(iban)
+        and not sample_values.has_sequence(iban)
     )

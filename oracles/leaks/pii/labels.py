@@ -1,4 +1,4 @@
-"""Whether a word nearby says what a bare number is."""
+"""Reads the words near a number to learn what it is."""
 
 import csv
 import re
@@ -8,7 +8,7 @@ from oracles.leaks.pii.candidate import Candidate, Kind
 _REACH = 100
 _REACH_AFTER = 40
 _LONGEST_ROW = 2000
-# How far above a value the head of its table may stand, in files that hold tables among other text.
+# How far above a value its table's header may be, in files that hold tables among other text.
 _REACH_OF_HEADINGS = {".sql": 4000, ".ipynb": 1200, ".md": 600, ".txt": 600}
 _TABLES = (".csv", ".tsv")
 
@@ -53,13 +53,13 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def mentioned_in(text: str) -> set[Kind]:
-    """The kinds that a text has a word for."""
+    """Return the kinds of personal data that a text has a label for."""
     words = _as_words(text)
     return {kind for kind, label in _LABELS.items() if label.search(words)}
 
 
 def is_explained_away(candidate: Candidate, text: str) -> bool:
-    """Whether the words just before a value call it an example, or a card's look-alike."""
+    """Check whether the words just before a value call it an example, or a card's look-alike."""
     line = text[max(0, candidate.start - _REACH) : candidate.start].rpartition("\n")[2]
     before = _as_words(line)
     if candidate.kind is Kind.CARD and _OTHER_NUMBER.search(before):
@@ -89,7 +89,7 @@ def _as_words(text: str) -> str:
 
 
 def _lead_up(text: str, start: int) -> str:
-    """The value's line up to it, and the lines above as far as they may speak of the value."""
+    """Return the value's line up to `start`, and the lines above that may describe it."""
     lines = text[max(0, start - 3 * _REACH) : start].split("\n")
     taken = [lines.pop()[-_REACH:]]
     # An item of a list has no name of its own, and `number` takes its meaning from its parent.

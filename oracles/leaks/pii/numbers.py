@@ -1,8 +1,7 @@
-"""Cards, social security numbers and phone numbers, by shape and check digits."""
+"""Finds cards, social security numbers and phone numbers by shape and check digits."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from oracles.leaks.pii import sample_values
 from oracles.leaks.pii.candidate import Candidate, Kind
@@ -29,7 +28,7 @@ _ISSUERS = re.compile(
 
 
 def compact(value: str) -> str:
-    """The letters and digits of a value, without what groups them."""
+    """Strip a value's separators, keeping its letters and digits."""
     return "".join(filter(str.isalnum, value))
 
 
@@ -73,62 +72,42 @@ def _is_phone(digits: str) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class _Shape:
-    kind: Kind
-    pattern: re.Pattern[str]
-    is_plausible: Callable[[str], bool]
-    needs_label: bool
+_VALIDATORS = {Kind.CARD: _is_card, Kind.NIR: _is_nir, Kind.SSN: _is_ssn, Kind.PHONE: _is_phone}
 
 
-def _shape(kind: Kind, body: str, check: Callable[[str], bool], *, needs_label: bool) -> _Shape:
-    return _Shape(kind, re.compile(f"{_OPENS}(?:{body}){_CLOSES}", re.ASCII), check, needs_label)
+def _shape(kind: Kind, body: str, *, needs_label: bool) -> tuple[Kind, re.Pattern[str], bool]:
+    return kind, re.compile(f"{_OPENS}(?:{body}){_CLOSES}", re.ASCII), needs_label
 
 
 _CARD_IN_FOURS = r"[2-6]\d{3}(?P<gap>[ -])\d{4}(?P=gap)\d{4}(?P=gap)\d{4}"
 _CARD_IN_THREE_PARTS = r"3\d{3}(?P<gap>[ -])\d{6}(?P=gap)\d{4,5}"
-_NIR_FIELDS = (
-    "[1278]",
-    r"\d\d",
-    r"(?:0[1-9]|1[0-2]|[2-9]\d)",
-    r"(?:\d\d|2[AB])",
-    r"\d{3}",
-    r"\d{3}",
-)
-_NIR_SPACED = "[ .-]".join(_NIR_FIELDS) + r"[ .-]?\d\d"
-_NIR_ANYHOW = "[ .-]?".join(_NIR_FIELDS) + r"[ .-]?\d\d"
+_NIR_FIELDS = r"[1278] \d\d (?:0[1-9]|1[0-2]|[2-9]\d) (?:\d\d|2[AB]) \d{3} \d{3}"
+_NIR_KEY = r"[ .-]?\d\d"
 
-# Where two shapes claim the same digits, the earlier one wins.
+# Where two shapes match the same digits, the earlier one wins.
 _SHAPES = (
-    _shape(Kind.NIR, _NIR_SPACED, _is_nir, needs_label=False),
-    _shape(Kind.NIR, _NIR_ANYHOW, _is_nir, needs_label=True),
+    _shape(Kind.NIR, _NIR_FIELDS.replace(" ", "[ .-]") + _NIR_KEY, needs_label=False),
+    _shape(Kind.NIR, _NIR_FIELDS.replace(" ", "[ .-]?") + _NIR_KEY, needs_label=True),
     # Four groups among more of the same are a row of numbers.
-    _shape(
-        Kind.CARD, rf"(?<!\b\d{{4}} ){_CARD_IN_FOURS}(?! \d{{4}}\b)", _is_card, needs_label=False
-    ),
-    _shape(Kind.CARD, _CARD_IN_THREE_PARTS, _is_card, needs_label=False),
-    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}(?P=gap)\d{{3}}", _is_card, needs_label=True),
-    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}|[2-6]\d{{12,18}}", _is_card, needs_label=True),
-    _shape(Kind.SSN, r"\d{3}(?P<gap>[ .-]?)\d\d(?P=gap)\d{4}", _is_ssn, needs_label=True),
-    _shape(Kind.PHONE, r"\+[1-9]\d{0,2}(?:[ .()-]{1,2}\d{1,5}){3,6}", _is_phone, needs_label=False),
-    _shape(Kind.PHONE, r"(?<=[\"'])\+[1-9]\d{10,12}(?=[\"'])", _is_phone, needs_label=False),
-    _shape(Kind.PHONE, r"(?<!\d )0[1-9](?:[ .-]\d\d){4}(?! \d)", _is_phone, needs_label=False),
-    _shape(Kind.PHONE, r"\([2-9]\d\d\) ?[2-9]\d\d[ .-]\d{4}", _is_phone, needs_label=False),
-    _shape(Kind.PHONE, r"[+0]\d(?:[ .-]?\d){8,12}", _is_phone, needs_label=True),
-    _shape(Kind.PHONE, r"(?:1-)?[2-9]\d\d[ .-]?[2-9]\d\d[ .-]?\d{4}", _is_phone, needs_label=True),
+    _shape(Kind.CARD, rf"(?<!\b\d{{4}} ){_CARD_IN_FOURS}(?! \d{{4}}\b)", needs_label=False),
+    _shape(Kind.CARD, _CARD_IN_THREE_PARTS, needs_label=False),
+    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}(?P=gap)\d{{3}}", needs_label=True),
+    _shape(Kind.CARD, rf"{_CARD_IN_FOURS}|[2-6]\d{{12,18}}", needs_label=True),
+    _shape(Kind.SSN, r"\d{3}(?P<gap>[ .-]?)\d\d(?P=gap)\d{4}", needs_label=True),
+    _shape(Kind.PHONE, r"\+[1-9]\d{0,2}(?:[ .()-]{1,2}\d{1,5}){3,6}", needs_label=False),
+    _shape(Kind.PHONE, r"(?<=[\"'])\+[1-9]\d{10,12}(?=[\"'])", needs_label=False),
+    _shape(Kind.PHONE, r"(?<!\d )0[1-9](?:[ .-]\d\d){4}(?! \d)", needs_label=False),
+    _shape(Kind.PHONE, r"\([2-9]\d\d\) ?[2-9]\d\d[ .-]\d{4}", needs_label=False),
+    _shape(Kind.PHONE, r"[+0]\d(?:[ .-]?\d){8,12}", needs_label=True),
+    _shape(Kind.PHONE, r"(?:1-)?[2-9]\d\d[ .-]?[2-9]\d\d[ .-]?\d{4}", needs_label=True),
 )
 
 
 def candidates(text: str) -> Iterator[Candidate]:
-    """Every reading of the numbers in a text; the same digits may come up more than once."""
+    """Yield every reading of the numbers in a text. The same digits may have several."""
     for stretch in _STRETCH.finditer(text):
         start, end = max(0, stretch.start() - _MARGIN), stretch.end() + 4 * _MARGIN
-        for shape in _SHAPES:
-            for match in shape.pattern.finditer(text, start, end):
-                if match.end() <= stretch.end() and shape.is_plausible(compact(match.group())):
-                    yield Candidate(
-                        shape.kind,
-                        *match.span(),
-                        needs_label=shape.needs_label,
-                        blocks=shape.kind is not Kind.PHONE,
-                    )
+        for kind, pattern, needs_label in _SHAPES:
+            for match in pattern.finditer(text, start, end):
+                if match.end() <= stretch.end() and _VALIDATORS[kind](compact(match.group())):
+                    yield Candidate(kind, *match.span(), needs_label, blocks=kind is not Kind.PHONE)

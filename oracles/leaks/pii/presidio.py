@@ -1,4 +1,4 @@
-"""Presidio's recognizers, which have the last word on a candidate.
+"""Confirms candidates with presidio's recognizers.
 
 They see one short value at a time: on a whole file they are slow, and one is quadratic.
 """
@@ -9,27 +9,25 @@ from collections.abc import Callable, Mapping
 from oracles.leaks.pii.candidate import Kind
 from oracles.leaks.pii.numbers import compact, has_nir_key
 
-_Verdict = Callable[[str], bool]
+_Validator = Callable[[str], bool]
 
 _PHONE_REGIONS = ("US", "FR", "GB")
 
 # Presidio compiles its patterns on first use, in objects that all instances share.
 _lock = threading.Lock()
-_verdicts: dict[Kind, _Verdict] = {}
-_loaded = threading.Event()
+_validators: dict[Kind, _Validator] = {}
 
 
 def is_warm() -> bool:
-    """Whether presidio is loaded. Never waits for a load that is under way."""
-    return _loaded.is_set()
+    """Check whether presidio is loaded, without waiting for a load that is under way."""
+    return bool(_validators)
 
 
 def warm() -> None:
     """Load presidio, which takes seconds."""
     with _lock:
-        if not _loaded.is_set():
-            _verdicts.update(_load())
-            _loaded.set()
+        if not _validators:
+            _validators.update(_load())
 
 
 def confirms(kind: Kind, value: str) -> bool:
@@ -37,10 +35,10 @@ def confirms(kind: Kind, value: str) -> bool:
     if kind not in {Kind.EMAIL, Kind.PHONE}:
         value = compact(value).upper()
     with _lock:
-        return _verdicts[kind](value)
+        return _validators[kind](value)
 
 
-def _load() -> Mapping[Kind, _Verdict]:
+def _load() -> Mapping[Kind, _Validator]:
     from presidio_analyzer import EntityRecognizer, Pattern, PatternRecognizer
     from presidio_analyzer import predefined_recognizers as stock
     from tldextract import TLDExtract
@@ -57,7 +55,7 @@ def _load() -> Mapping[Kind, _Verdict]:
         def validate_result(self, pattern_text: str) -> bool:
             return has_nir_key(pattern_text)
 
-    def verdict(recognizer: EntityRecognizer) -> _Verdict:
+    def validator(recognizer: EntityRecognizer) -> _Validator:
         entities = recognizer.supported_entities
         # Only recognizers that run a language model read the last argument.
         return lambda value: bool(recognizer.analyze(value, entities, None))  # type: ignore[arg-type]
@@ -66,10 +64,10 @@ def _load() -> Mapping[Kind, _Verdict]:
     card = Pattern("card", r"^\d{13,19}$", 0.3)
     nir = Pattern("NIR", r"^\d{6}[\dAB]\d{8}$", 0.3)
     return {
-        Kind.EMAIL: verdict(OfflineEmailRecognizer()),
-        Kind.CARD: verdict(stock.CreditCardRecognizer(patterns=[card])),
-        Kind.IBAN: verdict(stock.IbanRecognizer()),
-        Kind.SSN: verdict(stock.UsSsnRecognizer()),
-        Kind.NIR: verdict(NirRecognizer("FR_NIR", patterns=[nir])),
-        Kind.PHONE: verdict(stock.PhoneRecognizer(supported_regions=_PHONE_REGIONS)),
+        Kind.EMAIL: validator(OfflineEmailRecognizer()),
+        Kind.CARD: validator(stock.CreditCardRecognizer(patterns=[card])),
+        Kind.IBAN: validator(stock.IbanRecognizer()),
+        Kind.SSN: validator(stock.UsSsnRecognizer()),
+        Kind.NIR: validator(NirRecognizer("FR_NIR", patterns=[nir])),
+        Kind.PHONE: validator(stock.PhoneRecognizer(supported_regions=_PHONE_REGIONS)),
     }

@@ -89,10 +89,9 @@ _COUNTING = re.compile("012345|123456|234567|345678|456789|987654|876543|765432|
 _REPEATING = re.compile(r"(\d)\1{6}|(\d{2})\2{3}|(\d{3,4})\3{2}")
 
 
-def counts(digits: str) -> bool:
-    """Whether someone ran a finger along the keyboard."""
+def has_sequence(digits: str) -> bool:
     return _COUNTING.search(digits) is not None
 
 
 def is_invented(digits: str) -> bool:
-    return counts(digits) or _REPEATING.search(digits) is not None or len(set(digits)) <= 2
+    return has_sequence(digits) or _REPEATING.search(digits) is not None or len(set(digits)) <= 2

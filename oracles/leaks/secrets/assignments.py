@@ -1,22 +1,22 @@
 """Finds random-looking values under secret-like names, whatever the language.
 
 A parser per language would miss the secrets in comments, in strings and in half-written code.
-So the scan starts from each telling name, and reads on through what may link it to a value.
+So the scan starts from each such name, and looks for syntax that links it to a value.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from oracles.leaks.secrets import tuples
 from oracles.leaks.secrets.candidate import Candidate, Evidence
-from oracles.leaks.secrets.key_names import STEMS, Meaning, meaning, trails_off
-from oracles.leaks.secrets.values import judge_password, judge_token
+from oracles.leaks.secrets.key_names import STEMS, Meaning, has_unknown_suffix, meaning_of
+from oracles.leaks.secrets.values import rate_password, rate_token
 
 _LONGEST_NAME = 60
 _LONG_VALUE = 100
 _STEM = re.compile("(?:" + "|".join(sorted(STEMS)) + r")[\wéè-]*+", re.ASCII)
-# Most names are used rather than given a value, and this spares them every link below.
+# Most names are read rather than assigned. Spotting those saves trying the links below.
 _MERE_MENTION = re.compile(r"\.(?!equals)|\)\n|,(?!\s{0,120}+(?i:value|default))|\)[:,)]|\(\)")
 _NAME_START = re.compile(r"[\w.-]*")
 # A label, as in `"API key"` or `"clé api"`, may be two words.
@@ -43,7 +43,7 @@ _FALLBACK = (
 _IN_TAG = rf"(?=[^\s<]{{1,2000}}+{_BLANK}</)"
 _VALUE_FIELD = rf"(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})? *[:=]{_SPACE}"
 
-# What stands between a name and a value in quotes.
+# What can come between a name and a quoted value.
 _LINKS_TO_QUOTED = (
     rf"{_CLOSE}{_ASSIGNS}(?: \\\n| !!str)?{_BLANK}[(\[{{]?{_BLANK}{_CALLS}",  # name: T = f("v")
     rf"{_CLOSE}{_ASSIGNS}[^\n;{{]{{1,100}}?{_FALLBACK}{_BLANK}",  # name = env or "v"
@@ -54,10 +54,10 @@ _LINKS_TO_QUOTED = (
     rf"{_CLOSE},?{_BLANK}{_VALUE_FIELD}",  # <add key="name" value="v">
     rf'" \{{[^{{}}]{{0,200}}?{_VALUE_FIELD}',  # variable "name" { default = "v" }
 )
-# In `API_KEYS = {"prod": "v"}` the plural speaks for the values.
+# In `API_KEYS = {"prod": "v"}` the plural name applies to the values.
 _MAP = re.compile(rf"(?<=[sS]){_CLOSE}{_ASSIGNS}{_SPACE}\{{([^{{}}]{{1,2000}}+)\}}")
 _MAP_ENTRY = re.compile(r"""(?<![\w-])(?P<key>[\w-]++)["']?: ["'](?P<value>[^\s"']{8,}+)["']""")
-# What stands between a name and a value without quotes.
+# What can come between a name and an unquoted value.
 _LINKS_TO_BARE = (
     rf"{_CLOSE}{_BLANK}{_VALUE_FIELD}",  # - name: NAME, and below it, value: v
     rf":{_SPACE}[|>][+-]?\n{_SPACE}",  # a YAML block
@@ -103,47 +103,43 @@ def detect(text: str) -> Iterator[Candidate]:
     # The dotted capital I is the one character that grows when lowered, and would shift offsets.
     lowered = text.replace("İ", "I").lower()
     bindings = {binding.name_end: binding for binding in tuples.bindings(text)}
-    yield from _in_tuples(bindings.values(), text)
+    for binding in bindings.values():
+        if binding.literal and (meaning := meaning_of(binding.name)):
+            start, end = binding.literal
+            value = text[start:end]
+            if " " not in value and (candidate := _candidate(binding.name, meaning, value, start)):
+                yield candidate
+
     position = 0
     while stem := _STEM.search(lowered, position):
         position = stem.end()
-        if _MERE_MENTION.match(text, position) and not _GETTER.match(text, position):
-            continue
-        if position in bindings:
+        is_mention = _MERE_MENTION.match(text, position) and not _GETTER.match(text, position)
+        if is_mention or position in bindings:
             continue
         if word_after := _WORD_AFTER.match(text, position):
             position = word_after.end()
         name = _name_ending_at(text, stem.end()) + text[stem.end() : position]
-        named = meaning(name)
-        if named is None or _is_part_of_path(text, position - len(name), position):
+        meaning = meaning_of(name)
+        if meaning is None or _is_part_of_path(text, position - len(name), position):
             continue
-        yield from _in_map(name, named, text, position)
+        yield from _in_map(name, meaning, text, position)
         for start, end in _values_after(text, position):
-            # Or else each name inside a long value would have the rest of it judged again.
+            # Skip ahead, or each name inside a long value would have the rest checked again.
             if end - start > _LONG_VALUE:
                 position = max(position, end - _LONGEST_NAME)
-            if candidate := _judge(name, named, text[start:end], start):
+            if candidate := _candidate(name, meaning, text[start:end], start):
                 yield candidate
                 break
 
 
-def _in_tuples(bindings: Iterable[tuples.Binding], text: str) -> Iterator[Candidate]:
-    for binding in bindings:
-        if binding.literal and (named := meaning(binding.name)):
-            start, end = binding.literal
-            value = text[start:end]
-            if " " not in value and (candidate := _judge(binding.name, named, value, start)):
-                yield candidate
-
-
-def _in_map(name: str, named: Meaning, text: str, position: int) -> Iterator[Candidate]:
-    found = _MAP.match(text, position) if named in {Meaning.PASSWORD, Meaning.SECRET} else None
+def _in_map(name: str, meaning: Meaning, text: str, position: int) -> Iterator[Candidate]:
+    mapping = _MAP.match(text, position) if meaning in {Meaning.PASSWORD, Meaning.SECRET} else None
     # Credentials come in pairs, of which one half is no secret.
-    if found is None or "cred" in name.lower():
+    if mapping is None or "cred" in name.lower():
         return
-    for entry in _MAP_ENTRY.finditer(text, *found.span(1)):
-        is_secret = meaning(f"{name}_{entry['key']}") is not None
-        if is_secret and (candidate := _judge(name, named, entry["value"], entry.start("value"))):
+    for entry in _MAP_ENTRY.finditer(text, *mapping.span(1)):
+        candidate = _candidate(name, meaning, entry["value"], entry.start("value"))
+        if candidate and meaning_of(f"{name}_{entry['key']}"):
             yield candidate
 
 
@@ -159,29 +155,27 @@ def _name_ending_at(text: str, end: int) -> str:
 
 
 def _is_part_of_path(text: str, start: int, end: int) -> bool:
-    """In a manifest `"src/auth"` is followed by its digest, and in an ARN `secret:` by a name."""
+    """Detect a manifest's `"src/auth"` before its digest, or an ARN's `secret:` before a name."""
     if text[start - 1 : start] == "/" and text.startswith('":', end):
         return True
     return _PATH_START.search(text, max(0, start - _LONG_VALUE), start) is not None
 
 
 def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
-    """The start and end of each value that the name ending at `position` may be given."""
-    position += len("</key") if text.startswith("</key>", position) else 0
+    """Yield the span of each value that may be assigned to the name that ends at `position`."""
+    if text.startswith("</key>", position):
+        position += len("</key")
     if getter := _GETTER.match(text, position):
         position = getter.end() - 1
-    for link in _promising(_LINKS_TO_QUOTED, _QUOTED, text, position):
-        if match := link.match(text, position):
-            yield match.span("value")
-    for link in _promising(_LINKS_TO_BARE, _BARE, text, position):
-        if match := link.match(text, position):
-            if size := _bare_size(match):
-                yield match.start("value"), match.start("value") + size
-            return
+    for match in _match_links(_LINKS_TO_QUOTED, _QUOTED, text, position):
+        yield match.span("value")
+    bare = next(_match_links(_LINKS_TO_BARE, _BARE, text, position), None)
+    if bare and (size := _bare_size(bare)):
+        yield bare.start("value"), bare.start("value") + size
 
 
 def _bare_size(match: re.Match[str]) -> int:
-    """How much of an unquoted text is a literal: none of it, if it reads as code."""
+    """Return the length of the literal in an unquoted value, or 0 if it looks like code."""
     written = match["value"]
     if _EXPRESSION.match(written[:_LONG_VALUE]):
         return 0
@@ -195,41 +189,36 @@ def _bare_size(match: re.Match[str]) -> int:
 
 
 def _may_hold_symbols(match: re.Match[str]) -> bool:
-    """Whether symbols may be part of the value: after a mere blank, only in a setting."""
+    """Allow symbols after an operator, but after a plain space only in a setting."""
     if not match.string[match.start() : match.start("value")].isspace():
         return True
     before = match.string[max(0, match.start() - _LONGEST_NAME) : match.start()]
     return _SETTING.search(before) is not None
 
 
-def _judge(name: str, named: Meaning, value: str, start: int) -> Candidate | None:
-    evidence = judge_password(value) if named is Meaning.PASSWORD else judge_token(value)
-    if evidence and named in {Meaning.KEY, Meaning.UNKNOWN_KEY}:
-        evidence = _judge_key(name, named, value)
+def _candidate(name: str, meaning: Meaning, value: str, start: int) -> Candidate | None:
+    evidence = rate_password(value) if meaning is Meaning.PASSWORD else rate_token(value)
+    if evidence and meaning in {Meaning.KEY, Meaning.UNKNOWN_KEY}:
+        evidence = _rate_key(name, meaning, value)
     if evidence is None:
         return None
-    if _may_identify(name, value):
+    is_pgp_key_id = "sign" in name.lower() and _PGP_KEY_ID.fullmatch(value)
+    if is_pgp_key_id or (has_unknown_suffix(name) and _IDENTIFIER.fullmatch(value)):
         evidence = Evidence.DOUBTFUL
     end = start + len(value)
     if _AWS_SECRET_NAME.search(name) and _AWS_SECRET.fullmatch(value):
         return Candidate("aws-secret-key", "AWS secret access key", start, end, Evidence.FORMAT)
-    if named is Meaning.PASSWORD:
+    if meaning is Meaning.PASSWORD:
         return Candidate("password", "password", start, end, evidence)
     return Candidate("generic-secret", "secret", start, end, evidence)
 
 
-def _may_identify(name: str, value: str) -> bool:
-    if "sign" in name.lower() and _PGP_KEY_ID.fullmatch(value):
-        return True
-    return trails_off(name) and _IDENTIFIER.fullmatch(value) is not None
-
-
-def _judge_key(name: str, named: Meaning, value: str) -> Evidence | None:
-    """Under a name that does not say what it unlocks, a value has to look the part."""
+def _rate_key(name: str, meaning: Meaning, value: str) -> Evidence | None:
+    """Rate a value more strictly when its name does not say what it unlocks."""
     if len(value) < 16:
         return None
     if not _PLAIN.fullmatch(value.replace(":", "").replace("|", "")):
-        return Evidence.DOUBTFUL if named is Meaning.KEY else None
+        return Evidence.DOUBTFUL if meaning is Meaning.KEY else None
     # Any map, list or table has a `key`.
     if name in {"key", "keys", "Key", "Keys"}:
         is_long_and_mixed = len(value) >= 32 and value not in {value.lower(), value.upper()}
@@ -239,23 +228,21 @@ def _judge_key(name: str, named: Meaning, value: str) -> Evidence | None:
         return Evidence.DOUBTFUL
     # A constant is a setting, where a variable or a field is more often a record's id.
     is_setting = name.isupper() and len(value) >= 32 and not _DIGEST.fullmatch(value)
-    if named is Meaning.UNKNOWN_KEY and not is_setting:
+    if meaning is Meaning.UNKNOWN_KEY and not is_setting:
         return Evidence.DOUBTFUL
     return Evidence.LIKELY
 
 
-def _promising(
+def _match_links(
     links: tuple[str, ...], value: str, text: str, position: int
-) -> tuple[re.Pattern[str], ...]:
-    """Each link with its value, or none if none matches there, which one pattern tells sooner."""
-    return _each(links, value) if _any(links, value).match(text, position) else ()
+) -> Iterator[re.Match[str]]:
+    # Usually no link matches, and one combined pattern shows that faster.
+    if _compile(links, value).match(text, position):
+        for link in links:
+            if match := _compile((link,), value).match(text, position):
+                yield match
 
 
 @cache
-def _any(links: tuple[str, ...], value: str) -> re.Pattern[str]:
+def _compile(links: tuple[str, ...], value: str) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(links)}){value}")
-
-
-@cache
-def _each(links: tuple[str, ...], value: str) -> tuple[re.Pattern[str], ...]:
-    return tuple(re.compile(link + value) for link in links)

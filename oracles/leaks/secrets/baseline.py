@@ -30,7 +30,7 @@ class Entry:
     digest: str
     line: int | None
     is_secret: bool
-    """A person audited it, and found that it is a real secret."""
+    """An audit found that it is a real secret."""
 
 
 @dataclass(frozen=True)
@@ -39,20 +39,20 @@ class Baseline:
     """By path."""
 
     def allows(self, path: str, text: str, leak: Leak) -> bool:
-        """Whether the baseline lists this leak of this file, and no audit called it real."""
+        """Check that the baseline lists this leak, and that no audit marked it as real."""
         entries = self.entries.get(path)
         if not entries:
             return False
         digests = {_digest(spelling) for spelling in _spellings(text, leak)}
         listed = [entry for entry in entries if entry.digest in digests]
-        marked = _marked(entries, text, leak)
-        if any(entry.is_secret for entry in listed + marked):
+        by_marker = _listed_by_marker(entries, text, leak)
+        if any(entry.is_secret for entry in listed + by_marker):
             return False
-        return bool(listed) or (bool(marked) and _is_alone(text, leak))
+        return bool(listed) or (bool(by_marker) and _is_alone(text, leak))
 
 
 def parse(json_text: str) -> Baseline:
-    """Raises ValueError, with the cause, on a text that detect-secrets did not write."""
+    """Parse a baseline. Raise ValueError with the cause if detect-secrets did not write it."""
     try:
         document = json.loads(json_text)
     except (json.JSONDecodeError, RecursionError) as error:
@@ -60,11 +60,10 @@ def parse(json_text: str) -> Baseline:
     results = document.get("results") if isinstance(document, dict) else None
     if not isinstance(results, dict):
         raise ValueError('no "results" object; `detect-secrets scan` writes one')
-    return Baseline({_posix(path): _entries(path, listed) for path, listed in results.items()})
-
-
-def _posix(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/"))
+    entries = {}
+    for path, listed in results.items():
+        entries[posixpath.normpath(path.replace("\\", "/"))] = _entries(path, listed)
+    return Baseline(entries)
 
 
 def _entries(path: str, listed: object) -> tuple[Entry, ...]:
@@ -80,7 +79,7 @@ def _entries(path: str, listed: object) -> tuple[Entry, ...]:
 
 
 def _spellings(text: str, leak: Leak) -> Iterator[str]:
-    """What a plugin may have taken for the secret: the value, its start, or the text around it."""
+    """Yield what a plugin may have hashed: the value, a prefix of it, or the text around it."""
     value = text[leak.start : leak.end]
     yield value
     if leak.rule == "private-key":
@@ -97,8 +96,8 @@ def _spellings(text: str, leak: Leak) -> Iterator[str]:
         yield split(before)[-1] + value + split(after)[0]
 
 
-def _marked(entries: tuple[Entry, ...], text: str, leak: Leak) -> list[Entry]:
-    """The entries that know this leak only by its marker, and so must agree on its line."""
+def _listed_by_marker(entries: tuple[Entry, ...], text: str, leak: Leak) -> list[Entry]:
+    """Find the entries that hash only this leak's marker. Their line must match too."""
     marker = _MARKER.search(text[leak.start : leak.end])
     if marker is None:
         return []
@@ -107,13 +106,9 @@ def _marked(entries: tuple[Entry, ...], text: str, leak: Leak) -> list[Entry]:
 
 
 def _is_alone(text: str, leak: Leak) -> bool:
-    """Whether the file has no other secret of the kind, which may have taken the listed line."""
-    value = text[leak.start : leak.end]
-    return all(
-        text[other.start : other.end] == value
-        for other in find(text, "")
-        if other.rule == leak.rule
-    )
+    """Check that the file has no other secret of this rule, which could be the listed one."""
+    values = {text[other.start : other.end] for other in find(text, "") if other.rule == leak.rule}
+    return values <= {text[leak.start : leak.end]}
 
 
 def _digest(secret: str) -> str:

@@ -12,7 +12,7 @@ class Evidence(Enum):
     LIKELY = auto()
     """A heuristic: blocks, except in tests, docs and examples."""
     DOUBTFUL = auto()
-    """As often harmless as not: advice, and not even that in tests, docs and examples."""
+    """As often harmless as not: only advice, and not reported in tests, docs and examples."""
 
 
 @dataclass(frozen=True)

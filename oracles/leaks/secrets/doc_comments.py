@@ -5,7 +5,7 @@ A plain comment is not documentation: a line that was commented out often holds 
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 _LINE_SIZE = 120
 _TRIPLE_QUOTE = re.compile("\"\"\"|'''")
@@ -16,18 +16,14 @@ _DOCUMENTING_LINE = re.compile(
 )
 
 
-def locator(text: str) -> Callable[[int], bool]:
-    """A test of whether an offset lies in a docstring, a doc comment or an announced example."""
-    edges = list(_docstring_edges(text))
-
-    def is_documentation(offset: int) -> bool:
-        line = text[max(0, offset - _LINE_SIZE) : offset].rpartition("\n")[2]
-        return bisect_right(edges, offset) % 2 == 1 or _DOCUMENTING_LINE.search(line) is not None
-
-    return is_documentation
+def is_documentation(text: str, offset: int, edges: list[int]) -> bool:
+    """Check whether `offset` is in a docstring, a doc comment or a labelled example."""
+    line = text[max(0, offset - _LINE_SIZE) : offset].rpartition("\n")[2]
+    return bisect_right(edges, offset) % 2 == 1 or _DOCUMENTING_LINE.search(line) is not None
 
 
-def _docstring_edges(text: str) -> Iterator[int]:
+def docstring_edges(text: str) -> Iterator[int]:
+    """Yield the start and then the end of each docstring."""
     position = 0
     while opening := _TRIPLE_QUOTE.search(text, position):
         closing = text.find(opening[0], opening.end())

@@ -1,13 +1,15 @@
-"""Tells a generated value from one that a person typed.
+"""Distinguishes a generated value from one that someone typed.
 
-Entropy cannot: a long identifier has more of it than a short key. What people type is made of
-words, or of keys that follow each other, so those are measured instead.
+Entropy cannot: a long identifier has more of it than a short key. Typed values are made of words
+or of adjacent keys, so those are measured instead.
 """
 
 import re
 
+from oracles.leaks.words import word_set
+
 # The commonest half of all letter pairs in identifiers and in English and French prose.
-_PAIRS = """
+_COMMON_PAIRS = word_set("""
     ab ac ad af ag ai ak al am an ap ar as at au av aw ax ay az ba bc be bi bj bl bm bo bp br bs bt
     bu by ca cc cd ce ch ci ck cl cm co cr cs ct cu cy da db dc dd de df di dl dm dn do dp dr ds dt
     du ea eb ec ed ee ef eg ei ek el em en eo ep eq er es et eu ev ew ex ey ez fa fe ff fi fl fo fr
@@ -19,13 +21,11 @@ _PAIRS = """
     si sk sl sm sn so sp sr ss st su sw sy ta tb tc td te tf th ti tl tm tn to tp tr ts tt tu tw ty
     ua ub uc ud ue uf ug ui ul um un uo up ur us ut uv va ve vi vo wa we wh wi wn wo wr ws xa xc xe
     xi xp xt ya ye yi yl ym yn yo yp ys yt za ze zo
-"""
-_COMMON_PAIRS = frozenset(_PAIRS.split())
-_ABBREVIATIONS = """
+""")
+_ABBREVIATIONS = word_set("""
     aes aws cfg cmd csrf ctx dev gcp hmac html http https jdbc json jwk jwt kms md mfa msg pbkdf
     pem pkcs pwd rsa sdk sha smtp sql src ssh ssl sso tls tmp totp txt url utf uuid xml
-"""
-_KNOWN_WORDS = frozenset(_ABBREVIATIONS.split())
+""")
 _VOWELS = frozenset("aeiouy")
 _KEY_ROWS = ("abcdefghijklmnopqrstuvwxyz", "01234567890", "qwertyuiop", "azertyuiop", "asdfghjkl")
 _NEIGHBOURS = frozenset(row[i : i + 2] for row in _KEY_ROWS for i in range(len(row) - 1))
@@ -36,14 +36,14 @@ _SAMPLE_SIZE = 256
 
 
 def looks_random(value: str) -> bool:
-    """Whether a value of no known format seems to come from a generator."""
+    """Check whether a value of no known format seems to come from a generator."""
     if is_patterned(value) or not any(character.isalpha() for character in value):
         return False
     return _HEX.fullmatch(value) is not None or wordiness(value) < 0.55
 
 
 def wordiness(value: str) -> float:
-    """The share of a value that reads as words; a number counts for half."""
+    """Measure the share of a value that reads as words. A number counts for half."""
     chunks = _CHUNK.findall(value[:_SAMPLE_SIZE])
     size = sum(len(chunk) for chunk in chunks)
     if size == 0:
@@ -54,7 +54,7 @@ def wordiness(value: str) -> float:
 
 
 def is_patterned(value: str) -> bool:
-    """Whether a value mostly counts up, walks along the keyboard or repeats itself."""
+    """Check whether a value mostly counts up, walks along the keyboard or repeats itself."""
     sample = value[:_SAMPLE_SIZE].lower()
     triples = [sample[i : i + 3] for i in range(len(sample) - 2)]
     if not triples:
@@ -69,7 +69,7 @@ def _is_predictable(first: str, second: str, third: str) -> bool:
 
 
 def _is_word(chunk: str) -> bool:
-    if chunk in _KNOWN_WORDS:
+    if chunk in _ABBREVIATIONS:
         return True
     if len(chunk) < 3 or _VOWELS.isdisjoint(chunk):
         return False

@@ -1,8 +1,8 @@
-"""Names a value without giving it away."""
+"""Identifies a secret without revealing it."""
 
 import hashlib
 
 
 def fingerprint(value: str) -> str:
-    """The id by which a config allows a value. People store these, so it can never change."""
+    """Return the id by which a config allows a value. Users store these: never change it."""
     return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()[:16]

@@ -15,11 +15,11 @@ class Format:
     """A pattern of bounded length, which keeps a scan linear."""
     lead: str = ""
     plugin: str | None = None
-    """The detect-secrets plugin that has the last word; `body` then only marks the token's end."""
+    """The detect-secrets plugin that must confirm a match. `body` then only finds its end."""
     labelled: bool = False
-    """The anchor names the value, and is no part of it."""
+    """The anchor is a label, and not part of the value."""
     heuristic: bool = False
-    """The token opens only a test mode, or other things share its shape: tests may show it."""
+    """The token is for a test mode, or its shape is ambiguous, so tests may contain it."""
 
 
 def _alnum(least: int, most: int | None = None) -> str:

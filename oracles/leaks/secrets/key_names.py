@@ -1,4 +1,4 @@
-"""What a name says about the value that it is given, in English or French."""
+"""Infers from an English or French name whether its value is a secret."""
 
 from enum import Enum, auto
 from functools import lru_cache
@@ -10,7 +10,7 @@ class Meaning(Enum):
     PASSWORD = auto()
     SECRET = auto()
     KEY = auto()
-    """Some key or token, which may as well identify something as unlock it."""
+    """A key or token that could be either an id or a credential."""
     UNKNOWN_KEY = auto()
     """The key of something that we know nothing about, such as a `widget_key`."""
 
@@ -20,7 +20,7 @@ STEMS = word_set("key token secret pass pwd pw auth cred bearer psk _pat mdp jet
 
 _PASSWORDS = word_set("pass passe pwd pw mdp psk passcode")
 _PASSWORD_ENDINGS = ("password", "passwords", "passwd", "passphrase", "motdepasse", "requirepass")
-# What a password's short names are run together with, as in `dbpass`; a `bypass` is none.
+# Prefixes of a password's short names, as in `dbpass`. This keeps `bypass` out.
 _ACCOUNTS = word_set("admin app db ftp ldap mail my mysql pg proxy redis root smtp sql ssh user")
 _SECRETS = word_set("auth authorization bearer credential credentials creds pat pepper secrete")
 _SECRET_ENDINGS = ("secret", "secrets")
@@ -35,7 +35,7 @@ _UNLOCKING = word_set("""
     payment personal priv private privee refresh service session shared sign signature signing
     subscription webhook
 """)
-# With one of these, it does so whatever else the name says.
+# With one of these, it unlocks something whatever else the name says.
 _DECISIVE = _SECRETS | word_set("api azure private secret slack")
 # With one of these, it identifies something.
 _IDENTIFYING = word_set("""
@@ -54,15 +54,15 @@ _KEYED = word_set("""
     transaction variant widget
 """)
 # With one of these, nothing is secret.
-_OPEN = word_set("""
+_NOT_SECRET = word_set("""
     anon chiffre dummy empreinte encrypted example exemple fake hache hashed invalid mock
     placeholder pub public publique publishable sample sealed verifying
 """)
-# The same, in several words: what Web Push and Algolia hand to browsers.
-_OPEN_PHRASES = ("applicationserverkey", "searchonly")
-# Before the telling word, one of these makes the value its digest: `md5_password`.
+# The same in several words: the keys that Web Push and Algolia hand to browsers.
+_PUBLIC_PHRASES = ("applicationserverkey", "searchonly")
+# Before the keyword, one of these makes the value a digest: `md5_password`.
 _DIGESTS = word_set("checksum digest hash md sha")
-# After the telling word, one of these makes the name about a secret: `token_url`, `key_id`.
+# After the keyword, one of these makes the value metadata about a secret: `token_url`, `key_id`.
 _ABOUT = word_set("""
     address alg algorithm algorithms alias alphabet arn characters chars charset checksum code
     commit digest dir domain enc endpoint etag expr field file fingerprint format guid hash header
@@ -73,45 +73,45 @@ _ABOUT = word_set("""
     audience created date expires expiry issuer jti kid owner route scope specials subject symbols
     timestamp updated
 """)
-# French says so first: `nom_du_secret`, `id_cle_api`.
+# French puts such a word first: `nom_du_secret`, `id_cle_api`.
 _ABOUT_IN_FRENCH = word_set("""
     alias chemin condensat entete fichier format id identifiant libelle motif nom prefixe ref
     reference somme type url version
 """)
 
-# After the telling word, these leave a name as telling as it was: `auth_string`, `token_prod`.
+# After the keyword, these do not change the meaning: `auth_string`, `token_prod`.
 _VARIANTS = PROVIDERS | word_set("""
     b backup base dev fallback live new old prod production secondary staging str string value
 """)
 
 
 @lru_cache(maxsize=4096)
-def meaning(name: str) -> Meaning | None:
+def meaning_of(name: str) -> Meaning | None:
     words = words_of(name)
-    if not _OPEN.isdisjoint(words) or any(phrase in "".join(words) for phrase in _OPEN_PHRASES):
+    if not _NOT_SECRET.isdisjoint(words) or any(text in "".join(words) for text in _PUBLIC_PHRASES):
         return None
     if words and words[0] in _ABOUT_IN_FRENCH and not _FRENCH.isdisjoint(words):
         return None
     for position in reversed(range(len(words))):
         if words[position] in _ABOUT:
             return None
-        if found := _meaning_of(words, position):
+        if found := _meaning_at(words, position):
             is_digest = not _DIGESTS.isdisjoint(words[:position])
             return None if is_digest and words[position] not in _KEY_ENDINGS else found
     return None
 
 
-def trails_off(name: str) -> bool:
-    """Whether the name goes on after its telling word, and so may name something else."""
+def has_unknown_suffix(name: str) -> bool:
+    """Check whether the name continues after its keyword, and so may name something else."""
     words = words_of(name)
     # French puts the owner last, as in `jeton_facturation`.
     if not words or not _FRENCH.isdisjoint(words):
         return False
     is_qualifier = words[-1] in _VARIANTS | _ACCOUNTS | _UNLOCKING
-    return not is_qualifier and _meaning_of(words, len(words) - 1) is None
+    return not is_qualifier and _meaning_at(words, len(words) - 1) is None
 
 
-def _meaning_of(words: tuple[str, ...], position: int) -> Meaning | None:
+def _meaning_at(words: tuple[str, ...], position: int) -> Meaning | None:
     word = words[position]
     is_head = _VARIANTS.issuperset(words[position + 1 :])
     if word == "pass" and not (is_head or words[position + 1] in _ACCOUNTS):
@@ -133,12 +133,11 @@ def _meaning_of(words: tuple[str, ...], position: int) -> Meaning | None:
         is_qualified = word.removesuffix(ending) in _UNLOCKING | _DECISIVE | PROVIDERS
         return Meaning.SECRET if is_qualified else None
     # The nearest qualifier wins: a `project_access_token` unlocks, an `app_cache_key` does not.
-    if (position > 0 and words[position - 1] in _UNLOCKING) or not _DECISIVE.isdisjoint(words):
-        return Meaning.SECRET
-    if position > 0 and words[position - 1] in PROVIDERS:
+    previous = words[position - 1] if position else ""
+    if previous in _UNLOCKING or previous in PROVIDERS or not _DECISIVE.isdisjoint(words):
         return Meaning.SECRET
     is_token = word.startswith(("token", "jeton"))
-    # The key of a team or a channel names it, but its token lets one in.
+    # The key of a team or a channel is an id, but its token is a credential.
     if not (_IDENTIFYING if is_token else _IDENTIFYING | _KEYED).isdisjoint(words):
         return None
     if not _UNLOCKING.isdisjoint(words):

@@ -1,4 +1,4 @@
-"""Reads the JSON of a notebook as the code in it, and finds the way back."""
+"""Decodes a notebook's JSON into its code, keeping a map back to the original offsets."""
 
 import re
 from bisect import bisect_right
@@ -17,7 +17,7 @@ _ENCODING = re.compile(
 
 @dataclass(frozen=True)
 class View:
-    """A decoded text, with the offsets at which it and its original fall back into step."""
+    """A decoded text, with the start of each unchanged stretch in it and in the original."""
 
     text: str
     starts: tuple[int, ...] = (0,)
@@ -29,7 +29,7 @@ class View:
 
 
 def decode(raw: str) -> View:
-    """Undoes the escapes, joins the lines of each cell, and leaves out the images."""
+    """Undo the escapes, join the lines of each cell, and drop the images."""
     pieces = []
     starts, original_starts = [0], [0]
     for match in _ENCODING.finditer(raw):

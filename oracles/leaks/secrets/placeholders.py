@@ -1,7 +1,6 @@
-"""Values that stand where a secret would, and are none."""
+"""Recognises values that look like secrets but are not."""
 
 import base64
-import binascii
 import hashlib
 import re
 
@@ -101,16 +100,15 @@ _LEET = str.maketrans("@4310$5", "aaeioss")
 
 
 def is_made_up(value: str) -> bool:
-    """Whether a value is a placeholder, or an example from a provider's documentation."""
+    """Check whether a value is a placeholder, or an example from a provider's documentation."""
     if _PLACEHOLDER.search(value) or is_patterned(value) or value in _STOCK_DIGESTS:
         return True
-    return not _DOCUMENTED.isdisjoint(
-        fingerprint(part) for part in (value, value.rpartition("_")[2], value.removeprefix("AIza"))
-    )
+    forms = (value, value.rpartition("_")[2], value.removeprefix("AIza"))
+    return any(fingerprint(form) in _DOCUMENTED for form in forms)
 
 
 def is_harmless(value: str) -> bool:
-    """Whether a value of no known format is made up, a template, a digest or public."""
+    """Check whether a value of no known format is made up, a template, a digest or public."""
     if _TEMPLATE.search(value[:256]) or _NOT_A_SECRET.match(value) or is_made_up(value):
         return True
     # Kubernetes manifests and Basic headers hold their placeholders in base64.
@@ -119,16 +117,16 @@ def is_harmless(value: str) -> bool:
 
 
 def is_stock_password(value: str) -> bool:
-    """Whether a value is a spelling of "password" or the like."""
+    """Check whether a value is a spelling of "password" or the like."""
     lowered = value.lower()
     return any(_STOCK_PASSWORD.search(form) for form in (lowered, lowered.translate(_LEET)))
 
 
 def decode_base64(value: str) -> str | None:
-    """The text that a value encodes, in either alphabet, if it encodes text at all."""
+    """Decode base64 in either alphabet. Return `None` unless it holds printable text."""
     padded = value.rstrip("=") + "=" * (-len(value.rstrip("=")) % 4)
     try:
         decoded = base64.b64decode(padded, altchars=b"-_", validate=True).decode()
-    except (binascii.Error, ValueError):
+    except ValueError:
         return None
     return decoded if "".join(decoded.split()).isprintable() else None

@@ -1,9 +1,8 @@
 """Decides which candidates are reported, and which of those block."""
 
 import re
-from bisect import bisect_left, bisect_right
-from dataclasses import replace
 
+from oracles.core.span import LineIndex
 from oracles.leaks.file_kinds import is_machine_written, is_sample
 from oracles.leaks.leak import Leak, merge_ranges
 from oracles.leaks.secrets import (
@@ -17,14 +16,8 @@ from oracles.leaks.secrets import (
 )
 from oracles.leaks.secrets.candidate import Candidate, Evidence
 
-# The more specific comes first, and names a value that two of them find.
-_DETECTORS = (
-    tokens.detect,
-    private_keys.detect,
-    web_tokens.detect,
-    logins.detect,
-    assignments.detect,
-)
+# Most specific first: when two detectors find the same value, the earlier one names it.
+_DETECTORS = (tokens, private_keys, web_tokens, logins, assignments)
 _REACH = 400
 _DIGEST = re.compile("[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}")
 _BEFORE_DIGEST = re.compile(
@@ -39,86 +32,70 @@ _ALLOW_COMMENT = re.compile(r"pragma: ?(?:allow|white)list(?P<next>[ -]nextline)
 
 
 def find(text: str, path: str) -> list[Leak]:
-    """Every secret in the text of a file, in order. No two overlap."""
+    """Find every secret in the text of a file, in order. No two overlap."""
     view = notebooks.decode(text) if path.lower().endswith(".ipynb") else notebooks.View(text)
     if is_machine_written(path, text):
-        candidates = [c for c in tokens.detect(view.text) if c.evidence is Evidence.FORMAT]
+        candidates = [hit for hit in tokens.detect(view.text) if hit.evidence is Evidence.FORMAT]
     else:
         candidates = _without_allowed(_detect(view.text), view.text)
     in_sample = is_sample(path)
-    if not in_sample:
-        candidates = _doubting_by_context(candidates, view.text)
-    return [
-        Leak(
-            candidate.rule,
-            candidate.kind,
-            view.original(candidate.start),
-            view.original(candidate.end),
-            blocks=_blocks(candidate.evidence, in_sample),
-        )
-        for candidate in _without_overlaps(candidates, len(view.text))
-        if not (in_sample and candidate.evidence is Evidence.DOUBTFUL)
-    ]
+    edges = list(doc_comments.docstring_edges(view.text)) if candidates else []
+    leaks = []
+    for candidate in _without_overlaps(candidates, len(view.text)):
+        if in_sample and candidate.evidence is Evidence.DOUBTFUL:
+            continue
+        blocks = candidate.evidence is Evidence.FORMAT
+        if candidate.evidence is Evidence.LIKELY and not in_sample:
+            in_docs = doc_comments.is_documentation(view.text, candidate.start, edges)
+            blocks = not in_docs and not _is_labelled_digest(candidate, view.text)
+        start, end = view.original(candidate.start), view.original(candidate.end)
+        leaks.append(Leak(candidate.rule, candidate.kind, start, end, blocks))
+    return leaks
 
 
 def spans(text: str) -> list[tuple[int, int]]:
-    """What to mask in a text from anywhere: all that `find` could report, in order, merged."""
-    views = {notebooks.View(text), notebooks.decode(text)}
-    return merge_ranges(
-        (view.original(candidate.start), view.original(candidate.end))
-        for view in views
-        for candidate in _detect(view.text)
-    )
+    """Return the sorted, merged ranges to mask in any text: all that `find` could report."""
+    ranges = []
+    for view in {notebooks.View(text), notebooks.decode(text)}:
+        for candidate in _detect(view.text):
+            ranges.append((view.original(candidate.start), view.original(candidate.end)))
+    return merge_ranges(ranges)
 
 
 def _detect(text: str) -> list[Candidate]:
-    return [candidate for detect in _DETECTORS for candidate in detect(text)]
+    return [candidate for detector in _DETECTORS for candidate in detector.detect(text)]
 
 
-def _doubting_by_context(candidates: list[Candidate], text: str) -> list[Candidate]:
-    if not candidates:
-        return []
-    is_documentation = doc_comments.locator(text)
-    return [
-        replace(candidate, evidence=Evidence.DOUBTFUL)
-        if candidate.evidence is Evidence.LIKELY
-        and (is_documentation(candidate.start) or _is_announced_digest(candidate, text))
-        else candidate
-        for candidate in candidates
-    ]
-
-
-def _is_announced_digest(candidate: Candidate, text: str) -> bool:
-    """Whether a value has the shape of a digest, in a table of those or a comment on a commit."""
+def _is_labelled_digest(candidate: Candidate, text: str) -> bool:
+    """Check for a value shaped like a digest, in a table of digests or a comment on a commit."""
     if not _DIGEST.fullmatch(text, candidate.start, candidate.end):
         return False
     before = text[max(0, candidate.start - _REACH) : candidate.start]
     return _BEFORE_DIGEST.search(before) is not None
 
 
-def _blocks(evidence: Evidence, in_sample: bool) -> bool:
-    return evidence is Evidence.FORMAT or (evidence is Evidence.LIKELY and not in_sample)
-
-
 def _without_allowed(candidates: list[Candidate], text: str) -> list[Candidate]:
-    """Drops what an allow comment covers, but no provider's token: an agent can write one too."""
+    """Drop what an allow comment covers, except a provider's token: an agent can write one too."""
     comments = list(_ALLOW_COMMENT.finditer(text)) if candidates else []
     if not comments:
         return candidates
-    line_ends = [match.start() for match in re.finditer("\n", text)]
-    allowed = {bisect_right(line_ends, c.start()) + bool(c["next"]) for c in comments}
-    return [
-        candidate
-        for candidate in candidates
-        if candidate.evidence is Evidence.FORMAT
-        or allowed.isdisjoint(bisect_left(line_ends, at) for at in (candidate.start, candidate.end))
-    ]
+    index = LineIndex(text)
+    allowed_lines = set()
+    for comment in comments:
+        line, _ = index.position(comment.start())
+        allowed_lines.add(line + 1 if comment["next"] else line)
+    kept = []
+    for candidate in candidates:
+        span = index.span(candidate.start, candidate.end)
+        if candidate.evidence is Evidence.FORMAT or not allowed_lines & {span.line, span.end_line}:
+            kept.append(candidate)
+    return kept
 
 
 def _without_overlaps(candidates: list[Candidate], size: int) -> list[Candidate]:
     taken = bytearray(size)
     kept = []
-    for candidate in sorted(candidates, key=lambda c: c.evidence is not Evidence.FORMAT):
+    for candidate in sorted(candidates, key=lambda hit: hit.evidence is not Evidence.FORMAT):
         if taken.find(1, candidate.start, candidate.end) < 0:
             taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
             kept.append(candidate)

@@ -1,4 +1,4 @@
-"""Finds private keys that have a body. A header alone is what a parser of keys contains."""
+"""Finds private keys that have a body. A header alone also appears in code that parses keys."""
 
 import re
 from collections.abc import Iterator
@@ -28,9 +28,10 @@ def detect(text: str) -> Iterator[Candidate]:
         for header in _HEADER.finditer(text):
             if end := _end_of_key(text, header.end()):
                 yield _candidate(header.start(), end)
-    for match in _WEB_KEY.finditer(text) if '"kty"' in text else ():
-        if looks_random(match[1]):
-            yield _candidate(*match.span(1))
+    if '"kty"' in text:
+        for match in _WEB_KEY.finditer(text):
+            if looks_random(match[1]):
+                yield _candidate(*match.span(1))
     for match in _ENCODED.finditer(text):
         if "PRIVATE KEY" in (decode_base64(match[0][:64]) or ""):
             yield _candidate(*match.span())
@@ -41,7 +42,7 @@ def _end_of_key(text: str, position: int) -> int | None:
     while line := _LINE.match(text, position):
         lines.append(line[1])
         position = line.end()
-    # A key starts with fixed fields and may end in a comment, so any one line of noise will do.
+    # A key starts with fixed fields and may end in a comment, so one random line is enough.
     if sum(map(len, lines)) < _SHORTEST_BODY or not any(map(looks_random, lines)):
         return None
     if text.startswith(("...", "…"), position):

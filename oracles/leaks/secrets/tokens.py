@@ -29,33 +29,30 @@ _IMPORT_LOCK = threading.Lock()
 
 
 def detect(text: str) -> Iterator[Candidate]:
-    runs = _promising_runs(text)
+    runs = _token_like_runs(text)
     for token_format in FORMATS:
         is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
-        if is_anchored and _pattern(token_format).search(runs):
-            yield from _tokens(text, token_format)
+        if not is_anchored or not _pattern(token_format).search(runs):
+            continue
+        for match in _pattern(token_format).finditer(text):
+            if _stands_alone(text, *match.span()) and _is_genuine(match, token_format):
+                start = match.start("body") if token_format.labelled else match.start()
+                evidence = _evidence(match, token_format)
+                yield Candidate(token_format.rule, token_format.kind, start, match.end(), evidence)
 
 
 def warm() -> None:
-    """Loads now what a scan would load on first need."""
+    """Preload the patterns and plugins that a scan would load lazily."""
     for token_format in FORMATS:
         _pattern(token_format)
         if token_format.plugin:
             _denylist(token_format.plugin)
 
 
-def _promising_runs(text: str) -> str:
-    """The small part of a text that could hold a token, where a search for anchors is cheap."""
+def _token_like_runs(text: str) -> str:
+    """Extract the small part of a text that could hold a token, to search it cheaply."""
     long_words = " ".join({word for word in text.split() if len(word) >= _SHORTEST_TOKEN})
     return " ".join(run for run in _RUN.findall(long_words) if not _IDENTIFIER.fullmatch(run))
-
-
-def _tokens(text: str, token_format: Format) -> Iterator[Candidate]:
-    for match in _pattern(token_format).finditer(text):
-        if _stands_alone(text, *match.span()) and _is_genuine(match, token_format):
-            start = match.start("body") if token_format.labelled else match.start()
-            evidence = _evidence(match, token_format)
-            yield Candidate(token_format.rule, token_format.kind, start, match.end(), evidence)
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

@@ -26,7 +26,7 @@ class Binding:
     name: str
     name_end: int
     literal: tuple[int, int] | None
-    """Where the value is, if it is a string."""
+    """The span of the value, if it is a string."""
 
 
 def bindings(text: str) -> Iterator[Binding]:

@@ -1,4 +1,4 @@
-"""Judges a value of no known format, once its surroundings say that it is a credential."""
+"""Rates a value of no known format, once its context says that it is a credential."""
 
 import re
 
@@ -11,24 +11,23 @@ _SHORTEST_GENERATED = 12
 _CLASSES = tuple(map(re.compile, ("[a-z]", "[A-Z]", "[0-9]", r"[^\w./:-]")))
 _PART = re.compile(r"[A-Za-z0-9+]{20,}")
 _SEPARATORS = re.compile(r"[_./:,=-]")
-_TELLING_WORD = re.compile(r"[Kk]ey|KEY|[Aa]uth|AUTH|[Tt]oken|TOKEN|[Cc]ert|[Cc]red")
+_KEYWORD = re.compile(r"[Kk]ey|KEY|[Aa]uth|AUTH|[Tt]oken|TOKEN|[Cc]ert|[Cc]red")
 _ALGORITHM = re.compile(r"(?:[A-Z]{1,8}\d{0,4}[A-Z]{0,5}[+-])+[A-Z]{1,6}\d{0,4}[A-Z]{0,5}")
 _WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
 
 
-def judge_token(value: str) -> Evidence | None:
+def rate_token(value: str) -> Evidence | None:
     if len(value) < _SHORTEST_GENERATED or not _is_literal(value):
         return None
     return Evidence.LIKELY if _is_generated(value) else None
 
 
-def judge_password(value: str) -> Evidence | None:
-    """People choose passwords too, so one that only meets the usual rules is worth advice."""
+def rate_password(value: str) -> Evidence | None:
+    """Rate a password. One that was typed, but meets the usual complexity rules, is doubtful."""
     if len(value) < _SHORTEST_PASSWORD or not _is_literal(value):
         return None
     if _is_generated(value):
-        is_long = len(value) >= _SHORTEST_GENERATED
-        return Evidence.LIKELY if is_long else Evidence.DOUBTFUL
+        return Evidence.LIKELY if len(value) >= _SHORTEST_GENERATED else Evidence.DOUBTFUL
     has_digit = any(character.isdigit() for character in value)
     if has_digit and _variety(value) >= 3 and not is_stock_password(value):
         return Evidence.DOUBTFUL
@@ -47,16 +46,16 @@ def _is_generated(value: str) -> bool:
     if any(looks_random(part) for part in _PART.findall(value[:256])):
         decoded = decode_base64(value)
         return decoded is None or wordiness(decoded) < 0.8
-    if is_stock_password(value) or _TELLING_WORD.search(value) or not looks_random(value):
+    if is_stock_password(value) or _KEYWORD.search(value) or not looks_random(value):
         return False
-    # Abbreviations are no words, yet `x-amz-sse-kms` is a name. A generator seldom separates.
+    # `x-amz-sse-kms` has no real words, yet is a name. Generated values seldom have separators.
     parts = _SEPARATORS.split(value.rstrip("="))
     is_name = len(parts) > 1 and all(map(_is_plain, parts))
     return not is_name and (_variety(value) > 1 or len(value) >= 16)
 
 
 def _is_foreign_word(value: str) -> bool:
-    """A translation of "password" has letter pairs that English lacks, but it has vowels."""
+    """Detect a translation of "password", which has vowels but letter pairs that English lacks."""
     vowels = sum(character in "aeiouy" for character in value)
     return value.isalpha() and (value.istitle() or (value.islower() and vowels > len(value) / 3))
 

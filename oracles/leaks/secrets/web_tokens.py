@@ -15,10 +15,10 @@ _MADE_FOR_TESTS = re.compile(r"emulat|dummy|fake|mock|\"test_?data\"", re.IGNORE
 
 def detect(text: str) -> Iterator[Candidate]:
     for match in _TOKEN.finditer(text):
-        header, claims, signature = match.groups()
+        header, payload, signature = match.groups()
         if signature is None or '"alg"' not in (decode_base64(header) or ""):
             continue
-        said = decode_base64(claims) or ""
-        if not is_made_up(signature) and not _PUBLIC_CLAIM.search(said):
-            evidence = Evidence.DOUBTFUL if _MADE_FOR_TESTS.search(said) else Evidence.LIKELY
+        claims = decode_base64(payload) or ""
+        if not is_made_up(signature) and not _PUBLIC_CLAIM.search(claims):
+            evidence = Evidence.DOUBTFUL if _MADE_FOR_TESTS.search(claims) else Evidence.LIKELY
             yield Candidate("jwt", "JSON Web Token", *match.span(), evidence)

@@ -149,7 +149,7 @@ def test_a_command_may_print_what_it_may_not_log():
     assert found(text, "shop/cli/users.py") == [("email", False), ("phone", True)]
 
 
-def test_a_token_that_is_announced_among_logins_blocks_even_beside_a_parser():
+def test_a_token_that_is_labelled_among_logins_blocks_even_beside_a_parser():
     text = 'def login(parser):\n    log.debug("token=%s", token)'
     assert found(text) == [("token", True)]
 
@@ -182,5 +182,5 @@ PIECES = ["log.info(", "log.Info(", "info!(", "email", "f", "é", "\n", *"()[]{}
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(sorted(samples.CALLS)))
-def test_any_text_gives_spans_that_lie_within_it(text, path):
+def test_any_text_gives_spans_within_it(text, path):
     assert all(0 <= leak.start < leak.end <= len(text) for leak in logs.find(text, path))

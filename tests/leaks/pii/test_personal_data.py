@@ -73,7 +73,7 @@ def test_a_named_address_at_work_only_advises():
     assert found(f'to = "{address}"') == [(address, False)]
 
 
-def test_any_address_at_work_advises_if_it_is_said_to_be_a_persons():
+def test_any_address_at_work_advises_if_it_is_labelled_as_personal():
     address = "@".join(["imoreau", "brennan-freight.fr"])
     assert found(f'customer_email = "{address}"') == [(address, False)]
     assert found(f'queue = "{address}"') == []
@@ -85,7 +85,7 @@ def test_a_projects_mailbox_at_a_free_provider_only_advises():
 
 
 @pytest.mark.parametrize("line", ['<input placeholder="@">', 'hint = "e.g. @"', "# Exemple : @"])
-def test_an_announced_example_only_advises(line, address):
+def test_a_labelled_example_only_advises(line, address):
     assert found(line.replace("@", address)) == [(address, False)]
 
 
@@ -139,11 +139,11 @@ def test_concurrent_scans_agree_with_serial_ones():
 def test_presidio_is_not_loaded_until_there_is_a_candidate(address, tmp_path):
     code = f"""
 import json, sys
-from oracles.leaks import logs, personal
-personal.find("created = 1734567812", "a.py")
-personal.spans({address!r})
-needs = [personal.needs_presidio(text, "a.py") for text in ("x = 1", {address!r})]
-print(json.dumps([needs, personal.is_warm(), "presidio_analyzer" in sys.modules]))
+from oracles.leaks import logs, pii
+pii.find("created = 1734567812", "a.py")
+pii.spans({address!r})
+needs = [pii.needs_presidio(text, "a.py") for text in ("x = 1", {address!r})]
+print(json.dumps([needs, pii.is_warm(), "presidio_analyzer" in sys.modules]))
 """
     assert in_fresh_process(code, tmp_path) == [[False, True], False, False]
 
@@ -158,10 +158,10 @@ def refuse(event, arguments):
         raise OSError("no network")
 sys.addaudithook(refuse)
 before = dict(os.environ)
-from oracles.leaks import personal
+from oracles.leaks import pii
 from tests.leaks.pii.samples import positives
-rules = {leak.rule for s in positives(5, 60) for leak in personal.find(s.text, s.path)}
-print(json.dumps([attempts, len(rules), personal.is_warm(), before == dict(os.environ)]))
+rules = {leak.rule for s in positives(5, 60) for leak in pii.find(s.text, s.path)}
+print(json.dumps([attempts, len(rules), pii.is_warm(), before == dict(os.environ)]))
 """
     assert in_fresh_process(code, tmp_path) == [[], len(samples.KINDS), True, True]
     assert list(tmp_path.iterdir()) == []

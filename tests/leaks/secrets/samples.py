@@ -267,7 +267,7 @@ def notebook(code, as_lines=True):
     return json.dumps({"cells": [{"cell_type": "code", "source": source}]}, indent=1)
 
 
-def place(syntax, value, name=""):
+def embed(syntax, value, name=""):
     path, template = syntax
     return Sample(path, template.replace("NAME", name).replace("VALUE", value) + "\n", value)
 
@@ -275,30 +275,30 @@ def place(syntax, value, name=""):
 def planted(seed):
     rng = random.Random(seed)
     for _, shape in TOKENS:
-        yield place(rng.choice(SURROUNDINGS), fill(shape, rng))
-        yield place(rng.choice(ASSIGNMENTS), fill(shape, rng), rng.choice(NAMES))
+        yield embed(rng.choice(SURROUNDINGS), fill(shape, rng))
+        yield embed(rng.choice(ASSIGNMENTS), fill(shape, rng), rng.choice(NAMES))
     for syntax in ASSIGNMENTS:
         for name in rng.sample(NAMES, 5):
-            yield place(syntax, fill(rng.choice(VALUES), rng), name)
-        yield place(syntax, fill("<a1><p15>", rng), "db_password")
-        yield place(syntax, web_token(rng), "session")
-        yield place(syntax, str(uuid.UUID(int=rng.getrandbits(128))), "api_key")
+            yield embed(syntax, fill(rng.choice(VALUES), rng), name)
+        yield embed(syntax, fill("<a1><p15>", rng), "db_password")
+        yield embed(syntax, web_token(rng), "session")
+        yield embed(syntax, str(uuid.UUID(int=rng.getrandbits(128))), "api_key")
     for syntax in LOGINS:
         for shape in ("<a16>", "<h32>", "<u24>"):
-            yield place(syntax, fill(shape, rng))
+            yield embed(syntax, fill(shape, rng))
     for label in ("PRIVATE KEY", "EC PRIVATE KEY", "OPENSSH PRIVATE KEY"):
         key = private_key(rng, label)
-        yield place(("a.pem", "VALUE"), key)
-        yield place(("a.json", '{"k": "VALUE"}'), key.replace("\n", "\\n"))
+        yield embed(("a.pem", "VALUE"), key)
+        yield embed(("a.json", '{"k": "VALUE"}'), key.replace("\n", "\\n"))
 
 
 def hard_negatives(seed):
     rng = random.Random(seed)
     for shape in STAND_INS:
         for syntax in rng.sample(ASSIGNMENTS, 6):
-            yield place(syntax, fill(shape, rng), rng.choice(NAMES))
+            yield embed(syntax, fill(shape, rng), rng.choice(NAMES))
     for name in OTHER_NAMES:
         for syntax in rng.sample(ASSIGNMENTS, 6):
-            yield place(syntax, fill(rng.choice(VALUES), rng), name)
+            yield embed(syntax, fill(rng.choice(VALUES), rng), name)
     for path, shape in LOOK_ALIKES:
         yield Sample(path, fill(shape, rng) + "\n")

@@ -80,7 +80,7 @@ def test_the_key_of_a_firebase_web_app_only_advises():
     assert found(f'{{apiKey: "{key}", authDomain: "a.firebaseapp.com"}}') == [(key, False)]
 
 
-def test_a_password_that_a_person_chose_advises_outside_tests_only():
+def test_a_password_that_a_user_chose_advises_outside_tests_only():
     text = 'password = "Winter' + '2031!"'
     assert [blocks for _, blocks in found(text)] == [False]
     assert found(text, "tests/test_a.py") == []
@@ -242,7 +242,7 @@ def test_an_id_only_advises_under_a_name_that_goes_on_to_something_else(template
         ('CHECKSUMS = {}\nsecret = "<h64>"', True),
     ],
 )
-def test_a_value_that_is_announced_as_a_digest_only_advises(template, blocks):
+def test_a_value_that_is_labelled_as_a_digest_only_advises(template, blocks):
     assert [leak.blocks for leak in find(make(template), "a.py")] == [blocks]
 
 
@@ -264,6 +264,6 @@ PIECES = [TOKEN, PASSWORD, KEY, "password", "key", "://a:", "İ", "\ud800", *"\"
 
 @settings(deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["a.py", "a.ipynb"]))
-def test_leaks_lie_in_the_text_in_order_and_apart(text, path):
+def test_leaks_are_in_the_text_in_order_and_apart(text, path):
     edges = [edge for leak in find(text, path) for edge in (leak.start, leak.end)]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])

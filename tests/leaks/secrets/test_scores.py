@@ -39,7 +39,7 @@ def test_a_provider_token_blocks_under_its_own_rule_even_in_a_test(rule, shape):
 
 @pytest.mark.parametrize("syntax", samples.ASSIGNMENTS + samples.LOGINS)
 def test_a_password_is_found_in_each_syntax(syntax):
-    sample = samples.span(syntax, samples.make("<a20>"), "db_password")
+    sample = samples.embed(syntax, samples.make("<a20>"), "db_password")
     assert values(sample) == [sample.value]
 
 
@@ -55,7 +55,7 @@ def test_a_random_value_under_another_name_is_silent(name):
 
 
 @pytest.mark.parametrize("shape", samples.STAND_INS)
-def test_a_stand_in_under_a_secret_name_is_silent(shape):
+def test_a_placeholder_under_a_secret_name_is_silent(shape):
     assert find(f'api_key = "{samples.make(shape)}"', "a.py") == []
 
 
