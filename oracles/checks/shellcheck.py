@@ -1,4 +1,8 @@
-"""Shell scripts, through ShellCheck."""
+"""Lints shell scripts with ShellCheck.
+
+Copy this file to add a linter: `_plan` says when and how it runs, `_inspect` runs it, and
+`_finding` translates one diagnostic. Then list `ORACLE` in `registry.py`.
+"""
 
 import json
 import os
@@ -19,22 +23,23 @@ from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 
 CONFIGS = (".shellcheckrc", "shellcheckrc")
+_INSTALL_HINT = "install it with the system's packages"
 _SHEBANG = re.compile(r"#![^\n]*?[/ ](sh|bash|dash|ksh|bats)(\s|$)")
 
-_UNCONFIGURED = ("--norc", "--severity=warning", "--exclude=SC2148")
-"""No remarks on style, and no demand that a file of functions have a shebang."""
+_DEFAULT_ARGS = ("--norc", "--severity=warning", "--exclude=SC2148")
+"""Without a config: skip style advice, and allow a file of functions to have no shebang."""
 
 _UNKNOWN_SHELL = 1071
 _BROKEN_CONFIG = 1134
-_UNPARSED = frozenset({1070, 1072, 1073, 1088, 1089})
+_PARSE_ERRORS = frozenset({1070, 1072, 1073, 1088, 1089})
 _CERTAIN_BUGS = frozenset(
     {1020, 1035, 1068, 2281, 2283, 2290}  # a space or a `$` that makes it another command
     | {1084, 1104, 1113}  # a mistyped shebang
     | {2077, 2078, 2107, 2108, 2109, 2110}  # a test that cannot work
     | {2104, 2105, 2168}  # `break` outside a loop, `local` outside a function
 )
-_HALF_FINISHED = frozenset({2034, 2317, 2329})
-"""A variable or a function that is not used yet."""
+_WORK_IN_PROGRESS = frozenset({2034, 2317, 2329})
+"""Unused variables and functions. The next edit may use them, so they wait for the turn's end."""
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
@@ -42,18 +47,16 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         return None
     config = workspace.nearest(path, *CONFIGS)
     try:
-        program = workspace.tools.find(
-            "shellcheck", path, hint="install it with the system's packages"
-        )
+        program = workspace.tools.find("shellcheck", path, hint=_INSTALL_HINT)
     except UnavailableError:
-        if config:
+        if config:  # Only a project that configures ShellCheck expects it to be installed.
             raise
         return None
     return Plan(
         program,
-        # Otherwise it follows `source` only into files that happen to be in the same batch.
-        ("--external-sources", *(() if config else _UNCONFIGURED)),
-        # In the C locale, it garbles the names of files.
+        # Without this flag, it follows `source` only into files in the same batch.
+        ("--external-sources", *(() if config else _DEFAULT_ARGS)),
+        # The C locale would garble file names.
         env=(("SHELLCHECK_OPTS", ""), ("LC_ALL", "C.UTF-8")),
         configs=(config,) if config else (),
     )
@@ -62,7 +65,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 def _may_be_a_script(path: str, workspace: Workspace) -> bool:
     if suffix := PurePosixPath(path).suffix:
         return suffix in languages.SHELL
-    # Of a file that is gone or yet to come, only the text will tell.
+    # If the file is not on disk, `_inspect` looks for the shebang in its text.
     file = workspace.root / path
     return not os.path.exists(file) or bool(_SHEBANG.match(workspace.files.text(file)))
 
@@ -71,23 +74,23 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
     scripts = [source for source in sources if source.suffix or _SHEBANG.match(source.text)]
     if not scripts:
         return
-    # Stdin has no name, by which to tell the dialect and find the files that it sources.
-    with temp_files.readable(scripts, plan, context) as shown:
-        completed = context.run(shown.plan, "--format=json1", *shown.names).expect({0, 1})
+    # Not stdin: ShellCheck needs the file's name to pick the dialect and to find sourced files.
+    with temp_files.readable(scripts, plan, context) as files:
+        completed = context.run(files.plan, "--format=json1", *files.names).expect({0, 1})
     rows = json.loads(completed.output_text)["comments"]
     if completed.status and not rows:
         raise completed.failure()
     for row in rows:
         if row["code"] == _BROKEN_CONFIG:
             raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; fix it")
-        source = shown.source(row["file"])
+        source = files.source(row["file"])
         if source and row["code"] != _UNKNOWN_SHELL:
             yield _finding(source, row, configured=bool(plan.configs))
 
 
 def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
     code = row["code"]
-    blocks = row["level"] == "error" and (configured or code in _UNPARSED | _CERTAIN_BUGS)
+    blocks = row["level"] == "error" and (configured or code in _PARSE_ERRORS | _CERTAIN_BUGS)
     return Finding(
         "shellcheck",
         f"SC{code}",
@@ -95,8 +98,8 @@ def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
         Span(row["line"], row["column"], row["endLine"], row["endColumn"]),
         row["message"],
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
-        min_tempo=Tempo.STOP if code in _HALF_FINISHED else Tempo.EDIT,
-        is_parse_error=code in _UNPARSED,
+        min_tempo=Tempo.STOP if code in _WORK_IN_PROGRESS else Tempo.EDIT,
+        is_parse_error=code in _PARSE_ERRORS,
     )
 
 

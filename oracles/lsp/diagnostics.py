@@ -1,7 +1,7 @@
-"""Gets a server's diagnostics for exactly the text that it was last shown.
+"""Gets a server's diagnostics for exactly the text that it was last sent.
 
-A pull after the text was sent is fresh by the protocol's order. A push proves less, so it is only
-used with a server that offers nothing else.
+Message order guarantees that pulled diagnostics are fresh. Pushed ones may be stale, so they are
+only used with a server that offers nothing else.
 """
 
 import contextlib
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 ERROR, WARNING = 1, 2
 _UNNECESSARY = 1
 _QUIET_SECONDS = 0.15
-"""Some servers push an empty or a partial list first, and the whole one a moment later."""
+"""Some servers push an empty or a partial list first, and the full one a moment later."""
 
 _CATEGORIES = {"error": ERROR, "warning": WARNING}
 
@@ -37,7 +37,7 @@ class Diagnostic:
 
 
 def caveat(server: "Server") -> str | None:
-    """Why its diagnostics may lag behind the text, or `None` if they cannot."""
+    """Explain why the server's diagnostics may be stale, or return `None` if they cannot be."""
     if _can_be_pulled(server):
         return None
     return (
@@ -68,7 +68,7 @@ def of(path: Path, server: "Server", deadline: Deadline) -> list[Diagnostic]:
 
 
 def has_tsconfig(path: Path, server: "Server", deadline: Deadline) -> bool:
-    """Whether TypeScript counts the file in a configured project, rather than in one it made up."""
+    """Say whether TypeScript puts the file in a configured project, not an inferred one."""
     if server.launch.kind.diagnostics_by == "tsserver":
         arguments = {"file": path.as_uri(), "needFileNameList": False}
         config = server.ask_tsserver("projectInfo", arguments, deadline)["body"]["configFileName"]
@@ -79,19 +79,18 @@ def has_tsconfig(path: Path, server: "Server", deadline: Deadline) -> bool:
 
 
 def _can_be_pulled(server: "Server") -> bool:
-    offered = (
-        server.capabilities.get("diagnosticProvider") is not None or server.signals.offers_pull
-    )
-    return server.launch.kind.diagnostics_by != "offer" or offered
+    if server.launch.kind.diagnostics_by != "offer":
+        return True
+    return server.capabilities.get("diagnosticProvider") is not None or server.signals.offers_pull
 
 
 def _from_tsserver(path: Path, server: "Server", deadline: Deadline) -> list[dict[str, Any]]:
-    def edge(point: dict[str, int]) -> dict[str, int]:
+    def position(point: dict[str, int]) -> dict[str, int]:
         return {"line": point["line"] - 1, "character": point["offset"] - 1}
 
     return [
         {
-            "range": {"start": edge(row["start"]), "end": edge(row["end"])},
+            "range": {"start": position(row["start"]), "end": position(row["end"])},
             "code": row.get("code", ""),
             "message": row["text"],
             "severity": _CATEGORIES.get(row["category"], WARNING + 1),
@@ -108,18 +107,18 @@ def _pushed(path: Path, server: "Server", deadline: Deadline) -> list[dict[str, 
     text = documents.opened[path].text
     documents.close(path)
     with contextlib.suppress(RefusalError):
-        # Whatever it has pushed before it answers this is about an earlier text.
+        # Anything pushed before the reply to this request is about an earlier text.
         server.request("$/oracles/barrier", {}, deadline)
     pushes.pop(path, None)
     documents.set(path, text)
     current = (None, documents.opened[path].version)
 
-    def is_other_than(seen: object) -> bool:
+    def is_newer_than(seen: object) -> bool:
         return path in pushes and pushes[path] is not seen and pushes[path].version in current
 
-    server.wait(partial(is_other_than, None), deadline)
+    server.wait(partial(is_newer_than, None), deadline)
     latest = pushes[path]
-    while server.signals.wait(partial(is_other_than, latest), _QUIET_SECONDS):
+    while server.signals.wait(partial(is_newer_than, latest), _QUIET_SECONDS):
         latest = pushes[path]
         if not deadline.remaining:
             raise OutOfTimeError("the language server is still at work")

@@ -1,7 +1,7 @@
-"""Notices what has changed under a server's root.
+"""Detects file changes under a server's root.
 
-Servers do not watch the disk for themselves. A watcher of ours would hear of a change a moment
-late, and a moment is enough for a stale answer; so this looks before every query.
+Servers do not watch the disk themselves. File system events would arrive a moment late, which is
+enough for a stale answer, so this scans the disk before every query.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from oracles.system.files import text_or_empty
 
-_PASSED_OVER = (
+_SKIPPED_FOLDERS = (
     *("node_modules", "__pycache__", "site-packages", ".git", ".claude", ".cache", ".*_cache"),
     *(".venv", "venv", ".tox", ".nox", ".next", ".nuxt", ".turbo", ".yarn", ".direnv"),
 )
@@ -28,7 +28,7 @@ _TICK_NANOSECONDS = 20_000_000
 """The kernel may give two changes within this time the same stamp."""
 
 _Stamp = tuple[int, int, int, int | None]
-"""Inode, size and time, and a hash of the content for a file too fresh for those to tell."""
+"""Inode, size and ctime, plus a content hash if the file is too fresh for those to be reliable."""
 
 
 @dataclass(frozen=True)
@@ -40,54 +40,53 @@ class Changes:
     """A config changed or packages were installed, which no server follows reliably."""
 
 
-class Disk:
+class FileWatcher:
     def __init__(self, root: Path, suffixes: Sequence[str], configs: Sequence[str]) -> None:
         self._root = root
         self._suffixes = tuple(suffixes)
         self._configs = configs
         self._listings: dict[str, tuple[int, list[str], list[str]]] = {}
-        self._stamps, self._installed = self._look(), self._look_at_packages()
+        self._stamps, self._installed = self._scan(), self._scan_packages()
         self._settings = {path: _settings(path) for path in self._configs_among(self._stamps)}
 
     def changes(self) -> Changes:
-        """Since the last call."""
-        old, new = self._stamps, self._look()
-        installed = self._look_at_packages()
+        """Return the changes since the last call."""
+        old, new = self._stamps, self._scan()
+        installed = self._scan_packages()
         created, deleted = new.keys() - old.keys(), old.keys() - new.keys()
         changed = {path for path, stamp in new.items() if old.get(path, stamp) != stamp}
-        settings = {
-            path: _settings(path) for path in self._configs_among(created | changed | deleted)
-        }
+        configs = self._configs_among(created | changed | deleted)
+        settings = {path: _settings(path) for path in configs}
         rewritten = any(self._settings.get(path, "") != text for path, text in settings.items())
         reconfigured = rewritten or installed != self._installed
         self._settings |= settings
         self._stamps, self._installed = new, installed
         if created or deleted:
-            # ty finds no module in a new package until it hears of the folder too.
-            had, has = _folders_of(old), _folders_of(new)
+            # ty finds no module in a new package unless the folder is reported too.
+            before, after = _folders_of(old), _folders_of(new)
             top = {str(folder) for folder in (self._root, *self._root.parents)}
-            created, deleted = created | (has - had - top), deleted | (had - has - top)
+            created, deleted = created | (after - before - top), deleted | (before - after - top)
         return Changes(_paths(created), _paths(changed), _paths(deleted), reconfigured)
 
-    def _look(self) -> dict[str, _Stamp]:
+    def _scan(self) -> dict[str, _Stamp]:
         stamps: dict[str, _Stamp] = {}
-        recently = time.time_ns() - _TICK_NANOSECONDS
+        fresh_after = time.time_ns() - _TICK_NANOSECONDS
         folders = [str(self._root)]
         for folder in folders:
-            files, children = self._list(folder, recently)
+            files, children = self._list(folder, fresh_after)
             folders += children
             for file in files:
                 try:
                     status = os.stat(file)
-                    fresh = status.st_ctime_ns > recently
+                    fresh = status.st_ctime_ns > fresh_after
                     content = hash(Path(file).read_bytes()) if fresh else None
                 except OSError:
                     continue
                 stamps[file] = (status.st_ino, status.st_size, status.st_ctime_ns, content)
         return stamps
 
-    def _list(self, folder: str, recently: int) -> tuple[list[str], list[str]]:
-        """The files of interest in a folder, and the folders to go into."""
+    def _list(self, folder: str, fresh_after: int) -> tuple[list[str], list[str]]:
+        """Return the relevant files in a folder, and the subfolders to scan."""
         try:
             changed = os.stat(folder).st_ctime_ns
             known = self._listings.get(folder)
@@ -96,22 +95,18 @@ class Disk:
             entries = list(os.scandir(folder))
         except OSError:
             return [], []
-        files = [
-            entry.path
-            for entry in entries
-            if (entry.name.endswith(self._suffixes) or self._is_config(entry.name))
-            and entry.is_file()
-        ]
-        children = [
-            entry.path
-            for entry in entries
-            if entry.is_dir(follow_symlinks=False) and not _is_passed_over(entry)
-        ]
-        self._listings[folder] = (changed if changed < recently else 0, files, children)
+        files, children = [], []
+        for entry in entries:
+            is_relevant = entry.name.endswith(self._suffixes) or self._is_config(entry.name)
+            if is_relevant and entry.is_file():
+                files.append(entry.path)
+            elif entry.is_dir(follow_symlinks=False) and not _is_skipped(entry):
+                children.append(entry.path)
+        self._listings[folder] = (changed if changed < fresh_after else 0, files, children)
         return files, children
 
-    def _look_at_packages(self) -> list[int]:
-        return [each.lstat().st_mtime_ns for name in _INSTALLED for each in self._root.glob(name)]
+    def _scan_packages(self) -> list[int]:
+        return [path.lstat().st_mtime_ns for name in _INSTALLED for path in self._root.glob(name)]
 
     def _configs_among(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if self._is_config(os.path.basename(path))]
@@ -120,16 +115,16 @@ class Disk:
         return any(fnmatchcase(name, config) for config in self._configs)
 
 
-def _is_passed_over(folder: os.DirEntry[str]) -> bool:
+def _is_skipped(folder: os.DirEntry[str]) -> bool:
     if folder.name == "target":
         return os.path.exists(os.path.join(folder.path, "../Cargo.toml"))
-    if any(fnmatchcase(folder.name, name) for name in _PASSED_OVER):
+    if any(fnmatchcase(folder.name, name) for name in _SKIPPED_FOLDERS):
         return True
     return os.path.exists(os.path.join(folder.path, "pyvenv.cfg"))
 
 
 def _settings(config: str) -> str:
-    """Its text without its version number: a release is not worth a restart."""
+    """Read a config without its version number, since a release is not worth a restart."""
     return _VERSION_LINE.sub("", text_or_empty(Path(config)), count=1)
 
 

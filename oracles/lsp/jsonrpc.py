@@ -1,4 +1,4 @@
-"""JSON-RPC with a language server's process, on pygls.
+"""Speaks JSON-RPC with a language server's process, using pygls.
 
 Replies are taken raw: pygls's typed client never answers a request whose reply it cannot validate,
 and several real servers send such replies. Importing this module takes about a second.
@@ -26,29 +26,31 @@ from oracles.system import process
 from oracles.system.deadline import Deadline
 
 _POLL_SECONDS = 0.05
-_LONGEST_HEADER = 1000
-_PARTING_SECONDS = 0.5
+_MAX_HEADER_BYTES = 1000
+_EXIT_SECONDS = 0.5
 
-# Its first call changes a table that it also walks, so two threads must not make it at once.
+# The first call mutates a table while iterating over it, so two threads must not race to it.
 converters.get_converter()
 
-# It logs whole messages, and with them the user's text.
+# pygls logs whole messages, which contain the user's text.
 logging.getLogger("pygls").propagate = False
 logging.getLogger("pygls").addHandler(logging.NullHandler())
 
 Listener = Callable[[str, Any], object]
-"""Gets what the server sends of its own accord. For a request, what it returns is the answer."""
+"""Receives the server's notifications and requests. For a request, it returns the result."""
 
 
 class Connection:
     def __init__(
         self, command: Sequence[str], folder: Path, env: Mapping[str, str], listener: Listener
     ) -> None:
-        self.ending: str | None = None
-        """Why it no longer works."""
+        self.close_reason: str | None = None
+        """Why the connection closed, once it has."""
         self._child = process.start(command, folder, env)
+        self.pid = self._child.pid
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._complaints: deque[bytes] = deque(maxlen=2)
+        self._stderr_tail: deque[bytes] = deque(maxlen=2)
+        self._ids = itertools.count(1)
         self._protocol = _RawProtocol(listener)
         self._protocol.set_writer(self)
         self._drainer = threading.Thread(target=self._drain, daemon=True)
@@ -56,19 +58,15 @@ class Connection:
         for job in (self._send, self._receive):
             threading.Thread(target=job, daemon=True).start()
 
-    @property
-    def pid(self) -> int:
-        return self._child.pid
-
     def request(self, method: str, params: object, deadline: Deadline) -> Any:
-        number = self._protocol.next_id()
-        reply = self._protocol.send_request(method, params, msg_id=number)
+        request_id = next(self._ids)
+        reply = self._protocol.send_request(method, params, msg_id=request_id)
         while not wait([reply], min(deadline.remaining, _POLL_SECONDS)).done:
-            if self.ending:
-                raise BrokenServerError(self.ending)
+            if self.close_reason:
+                raise BrokenServerError(self.close_reason)
             if not deadline.remaining:
                 reply.cancel()
-                self.notify(types.CANCEL_REQUEST, {"id": number})
+                self.notify(types.CANCEL_REQUEST, {"id": request_id})
                 raise OutOfTimeError("the language server did not answer in time")
         try:
             return reply.result()
@@ -79,14 +77,14 @@ class Connection:
         self._protocol.notify(method, params)
 
     def write(self, data: bytes) -> None:
-        """For pygls. It only queues, since a server that hangs stops reading."""
+        """Queue data from pygls. Writing it here would block once a hung server stops reading."""
         self._outbox.put(data)
 
     def close(self) -> None:
-        """Every server that we know leaves, with its children, once its input ends."""
-        self.ending = self.ending or "it was stopped"
+        """Close the server's input, on which every known server exits with its children."""
+        self.close_reason = self.close_reason or "it was stopped"
         self._outbox.put(b"")
-        process.end(self._child, _PARTING_SECONDS)
+        process.end(self._child, _EXIT_SECONDS)
 
     def _send(self) -> None:
         assert self._child.stdin
@@ -100,7 +98,7 @@ class Connection:
         assert self._child.stderr
         with self._child.stderr as pipe:
             while chunk := cast(Any, pipe).read1(65536):
-                self._complaints.append(chunk[-2000:])
+                self._stderr_tail.append(chunk[-2000:])
 
     def _receive(self) -> None:
         def give_up(error: Exception, _: object) -> None:
@@ -110,15 +108,14 @@ class Connection:
         with self._child.stdout as pipe:
             try:
                 io_.run(threading.Event(), _Reader(pipe), self._protocol, error_handler=give_up)
-                status = process.end(self._child, _PARTING_SECONDS)
-                self._drainer.join(_PARTING_SECONDS)
-                said = b"".join(self._complaints).decode(errors="replace").strip().split("\n")[-1]
-                ending = (
-                    f"it ended with status {status}: {' '.join(said.split()[:40]) or 'no message'}"
-                )
+                status = process.end(self._child, _EXIT_SECONDS)
+                self._drainer.join(_EXIT_SECONDS)
+                stderr = b"".join(self._stderr_tail).decode(errors="replace")
+                words = stderr.strip().split("\n")[-1].split()[:40]
+                close_reason = f"it ended with status {status}: {' '.join(words) or 'no message'}"
             except _GarbageError:
-                ending = "it sent something that is not the language server protocol"
-        self.ending = self.ending or ending
+                close_reason = "it sent something that is not the language server protocol"
+        self.close_reason = self.close_reason or close_reason
         self.close()
 
 
@@ -127,13 +124,13 @@ class _GarbageError(Exception):
 
 
 class _Reader:
-    """pygls would pass over any amount of garbage in silence."""
+    """Rejects output that is not the protocol, which pygls would silently skip."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe = pipe
 
     def readline(self) -> bytes:
-        line = self._pipe.readline(_LONGEST_HEADER)
+        line = self._pipe.readline(_MAX_HEADER_BYTES)
         if line.strip() and not line.lower().startswith(b"content-"):
             raise _GarbageError
         return line
@@ -148,10 +145,6 @@ class _RawProtocol(JsonRPCProtocol):
     def __init__(self, listener: Listener) -> None:
         super().__init__(cast(Any, self), converters.get_converter())
         self._listener = listener
-        self._ids = itertools.count(1)
-
-    def next_id(self) -> int:
-        return next(self._ids)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         return data

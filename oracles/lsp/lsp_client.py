@@ -1,4 +1,4 @@
-"""One running language server."""
+"""The client for one running language server."""
 
 import os
 import time
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oracles.core.errors import OutOfTimeError
-from oracles.lsp.file_watcher import Changes, Disk
+from oracles.lsp.file_watcher import Changes, FileWatcher
 from oracles.lsp.jsonrpc import Connection
 from oracles.lsp.notifications import Signals
 from oracles.lsp.open_documents import Documents
@@ -16,10 +16,10 @@ from oracles.lsp.servers import Launch
 from oracles.system.deadline import Deadline
 
 _POLL_SECONDS = 0.05
-_TRY_AGAIN = {-32800, -32801, -32802}
-"""The server dropped the request because something changed under it."""
+_RETRY_CODES = {-32800, -32801, -32802}
+"""The server dropped the request because something changed meanwhile."""
 
-_MOST_OPEN = 300
+_MAX_OPEN_FILES = 300
 
 _CAPABILITIES = {
     "general": {"positionEncodings": ["utf-16"]},
@@ -39,21 +39,19 @@ _CAPABILITIES = {
 
 
 class Server:
-    """It serves one query at a time, since each decides what the server sees."""
+    """Serves one query at a time, since each query sets the texts that the server sees."""
 
     def __init__(self, launch: Launch) -> None:
-        kind = launch.kind
+        spec = launch.kind
         self.launch = launch
         self.capabilities: dict[str, Any] = {}
-        self.signals = Signals(launch.filled_in(kind.settings), launch.root)
-        self._disk = (
-            None
-            if kind.self_contained
-            else Disk(launch.root, [*kind.languages, *kind.reads], kind.configs)
-        )
-        env = {**launch.env, **launch.filled_in(kind.env)}
+        self.signals = Signals(launch.filled_in(spec.settings), launch.root)
+        self._disk: FileWatcher | None = None
+        if not spec.self_contained:
+            self._disk = FileWatcher(launch.root, [*spec.languages, *spec.reads], spec.configs)
+        env = {**launch.env, **launch.filled_in(spec.env)}
         self.connection = Connection(launch.command, launch.root, env, self.signals)
-        self.documents = Documents(kind, self.connection.notify)
+        self.documents = Documents(spec, self.connection.notify)
 
     def initialize(self, deadline: Deadline) -> None:
         root = self.launch.root
@@ -65,53 +63,50 @@ class Server:
             "capabilities": _CAPABILITIES,
             "initializationOptions": self.launch.filled_in(self.launch.kind.options),
         }
-        self.capabilities = dict(
-            self.connection.request("initialize", params, deadline)["capabilities"]
-        )
+        reply = self.connection.request("initialize", params, deadline)
+        self.capabilities = dict(reply["capabilities"])
         self.connection.notify("initialized", {})
 
     def catch_up(self, texts: Mapping[Path, str], deadline: Deadline) -> bool:
-        """Has it see `texts`, and everything else as it is on the disk.
+        """Send the server `texts`, and bring its view of every other file up to date.
 
-        False if so much has changed that only a new server can be trusted.
+        Return False if so much has changed that the server must be restarted.
         """
         changes = self._disk.changes() if self._disk else Changes([], [], [], reconfigured=False)
-        kind = self.launch.kind
-        stirred = [*changes.created, *changes.changed] if kind.slow_to_notice else []
-        crowded = len({*self.documents.opened, *stirred}) > _MOST_OPEN + len(texts)
-        # There is no telling when rust-analyzer has taken a deletion in.
-        if changes.reconfigured or crowded or (kind.reports_status and changes.deleted):
+        spec = self.launch.kind
+        to_open = [*changes.created, *changes.changed] if spec.slow_to_notice else []
+        too_many = len({*self.documents.opened, *to_open}) > _MAX_OPEN_FILES + len(texts)
+        # rust-analyzer gives no sign of when it has processed a deletion.
+        if changes.reconfigured or too_many or (spec.reports_status and changes.deleted):
             return False
-        self.documents.show(texts, stirred, changes)
-        if kind.diagnostics_by == "tsserver" and (changes.created or changes.deleted):
-            # Left to itself, it takes seconds to see that a module has come or gone.
+        self.documents.show(texts, to_open, changes)
+        if spec.diagnostics_by == "tsserver" and (changes.created or changes.deleted):
+            # Otherwise tsserver takes seconds to notice an added or deleted module.
             self.ask_tsserver("reloadProjects", {}, deadline)
         return True
 
     def request(self, method: str, params: object, deadline: Deadline) -> Any:
         while True:
             if self.launch.kind.reports_status:
-                self.wait(lambda: self.signals.at_rest, deadline)
+                self.wait(lambda: self.signals.is_idle, deadline)
             try:
                 answer = self.connection.request(method, params, deadline)
-                # If it has started to load meanwhile, an empty answer means nothing.
-                if self.signals.at_rest or not self.launch.kind.reports_status:
+                # If the server started loading meanwhile, an empty answer means nothing.
+                if self.signals.is_idle or not self.launch.kind.reports_status:
                     return answer
             except RefusalError as refusal:
-                if refusal.code not in _TRY_AGAIN or not deadline.remaining:
+                if refusal.code not in _RETRY_CODES or not deadline.remaining:
                     raise
                 time.sleep(0.005)
 
     def ask_tsserver(self, command: str, arguments: object, deadline: Deadline) -> Any:
-        call = {
-            "command": "typescript.tsserverRequest",
-            "arguments": [command, arguments, {"executionTarget": 0}],
-        }
+        request = [command, arguments, {"executionTarget": 0}]
+        call = {"command": "typescript.tsserverRequest", "arguments": request}
         return self.request("workspace/executeCommand", call, deadline)
 
     def wait(self, condition: Callable[[], object], deadline: Deadline) -> None:
         while not self.signals.wait(condition, min(deadline.remaining, _POLL_SECONDS)):
-            if self.connection.ending:
-                raise BrokenServerError(self.connection.ending)
+            if self.connection.close_reason:
+                raise BrokenServerError(self.connection.close_reason)
             if not deadline.remaining:
                 raise OutOfTimeError("the language server is still at work")

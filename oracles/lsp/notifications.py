@@ -1,4 +1,4 @@
-"""What a server sends of its own accord: requests to answer, its status, and pushed diagnostics."""
+"""Handles the messages that a server initiates: requests, status and pushed diagnostics."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from oracles.lsp.server_errors import RefusalError
 _METHOD_NOT_FOUND = -32601
 _ERROR = 1
 
-_NOT_OURS = {"workspace/applyEdit", "vscode/content"}
+_REFUSED_METHODS = {"workspace/applyEdit", "vscode/content"}
 """We never let a server write a file, nor fetch anything for it."""
 
 
@@ -23,12 +23,12 @@ class Push:
 
 
 class Signals:
-    """Every request gets an answer: most servers hang on one that is refused or ignored."""
+    """Answers the server's requests, since most servers hang if one is refused or ignored."""
 
     def __init__(self, settings: Mapping[str, Any], root: Path) -> None:
-        self.at_rest = False
+        self.is_idle = False
         self.degraded_reason: str | None = None
-        """What the server itself says is wrong with it."""
+        """The problem that the server itself reports."""
         self.last_logged_error: str | None = None
         self.offers_pull = False
         self.pushes: dict[Path, Push] = {}
@@ -41,36 +41,35 @@ class Signals:
             return bool(self._changed.wait_for(condition, seconds))
 
     def __call__(self, method: str, params: Any) -> object:
-        if method in _NOT_OURS:
+        if method in _REFUSED_METHODS:
             raise RefusalError(_METHOD_NOT_FOUND, f"{method} is not supported")
         if method == "workspace/configuration":
             return [self._section(item.get("section") or "") for item in params["items"]]
         if method == "workspace/workspaceFolders":
             return [{"uri": self._root.as_uri(), "name": self._root.name}]
         with self._changed:
-            self._note(method, params)
+            self._record(method, params)
             self._changed.notify_all()
         return None
 
-    def _note(self, method: str, params: Any) -> None:
+    def _record(self, method: str, params: Any) -> None:
         if method == "textDocument/publishDiagnostics":
             push = Push(params.get("version"), params["diagnostics"])
             self.pushes[positions.path_of(params["uri"])] = push
         elif method == "client/registerCapability":
-            methods = {each["method"] for each in params["registrations"]}
+            methods = {registration["method"] for registration in params["registrations"]}
             self.offers_pull |= "textDocument/diagnostic" in methods
         elif method == "experimental/serverStatus":
-            self.at_rest = params["quiescent"]
-            self.degraded_reason = (
-                None if params["health"] == "ok" else params.get("message") or "no reason"
-            )
+            self.is_idle = params["quiescent"]
+            reason = params.get("message") or "no reason"
+            self.degraded_reason = None if params["health"] == "ok" else reason
         elif method == "window/showMessage" and params["type"] == _ERROR:
             self.degraded_reason = params["message"]
         elif method == "window/logMessage" and params["type"] == _ERROR:
             self.last_logged_error = params["message"]
 
     def _section(self, name: str) -> object:
-        # Never null, on which the CSS server calls every file clean.
+        # Never return null: the CSS server would then report every file as clean.
         value: Any = self._settings
         for key in filter(None, name.split(".")):
             value = value.get(key, {}) if isinstance(value, dict) else {}

@@ -1,4 +1,4 @@
-"""Keeps what a server believes of each file in step with what we mean it to see."""
+"""Tracks the documents that are open in a server, and keeps their texts in sync."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -20,16 +20,16 @@ class Document:
 
 
 class Documents:
-    def __init__(self, kind: ServerSpec, notify: Callable[[str, object], None]) -> None:
+    def __init__(self, spec: ServerSpec, notify: Callable[[str, object], None]) -> None:
         self.opened: dict[Path, Document] = {}
-        self._kind = kind
+        self._spec = spec
         self._notify = notify
         self._versions = itertools.count(1)
 
     def show(self, texts: Mapping[Path, str], to_open: Sequence[Path], changes: Changes) -> None:
-        """Has the server see `texts`, and every other file as it is on the disk.
+        """Send the server `texts`, and reset every other open file to its text on disk.
 
-        So what one query showed it, such as a text before an edit, is gone by the next.
+        So a text from one query, such as the text before an edit, never leaks into the next.
         """
         for path in dict.fromkeys([*self.opened, *to_open, *texts]):
             text = texts[path] if path in texts else self._on_disk(path)
@@ -37,10 +37,11 @@ class Documents:
                 self.close(path)
             else:
                 self.set(path, text)
-        kinds = {_CREATED: changes.created, _CHANGED: changes.changed, _DELETED: changes.deleted}
-        if events := [
-            {"uri": path.as_uri(), "type": kind} for kind in kinds for path in kinds[kind]
-        ]:
+        by_type = {_CREATED: changes.created, _CHANGED: changes.changed, _DELETED: changes.deleted}
+        events = []
+        for change_type, paths in by_type.items():
+            events += [{"uri": path.as_uri(), "type": change_type} for path in paths]
+        if events:
             self._notify("workspace/didChangeWatchedFiles", {"changes": events})
 
     def close(self, path: Path) -> None:
@@ -52,19 +53,19 @@ class Documents:
         if old and old.text == text:
             return
         new = self.opened[path] = Document(text, next(self._versions))
-        name = {"uri": path.as_uri(), "version": new.version}
+        identifier = {"uri": path.as_uri(), "version": new.version}
         if old:
-            change = {"textDocument": name, "contentChanges": [{"text": text}]}
+            change = {"textDocument": identifier, "contentChanges": [{"text": text}]}
             self._notify("textDocument/didChange", change)
         else:
-            language = self._kind.language(path.name)
+            language = self._spec.language(path.name)
             if language == "json" and jsonc.is_allowed(str(path)):
                 language = "jsonc"
-            document = name | {"languageId": language, "text": text}
+            document = identifier | {"languageId": language, "text": text}
             self._notify("textDocument/didOpen", {"textDocument": document})
 
     def _on_disk(self, path: Path) -> str | None:
-        if self._kind.self_contained or not self._kind.language(path.name):
+        if self._spec.self_contained or not self._spec.language(path.name):
             return None
         content = files.read_or_none(path)
         return content.text if content else None

@@ -1,4 +1,4 @@
-"""The servers of this process: one per root, shared by all agent sessions, and never too many."""
+"""Keeps this process's servers: one per root, shared by all agent sessions, within limits."""
 
 import contextlib
 import sys
@@ -14,7 +14,7 @@ from oracles.system import process
 IDLE_SECONDS = 15 * 60
 MOST_SERVERS = 8
 MOST_MEGABYTES = 4000
-_ROUND_SECONDS = 20
+_TIDY_INTERVAL_SECONDS = 20
 
 _slots: dict[tuple[object, ...], Slot] = {}
 _lock = threading.Lock()
@@ -22,9 +22,9 @@ _resident = threading.Event()
 
 
 def stay_resident() -> None:
-    """For the daemon, where servers outlive a request and so need looking after."""
+    """Start evicting idle servers. The daemon calls this, since its servers outlive a request."""
     _resident.set()
-    threading.Thread(target=_keep_tidy, daemon=True).start()
+    threading.Thread(target=_tidy_forever, daemon=True).start()
     import oracles.lsp.lsp_client  # noqa: F401  # Slow, so it is loaded before it is needed.
 
 
@@ -37,7 +37,7 @@ def slot(launch: Launch) -> Slot:
         found = _slots.setdefault(launch.key, Slot(launch))
         found.last_used = time.monotonic()
     for spare in _oldest_first()[:-MOST_SERVERS]:
-        _retire(spare)
+        _evict(spare)
     return found
 
 
@@ -47,48 +47,48 @@ def slots() -> list[Slot]:
 
 
 def megabytes() -> dict[Slot, float]:
-    """The memory of each running server, with its children."""
-    running = {each: server.connection.pid for each in slots() if (server := each.server)}
+    """Measure the memory of each running server, including its children."""
+    running = {entry: server.connection.pid for entry in slots() if (server := entry.server)}
     used = process.megabytes_by_group() if running else {}
-    return {each: used.get(pid, 0.0) for each, pid in running.items()}
+    return {entry: used.get(pid, 0.0) for entry, pid in running.items()}
 
 
 def tidy() -> None:
-    for each in slots():
-        if time.monotonic() - each.last_used > IDLE_SECONDS or not each.launch.root.is_dir():
-            _retire(each)
+    for entry in slots():
+        if time.monotonic() - entry.last_used > IDLE_SECONDS or not entry.launch.root.is_dir():
+            _evict(entry)
     used = megabytes()
-    # The last one is left, however large, or it would only be started again.
-    for each in _oldest_first()[:-1]:
-        if sum(used.values()) > MOST_MEGABYTES and _retire(each):
-            used.pop(each, None)
+    # Keep the most recent one however large it is, or it would only be started again.
+    for entry in _oldest_first()[:-1]:
+        if sum(used.values()) > MOST_MEGABYTES and _evict(entry):
+            used.pop(entry, None)
 
 
 def stop_all(under: Path = Path("/")) -> None:
     with _lock:
-        keys = [key for key, each in _slots.items() if each.launch.root.is_relative_to(under)]
+        keys = [key for key, entry in _slots.items() if entry.launch.root.is_relative_to(under)]
         leaving = [_slots.pop(key) for key in keys]
-    for each in leaving:
-        each.stop()
+    for entry in leaving:
+        entry.stop()
 
 
 def _oldest_first() -> list[Slot]:
-    return sorted(slots(), key=lambda each: each.last_used)
+    return sorted(slots(), key=lambda entry: entry.last_used)
 
 
-def _retire(each: Slot) -> bool:
-    """Stops it, unless it is at work or gone. Returns whether it did."""
+def _evict(entry: Slot) -> bool:
+    """Stop a server unless it is busy or already gone. Return whether it was stopped."""
     with _lock:
-        # Since it was listed, it may have gone and another may have taken its key.
-        if each.is_busy or _slots.get(each.launch.key) is not each:
+        # Since it was listed, another slot may have replaced it under the same key.
+        if entry.is_busy or _slots.get(entry.launch.key) is not entry:
             return False
-        del _slots[each.launch.key]
-    each.stop()
+        del _slots[entry.launch.key]
+    entry.stop()
     return True
 
 
-def _keep_tidy() -> None:
+def _tidy_forever() -> None:
     while True:
-        time.sleep(_ROUND_SECONDS)
+        time.sleep(_TIDY_INTERVAL_SECONDS)
         with contextlib.suppress(OraclesError):
             tidy()

@@ -1,4 +1,4 @@
-"""Between our places, in characters from 1, and the protocol's, in UTF-16 units from 0."""
+"""Converts between our positions (characters from 1) and the protocol's (UTF-16 units from 0)."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -1,14 +1,14 @@
-"""How asking a language server can fail, beside running out of time."""
+"""The ways in which a request to a language server can fail, other than a timeout."""
 
 from oracles.core.errors import OraclesError
 
 
 class BrokenServerError(OraclesError):
-    """It has crashed, or cannot be understood."""
+    """The server crashed or sent something unreadable."""
 
 
 class RefusalError(OraclesError):
-    """It answered a request with an error."""
+    """The server answered a request with an error."""
 
     def __init__(self, code: int, message: str) -> None:
         super().__init__(message)
@@ -16,7 +16,7 @@ class RefusalError(OraclesError):
 
 
 class ServerDownError(OraclesError):
-    """It has failed, and has not been started again yet."""
+    """The server failed and has not been restarted yet."""
 
     def __init__(self, reason: str, hint: str) -> None:
         super().__init__(f"{reason}; {hint}")

@@ -1,4 +1,4 @@
-"""The kinds of language server that we know, from `lsp/servers.toml` and the config."""
+"""Loads the known language servers from `lsp/servers.toml` and the user's config."""
 
 import json
 import tomllib
@@ -22,27 +22,27 @@ class ServerSpec:
     hint: str
     """How to install or fix it."""
     roots: Sequence[str] = ()
-    """Files that mark the folder to start it in, the surest first; by default, the root."""
+    """Files that mark the folder to start it in, best first. The default is the project root."""
     outermost: bool = False
     configs: Sequence[str] = ()
-    """Names of the files whose change it is restarted for."""
+    """A change to a file with one of these names restarts the server."""
     reads: Sequence[str] = ()
     """Suffixes of other files that its code can import."""
     compiler: str | None = None
-    """The oracle that checks the same at the end of a turn. Where that applies, this one is on."""
+    """The oracle that runs the same checks when a turn ends. Where it applies, the server is on."""
     needs: str | None = None
-    """A file in its root without which hooks do not start it."""
+    """Hooks start the server only if its root has this file."""
     typescript: int = 0
-    """The least major version of TypeScript whose `tsc` is this server."""
+    """The lowest major version of TypeScript whose `tsc` is this server."""
     heavy: bool = False
     self_contained: bool = False
-    """It judges each file by itself, so it is always on and is not told of the others."""
+    """It checks each file in isolation, so it is always on and gets no file events."""
     reports_status: bool = False
-    """Its answers are empty until it says that it has come to rest."""
+    """Its answers are empty until it reports that it has finished loading."""
     slow_to_notice: bool = False
     """After a mere file event it may answer from the old text, so changed files are opened."""
     diagnostics_by: Literal["pull", "tsserver", "offer"] = "pull"
-    """With "offer", diagnostics are pulled if it offers that, and else waited for."""
+    """With "offer", diagnostics are pulled if the server supports that, and pushed otherwise."""
     canary: str | None = None
     """A text in which a healthy server finds something."""
     unresolved: Sequence[str] = ()
@@ -50,9 +50,9 @@ class ServerSpec:
     half_finished: Sequence[str] = ()
     """Codes of errors that wait for the end of the turn."""
     said_elsewhere: Sequence[str] = ()
-    """Codes for what another oracle reports at the same edit."""
+    """Codes for errors that another oracle reports on the same edit."""
     unchecked: Sequence[str] = ()
-    """Codes with which it says that it does not check the file."""
+    """Codes that mean that it does not check the file."""
     ignored: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class ServerSpec:
 
 @dataclass(frozen=True)
 class Launch:
-    """All that it takes to start one server."""
+    """Everything needed to start one server."""
 
     kind: ServerSpec
     command: tuple[str, ...]
@@ -74,18 +74,18 @@ class Launch:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Agent sessions share a server if this is the same, whatever their environments."""
+        """Identify the server. Sessions with the same key share it, whatever their environments."""
         return self.kind.name, self.command, self.root, self.python, self.env.get("HOME")
 
     @property
     def is_rustup_proxy(self) -> bool:
-        """rustup puts a link to itself on PATH for each tool, whether or not that is installed."""
+        """Say whether the program is rustup's link, which exists even if the tool does not."""
         program = Path(self.command[0])
         rustup = program.with_name("rustup")
         return program.exists() and rustup.exists() and rustup.samefile(program)
 
     def filled_in(self, table: Mapping[str, Any]) -> dict[str, Any]:
-        """`table`, with paths in place of `{python}` and `{cache}`."""
+        """Return `table` with `{python}` and `{cache}` replaced by paths."""
         text = json.dumps(table).replace("{python}", json.dumps(str(self.python or ""))[1:-1])
         if "{cache}" in text:
             home = prune.tree_folder(self.root, self.env)
@@ -96,39 +96,34 @@ class Launch:
 @cache
 def bundled() -> dict[str, ServerSpec]:
     tables = tomllib.loads((dirs.bundled("lsp") / "servers.toml").read_text())
-    kinds: dict[str, ServerSpec] = {}
+    specs: dict[str, ServerSpec] = {}
     for name, table in tables.items():
-        like = table.pop("like", None)
-        kinds[name] = (
-            replace(kinds[like], name=name, **table) if like else ServerSpec(name, **table)
-        )
-    return kinds
+        if like := table.pop("like", None):
+            specs[name] = replace(specs[like], name=name, **table)
+        else:
+            specs[name] = ServerSpec(name, **table)
+    return specs
 
 
-def kinds(configured: Mapping[str, ServerSettings]) -> list[ServerSpec]:
-    """Those that are not switched off, the user's own first."""
-    own = [
-        _own(name, settings)
-        for name, settings in configured.items()
-        if settings.command is not None and name not in bundled()
-    ]
-    known = [_adjusted(kind, configured.get(kind.name)) for kind in bundled().values()]
-    return [kind for kind in (*own, *known) if configured.get(kind.name, ServerSettings()).enabled]
+def enabled(configured: Mapping[str, ServerSettings]) -> list[ServerSpec]:
+    """List the enabled servers with the user's settings applied, user-defined ones first."""
+    specs = []
+    for name, settings in configured.items():
+        if settings.command is not None and name not in bundled():
+            hint = f"see that the command under [lsp.{name}] starts a language server"
+            specs.append(ServerSpec(name, (), {}, hint, diagnostics_by="offer"))
+    specs += bundled().values()
+    specs = [_with_settings(spec, configured.get(spec.name)) for spec in specs]
+    return [spec for spec in specs if configured.get(spec.name, ServerSettings()).enabled]
 
 
-def _own(name: str, settings: ServerSettings) -> ServerSpec:
-    hint = f"see that the command under [lsp.{name}] starts a language server"
-    return _adjusted(ServerSpec(name, (), {}, hint, diagnostics_by="offer"), settings)
-
-
-def _adjusted(kind: ServerSpec, settings: ServerSettings | None) -> ServerSpec:
+def _with_settings(spec: ServerSpec, settings: ServerSettings | None) -> ServerSpec:
     if settings is None:
-        return kind
-    suffixes = [f".{each.lower().removeprefix('.')}" for each in settings.extensions]
-    usual = {suffix: name for each in bundled().values() for suffix, name in each.languages.items()}
+        return spec
+    suffixes = [f".{extension.lower().removeprefix('.')}" for extension in settings.extensions]
+    usual = {end: name for known in bundled().values() for end, name in known.languages.items()}
     languages = {suffix: settings.language or usual.get(suffix, suffix[1:]) for suffix in suffixes}
     if settings.command is not None:
-        kind = replace(kind, command=settings.command, typescript=0)
-    return replace(
-        kind, languages=languages or kind.languages, env={**kind.env, **dict(settings.env)}
-    )
+        spec = replace(spec, command=settings.command, typescript=0)
+    env = {**spec.env, **dict(settings.env)}
+    return replace(spec, languages=languages or spec.languages, env=env)

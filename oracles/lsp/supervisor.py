@@ -1,4 +1,4 @@
-"""The life of the server for one root: starting it, proving it healthy, and replacing it."""
+"""Supervises the server for one root: starts it, checks its health, and restarts it."""
 
 import threading
 import time
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.05
 _LOADING_SECONDS = 300
-_LONGEST_PAUSE = 60
-_PROVEN_SECONDS = 60
-"""A server that has lived this long starts its back-off anew."""
+_MAX_BACKOFF_SECONDS = 60
+_STABLE_SECONDS = 60
+"""A server that has run for this long resets its backoff."""
 _HUNG_SECONDS = 120
-"""A server that has finished no query for this long, though it was asked, is replaced."""
+"""A server whose queries have all timed out for this long is restarted."""
 
 _UNEXPECTED = (LookupError, TypeError, ValueError, AttributeError)
 
@@ -36,7 +36,7 @@ class Slot:
         self._lock = threading.Lock()
         self._loaded = threading.Event()
         self._loaded.set()
-        self._blindness: str | None = None
+        self._canary_failure: str | None = None
         self._started = self._retry_at = 0.0
         self._failures = 0
         self._late_since: float | None = None
@@ -51,27 +51,29 @@ class Slot:
 
     @property
     def degraded_reason(self) -> str | None:
-        """Why its silence cannot be taken for "no errors"."""
+        """Explain why an empty answer from this server does not mean "no errors"."""
         server = self.server
-        reason = server and (server.signals.degraded_reason or self._blindness)
+        reason = server and (server.signals.degraded_reason or self._canary_failure)
         return " ".join(reason.split()[:40]) if isinstance(reason, str) else None
 
     @contextmanager
     def query(
         self, launch: Launch, texts: Mapping[Path, str], deadline: Deadline
     ) -> Iterator["Server"]:
-        """The server, to oneself, seeing `texts` and otherwise the disk as it is now."""
+        """Lock the server and yield it, synced to `texts` and otherwise to the disk."""
         while not self._lock.acquire(timeout=min(deadline.remaining, _POLL_SECONDS)):
             if not deadline.remaining:
                 raise OutOfTimeError(f"{launch.kind.name} is busy with another query")
         try:
             self.last_used = time.monotonic()
-            # Another agent session may bring the PATH that it lacked.
+            # Another agent session may have the PATH that the server lacked.
             if self.degraded_reason and launch.env.get("PATH") != self.launch.env.get("PATH"):
                 self.stop()
-            with self._watching():
-                while not (server := self._ready(launch, deadline)).catch_up(texts, deadline):
+            with self._track_failures():
+                server = self._ready(launch, deadline)
+                while not server.catch_up(texts, deadline):
                     self.stop()
+                    server = self._ready(launch, deadline)
                 yield server
         finally:
             self._lock.release()
@@ -82,40 +84,43 @@ class Slot:
             server.connection.close()
 
     def reset_backoff(self) -> None:
-        """Has the next query start afresh, as after a person has fixed something."""
+        """Make the next query restart an unhealthy server, in case the user has fixed it."""
         with self._lock:
             if self.degraded_reason or self.failure:
                 self.stop()
                 self._retry_at = 0.0
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
-        """Counts a crash or a long silence against the server."""
+    def _track_failures(self) -> Iterator[None]:
+        """Count a crash, or a long run of timeouts, as a failure of the server."""
         try:
             yield
             self._late_since = None
         except OutOfTimeError:
-            self._late_since = None if self.is_loading else self._late_since or time.monotonic()
-            if self._late_since and time.monotonic() - self._late_since > _HUNG_SECONDS:
+            if self.is_loading:
+                self._late_since = None
+            elif self._late_since is None:
+                self._late_since = time.monotonic()
+            elif time.monotonic() - self._late_since > _HUNG_SECONDS:
                 self._fail("it has stopped answering")
             raise
         except BrokenServerError as error:
             self._fail(str(error))
-            raise self._broken() from error
+            raise self._down_error() from error
 
     def _ready(self, launch: Launch, deadline: Deadline) -> "Server":
-        if self.server and self.server.connection.ending and not self.is_loading:
-            self._fail(self.server.connection.ending)
+        if self.server and self.server.connection.close_reason and not self.is_loading:
+            self._fail(self.server.connection.close_reason)
         if self.server is None and not self.is_loading and time.monotonic() >= self._retry_at:
             self.launch, self._started, self._late_since = launch, time.monotonic(), None
             self._loaded.clear()
-            # Loading goes on past this query's deadline, for the sake of the next.
+            # Loading continues past this query's deadline, so that the next query can use it.
             threading.Thread(target=self._load, daemon=True).start()
         while not self._loaded.wait(min(deadline.remaining, _POLL_SECONDS)):
             if not deadline.remaining:
                 raise OutOfTimeError(f"{launch.kind.name} is still loading")
         if self.server is None:
-            raise self._broken()
+            raise self._down_error()
         return self.server
 
     def _load(self) -> None:
@@ -126,12 +131,11 @@ class Slot:
             deadline = Deadline().within(_LOADING_SECONDS)
             server = self.server = Server(self.launch)
             server.initialize(deadline)
-            self._blindness = _blindness(server, deadline)
+            self._canary_failure = _check_canary(server, deadline)
             self.failure = None
         except OraclesError as error:
-            is_empty = self.launch.is_rustup_proxy and not (
-                self.server and self.server.capabilities
-            )
+            has_answered = self.server and self.server.capabilities
+            is_empty = self.launch.is_rustup_proxy and not has_answered
             proxy = f"{self.launch.command[0]} is only rustup's proxy, with no server behind it: "
             self._fail(f"{proxy if is_empty else ''}{error}")
         except _UNEXPECTED:
@@ -142,22 +146,22 @@ class Slot:
     def _fail(self, reason: str) -> None:
         self.stop()
         now = time.monotonic()
-        self._failures = 1 if now - self._started > _PROVEN_SECONDS else self._failures + 1
-        self._retry_at = now + min(2 ** (self._failures - 1), _LONGEST_PAUSE)
+        self._failures = 1 if now - self._started > _STABLE_SECONDS else self._failures + 1
+        self._retry_at = now + min(2 ** (self._failures - 1), _MAX_BACKOFF_SECONDS)
         self.failure = reason
 
-    def _broken(self) -> OraclesError:
-        kind = self.launch.kind
-        return ServerDownError(f"{kind.name} does not work ({self.failure})", kind.hint)
+    def _down_error(self) -> OraclesError:
+        spec = self.launch.kind
+        return ServerDownError(f"{spec.name} does not work ({self.failure})", spec.hint)
 
 
-def _blindness(server: "Server", deadline: Deadline) -> str | None:
-    """Why it misses a known error in a file that exists only in memory, if it does."""
-    kind = server.launch.kind
-    if kind.canary is None:
+def _check_canary(server: "Server", deadline: Deadline) -> str | None:
+    """Send an in-memory file with a known error. If the server misses it, return why."""
+    spec = server.launch.kind
+    if spec.canary is None:
         return None
-    path = server.launch.root / "oraclescanary" / f"canary{next(iter(kind.languages))}"
-    server.documents.set(path, kind.canary)
+    path = server.launch.root / "oraclescanary" / f"canary{next(iter(spec.languages))}"
+    server.documents.set(path, spec.canary)
     try:
         if diagnostics.of(path, server, deadline):
             return None

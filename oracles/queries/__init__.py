@@ -1,1 +1,1 @@
-"""Questions to language servers, as the command line and the MCP server put them."""
+"""Answers language server queries for the command line and the MCP server."""

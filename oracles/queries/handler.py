@@ -1,4 +1,4 @@
-"""Answers one question, in the daemon or in the process that asked."""
+"""Answers one query, in the daemon or in the calling process."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,10 +21,10 @@ from oracles.system.deadline import Deadline
 _SECONDS = 100
 """Less than the two minutes after which an agent's shell gives up on a command."""
 
-_READERS: dict[Verb, Callable[[str, Path], Target]] = {
-    Verb.SYMBOLS: targets.either,
+_TARGET_PARSERS: dict[Verb, Callable[[str, Path], Target]] = {
+    Verb.SYMBOLS: targets.file_or_name,
     Verb.DIAGNOSTICS: targets.whole_file,
-    Verb.STATUS: lambda written, cwd: Target(),
+    Verb.STATUS: lambda text, cwd: Target(),
 }
 _NAVIGATORS = {Verb.HOVER: navigation.hover, Verb.SYMBOLS: navigation.symbols}
 
@@ -34,42 +34,35 @@ def handle(request: Request) -> Reply:
     try:
         lines, status = _answer(Query.of(request), request, notices)
     except Exception as error:
-        notices.append(
-            str(error)
-            if isinstance(error, OraclesError)
-            else error_log.log_fault(error, request.env)
-        )
+        is_expected = isinstance(error, OraclesError)
+        notices.append(str(error) if is_expected else error_log.log_fault(error, request.env))
         lines, status = [], 2
-    told = [one_line(line) for notice in notices for line in mask(notice).split("\n")]
-    return Reply(
-        "".join(f"{line}\n" for line in lines),
-        "".join(f"oracles: {line}\n" for line in told),
-        status,
-    )
+    stderr = ""
+    for notice in notices:
+        stderr += "".join(f"oracles: {one_line(line)}\n" for line in mask(notice).split("\n"))
+    return Reply("".join(f"{line}\n" for line in lines), stderr, status)
 
 
-def _answer(question: Query, request: Request, notices: list[str]) -> tuple[list[str], int]:
+def _answer(query: Query, request: Request, notices: list[str]) -> tuple[list[str], int]:
     cwd = Path(request.cwd)
-    target = _READERS.get(question.verb, targets.symbol)(question.target, cwd)
+    target = _TARGET_PARSERS.get(query.verb, targets.symbol)(query.target, cwd)
     if target.file:
         targets.check_readable(target.file)
     folder = target.file.parent if target.file else cwd
-    context = project_loader.open_project(folder, cwd, request.env, Caller(question.by_agent))
+    context = project_loader.open_project(folder, cwd, request.env, Caller(query.by_agent))
     context.settings.require_valid()
     if context.settings.trust_notice:
         notices.append(context.settings.trust_notice)
     seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _SECONDS
     deadline = Deadline(abandoned=request.abandoned).within(seconds)
-    inquiry = QueryContext(replace(context, deadline=deadline))
+    lookup = QueryContext(replace(context, deadline=deadline))
 
-    if question.verb is Verb.STATUS:
-        found = health.survey(inquiry)
-        failed = any(each.has_failed for each in found)
-        return [mask(line) for line in health.table(found, inquiry)], 2 if failed else 0
-    if question.verb is Verb.DIAGNOSTICS and target.file:
-        return file_diagnostics.report(target.file, question.as_json, inquiry)
-    lines = _NAVIGATORS.get(question.verb, navigation.places)(question, target, inquiry)
-    return [
-        *lines,
-        *(f"This may be incomplete: {one_line(mask(d))}" for d in inquiry.doubts),
-    ], 0
+    if query.verb is Verb.STATUS:
+        found = health.survey(lookup)
+        failed = any(server.has_failed for server in found)
+        return [mask(line) for line in health.table(found, lookup)], 2 if failed else 0
+    if query.verb is Verb.DIAGNOSTICS and target.file:
+        return file_diagnostics.report(target.file, query.as_json, lookup)
+    lines = _NAVIGATORS.get(query.verb, navigation.locations)(query, target, lookup)
+    lines += [f"This may be incomplete: {one_line(mask(doubt))}" for doubt in lookup.doubts]
+    return lines, 0

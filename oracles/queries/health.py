@@ -1,4 +1,4 @@
-"""Whether the servers that a project's files call for really work."""
+"""Checks that the language servers that a project's files need really work."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
+from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.engine import git_range
@@ -42,34 +43,29 @@ class Health:
         return self.state in (State.DEGRADED, State.LOADING, State.BROKEN)
 
 
-def survey(inquiry: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
-    """Starts each server, and afresh if it was unwell, so that a cure takes effect.
+def survey(lookup: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
+    """Start each server, restarting an unhealthy one so that a fix takes effect.
 
-    `paths` stand for the project's files, if there are any.
+    `paths`, if given, are used in place of the project's files.
     """
-    called_for, missing = _called_for(paths or git_range.all_paths(inquiry.context), inquiry)
-    tried, untried = called_for[: pool.MOST_SERVERS], called_for[pool.MOST_SERVERS :]
-    work = [
-        threads.start(partial(_examine, *each, QueryContext(inquiry.context))) for each in tried
-    ]
-    examined = [each.result() for each in work]
+    needed, missing = _needed_servers(paths or git_range.all_paths(lookup.context), lookup)
+    tried, untried = needed[: pool.MOST_SERVERS], needed[pool.MOST_SERVERS :]
+    jobs = [threads.start(partial(_examine, *server, lookup.context)) for server in tried]
+    examined = [job.result() for job in jobs]
     used = {slot.launch.key: size for slot, size in pool.megabytes().items()}
-    crowded = f"only {pool.MOST_SERVERS} servers run at once; ask about one of its files to try it"
-    return [
-        *(
-            replace(health, megabytes=used.get(launch.key))
-            for health, (launch, _) in zip(examined, tried, strict=True)
-        ),
-        *(Health(launch.kind.name, launch.root, State.UNTRIED, crowded) for launch, _ in untried),
-        *missing,
-    ]
+    found = []
+    for health, (launch, _) in zip(examined, tried, strict=True):
+        found.append(replace(health, megabytes=used.get(launch.key)))
+    reason = f"only {pool.MOST_SERVERS} servers run at once; ask about one of its files to try it"
+    found += [Health(launch.kind.name, launch.root, State.UNTRIED, reason) for launch, _ in untried]
+    return found + missing
 
 
-def table(found: list[Health], inquiry: QueryContext) -> list[str]:
-    rows = [
-        (each.name, one_line(inquiry.path(each.root)) if each.root else "-", each.state)
-        for each in found
-    ]
+def table(found: list[Health], lookup: QueryContext) -> list[str]:
+    rows = []
+    for health in found:
+        root = one_line(lookup.path(health.root)) if health.root else "-"
+        rows.append((health.name, root, health.state))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for health, row in zip(found, rows, strict=True):
@@ -77,48 +73,48 @@ def table(found: list[Health], inquiry: QueryContext) -> list[str]:
         lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
         if health.reason:
             lines.append("  " + one_line("; ".join(filter(None, [health.reason, health.hint]))))
-    return lines or [f"No file in {inquiry.context.root} needs a language server."]
+    return lines or [f"No file in {lookup.context.root} needs a language server."]
 
 
-def _called_for(
-    paths: Sequence[str], inquiry: QueryContext
+def _needed_servers(
+    paths: Sequence[str], lookup: QueryContext
 ) -> tuple[list[tuple[Launch, Path]], list[Health]]:
-    """Each server with one of its files, and those that are not installed."""
-    context = inquiry.context
-    files = [context.root / path for path in symbol_search.served(paths, inquiry)]
+    """Return each needed server with one of its files, and the servers that are not installed."""
+    files = [lookup.context.root / path for path in symbol_search.served(paths, lookup)]
     found: dict[object, tuple[Launch, Path]] = {}
     missing: dict[Health, None] = {}
     for file in {(file.parent, file.suffix): file for file in files}.values():
         try:
-            launch = inquiry.launch(file)
+            launch = lookup.launch(file)
             found.setdefault(launch.key, (launch, file))
         except UnavailableError as error:
-            if kinds := select_server.kinds_for(file.name, context):
-                missing[Health(kinds[0].name, None, State.MISSING, str(error))] = None
+            if specs := select_server.specs_for(file.name, lookup.context):
+                missing[Health(specs[0].name, None, State.MISSING, str(error))] = None
 
-    # One of each kind comes before the second of any, in case there is not room for all.
+    # Put one of each server before the second of any, in case there is no room for all.
     seen: Counter[str] = Counter()
-    turns = {}
+    ranks = {}
     for key, (launch, _) in found.items():
         seen[launch.kind.name] += 1
-        turns[key] = (seen[launch.kind.name], launch.kind.name)
-    return [found[key] for key in sorted(found, key=turns.__getitem__)], list(missing)
+        ranks[key] = (seen[launch.kind.name], launch.kind.name)
+    return [found[key] for key in sorted(found, key=ranks.__getitem__)], list(missing)
 
 
-def _examine(launch: Launch, file: Path, inquiry: QueryContext) -> Health:
+def _examine(launch: Launch, file: Path, context: RunContext) -> Health:
+    lookup = QueryContext(context)
     slot = pool.slot(launch)
     slot.reset_backoff()
     try:
-        with inquiry.consulting(launch) as consultation:
-            # One that shook hands an hour ago may have hung since.
-            if consultation.offers("documentSymbol"):
-                consultation.about(file, "documentSymbol")
+        with lookup.connect(launch) as client:
+            # A server that started an hour ago may have hung since.
+            if client.offers("documentSymbol"):
+                client.about(file, "documentSymbol")
         state, reason, hint = State.READY, "", ""
     except ServerDownError as error:
         state, reason, hint = State.BROKEN, error.reason, launch.kind.hint
     except OraclesError as error:
         is_loading = isinstance(error, OutOfTimeError) and slot.is_loading
         state, reason, hint = State.LOADING if is_loading else State.BROKEN, str(error), ""
-    if inquiry.doubts:
+    if lookup.doubts:
         state, reason, hint = State.DEGRADED, str(slot.degraded_reason), launch.kind.hint
     return Health(launch.kind.name, launch.root, state, reason, hint)

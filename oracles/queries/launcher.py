@@ -7,7 +7,6 @@ from oracles.checks.lsp import select_server
 from oracles.checks.workspace import Workspace
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
-from oracles.lsp import servers
 from oracles.lsp.servers import Launch, ServerSpec
 
 
@@ -18,7 +17,7 @@ def launch(name: str, workspace: Workspace, folder: Path) -> Launch:
 
 
 def specs(workspace: Workspace) -> dict[str, ServerSpec]:
-    return {spec.name: spec for spec in servers.kinds(workspace.settings.servers)}
+    return {spec.name: spec for spec in select_server.enabled_specs(workspace)}
 
 
 def named(name: str, known: Mapping[str, ServerSpec]) -> ServerSpec:

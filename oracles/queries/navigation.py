@@ -1,4 +1,4 @@
-"""Hover, definition, references, implementations and symbols."""
+"""Answers hover, definition, references, implementations and symbols queries."""
 
 import re
 from contextlib import suppress
@@ -21,92 +21,93 @@ _REQUESTS: dict[Verb, tuple[str, dict[str, object]]] = {
 }
 
 
-def hover(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
-    spot = _spot(target, question.limit, inquiry)
-    with inquiry.consulting(inquiry.launch(spot.file)) as consultation:
-        markdown = _flattened((consultation.at(spot, "hover") or {}).get("contents"))
-        origins = consultation.definitions(spot)[:1]
+def hover(query: Query, target: Target, lookup: QueryContext) -> list[str]:
+    location = _locate(target, query.limit, lookup)
+    with lookup.connect(lookup.launch(location.file)) as client:
+        markdown = _flatten((client.at(location, "hover") or {}).get("contents"))
+        origins = client.definitions(location)[:1]
     if not markdown.strip():
-        return _none("type or documentation", spot, inquiry)
-    # A constant's value is known for a secret only by the file that defines it.
-    quoted = [each.file for each in (spot, *origins)]
-    described = render.prose(markdown, quoted, question.limit, inquiry)
-    return [render.spot_line((origins or [spot])[0], inquiry), *described]
+        return _not_found("type or documentation", location, lookup)
+    # A constant's value can be recognised as a secret only from the file that defines it.
+    quoted = [location.file, *(origin.file for origin in origins)]
+    described = render.prose(markdown, quoted, query.limit, lookup)
+    return [render.location_line((origins or [location])[0], lookup), *described]
 
 
-def places(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
-    spot = _spot(target, question.limit, inquiry)
-    launch = inquiry.launch(spot.file)
-    feature, params = _REQUESTS[question.verb]
-    others = [] if question.verb is Verb.DEFINITION else _fellow_users(spot, launch, inquiry)
-    with inquiry.consulting(launch) as consultation:
-        consultation.show(others)
-        found = consultation.spots(spot, feature, **params)
-    elsewhere = [each for each in found if not each.holds(spot)]
-    if question.verb is Verb.IMPLEMENTATIONS:
+def locations(query: Query, target: Target, lookup: QueryContext) -> list[str]:
+    location = _locate(target, query.limit, lookup)
+    launch = lookup.launch(location.file)
+    feature, params = _REQUESTS[query.verb]
+    others = [] if query.verb is Verb.DEFINITION else _files_to_open(location, launch, lookup)
+    with lookup.connect(launch) as client:
+        client.show(others)
+        found = client.locations(location, feature, **params)
+    elsewhere = [other for other in found if not other.contains(location)]
+    if query.verb is Verb.IMPLEMENTATIONS:
         found = elsewhere
-    elif question.verb is Verb.REFERENCES and not elsewhere:
+    elif query.verb is Verb.REFERENCES and not elsewhere:
         # The declaration alone would read as "nothing uses this".
-        inquiry.distrust_silence()
+        lookup.require_complete()
     elif target.name and not found:
-        found = [spot]
+        found = [location]
     if not found:
-        return _none(question.verb, spot, inquiry)
-    return render.spots(found, question.limit, inquiry)
+        return _not_found(query.verb, location, lookup)
+    return render.locations(found, query.limit, lookup)
 
 
-def symbols(question: Query, target: Target, inquiry: QueryContext) -> list[str]:
+def symbols(query: Query, target: Target, lookup: QueryContext) -> list[str]:
     if target.file is None:
-        found = symbol_search.candidates(target.name, None, inquiry)
+        found = symbol_search.candidates(target.name, None, lookup)
     else:
-        with inquiry.consulting(inquiry.launch(target.file)) as consultation:
-            found = [each for each in outline.of(target.file, consultation) if not each.is_local]
+        with lookup.connect(lookup.launch(target.file)) as client:
+            found = [symbol for symbol in outline.of(target.file, client) if not symbol.is_local]
     if not found:
-        inquiry.distrust_silence()
-    return render.symbols(found, question.limit, inquiry) or ["No symbols."]
+        lookup.require_complete()
+    return render.symbols(found, query.limit, lookup) or ["No symbols."]
 
 
-def _spot(target: Target, limit: int, inquiry: QueryContext) -> Location:
+def _locate(target: Target, limit: int, lookup: QueryContext) -> Location:
     if target.file and target.position:
-        targets.check_position(
-            target.file, inquiry.context.files.text(target.file), *target.position
-        )
+        text = lookup.context.files.text(target.file)
+        targets.check_position(target.file, text, *target.position)
         return Location(target.file, Span.at(*target.position))
-    found = symbol_search.candidates(target.name, target.file, inquiry)
+    found = symbol_search.candidates(target.name, target.file, lookup)
     if len(found) > 1 and not _are_overloads(found):
         problem = f'"{target.name}" is ambiguous; ask again with one of these places:'
-        raise OraclesError("\n".join([problem, *render.symbols(found, limit, inquiry)]))
-    return found[0].spot
+        raise OraclesError("\n".join([problem, *render.symbols(found, limit, lookup)]))
+    return found[0].location
 
 
 def _are_overloads(found: list[Symbol]) -> bool:
-    """Whether they are one function's overloads, or a getter and its setter. Rust has neither."""
-    is_one_name = len({(each.spot.file, each.names) for each in found}) == 1
-    return is_one_name and not found[0].is_local and found[0].spot.file.suffix != ".rs"
+    """Say whether these are one function's overloads, or a getter and setter. Rust has neither."""
+    is_one_name = len({(symbol.location.file, symbol.names) for symbol in found}) == 1
+    return is_one_name and not found[0].is_local and found[0].location.file.suffix != ".rs"
 
 
-def _fellow_users(spot: Location, launch: Launch, inquiry: QueryContext) -> list[Path]:
-    """Files to open first: a server may search only the packages in which one is open."""
-    words = re.finditer(r"[\w$]+", inquiry.context.files.lines(spot.file)[spot.span.line - 1])
-    word = next(
-        (each[0] for each in words if each.start() < spot.span.column <= each.end() + 1), ""
-    )
+def _files_to_open(location: Location, launch: Launch, lookup: QueryContext) -> list[Path]:
+    """List files that mention the name: a server may search only packages with an open file."""
+    line = lookup.context.files.lines(location.file)[location.span.line - 1]
+    for word in re.finditer(r"[\w$]+", line):
+        if word.start() < location.span.column <= word.end() + 1:
+            break
+    else:
+        return []
     files = []
-    for file in symbol_search.mentions([word], inquiry) if word else ():
+    for file in symbol_search.mentions([word[0]], lookup):
         with suppress(UnavailableError):
-            if launch.kind.language(file.name) and inquiry.launch(file).key == launch.key:
+            if launch.kind.language(file.name) and lookup.launch(file).key == launch.key:
                 files.append(file)
     if len(files) > symbol_search.MOST_FILES:
         return list({file.parent: file for file in files}.values())
     return files
 
 
-def _none(what: str, spot: Location, inquiry: QueryContext) -> list[str]:
-    inquiry.distrust_silence()
-    return [f"No {what} for {render.spot_line(spot, inquiry)}"]
+def _not_found(what: str, location: Location, lookup: QueryContext) -> list[str]:
+    lookup.require_complete()
+    return [f"No {what} for {render.location_line(location, lookup)}"]
 
 
-def _flattened(contents: Any) -> str:
+def _flatten(contents: Any) -> str:
     if isinstance(contents, list):
-        return "\n".join(map(_flattened, contents))
+        return "\n".join(map(_flatten, contents))
     return str(contents["value"] if isinstance(contents, dict) else contents or "")

@@ -1,4 +1,4 @@
-"""One question's dealings with servers, and its reasons to doubt what they answer."""
+"""Sends one query's requests to servers, and records why the answer may be incomplete."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ from oracles.system import files
 if TYPE_CHECKING:
     from oracles.lsp.lsp_client import Server
 
-PATIENCE = "ask again in a moment, or raise `timeout_s` under [oracle.lsp]"
+RETRY_HINT = "ask again in a moment, or raise `timeout_s` under [oracle.lsp]"
 
 
 @dataclass(frozen=True, order=True)
@@ -26,7 +26,7 @@ class Location:
     file: Path
     span: Span
 
-    def holds(self, other: "Location") -> bool:
+    def contains(self, other: "Location") -> bool:
         start, end = self.span, (self.span.end_line, self.span.end_column)
         point = (other.span.line, other.span.column)
         return self.file == other.file and (start.line, start.column) <= point <= end
@@ -36,7 +36,7 @@ class Location:
 class QueryContext:
     context: RunContext
     doubts: dict[str, None] = field(default_factory=dict)
-    """Why the answer may be incomplete, each with its cure."""
+    """Why the answer may be incomplete, each with a hint."""
 
     def path(self, file: Path) -> str:
         root = self.context.root
@@ -45,51 +45,50 @@ class QueryContext:
     def launch(self, file: Path) -> Launch:
         return select_server.for_questions(self.path(file), self.context)
 
-    def distrust_silence(self) -> None:
-        """Raises if there are doubts. To be called before answering "there is none"."""
+    def require_complete(self) -> None:
+        """Raise if the answer may be incomplete. Call this before answering "there is none"."""
         if self.doubts:
-            raise OraclesError("\n".join(f"the answer is unknown: {each}" for each in self.doubts))
+            raise OraclesError("\n".join(f"the answer is unknown: {why}" for why in self.doubts))
 
     @contextmanager
-    def consulting(self, launch: Launch) -> Iterator["ServerQuery"]:
-        kind, slot = launch.kind, pool.slot(launch)
+    def connect(self, launch: Launch) -> Iterator["QueryClient"]:
+        spec, slot = launch.kind, pool.slot(launch)
         try:
             with slot.query(launch, {}, self.context.deadline) as server:
                 were_open = set(server.documents.opened)
                 try:
-                    yield ServerQuery(server, self)
+                    yield QueryClient(server, self)
                 finally:
                     # Each open file would cost every later edit a read.
                     for file in server.documents.opened.keys() - were_open:
                         server.documents.close(file)
                     if slot.degraded_reason:
-                        hint = f"{kind.hint}, and then `oracles lsp status`"
-                        self.doubts[f"{kind.name} is degraded ({slot.degraded_reason}); {hint}"] = (
-                            None
-                        )
+                        problem = f"{spec.name} is degraded ({slot.degraded_reason})"
+                        hint = f"{spec.hint}, and then `oracles lsp status`"
+                        self.doubts[f"{problem}; {hint}"] = None
         except OutOfTimeError as error:
-            raise OutOfTimeError(f"the answer is unknown: {error}; {PATIENCE}") from error
+            raise OutOfTimeError(f"the answer is unknown: {error}; {RETRY_HINT}") from error
         except RefusalError as refusal:
-            self.distrust_silence()
-            raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal
+            self.require_complete()
+            raise OraclesError(f"{spec.name} refused to answer: {refusal}") from refusal
 
 
 @dataclass(frozen=True)
-class ServerQuery:
-    """A server, to oneself."""
+class QueryClient:
+    """Sends requests to a server that this query has locked."""
 
     server: "Server"
-    inquiry: QueryContext
+    lookup: QueryContext
 
     def offers(self, feature: str) -> bool:
         return self.server.capabilities.get(f"{feature}Provider") not in (None, False)
 
     def show(self, wanted: Iterable[Path]) -> None:
         for file in wanted:
-            self.server.documents.set(file, self.inquiry.context.files.text(file))
+            self.server.documents.set(file, self.lookup.context.files.text(file))
 
     def request(self, method: str, params: object) -> Any:
-        return self.server.request(method, params, self.inquiry.context.deadline)
+        return self.server.request(method, params, self.lookup.context.deadline)
 
     def about(self, file: Path, feature: str, **params: object) -> Any:
         if not self.offers(feature):
@@ -99,38 +98,37 @@ class ServerQuery:
         document = {"textDocument": {"uri": file.as_uri()}}
         return self.request(f"textDocument/{feature}", document | params)
 
-    def at(self, spot: Location, feature: str, **params: object) -> Any:
-        lines = self.inquiry.context.files.lines(spot.file)
-        position = positions.position(lines, spot.span.line, spot.span.column)
-        return self.about(spot.file, feature, position=position, **params)
+    def at(self, location: Location, feature: str, **params: object) -> Any:
+        lines = self.lookup.context.files.lines(location.file)
+        position = positions.position(lines, location.span.line, location.span.column)
+        return self.about(location.file, feature, position=position, **params)
 
-    def spots(self, spot: Location, feature: str, **params: object) -> list[Location]:
-        answer = self.at(spot, feature, **params) or []
+    def locations(self, location: Location, feature: str, **params: object) -> list[Location]:
+        answer = self.at(location, feature, **params) or []
         rows = answer if isinstance(answer, list) else [answer]
-        found = sorted({self._spot(row) for row in rows})
+        found = sorted({self._location(row) for row in rows})
         # In a file that it read by itself, a server may count the BOM as a column.
-        unseen = {each.file for each in found if each.span.line == 1}
-        if marked := list(filter(_has_bom, unseen - self.server.documents.opened.keys())):
-            self.show(marked)
-            return self.spots(spot, feature, **params)
+        on_line_one = {hit.file for hit in found if hit.span.line == 1}
+        if with_bom := list(filter(_has_bom, on_line_one - self.server.documents.opened.keys())):
+            self.show(with_bom)
+            return self.locations(location, feature, **params)
         return found
 
-    def definitions(self, spot: Location) -> list[Location]:
-        """Where it is defined. Empty, rather than an error, if the server cannot tell."""
+    def definitions(self, location: Location) -> list[Location]:
+        """Find the definitions. Return an empty list if the server cannot tell."""
         try:
-            return self.spots(spot, "definition") if self.offers("definition") else []
+            return self.locations(location, "definition") if self.offers("definition") else []
         except RefusalError:
             return []
 
-    def _spot(self, row: dict[str, Any]) -> Location:
+    def _location(self, row: dict[str, Any]) -> Location:
         file = positions.path_of(row.get("targetUri") or row["uri"])
         span = row.get("targetSelectionRange") or row["range"]
-        if not self.inquiry.context.files.text(file):
-            # Such as a library inside the server itself, which leaves only its own count to go by.
-            return Location(
-                file, Span.at(span["start"]["line"] + 1, span["start"]["character"] + 1)
-            )
-        return Location(file, positions.span(self.inquiry.context.files.lines(file), span))
+        if not self.lookup.context.files.text(file):
+            # For example, a library built into the server. Without its text, trust the column.
+            start = span["start"]
+            return Location(file, Span.at(start["line"] + 1, start["character"] + 1))
+        return Location(file, positions.span(self.lookup.context.files.lines(file), span))
 
 
 def _has_bom(file: Path) -> bool:

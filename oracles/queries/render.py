@@ -1,4 +1,4 @@
-"""Answers in a few lines. Text is masked before it is cut: half a secret is not known as one."""
+"""Renders answers. Text is masked before it is cut, since half a secret is not recognised."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,40 +13,42 @@ _LEAD = 40
 _PROSE_WIDTH = 400
 
 
-def spot_line(spot: Location, inquiry: QueryContext, label: str = "") -> str:
-    path, place, text = inquiry.path(spot.file), spot.span, inquiry.context.files.text(spot.file)
-    line = "".join(inquiry.context.files.lines(spot.file)[place.line - 1 : place.line])
+def location_line(location: Location, lookup: QueryContext, label: str = "") -> str:
+    files = lookup.context.files
+    path, span, text = lookup.path(location.file), location.span, files.text(location.file)
+    line = "".join(files.lines(location.file)[span.line - 1 : span.line])
     shown = mask(line, text)
-    if shown == line and len(line) > _WIDTH and line[: max(0, place.column - _LEAD)].strip():
-        shown = "…" + line[place.column - _LEAD :]
-    where = f"{path if path.isprintable() else ascii(path)}:{place.line}:{place.column}"
-    return " ".join(
-        filter(None, [where, one_line(mask(label, text)), _cut(one_line(shown), _WIDTH)])
-    )
+    if shown == line and len(line) > _WIDTH and line[: max(0, span.column - _LEAD)].strip():
+        shown = "…" + line[span.column - _LEAD :]
+    where = f"{path if path.isprintable() else ascii(path)}:{span.line}:{span.column}"
+    parts = [where, one_line(mask(label, text)), _cut(one_line(shown), _WIDTH)]
+    return " ".join(filter(None, parts))
 
 
-def spots(found: Sequence[Location], limit: int, inquiry: QueryContext) -> list[str]:
-    lines = [spot_line(spot, inquiry) for spot in found[:limit]]
-    return lines + _rest(len(found), limit)
+def locations(found: Sequence[Location], limit: int, lookup: QueryContext) -> list[str]:
+    lines = [location_line(location, lookup) for location in found[:limit]]
+    return lines + _truncation_note(len(found), limit)
 
 
-def symbols(found: Sequence[Symbol], limit: int, inquiry: QueryContext) -> list[str]:
-    lines = [spot_line(each.spot, inquiry, f"[{'.'.join(each.names)}]") for each in found[:limit]]
-    return lines + _rest(len(found), limit)
+def symbols(found: Sequence[Symbol], limit: int, lookup: QueryContext) -> list[str]:
+    lines = []
+    for symbol in found[:limit]:
+        lines.append(location_line(symbol.location, lookup, f"[{'.'.join(symbol.names)}]"))
+    return lines + _truncation_note(len(found), limit)
 
 
-def prose(markdown: str, about: Sequence[Path], limit: int, inquiry: QueryContext) -> list[str]:
-    for file in about:
-        markdown = mask_message(markdown, inquiry.context.files.text(file))
-    lines = [
-        " " * (len(line) - len(line.lstrip())) + _cut(one_line(line), _PROSE_WIDTH)
-        for line in markdown.split("\n")
-        if line.strip(" \t\r-") and not line.lstrip().startswith("```")
-    ]
-    return lines[:limit] + _rest(len(lines), limit)
+def prose(markdown: str, quoted: Sequence[Path], limit: int, lookup: QueryContext) -> list[str]:
+    for file in quoted:
+        markdown = mask_message(markdown, lookup.context.files.text(file))
+    lines = []
+    for line in markdown.split("\n"):
+        if line.strip(" \t\r-") and not line.lstrip().startswith("```"):
+            indent = " " * (len(line) - len(line.lstrip()))
+            lines.append(indent + _cut(one_line(line), _PROSE_WIDTH))
+    return lines[:limit] + _truncation_note(len(lines), limit)
 
 
-def _rest(count: int, limit: int) -> list[str]:
+def _truncation_note(count: int, limit: int) -> list[str]:
     return [f"… and {count - limit} more; raise the limit to see them"] if count > limit else []
 
 

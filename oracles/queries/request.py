@@ -1,4 +1,4 @@
-"""What is asked, and its trip to the daemon, where the servers are warm."""
+"""Defines a query, and sends it to the daemon, where the servers are already running."""
 
 import json
 import time
@@ -30,7 +30,7 @@ class Query:
     verb: Verb
     target: str = ""
     limit: int = LIMIT
-    """The most lines in the answer."""
+    """The maximum number of lines in the answer."""
     as_json: bool = False
     by_agent: bool = True
 
@@ -43,9 +43,9 @@ class Query:
         return cls(**fields | {"verb": Verb(fields["verb"])})
 
 
-def ask(question: Query, cwd: str, env: Mapping[str, str]) -> Reply:
-    """Starts the daemon if need be. Where there can be none, this process does the work."""
-    request = question.request(cwd, env)
+def ask(query: Query, cwd: str, env: Mapping[str, str]) -> Reply:
+    """Ask the daemon, starting it if needed. If it cannot run, answer in this process."""
+    request = query.request(cwd, env)
     try:
         address = client.address(dict(env))
         lifecycle.reach(address, env)

@@ -1,8 +1,8 @@
-"""Finds what a name stands for.
+"""Finds the symbols that a name refers to.
 
-A text search tells which files, and so which servers and roots, can know the name. Their outlines
-then tell where it is defined. The protocol's own search is fuzzy, capped and not always offered,
-so it only serves to thin out a long list of files.
+A text search finds the files, and so the servers and roots, that can know the name. Their outlines
+then show where it is defined. The protocol's own search is fuzzy, capped and not always offered,
+so it is only used to shorten a long list of files.
 """
 
 import re
@@ -18,142 +18,142 @@ from oracles.lsp import positions
 from oracles.lsp.servers import Launch
 from oracles.queries import outline
 from oracles.queries.outline import Symbol
-from oracles.queries.query_context import Location, QueryContext, ServerQuery
+from oracles.queries.query_context import Location, QueryClient, QueryContext
 
 MOST_FILES = 40
-_MOST_USES = 20
+_MAX_USES = 20
 
 _Group = tuple[Launch, list[Path]]
 
 
-def candidates(name: str, file: Path | None, inquiry: QueryContext) -> list[Symbol]:
-    """Its definitions, in `file` or in the project. Failing that, a use of each thing so called."""
+def candidates(name: str, file: Path | None, lookup: QueryContext) -> list[Symbol]:
+    """Find the name's definitions in `file` or the project, or else one use of each meaning."""
     wanted = outline.parts(name)
-    files = [file] if file else mentions(wanted, inquiry)
-    kinds = select_server.known_kinds(inquiry.context)
-    data_suffixes = {suffix for kind in kinds if kind.self_contained for suffix in kind.languages}
+    files = [file] if file else mentions(wanted, lookup)
+    specs = select_server.enabled_specs(lookup.context)
+    data_suffixes = {suffix for spec in specs if spec.self_contained for suffix in spec.languages}
     # A key in a JSON file is seldom what is meant, so such files are only the last resort.
     for is_data in (False, True):
-        among = [each for each in files if (each.suffix.lower() in data_suffixes) == is_data]
-        groups = _by_server(among, inquiry)
-        defined = _search(_defined, wanted, groups, inquiry)
-        if found := defined or _search(_used, wanted, groups, inquiry):
-            found = [each for each in found if not each.is_local] or found
-            # Within a file, `total` has to be a way to name the function beside `Cart.total`.
-            return [each for each in found if file and each.names == wanted] or found
-    inquiry.distrust_silence()
-    where = inquiry.path(file) if file else f"the source files of {inquiry.context.root}"
+        among = [path for path in files if (path.suffix.lower() in data_suffixes) == is_data]
+        groups = _by_server(among, lookup)
+        found = _search(_defined, wanted, groups, lookup) or _search(_used, wanted, groups, lookup)
+        if found:
+            found = [symbol for symbol in found if not symbol.is_local] or found
+            # Within a file, `total` must be able to select the function rather than `Cart.total`.
+            return [symbol for symbol in found if file and symbol.names == wanted] or found
+    lookup.require_complete()
+    where = lookup.path(file) if file else f"the source files of {lookup.context.root}"
     raise OraclesError(f'there is no symbol "{name}" in {where}; check it, or write FILE:LINE:COL')
 
 
-def mentions(words: Sequence[str], inquiry: QueryContext) -> list[Path]:
-    """The files with the last of `words` in their text, and the others there or in their path."""
-    context = inquiry.context
+def mentions(words: Sequence[str], lookup: QueryContext) -> list[Path]:
+    """List the files whose text has the last of `words`, and whose text or path has the rest."""
+    context = lookup.context
     if git := context.git:
         options = ("-lzwIF", "--untracked", "--no-color", "--no-recurse-submodules")
         paths = git.fields("grep", *options, "-e", words[-1], ok={0, 1})
     else:
         paths = git_range.all_paths(context)
     last = re.compile(outline.whole_word(words[-1]))
-    return [
-        context.root / path
-        for path in served(paths, inquiry)
-        if last.search(text := context.files.text(context.root / path))
-        and all(word in text or word in path.replace("-", "_") for word in words[:-1])
-    ]
+    files = []
+    for path in served(paths, lookup):
+        text, module = context.files.text(context.root / path), path.replace("-", "_")
+        if last.search(text) and all(word in text or word in module for word in words[:-1]):
+            files.append(context.root / path)
+    return files
 
 
-def served(paths: Sequence[str], inquiry: QueryContext) -> list[str]:
-    """Those of `paths` that are the project's own, and of a kind that some server takes."""
-    kinds = select_server.known_kinds(inquiry.context)
-    suffixes = tuple(suffix for kind in kinds for suffix in kind.languages)
+def served(paths: Sequence[str], lookup: QueryContext) -> list[str]:
+    """Keep the `paths` that are the project's own code and that some server handles."""
+    specs = select_server.enabled_specs(lookup.context)
+    suffixes = tuple(suffix for spec in specs for suffix in spec.languages)
     known = [path for path in dict.fromkeys(paths) if path.lower().endswith(suffixes)]
-    foreign = exclusions.unlinted(known, (), inquiry.context)
+    foreign = exclusions.unlinted(known, (), lookup.context)
     return [path for path in known if path not in foreign]
 
 
-def _by_server(files: list[Path], inquiry: QueryContext) -> list[_Group]:
+def _by_server(files: list[Path], lookup: QueryContext) -> list[_Group]:
     groups: dict[object, _Group] = {}
     for file in files:
         try:
-            launch = inquiry.launch(file)
+            launch = lookup.launch(file)
             groups.setdefault(launch.key, (launch, []))[1].append(file)
         except UnavailableError as error:
-            inquiry.doubts[f"{file.suffix} files were not searched, since {error}"] = None
+            lookup.doubts[f"{file.suffix} files were not searched, since {error}"] = None
     return list(groups.values())
 
 
 def _search(
-    method: Callable[[tuple[str, ...], list[Path], ServerQuery], list[Symbol]],
+    finder: Callable[[tuple[str, ...], list[Path], QueryClient], list[Symbol]],
     wanted: tuple[str, ...],
     groups: list[_Group],
-    inquiry: QueryContext,
+    lookup: QueryContext,
 ) -> list[Symbol]:
     found = []
     for launch, files in groups:
         try:
-            with inquiry.consulting(launch) as consultation:
-                found += method(wanted, files, consultation)
+            with lookup.connect(launch) as client:
+                found += finder(wanted, files, client)
         except OraclesError as error:
             # One language's broken server should not hide what the others know.
             if len(groups) == 1:
                 raise
-            inquiry.doubts[str(error)] = None
+            lookup.doubts[str(error)] = None
     return found
 
 
-def _defined(wanted: tuple[str, ...], files: list[Path], consultation: ServerQuery) -> list[Symbol]:
-    if not consultation.offers("documentSymbol"):
+def _defined(wanted: tuple[str, ...], files: list[Path], client: QueryClient) -> list[Symbol]:
+    if not client.offers("documentSymbol"):
         return []
     return [
         symbol
-        for file in _thinned(files, wanted[-1], consultation)
-        for symbol in outline.of(file, consultation)
-        if _is_called(symbol, wanted, consultation.inquiry) and not _is_import(symbol, consultation)
+        for file in _shortlist(files, wanted[-1], client)
+        for symbol in outline.of(file, client)
+        if _matches(symbol, wanted, client.lookup) and not _is_import(symbol, client)
     ]
 
 
-def _thinned(files: list[Path], word: str, consultation: ServerQuery) -> list[Path]:
-    if len(files) <= MOST_FILES or not consultation.offers("workspaceSymbol"):
+def _shortlist(files: list[Path], word: str, client: QueryClient) -> list[Path]:
+    if len(files) <= MOST_FILES or not client.offers("workspaceSymbol"):
         return files
     # TypeScript's servers search only the projects that have a file open.
-    consultation.show(files[:: len(files) // MOST_FILES])
+    client.show(files[:: len(files) // MOST_FILES])
     defining = {
         positions.path_of(row["location"]["uri"])
-        for row in consultation.request("workspace/symbol", {"query": word}) or ()
+        for row in client.request("workspace/symbol", {"query": word}) or ()
         if outline.parts(row["name"])[-1:] == (word,)
     }
     return [file for file in files if file in defining] or files
 
 
-def _is_called(symbol: Symbol, wanted: tuple[str, ...], inquiry: QueryContext) -> bool:
-    """Whether `wanted` names it, after any of its folders, module and containers, in order."""
-    module = Path(inquiry.path(symbol.spot.file).replace("-", "_")).with_suffix("").parts
+def _matches(symbol: Symbol, wanted: tuple[str, ...], lookup: QueryContext) -> bool:
+    """Match the symbol's name, optionally qualified by its folders, module and containers."""
+    module = Path(lookup.path(symbol.location.file).replace("-", "_")).with_suffix("").parts
     outer = iter((*module, *symbol.names[:-1]))
     in_order = all(word in outer for word in wanted[:-1])
     return symbol.names[-1] == wanted[-1] and in_order and not symbol.is_heading
 
 
-def _is_import(symbol: Symbol, consultation: ServerQuery) -> bool:
-    origins = consultation.definitions(symbol.spot) if symbol.may_be_imported else []
-    is_own = any(origin.file == symbol.spot.file for origin in origins)
+def _is_import(symbol: Symbol, client: QueryClient) -> bool:
+    origins = client.definitions(symbol.location) if symbol.may_be_imported else []
+    is_defined_here = any(origin.file == symbol.location.file for origin in origins)
     # Rust's `mod prices;` leads to another file too, but not to a name there.
-    return not is_own and any(origin.span.column > 1 for origin in origins)
+    return not is_defined_here and any(origin.span.column > 1 for origin in origins)
 
 
-def _used(wanted: tuple[str, ...], files: list[Path], consultation: ServerQuery) -> list[Symbol]:
-    """One use of each thing so called that no outline lists, such as a library's."""
+def _used(wanted: tuple[str, ...], files: list[Path], client: QueryClient) -> list[Symbol]:
+    """Find one use of each meaning of a name that no outline lists, such as a library's."""
     by_origin: dict[Location, Symbol] = {}
-    for spot in islice(_uses(wanted, files, consultation.inquiry), _MOST_USES):
-        if origins := consultation.definitions(spot):
-            by_origin.setdefault(origins[0], Symbol(wanted, spot, is_local=True))
+    for location in islice(_uses(wanted, files, client.lookup), _MAX_USES):
+        if origins := client.definitions(location):
+            by_origin.setdefault(origins[0], Symbol(wanted, location, is_local=True))
     return list(by_origin.values())
 
 
-def _uses(wanted: tuple[str, ...], files: list[Path], inquiry: QueryContext) -> Iterator[Location]:
+def _uses(wanted: tuple[str, ...], files: list[Path], lookup: QueryContext) -> Iterator[Location]:
     lead = "".join(rf"{outline.whole_word(word)}(?:\.|::)" for word in wanted[:-1])
     for file in files:
-        text = inquiry.context.files.text(file)
+        text = lookup.context.files.text(file)
         index = LineIndex(text)
         for match in re.finditer(f"{lead}({outline.whole_word(wanted[-1])})", text):
             yield Location(file, index.span(*match.span(1)))

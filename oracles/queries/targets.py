@@ -1,4 +1,4 @@
-"""Reads what a question is about: `FILE:LINE:COL`, `FILE:NAME`, `NAME` or `FILE`."""
+"""Parses a query's target: `FILE:LINE:COL`, `FILE:NAME`, `NAME` or `FILE`."""
 
 import os
 import re
@@ -21,33 +21,32 @@ class Target:
     name: str = ""
 
 
-def whole_file(written: str, cwd: Path) -> Target:
-    if found := _find(written, cwd):
+def whole_file(text: str, cwd: Path) -> Target:
+    if found := _find(text, cwd):
         return Target(found)
-    raise OraclesError(f"there is no file {written}; give a path from {cwd}")
+    raise OraclesError(f"there is no file {text}; give a path from {cwd}")
 
 
-def symbol(written: str, cwd: Path) -> Target:
-    if _find(written, cwd):
-        raise OraclesError(f"{written} is a whole file; {_FORMS}")
-    if match := _POSITION.fullmatch(written):
+def symbol(text: str, cwd: Path) -> Target:
+    if _find(text, cwd):
+        raise OraclesError(f"{text} is a whole file; {_FORMS}")
+    if match := _POSITION.fullmatch(text):
         return Target(whole_file(match[1], cwd).file, (int(match[2]), int(match[3])))
-    # Both a file's name and a symbol's may hold colons, so the disk decides where the one ends.
-    for colon in reversed(list(re.finditer(":", written))):
-        if file := _find(written[: colon.start()], cwd):
-            name = written[colon.end() :]
+    # Both a file's name and a symbol's may hold colons, so split where an existing file ends.
+    for colon in reversed(list(re.finditer(":", text))):
+        if file := _find(text[: colon.start()], cwd):
+            name = text[colon.end() :]
             if name.isdecimal() or not _NAME.fullmatch(name):
-                raise OraclesError(f"{written} names no place in that file; {_FORMS}")
+                raise OraclesError(f"{text} names no place in that file; {_FORMS}")
             return Target(file, name=name)
-    if not _NAME.fullmatch(written):
-        raise OraclesError(f'"{written}" is no name, and starts with no file in {cwd}; {_FORMS}')
-    return Target(name=written)
+    if not _NAME.fullmatch(text):
+        raise OraclesError(f'"{text}" is no name, and starts with no file in {cwd}; {_FORMS}')
+    return Target(name=text)
 
 
-def either(written: str, cwd: Path) -> Target:
-    """A whole file, or else a name."""
-    is_name = _NAME.fullmatch(written) and not _find(written, cwd)
-    return Target(name=written) if is_name else whole_file(written, cwd)
+def file_or_name(text: str, cwd: Path) -> Target:
+    is_name = _NAME.fullmatch(text) and not _find(text, cwd)
+    return Target(name=text) if is_name else whole_file(text, cwd)
 
 
 def check_readable(file: Path) -> None:
@@ -63,12 +62,11 @@ def check_position(file: Path, text: str, line: int, column: int) -> None:
         raise OraclesError(f"{file.name} has no line {line}; its lines are 1 to {len(lines)}")
     end = len(lines[line - 1]) + 1
     if not 1 <= column <= end:
-        raise OraclesError(
-            f"line {line} of {file.name} has no column {column}; its columns are 1 to {end}"
-        )
+        valid = f"its columns are 1 to {end}"
+        raise OraclesError(f"line {line} of {file.name} has no column {column}; {valid}")
 
 
-def _find(written: str, cwd: Path) -> Path | None:
-    # Answers give paths from the root, and should be good for the next question from any folder.
-    candidates = (folder / written for folder in (cwd, project_loader.root_of(cwd, cwd)))
-    return next((each.resolve() for each in candidates if os.path.isfile(each)), None)
+def _find(text: str, cwd: Path) -> Path | None:
+    # Answers give paths from the root, and those must work in the next query from any folder.
+    candidates = (folder / text for folder in (cwd, project_loader.root_of(cwd, cwd)))
+    return next((file.resolve() for file in candidates if os.path.isfile(file)), None)

@@ -16,12 +16,12 @@ from tests.servers import SAMPLES, errors
         ("css", "page.css:1:"),
     ],
 )
-def test_an_error_blocks_with_the_edit_and_is_said_once_at_stop(box, agent, name, place):
+def test_an_error_blocks_with_the_edit_and_is_reported_once_at_stop(box, agent, name, place):
     sample = SAMPLES[name]
     sample.set_up(box)
-    heard = agent.write(sample.path, sample.bad)
-    assert heard.blocked
-    assert place in heard.agent
+    result = agent.write(sample.path, sample.bad)
+    assert result.blocked
+    assert place in result.agent
     assert agent.edit(sample.path, sample.bad, "\n" + sample.bad).agent == ""
     at_stop = [
         line.split()[0] for line in agent.send("Stop", "--background").agent.splitlines()[1:]
@@ -33,10 +33,10 @@ def test_an_error_blocks_with_the_edit_and_is_said_once_at_stop(box, agent, name
 def test_unused_code_and_a_broken_caller_wait_for_stop(box, agent):
     SAMPLES["typescript"].set_up(box)
     box.commit({"tsconfig.json": '{"compilerOptions": {"noUnusedLocals": true}}'})
-    heard = agent.edit(
+    result = agent.edit(
         "prices.ts", "net: number): number {", "net: number, _: 1): number {\n  let a;"
     )
-    assert (heard.agent, heard.user) == ("", "")
+    assert (result.agent, result.user) == ("", "")
     stopped = agent.send("Stop", "--background").agent
     assert "cart.ts:3" in stopped
     assert "prices.ts:2" in stopped
@@ -50,10 +50,10 @@ def test_a_server_that_is_not_the_projects_checker_is_off_until_the_config_says(
 
 def test_without_an_environment_third_party_imports_are_one_notice(box, agent):
     box.commit({"ty.toml": "", "own/__init__.py": ""})
-    heard = agent.write("a.py", "import not_installed\nimport own.gone\n")
-    heard += agent.write("b.py", "import nor_this\n")
-    assert [line.split()[0] for line in heard.agent.splitlines()[1:]] == ["a.py:2:8"]
-    assert heard.user.count("no environment is installed") == 1
+    result = agent.write("a.py", "import not_installed\nimport own.gone\n")
+    result += agent.write("b.py", "import nor_this\n")
+    assert [line.split()[0] for line in result.agent.splitlines()[1:]] == ["a.py:2:8"]
+    assert result.user.count("no environment is installed") == 1
 
 
 def test_an_unattended_run_starts_no_heavy_server_unless_the_config_says(box, agent):
@@ -88,10 +88,10 @@ def test_a_server_that_is_not_installed_is_only_missed_if_it_was_asked_for(box, 
         ("a.json", '{"$schema": "http://127.0.0.1:9/schema.json"}\n'),
     ],
 )
-def test_the_web_servers_do_not_cry_wolf(box, agent, path, text):
+def test_the_web_servers_report_no_false_errors(box, agent, path, text):
     tools.provide(box, f"vscode-{path.split('.')[-1]}-language-server")
-    heard = agent.write(path, text) + agent.send("Stop")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write(path, text) + agent.send("Stop")
+    assert (result.agent, result.user) == ("", "")
 
 
 def test_broken_json_is_reported_once(box, agent):
@@ -100,11 +100,11 @@ def test_broken_json_is_reported_once(box, agent):
 
 
 @pytest.mark.parametrize("name", ["typescript", "typescript-language-server"])
-def test_a_file_outside_every_tsconfig_is_judged_only_for_its_syntax(box, agent, name):
+def test_a_file_outside_every_tsconfig_is_checked_only_for_its_syntax(box, agent, name):
     SAMPLES[name].set_up(box)
     box.commit({"tsconfig.json": '{"compilerOptions": {"strict": true}, "files": ["cart.ts"]}'})
-    heard = agent.write("tool.ts", "export const same = (x) => process.argv;\n")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write("tool.ts", "export const same = (x) => process.argv;\n")
+    assert (result.agent, result.user) == ("", "")
     assert agent.write("broken.ts", "export const a = (;\n").blocked
     assert agent.write("cart.ts", SAMPLES[name].bad).blocked
 
@@ -143,7 +143,7 @@ def test_the_server_has_the_last_word_where_its_compiler_cannot_run(box, agent):
     assert box.check()["status"] == box.check("--only=lsp")["status"] == 1
 
 
-def test_what_ruff_says_is_not_said_again(box, agent):
+def test_what_ruff_reports_is_not_reported_again(box, agent):
     box.commit({"ty.toml": ""})
     assert len(agent.write("a.py", "print(missing)\n").agent.splitlines()) == 2
 
@@ -152,12 +152,12 @@ def test_a_literal_from_another_file_is_masked_in_a_message(box, agent):
     SAMPLES["typescript"].set_up(box)
     value = github_token()[4:28]
     box.commit({"keys.ts": f'export const PHRASE = "{value}";\n'})
-    said = agent.write(
+    output = agent.write(
         "a.ts", 'import { PHRASE } from "./keys";\nexport const a: "a" = PHRASE;\n'
     ).agent
-    said += agent.send("Stop", "--background").agent
-    assert said.count("[masked]") == 2
-    assert value not in said
+    output += agent.send("Stop", "--background").agent
+    assert output.count("[masked]") == 2
+    assert value not in output
 
 
 def test_a_new_version_number_does_not_restart_the_server_but_a_new_setting_does(box):
@@ -168,7 +168,7 @@ def test_a_new_version_number_does_not_restart_the_server_but_a_new_setting_does
         box.put("pyproject.toml", f"[project]\n{project}\n")
         errors(box, "cart.py")
         pids += [
-            each.server.connection.pid for each in pool.slots() if each.launch.root == box.root
+            slot.server.connection.pid for slot in pool.slots() if slot.launch.root == box.root
         ]
     assert pids[0] == pids[1] != pids[2]
 

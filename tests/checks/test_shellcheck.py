@@ -20,15 +20,15 @@ def test_without_a_config_a_certain_bug_blocks(agent, bug):
 
 def test_without_a_config_taste_is_silent_and_a_likely_bug_advises(agent):
     assert agent.write("a.sh", 'echo $1 "`date`"\n').agent == ""
-    heard = agent.write("b.sh", f"{BASH}cp $@ /tmp\n")
-    assert (heard.blocked, "SC2068" in heard.agent) == (False, True)
+    result = agent.write("b.sh", f"{BASH}cp $@ /tmp\n")
+    assert (result.blocked, "SC2068" in result.agent) == (False, True)
 
 
 def test_with_a_config_its_errors_block_and_the_rest_advises(box):
     box.commit({"ops/.shellcheckrc": "disable=SC2006\n"})
     box.put("ops/é.sh", f'{BASH}cp $@ /tmp\n\techo "é😀" $1 "`date`"\n')
     found = box.check("--only=shellcheck", env={"LANG": "C"})["findings"]
-    assert [(each["rule"], each["column"], each["severity"]) for each in found] == [
+    assert [(finding["rule"], finding["column"], finding["severity"]) for finding in found] == [
         ("SC2068", 4, "block"),
         ("SC2086", 12, "advise"),
     ]
@@ -37,8 +37,8 @@ def test_with_a_config_its_errors_block_and_the_rest_advises(box):
 def test_a_script_without_an_extension_is_known_by_its_shebang(agent):
     assert agent.write("bin/deploy", f"{BASH}local a\n").blocked
     for path, shebang in {"a": "#!/usr/bin/env python3", "b": "", "c.sh": "#!/bin/zsh"}.items():
-        heard = agent.write(path, f"{shebang}\nif (\n")
-        assert (heard.agent, heard.user) == ("", "")
+        result = agent.write(path, f"{shebang}\nif (\n")
+        assert (result.agent, result.user) == ("", "")
 
 
 def test_old_debt_stays_old_in_a_renamed_script_and_in_one_with_crlf(box):
@@ -50,11 +50,11 @@ def test_old_debt_stays_old_in_a_renamed_script_and_in_one_with_crlf(box):
 
 
 @pytest.mark.parametrize("temporary", ["/no/such/folder", "tmp"])
-def test_a_tmpdir_that_is_gone_or_relative_is_passed_over(box, agent, temporary):
+def test_a_tmpdir_that_is_gone_or_relative_is_ignored(box, agent, temporary):
     box.commit({"a.sh": f"{BASH}local old\necho 1\n"})
     box.env["TMPDIR"] = temporary
-    heard = agent.edit("a.sh", "echo 1", "break")
-    assert (heard.blocked, "SC2168" in heard.agent, heard.user) == (True, False, "")
+    result = agent.edit("a.sh", "echo 1", "break")
+    assert (result.blocked, "SC2168" in result.agent, result.user) == (True, False, "")
 
 
 def test_a_sourced_file_is_followed_and_an_unused_variable_waits_for_the_end(box, agent):

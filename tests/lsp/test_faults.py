@@ -1,4 +1,4 @@
-"""A server of the user's own, and one that misbehaves."""
+"""A user-defined server, and one that misbehaves."""
 
 import json
 import sys
@@ -16,16 +16,16 @@ def table(mode):
 
 
 def pids(box):
-    slots = [each for each in pool.slots() if each.launch.root.is_relative_to(box.folder)]
-    return [each.server.connection.pid for each in slots if each.server]
+    slots = [slot for slot in pool.slots() if slot.launch.root.is_relative_to(box.folder)]
+    return [slot.server.connection.pid for slot in slots if slot.server]
 
 
 @pytest.mark.parametrize("mode", ["works", "floods", "pushes", "pushes-late"])
 def test_one_table_adds_a_server_whose_new_errors_block(box, agent, mode):
     box.personal(table(mode))
     box.commit({"a.fake": "BAD old\nfine\n"})
-    heard = agent.edit("a.fake", "fine", "BAD new")
-    assert (heard.agent.splitlines()[1:], heard.user) == (["a.fake:2:1 fake BAD new"], "")
+    result = agent.edit("a.fake", "fine", "BAD new")
+    assert (result.agent.splitlines()[1:], result.user) == (["a.fake:2:1 fake BAD new"], "")
     assert agent.edit("a.fake", "BAD new", "fine").agent == ""
 
 
@@ -42,12 +42,12 @@ def test_one_table_adds_a_server_whose_new_errors_block(box, agent, mode):
 def test_a_bad_server_costs_one_notice_and_no_finding(box, agent, mode, cause):
     box.personal(table(mode))
     box.env["ORACLES_BUDGET_MS"] = "5500" if mode == "hangs" else "60000"
-    heard = agent.write("a.fake", "BAD\n")
+    result = agent.write("a.fake", "BAD\n")
     box.env["ORACLES_BUDGET_MS"] = "300" if mode == "hangs" else "60000"
-    heard += agent.write("b.fake", "BAD\n")
-    assert heard.agent == ""
-    assert cause in heard.user
-    assert len(heard.user.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
+    result += agent.write("b.fake", "BAD\n")
+    assert result.agent == ""
+    assert cause in result.user
+    assert len(result.user.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
 
 
 def test_a_server_that_died_is_started_again_after_a_pause(box, agent):
@@ -74,10 +74,10 @@ def test_agent_sessions_share_a_server_which_leaves_when_idle(box, monkeypatch):
 def test_tidying_up_loses_no_server_that_was_started_meanwhile(box, agent, monkeypatch):
     box.personal(table("works"))
     agent.write("a.fake", "fine\n")
-    listed = [each for each in pool.slots() if each.launch.root == box.root]
+    listed = [slot for slot in pool.slots() if slot.launch.root == box.root]
     pool.stop_all(under=box.root)
     agent.write("b.fake", "fine\n")
-    (successor,) = [each for each in pool.slots() if each.launch.root == box.root]
+    (successor,) = [slot for slot in pool.slots() if slot.launch.root == box.root]
     with monkeypatch.context() as patch:
         patch.setattr(pool, "IDLE_SECONDS", 0)
         patch.setattr(pool, "slots", lambda: listed)

@@ -36,7 +36,7 @@ def test_no_answer_is_stale(box, name):
         box.git("checkout", other)
         assert not is_broken()
 
-    (slot,) = [each for each in pool.slots() if each.launch.root == box.root]
+    (slot,) = [slot for slot in pool.slots() if slot.launch.root == box.root]
     assert slot.launch.kind.name == name
     assert box.git("status", "--porcelain") == ""
     pid = slot.server.connection.pid

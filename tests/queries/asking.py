@@ -1,4 +1,4 @@
-"""Puts a question in this process, which is much the quickest."""
+"""Runs a query in this process, which is much faster than going through the daemon."""
 
 from oracles.queries.handler import handle
 from oracles.queries.request import Query, Verb
@@ -10,7 +10,7 @@ def ask(box, verb, target="", cwd=None, **options):
 
 
 def places(box, verb, target, **options):
-    """The `path:line:col` of each line of an answer that has no caveat."""
+    """Return the `path:line:col` of each line of an answer that has no caveat."""
     reply = ask(box, verb, target, **options)
     assert (reply.status, reply.stderr) == (0, "")
     return [line.split()[0] for line in reply.stdout.splitlines()]

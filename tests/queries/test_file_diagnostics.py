@@ -20,14 +20,16 @@ def test_old_errors_are_listed_too_in_the_shape_of_check(box):
     report = json.loads(reply.stdout)
     assert (reply.status, places(report)) == (1, [("cart.py", 3, "invalid-argument-type")])
     assert report["findings"][0]["column"] == 26
-    assert [(each["oracle"], each["status"]) for each in report["outcomes"]] == [("lsp", "ran")]
+    assert [(outcome["oracle"], outcome["status"]) for outcome in report["outcomes"]] == [
+        ("lsp", "ran")
+    ]
 
 
 def test_a_diagnostic_that_quotes_a_secret_is_masked(box):
     box.put("a.py", f'token: int = "{github_token()}"\n')
-    said = ask(box, "diagnostics", "a.py").stdout
-    assert "invalid-assignment" in said
-    assert github_token() not in said
+    output = ask(box, "diagnostics", "a.py").stdout
+    assert "invalid-assignment" in output
+    assert github_token() not in output
 
 
 def test_a_server_that_only_pushes_says_how_fresh_its_answer_is(box):

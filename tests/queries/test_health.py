@@ -1,4 +1,4 @@
-"""`oracles lsp status`, and what questions say of a server that is unwell."""
+"""`oracles lsp status`, and what queries report about an unhealthy server."""
 
 import re
 import shutil
@@ -109,5 +109,5 @@ def test_a_server_that_is_still_loading_gives_no_answer(box):
     assert (status.status, status.stdout.split()[:3]) == (2, ["slow", ".", "loading"])
 
 
-def test_a_project_with_no_code_calls_for_no_server(box):
+def test_a_project_with_no_code_needs_no_server(box):
     assert "needs a language server" in ask(box, "status").stdout

@@ -59,7 +59,7 @@ def test_every_question_is_answered_by_name_and_by_position(
     assert f"{area} [Circle.area]" in refusal(box, "references", "area")
 
 
-def test_a_bare_name_is_sought_in_every_language_and_root(box):
+def test_a_bare_name_is_searched_for_in_every_language_and_root(box):
     SAMPLES["typescript"].set_up(box)
     box.commit({"api/pyproject.toml": "", "api/sums.py": "def total(): ...\ndef vat(): ...\n"})
     assert ask(box, "definition", "vat").stdout == "api/sums.py:2:5 def vat(): ...\n"
@@ -87,7 +87,7 @@ def test_a_name_from_a_library_is_asked_about_where_it_is_used(box):
     assert "class Fraction(" in ask(box, "definition", "Fraction").stdout
 
 
-def test_a_property_with_a_setter_is_one_symbol_and_a_function_is_told_from_a_method(box):
+def test_a_property_with_a_setter_is_one_symbol_and_a_function_is_distinguished_from_a_method(box):
     box.put(
         "a.py",
         "class Cart:\n    @property\n    def size(self): ...\n"
@@ -150,10 +150,10 @@ def test_no_answer_shows_a_secret(box):
     box.put("keys.py", f'TOKEN = "{token}"\nDB_PASSWORD = "{password}"\n')
     box.put("a.py", "from keys import DB_PASSWORD as word\n\nprint(word)\n")
     questions = [("hover", "a.py:3:7"), ("references", "TOKEN"), ("symbols", "keys.py")]
-    for said in (ask(box, *question).stdout for question in questions):
-        assert "[masked]" in said
-        assert token[4:16] not in said
-        assert password not in said
+    for output in (ask(box, *question).stdout for question in questions):
+        assert "[masked]" in output
+        assert token[4:16] not in output
+        assert password not in output
 
 
 @pytest.mark.parametrize(

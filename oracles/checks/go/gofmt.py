@@ -1,4 +1,4 @@
-"""Go files, through gofmt."""
+"""Formats Go files with gofmt."""
 
 import re
 
@@ -13,14 +13,14 @@ _PARSE_ERROR = re.compile(r"<standard input>:\d+")
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    # `go fmt ./...` leaves out `testdata`, whose files are often odd on purpose.
+    # `go fmt ./...` skips `testdata`, whose files are often malformed on purpose.
     if not path.endswith(languages.GO) or "testdata" in path.split("/"):
         return None
     module = workspace.nearest(path, "go.mod", "go.work")
     if module is None:
         return None
     program = workspace.tools.find("gofmt", path, hint="install Go, which brings it along")
-    # A version manager's shim picks the Go of the folder that it runs in.
+    # A version manager's shim picks the Go version from the working directory.
     return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
 
 

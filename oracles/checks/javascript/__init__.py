@@ -1,1 +1,1 @@
-"""JavaScript and TypeScript, with the CSS, JSON and Markdown that their formatters also take."""
+"""Oracles for JavaScript and TypeScript. Their formatters also handle CSS, JSON and Markdown."""

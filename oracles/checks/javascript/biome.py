@@ -1,4 +1,4 @@
-"""JavaScript, TypeScript and CSS, through biome's linter and its formatter."""
+"""Lints and formats JavaScript, TypeScript and CSS with biome."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
 
-_REPORTING = (
+_REPORT_ARGS = (
     # The JSON reporter is experimental and has changed its shape; this one has not.
     "--reporter=github",
     "--max-diagnostics=none",
@@ -27,7 +27,15 @@ _ROW = re.compile(
     r"::(?P<level>\w+) title=(?P<category>[^,]*),file=(?P<file>[^,]*),line=(?P<line>\d+),"
     r"endLine=(?P<end_line>\d+),col=(?P<column>\d+),endColumn=(?P<end_column>\d+)::(?P<message>.*)"
 )
-_ABOUT_CODE = ("parse", "lint/", "assist", "organizeImports", "suppressions/", "plugin", "syntax")
+_CODE_CATEGORIES = (
+    "parse",
+    "lint/",
+    "assist",
+    "organizeImports",
+    "suppressions/",
+    "plugin",
+    "syntax",
+)
 """The other categories are about biome's own run: a bad config, a panic, an unreadable file."""
 
 _DEFAULT_MAX_SIZE = 1 << 20
@@ -38,14 +46,9 @@ def _plan(path: str, workspace: Workspace, *args: str) -> Plan | None:
     if not found:
         return None
     top = next((config for config in found if not _is_nested(config, workspace)), found[-1])
-    return Plan(
-        js_config.program("biome", path, workspace),
-        args,
-        folder=top.parent,
-        configs=js_config.deciding(
-            found, path, workspace, ".editorconfig", ".gitignore", ".ignore"
-        ),
-    )
+    program = js_config.program("biome", path, workspace)
+    configs = js_config.inputs(found, path, workspace, ".editorconfig", ".gitignore", ".ignore")
+    return Plan(program, args, folder=top.parent, configs=configs)
 
 
 def _is_nested(config: Path, workspace: Workspace) -> bool:
@@ -53,28 +56,28 @@ def _is_nested(config: Path, workspace: Workspace) -> bool:
     return table.get("root") is False or table.get("extends") == "//"
 
 
-def _run(shown: temp_files.Shown, context: RunContext, *args: str) -> list[Finding]:
-    completed = context.run(shown.plan, *args, *_REPORTING, *shown.names).expect({0, 1})
+def _run(files: temp_files.Shown, context: RunContext, *args: str) -> list[Finding]:
+    completed = context.run(files.plan, *args, *_REPORT_ARGS, *files.names).expect({0, 1})
     rows = [_ROW.fullmatch(line) for line in completed.output_text.split("\n") if line]
     if None in rows or (completed.status and not rows):
         raise completed.failure()
     findings = []
     for row in filter(None, rows):
         name = unquote(row["file"])
-        source = shown.source(name)
-        if source and row["category"].startswith(_ABOUT_CODE):
+        source = files.source(name)
+        if source and row["category"].startswith(_CODE_CATEGORIES):
             findings.append(_finding(source, row))
         elif row["level"] == "error" or row["category"].startswith("internalError"):
             raise OraclesError(f"biome stopped at {Path(name).name}: {unquote(row['message'])}")
-    # It repeats a parse error.
+    # biome reports a parse error more than once.
     return list(dict.fromkeys(findings))
 
 
 def _finding(source: Source, row: re.Match[str]) -> Finding:
     rule = linters.SYNTAX if row["category"] == "parse" else row["category"]
-    place = Span(*map(int, row.group("line", "column", "end_line", "end_column")))
+    span = Span(*map(int, row.group("line", "column", "end_line", "end_column")))
     message = unquote(row["message"])
-    return linters.finding("biome", rule, source, place, message, is_error=row["level"] == "error")
+    return linters.finding("biome", rule, source, span, message, is_error=row["level"] == "error")
 
 
 def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
@@ -88,11 +91,11 @@ def _inspect(
     sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     # Given stdin, biome prints no diagnostics.
-    with linters.readable_with_imports(sources, plan, context) as shown:
-        yield from _run(shown, context)
+    with linters.readable_with_imports(sources, plan, context) as files:
+        yield from _run(files, context)
         limit = _max_size(plan, context)
-        for name, source in zip(shown.names, sources, strict=True):
-            if len(source.text.encode()) > limit and _passes_over(name, shown, context):
+        for name, source in zip(files.names, sources, strict=True):
+            if len(source.text.encode()) > limit and _is_skipped(name, files, context):
                 hint = "raise it, or have biome ignore the file"
                 yield Problem(f"{source.path} is over biome's `files.maxSize`; {hint}")
 
@@ -105,9 +108,9 @@ def _max_size(plan: Plan, workspace: Workspace) -> int:
     return _DEFAULT_MAX_SIZE
 
 
-def _passes_over(name: str, shown: temp_files.Shown, context: RunContext) -> bool:
-    """Whether biome skips the file for its size, which shows only in the exit status."""
-    completed = context.run(shown.plan, *_REPORTING, "--error-on-warnings", name)
+def _is_skipped(name: str, files: temp_files.Shown, context: RunContext) -> bool:
+    """Say whether biome skips the file for its size, which shows only in the exit status."""
+    completed = context.run(files.plan, *_REPORT_ARGS, "--error-on-warnings", name)
     return bool(completed.status) and not completed.output_text.strip()
 
 
@@ -118,10 +121,10 @@ def _plan_format(path: str, workspace: Workspace) -> Plan | None:
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     # Through stdin, biome 2.2 overlooks nested configs and prints `!` for a `⚠` in the code.
-    with temp_files.copied([source], plan, context) as shown:
-        if any(finding.is_parse_error for finding in _run(shown, context, "--write")):
+    with temp_files.copied([source], plan, context) as files:
+        if any(finding.is_parse_error for finding in _run(files, context, "--write")):
             return None
-        (copy,) = shown.sources
+        (copy,) = files.sources
         return copy.read_bytes().decode()
 
 

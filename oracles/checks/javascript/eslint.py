@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript, through ESLint."""
+"""Lints JavaScript and TypeScript with ESLint."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from oracles.system import dirs, files
 
 _ERROR = 2
 _UNPRUNED = "There are suppressions left"
-"""Its complaint about a stale eslint-suppressions.json, which follows a complete report."""
+"""ESLint's error for a stale eslint-suppressions.json. The report before it is complete."""
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
@@ -27,10 +27,10 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     found = flat or js_config.above(path, workspace, *js_config.ESLINTRC, key="eslintConfig")
     if not found:
         return None
-    # Before version 10, it looks for its config and its ignore file only where it runs.
+    # Before version 10, ESLint finds its config and ignore file only in the working directory.
     anchor = found[0] if flat else workspace.nearest(path, ".eslintignore") or found[0]
     others = (".eslintignore", ".gitignore", "eslint-suppressions.json", "tsconfig.json")
-    # typescript-eslint rejects a file that is yet to be written, and that result must not last.
+    # typescript-eslint rejects a file that does not exist yet, so cache that only until it does.
     unwritten = () if os.path.exists(workspace.root / path) else (workspace.root / path,)
     return Plan(
         js_config.program("eslint", path, workspace),
@@ -40,14 +40,13 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
             ("TSESTREE_SINGLE_RUN", "false"),
         ),
         folder=anchor.parent,
-        configs=js_config.deciding(found, path, workspace, *others) + unwritten,
+        configs=js_config.inputs(found, path, workspace, *others) + unwritten,
     )
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
-    on_disk = {
-        str(context.root / each.path): each for each in sources if context.matches_disk(each)
-    }
+    saved = filter(context.matches_disk, sources)
+    on_disk = {str(context.root / source.path): source for source in saved}
     results = _lint(plan, context, "--", *on_disk) if on_disk else []
     reports = [(on_disk[result["filePath"]], result) for result in results]
     for source in sources:
@@ -56,16 +55,16 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
             results = _lint(plan, context, "--stdin", name, stdin=_as_saved(source, context))
             reports += [(source, result) for result in results]
     for source, result in reports:
-        # A message about no line says that the file is ignored.
+        # A message without a line only says that the file is ignored.
         rows = (row for row in result["messages"] if row.get("line") or row.get("fatal"))
         yield from (_finding(source, row) for row in rows)
 
 
 def _lint(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
-    # When it runs without a cache, it deletes the one that it finds: the user's own, by default.
+    # With `--no-cache`, ESLint deletes the cache file, which by default is the user's.
     nowhere = dirs.state(context.env) / "no-eslint-cache"
-    fixed = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
-    completed = context.run(plan, *fixed, *args, stdin=stdin)
+    forced = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
+    completed = context.run(plan, *forced, *args, stdin=stdin)
     if _UNPRUNED not in completed.error_text:
         completed.expect({0, 1})
     # A config or a plugin may print lines of its own before the report.
@@ -76,7 +75,7 @@ def _lint(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[
 
 
 def _as_saved(source: Source, workspace: Workspace) -> str:
-    """The text with the line ends of the file on disk, since some rules judge those."""
+    """Restore the line endings of the file on disk, since some rules check them."""
     content = files.read_or_none(workspace.root / source.path)
     return source.text.replace("\n", content.newline) if content else source.text
 
@@ -85,10 +84,8 @@ def _finding(source: Source, row: dict[str, Any]) -> Finding:
     rule = linters.SYNTAX if row.get("fatal") else row["ruleId"] or linters.UNUSED_DIRECTIVE
     start = _position(source, row.get("line") or 1, row.get("column") or 1)
     end = _position(source, row["endLine"], row["endColumn"]) if row.get("endColumn") else start
-    is_error = row["severity"] == _ERROR
-    return linters.finding(
-        "eslint", rule, source, Span(*start, *end), row["message"], is_error=is_error
-    )
+    span, is_error = Span(*start, *end), row["severity"] == _ERROR
+    return linters.finding("eslint", rule, source, span, row["message"], is_error=is_error)
 
 
 def _position(source: Source, line: int, column: int) -> tuple[int, int]:

@@ -1,9 +1,9 @@
-"""Which of the JavaScript tools a file's package has configured, and where."""
+"""Finds which JavaScript tools a file's package has configured, and where."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
@@ -17,7 +17,7 @@ _MODULES = ("js", "mjs", "cjs", "ts", "mts", "cts")
 BIOME = ("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc")
 OXLINT = (".oxlintrc.json", ".oxlintrc.jsonc", "oxlint.config.ts", "oxlint.config.mts")
 ESLINT = tuple(f"eslint.config.{suffix}" for suffix in _MODULES)
-ESLINTRC = (".eslintrc", *(f".eslintrc.{s}" for s in ("js", "cjs", "yaml", "yml", "json")))
+ESLINTRC = (".eslintrc", *(f".eslintrc.{end}" for end in ("js", "cjs", "yaml", "yml", "json")))
 KNIP = (
     *("knip.json", "knip.jsonc", ".knip.json", ".knip.jsonc"),
     *("knip.ts", "knip.js", "knip.config.ts", "knip.config.js"),
@@ -40,19 +40,18 @@ _BIOME_LANGUAGES = {
 """What biome formats in full, and the section of its config for each."""
 
 _BIOME_IN_PART = (".md", ".vue")
-"""Biome takes these in some versions or only in part, so prettier comes first."""
+"""Biome formats these only in part or only in some versions, so prettier comes first."""
 
 _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 
 def program(name: str, path: str, workspace: Workspace) -> Path:
-    return workspace.tools.find(
-        name, path, hint="install the project's packages, as with `npm install`"
-    )
+    hint = "install the project's packages, as with `npm install`"
+    return workspace.tools.find(name, path, hint=hint)
 
 
 def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[Path]:
-    """The files called `names` above `path`, nearest first, and each package.json with `key`."""
+    """List the files called `names` above `path`, nearest first, and package.json with `key`."""
     found: list[Path] = []
     for folder in workspace.parents(path):
         if key and key in table(folder / "package.json", workspace):
@@ -61,28 +60,24 @@ def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[P
     return found
 
 
-def deciding(
-    configs: Iterable[Path], path: str, workspace: Workspace, *names: str
-) -> tuple[Path, ...]:
-    """`configs`, the files that they extend or import, and the files called `names` above `path`.
+def inputs(configs: list[Path], path: str, workspace: Workspace, *names: str) -> tuple[Path, ...]:
+    """Return `configs`, the files that they extend or import, and any of `names` above `path`.
 
-    A package.json stands in for the versions of the plugins and shared configs that it lists.
+    Each package.json is included too, for the versions of its plugins and shared configs.
     """
     found = list(configs)
     for config in found:
-        named = (
-            []
-            if config.name == "package.json"
-            else _NAMED_FILE.findall(workspace.files.text(config))
-        )
-        for file in (Path(os.path.normpath(config.parent / name)) for name in named):
+        if config.name == "package.json":
+            continue
+        for name in _NAMED_FILE.findall(workspace.files.text(config)):
+            file = Path(os.path.normpath(config.parent / name))
             if file not in found and os.path.isfile(file):
                 found.append(file)
     return tuple(dict.fromkeys(found + above(path, workspace, "package.json", *names)))
 
 
 def table(config: Path, workspace: Workspace) -> dict[str, Any]:
-    """A JSON config, comments allowed. Empty if it is broken, which its own tool will say."""
+    """Parse a JSON config with comments. Return {} if it is broken: its tool will report that."""
 
     def parse() -> dict[str, Any]:
         try:
@@ -95,16 +90,16 @@ def table(config: Path, workspace: Workspace) -> dict[str, Any]:
 
 
 def strings(value: object) -> list[str]:
-    """Every string in a piece of JSON, of whichever shape it is. Keys are left out."""
+    """List every string in a JSON value of any shape, leaving out keys."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return [string for each in value for string in strings(each)]
+        return [string for item in value for string in strings(item)]
     return [value] if isinstance(value, str) else []
 
 
 def choose_formatter(path: str, workspace: Workspace) -> Literal["biome", "prettier"] | None:
-    """The one with the nearer config. Side by side, biome wins unless its formatter is off."""
+    """Pick the formatter with the nearer config. Biome wins a tie, unless its formatter is off."""
     suffix = PurePosixPath(path).suffix
     if suffix not in (*_BIOME_LANGUAGES, *_BIOME_IN_PART, *_PRETTIER_ONLY):
         return None
@@ -131,10 +126,11 @@ def _is_enabled(language: str, biome: list[Path], workspace: Workspace) -> bool:
 
 
 def _layers(biome: list[Path], workspace: Workspace) -> Iterator[dict[str, Any]]:
-    """The nearest config, then what it extends, from the strongest to the weakest."""
+    """Yield the nearest config, then those that it extends, highest precedence first."""
     config, *outer = biome
-    yield (own := table(config, workspace))
-    match own.get("extends"):
+    nearest = table(config, workspace)
+    yield nearest
+    match nearest.get("extends"):
         case "//" if outer:
             yield from _layers(outer[-1:], workspace)
         case list(names):

@@ -1,4 +1,4 @@
-"""What biome, oxlint and eslint have in common: how a rule's report becomes a finding."""
+"""What biome, oxlint and ESLint share: building findings, and giving them files to read."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from oracles.core.span import Span
 SYNTAX = "invalid-syntax"
 UNUSED_DIRECTIVE = "unused-directive"
 
-_HALF_FINISHED = re.compile(
+_WORK_IN_PROGRESS = re.compile(
     r"(.*/)?("
     r"no-unused-(vars|imports|private-class-members)"
     r"|noUnused(Imports|Variables|FunctionParameters|PrivateClassMembers)"
@@ -35,24 +35,16 @@ _ACROSS_FILES = re.compile(
 
 
 def finding(
-    oracle: str,
-    rule: str,
-    source: Source,
-    place: Span,
-    message: str,
-    *,
-    is_error: bool,
-    remedy: str = "",
+    oracle: str, rule: str, source: Source, span: Span, message: str, *, is_error: bool
 ) -> Finding:
     return Finding(
         oracle,
         rule,
         source.path,
-        place,
+        span,
         message,
-        remedy,
         severity=Severity.BLOCK if is_error else Severity.ADVISE,
-        min_tempo=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
+        min_tempo=Tempo.STOP if _WORK_IN_PROGRESS.fullmatch(rule) else Tempo.EDIT,
         is_parse_error=rule == SYNTAX,
     )
 
@@ -60,19 +52,17 @@ def finding(
 def readable_with_imports(
     sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> AbstractContextManager[temp_files.Shown]:
-    """An import through a link leads out of the scratch folder, and an old cycle would seem new.
+    """Put `sources` on disk, with a copy of all the code if a rule follows imports.
 
-    So where such a rule is on, the folder gets its own copy of all the code.
+    Otherwise an import through a link leaves the scratch folder, and an old cycle looks new.
     """
     if any(_ACROSS_FILES.search(context.files.text(config)) for config in plan.configs):
-        return temp_files.readable(sources, plan, context, lambda: _code(plan, context))
+        return temp_files.readable(sources, plan, context, lambda: _code_files(plan, context))
     return temp_files.readable(sources, plan, context)
 
 
-def _code(plan: Plan, context: RunContext) -> list[Path]:
+def _code_files(plan: Plan, context: RunContext) -> list[Path]:
     git = context.git
-    if git is None:
-        return []
-    paths = git.listed()
+    paths = git.listed() if git else []
     files = (context.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
     return [file for file in files if file.is_relative_to(plan.folder or context.root)]

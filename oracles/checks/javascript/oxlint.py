@@ -1,8 +1,9 @@
-"""JavaScript and TypeScript, through oxlint."""
+"""Lints JavaScript and TypeScript with oxlint."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from oracles.checks.base import TextOracle
@@ -20,65 +21,54 @@ _CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    found = (
-        js_config.above(path, workspace, *js_config.OXLINT) if path.endswith(js_config.CODE) else []
-    )
+    if not path.endswith(js_config.CODE):
+        return None
+    found = js_config.above(path, workspace, *js_config.OXLINT)
     if not found:
         return None
     return Plan(
         js_config.program("oxlint", path, workspace),
-        # It finds the nested configs by itself, but takes some options from the outermost alone.
+        # oxlint finds nested configs itself, but takes some options only from the outermost.
         folder=found[-1].parent,
-        configs=js_config.deciding(found, path, workspace, ".eslintignore", "tsconfig.json"),
+        configs=js_config.inputs(found, path, workspace, ".eslintignore", "tsconfig.json"),
     )
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
-    # It has no way to read stdin.
-    with linters.readable_with_imports(sources, plan, context) as shown:
-        completed = context.run(shown.plan, "--format=json", *shown.names).expect({0, 1})
-    if completed.output_text.startswith(_ALL_IGNORED):
+    # oxlint cannot read stdin.
+    with linters.readable_with_imports(sources, plan, context) as files:
+        completed = context.run(files.plan, "--format=json", *files.names).expect({0, 1})
+    output = completed.output_text
+    if output.startswith(_ALL_IGNORED):
         return
-    # It complains of a bad config on stdout, and with the same status as for a finding.
-    rows = (
-        json.loads(completed.output_text)["diagnostics"]
-        if completed.output_text.startswith("{")
-        else None
-    )
+    # A bad config is reported on stdout, with the same exit status as a finding.
+    rows = json.loads(output)["diagnostics"] if output.startswith("{") else None
     if rows is None or (completed.status and not rows):
         raise completed.failure()
     for row in rows:
-        source = shown.source(row.get("filename", ""))
-        # Such as a plugin that crashed, or a tsconfig.json that it cannot read.
+        source = files.source(row.get("filename", ""))
+        # For example, a plugin crashed or a tsconfig.json is unreadable.
         if source is None or not (row.get("code") or row["labels"]):
             raise OraclesError(f"oxlint could not finish: {row['message']}")
-        yield linters.finding(
-            "oxlint",
-            _rule(row),
-            source,
-            _place(source, row),
-            row["message"],
-            is_error=row["severity"] == "error",
-            remedy=row.get("help", ""),
-        )
+        rule, span, is_error = _rule(row), _span(source, row), row["severity"] == "error"
+        finding = linters.finding("oxlint", rule, source, span, row["message"], is_error=is_error)
+        yield replace(finding, remedy=row.get("help", ""))
 
 
 def _rule(row: dict[str, Any]) -> str:
-    """As a config spells it: `import/first` for `eslint-plugin-import(first)`."""
+    """Spell the rule as a config does: `import/first` for `eslint-plugin-import(first)`."""
     code = _CODE.fullmatch(row.get("code") or "")
     if code is None or code["plugin"] == "TS":
         return linters.UNUSED_DIRECTIVE if row["message"].startswith("Unused ") else linters.SYNTAX
     return f"{code['plugin']}/{code['name']}".removeprefix("eslint/")
 
 
-def _place(source: Source, row: dict[str, Any]) -> Span:
+def _span(source: Source, row: dict[str, Any]) -> Span:
     if not row["labels"]:
         return Span.at(1)
     span, data = row["labels"][0]["span"], source.text.encode()
-    start, end = (
-        len(data[:offset].decode(errors="ignore"))
-        for offset in (span["offset"], span["offset"] + span["length"])
-    )
+    start = len(data[: span["offset"]].decode(errors="ignore"))
+    end = len(data[: span["offset"] + span["length"]].decode(errors="ignore"))
     return LineIndex(source.text).span(start, end)
 
 

@@ -1,7 +1,7 @@
-"""Where a package's dependencies lead, which decides whose code a tool will judge."""
+"""Resolves a package's dependencies, which decide whose code a tool will check."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,15 +26,15 @@ _INSTALLERS = {
     "package-lock.json": "npm install",
 }
 INPUTS = (".json", ".jsonc", "pnpm-workspace.yaml", *_INSTALLERS)
-"""Apart from code, the files that change what a tool makes of a package."""
+"""The files other than code that can change a tool's result for a package."""
 
 
 def self_contained(
     tree: Tree, context: RunContext, *, writable: bool = False
 ) -> AbstractContextManager[Tree]:
-    """`tree`, or a copy of it where it is to be written in, or borrows its `node_modules`.
+    """Use `tree`, or a copy if it must be writable or borrows its `node_modules`.
 
-    Borrowed ones lead to the main checkout's workspace packages. In a copy they lead to its own.
+    Borrowed modules link to the main checkout's workspace packages. A copy's link to its own.
     """
     borrows = not tree.is_copy and baseline_tree.lender_of_packages(tree.live)
     return project_env.private_copy(tree, context) if writable or borrows else nullcontext(tree)
@@ -42,38 +42,40 @@ def self_contained(
 
 @dataclass(frozen=True)
 class Packages:
-    """The packages of one tree. A package goes by its folder."""
+    """The packages of one tree, each identified by its folder."""
 
     tree: Tree
     oracle: str
     context: RunContext
 
     @cached_property
-    def own(self) -> list[Path]:
+    def folders(self) -> list[Path]:
         manifests = project_env.find_files(self.tree, self.oracle, self.context, MANIFEST)
         return [manifest.parent for manifest in manifests]
 
-    def holding(self, folder: Path, name: str = MANIFEST) -> Path | None:
-        """The nearest folder from `folder` up that has a file called `name`."""
+    def enclosing(self, folder: Path, name: str = MANIFEST) -> Path | None:
+        """Return the nearest folder, from `folder` upwards, that has a file called `name`."""
         above = dirs.upwards(folder, self.tree.root)
-        return next((each for each in above if os.path.isfile(each / name)), None)
+        return next((parent for parent in above if os.path.isfile(parent / name)), None)
 
-    def declared(self, package: Path, *kinds: str) -> list[str]:
+    def declared(self, package: Path, *extra_keys: str) -> list[str]:
         manifest = js_config.table(package / MANIFEST, self.context)
-        tables = (manifest.get(kind) for kind in ("dependencies", "devDependencies", *kinds))
+        tables = (manifest.get(key) for key in ("dependencies", "devDependencies", *extra_keys))
         return [name for table in tables if isinstance(table, dict) for name in table]
 
     def members(self, root: Path) -> list[Path]:
-        """The packages of the workspace at `root`: none, if it is no workspace."""
-        patterns = [
-            f"{'!' * each.startswith('!')}/{os.path.normpath(each.lstrip('!'))}/{MANIFEST}"
-            for each in _workspace_patterns(root, self.context)
-        ]
-        below = (each for each in self.own if each.is_relative_to(root)) if patterns else ()
-        return [p for p in below if globs.matches(str(p.relative_to(root) / MANIFEST), patterns)]
+        """List the packages of the workspace at `root`, if it is one."""
+        patterns = []
+        for pattern in _workspace_patterns(root, self.context):
+            negation = "!" if pattern.startswith("!") else ""
+            patterns.append(f"{negation}/{os.path.normpath(pattern.lstrip('!'))}/{MANIFEST}")
+        if not patterns:
+            return []
+        below = (folder.relative_to(root) for folder in self.folders if folder.is_relative_to(root))
+        return [root / path for path in below if globs.matches(str(path / MANIFEST), patterns)]
 
     def siblings(self, package: Path) -> dict[str, Path]:
-        """Those of its dependencies that are the project's own code, or should be."""
+        """Map the package's dependencies that are, or should be, project code to their folders."""
         found = {}
         for name in self.declared(package, "peerDependencies"):
             installed = self._installed(name, package)
@@ -86,14 +88,14 @@ class Packages:
         return found
 
     def require_own_code(self, packages: Iterable[Path]) -> None:
-        """Raises if a workspace package is not installed as a link into this tree."""
+        """Raise if a workspace package is not installed as a link into this tree."""
         for package in packages:
             for name, folder in self.siblings(package).items():
                 if self._installed(name, package) != folder:
                     raise self._uninstalled(f"{name} does not lead to this work tree's own code")
 
     def require_dependencies(self, packages: Iterable[Path]) -> None:
-        """Raises if one is not installed: a tool's complaints then say nothing of the code."""
+        """Raise if a dependency is missing, since a tool's errors then say nothing of the code."""
         for package in packages:
             for name in self.declared(package):
                 if self._installed(name, package) is None:
@@ -103,22 +105,24 @@ class Packages:
     def _members(self) -> dict[str, Path]:
         return {
             str(js_config.table(package / MANIFEST, self.context).get("name")): package
-            for root in self.own
+            for root in self.folders
             for package in self.members(root)
         }
 
     def _installed(self, name: str, package: Path) -> Path | None:
-        """Where Node finds it. A link to a deleted package counts: that is the change's doing."""
+        """Resolve `name` as Node does. A dangling link counts: the change deleted its target."""
         links = (folder / "node_modules" / name for folder in (package, *package.parents))
         return next((Path(os.path.realpath(link)) for link in links if os.path.lexists(link)), None)
 
-    def _uninstalled(self, why: str) -> UnavailableError:
-        return UnavailableError(f"{why}; run `{next(self._installers())}` in this work tree")
+    def _uninstalled(self, reason: str) -> UnavailableError:
+        return UnavailableError(f"{reason}; run `{self._install_command()}` in this work tree")
 
-    def _installers(self) -> Iterator[str]:
-        for package in self.own:
-            yield from (run for lock, run in _INSTALLERS.items() if (package / lock).exists())
-        yield "npm install"
+    def _install_command(self) -> str:
+        for package in self.folders:
+            for lockfile, command in _INSTALLERS.items():
+                if (package / lockfile).exists():
+                    return command
+        return "npm install"
 
 
 def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:

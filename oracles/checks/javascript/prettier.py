@@ -1,4 +1,4 @@
-"""JavaScript, TypeScript, style sheets, JSON and Markdown, through prettier."""
+"""Formats JavaScript, TypeScript, style sheets, JSON and Markdown with prettier."""
 
 import re
 
@@ -16,23 +16,22 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if js_config.choose_formatter(path, workspace) != "prettier":
         return None
     config = js_config.prettier_configs(path, workspace)[0]
-    # Left alone, it reads only the one where it runs. Prettier 2 takes the last of several.
+    # By default prettier reads only the working directory's. Prettier 2 takes the last of several.
     ignore_files = reversed(js_config.above(path, workspace, _IGNORE_FILE))
     return Plan(
         js_config.program("prettier", path, workspace),
         tuple(f"--ignore-path={file}" for file in ignore_files),
         folder=config.parent,
-        configs=js_config.deciding([config], path, workspace, _IGNORE_FILE, ".editorconfig"),
+        configs=js_config.inputs([config], path, workspace, _IGNORE_FILE, ".editorconfig"),
     )
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     name = f"--stdin-filepath={context.root / source.path}"
     completed = context.run(plan, name, stdin=source.text)
-    # A config that does not parse is a SyntaxError too, but is not followed by a place.
-    if completed.status and re.search(
-        rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)", completed.error_text
-    ):
+    # A config that does not parse is a SyntaxError too, but has no line and column after it.
+    parse_error = rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)"
+    if completed.status and re.search(parse_error, completed.error_text):
         return None
     return completed.expect().output_text
 

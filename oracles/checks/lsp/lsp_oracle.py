@@ -1,4 +1,4 @@
-"""A language server's diagnostics, as findings."""
+"""Turns a language server's diagnostics into findings."""
 
 import os
 import re
@@ -21,104 +21,96 @@ from oracles.lsp.diagnostics import Diagnostic
 from oracles.lsp.server_errors import RefusalError
 from oracles.lsp.servers import Launch
 
-_STRING = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
-_TAG = r"\{\{|\{%|<%|<\?"
-_SIGNS = {
-    ".css": re.compile(rf"{_TAG}|\$\w|\$\("),  # PostCSS has variables.
-    ".scss": re.compile(_TAG),
-    ".less": re.compile(_TAG),
-    ".json": re.compile(_TAG),
-}
-_PAGE = re.compile(rf"{_TAG}|\$\{{")
-_IMPORT_MODIFIERS = re.compile(
-    r"""(?<=["'] )(?:(?:source|prefix|theme)\([^()\n]*\) ?|important ?)+(?=;)"""
-)
-"""Tailwind's, as in `@import "tailwindcss" source(none);`."""
 if TYPE_CHECKING:
     from oracles.lsp.lsp_client import Server
 
 NAME = "lsp"
 
+_STRING = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
+_TAG = r"\{\{|\{%|<%|<\?"
+_TEMPLATE_SYNTAX = {
+    ".css": re.compile(rf"{_TAG}|\$\w|\$\("),  # PostCSS has variables.
+    ".scss": re.compile(_TAG),
+    ".less": re.compile(_TAG),
+    ".json": re.compile(_TAG),
+}
+_HTML_TEMPLATE = re.compile(rf"{_TAG}|\$\{{")
+_IMPORT_MODIFIERS = re.compile(
+    r"""(?<=["'] )(?:(?:source|prefix|theme)\([^()\n]*\) ?|important ?)+(?=;)"""
+)
+"""Tailwind's, as in `@import "tailwindcss" source(none);`."""
+
 _FIRST_TYPE_ERROR = 2000
 _LOADING_SECONDS = 5
-"""With less time than this, a process that is not the daemon does not start on a server."""
+"""With less time than this left, only the daemon starts a server."""
 
 _MODULE = re.compile(r"""[`'"]([^`'"]+)[`'"]""")
 
 
 def _as_standard_dialect(source: Source) -> Source | None:
-    """The text as a server for the plain language can read it, or `None` for a template."""
+    """Remove the syntax that a standard server cannot read. Return `None` for a template."""
     if source.suffix in {".html", ".htm"}:
-        return None if _PAGE.search(source.text) else source
-    signs = _SIGNS.get(source.suffix)
-    if signs is None:
+        return None if _HTML_TEMPLATE.search(source.text) else source
+    template = _TEMPLATE_SYNTAX.get(source.suffix)
+    if template is None:
         return source
-    if signs.search(_STRING.sub("", source.text)):
+    if template.search(_STRING.sub("", source.text)):
         return None
-    return Source(
-        source.path, _IMPORT_MODIFIERS.sub(lambda found: " " * len(found[0]), source.text)
-    )
+    text = _IMPORT_MODIFIERS.sub(lambda match: " " * len(match[0]), source.text)
+    return Source(source.path, text)
 
 
 def diagnose(
     sources: Sequence[Source], launch: Launch, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    """Raises rather than answer for a server that is loading, degraded or late."""
-    kind, slot = launch.kind, pool.slot(launch)
+    """Yield the server's findings. Raise if it is loading, degraded or late."""
+    spec, slot = launch.kind, pool.slot(launch)
     texts = {context.root / source.path: source.text for source in sources}
-    overlay = {
-        context.root / path: each.text
-        for path, each in context.overlay.items()
-        if each and kind.language(path)
-    }
+    overlay = {}
+    for path, staged in context.overlay.items():
+        if staged and spec.language(path):
+            overlay[context.root / path] = staged.text
     with slot.query(launch, overlay | texts, context.deadline) as server:
         try:
-            found = [_in_project(path, server, context) for path in texts]
+            found = [_diagnostics(file, server, context) for file in texts]
         except RefusalError as refusal:
             if "no package metadata" in str(refusal):
                 hint = "a build tag leaves it out, or its module does not load; try `go vet`"
-                raise UnavailableError(f"{kind.name} cannot check a file: {hint}") from refusal
+                raise UnavailableError(f"{spec.name} cannot check a file: {hint}") from refusal
             if not slot.degraded_reason:
-                raise OraclesError(f"{kind.name} refused to answer: {refusal}") from refusal
+                raise OraclesError(f"{spec.name} refused to answer: {refusal}") from refusal
         if slot.degraded_reason:
-            raise UnavailableError(f"{kind.name} is degraded ({slot.degraded_reason}); {kind.hint}")
+            raise UnavailableError(f"{spec.name} is degraded ({slot.degraded_reason}); {spec.hint}")
 
-    for source, each in zip(sources, found, strict=True):
-        for diagnostic in each:
-            if diagnostic.code in kind.unresolved and _is_uninstalled(
-                diagnostic, source, launch, context
-            ):
-                reason = (
-                    f"no environment is installed, so {kind.name} cannot check third-party imports"
-                )
-                yield Problem(f"{reason}; install the project's dependencies", Status.SKIPPED)
-            elif diagnostic.code not in kind.ignored and diagnostic.severity <= diagnostics.WARNING:
+    for source, reported in zip(sources, found, strict=True):
+        for diagnostic in reported:
+            is_unresolved = diagnostic.code in spec.unresolved
+            if is_unresolved and _is_uninstalled(diagnostic, source, launch, context):
+                effect = f"{spec.name} cannot check third-party imports"
+                hint = "install the project's dependencies"
+                yield Problem(f"no environment is installed, so {effect}; {hint}", Status.SKIPPED)
+            elif diagnostic.code not in spec.ignored and diagnostic.severity <= diagnostics.WARNING:
                 yield _finding(diagnostic, source, launch)
 
 
 def confirm_checked(source: Source, launch: Launch, context: RunContext) -> None:
-    """Raises for a file that the server leaves out, of which "no errors" would mean nothing."""
-    kind, path = launch.kind, context.root / source.path
-    with pool.slot(launch).query(
-        launch, {path: kind.canary or source.text}, context.deadline
-    ) as server:
+    """Raise if the server does not check this file, since "no errors" would then mean nothing."""
+    spec, path = launch.kind, context.root / source.path
+    texts = {path: spec.canary or source.text}
+    with pool.slot(launch).query(launch, texts, context.deadline) as server:
         found = diagnostics.of(path, server, context.deadline)
-    if (kind.canary and not found) or any(each.code in kind.unchecked for each in found):
+    missed_canary = spec.canary and not found
+    if missed_canary or any(diagnostic.code in spec.unchecked for diagnostic in found):
         cause = "its config excludes it, or nothing makes it part of the project"
-        raise UnavailableError(f"{kind.name} does not check {source.path}: {cause}")
+        raise UnavailableError(f"{spec.name} does not check {source.path}: {cause}")
 
 
-def _in_project(path: Path, server: "Server", context: RunContext) -> list[Diagnostic]:
+def _diagnostics(path: Path, server: "Server", context: RunContext) -> list[Diagnostic]:
     found = diagnostics.of(path, server, context.deadline)
-    if (
-        found
-        and server.launch.kind.compiler == "tsc"
-        and not diagnostics.has_tsconfig(path, server, context.deadline)
-    ):
-        # It would be judged by settings that the project never chose, so only its syntax counts.
-        return [
-            each for each in found if each.code.isdecimal() and int(each.code) < _FIRST_TYPE_ERROR
-        ]
+    is_typescript = server.launch.kind.compiler == "tsc"
+    if found and is_typescript and not diagnostics.has_tsconfig(path, server, context.deadline):
+        # The file gets default settings that the project never chose, so keep only syntax errors.
+        return [row for row in found if row.code.isdecimal() and int(row.code) < _FIRST_TYPE_ERROR]
     return found
 
 
@@ -140,25 +132,21 @@ def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
 def _is_uninstalled(
     diagnostic: Diagnostic, source: Source, launch: Launch, workspace: Workspace
 ) -> bool:
-    """Whether an import fails only because the project's dependencies are not installed."""
-    name = match[1] if (match := _MODULE.search(diagnostic.message)) else ""
+    """Say whether an import fails only because the project's dependencies are not installed."""
+    message, parents = diagnostic.message, workspace.parents(source.path)
+    match = _MODULE.search(message)
+    name = match[1] if match else ""
     if name.startswith("."):
         return False
     if launch.python:
         top = name.split(".")[0]
-        places = (launch.root, launch.root / "src", *workspace.parents(source.path))
-        is_own = any(
-            os.path.exists(place / f"{top}{end}") for place in places for end in ("", ".py")
-        )
-        return not is_own and launch.env.get("VIRTUAL_ENV") != str(launch.python.parent.parent)
+        for folder in (launch.root, launch.root / "src", *parents):
+            if os.path.exists(folder / top) or os.path.exists(folder / f"{top}.py"):
+                return False
+        return launch.env.get("VIRTUAL_ENV") != str(launch.python.parent.parent)
     if source.suffix == ".go":
-        return (
-            "no required module" not in diagnostic.message
-            and "not in std" not in diagnostic.message
-        )
-    return not any(
-        os.path.isdir(folder / "node_modules") for folder in workspace.parents(source.path)
-    )
+        return "no required module" not in message and "not in std" not in message
+    return not any(os.path.isdir(folder / "node_modules") for folder in parents)
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
@@ -174,17 +162,13 @@ def _inspect(
     if context.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
         raise OutOfTimeError("language servers live in the daemon")
     sources = list(filter(None, map(_as_standard_dialect, sources)))
-    launch = replace(
-        launch, command=(launch.command[0], *plan.args), env={**launch.env, **dict(plan.env)}
-    )
-    for each in diagnose(sources, launch, context) if sources else ():
-        if isinstance(each, Problem) or each.rule not in launch.kind.said_elsewhere:
-            yield each
-
-
-def _is_superseded(path: str, context: RunContext) -> bool:
-    launch = select_server.for_edits(path, context)
-    return bool(launch and select_server.is_compiled(launch.kind, path, context))
+    if not sources:
+        return
+    env = {**launch.env, **dict(plan.env)}
+    launch = replace(launch, command=(launch.command[0], *plan.args), env=env)
+    for result in diagnose(sources, launch, context):
+        if isinstance(result, Problem) or result.rule not in launch.kind.said_elsewhere:
+            yield result
 
 
 ORACLE = TextOracle(
@@ -192,8 +176,8 @@ ORACLE = TextOracle(
     plan=_plan,
     inspect=_inspect,
     reads_others=True,
-    is_superseded=_is_superseded,
-    # Servers have a section of their own.
+    is_superseded=select_server.is_compiled,
+    # `oracles doctor` checks servers in a section of their own.
     sample=Sample(starts_program=False),
     warm=pool.stay_resident,
 )

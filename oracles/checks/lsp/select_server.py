@@ -1,9 +1,8 @@
-"""Which language server answers for a file, and how it is started."""
+"""Chooses the language server for a file, and works out how to start it."""
 
 import contextlib
 import json
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from oracles.checks.context import RunContext
@@ -17,125 +16,126 @@ from oracles.core.errors import UnavailableError
 from oracles.lsp import servers
 from oracles.lsp.servers import Launch, ServerSpec
 
-_COMPILERS = {
-    each.name: each for each in (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, vet.ORACLE)
-}
+_COMPILER_ORACLES = (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, vet.ORACLE)
+_COMPILERS = {oracle.name: oracle for oracle in _COMPILER_ORACLES}
 
 
 def for_questions(path: str, context: RunContext) -> Launch:
-    """The project's own checker if it is installed, else any server that is."""
-    kinds = sorted(kinds_for(path, context), key=lambda kind: not _is_wanted(kind, path, context))
-    if not kinds:
+    """Pick the server of the project's own checker if it is installed, else any installed one."""
+    specs = sorted(specs_for(path, context), key=lambda spec: not _is_wanted(spec, path, context))
+    if not specs:
         suffix = Path(path).suffix or "such"
         hint = "add an [lsp.NAME] table with `command` and `extensions` to the config"
         raise UnavailableError(f"no language server is known for {suffix} files; {hint}")
-    for kind in kinds:
+    for spec in specs:
         with contextlib.suppress(UnavailableError):
-            return launch(kind, path, context)
-    return launch(kinds[0], path, context)
+            return launch(spec, path, context)
+    return launch(specs[0], path, context)
 
 
 def for_edits(path: str, context: RunContext) -> Launch | None:
-    """`None` where diagnostics are off. A server that nobody asked for by name is not missed."""
-    for kind in kinds_for(path, context):
-        if not _is_wanted(kind, path, context):
+    """Pick the server that checks edits, if any. Raise only if a requested one is missing."""
+    for spec in specs_for(path, context):
+        if not _is_wanted(spec, path, context):
             continue
-        if _is_asked_for(kind, context):
-            return launch(kind, path, context)
-        if kind.heavy and not context.caller.is_attended:
+        if _is_requested(spec, context):
+            return launch(spec, path, context)
+        if spec.heavy and not context.caller.is_attended:
             continue
         with contextlib.suppress(UnavailableError):
-            found = launch(kind, path, context)
-            if not kind.needs or (found.root / kind.needs).exists():
+            found = launch(spec, path, context)
+            if not spec.needs or (found.root / spec.needs).exists():
                 return found
     return None
 
 
-def is_compiled(kind: ServerSpec, path: str, context: RunContext) -> bool:
-    """Whether a compiler will check the file at the end of the turn."""
-    if not kind.compiler or kind.compiler in context.skipped_oracles:
+def is_compiled(path: str, context: RunContext) -> bool:
+    """Say whether the compiler behind the file's server will check it at the end of the turn."""
+    server = for_edits(path, context)
+    name = server.kind.compiler if server else None
+    if not name or name in context.skipped_oracles:
         return False
-    compiler = context.settings.of(kind.compiler)
-    if not compiler.enabled or compiler.command:
+    settings = context.settings.of(name)
+    if not settings.enabled or settings.command:
         return False
     with contextlib.suppress(UnavailableError):
-        return _COMPILERS[kind.compiler].plan(path, context) is not None
+        return _COMPILERS[name].plan(path, context) is not None
     return False
 
 
-def launch(kind: ServerSpec, path: str, workspace: Workspace) -> Launch:
-    """Raises `UnavailableError`, with the cure, if it is not installed."""
-    if not kind.command:
+def launch(spec: ServerSpec, path: str, workspace: Workspace) -> Launch:
+    """Work out how to start a server. Raise `UnavailableError` if it is not installed."""
+    if not spec.command:
         raise UnavailableError(workspace.settings.trust_notice)
-    root = _root(kind, path, workspace)
+    root = _root(spec, path, workspace)
     python, env = None, dict(workspace.env)
-    if "python" in kind.languages.values() and workspace.settings.may_run_project_code:
+    if "python" in spec.languages.values() and workspace.settings.may_run_project_code:
         environment = environments.find(root, workspace)
         python = environment.python
         if not environment.is_guess:
             env["VIRTUAL_ENV"] = str(python.parent.parent)
-    return Launch(kind, (*_program(kind, path, workspace), *kind.command[1:]), root, env, python)
+    return Launch(spec, (*_program(spec, path, workspace), *spec.command[1:]), root, env, python)
 
 
-def known_kinds(workspace: Workspace) -> list[ServerSpec]:
-    """The kinds of server that are not switched off, in order of preference."""
-    return workspace.files.memo(
-        "language servers", lambda: servers.kinds(workspace.settings.servers)
-    )
+def enabled_specs(workspace: Workspace) -> list[ServerSpec]:
+    """List the enabled servers, in order of preference."""
+    settings = workspace.settings.servers
+    return workspace.files.memo("language servers", lambda: servers.enabled(settings))
 
 
-def kinds_for(path: str, workspace: Workspace) -> list[ServerSpec]:
-    return [kind for kind in known_kinds(workspace) if kind.language(path)]
+def specs_for(path: str, workspace: Workspace) -> list[ServerSpec]:
+    return [spec for spec in enabled_specs(workspace) if spec.language(path)]
 
 
-def _own_settings(kind: ServerSpec, workspace: Workspace) -> ServerSettings:
-    return workspace.settings.servers.get(kind.name, ServerSettings())
+def _settings(spec: ServerSpec, workspace: Workspace) -> ServerSettings:
+    return workspace.settings.servers.get(spec.name, ServerSettings())
 
 
-def _is_asked_for(kind: ServerSpec, workspace: Workspace) -> bool:
-    own = _own_settings(kind, workspace)
-    return own.command is not None if own.diagnostics is None else own.diagnostics
+def _is_requested(spec: ServerSpec, workspace: Workspace) -> bool:
+    settings = _settings(spec, workspace)
+    return settings.command is not None if settings.diagnostics is None else settings.diagnostics
 
 
-def _is_wanted(kind: ServerSpec, path: str, context: RunContext) -> bool:
-    if _own_settings(kind, context).diagnostics is False:
+def _is_wanted(spec: ServerSpec, path: str, context: RunContext) -> bool:
+    if _settings(spec, context).diagnostics is False:
         return False
-    if kind.self_contained or _is_asked_for(kind, context):
+    if spec.self_contained or _is_requested(spec, context):
         return True
     try:
-        return bool(kind.compiler and _COMPILERS[kind.compiler].plan(path, context))
+        return bool(spec.compiler and _COMPILERS[spec.compiler].plan(path, context))
     except UnavailableError:
         return True  # It is configured, and the server may be installed where the compiler is not.
 
 
-def _root(kind: ServerSpec, path: str, workspace: Workspace) -> Path:
-    folders = workspace.parents(path)[:: -1 if kind.outermost else 1]
-    marked = (folder for name in kind.roots for folder in folders if os.path.isfile(folder / name))
-    return next(marked, workspace.root)
+def _root(spec: ServerSpec, path: str, workspace: Workspace) -> Path:
+    parents = workspace.parents(path)
+    for name in spec.roots:
+        if marked := [folder for folder in parents if os.path.isfile(folder / name)]:
+            return marked[-1] if spec.outermost else marked[0]
+    return workspace.root
 
 
-def _program(kind: ServerSpec, path: str, workspace: Workspace) -> Iterator[str]:
-    word = kind.command[0]
-    if os.sep in word:
-        program = workspace.root / word
+def _program(spec: ServerSpec, path: str, workspace: Workspace) -> list[str]:
+    executable = spec.command[0]
+    if os.sep in executable:
+        program = workspace.root / executable
         if not os.access(program, os.X_OK) or workspace.is_agents_program(program):
-            raise UnavailableError(f"{word} is not a program that hooks may run; {kind.hint}")
+            raise UnavailableError(f"{executable} is not a program that hooks may run; {spec.hint}")
     else:
-        program = workspace.tools.find(word, path, hint=kind.hint, allow_bundled=word == "ty")
-    if kind.typescript and _major_version(program, workspace) < kind.typescript:
+        is_bundled = executable == "ty"
+        program = workspace.tools.find(executable, path, hint=spec.hint, allow_bundled=is_bundled)
+    if spec.typescript and _major_version(program, workspace) < spec.typescript:
         hint = "run `npm install --save-dev typescript-language-server`"
-        raise UnavailableError(f"before TypeScript {kind.typescript}, tsc is no server; {hint}")
-    if word == "pyright-langserver":
-        yield from map(str, pyright.command(program, workspace, "langserver.index.js"))
-    else:
-        yield str(program)
+        raise UnavailableError(f"before TypeScript {spec.typescript}, tsc is no server; {hint}")
+    if executable == "pyright-langserver":
+        return list(map(str, pyright.command(program, workspace, "langserver.index.js")))
+    return [str(program)]
 
 
 def _major_version(tsc: Path, workspace: Workspace) -> int:
     # pnpm's entry in `.bin` is a script rather than a link.
     for package in (tsc.resolve().parent.parent, tsc.parent.parent / "typescript"):
         with contextlib.suppress(ValueError, LookupError, TypeError):
-            return int(
-                json.loads(workspace.files.text(package / "package.json"))["version"].split(".")[0]
-            )
+            version = json.loads(workspace.files.text(package / "package.json"))["version"]
+            return int(version.split(".")[0])
     return 0

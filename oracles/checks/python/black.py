@@ -1,4 +1,4 @@
-"""Python files, through black."""
+"""Formats Python files with black."""
 
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
@@ -17,10 +17,10 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         return None
     program = workspace.tools.find("black", path, hint="install it in the project's .venv")
     table = workspace.files.toml(config, "tool", "black") or {}
-    # For a file that it is given by name, black honours only `force-exclude`. It reads a pattern
-    # of several lines as a verbose one.
+    # For a file passed by name, black honours only `force-exclude`. It treats a multi-line
+    # pattern as a verbose regex.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
-    excluded = "|".join(f"(?x:{each}\n)" if "\n" in each else f"(?-x:{each})" for each in patterns)
+    excluded = "|".join(f"(?x:{rule}\n)" if "\n" in rule else f"(?-x:{rule})" for rule in patterns)
     args = ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
     return Plan(program, args, configs=(config,))
 

@@ -1,4 +1,4 @@
-"""The Python environment that a package is checked in, and what it sees from a given tree."""
+"""Finds the Python environment for a package, and where it imports from in a given tree."""
 
 import json
 import os
@@ -18,25 +18,24 @@ from oracles.git import repo
 from oracles.state.cache import digest
 from oracles.system import dirs, executables, files
 
-_CURES = {
+_INSTALL_COMMANDS = {
     "uv.lock": "uv sync",
     "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install",
     "pdm.lock": "pdm install",
     "Pipfile": "PIPENV_VENV_IN_PROJECT=1 pipenv install --dev",
     "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
 }
-_USUAL_CURE = "python3 -m venv .venv && .venv/bin/pip install -e ."
 
 _PROBE = """
 import importlib.util, json, sys, sysconfig
-def place(name):
+def origin(name):
     spec = importlib.util.find_spec(name) if name not in sys.modules else None
     return spec and (spec.origin or "")
 stdlib = sysconfig.get_path("stdlib")
-path = [each for each in sys.path[1:] if each != stdlib and "lib-dynload" not in each]
-places = {name: place(name) for name in sys.stdin.read().split()}
-missing = [name for name in places if places[name] is None and name not in sys.modules]
-print(json.dumps(["%d.%d" % sys.version_info[:2], path, list(places.values()), missing]))
+path = [entry for entry in sys.path[1:] if entry != stdlib and "lib-dynload" not in entry]
+origins = {name: origin(name) for name in sys.stdin.read().split()}
+missing = [name for name in origins if origins[name] is None and name not in sys.modules]
+print(json.dumps(["%d.%d" % sys.version_info[:2], path, list(origins.values()), missing]))
 """
 
 
@@ -48,13 +47,13 @@ class Environment:
 
     def program(self, name: str, context: RunContext) -> Path | None:
         file = self.python.with_name(name)
-        # A version manager has a shim for whatever any of its Pythons has installed.
+        # A version manager has a shim for every program that any of its Pythons installed.
         usable = os.access(file, os.X_OK) and file.parent.name != "shims"
         return file if usable and not context.is_agents_program(file) else None
 
     def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
-        """Carries this environment in the plan's variables, where `view` finds it again."""
-        # What is installed decides results too, and a borrowed environment lies outside the tree.
+        """Build a plan whose variables record this environment, for `view` to read back."""
+        # Installed packages affect results too, and a borrowed environment is outside the tree.
         installed = " ".join(map(files.stamp, site_packages(self.python)))
         env = {"ORACLES_PYTHON": str(self.python), "ORACLES_INSTALLED": installed}
         env["ORACLES_GUESSED"] = "1" if self.is_guess else ""
@@ -63,7 +62,7 @@ class Environment:
 
 @dataclass(frozen=True)
 class View:
-    """An environment as it is seen from one package in one tree."""
+    """An environment as seen from one package in one tree."""
 
     plan: Plan
     """With the variables that keep a tool inside the tree."""
@@ -74,17 +73,16 @@ class View:
     roots: list[Path]
     """The folders that the project's own code is imported from."""
     cache: Path
-    """For this package in this environment alone."""
+    """Private to this package and environment."""
 
 
 def find(folder: Path, workspace: Workspace, configured: str | None = None) -> Environment:
-    """The environment for the package in `folder`. The tool's config may name it: `configured`."""
+    """Find the environment for the package in `folder`, preferring the `configured` one."""
     if not workspace.settings.may_run_project_code:
         # Merely starting an environment's Python runs the code in its `.pth` files.
         raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
-    return workspace.files.memo(
-        ("python", folder, configured), lambda: _find(folder, workspace, configured)
-    )
+    key = ("python", folder, configured)
+    return workspace.files.memo(key, lambda: _search(folder, workspace, configured))
 
 
 def site_packages(program: Path) -> list[Path]:
@@ -92,48 +90,50 @@ def site_packages(program: Path) -> list[Path]:
 
 
 def view(tree: Tree, plan: Plan, context: RunContext) -> View:
-    """Asks the environment's Python what it imports from. Raises if a guessed one falls short."""
+    """Ask Python where it imports from. Raise if a guessed environment lacks a package."""
     folder = plan.folder or tree.root
     plan = project_env.isolated(plan, tree, context)
     env = dict(plan.env)
     python = Path(env["ORACLES_PYTHON"])
 
     paths = import_graph.in_tree(tree, context)
-    packages = {top.name for top in import_graph.tops(paths).values() if not top.suffix}
+    packages = {top.name for top in import_graph.top_packages(paths).values() if not top.suffix}
     needed = _third_party(paths, tree, folder) if env["ORACLES_GUESSED"] else set()
-    # Not from the package's folder, where a `json.py` would hide the real one.
+    # Not from the package's folder, where a `json.py` would shadow the standard module.
     probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
-    answer = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
-    version, entries, places, missing = json.loads(answer.expect().output_text.splitlines()[-1])
+    completed = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
+    version, entries, origins, missing = json.loads(completed.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
         raise UnavailableError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
-            f"activate the project's, or run `{_cure(folder, tree)}`"
+            f"activate the project's, or run `{_install_command(folder, tree)}`"
         )
 
     search_path = [Path(entry) for entry in entries if os.path.isdir(entry)]
-    # No type checker follows the import hook of an editable install, so it is told where it leads.
-    hooked = [Path(each).parent.parent for each in places if each and each.endswith("/__init__.py")]
-    roots = [each for each in dict.fromkeys([*search_path, *hooked]) if _is_own(each, tree)]
+    # No type checker follows the import hook of an editable install, so pass on its targets.
+    inits = [Path(origin) for origin in origins if origin and origin.endswith("/__init__.py")]
+    candidates = dict.fromkeys([*search_path, *(init.parent.parent for init in inits)])
+    inside = (root for root in candidates if root.is_relative_to(tree.root))
+    roots = [root for root in inside if "site-packages" not in root.parts]
     key = digest(repr((plan.program, folder, python, version, entries, roots)))
     return View(plan, python, version, search_path, roots, dirs.private(tree.cache / key))
 
 
-def _find(folder: Path, workspace: Workspace, configured: str | None) -> Environment:
-    for place in _places(folder, workspace, configured):
-        python = place if os.path.isfile(place) else place / "bin/python"
+def _search(folder: Path, workspace: Workspace, configured: str | None) -> Environment:
+    is_guess = False
+    for candidate in _candidates(folder, workspace, configured):
+        python = candidate if os.path.isfile(candidate) else candidate / "bin/python"
         if os.path.isfile(python):
-            environment = Environment(python)
             break
     else:
         python = executables.on_path("python3", workspace.env) or Path(sys.executable)
-        environment = Environment(python, is_guess=True)
+        is_guess = True
     if workspace.is_agents_program(python):
         raise UnavailableError(f"an agent wrote {python}, so it is not run; reinstall it")
-    return environment
+    return Environment(python, is_guess)
 
 
-def _places(folder: Path, workspace: Workspace, configured: str | None) -> Iterator[Path]:
+def _candidates(folder: Path, workspace: Workspace, configured: str | None) -> Iterator[Path]:
     # A new worktree has no environment yet, and borrows that of its main checkout.
     for root in dict.fromkeys([workspace.root, repo.main_checkout(workspace.root)]):
         start = root / folder.relative_to(workspace.root)
@@ -148,17 +148,18 @@ def _places(folder: Path, workspace: Workspace, configured: str | None) -> Itera
 
 
 def _third_party(paths: list[str], tree: Tree, folder: Path) -> set[str]:
-    own = (import_graph.names(PurePosixPath(path)) for path in (*paths, *tree.touched))
-    inside = (file for path in paths if (file := tree.root / path).is_relative_to(folder))
-    imported = {name for file in inside for name in import_graph.imported(file)}
-    return imported.difference(sys.stdlib_module_names, ["_typeshed", "typing_extensions"], *own)
+    imported: set[str] = set()
+    for path in paths:
+        if (tree.root / path).is_relative_to(folder):
+            imported |= import_graph.imported(tree.root / path)
+    for path in (*paths, *tree.touched):
+        imported -= import_graph.names(PurePosixPath(path))
+    return imported.difference(sys.stdlib_module_names, ["_typeshed", "typing_extensions"])
 
 
-def _is_own(folder: Path, tree: Tree) -> bool:
-    return folder.is_relative_to(tree.root) and "site-packages" not in folder.parts
-
-
-def _cure(folder: Path, tree: Tree) -> str:
-    above = dirs.upwards(folder, tree.root)
-    cures = (hint for each in above for name, hint in _CURES.items() if (each / name).exists())
-    return next(cures, _USUAL_CURE)
+def _install_command(folder: Path, tree: Tree) -> str:
+    for parent in dirs.upwards(folder, tree.root):
+        for name, command in _INSTALL_COMMANDS.items():
+            if (parent / name).exists():
+                return command
+    return "python3 -m venv .venv && .venv/bin/pip install -e ."

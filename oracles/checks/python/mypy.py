@@ -1,4 +1,4 @@
-"""Python packages, through mypy."""
+"""Type-checks Python packages with mypy."""
 
 import os
 import re
@@ -11,9 +11,9 @@ from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, mypy_config
 from oracles.checks.python.environments import View
+from oracles.checks.python.mypy_config import Setup
 from oracles.checks.python.python_config import PRE_COMMIT
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import Workspace
 from oracles.core import globs, languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
@@ -21,15 +21,15 @@ from oracles.core.span import Span
 from oracles.system import executables, files
 from oracles.system.process import Completed
 
-_FIXED = (
+_FORCED_ARGS = (
     *("--no-pretty", "--no-color-output", "--hide-error-context", "--error-summary"),
     *("--show-error-codes", "--show-column-numbers", "--show-error-end", "--soft-error-limit=-1"),
     "--show-traceback",
-    *("--no-install-types", "--interactive"),  # Never pip.
+    *("--no-install-types", "--interactive"),  # Never run pip.
 )
-"""These come last, to overrule the config and the project's `args`."""
+"""These come last, to override the config and the project's `args`."""
 
-_TARGETS = ("files", "packages", "modules")
+_TARGET_KEYS = ("files", "packages", "modules")
 
 _ERROR = re.compile(
     r"^(?P<path>[^:\n]+?)(?::(?P<line>\d+))?(?::(?P<column>\d+))?"
@@ -73,27 +73,27 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     paths = import_graph.in_tree(tree, context)
 
     with mypy_config.guarded_cache(view.cache, tree.root, paths) as cache:
-        plan = _completed_plan(view, config, options, cache)
-        if any(map(options.get, _TARGETS)) or not setup.hook.takes_files:
+        plan = _full_plan(view, config, options, cache)
+        if any(map(options.get, _TARGET_KEYS)) or not setup.hook.takes_files:
             findings = list(_findings(context.run(plan), tree, plan))
         else:
-            targets = _targets(paths, setup, options, tree, context)
-            findings = list(_on_targets(targets, replace(view, plan=plan), tree, context))
-    # pre-commit installs those stubs for itself alone.
+            targets = _targets(setup, options, tree, context)
+            findings = list(_check_targets(targets, replace(view, plan=plan), tree, context))
+    # pre-commit installs those stubs only in its own environment.
     ignored = "import-untyped" if setup.hook.has_own_stubs else None
     yield from (finding for finding in findings if finding.rule != ignored)
 
 
-def _completed_plan(view: View, config: Path | None, options: dict[str, Any], cache: Path) -> Plan:
+def _full_plan(view: View, config: Path | None, options: dict[str, Any], cache: Path) -> Plan:
     plan = view.plan
     assert plan.program
-    # mypy assumes the version that it runs on, which for our own is not the project's.
-    borrowed = plan.program.parent != view.python.parent and "python_version" not in options
+    # mypy targets the Python that runs it, and the bundled mypy does not run on the project's.
+    is_foreign = plan.program.parent != view.python.parent and "python_version" not in options
     reports = [key for key in options if key.endswith("_report") or key == "junit_xml"]
     args = (
-        *([f"--python-version={view.version}"] if borrowed else []),
+        *([f"--python-version={view.version}"] if is_foreign else []),
         *plan.args,
-        *_FIXED,
+        *_FORCED_ARGS,
         f"--config-file={config or ''}",
         f"--python-executable={view.python}",
         f"--cache-dir={cache}",
@@ -102,28 +102,23 @@ def _completed_plan(view: View, config: Path | None, options: dict[str, Any], ca
     return replace(plan, args=args)
 
 
-def _targets(
-    paths: list[str],
-    setup: mypy_config.Setup,
-    options: dict[str, Any],
-    tree: Tree,
-    workspace: Workspace,
-) -> list[str]:
-    """The files to name to mypy, for a project whose config names none."""
+def _targets(setup: Setup, options: dict[str, Any], tree: Tree, context: RunContext) -> list[str]:
+    """List the files to pass to mypy, for a project whose config names none."""
     # mypy applies `exclude` only to the files that it finds by itself.
     exclude = options.get("exclude") or []
     patterns = [exclude.strip()] if isinstance(exclude, str) else exclude
-    folder = setup.folder.relative_to(workspace.root)
+    folder = setup.folder.relative_to(context.root)
+    paths = import_graph.in_tree(tree, context)
     present = set(paths)
 
     def is_checked(path: str) -> bool:
         stem = os.path.splitext(path)[0]
         return (
-            mypy_config.find(path, workspace) == setup
+            mypy_config.find(path, context) == setup
             and setup.hook.matches(path)
-            and not any(re.search(each, os.path.relpath(path, folder)) for each in patterns)
-            and not globs.matches(path, workspace.settings.exclude)
-            and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # They take its name.
+            and not any(re.search(regex, os.path.relpath(path, folder)) for regex in patterns)
+            and not globs.matches(path, context.settings.exclude)
+            and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # These would shadow it.
         )
 
     if all(path.endswith(languages.PYTHON) for path in tree.touched):
@@ -131,7 +126,7 @@ def _targets(
     return list(filter(is_checked, paths))
 
 
-def _on_targets(
+def _check_targets(
     targets: list[str], view: View, tree: Tree, context: RunContext
 ) -> Iterator[Finding]:
     plan = view.plan
@@ -154,41 +149,42 @@ def _on_targets(
             # A folder without `__init__.py` is imported as a package, perhaps `src` itself.
             bases = view.roots if '"src.' in completed.output_text else roots
             completed = run(bases, "--explicit-package-bases")
-        # A module that is only imported was perhaps not looked at before, so its debt seems new.
+        # A module that is only imported may not have been checked before, so old errors look new.
         wanted = set(group)
-        yield from (
-            f for f in _findings(completed, tree, plan) if f.is_parse_error or f.path in wanted
-        )
+        for finding in _findings(completed, tree, plan):
+            if finding.is_parse_error or finding.path in wanted:
+                yield finding
 
 
 def _findings(completed: Completed, tree: Tree, plan: Plan) -> Iterator[Finding]:
     assert plan.folder
     if "INTERNAL ERROR" in completed.error_text or "Traceback (most" in completed.error_text:
-        # The cause, such as an import that a plugin could not make, comes last.
+        # The cause, such as a plugin's failed import, comes last.
         causes = _EXCEPTION.findall(f"{completed.output_text}\n{completed.error_text}")
         raise replace(completed, stderr="".join(causes[-1:]).encode() or completed.stderr).failure()
     summary = _SUMMARY.search(completed.output_text)
     errors = list(_ERROR.finditer(completed.output_text))
     blocked = _BLOCKED in completed.output_text
-    completed.expect({2} if blocked else {1} if errors else {0})
+    usual_status = 1 if errors else 0
+    completed.expect({2 if blocked else usual_status})
     if summary is None or len(errors) < int(summary[1] or 0):
         raise completed.failure()
     for error in errors:
-        path = tree.relative(error["path"], plan.folder)
-        path = None if "site-packages/" in error["path"] else path
+        is_library = "site-packages/" in error["path"]
+        path = None if is_library else tree.relative(error["path"], plan.folder)
         if blocked and not (path and path.endswith(languages.PYTHON) and error["line"]):
             raise completed.failure()
         if path:
-            place = _place(error, tree.root / path)
+            span = _span(error, tree.root / path)
             rule = error["code"] or "error"
-            yield Finding("mypy", rule, path, place, error["message"], is_parse_error=blocked)
+            yield Finding("mypy", rule, path, span, error["message"], is_parse_error=blocked)
 
 
-def _place(error: re.Match[str], file: Path) -> Span:
+def _span(error: re.Match[str], file: Path) -> Span:
     line, column = int(error["line"] or 1), int(error["column"] or 1)
     end_line, end_column = int(error["end_line"] or line), int(error["end_column"] or column)
     text = "".join(files.text_or_empty(file).split("\n", line)[line - 1 : line])
-    # Past a character that is not ASCII, each of mypy's parsers counts in a way of its own.
+    # After a non-ASCII character, each of mypy's parsers counts columns differently.
     if not text[:column].isascii():
         return Span.at(line, len(text) - len(text.lstrip()) + 1)
     if (end_line, end_column) <= (line, column) or not text[:end_column].isascii():

@@ -1,4 +1,4 @@
-"""Where and how a project runs mypy: its config, and its entry in pre-commit's."""
+"""Reads how a project runs mypy, from its config and pre-commit's, and guards mypy's cache."""
 
 import configparser
 import contextlib
@@ -28,7 +28,7 @@ _NAMED_CONFIG = re.compile(r"(?:^|\0)--config(?:-file)?[=\0]([^\0]+)")
 
 @dataclass(frozen=True)
 class Hook:
-    """An entry in pre-commit's config. The default stands for having none."""
+    """A mypy entry in pre-commit's config. `Hook()` means that there is none."""
 
     args: tuple[str, ...] = ()
     files: str = ""
@@ -49,24 +49,24 @@ class Setup:
 
 
 def find(path: str, workspace: Workspace) -> Setup | None:
-    """How the file at `path` is checked, or `None` if its project does not use mypy."""
-    config = workspace.files.memo(
-        ("mypy", os.path.dirname(path)), lambda: _nearest(path, workspace)
-    )
+    """Return how the file at `path` is checked, or `None` if its project does not use mypy."""
+    key = ("mypy", os.path.dirname(path))
+    config = workspace.files.memo(key, lambda: _nearest(path, workspace))
     hooks = _hooks(workspace.files.text(workspace.root / PRE_COMMIT))
-    hook = next((each for each in hooks if each.matches(path)), None)
+    hook = next((entry for entry in hooks if entry.matches(path)), None)
     if config and config.parent != workspace.root and not (hook and _named_config(hook)):
         # The targets that an entry names are relative to the root.
         return Setup(config.parent, config, hook if hook and hook.takes_files else Hook())
     # A file that no entry checks may still be imported by one that it does.
-    if hook := hook or next(iter(hooks), None):
+    if hooks:
+        hook = hook or hooks[0]
         named = _named_config(hook)
         return Setup(workspace.root, workspace.root / named if named else config, hook)
     return Setup(workspace.root, config, Hook()) if config else None
 
 
 def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:
-    """The global options. Raises if they cannot be read, where mypy would carry on without."""
+    """Return the global options. Raise if the config does not parse: mypy would ignore it."""
     if config is None:
         return {}
     if config.suffix == ".toml":
@@ -123,10 +123,10 @@ def _hooks(text: str) -> tuple[Hook, ...]:
         raise CrashError(f"{PRE_COMMIT} cannot be parsed; fix it") from error
 
 
-def _hook(entry: dict[str, Any], repo: str, excluded_for_all: str) -> Hook:
+def _hook(entry: dict[str, Any], repo: str, global_exclude: str) -> Hook:
     hook = Hook(
         files=entry.get("files", ""),
-        excludes=(entry.get("exclude", "^$"), excluded_for_all),
+        excludes=(entry.get("exclude", "^$"), global_exclude),
         has_own_stubs=bool(entry.get("additional_dependencies")),
     )
     words = shlex.split(entry.get("entry", "mypy"))
@@ -138,13 +138,13 @@ def _hook(entry: dict[str, Any], repo: str, excluded_for_all: str) -> Hook:
 
 
 @contextlib.contextmanager
-def guarded_cache(home: Path, root: Path, paths: Sequence[str]) -> Iterator[Path]:
-    """A cache folder for one run, emptied first if mypy would overlook a change to `paths`."""
-    cache, record = home / "mypy", home / "seen.json"
+def guarded_cache(folder: Path, root: Path, paths: Sequence[str]) -> Iterator[Path]:
+    """Yield a cache folder for one run, emptied first if mypy would miss a change to `paths`."""
+    cache, record = folder / "mypy", folder / "seen.json"
     now = _versions(root, paths)
     try:
         seen = json.loads(record.read_bytes())
-        is_stale = any(seen.get(looks, version) != version for looks, version in now.items())
+        is_stale = any(seen.get(key, version) != version for key, version in now.items())
     except (OSError, ValueError, AttributeError):
         is_stale = True
     if is_stale:
@@ -153,18 +153,18 @@ def guarded_cache(home: Path, root: Path, paths: Sequence[str]) -> Iterator[Path
     try:
         yield cache
     finally:
-        # Of a file that changed meanwhile, nobody knows which version mypy has read.
+        # If a file changed during the run, we cannot tell which version mypy read.
         unknown = dict.fromkeys(dict(_versions(root, paths).items() - now.items()), "")
         if unknown:
             record.write_text(json.dumps(now | unknown))
 
 
 def _versions(root: Path, paths: Sequence[str]) -> dict[str, str]:
-    """From what mypy compares of each file, to what changes with every write."""
+    """Map what mypy compares of each file (size and time) to what every write changes."""
     versions = {}
     for path in paths:
         with contextlib.suppress(OSError):
             status = os.stat(f"{root}/{path}")
-            looks = f"{path}:{status.st_size}:{int(status.st_mtime)}"
-            versions[looks] = f"{status.st_ino}:{status.st_ctime_ns}"
+            key = f"{path}:{status.st_size}:{int(status.st_mtime)}"
+            versions[key] = f"{status.st_ino}:{status.st_ctime_ns}"
     return versions

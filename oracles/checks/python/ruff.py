@@ -1,4 +1,4 @@
-"""Python files and notebooks, through ruff's linter and its formatter."""
+"""Lints and formats Python files and notebooks with ruff."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _SYNTAX = "invalid-syntax"
 _CERTAIN_BUGS = ("--isolated", "--select=F821,F822,F823,F701,F702,F706,F707")
 """For a project without a ruff config: undefined names, and code that Python will not compile."""
 
-_HALF_FINISHED = re.compile(
+_WORK_IN_PROGRESS = re.compile(
     r"F401|F841|F842|B007|RUF059|RUF100|ARG\d+|PYI0(18|46|47|49)"  # not used yet
     r"|I00\d|TCH?00[1-3]|RUF022"  # import order, and imports that only types need so far
     r"|INP001"  # the package's `__init__.py` is still to come
@@ -33,11 +33,10 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 
 def _plan(path: str, workspace: Workspace, *args: str) -> Plan:
     program = workspace.tools.find("ruff", path, hint=REINSTALL)
+    configs = tuple(ruff_configs(path, workspace))
     # Whichever config applies, the nearest pyproject.toml may set the target version.
-    configs = (
-        *ruff_configs(path, workspace),
-        *filter(None, [workspace.nearest(path, "pyproject.toml")]),
-    )
+    if pyproject := workspace.nearest(path, "pyproject.toml"):
+        configs += (pyproject,)
     return Plan(program, (*args, "--no-cache", "--force-exclude"), configs=configs)
 
 
@@ -63,24 +62,23 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         if source not in rows:
             name = f"--stdin-filename={source.path}"
             rows[source] = _check(plan, context, name, "-", stdin=source.text)
-        yield from _findings(source, rows[source], guessing="--isolated" in plan.args)
+        yield from _findings(source, rows[source], plan)
 
 
 def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
-    # These come last, to overrule a config or `args` that would have ruff write files.
-    fixed = ("--no-fix", "--no-fix-only", "--output-format=json")
-    completed = context.run(plan, *fixed, *args, stdin=stdin).expect({0, 1})
-    # Before 0.9, ruff printed nothing at all for an excluded file.
-    return (
-        list(json.loads(completed.output_text)) if completed.status or completed.output_text else []
-    )
+    # These come last, to override a config or `args` that would make ruff write files.
+    forced = ("--no-fix", "--no-fix-only", "--output-format=json")
+    completed = context.run(plan, *forced, *args, stdin=stdin).expect({0, 1})
+    if not (completed.status or completed.output_text):
+        return []  # Before 0.9, ruff printed nothing at all for an excluded file.
+    return list(json.loads(completed.output_text))
 
 
-def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Iterator[Finding]:
+def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterator[Finding]:
     cells = notebook.Notebook(source) if rows and source.suffix == notebook.SUFFIX else None
     for row in rows:
         too_new = bool(_TOO_NEW.search(row["message"]))
-        if too_new and guessing:
+        if too_new and "--isolated" in plan.args:
             continue
         rule = _SYNTAX if row["code"] in (None, "E999") else row["code"]
         start, end = row["location"], row["end_location"]
@@ -91,20 +89,16 @@ def _findings(source: Source, rows: list[dict[str, Any]], guessing: bool) -> Ite
             Span(start["row"], start["column"], end["row"], end["column"]),
             row["message"],
             remedy=(row["fix"] or {}).get("message") or "",
-            min_tempo=Tempo.STOP if _HALF_FINISHED.fullmatch(rule) else Tempo.EDIT,
+            min_tempo=Tempo.STOP if _WORK_IN_PROGRESS.fullmatch(rule) else Tempo.EDIT,
             is_parse_error=rule == _SYNTAX and not too_new,
         )
         yield cells.from_cell(row["cell"], finding) if cells else finding
 
 
 def _plan_format(path: str, workspace: Workspace) -> Plan | None:
-    if (
-        path.endswith(_SUFFIXES)
-        and ruff_configs(path, workspace)
-        and not black_config(path, workspace)
-    ):
-        return _plan(path, workspace, "format")
-    return None
+    if not path.endswith(_SUFFIXES) or not ruff_configs(path, workspace):
+        return None
+    return None if black_config(path, workspace) else _plan(path, workspace, "format")
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:

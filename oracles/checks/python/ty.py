@@ -1,4 +1,4 @@
-"""Python packages, through ty."""
+"""Type-checks Python packages with ty."""
 
 import json
 import os
@@ -31,19 +31,19 @@ def _plan(path: str, context: RunContext) -> Plan | None:
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
     view = environments.view(tree, plan, context)
-    # ty would put PYTHONPATH before the project's own code, and may have uv fetch a script's needs.
+    # ty would put PYTHONPATH before the project's code, and may have uv download dependencies.
     env = (*view.plan.env, ("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
-    # A copy lies in the user's home, whose own ignore files may well hide all of it.
-    everything = ["--no-respect-ignore-files"] if tree.is_copy else []
-    args = ("--output-format=gitlab", f"--python={_stand_in(view)}", *everything)
+    # A copy is under the user's home, whose ignore files may hide all of it.
+    no_ignore = ["--no-respect-ignore-files"] if tree.is_copy else []
+    args = ("--output-format=gitlab", f"--python={_stub_environment(view)}", *no_ignore)
     completed = context.run(replace(view.plan, env=env), *args).expect({0, 1})
     rows = json.loads(completed.output_text)
     if completed.status and not rows:
         raise completed.failure()
-    own = {*import_graph.in_tree(tree, context)}
+    project_files = {*import_graph.in_tree(tree, context)}
     for row in rows:
         path = tree.relative(row["location"]["path"], plan.folder)
-        if path in own and row["severity"] != "info":
+        if path in project_files and row["severity"] != "info":
             start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
             yield Finding(
                 "ty",
@@ -55,8 +55,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             )
 
 
-def _stand_in(view: environments.View) -> Path:
-    """An environment that leads into this tree. ty reads `.pth` files without asking Python."""
+def _stub_environment(view: environments.View) -> Path:
+    """Build an environment that points into this tree, since ty reads `.pth` files itself."""
     prefix = view.cache / "environment"
     packages = dirs.private(prefix / f"lib/python{view.version}/site-packages")
     entries = dict.fromkeys([*view.search_path, *view.roots])

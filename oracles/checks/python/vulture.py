@@ -1,7 +1,7 @@
-"""Code that a change has left without a use, through vulture.
+"""Finds code that a change has left unused, with vulture.
 
-Most of what vulture reports is a public name or a framework's hook. So it is asked only about the
-definitions that lost a mention in this change, and about private ones in the changed files.
+Most of what vulture reports is a public name or a framework's hook. So we keep only definitions
+that lost a mention in this change, and private ones in the changed files.
 """
 
 import re
@@ -32,11 +32,11 @@ _WORD = re.compile(r"\w+")
 _DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
 _PRIVATE = re.compile(r"^(?:async def|def|class) +(_[^\W_]\w*)", re.MULTILINE)
 _QUOTED = re.compile(r"""["'](?:[\w.]+[.:])?(\w+)["']""")
-"""As in `getattr`, a setting or an entry point."""
+"""A name in a string, as in `getattr`, a setting or an entry point."""
 
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "cached_property", "cache"}
 _PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dataclass"}
-"""Any other may register what it decorates."""
+"""Any other decorator may register the function somewhere."""
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
@@ -54,7 +54,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
         return
 
     suspects = _suspects(texts, tree)
-    # vulture goes by names alone, so a file that has none of them cannot change its answer.
+    # vulture only matches names, so a file with none of the suspects cannot change its answer.
     texts = {
         path: text
         for path, text in texts.items()
@@ -68,11 +68,13 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
 
 
 def _suspects(texts: Mapping[str, str], tree: Tree) -> set[str]:
-    """The defined names that lost a mention, and the private ones in the touched files."""
-    lost = _words(each.before for each in tree.changes) - _words(e.after for e in tree.changes)
-    defined = {name for text in texts.values() for name in _DEFINED.findall(text)} if lost else ()
-    private = (name for path in tree.touched for name in _PRIVATE.findall(texts.get(path, "")))
-    return {*private, *filter(defined.__contains__, lost)}
+    """Return the defined names that lost a mention, and the private ones in the touched files."""
+    suspects = {name for path in tree.touched for name in _PRIVATE.findall(texts.get(path, ""))}
+    before = _words(change.before for change in tree.changes)
+    if lost := before - _words(change.after for change in tree.changes):
+        for text in texts.values():
+            suspects |= lost.keys() & _DEFINED.findall(text)
+    return suspects
 
 
 def _words(sources: Iterable[Source | None]) -> Counter[str]:
@@ -83,20 +85,19 @@ def _words(sources: Iterable[Source | None]) -> Counter[str]:
 def _scan(
     texts: Mapping[str, str], tree: Tree, plan: Plan, context: RunContext
 ) -> Iterator[tuple[Finding, str | None]]:
-    """Each finding, with the name that is unused."""
+    """Run vulture, and yield each finding with the unused name, if it has one."""
     if not texts:
         return
     completed = context.run(project_env.isolated(plan, tree, context), "--", *texts)
-    named = ("".join(each) for each in _UNPARSED.findall(completed.error_text))
-    unparsed = [path for name in named if (path := tree.relative(name, tree.root)) in texts]
+    names = map("".join, _UNPARSED.findall(completed.error_text))
+    unparsed = [path for name in names if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:
         raise UnavailableError(
             f"it cannot parse {unparsed[0]}; fix that, or if the syntax is only too new for it, "
             "install vulture in the project's .venv"
         )
-    if completed.status != (
-        _DEAD_CODE if completed.output_text else _INVALID_INPUT if unparsed else 0
-    ):
+    silent_status = _INVALID_INPUT if unparsed else 0
+    if completed.status != (_DEAD_CODE if completed.output_text else silent_status):
         # Not a crash, which would block: this oracle only advises.
         raise OraclesError(str(completed.failure()))
     for line in completed.output_text.splitlines():
@@ -118,7 +119,7 @@ def _scan(
 
 
 def _is_hook(finding: Finding, text: str) -> bool:
-    """Whether the definition has a decorator that may register it."""
+    """Say whether the definition has a decorator that may register it."""
     # vulture places a definition at its first decorator.
     head = _DEFINED.split(text.split("\n", finding.span.line - 1)[-1], maxsplit=1)[0]
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))

@@ -1,4 +1,4 @@
-"""A Cargo workspace, through `cargo clippy`, or `cargo check` where clippy is not installed."""
+"""Checks a Cargo workspace with `cargo clippy`, or with `cargo check` if clippy is missing."""
 
 import json
 import os
@@ -31,17 +31,11 @@ _CAP = "--cap-lints=warn"
 """Without it, an old denied lint in one crate hides a new compile error in its dependents."""
 
 _INSTALL = "install Rust, or run `rustup toolchain install` in the project"
-_OBSTACLES = (
-    (cargo_workspace.EMPTY_PROXY, f"cargo is not available: {_INSTALL}"),
-    (
-        re.compile(r"--locked was passed"),
-        "Cargo.lock does not match the manifests; run `cargo fetch`",
-    ),
-    (
-        re.compile(r"offline mode|--offline was specified"),
-        "a dependency is not downloaded; run `cargo fetch`",
-    ),
-)
+_SKIP_REASONS = {
+    cargo_workspace.EMPTY_PROXY: f"cargo is not available: {_INSTALL}",
+    r"--locked was passed": "Cargo.lock does not match the manifests; run `cargo fetch`",
+    r"offline mode|--offline was specified": "a dependency is not downloaded; run `cargo fetch`",
+}
 _FOREIGN_WORKSPACE = re.compile(r"believes it's in a workspace.*?^workspace: ([^\n]+)", re.S | re.M)
 
 
@@ -56,7 +50,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _is_input(file: Path, crate: Path) -> bool:
-    # Whatever lies among the sources may be read with `include_str!`.
+    # Any file among the sources may be read with `include_str!`.
     return str(file).endswith((*languages.RUST, *_CONFIGS)) or file.is_relative_to(crate / "src")
 
 
@@ -72,36 +66,33 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
     # and our flags would make their next `cargo clippy` start over.
     env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
-    _forget_restored_files(tree, bare, context)
+    _clean_restored_crates(tree, bare, context)
     if listing := _lint_listing("clippy-driver", bare, context):
-        own = plan.args if "--" in plan.args else (*plan.args, "--")
-        completed = context.run(bare, "clippy", *_OPTIONS, *own, _CAP)
+        args = plan.args if "--" in plan.args else (*plan.args, "--")
+        completed = context.run(bare, "clippy", *_OPTIONS, *args, _CAP)
     else:
         listing = _lint_listing("rustc", bare, context)
         wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
-        own = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
-        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *own)
+        args = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
+        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *args)
 
     # A procedural macro may print lines of its own.
-    rows = [
-        json.loads(line)
-        for line in completed.output_text.split("\n")
-        if line.startswith('{"reason"')
-    ]
+    lines = completed.output_text.split("\n")
+    rows = [json.loads(line) for line in lines if line.startswith('{"reason"')]
     if not any(row["reason"] == "build-finished" for row in rows):
-        raise _obstacle(completed, tree) or completed.failure()
+        raise _skip_reason(completed, tree) or completed.failure()
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
-    denied = clippy_output.denied_by_default(listing)
-    found = clippy_output.findings(messages, denied, tree, plan.folder, context)
-    if completed.status and not any(finding.is_parse_error for finding in found):
-        # Such as a build script that failed. What it printed before that is only progress.
-        raise replace(completed, stderr=_from_first_error(completed.stderr)).failure()
-    return found
+    findings = clippy_output.findings(messages, listing, tree, plan.folder, context)
+    if completed.status and not any(finding.is_parse_error for finding in findings):
+        # For example, a build script failed. The output before the first error is only progress.
+        start = max(0, completed.stderr.find(b"error: "))
+        raise replace(completed, stderr=completed.stderr[start:]).failure()
+    return findings
 
 
 def _lint_listing(compiler: str, plan: Plan, context: RunContext) -> str:
-    """Every lint with its default level. Empty if that compiler is not installed."""
+    """List every lint with its default level. Return "" if `compiler` is not installed."""
     try:
         program = context.tools.find(compiler, "", hint=_INSTALL, allow_bundled=False)
     except UnavailableError:
@@ -111,15 +102,15 @@ def _lint_listing(compiler: str, plan: Plan, context: RunContext) -> str:
 
 
 def _capping_wrapper(tree: Tree) -> Path:
-    """A script that adds `_CAP`: `cargo check` passes no flags on, and RUSTFLAGS is the user's."""
+    """Write a script that adds `_CAP`: `cargo check` forwards no flags; RUSTFLAGS is the user's."""
     wrapper = tree.cache / "cap-lints"
     if not wrapper.exists():
         files.replace(wrapper, f'#!/bin/sh\nexec "$@" {_CAP}\n'.encode(), expected=None, mode=0o700)
     return wrapper
 
 
-def _forget_restored_files(tree: Tree, plan: Plan, context: RunContext) -> None:
-    """Cleans each crate with an older file that `mv` put in place, which cargo would miss."""
+def _clean_restored_crates(tree: Tree, plan: Plan, context: RunContext) -> None:
+    """Clean each crate into which `mv` put an older file, since cargo would miss that change."""
     last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:
@@ -132,19 +123,17 @@ def _forget_restored_files(tree: Tree, plan: Plan, context: RunContext) -> None:
     last_run.touch()
 
 
-def _obstacle(completed: Completed, tree: Tree) -> UnavailableError | None:
+def _skip_reason(completed: Completed, tree: Tree) -> UnavailableError | None:
     foreign = _FOREIGN_WORKSPACE.search(completed.error_text)
     if foreign and not Path(foreign[1]).is_relative_to(tree.root):
         return UnavailableError(
             f"cargo takes a crate for part of {foreign[1]}, outside this work tree; "
             "add an empty [workspace] table to the crate's Cargo.toml"
         )
-    reasons = (reason for sign, reason in _OBSTACLES if sign.search(completed.error_text))
-    return next(map(UnavailableError, reasons), None)
-
-
-def _from_first_error(stderr: bytes) -> bytes:
-    return stderr[max(0, stderr.find(b"error: ")) :]
+    for pattern, reason in _SKIP_REASONS.items():
+        if re.search(pattern, completed.error_text):
+            return UnavailableError(reason)
+    return None
 
 
 ORACLE = TreeOracle(name="cargo", plan=_plan, inspect=_inspect)

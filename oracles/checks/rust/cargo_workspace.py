@@ -1,7 +1,6 @@
-"""Which crate and workspace a file belongs to, and what rustup needs to be told."""
+"""Finds a crate's workspace, and holds the rustup settings that the Rust oracles share."""
 
 import os
-import re
 from pathlib import Path
 
 from oracles.checks.workspace import Workspace
@@ -9,17 +8,17 @@ from oracles.checks.workspace import Workspace
 MANIFEST = "Cargo.toml"
 TOOLCHAIN_FILES = ("rust-toolchain", "rust-toolchain.toml")
 NO_DOWNLOAD = (("RUSTUP_AUTO_INSTALL", "0"),)
-EMPTY_PROXY = re.compile(r"^error: (.* is not installed|rustup could not choose)", re.MULTILINE)
+EMPTY_PROXY = r"(?m)^error: (.* is not installed|rustup could not choose)"
 """rustup puts a program on PATH whether or not the component behind it is there."""
 
 
 def root(manifest: Path, workspace: Workspace) -> Path:
-    """The manifest of the workspace that a crate is part of, or else its own."""
+    """Return the manifest of the crate's workspace, or the crate's own if it is in none."""
     if named := (workspace.files.toml(manifest, "package") or {}).get("workspace"):
         return Path(os.path.normpath(manifest.parent / str(named) / MANIFEST))
     for folder in manifest.parents:
         if (section := workspace.files.toml(folder / MANIFEST, "workspace")) is not None:
-            excluded = (folder / str(each) for each in section.get("exclude", ()))
+            excluded = (folder / str(name) for name in section.get("exclude", ()))
             if not any(map(manifest.is_relative_to, excluded)):
                 return folder / MANIFEST
         if folder == workspace.root:

@@ -1,4 +1,4 @@
-"""A crate's unused dependencies, through cargo-machete."""
+"""Finds a crate's unused dependencies with cargo-machete."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,11 @@ from oracles.core.finding import Finding, Severity
 from oracles.core.span import LineIndex, Span
 
 _NAME = "cargo-machete"
-_VERDICTS = {0: "didn't find any unused dependencies", 1: "found the following unused dependencies"}
-# It also goes into the crates below this one, which have plans of their own.
+_SUMMARIES = {
+    0: "didn't find any unused dependencies",
+    1: "found the following unused dependencies",
+}
+# Match only this crate: machete also reports those below it, which have plans of their own.
 _UNUSED = re.compile(r"^\S+ -- \./Cargo\.toml:\n((?:\t.+\n)+)", re.MULTILINE)
 _UNREADABLE = re.compile(r"^error when handling \./Cargo\.toml: (.*)", re.MULTILINE)
 _REMEDY = (
@@ -29,10 +32,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if manifest is None or workspace.files.toml(manifest, "package") is None:
         return None
     configs = (manifest, cargo_workspace.root(manifest, workspace))
+    hint = f"run `cargo install {_NAME}`"
     try:
-        program = workspace.tools.find(
-            _NAME, path, hint=f"run `cargo install {_NAME}`", allow_bundled=False
-        )
+        program = workspace.tools.find(_NAME, path, hint=hint, allow_bundled=False)
     except UnavailableError:
         if any(_NAME in workspace.files.text(config) for config in configs):
             raise
@@ -42,13 +44,13 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
-    completed = context.run(plan, "--skip-target-dir").expect(_VERDICTS)
-    if _VERDICTS[completed.status] not in completed.output_text:
+    completed = context.run(plan, "--skip-target-dir").expect(_SUMMARIES)
+    if _SUMMARIES[completed.status] not in completed.output_text:
         raise completed.failure()
     if unreadable := _UNREADABLE.search(completed.error_text):
         raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
     manifest = plan.folder / cargo_workspace.MANIFEST
-    # It only searches the text for each name, so it blocks only where a project has taken it up.
+    # machete is only a text search, so it blocks only in a project that has adopted it.
     adopted = any(_NAME in context.files.text(config) for config in plan.configs)
     for name in "".join(_UNUSED.findall(completed.output_text)).split():
         yield Finding(

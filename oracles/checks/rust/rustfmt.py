@@ -1,4 +1,4 @@
-"""Rust files, through rustfmt."""
+"""Formats Rust files with rustfmt."""
 
 import os
 import re
@@ -14,7 +14,7 @@ from oracles.core.change import Source
 from oracles.core.errors import UnavailableError
 
 _CONFIGS = (".rustfmt.toml", "rustfmt.toml")
-_CURE = "run `rustup toolchain install` and `rustup component add rustfmt` in the project"
+_INSTALL_HINT = "run `rustup toolchain install` and `rustup component add rustfmt` in the project"
 
 _PARSE_ERROR = re.compile(r"^error(?!\[internal\]).*\n *--> <stdin>:", re.MULTILINE)
 
@@ -26,34 +26,31 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not (manifest or config) or (config and _ignores(config, path, workspace)):
         return None
     edition = _edition(manifest, workspace) if manifest else None
+    toolchain = workspace.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)
     return Plan(
-        workspace.tools.find("rustfmt", path, hint=_CURE),
+        workspace.tools.find("rustfmt", path, hint=_INSTALL_HINT),
         (f"--edition={edition}",) if edition else (),
         env=cargo_workspace.NO_DOWNLOAD,
-        # For stdin, both the config and the toolchain are looked up from where it runs.
+        # For stdin, both the config and the toolchain are looked up from the working directory.
         folder=next(filter(os.path.isdir, workspace.parents(path))),
-        configs=tuple(
-            filter(None, [config, workspace.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)])
-        ),
+        configs=tuple(filter(None, [config, toolchain])),
     )
 
 
 def _ignores(config: Path, path: str, workspace: Workspace) -> bool:
-    """Whether its `ignore` list names the file. Rustfmt cannot tell for stdin."""
+    """Say whether the config's `ignore` list matches the file. rustfmt cannot tell for stdin."""
     patterns = (workspace.files.toml(config) or {}).get("ignore")
     relative = str((workspace.root / path).relative_to(config.parent))
     return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))
 
 
 def _edition(manifest: Path, workspace: Workspace) -> str | None:
-    """What `cargo fmt` would pass. Left to itself, rustfmt assumes 2015."""
+    """Return the edition that `cargo fmt` would pass. Without one, rustfmt assumes 2015."""
     package = workspace.files.toml(manifest, "package")
     if package is not None and not isinstance(package.get("edition"), dict):
         return str(package.get("edition", "2015"))
-    shared = (
-        workspace.files.toml(cargo_workspace.root(manifest, workspace), "workspace", "package")
-        or {}
-    )
+    root = cargo_workspace.root(manifest, workspace)
+    shared = workspace.files.toml(root, "workspace", "package") or {}
     return str(shared["edition"]) if "edition" in shared else None
 
 
@@ -62,8 +59,8 @@ def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     completed = context.run(plan, "--color=never", stdin=source.text)
     if completed.status and _PARSE_ERROR.search(completed.error_text):
         return None
-    if completed.status and cargo_workspace.EMPTY_PROXY.search(completed.error_text):
-        raise UnavailableError(f"rustfmt is not available: {_CURE}")
+    if completed.status and re.search(cargo_workspace.EMPTY_PROXY, completed.error_text):
+        raise UnavailableError(f"rustfmt is not available: {_INSTALL_HINT}")
     return completed.expect().output_text
 
 

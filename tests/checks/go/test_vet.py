@@ -57,7 +57,7 @@ def test_an_import_cycle_is_a_finding(box):
     assert "import cycle" in finding["message"]
 
 
-def test_mending_a_package_that_did_not_compile_unveils_no_debt(box):
+def test_fixing_a_package_that_did_not_compile_reveals_no_debt(box):
     box.commit({"lib/more.go": "package lib\n\nfunc {\n"})
     box.put("lib/more.go", "package lib\n")
     assert "only changed lines" in tools.skip_reason(check(box))

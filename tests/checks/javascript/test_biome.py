@@ -15,15 +15,15 @@ def _biome(box):
 
 
 def test_an_error_blocks_at_its_column_in_characters(agent):
-    heard = agent.write("-a, b%.ts", 'export const a = ["é😀", 1 === NaN];\n')
-    assert heard.blocked
-    assert "-a, b%.ts:1:25 lint/correctness/useIsNan" in heard.agent
+    result = agent.write("-a, b%.ts", 'export const a = ["é😀", 1 === NaN];\n')
+    assert result.blocked
+    assert "-a, b%.ts:1:25 lint/correctness/useIsNan" in result.agent
 
 
 def test_a_warning_advises_and_unused_imports_wait_for_the_end(box, agent):
-    heard = agent.write("a.ts", 'import { b, a } from "z";\n\nexport const c: any = 1;\n')
-    assert not heard.blocked
-    assert [line.split()[1] for line in heard.agent.split("\n")[1:]] == [
+    result = agent.write("a.ts", 'import { b, a } from "z";\n\nexport const c: any = 1;\n')
+    assert not result.blocked
+    assert [line.split()[1] for line in result.agent.split("\n")[1:]] == [
         "lint/suspicious/noExplicitAny"
     ]
     rules = {rule for *_, rule in places(box.check("--only=biome"))}
@@ -60,8 +60,8 @@ def test_an_old_import_cycle_stays_old(box):
 
 
 def test_a_syntax_error_blocks_and_is_not_formatted(box, agent):
-    heard = agent.write("a.js", "const  = 1\n")
-    assert (heard.agent.count("a.js:1:8 invalid-syntax"), heard.user) == (1, "")
+    result = agent.write("a.js", "const  = 1\n")
+    assert (result.agent.count("a.js:1:8 invalid-syntax"), result.user) == (1, "")
     assert box.read("a.js") == "const  = 1\n"
 
 
@@ -73,11 +73,11 @@ def test_a_new_file_is_formatted_by_its_nested_config_with_its_symbols_intact(bo
 
 def test_a_file_that_it_ignores_is_neither_linted_nor_formatted(box, agent):
     box.put("biome.json", '{"files": {"includes": ["**", "!out"]}}')
-    heard = agent.write("out/a.js", "1  ===  NaN")
-    assert (heard.agent, heard.user, box.read("out/a.js")) == ("", "", "1  ===  NaN")
+    result = agent.write("out/a.js", "1  ===  NaN")
+    assert (result.agent, result.user, box.read("out/a.js")) == ("", "", "1  ===  NaN")
 
 
 def test_a_file_over_its_size_limit_does_not_pass_for_clean(box):
     box.commit({"biome.json": '{"files": {"maxSize": 50}}'})
     box.put("a.js", "1 === NaN;\n" * 10)
-    assert [each["status"] for each in box.check("--only=biome")["outcomes"]] == ["failed"]
+    assert [outcome["status"] for outcome in box.check("--only=biome")["outcomes"]] == ["failed"]

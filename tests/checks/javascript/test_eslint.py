@@ -19,14 +19,18 @@ def _eslint(box):
 
 def test_only_a_new_error_blocks_and_its_column_counts_characters(box, agent):
     box.commit({"a.js": "old();\n"})
-    heard = agent.write("a.js", 'old();\nexport const a = ["é😀", missing];\n')
-    assert heard.blocked
-    assert heard.agent.split("\n")[1:] == ["a.js:2:25 no-undef 'missing' is not defined."]
+    result = agent.write("a.js", 'old();\nexport const a = ["é😀", missing];\n')
+    assert result.blocked
+    assert result.agent.split("\n")[1:] == ["a.js:2:25 no-undef 'missing' is not defined."]
 
 
 def test_a_warning_advises_and_an_unused_variable_waits_for_the_end(box, agent):
-    heard = agent.write("a.js", "var a = 1;\n")
-    assert (heard.blocked, "no-var" in heard.agent, "unused" in heard.agent) == (False, True, False)
+    result = agent.write("a.js", "var a = 1;\n")
+    assert (result.blocked, "no-var" in result.agent, "unused" in result.agent) == (
+        False,
+        True,
+        False,
+    )
     assert ("a.js", 1, "no-unused-vars") in places(box.check("--only=eslint"))
 
 
@@ -53,5 +57,5 @@ def test_the_users_cache_is_left_alone_and_stale_suppressions_are_no_failure(box
 def test_a_rule_about_line_ends_sees_those_of_the_file(box, agent):
     rules = {"linebreak-style": ["error", "windows"]}
     box.commit({"eslint.config.mjs": config(rules), "a.js": "a();\r\n"})
-    heard = agent.edit("a.js", "a();", "a();\nb();")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.edit("a.js", "a();", "a();\nb();")
+    assert (result.agent, result.user) == ("", "")

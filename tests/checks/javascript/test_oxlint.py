@@ -20,10 +20,10 @@ def test_an_error_blocks_at_its_column_in_characters_whatever_the_line_ends(box)
 
 
 def test_a_warning_advises_and_an_unused_import_waits_for_the_end(box, agent):
-    heard = agent.write("a.js", 'import a from "z";\nexport const b = { c: 1, c: 2 };\n')
-    assert not heard.blocked
-    assert "no-dupe-keys" in heard.agent
-    assert "unused" not in heard.agent
+    result = agent.write("a.js", 'import a from "z";\nexport const b = { c: 1, c: 2 };\n')
+    assert not result.blocked
+    assert "no-dupe-keys" in result.agent
+    assert "unused" not in result.agent
     assert ("a.js", 1, "no-unused-vars") in places(box.check("--only=oxlint"))
 
 
@@ -32,8 +32,8 @@ def test_old_debt_stays_old_under_nested_configs_extends_and_overrides(box, agen
     nested = {"extends": ["../.oxlintrc.json"], "overrides": overrides}
     debt = "console.log(1);\nalert(1);\n"
     box.commit({"app/.oxlintrc.json": json.dumps(nested), "app/src/a.js": debt})
-    heard = agent.write("app/src/a.js", debt + "alert(2);\n")
-    assert [line.split()[0] for line in heard.agent.split("\n")[1::2]] == ["app/src/a.js:3:1"]
+    result = agent.write("app/src/a.js", debt + "alert(2);\n")
+    assert [line.split()[0] for line in result.agent.split("\n")[1::2]] == ["app/src/a.js:3:1"]
     assert places(box.check("--only=oxlint")) == [("app/src/a.js", 3, "no-alert")]
 
 
@@ -46,12 +46,12 @@ def test_a_new_import_cycle_blocks_and_an_old_one_does_not(box, agent):
     assert places(box.check("--only=oxlint")) == []
 
 
-def test_repairing_an_old_syntax_error_unveils_no_debt(box, agent):
+def test_repairing_an_old_syntax_error_reveals_no_debt(box, agent):
     box.commit({"a.js": "console.log(1);\n\nconst = 1;\n"})
     assert agent.edit("a.js", "const =", "export const a =").agent == ""
     assert "b.js:1:7 invalid-syntax" in agent.write("b.js", "const = 1;\n").agent
 
 
-def test_a_file_that_it_ignores_is_passed_in_silence(agent):
-    heard = agent.write("out/a.js", "console.log(1);\n")
-    assert (heard.agent, heard.user) == ("", "")
+def test_a_file_that_it_ignores_is_skipped_silently(agent):
+    result = agent.write("out/a.js", "console.log(1);\n")
+    assert (result.agent, result.user) == ("", "")

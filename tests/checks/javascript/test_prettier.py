@@ -11,7 +11,7 @@ def _prettier(box):
 def formatters(box, path):
     box.commit()
     box.put(path, "\n")
-    return [each["oracle"] for each in box.check("--only=prettier,biome-format")["outcomes"]]
+    return [outcome["oracle"] for outcome in box.check("--only=prettier,biome-format")["outcomes"]]
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,8 @@ def test_a_new_file_is_formatted_by_its_nearest_config(box, agent, path, written
 
 def test_the_ignore_file_at_the_root_holds_for_a_package(box, agent):
     box.commit({".prettierignore": "app/out\n", "app/.prettierrc": "{}"})
-    heard = agent.write("app/out/a.js", "f( 1 )")
-    assert (heard.user, box.read("app/out/a.js")) == ("", "f( 1 )")
+    result = agent.write("app/out/a.js", "f( 1 )")
+    assert (result.user, box.read("app/out/a.js")) == ("", "f( 1 )")
 
 
 @pytest.mark.parametrize("path", ["a.ts", "a.css", "a.json"])

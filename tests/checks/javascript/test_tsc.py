@@ -50,8 +50,8 @@ def workspace(box, version="tsc", types="src/index.ts", references=(), **options
     )
 
 
-def judged(box, *args, **options):
-    """The places of the findings, from a run that had no trouble and wrote nothing."""
+def checked(box, *args, **options):
+    """Return the findings' locations, asserting that the run succeeded and wrote nothing."""
     files = tools.contents(box.root)
     report = box.check("--only=tsc", *args, **options)
     assert tools.endings(report) == [("ran", None)]
@@ -80,11 +80,11 @@ def test_an_old_error_stays_old_when_the_type_that_it_quotes_gains_a_member(box)
 def test_a_renamed_file_is_reported_where_it_is_imported(box):
     single(box)
     box.git("mv", "src/a.ts", "src/c.ts")
-    assert judged(box) == [("src/b.ts", 1, "TS2307")]
+    assert checked(box) == [("src/b.ts", 1, "TS2307")]
 
 
 @either_version
-def test_a_solution_is_judged_by_the_projects_that_it_lists(box, version):
+def test_a_solution_is_checked_by_the_projects_that_it_lists(box, version):
     single(box, version)
     solution = (
         '{\n// As Vite makes it\n"files": [], "references": [{"path": "./tsconfig.app.json"},]}'
@@ -93,25 +93,25 @@ def test_a_solution_is_judged_by_the_projects_that_it_lists(box, version):
     app = config(noEmit=True, tsBuildInfoFile=record)
     box.commit({"tsconfig.json": solution, "tsconfig.app.json": app})
     box.put("src/a.ts", CHANGED)
-    assert judged(box) == [("src/b.ts", 2, "TS2554")]
+    assert checked(box) == [("src/b.ts", 2, "TS2554")]
 
 
 def test_a_caller_in_another_package_is_reported_and_an_unrelated_one_is_not_run(box):
     workspace(box)
     box.commit({"packages/other/tsconfig.json": "{", "packages/other/package.json": "{}"})
     box.put(SOURCE, CHANGED)
-    assert judged(box) == [BROKEN_CALLER]
+    assert checked(box) == [BROKEN_CALLER]
 
 
 @either_version
 @pytest.mark.parametrize(("out", "is_stale"), [("dist", False), ("lib", True)])
-def test_a_reference_that_is_unbuilt_or_stale_is_built_apart(box, version, out, is_stale):
+def test_a_reference_that_is_unbuilt_or_stale_is_built_separately(box, version, out, is_stale):
     options = {"composite": True, "outDir": out, "rootDir": "src"}
     workspace(box, version, f"{out}/index.d.ts", ["../lib"], **options)
     if is_stale:
         box.put(f"packages/lib/{out}/index.d.ts", "export declare function one(): number;\n")
     box.put(SOURCE, CHANGED)
-    assert judged(box) == [BROKEN_CALLER]
+    assert checked(box) == [BROKEN_CALLER]
 
 
 def test_a_reference_that_is_built_beside_its_sources_forgets_a_deleted_file(box):
@@ -120,17 +120,17 @@ def test_a_reference_that_is_built_beside_its_sources_forgets_a_deleted_file(box
     box.put("app/tsconfig.json", config(["../lib"]))
     box.commit({"lib/src/a.ts": LIB, "lib/src/b.ts": "", "app/src/c.ts": caller("../../lib/src/a")})
     box.put("lib/src/a.ts", CHANGED)
-    assert judged(box) == [("app/src/c.ts", 2, "TS2554")]
+    assert checked(box) == [("app/src/c.ts", 2, "TS2554")]
     (box.root / "lib/src/a.ts").unlink()
-    assert judged(box) == [("app/src/c.ts", 1, "TS2307")]
+    assert checked(box) == [("app/src/c.ts", 1, "TS2307")]
 
 
 @either_version
-def test_a_package_that_a_bundler_builds_is_judged_by_its_sources(box, version):
+def test_a_package_that_a_bundler_builds_is_checked_by_its_sources(box, version):
     workspace(box, version, "dist/index.d.mts", noEmit=True)
     box.put("packages/lib/dist/index.d.mts", "export declare function one(): number;\n")
     box.put(SOURCE, CHANGED)
-    assert judged(box) == [BROKEN_CALLER]
+    assert checked(box) == [BROKEN_CALLER]
 
 
 def test_a_bundle_that_matches_no_source_is_a_skip(box):
@@ -153,16 +153,16 @@ def test_a_base_config_is_not_run_but_reaches_those_that_extend_it(box):
     )
     base["compilerOptions"]["noUnusedLocals"] = True
     box.put("tsconfig.json", json.dumps(base))
-    assert judged(box) == [("web/src/b.ts", 4, "TS6133")]
+    assert checked(box) == [("web/src/b.ts", 4, "TS6133")]
     box.commit()
     box.put("shared/a.ts", CHANGED)
-    assert judged(box) == [("web/src/b.ts", 2, "TS2554")]
+    assert checked(box) == [("web/src/b.ts", 2, "TS2554")]
 
 
 def test_a_manifest_alone_can_break_a_caller(box):
     workspace(box)
     box.put("packages/lib/package.json", '{"name": "@acme/lib", "types": "src/gone.ts"}')
-    assert judged(box) == [("packages/app/src/main.ts", 1, "TS2307")]
+    assert checked(box) == [("packages/app/src/main.ts", 1, "TS2307")]
 
 
 def test_the_before_tree_has_the_ignored_file_that_the_code_imports(box):
@@ -171,11 +171,13 @@ def test_the_before_tree_has_the_ignored_file_that_the_code_imports(box):
     uses = 'import { n } from "./generated";\nexport const s: string = n;\n'
     box.commit({".gitignore": "generated.ts", "src/c.ts": uses})
     box.put("src/a.ts", CHANGED)
-    assert judged(box) == [("src/b.ts", 2, "TS2554")]
+    assert checked(box) == [("src/b.ts", 2, "TS2554")]
 
 
 @either_version
-def test_an_old_syntax_error_is_said_to_hide_the_rest_and_its_repair_unveils_no_debt(box, version):
+def test_an_old_syntax_error_is_reported_as_hiding_the_rest_and_its_repair_reveals_no_debt(
+    box, version
+):
     single(box, version)
     box.commit({"src/c.ts": "const = 1;\n"})
     box.put("src/a.ts", f"{LIB}// more\n")
@@ -188,23 +190,23 @@ def test_what_a_framework_generated_earlier_is_not_held_against_the_change(box):
     single(box, include=["src", ".next/types"])
     box.commit({".gitignore": ".next", ".next/types/page.ts": DEBT})
     box.put("src/a.ts", f"{LIB}// more\n")
-    assert judged(box) == []
+    assert checked(box) == []
 
 
-def test_staged_judges_the_index(box):
+def test_staged_checks_the_index(box):
     workspace(
         box, "tsc", "dist/index.d.ts", ["../lib"], composite=True, outDir="dist", rootDir="src"
     )
     box.git("add", box.put(SOURCE, CHANGED))
     box.put(SOURCE, LIB)
-    assert judged(box, "--staged") == [BROKEN_CALLER]
+    assert checked(box, "--staged") == [BROKEN_CALLER]
 
 
-def test_a_nested_worktree_without_packages_is_judged_by_its_own_code(box):
+def test_a_nested_worktree_without_packages_is_checked_by_its_own_code(box):
     workspace(box)
     worktree = tools.nested_worktree(box)
     box.put(worktree / SOURCE, CHANGED)
-    assert judged(box, cwd=worktree) == [BROKEN_CALLER]
+    assert checked(box, cwd=worktree) == [BROKEN_CALLER]
 
 
 def test_a_worktree_whose_packages_lead_to_the_main_checkout_is_skipped(box):

@@ -91,7 +91,7 @@ def test_src_may_be_imported_as_a_package_although_it_is_none(box):
     assert places(check(box, "--all")) == [("run.py", 3, "call-arg")]
 
 
-def test_a_plugin_imports_the_code_of_the_tree_that_is_judged(box):
+def test_a_plugin_imports_the_code_of_the_tree_that_is_checked(box):
     with_plugin(box, ["mypy"])
     box.put("src/shop/models.py", MODELS.replace("price", "cost"))
     report = check(box)
@@ -112,7 +112,7 @@ def test_a_plugin_in_a_nested_worktree_sees_a_renamed_field(box):
     assert places(check(box)) == [("report.py", 3, "misc")]
 
 
-def test_our_own_mypy_is_not_run_where_plugins_are_needed(box):
+def test_the_bundled_mypy_is_not_run_where_plugins_are_needed(box):
     with_plugin(box, [])
     box.put("src/shop/prices.py", NEW_PRICES)
     ((status, reason),) = endings(check(box))
@@ -163,7 +163,7 @@ def test_a_pre_commit_entry_gives_its_args_and_files_but_installs_nothing(box):
 def test_a_column_counts_characters_or_else_points_at_the_statement(box):
     box.commit({"mypy.ini": "[mypy]\n"})
     box.put("a.py", 'a: int = "é"\nif a:\n    b = "😀"; c: int = ""\n')
-    assert [each["column"] for each in check(box, "--all")["findings"]] == [10, 5]
+    assert [finding["column"] for finding in check(box, "--all")["findings"]] == [10, 5]
 
 
 @pytest.mark.parametrize(

@@ -56,4 +56,4 @@ def test_a_broken_config_is_neither_clean_nor_a_finding(box, config, status):
     environment(box, "basedpyright")
     box.put("a.py", DEBT)
     report = box.check("--only=pyright")
-    assert (report["findings"], [each for each, _ in endings(report)]) == ([], [status])
+    assert (report["findings"], [ending for ending, _ in endings(report)]) == ([], [status])

@@ -51,5 +51,5 @@ def test_files_checked_together_give_what_each_gives_alone(box):
     box.put("-c.py", "print(d)\n")
     alone = [box.check("--", name)["findings"] for name in ("-c.py", "a.py", "b.py")]
     together = box.check()
-    assert together["findings"] == [finding for each in alone for finding in each]
+    assert together["findings"] == [finding for findings in alone for finding in findings]
     assert len(places(together)) == 4

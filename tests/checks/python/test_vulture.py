@@ -35,7 +35,7 @@ def test_hooks_entry_points_and_names_that_the_config_ignores_may_lose_their_cal
 
 
 @pytest.mark.parametrize("tail", [b"def (\n", b"a = '\xe9'\n"])
-def test_a_caller_that_does_not_parse_is_said_rather_than_taken_for_gone(box, tail):
+def test_a_caller_that_does_not_parse_is_reported_rather_than_taken_for_gone(box, tail):
     box.commit({"shop/prices.py": PRICES, "a.py": CALLER * 2})
     box.put("a.py", CALLER.encode() + tail)
     report = check(box)

@@ -21,7 +21,9 @@ def check(box, *args, **options):
 
 
 def severities(report):
-    return [(each["line"], each["rule"], each["severity"]) for each in report["findings"]]
+    return [
+        (finding["line"], finding["rule"], finding["severity"]) for finding in report["findings"]
+    ]
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +73,7 @@ def test_an_old_denied_lint_does_not_hide_an_error_in_a_dependent(box, with_clip
 def test_a_broken_test_is_reported_in_characters(box):
     box.commit({"base/tests/it.rs": "#[test]\nfn it() {\n    /* é😀 */ base::one();\n}\n"})
     box.put("base/src/lib.rs", CHANGED)
-    found = [(each["path"], each["column"]) for each in check(box)["findings"]]
+    found = [(finding["path"], finding["column"]) for finding in check(box)["findings"]]
     assert found == [("app/src/lib.rs", 5), ("base/tests/it.rs", 14)]
 
 
@@ -119,7 +121,7 @@ def test_the_before_tree_has_the_ignored_file_that_the_code_includes(box):
     assert (places(report), tools.endings(report)) == ([BROKEN_CALLER], [("ran", None)])
 
 
-def test_a_before_that_changes_but_keeps_its_size_is_compiled_anew(box):
+def test_a_before_that_changes_but_keeps_its_size_is_recompiled(box):
     for old in ("aa", "bb"):
         box.commit({"base/src/lib.rs": f"fn {old}() {{}}\n{LIB}"})
         box.put("base/src/lib.rs", f"fn {old}() {{}}\n{LIB}fn new() {{}}\n")
@@ -148,7 +150,7 @@ def test_a_manifest_alone_can_break_the_workspace(box):
     assert places(check(box)) == [("base/Cargo.toml", 1, "crash")]
 
 
-def test_an_old_compile_error_is_said_to_hide_the_rest_and_its_repair_unveils_no_debt(box):
+def test_an_old_compile_error_is_reported_as_hiding_the_rest_and_its_repair_reveals_no_debt(box):
     broken = LIB.replace("1\n", "nothing\n")
     box.put("base/src/lib.rs", broken)
     box.commit({"app/src/lib.rs": CALLER.replace("one()", "one(0)")})
@@ -164,7 +166,7 @@ def test_a_build_script_that_the_change_breaks_is_a_finding(box):
     assert "failed to run custom build command" in finding["message"]
 
 
-def test_a_nested_worktree_is_judged_by_its_own_code(box):
+def test_a_nested_worktree_is_checked_by_its_own_code(box):
     worktree = tools.nested_worktree(box)
     box.put(worktree / "base/src/lib.rs", CHANGED)
     assert places(check(box, cwd=worktree)) == [BROKEN_CALLER]
@@ -195,7 +197,7 @@ def test_a_toolchain_that_is_not_installed_is_a_skip_and_not_a_download(box):
     if not tools.find("cargo").with_name("rustup").exists():
         pytest.skip("this cargo is not one of rustup's proxies")
     del box.env["RUSTUP_AUTO_INSTALL"]
-    # Should it set out to download after all, it gets no further than this folder.
+    # If it does try to download, it gets no further than this folder.
     box.env |= {"RUSTUP_HOME": str(box.home / ".rustup"), "RUSTUP_DIST_SERVER": box.home.as_uri()}
     box.put("rust-toolchain.toml", '[toolchain]\nchannel = "1.70.0"\n')
     assert "`rustup toolchain install`" in tools.skip_reason(check(box))

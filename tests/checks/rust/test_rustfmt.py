@@ -48,7 +48,7 @@ def test_a_toolchain_that_is_not_installed_is_a_skip_and_not_a_download(box, age
         pytest.skip("this rustfmt is not one of rustup's proxies")
     box.env["RUSTUP_HOME"] = str(box.home / ".rustup")
     del box.env["RUSTUP_AUTO_INSTALL"]
-    # Should it set out to download after all, it gets no further than this folder.
+    # If it does try to download, it gets no further than this folder.
     box.env["RUSTUP_DIST_SERVER"] = box.home.as_uri()
     box.put("rust-toolchain.toml", '[toolchain]\nchannel = "1.70.0"\n')
     assert "rustfmt skipped" in agent.write("src/lib.rs", "fn a(){}").user

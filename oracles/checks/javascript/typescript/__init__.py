@@ -1,1 +1,1 @@
-"""TypeScript's compiler: which projects a change reaches, what they need built, and the run."""
+"""The tsc oracle: finds the projects that a change affects, builds what they need, checks them."""

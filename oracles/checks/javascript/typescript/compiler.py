@@ -17,7 +17,7 @@ from oracles.system.process import Completed
 
 NAME = "tsc"
 
-_CHATTER = (
+_VERBOSE_OPTIONS = (
     *("--pretty", "--listFiles", "--listEmittedFiles", "--explainFiles"),
     *("--diagnostics", "--extendedDiagnostics", "--traceResolution"),
 )
@@ -30,7 +30,7 @@ _DIAGNOSTIC = re.compile(
     r"(?P<message>.*)(?P<details>(?:\n .*)*)",
     re.MULTILINE,
 )
-_FROM_THE_CHECKER = re.compile(r"TS(23(?!18)\d\d|25\d\d|6133|7\d\d\d)")
+_TYPE_ERROR = re.compile(r"TS(23(?!18)\d\d|25\d\d|6133|7\d\d\d)")
 """Common errors which show that tsc got as far as checking types."""
 
 
@@ -42,39 +42,39 @@ class Compiler:
     context: RunContext
 
     def options(self) -> dict[str, Any]:
-        """Its compiler options, inherited ones too. Empty if broken, which the run will report."""
+        """Return the resolved options, or {} for a broken config, which compiling will report."""
         completed = self._run("--showConfig")
-        return (
-            {} if completed.status else dict(json.loads(completed.output_text)["compilerOptions"])
-        )
+        if completed.status:
+            return {}
+        return dict(json.loads(completed.output_text)["compilerOptions"])
 
     def check(self) -> list[Finding]:
         return self._compile("--noEmit")
 
     def declare(self) -> list[Finding]:
-        """Writes its declaration files, and returns what `check` would."""
-        # With its record of the last run, it would not write again what has since been cleared.
-        self._record.unlink(missing_ok=True)
+        """Write the project's declaration files, and return what `check` would."""
+        # With the last run's build info, tsc would not rewrite files that were since deleted.
+        self._build_info.unlink(missing_ok=True)
         return self._compile(*_DECLARATIONS)
 
     @property
-    def _record(self) -> Path:
+    def _build_info(self) -> Path:
         return self.tree.cache / f"{digest(str(self.config))}.tsbuildinfo"
 
     def _compile(self, *mode: str) -> list[Finding]:
-        quiet = (word for option in _CHATTER for word in (option, "false"))
-        args = (*quiet, *mode, "--incremental", "--tsBuildInfoFile", str(self._record))
+        quiet = (word for option in _VERBOSE_OPTIONS for word in (option, "false"))
+        args = (*quiet, *mode, "--incremental", "--tsBuildInfoFile", str(self._build_info))
         completed = self._run(*args).expect({0, 1, 2})
         found = self._findings(completed)
         if _DIAGNOSTIC.sub("", completed.output_text).strip() or (completed.status and not found):
             raise completed.failure()
-        if not found or any(_FROM_THE_CHECKER.fullmatch(each.rule) for each in found):
+        if not found or any(_TYPE_ERROR.fullmatch(error.rule) for error in found):
             return found
-        # After an error in syntax or options it checks no types. No range of codes tells those
-        # apart, but they are all that this flag leaves.
+        # After an error in syntax or options, tsc checks no types. No range of codes identifies
+        # those errors, but they are the only ones that `--listFilesOnly` reports.
         early = self._findings(self._run(*args, "--listFilesOnly"))
-        firsts = {each.path: each for each in reversed(early)}
-        return [replace(each, is_parse_error=each == firsts.get(each.path)) for each in found]
+        firsts = {error.path: error for error in reversed(early)}
+        return [replace(error, is_parse_error=error == firsts.get(error.path)) for error in found]
 
     def _run(self, *args: str) -> Completed:
         program = js_config.program(NAME, self._path, self.context)
@@ -92,19 +92,18 @@ class Compiler:
         path = match["file"] and self.tree.relative(match["file"], self.config.parent)
         line, column = (int(match["line"]), int(match["column"])) if path else (1, 1)
         path = path or self._path
-        place = project_env.span_in_file(
-            self.tree.root / path, line, column, "utf-16-le", self.context
-        )
+        file = self.tree.root / path
+        span = project_env.span_in_file(file, line, column, "utf-16-le", self.context)
         # The last detail is the innermost reason for a mismatch of types.
         message, reason = match["message"], match["details"].rpartition("\n")[2].strip()
-        # A type may be named by its file, which must read the same in every tree.
+        # A type's name may include its file's path, which must be the same in every tree.
         for root in (self.tree.root, self.tree.live):
             message, reason = message.replace(f"{root}/", ""), reason.replace(f"{root}/", "")
-        return Finding(NAME, match["code"], path, place, _without_members(message), reason)
+        return Finding(NAME, match["code"], path, span, _without_members(message), reason)
 
 
 def _without_members(message: str) -> str:
-    """The message with `{…}` for each object type, lest a new member make an old error new."""
+    """Replace each object type with `{…}`, so that adding a member keeps an old error old."""
     depth, kept = 0, []
     for piece in re.split("([{}])", message):
         depth += (piece == "{") - (piece == "}")

@@ -1,6 +1,6 @@
-"""Fresh declaration files for the projects that others see only through their build output.
+"""Prepares declaration files for the projects that others import through their build output.
 
-What the user last built is stale or missing, so they are built anew in a copy of the tree.
+The user's last build may be stale or missing, so they are rebuilt in a copy of the tree.
 """
 
 import json
@@ -20,17 +20,16 @@ _OUTPUTS = {"dist", "build"}
 _OUTPUTS_IF_IGNORED = {"lib", "out", "es", "esm", "cjs", "types"}
 
 
-def built_entries(package: Path, known: Packages) -> list[Path]:
-    """The declarations of those of a package's entry points that only a build brings about."""
-    manifest = js_config.table(package / MANIFEST, known.context)
-    named = js_config.strings(
-        [manifest.get(key) for key in ("exports", "types", "typings", "main")]
-    )
+def built_entries(package: Path, index: Packages) -> list[Path]:
+    """List the declaration files of a package's entry points that only a build creates."""
+    manifest = js_config.table(package / MANIFEST, index.context)
+    fields = [manifest.get(key) for key in ("exports", "types", "typings", "main")]
+    named = js_config.strings(fields)
     entries = {Path(os.path.normpath(package / name)) for name in named if _COMPILED.search(name)}
     return [
         entry.with_name(_COMPILED.sub(r".d.\1\2ts", entry.name))
         for entry in sorted(entries)
-        if package in entry.parents and _is_output(top_folder(entry, package), known)
+        if package in entry.parents and _is_output(top_folder(entry, package), index)
     ]
 
 
@@ -38,33 +37,33 @@ def top_folder(entry: Path, package: Path) -> Path:
     return package / entry.relative_to(package).parts[0]
 
 
-def _is_output(folder: Path, known: Packages) -> bool:
-    context, path = known.context, str(folder.relative_to(known.tree.root))
+def _is_output(folder: Path, index: Packages) -> bool:
+    context, path = index.context, str(folder.relative_to(index.tree.root))
     if folder.name not in _OUTPUTS_IF_IGNORED:
         return folder.name in _OUTPUTS
+    if not (context.root / path).exists():
+        return True
     git = context.git
-    return not (context.root / path).exists() or bool(
-        git and context.files.memo(("ignored", path), lambda: git.ignored([path]))
-    )
+    return bool(git and context.files.memo(("ignored", path), lambda: git.ignored([path])))
 
 
-def prepare(config: Path, options: dict[str, Any], known: Packages) -> Path:
-    """Returns the folder that a project's declarations will go to, rid of any earlier ones."""
-    root = known.tree.root
+def prepare(config: Path, options: dict[str, Any], index: Packages) -> Path:
+    """Choose the folder for a project's declarations, clear old ones from it, and return it."""
+    root = index.tree.root
     named = options.get("declarationDir") or options.get("outDir") or "."
     folder = Path(os.path.normpath(config.parent / named))
     if "outFile" in options or config.resolve() != config:
-        shown = config.relative_to(root)
-        raise UnavailableError(f"{shown} has `outFile` or is a link, so it cannot be built apart")
+        path = config.relative_to(root)
+        raise UnavailableError(f"{path} has `outFile` or is a link, so it cannot be built apart")
     if options.get("noEmit") or config.is_relative_to(folder) or not folder.is_relative_to(root):
-        # Written in the config, since the projects that refer to it look there for the place.
+        # Set it in the config, since that is where referencing projects look for it.
         folder = config.parent / ".declarations" / config.stem
         added = {"outDir": str(folder)}
         if "declarationDir" in options:
             added["declarationDir"] = str(folder)
         if not options.keys() & {"rootDir", "composite"}:
             added["rootDir"] = str(root)
-        table = js_config.table(config, known.context)
+        table = js_config.table(config, index.context)
         merged = table.get("compilerOptions", {}) | added
         config.write_text(json.dumps(table | {"compilerOptions": merged}))
     clear(folder, root)
@@ -72,7 +71,7 @@ def prepare(config: Path, options: dict[str, Any], known: Packages) -> Path:
 
 
 def clear(output: Path, root: Path) -> None:
-    """Removes old declarations, and each link that would carry a write into the work tree."""
+    """Remove old declarations, and any link through which a write would reach the work tree."""
     parts = output.relative_to(root).parts
     for path in (root.joinpath(*parts[:depth]) for depth in range(1, len(parts) + 1)):
         if path.is_symlink():
@@ -84,22 +83,24 @@ def clear(output: Path, root: Path) -> None:
 
 
 def place_entries(entries: Sequence[Path], package: Path, outputs: Sequence[Path]) -> bool:
-    """Links the entry points that a bundler would have made. Returns whether all are there now."""
+    """Link the entry points that a bundler would have made. Return whether all now exist."""
     complete = True
     for entry in entries:
         if any(package.glob(str(entry.relative_to(package)))):
             continue
-        if twin := next(_twins(entry.relative_to(package), outputs), None):
+        if target := next(_equivalents(entry.relative_to(package), outputs), None):
             entry.parent.mkdir(parents=True, exist_ok=True)
-            entry.symlink_to(twin)
+            entry.symlink_to(target)
         else:
             complete = False
     return complete
 
 
-def _twins(entry: Path, outputs: Sequence[Path]) -> Iterator[Path]:
-    """For `dist/esm/a.d.mts`: any `esm/a.d.ts`, and then any `a.d.ts`, the shallowest first."""
+def _equivalents(entry: Path, outputs: Sequence[Path]) -> Iterator[Path]:
+    """Yield matches for `dist/esm/a.d.mts`: any `esm/a.d.ts`, then `a.d.ts`, shallowest first."""
+    if "*" in str(entry):
+        return
     parts = entry.with_name(_DECLARATION.sub(".d.*ts", entry.name)).parts
-    for start in range(len(parts)) if "*" not in str(entry) else ():
+    for start in range(len(parts)):
         matches = (file for output in outputs for file in output.rglob("/".join(parts[start:])))
         yield from sorted(matches, key=lambda file: (len(file.parts), file))

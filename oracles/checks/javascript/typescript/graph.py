@@ -1,4 +1,4 @@
-"""A tree's TypeScript projects, and which of them a change can break. One goes by its tsconfig."""
+"""Finds the TypeScript projects that a change can break. Each is identified by its tsconfig."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -21,48 +21,49 @@ class Graph:
     packages: Packages
 
     def affected(self) -> list[Path]:
-        """The projects that hold a touched file, and all that can see into those."""
+        """List the projects that contain a touched file, and all that depend on those."""
         touched = [self._root / path for path in self.packages.tree.touched]
-        found = [config for config in self._all if any(self._holds(config, f) for f in touched)]
-        sights = {config: set(self._sight(config)) for config in self._all}
+        found = []
+        for config in self._all:
+            if any(self._contains(config, file) for file in touched):
+                found.append(config)
+        inputs = {config: set(self._outside_inputs(config)) for config in self._all}
         changed = [*touched, *found]
         for file in changed:
-            around = {file, *file.parents}
-            reached = [c for c, sight in sights.items() if c not in found and sight & around]
-            found += reached
-            changed += reached
+            ancestry = {file, *file.parents}
+            for config in self._all:
+                if config not in found and inputs[config] & ancestry:
+                    found.append(config)
+                    changed.append(config)
         return [config for config in found if self._is_for_tsc(config)]
 
     def in_order(self, wanted: Iterable[Path]) -> list[Path]:
-        """`wanted` and the projects that they depend on, each after those that it needs."""
+        """List `wanted` and the projects that they depend on, dependencies first."""
         seen: set[Path] = set()
 
-        def visit(config: Path) -> Iterator[Path]:
-            if config not in seen:
-                seen.add(config)
-                siblings = (each for p in self.siblings(config).values() for each in self.of(p))
-                for needed in (*self.references(config), *siblings):
-                    yield from visit(needed)
-                yield config
+        def visit(configs: Iterable[Path]) -> Iterator[Path]:
+            for config in configs:
+                if config not in seen:
+                    seen.add(config)
+                    yield from visit(self.references(config))
+                    for package in self.siblings(config).values():
+                        yield from visit(self.of(package))
+                    yield config
 
-        return [each for config in wanted for each in visit(config)]
+        return list(visit(wanted))
 
     def of(self, package: Path) -> list[Path]:
-        """The projects that make up a package."""
-        found = [package / CONFIG] if (package / CONFIG).is_file() else []
-        for config in found:
-            inside = (each for each in self.references(config) if each.is_relative_to(package))
-            found += [each for each in inside if each not in found]
-        return [config for config in found if not self._is_solution(config)]
+        """List the projects that make up a package."""
+        return self._expand([package / CONFIG], package) if (package / CONFIG).is_file() else []
 
     def references(self, config: Path) -> list[Path]:
         named = js_config.strings(self._table(config).get("references"))
-        targets = (_joined(config, name) for name in named)
-        files = (each if each.suffix == ".json" else each / CONFIG for each in targets)
+        targets = (_resolve(config, name) for name in named)
+        files = (path if path.suffix == ".json" else path / CONFIG for path in targets)
         return [file for file in files if file.is_relative_to(self._root) and file.is_file()]
 
     def package(self, config: Path) -> Path:
-        return self.packages.holding(config.parent) or self._root
+        return self.packages.enclosing(config.parent) or self._root
 
     def siblings(self, config: Path) -> dict[str, Path]:
         return self.packages.siblings(self.package(config))
@@ -73,26 +74,32 @@ class Graph:
 
     @cached_property
     def _all(self) -> list[Path]:
-        known = self.packages
-        found = list(project_env.find_files(known.tree, known.oracle, known.context, CONFIG))
+        index = self.packages
+        configs = project_env.find_files(index.tree, index.oracle, index.context, CONFIG)
+        return self._expand(configs, self._root)
+
+    def _expand(self, configs: list[Path], folder: Path) -> list[Path]:
+        """Add the projects in `folder` that `configs` reference, and drop solution configs."""
+        found = list(configs)
         for config in found:
-            found += [each for each in self.references(config) if each not in found]
+            inside = (file for file in self.references(config) if file.is_relative_to(folder))
+            found += [file for file in inside if file not in found]
         return [config for config in found if not self._is_solution(config)]
 
-    def _holds(self, config: Path, file: Path) -> bool:
-        """Whether the file is one of the project's sources, or a config that decides for it."""
+    def _contains(self, config: Path, file: Path) -> bool:
+        """Say whether the file is one of the project's sources, or a config that affects it."""
         if not file.name.endswith(INPUTS):
-            return file.is_relative_to(config.parent) and (
-                self.packages.holding(file.parent, CONFIG) == config.parent
-                or not self._is_base(config)
-            )
+            if not file.is_relative_to(config.parent):
+                return False
+            is_nearest = self.packages.enclosing(file.parent, CONFIG) == config.parent
+            return is_nearest or not self._is_base(config)
         package = self.package(config)
-        decides = file.parent == package or package in self.packages.members(file.parent)
-        return (decides or file.is_relative_to(config.parent)) and not self._is_base(config)
+        affects = file.parent == package or package in self.packages.members(file.parent)
+        return (affects or file.is_relative_to(config.parent)) and not self._is_base(config)
 
-    def _sight(self, config: Path) -> Iterator[Path]:
-        """The files and folders beyond its own that a project reads."""
-        yield from (each.parent for each in self.references(config))
+    def _outside_inputs(self, config: Path) -> Iterator[Path]:
+        """Yield the files and folders that a project reads outside its own folder."""
+        yield from (reference.parent for reference in self.references(config))
         yield from self.siblings(config).values()
         for layer in self._layers(config):
             table = self._table(layer)
@@ -100,35 +107,36 @@ class Graph:
             options = options if isinstance(options, dict) else {}
             aliases = js_config.strings(options.get("paths"))
             named = js_config.strings([table.get("include"), table.get("files")])
-            named += [os.path.join(str(options.get("baseUrl", ".")), each) for each in aliases]
+            named += [os.path.join(str(options.get("baseUrl", ".")), alias) for alias in aliases]
             if layer != config:
                 yield layer
-            for target in (_joined(layer, name.partition("*")[0]) for name in named):
+            for target in (_resolve(layer, name.partition("*")[0]) for name in named):
                 if not target.is_relative_to(config.parent):
                     # An entry point leads on to the rest of its project.
-                    yield self.packages.holding(target, CONFIG) or target
+                    yield self.packages.enclosing(target, CONFIG) or target
 
     def _layers(self, config: Path) -> list[Path]:
-        """It, and the configs that it extends by path."""
+        """List `config` and the configs that it extends by path."""
         found = [config]
         for layer in found:
             for name in js_config.strings(self._table(layer).get("extends")):
-                file = _joined(layer, f"{name.removesuffix('.json')}.json")
+                file = _resolve(layer, f"{name.removesuffix('.json')}.json")
                 if name.startswith(".") and file not in found:
                     found.append(file)
         return found
 
     def _is_solution(self, config: Path) -> bool:
-        """Whether it has no files, and only lists other projects."""
+        """Say whether the config has no files and only lists other projects."""
         table = self._table(config)
         lists = [table[key] for key in ("files", "include") if key in table]
         return bool(lists) and not any(lists)
 
     def _is_base(self, config: Path) -> bool:
-        """Whether it is there to be extended. Run, it would misjudge all that is below."""
-        return not self._table(config).keys() & {"files", "include"} and any(
-            other.parent != config.parent and config in self._layers(other) for other in self._all
-        )
+        """Say whether the config only exists to be extended. Running it would give false errors."""
+        if self._table(config).keys() & {"files", "include"}:
+            return False
+        others = (other for other in self._all if other.parent != config.parent)
+        return any(config in self._layers(other) for other in others)
 
     def _is_for_tsc(self, config: Path) -> bool:
         return _OTHER_CHECKERS.isdisjoint(self.packages.declared(self.package(config)))
@@ -137,5 +145,5 @@ class Graph:
         return js_config.table(config, self.packages.context)
 
 
-def _joined(config: Path, name: str) -> Path:
+def _resolve(config: Path, name: str) -> Path:
     return Path(os.path.normpath(config.parent / name))

@@ -1,4 +1,4 @@
-"""Type errors, through the project's own tsc.
+"""Type-checks TypeScript with the project's own tsc.
 
 `tsc --build` would write in the repository, so each project is compiled by itself. Where one reads
 the build output of another, that happens in a copy, with fresh declarations.
@@ -23,13 +23,13 @@ from oracles.core.finding import Finding
 _NOT_FOUND = "TS2307"
 _NOT_BUILT = "TS6305"
 _NOT_PORTABLE = {"TS2742", "TS2883"}
-"""A type "cannot be named" when its package lies behind a link, as they all do in a copy."""
+"""A type "cannot be named" when its package is behind a link, as they all do in a copy."""
 _STALE = (".next/", ".nuxt/")
-"""A framework's own output is only as fresh as its last run, and no copy holds it."""
+"""A framework's generated files are only as fresh as its last run, and a copy lacks them."""
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    """One plan serves the whole tree, since a change in one project can break any other."""
+    """Return one plan for the whole tree, since a change in one project can break any other."""
     if not path.endswith((*languages.SCRIPTS, *packages.INPUTS)):
         return None
     if workspace.nearest(path, CONFIG):
@@ -42,48 +42,48 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _has_projects(root: Path) -> bool:
-    tops = [each for each in root.glob("[!.]*/") if each.name != "node_modules"]
+    tops = [folder for folder in root.glob("[!.]*/") if folder.name != "node_modules"]
     return any(any(top.glob(pattern)) for top in tops for pattern in (CONFIG, f"*/{CONFIG}"))
 
 
 @dataclass(frozen=True)
 class _Work:
     graph: Graph
-    judged: list[Path]
+    to_check: list[Path]
     order: list[Path]
-    """Those, with what they depend on."""
+    """The projects to check and their dependencies, dependencies first."""
     declared: set[Path]
     """The projects whose declarations others read."""
     entries: dict[Path, list[Path]]
-    """For each package that is imported through its build output, the files that stand for it."""
+    """The declared entry points of each package that is imported through its build output."""
 
     @classmethod
     def of(cls, tree: Tree, context: RunContext) -> "_Work":
         graph = Graph(packages.Packages(tree, NAME, context))
-        judged = graph.affected()
-        order = graph.in_order(judged)
+        to_check = graph.affected()
+        order = graph.in_order(to_check)
         imported = {package for config in order for package in graph.siblings(config).values()}
-        entries = {
-            package: built
-            for package in imported
-            if graph.of(package) and (built := declarations.built_entries(package, graph.packages))
-        }
-        declared = {each for config in order for each in graph.references(config)}
-        declared |= {each for package in entries for each in graph.of(package)}
-        return cls(graph, judged, order, declared, entries)
+        declared = {reference for config in order for reference in graph.references(config)}
+        entries = {}
+        for package in imported:
+            projects = graph.of(package)
+            if projects and (built := declarations.built_entries(package, graph.packages)):
+                entries[package] = built
+                declared.update(projects)
+        return cls(graph, to_check, order, declared, entries)
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
     work = _Work.of(tree, context)
-    with packages.self_contained(tree, context, writable=bool(work.declared)) as own:
-        if own is not tree:
-            work = _Work.of(own, context)
-        known, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
-        known.require_own_code(involved)
+    with packages.self_contained(tree, context, writable=bool(work.declared)) as usable_tree:
+        if usable_tree is not tree:
+            work = _Work.of(usable_tree, context)
+        index, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
+        index.require_own_code(involved)
         found = list(_compile(work, plan))
         if found:
-            known.require_dependencies(involved)
-    # Two projects may hold the same file.
+            index.require_dependencies(involved)
+    # Two projects may contain the same file.
     for finding in dict.fromkeys(found):
         if finding.rule == _NOT_BUILT:
             yield Problem(f"a referenced project could not be built: {finding.message}")
@@ -92,32 +92,33 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
 
 
 def _is_stale(finding: Finding) -> bool:
-    return not finding.is_parse_error and any(f"/{each}" in f"/{finding.path}" for each in _STALE)
+    return not finding.is_parse_error and any(f"/{name}" in f"/{finding.path}" for name in _STALE)
 
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
-    graph, known = work.graph, work.graph.packages
-    compilers = {config: Compiler(config, known.tree, plan, known.context) for config in work.order}
-    # All is read before a config is rewritten, and cleared before a shared folder is written in.
+    graph, index = work.graph, work.graph.packages
+    compilers = {config: Compiler(config, index.tree, plan, index.context) for config in work.order}
+    # Read every config before rewriting any, and clear every folder before writing to any.
     options = {config: compilers[config].options() for config in work.declared}
-    outputs = {config: declarations.prepare(config, options[config], known) for config in options}
+    outputs = {config: declarations.prepare(config, options[config], index) for config in options}
     for package, entries in work.entries.items():
         for top in {declarations.top_folder(entry, package) for entry in entries}:
-            declarations.clear(top, known.tree.root)
+            declarations.clear(top, index.tree.root)
 
-    waiting, incomplete = dict(work.entries), set()
+    pending, incomplete = dict(work.entries), set()
     for config, compiler in compilers.items():
         siblings = graph.siblings(config)
         for name, package in siblings.items():
-            if entries := waiting.pop(package, []):
-                folders = [outputs[each] for each in graph.of(package)]
+            if entries := pending.pop(package, []):
+                folders = [outputs[project] for project in graph.of(package)]
                 if not declarations.place_entries(entries, package, folders):
                     incomplete.add(name)
-        found = compiler.declare() if config in outputs else []
-        if config in work.judged:
-            found = found if config in outputs else compiler.check()
+        if config in work.to_check:
+            found = compiler.declare() if config in outputs else compiler.check()
             _require_entries(found, incomplete)
             yield from found
+        elif config in outputs:
+            compiler.declare()
 
 
 def _require_entries(found: list[Finding], incomplete: set[str]) -> None:

@@ -1,6 +1,6 @@
-"""Points editable installs at the tree that is being judged.
+"""Points editable installs at the tree that is being checked.
 
-The project's own Python runs this as it starts, so it uses only what an old one has. A source root
+The project's own Python runs this as it starts, so it must work on old versions. A source root
 in PYTHONPATH would not do: a module that this tree lacks would still be found in the other one.
 """
 
@@ -19,42 +19,42 @@ def _is_inside(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder + os.sep)
 
 
-def _moved(path: Any, tree: str, checkouts: list[str]) -> Any:
+def _relocate(path: Any, tree: str, checkouts: list[str]) -> Any:
     if isinstance(path, list):
-        return [_moved(each, tree, checkouts) for each in path]
+        return [_relocate(entry, tree, checkouts) for entry in path]
     if not (isinstance(path, str) and os.path.isabs(path)):
         return path
     real = os.path.realpath(path)
-    # The innermost, since one work tree may lie in another.
-    home = max((each for each in checkouts if _is_inside(real, each)), key=len, default=None)
-    if home is None or "site-packages" in real.split(os.sep):
+    # Take the innermost, since one work tree may be inside another.
+    checkout = max((entry for entry in checkouts if _is_inside(real, entry)), key=len, default=None)
+    if checkout is None or "site-packages" in real.split(os.sep):
         return path
     prefixes = map(os.path.realpath, (sys.prefix, sys.base_prefix))
-    if any(_is_inside(real, prefix) and _is_inside(prefix, home) for prefix in prefixes):
+    if any(_is_inside(real, prefix) and _is_inside(prefix, checkout) for prefix in prefixes):
         return path
-    return tree + real[len(home) :]
+    return tree + real[len(checkout) :]
 
 
 def _redirect(checkouts: list[str]) -> None:
     tree = checkouts[0]
-    sys.path[:] = _moved(sys.path, tree, checkouts)
+    sys.path[:] = _relocate(sys.path, tree, checkouts)
     for finder in sys.meta_path:
         for owner in (finder, sys.modules.get(finder.__module__)):
             for table in (getattr(owner, name, None) for name in _TABLES):
                 if isinstance(table, dict):
-                    table.update({key: _moved(table[key], tree, checkouts) for key in table})
+                    table.update({key: _relocate(table[key], tree, checkouts) for key in table})
 
 
 def _start() -> None:
     here = os.path.dirname(__file__)
     sys.path[:] = [entry for entry in sys.path if entry != here]
-    # The installation may have a module of this name too, which this one has hidden.
-    ours = sys.modules.pop(__name__)
+    # This module may shadow the installation's own `sitecustomize`, so run that one too.
+    this_module = sys.modules.pop(__name__)
     try:
         with contextlib.suppress(ImportError):
             __import__(__name__)
     finally:
-        sys.modules.setdefault(__name__, ours)
+        sys.modules.setdefault(__name__, this_module)
         if "ORACLES_CHECKOUTS" in os.environ:
             _redirect(os.environ["ORACLES_CHECKOUTS"].split("\n"))
 
