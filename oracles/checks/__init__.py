@@ -1,1 +1,1 @@
-"""One module per oracle, listed in `registry`."""
+"""The oracles. `base` defines their types and `registry` lists them."""

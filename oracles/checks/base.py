@@ -1,7 +1,10 @@
-"""The shapes that an oracle can have.
+"""The four types of oracle. To add an oracle, fill one in and list it in `registry`.
 
-An oracle says what it applies to, how it is run, and how its output becomes findings. Deadlines,
-caching, before and after, masking and the user's overrides belong to the engine.
+`TextOracle` suits a linter that checks one file at a time, `TreeOracle` a tool that needs the whole
+project on disk, `Formatter` a formatter, and `ChangeOracle` a check on the diff itself.
+
+An oracle says what it applies to, how it runs, and how its output becomes findings. The engine
+handles deadlines, caching, before and after, masking and the user's overrides.
 """
 
 import os
@@ -18,38 +21,40 @@ from oracles.core.finding import Finding, Severity, Status, Tempo
 
 @dataclass(frozen=True)
 class Tree:
-    """The work tree itself, or a copy of it with some files put back as they were."""
+    """The files that a `TreeOracle` checks: the work tree, or a copy with some files replaced."""
 
     root: Path
     live: Path
-    """The root of the work tree itself."""
+    """The root of the real work tree. It equals `root` unless this is a copy."""
     cache: Path
-    """A lasting folder outside the repository, for this oracle on this tree alone."""
+    """A persistent folder outside the repository, private to this oracle and this tree."""
     touched: tuple[str, ...]
     """The changed paths that led to this run. Any of them may be absent from this tree."""
     overrides: Mapping[str, Source | None] = field(default_factory=dict)
-    """Where it differs from the work tree."""
+    """The files that differ from the work tree. `None` means absent."""
     changes: Sequence[Change] = ()
-    """What led to this tree. Empty for the tree as it was before."""
+    """The changes being checked. Empty for the tree as it was before them."""
 
     @property
     def is_copy(self) -> bool:
         return self.root != self.live
 
     def locate(self, path: Path) -> Path:
-        """Where a path of the work tree lies in this tree. One from elsewhere stays as it is."""
+        """Map a work tree path into this tree. A path outside the work tree is unchanged."""
         return self.root / path.relative_to(self.live) if path.is_relative_to(self.live) else path
 
     def relative(self, reported: str, folder: Path) -> str | None:
-        """The project's path for a file that a tool named from `folder`, if it is inside."""
+        """Convert a path that a tool printed in `folder` to a project path. `None` if outside."""
         path = Path(os.path.normpath(folder / reported))
-        roots = (root for root in (self.root, self.live) if path.is_relative_to(root))
-        return next((str(path.relative_to(root)) for root in roots), None)
+        for root in (self.root, self.live):
+            if path.is_relative_to(root):
+                return str(path.relative_to(root))
+        return None
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A part of an oracle that could not run, such as one broken rule. The rest did."""
+    """Yielded by `inspect` when part of an oracle could not run, such as one broken rule."""
 
     reason: str
     status: Status = Status.FAILED
@@ -57,12 +62,12 @@ class Problem:
 
 @dataclass(frozen=True)
 class Sample:
-    """How `oracles doctor` tries an oracle. A fast one also reads an empty text."""
+    """How `oracles doctor` tests an oracle."""
 
     path: str | None = None
-    """Stands in for the project's files where it has none."""
+    """The file name to test with if the project has no files."""
     plan: Callable[[str, RunContext], Plan | None] | None = None
-    """Replaces the oracle's own, if that names no program."""
+    """Replaces `Oracle.plan`, for an oracle whose usual plan names no program."""
     version_option: str = "--version"
     starts_program: bool = True
     hint: str | None = None
@@ -76,54 +81,55 @@ ALWAYS_ON = Sample("any.py")
 class Oracle:
     name: str
     plan: Callable[[str, RunContext], Plan | None]
-    """How to run on the file at a path, or `None` if it does not apply there."""
+    """Return how to run on the file at a path, or `None` if the oracle does not apply to it."""
     tempo: Tempo = Tempo.EDIT
+    """The earliest moment at which it runs: before a write, after an edit or at a turn's end."""
     any_file: bool = False
-    """It takes every kind of file, so a binary one is no surprise worth telling."""
+    """It accepts every file type, so skipping a binary file is not worth reporting."""
     reads_others: bool = False
-    """Its result depends on other files than the one judged, so it is never reused."""
+    """Its result depends on files other than the checked one, so it is never cached."""
     is_superseded: Callable[[str, RunContext], bool] = lambda path, context: False
-    """Whether, at the end of a turn, another oracle says the same about this file."""
+    """Return whether another oracle covers this file at the end of a turn."""
     warm: Callable[[], None] = lambda: None
-    """Loads in advance what a first run would otherwise wait for."""
+    """Load slow dependencies ahead of the first run."""
     applies_to_users: bool = True
-    """False if it is only there to hold an agent, so that in `oracles check` it advises."""
+    """False if it only restrains agents. Its findings are then advice in `oracles check`."""
     severity: Severity | None = None
-    """For all its findings, unless the config gives one."""
+    """Overrides the severity of all its findings. The user's config overrides this in turn."""
     needs_checkout: bool = False
     """It reads the rest of the work tree, so it cannot check an old commit."""
     needs_file: bool = False
-    """It misreads a text whose file is not on the disk."""
+    """It gives wrong results for a text whose file does not exist on disk."""
     config_keys: Mapping[str, schema.Value] = field(
         default_factory=lambda: schema.TOOL_KEYS, compare=False
     )
-    """Its further keys under `[oracle.NAME]`. Read its own with `settings.of(NAME).get`."""
+    """The extra keys it accepts under `[oracle.NAME]`. `config.schema` shows how to add one."""
     sample: Sample = field(default_factory=Sample)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TextOracle(Oracle):
-    """Judges texts, which need not be on the disk."""
+    """Checks file contents, which need not be on disk."""
 
     inspect: Callable[[Sequence[Source], Plan, RunContext], Iterable[Finding | Problem]]
-    """Gets a batch of texts that have the same plan and different paths."""
+    """Check a batch of sources that have the same plan and different paths."""
     respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChangeOracle(Oracle):
-    """Judges what was done to some files, from both sides at once. It starts no tool.
+    """Checks both sides of a change at once, without running a program.
 
-    It runs under our config as the changes found it, so none of them can take it off duty.
+    It runs under our config as it was before the changes, so they cannot disable it.
     """
 
     inspect: Callable[[Sequence[Change], RunContext], Iterable[Finding]]
-    """Gets all the changes that it has a plan for, deletions too, and gives only what is new."""
+    """Check all the changes that it has a plan for, deletions too. Return only new findings."""
     applies: Callable[[Sequence[Change], RunContext], bool] = lambda changes, context: True
-    """Whether the texts concern it, where paths cannot tell. If not, it has no outcome."""
+    """Decide from the contents whether to run, where paths cannot. If not, it has no outcome."""
     notifies_user: bool = False
-    """It has findings that the person sees whatever the agent does."""
+    """Some of its findings are shown to the user, whatever the agent does about them."""
     watched_files: Callable[[RunContext], Sequence[str]] = lambda _: ()
     """Files that it reads even if they are excluded or git ignores them. Paths may be absolute."""
 
@@ -131,23 +137,23 @@ class ChangeOracle(Oracle):
 @dataclass(frozen=True, kw_only=True)
 class Formatter(Oracle):
     format: Callable[[Source, Plan, RunContext], str | None]
-    """The text as it should be, or `None` if it does not parse."""
+    """Return the formatted text, or `None` if the source does not parse."""
     command: str
-    """What to run on a file to format it."""
+    """The command that a finding suggests for formatting the file."""
     check_args: tuple[str, ...] = ()
-    """The options with which it takes many files, writes none, and names those that it would."""
+    """The options that make it list the unformatted files among many, without writing any."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreeOracle(Oracle):
-    """Judges a whole package on the disk.
+    """Checks a whole package on disk.
 
-    `plan` is asked about every changed path, deleted ones too, and each distinct plan is run once.
-    Only if that finds something is it run on the tree as it was before.
+    `plan` is called for every changed path, deleted ones too, and each distinct plan runs once.
+    Only if that finds something does it also run on the tree as it was before.
     """
 
     inspect: Callable[[Tree, Plan, RunContext], Iterable[Finding | Problem]]
-    """Gets the plan with its `folder` moved into the tree."""
+    """Check the tree. The plan's `folder` already points into it."""
     tempo: Tempo = Tempo.STOP
     summarise: Callable[[list[Finding], Tree], list[Finding]] = lambda findings, _: findings
-    """Applied to the new findings, when they were split more finely than is worth reporting."""
+    """Merge new findings that were split more finely than is worth reporting."""

@@ -1,4 +1,4 @@
-"""Markers that a merge left behind."""
+"""Finds merge conflict markers."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -15,9 +15,10 @@ from oracles.system.deadline import Deadline
 from oracles.system.process import Completed
 
 _GIT_OVERTIME_SECONDS = 10
+_SLOW_START_SECONDS = 5
 
 Watcher = Callable[[str, int], AbstractContextManager[None]]
-"""Entered with an oracle's name and a number of files, for as long as it works on them."""
+"""A context manager that is open while an oracle runs, given its name and a count of files."""
 
 
 def no_watcher(oracle: str, files: int) -> AbstractContextManager[None]:
@@ -26,7 +27,7 @@ def no_watcher(oracle: str, files: int) -> AbstractContextManager[None]:
 
 @dataclass(frozen=True)
 class RunContext(Workspace):
-    """A function that starts no program and reads none of these fields takes a `Workspace`."""
+    """A workspace plus the state of one run. Take a `Workspace` if that is all you need."""
 
     deadline: Deadline = field(default_factory=Deadline)
     tempo: Tempo = Tempo.STOP
@@ -40,6 +41,11 @@ class RunContext(Workspace):
     """The changes are known to be an agent's."""
     skipped_oracles: frozenset[str] = frozenset()
     watch: Watcher = no_watcher
+
+    @property
+    def is_short_of_time(self) -> bool:
+        """Whether too little time is left to start something slow, such as a large import."""
+        return self.deadline.remaining < _SLOW_START_SECONDS
 
     @property
     def git(self) -> Git | None:

@@ -1,4 +1,4 @@
-"""A team's own oracles: any command, judged by its exit status or by what it prints."""
+"""Custom oracles: any command from the config, checked by its exit status or its output."""
 
 import os
 import shlex
@@ -20,26 +20,28 @@ from oracles.git import baseline_tree, repo
 from oracles.system.process import Completed
 
 _FILES = "{files}"
-_FAILED = "failed"
 _NOT_RUNNABLE = {126, 127}
-"""What a shell or `env` exits with when it cannot start the program that it was given."""
+"""The exit statuses of a shell or `env` that could not start its program."""
 
 
 def oracles(settings: Settings) -> Iterator[TreeOracle]:
-    for name, own in settings.oracles.items():
-        if own.command is not None:
-            plan, inspect = partial(_plan, name), partial(_inspect, name)
-            oracle = TreeOracle(name=name, plan=plan, inspect=inspect, tempo=own.tempo)
-            yield oracle if own.parser else replace(oracle, summarise=partial(_as_one, own.command))
+    for name, config in settings.oracles.items():
+        if config.command is None:
+            continue
+        plan, inspect = partial(_plan, name), partial(_inspect, name)
+        oracle = TreeOracle(name=name, plan=plan, inspect=inspect, tempo=config.tempo)
+        if not config.parser:
+            oracle = replace(oracle, summarise=partial(_merge_failures, config.command))
+        yield oracle
 
 
 def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
-    own = workspace.settings.of(name)
-    if not globs.matches(path, own.files):
+    config = workspace.settings.of(name)
+    if not globs.matches(path, config.files):
         return None
-    if not own.command:
+    if not config.command:
         raise UnavailableError(workspace.settings.trust_notice)
-    word, *args = own.command
+    word, *args = config.command
     if os.sep not in word:
         hint = f"install it, or fix [oracle.{name}]"
         return Plan(workspace.tools.find(word, "", hint=hint, allow_bundled=False), tuple(args))
@@ -59,24 +61,27 @@ def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator
         return
     # The "./" keeps a name from reading as an option.
     names = [f"./{path}" if path.startswith("-") else path for path in present]
-    args = [word for each in plan.args for word in (names if each == _FILES else [each])]
+    args: list[str] = []
+    for arg in plan.args:
+        args += names if arg == _FILES else [arg]
     plan = project_env.isolated(replace(plan, args=tuple(args)), tree, context)
-    own = context.settings.of(name)
-    completed = _run(plan, tree, context).without(dict(own.env).values())
+    config = context.settings.of(name)
+    completed = _run(plan, tree, context).without(dict(config.env).values())
     if completed.status in _NOT_RUNNABLE:
         raise OraclesError(str(completed.failure()))
     if completed.status < 0:
         raise completed.failure()
 
-    if own.parser:
-        findings = list(output_parsers.PARSERS[own.parser](name, completed, tree))
+    if config.parser:
+        findings = list(output_parsers.PARSERS[config.parser](name, completed, tree))
         if completed.status and not findings:
             raise OraclesError(f"it named no finding, yet {completed.failure()}")
         yield from findings
     elif completed.status:
-        # One finding for each sign of failure, so that only those that are new are held against it.
-        for sign in ["", *output_parsers.signs_of_failure(completed)]:
-            yield Finding(name, _FAILED, "", Span.at(1), sign, identity=output_parsers.case(sign))
+        # One finding per line, so that the engine can tell new failures from old ones.
+        for line in ["", *output_parsers.signs_of_failure(completed)]:
+            identity = output_parsers.parameters_digest(line)
+            yield Finding(name, "failed", "", Span.at(1), line, identity=identity)
 
 
 def _run(plan: Plan, tree: Tree, context: RunContext) -> Completed:
@@ -87,16 +92,16 @@ def _run(plan: Plan, tree: Tree, context: RunContext) -> Completed:
     env = {name: value for name, value in context.env.items() if name not in repo.REDIRECTIONS}
     if context.git:
         baseline_tree.add_repository(tree.root, context.git)
-    # A project's script may find the code by its own place, so its copy is the one to run.
+    # A project's script may find the code relative to itself, so run its copy.
     copied = tree.locate(plan.program)
     program = copied if copied.exists() else plan.program
     return replace(context, env=env).run(replace(plan, program=program))
 
 
-def _as_one(command: tuple[str, ...], signs: list[Finding], tree: Tree) -> list[Finding]:
-    """Joins the new signs of failure into one finding."""
-    said = " | ".join(sign.message for sign in signs if sign.message)
-    message = f"`{shlex.join(command)}` fails{': ' * bool(said)}{said}"
-    return [
-        replace(sign, rule=sign.oracle, path=tree.touched[0], message=message) for sign in signs[:1]
-    ]
+def _merge_failures(command: tuple[str, ...], findings: list[Finding], tree: Tree) -> list[Finding]:
+    if not findings:
+        return []
+    message = f"`{shlex.join(command)}` fails"
+    if details := " | ".join(finding.message for finding in findings if finding.message):
+        message += f": {details}"
+    return [replace(findings[0], rule=findings[0].oracle, path=tree.touched[0], message=message)]

@@ -32,7 +32,7 @@ class FileCache:
         return table if isinstance(table, dict) else None
 
     def memo(self, key: object, compute: Callable[[], T]) -> T:
-        """Compute something from the files once."""
+        """Return the value cached under `key`, computing it on first use."""
         if key not in self._memos:
             self._memos[key] = compute()
         return cast(T, self._memos[key])

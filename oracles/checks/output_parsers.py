@@ -1,4 +1,4 @@
-"""Reads what a team's own command prints."""
+"""Parses the output of a custom oracle's command."""
 
 import json
 import os
@@ -19,15 +19,15 @@ _LINE = re.compile(
 _ADVICE = re.compile(r"(warning|note|hint|info)\b", re.IGNORECASE)
 
 _FAILURE = re.compile(r"fail|error|assert|panic|exception|not ok|mismatch|missing|[✗✕✘●]", re.I)
-_VERDICT = re.compile(r"\s*(--- )?(FAIL(ED)?|ERROR)\b(?! \()")
-_NO_CAUSE = re.compile(
+_FAILED_TEST = re.compile(r"\s*(--- )?(FAIL(ED)?|ERROR)\b(?! \()")
+_NOISE = re.compile(
     r"\d (failed|failing|passed|errors?|failures?)\b|(failures?|errors?|fail)[=: ]+\d"  # tallies
     r"|\b(PASSED|ok|pass)\b(?<!not ok)|^\s*[✓✔]|^make(\[\d+\])?: ",
 )
-_VARYING = re.compile(r"0x[0-9a-f]+|\b\d[\d.]{0,30}+\s?(ms|s|sec)\b|([=_-])\2{3,}|/tmp/\S+")
-_MOST_SIGNS = 500
-_LONGEST_SIGN = 40
-"""In words: half a token would no longer be recognised and masked."""
+_VOLATILE = re.compile(r"0x[0-9a-f]+|\b\d[\d.]{0,30}+\s?(ms|s|sec)\b|([=_-])\2{3,}|/tmp/\S+")
+_MAX_LINES = 500
+_MAX_WORDS = 40
+"""Lines are cut between words, because half a secret would no longer be masked."""
 
 
 def _lines(completed: Completed) -> list[str]:
@@ -35,18 +35,18 @@ def _lines(completed: Completed) -> list[str]:
 
 
 def signs_of_failure(completed: Completed) -> list[str]:
-    """The lines that say what failed, without what differs from one run to the next."""
+    """Return the lines that say what failed, minus the parts that vary between runs."""
     lines = [
-        line for line in _lines(completed) if _VERDICT.match(line) or not _NO_CAUSE.search(line)
+        line for line in _lines(completed) if _FAILED_TEST.match(line) or not _NOISE.search(line)
     ]
-    telling = [line for line in lines if _FAILURE.search(line)] or lines
-    steady = (" ".join(_VARYING.sub("", line).split()[:_LONGEST_SIGN]) for line in telling)
-    return list(dict.fromkeys(filter(None, steady)))[-_MOST_SIGNS:]
+    failures = [line for line in lines if _FAILURE.search(line)] or lines
+    stable = (" ".join(_VOLATILE.sub("", line).split()[:_MAX_WORDS]) for line in failures)
+    return list(dict.fromkeys(line for line in stable if line))[-_MAX_LINES:]
 
 
-def case(sign: str) -> str:
-    """The parameters in a test's name. Elsewhere in a line, a number is only a place or a size."""
-    return digest(*re.findall(r"(?<=\w)\[[^\]]{0,1000}+\]", sign))
+def parameters_digest(line: str) -> str:
+    """Hash the `[parameters]` of a test's name. Other numbers are only positions or sizes."""
+    return digest(*re.findall(r"(?<=\w)\[[^\]]{0,1000}+\]", line))
 
 
 def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:
@@ -54,9 +54,9 @@ def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
         path = tree.relative(match["path"], tree.root)
         # A timestamp has the same shape, but names no file.
         if path and os.path.isfile(tree.root / path):
-            place = Span.at(max(1, int(match["line"])), max(1, int(match["column"] or 1)))
+            span = Span.at(max(1, int(match["line"])), max(1, int(match["column"] or 1)))
             severity = Severity.ADVISE if _ADVICE.match(match["message"]) else Severity.BLOCK
-            yield Finding(name, name, path, place, match["message"], severity=severity)
+            yield Finding(name, name, path, span, match["message"], severity=severity)
 
 
 def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:
@@ -70,7 +70,7 @@ def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
             uri = location.get("artifactLocation", {}).get("uri")
             path = uri and tree.relative(unquote(urlsplit(uri).path), tree.root)
             region, rule = location.get("region", {}), result.get("ruleId") or name
-            # Where a tool gives no level, its exit status tells how it sees the result.
+            # If the tool gives no level, its exit status decides.
             level = result.get("level") or levels.get(rule) or ("error" if completed.status else "")
             line, column = (max(1, int(region.get(key, 1))) for key in ("startLine", "startColumn"))
             yield Finding(

@@ -1,4 +1,4 @@
-"""Personal data: written out in a file, or passed to a logging call."""
+"""Finds personal data that is written in a file or passed to a logging call."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,30 +16,27 @@ from oracles.leaks import logs, pii
 from oracles.leaks.leak import as_findings
 from oracles.state.cache import digest
 
-_LOADING_SECONDS = 5
-"""With less time than this, it is not worth starting to import presidio."""
-
 _LITERAL_REMEDY = "Use a made-up value, such as an address at example.com, or load it at run time."
 _LOG_REMEDY = "Log an id instead, or mask or hash the value."
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
-    hurried = context.deadline.remaining < _LOADING_SECONDS and not pii.is_warm()
+    cannot_load_presidio = context.is_short_of_time and not pii.is_warm()
     for source in sources:
-        if hurried and pii.needs_presidio(source.text, source.path):
+        if cannot_load_presidio and pii.needs_presidio(source.text, source.path):
             raise OutOfTimeError("its recognizers are still loading")
-        yield from _literals(source)
-        yield from _in_logs(source, context)
+        yield from _find_literals(source)
+        yield from _find_in_logs(source, context)
 
 
-def _literals(source: Source) -> Iterator[Finding]:
+def _find_literals(source: Source) -> Iterator[Finding]:
     leaks = pii.find(source.text, source.path)
     for leak, finding in as_findings("pii", leaks, source, _LITERAL_REMEDY):
-        # One person's address in place of another's is a new leak.
+        # Replacing one address with another is a new leak.
         yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
 
 
-def _in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
+def _find_in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
     settings = workspace.settings.of("pii")
     cells = notebook.Notebook(source) if source.suffix == notebook.SUFFIX else None
     code = Source(source.path, cells.script) if cells else source

@@ -1,4 +1,4 @@
-"""Makes a tool resolve the project's own code inside the tree that is being judged."""
+"""Makes a tool resolve the project's code inside the tree that is being checked."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ _NOT_THE_PROJECT = {"node_modules", "vendor", "target", "dist", "testdata", "ven
 
 
 def isolated(plan: Plan, tree: Tree, workspace: Workspace) -> Plan:
-    """`plan`, with the variables that keep any command inside `tree`."""
+    """Add to `plan` the environment variables that keep a command inside `tree`."""
     env = dict(plan.env)
     env |= _for_python(tree, {**workspace.env, **env})
     if tree.is_copy:
@@ -31,7 +31,7 @@ def isolated(plan: Plan, tree: Tree, workspace: Workspace) -> Plan:
 
 
 def cargo_target(tree: Tree) -> dict[str, str]:
-    """The variables that have cargo build in the tree's cache."""
+    """Return the environment variables that make cargo build in the tree's cache."""
     target = str(tree.cache / "cargo")
     return {"CARGO_TARGET_DIR": target, "CARGO_BUILD_BUILD_DIR": target}
 
@@ -50,37 +50,37 @@ def _for_python(tree: Tree, env: Mapping[str, str]) -> dict[str, str]:
 
 
 def _checkouts(root: Path) -> list[Path]:
-    """The work trees of the repository. A shared environment may lead to any of them."""
+    """List the repository's work trees. A shared virtualenv may point to any of them."""
     records = sorted(repo.common_folder(root).glob("worktrees/*/gitdir"))
     markers = (record.parent / files.text_or_empty(record).strip() for record in records)
     return [repo.main_checkout(root), *(marker.resolve().parent for marker in markers)]
 
 
 def find_files(tree: Tree, oracle: str, context: RunContext, *names: str) -> list[Path]:
-    """The project's own files with one of `names`, but for those that `oracle` is to leave out."""
+    """Find the project's files with one of `names`, except those excluded for `oracle`."""
     paths: list[str] = []
-    for parent, children, present in os.walk(tree.root):
+    for parent, children, found in os.walk(tree.root):
         children[:] = sorted(
             child
             for child in set(children) - _NOT_THE_PROJECT
             if not child.startswith(".") and not os.path.exists(f"{parent}/{child}/.git")
         )
-        paths += [os.path.relpath(f"{parent}/{n}", tree.root) for n in names if n in present]
+        paths += [os.path.relpath(f"{parent}/{name}", tree.root) for name in names if name in found]
     git, excluded = context.git, context.settings.of(oracle).exclude
-    # A copy may lack an ignored folder, so what it holds must not count in the work tree.
+    # A copy may lack an ignored folder, so its files must not count in the work tree either.
     ignored = git.ignored(paths) if git and paths else set()
     return [tree.root / p for p in paths if p not in ignored and not globs.matches(p, excluded)]
 
 
 def span_in_file(file: Path, line: int, column: int, encoding: str, workspace: Workspace) -> Span:
-    """For a tool whose columns count the units of `encoding`."""
+    """Convert a position whose column counts code units of `encoding` to a span."""
     lines = workspace.files.lines(file)
     return Span.at(max(1, line), column_in_characters(lines, line, column, encoding))
 
 
 @contextmanager
 def private_copy(tree: Tree, context: RunContext) -> Iterator[Tree]:
-    """The same tree in a lasting folder that a tool may write in."""
+    """Copy the tree to a persistent folder that a tool may write in."""
     copy = tree.cache / "copy"
     with (
         locks.one_of([f"copy-{digest(str(copy))}"], context.env, context.deadline),

@@ -1,4 +1,9 @@
-"""Every oracle. A new one is a module, a line here and a test."""
+"""The list of built-in oracles.
+
+To add one, write a module that builds one of the types in `base`, list it in `ORACLES`, and add a
+test. `shellcheck.py` is a short example that wraps a linter. Hooks, `oracles check`, the config
+schema and `oracles doctor` all read this list.
+"""
 
 from oracles.checks import conflicts, docs, pii, rules, secrets, shellcheck, syntax, tamper
 from oracles.checks.base import Oracle

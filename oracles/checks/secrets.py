@@ -1,4 +1,4 @@
-"""Credentials in any text that git would commit."""
+"""Finds credentials in any text that git would commit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,17 +20,13 @@ _REMEDY = (
 )
 
 
-def _plan(path: str, workspace: Workspace) -> Plan:
-    return Plan(configs=(workspace.root / _BASELINE,))
-
-
 def _inspect(
     sources: Sequence[Source], plan: Plan, workspace: Workspace
 ) -> Iterator[Finding | Problem]:
     accepted = None
-    if listing := workspace.files.text(workspace.root / _BASELINE):
+    if baseline_text := workspace.files.text(workspace.root / _BASELINE):
         try:
-            accepted = baseline.parse(listing)
+            accepted = baseline.parse(baseline_text)
         except ValueError as error:
             yield Problem(f"{_BASELINE} allows nothing: {error}")
     allowed = workspace.settings.of("secrets").get("allow", ())
@@ -39,18 +35,17 @@ def _inspect(
         leaks = secrets.find(source.text, source.path)
         for leak, finding in as_findings("secrets", leaks, source, _REMEDY):
             fingerprint = secrets.fingerprint(source.text[leak.start : leak.end])
-            if fingerprint in allowed or (
-                accepted and accepted.allows(source.path, source.text, leak)
-            ):
+            in_baseline = accepted and accepted.allows(source.path, source.text, leak)
+            if fingerprint in allowed or in_baseline:
                 continue
-            # What only earns advice may be a weak password, which its fingerprint gives away.
-            shown = f" (fingerprint {fingerprint})" if leak.blocks else ""
-            yield replace(finding, message=leak.kind + shown, identity=fingerprint)
+            # An advisory finding may be a weak password, which its fingerprint would give away.
+            suffix = f" (fingerprint {fingerprint})" if leak.blocks else ""
+            yield replace(finding, message=leak.kind + suffix, identity=fingerprint)
 
 
 ORACLE = TextOracle(
     name="secrets",
-    plan=_plan,
+    plan=lambda path, context: Plan(configs=(context.root / _BASELINE,)),
     inspect=_inspect,
     tempo=Tempo.WRITE,
     any_file=True,

@@ -1,4 +1,4 @@
-"""The syntax of JSON, YAML and TOML."""
+"""Checks the syntax of JSON, YAML and TOML files."""
 
 import json
 import re
@@ -29,7 +29,7 @@ _QUOTED = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
 _TEMPLATE_FOLDERS = re.compile(r"(^|/)(templates?/|[^/]*\{\{)")
 
 _NOT_A_NUMBER = re.compile(rf"({jsonc.STRING})|NaN|Infinity")
-_TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
+_TOML_POSITION = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 
 
 def _json(source: Source) -> _Error | None:
@@ -37,7 +37,7 @@ def _json(source: Source) -> _Error | None:
     if jsonc.is_allowed(source.path):
         text = jsonc.as_json(text)
         text = text if text.strip() else "{}"
-    # Python's reader takes these, which no other does. Jupyter does write them.
+    # Only Python's parser accepts these. Notebooks are exempt because Jupyter writes them.
     if source.suffix != ".ipynb" and ("NaN" in text or "Infinity" in text):
         text = _NOT_A_NUMBER.sub(lambda match: match[1] or "?" * len(match[0]), text)
     try:
@@ -66,18 +66,18 @@ def _yaml(source: Source) -> _Error | None:
         anchors = set()
         for event in yaml.parse(source.text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.AliasEvent) and event.anchor not in anchors:
-                return _at_mark(event.start_mark), "alias to an undefined anchor"
+                return _mark_span(event.start_mark), "alias to an undefined anchor"
             anchors.add(getattr(event, "anchor", None))
     except yaml.MarkedYAMLError as error:
-        place = _at_mark(error.problem_mark or error.context_mark)
-        return place, " ".join(filter(None, [error.problem, error.context]))
+        span = _mark_span(error.problem_mark or error.context_mark)
+        return span, " ".join(filter(None, [error.problem, error.context]))
     except yaml.reader.ReaderError as error:
         offset = max(0, source.text.find(chr(error.character)))
         return Span.at(*LineIndex(source.text).position(offset)), error.reason
     return None
 
 
-def _at_mark(mark: Any) -> Span:
+def _mark_span(mark: Any) -> Span:
     return Span.at(mark.line + 1, mark.column + 1) if mark else Span.at(1)
 
 
@@ -85,36 +85,27 @@ def _toml(source: Source) -> _Error | None:
     try:
         tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
-        # Before Python 3.14, the place is only in the message.
-        match = _TOML_PLACE.fullmatch(str(error))
+        # Before Python 3.14, the position is only in the message.
+        match = _TOML_POSITION.fullmatch(str(error))
         if match and match[2]:
             return Span.at(int(match[2]), int(match[3])), match[1]
         return Span.at(len(source.text.rstrip().split("\n"))), match[1] if match else str(error)
     return None
 
 
+_JSON_SUFFIXES = (".json", ".jsonc", ".code-workspace", ".code-snippets", ".ipynb")
 _PARSERS: dict[str, tuple[str, Callable[[Source], _Error | None]]] = {
-    ".json": ("json", _json),
-    ".jsonc": ("json", _json),
-    ".code-workspace": ("json", _json),
-    ".code-snippets": ("json", _json),
-    ".ipynb": ("json", _json),
-    ".yaml": ("yaml", _yaml),
-    ".yml": ("yaml", _yaml),
+    **dict.fromkeys(_JSON_SUFFIXES, ("json", _json)),
+    **dict.fromkeys((".yaml", ".yml"), ("yaml", _yaml)),
     ".toml": ("toml", _toml),
 }
 
 
 def _is_template(source: Source) -> bool:
-    """Whether tags decide its very structure, rather than only fill in some values."""
+    """Return whether template tags control the file's structure, not just some values."""
     if _TEMPLATE_FOLDERS.search(source.path):
         return bool(_TEMPLATE_TAG.search(source.text))
     return bool(_CONTROL_TAG.search(_QUOTED.sub("", source.text)))
-
-
-def _filled_in(source: Source) -> Source:
-    """With a value of the same length for each tag."""
-    return Source(source.path, _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text))
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
@@ -125,17 +116,22 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
     for source in sources:
         language, parse = _PARSERS[source.suffix]
         try:
-            error = parse(source) and parse(_filled_in(source))
+            error = parse(source)
+            if error:
+                # Retry with a value of the same length in place of each template tag.
+                filled = _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text)
+                error = parse(Source(source.path, filled))
         except RecursionError:
             error = Span.at(1), "Nested too deeply to be read"
-        if error and not _is_template(source):
-            place, problem = error
-            message = f"Invalid {language.upper()}: {problem}"
-            # An empty file is often only the first step.
-            due = Tempo.EDIT if source.text.strip() else Tempo.STOP
-            yield Finding(
-                "syntax", language, source.path, place, message, min_tempo=due, is_parse_error=True
-            )
+        if not error or _is_template(source):
+            continue
+        span, problem = error
+        message = f"Invalid {language.upper()}: {problem}"
+        # An empty file is often about to be filled in.
+        tempo = Tempo.EDIT if source.text.strip() else Tempo.STOP
+        yield Finding(
+            "syntax", language, source.path, span, message, min_tempo=tempo, is_parse_error=True
+        )
 
 
 ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect, config_keys={})

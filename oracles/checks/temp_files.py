@@ -1,8 +1,8 @@
-"""Shows texts to a tool that only reads files, without writing in the project.
+"""Passes texts to a tool that only reads files, without writing in the project.
 
-A scratch folder is laid out like the project. The texts are files at their own paths and all that
-surrounds them is a link to the real thing, so the tool finds the same nested configs, ignore files
-and imports, and matches the same path patterns.
+A scratch folder mirrors the project: each text is a file at its usual path, and everything else is
+a symlink to the real thing. The tool therefore finds the same nested configs, ignore files and
+imports, and matches the same path patterns.
 """
 
 import os
@@ -20,7 +20,7 @@ from oracles.system import dirs, temp_tree
 
 @dataclass(frozen=True)
 class Shown:
-    """Texts as files, and the plan that runs a tool among them."""
+    """Sources as files on disk, and the plan that runs a tool on them."""
 
     plan: Plan
     folder: Path
@@ -28,11 +28,11 @@ class Shown:
 
     @property
     def names(self) -> list[str]:
-        """For a command line, where none of them can pass for an option."""
+        """The file arguments, prefixed so that none can be mistaken for an option."""
         return [f"./{file.relative_to(self.folder)}" for file in self.sources]
 
     def source(self, name: str) -> Source | None:
-        """The text that the tool calls `name`, unless that is some other file."""
+        """Return the source that the tool calls `name`, or `None` for any other file."""
         return self.sources.get(self.folder / name)
 
 
@@ -43,7 +43,7 @@ def readable(
     context: RunContext,
     others: Callable[[], Sequence[Path]] = tuple,
 ) -> Iterator[Shown]:
-    """The project's own files if they are these very texts, or else a scratch folder."""
+    """Provide the sources as files: the real ones if they match, else scratch copies."""
     if all(_is_on_disk(source, context) for source in sources):
         yield _shown(sources, plan, context, context.root)
     else:
@@ -55,7 +55,7 @@ def readable(
 def copied(
     sources: Sequence[Source], plan: Plan, context: RunContext, others: Sequence[Path] = ()
 ) -> Iterator[Shown]:
-    """A scratch folder, whose texts are the tool's to rewrite. `others` are copied, not linked."""
+    """Write the sources to a scratch folder for a tool to rewrite. `others` are copied too."""
     # A tool may follow a link to its config, and read that one's patterns from the real folder.
     real = [file for file in (*plan.configs, *others) if _is_inside(file, context.root)]
     texts = {str(file.relative_to(context.root)): context.files.text(file) for file in real}
@@ -73,7 +73,7 @@ def _is_inside(file: Path, root: Path) -> bool:
 
 
 def _is_on_disk(source: Source, workspace: Workspace) -> bool:
-    # CRLF or a BOM would shift offsets, and draw findings that the text before cannot have.
+    # CRLF or a BOM would shift offsets, and cause findings that the old text cannot have.
     size = len(source.text.encode())
     return workspace.matches_disk(source) and os.path.getsize(workspace.root / source.path) == size
 
@@ -86,11 +86,13 @@ def _shown(sources: Sequence[Source], plan: Plan, workspace: Workspace, root: Pa
 
 def _link_the_rest(scratch: Path, texts: Mapping[str, str], context: RunContext) -> None:
     for folder in {folder for path in texts for folder in context.parents(path)}:
-        twin = scratch / folder.relative_to(context.root)
-        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if not os.path.isdir(folder):
+            continue
+        for name in os.listdir(folder):
             with suppress(FileExistsError):
-                os.symlink(folder / name, twin / name)
+                os.symlink(folder / name, scratch / folder.relative_to(context.root) / name)
     # A worktree inside its main checkout gets its packages from there.
-    outer = (folder / "node_modules" for folder in context.root.parents)
-    if packages := next(filter(os.path.isdir, outer), None):
-        os.symlink(packages, scratch.parent / packages.name)
+    for parent in context.root.parents:
+        if os.path.isdir(parent / "node_modules"):
+            os.symlink(parent / "node_modules", scratch.parent / "node_modules")
+            break

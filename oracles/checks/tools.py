@@ -17,13 +17,13 @@ REINSTALL = "reinstall oracles, which includes it"
 
 @dataclass(frozen=True)
 class Plan:
-    """How an oracle is run on a file. With the file's path and text, it decides the result."""
+    """How to run an oracle on a file. With the file's path and text, it forms the cache key."""
 
     program: Path | None = None
     args: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     folder: Path | None = None
-    """Where it runs, if not at the root."""
+    """The working directory. The default is the project root."""
     configs: tuple[Path, ...] = ()
     """The other files that it reads, whether or not they exist."""
 
@@ -37,7 +37,7 @@ class Tools:
     cache: FileCache
 
     def find(self, name: str, path: str, *, hint: str, allow_bundled: bool = True) -> Path:
-        """Find the program for the file at `path`: the project's, else ours, else one on PATH."""
+        """Find the program for a file: the project's, else the bundled one, else one on PATH."""
         folder = os.path.dirname(path)
         key = ("tool", name, folder, allow_bundled)
         return self.cache.memo(key, lambda: self._search(name, folder, hint, allow_bundled))
@@ -58,9 +58,9 @@ class Tools:
         bundled = executables.bundled(name) if allow_bundled else None
         if self.may_run_project_code:
             # A new worktree has no environment yet, so it uses that of its main checkout.
-            places = [*dirs.upwards(self.root / folder, self.root), repo.main_checkout(self.root)]
-            own = executables.in_project(name, places)
-            candidates = [own, bundled, executables.on_path(name, self.env)]
+            folders = [*dirs.upwards(self.root / folder, self.root), repo.main_checkout(self.root)]
+            local = executables.in_project(name, folders)
+            candidates = [local, bundled, executables.on_path(name, self.env)]
         else:
             candidates, hint = [bundled], "run `oracles trust` to let this project's tools run"
         for program in filter(None, candidates):

@@ -19,7 +19,7 @@ from oracles.system.files import read_or_none
 class Workspace:
     root: Path
     env: Mapping[str, str]
-    """With PATH repaired."""
+    """The environment for tools, with missing folders added to PATH."""
     settings: Settings
     caller: Caller = field(default_factory=Caller)
     is_agents_program: Callable[[Path], bool] = lambda _: False
@@ -31,7 +31,7 @@ class Workspace:
         return Tools(self.root, self.env, trusted, self.is_agents_program, self.files)
 
     def parents(self, path: str) -> tuple[Path, ...]:
-        """List the folders that hold the file at `path`, from its own up to the root."""
+        """List the folders that contain `path`, from the nearest up to the root."""
         folder = os.path.dirname(path)
         return self.files.memo(
             ("parents", folder), lambda: tuple(dirs.upwards(self.root / folder, self.root))
@@ -43,6 +43,6 @@ class Workspace:
         return next(filter(os.path.isfile, candidates), None)
 
     def matches_disk(self, source: Source) -> bool:
-        """Say whether a tool that opens the file itself would read exactly this text."""
+        """Return whether a tool that opens the file itself would read exactly this text."""
         content = read_or_none(self.root / source.path)
         return bool(content and content.encoding == "utf-8" and content.text == source.text)

@@ -1,1 +1,1 @@
-"""The layered settings, and which of them a person has trusted."""
+"""Loads the layered settings, and tracks which of them the user has trusted."""

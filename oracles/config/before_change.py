@@ -1,4 +1,4 @@
-"""The settings as some changes found them, so that a change cannot excuse itself."""
+"""Rebuilds the settings from before some changes, so that a change cannot excuse itself."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -14,21 +14,19 @@ from oracles.core.finding import Severity
 from oracles.system import dirs
 
 _SHARED_FILE = "pyproject.toml"
+_List = tuple[str, ...]
 
 
 def for_oracle(
     name: str, changes: Sequence[Change], settings: Settings, root: Path, env: Mapping[str, str]
 ) -> Settings:
-    """`settings`, less what `changes` did to our config that makes one oracle say less."""
+    """Undo in `settings` whatever `changes` did to our config to weaken one oracle."""
+    configs = (root / FILE_NAME, root / _SHARED_FILE, dirs.config(env) / FILE_NAME)
     for change in changes:
-        if change.path.endswith((FILE_NAME, _SHARED_FILE)) and root / change.path in (
-            root / FILE_NAME,
-            root / _SHARED_FILE,
-            dirs.config(env) / FILE_NAME,
-        ):
+        if change.path.endswith((FILE_NAME, _SHARED_FILE)) and root / change.path in configs:
             old, new = _layer(change.first, name), _layer(change.after, name)
             if old != new:
-                settings = _undone(settings, name, old, new)
+                settings = _undo(settings, name, old, new)
     return settings
 
 
@@ -43,23 +41,22 @@ def _layer(source: Source | None, name: str) -> Table:
         return {}
 
 
-def _undone(settings: Settings, name: str, old: Table, new: Table) -> Settings:
-    was, now = (OracleSettings.of(each.get("oracle", {}).get(name, {})) for each in (old, new))
-    own = settings.of(name)
+def _undo(settings: Settings, name: str, old: Table, new: Table) -> Settings:
+    was = OracleSettings.from_table(old.get("oracle", {}).get(name, {}))
+    now = OracleSettings.from_table(new.get("oracle", {}).get(name, {}))
+    current = settings.of(name)
     lowered = now.severity not in (was.severity, Severity.BLOCK)
-    own = replace(
-        own,
-        enabled=own.enabled or (was.enabled and not now.enabled),
-        severity=was.severity if lowered else own.severity,
-        exclude=_without_gains(own.exclude, was.exclude, now.exclude),
-        ignore=_without_gains(own.ignore, was.ignore, now.ignore),
+    current = replace(
+        current,
+        enabled=current.enabled or (was.enabled and not now.enabled),
+        severity=was.severity if lowered else current.severity,
+        exclude=_restore(current.exclude, was.exclude, now.exclude),
+        ignore=_restore(current.ignore, was.ignore, now.ignore),
     )
-    exclude = _without_gains(settings.exclude, old.get("exclude", ()), new.get("exclude", ()))
-    return replace(settings, exclude=exclude, oracles={**settings.oracles, name: own})
+    exclude = _restore(settings.exclude, old.get("exclude", ()), new.get("exclude", ()))
+    return replace(settings, exclude=exclude, oracles={**settings.oracles, name: current})
 
 
-def _without_gains(
-    in_force: tuple[str, ...], old: tuple[str, ...], new: tuple[str, ...]
-) -> tuple[str, ...]:
-    """A list that another layer has overruled is none of the change's doing."""
-    return old if in_force == new else in_force
+def _restore(active: _List, old: _List, new: _List) -> _List:
+    """Return the old list, unless another layer overrides the changed one anyway."""
+    return old if active == new else active

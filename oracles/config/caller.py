@@ -1,4 +1,4 @@
-"""What the layers below `hosts` may know of who started a run."""
+"""Describes who started a run, for the layers that must not import `hosts`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The few ways in which a setting can get weaker. Any value may be of the wrong type."""
+"""Building blocks for finding how a config got weaker. Any value may have the wrong type."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,11 +11,11 @@ from oracles.config.schema import Table
 class Loss:
     message: str
     word: str = ""
-    """Finds its line in the file."""
+    """A word to search for, to find its line in the file."""
     detail: str = ""
-    """Tells apart losses whose messages read the same."""
+    """Distinguishes losses that have the same message."""
     rule: str = ""
-    """The rule that it lets off, where that is not `word`."""
+    """The rule that it disables, if that is not `word`."""
 
 
 _RANKS = {
@@ -35,23 +35,25 @@ _RANKS = {
 
 
 def table(value: object, *keys: str) -> Table:
-    """The table under `keys`, or an empty one if something else is there."""
+    """Return the table under `keys`, or an empty one if anything else is there."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 def items(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def words(settings: Table, *keys: str) -> list[str]:
-    """The strings under all of `keys`, each of which may hold one or a list."""
-    return [str(each) for key in keys for each in items(settings.get(key))]
+    """Collect the strings under `keys`, each of which may hold one string or a list."""
+    return [str(item) for key in keys for item in items(settings.get(key))]
 
 
 def added(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Loss]:
-    """For a list of what is let off, where `!name` takes an entry back."""
+    """Compare lists of exemptions, in which `!name` cancels an entry."""
     old, new = set(old), set(new)
     for name in sorted(new - old):
         if not name.startswith("!"):
@@ -64,27 +66,28 @@ def removed(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Loss
         yield Loss(f"`{name}` was removed from `{label}`", label, rule=name)
 
 
-def confined(label: str, old: list[str], new: list[str]) -> Iterator[Loss]:
-    """For a list of the paths to check, where none means all."""
-    if new and not old and not any(_holds(path, "**") for path in new):
+def narrowed(label: str, old: list[str], new: list[str]) -> Iterator[Loss]:
+    """Compare lists of paths to check, where an empty list means all paths."""
+    if new and not old and not any(_contains(path, "**") for path in new):
         yield Loss(f"it was confined by `{label}`", label)
     elif new:
-        yield from removed(label, [o for o in old if not any(_holds(n, o) for n in new)], new)
+        dropped = [path for path in old if not any(_contains(kept, path) for kept in new)]
+        yield from removed(label, dropped, new)
 
 
-def _holds(outer: str, inner: str) -> bool:
+def _contains(outer: str, inner: str) -> bool:
     folder = outer.removeprefix("./").removesuffix("/*").removesuffix("**").rstrip("/")
     return folder in ("", ".") or f"{inner.removeprefix('./')}/".startswith(f"{folder}/")
 
 
 def rank(level: object) -> int | None:
-    """The strictness, 0 for off, of a bare level, `["warn", options]` or `{level = "warn"}`."""
+    """Rank a bare level, `["warn", options]` or `{level = "warn"}` by strictness. 0 is off."""
     level = level.get("level") if isinstance(level, dict) else next(iter(items(level)), None)
     return None if level is None else _RANKS.get(str(level).lower())
 
 
 def levels(old: Table, new: Table, *, inherited: bool = False) -> Iterator[Loss]:
-    """Rules by name. One that is no longer named is lost, unless its level may be `inherited`."""
+    """Compare rule levels. A removed rule is a loss, unless its level may be `inherited`."""
     for name in old | new:
         was, now = rank(old.get(name)), rank(new.get(name))
         if now == 0 and was != 0:
@@ -97,17 +100,17 @@ def levels(old: Table, new: Table, *, inherited: bool = False) -> Iterator[Loss]
 
 @dataclass(frozen=True)
 class Flags:
-    """A type checker's options."""
+    """A type checker's boolean options, each mapped to its stricter value."""
 
     strict: Mapping[str, bool]
-    """The stricter value of each one that `strict` sets."""
+    """Those that the `strict` option turns on."""
     optional: Mapping[str, bool]
-    """The same for those that must be asked for by name."""
-    usual: Mapping[str, bool]
-    """The same for those that are at their stricter by default."""
+    """Those that must be turned on by name."""
+    default: Mapping[str, bool]
+    """Those that are strict by default."""
 
     def losses(self, old: Table, new: Table) -> Iterator[Loss]:
-        lost = sorted(self._held(old) - self._held(new))
+        lost = sorted(self._strict_names(old) - self._strict_names(new))
         if old.get("strict") and not new.get("strict") and self.strict.keys() & lost:
             yield Loss("`strict` was switched off", "strict")
             lost = [name for name in lost if name not in self.strict]
@@ -115,19 +118,14 @@ class Flags:
             how = f"set to {str(new[name]).lower()}" if name in new else "dropped"
             yield Loss(f"`{name}` was {how}", name)
 
-    def _held(self, options: Table) -> set[str]:
-        """The names of the options that are at their stricter value."""
-        groups = ((self.strict, options.get("strict")), (self.optional, False), (self.usual, True))
-        return {
-            name
-            for group, by_default in groups
-            for name, stricter in group.items()
-            if (options[name] == stricter if name in options else by_default)
-        }
+    def _strict_names(self, options: Table) -> set[str]:
+        stricter = {**self.strict, **self.optional, **self.default}
+        values = {**self.default, **(self.strict if options.get("strict") else {}), **options}
+        return {name for name in stricter if values.get(name) == stricter[name]}
 
 
 def flags(names: str) -> dict[str, bool]:
-    """The stricter value of each name: true, or false for `!name`."""
+    """Map each name to its stricter value: true, or false for `!name`."""
     return {name.lstrip("!"): not name.startswith("!") for name in names.split()}
 
 
@@ -144,7 +142,7 @@ def with_overrides(
     named_by: tuple[str, ...],
     options: Callable[[Table], Table] = lambda settings: settings,
 ) -> Iterator[Loss]:
-    """What the whole project lost, then what each part with an override lost besides."""
+    """Yield the project-wide losses, then the further losses in each overridden scope."""
 
     def by_scope(config: Table) -> dict[str, Table]:
         merged: dict[str, Table] = {}

@@ -3,9 +3,9 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 from oracles.config import schema, trust_store
@@ -26,36 +26,43 @@ FILE_NAME = "oracles.toml"
 
 @dataclass
 class Problems:
-    """What is wrong in the config files."""
-
     messages: list[str] = field(default_factory=list)
     has_unread_file: bool = False
 
+    def add(self, file: str, message: str) -> None:
+        self.messages.append(f"{file}: {message}")
+
 
 def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust: bool) -> Settings:
-    """Never raises for a bad config: a typo in one key must not switch every check off."""
+    """Load the settings. A bad config never raises: one typo must not disable every check."""
     problems = Problems()
     personal = _personal_layer(env, oracles, problems)
     project = project_layer(root, oracles, problems)
 
     untrusted: list[str] = []
-    confined = needs_trust and personal.get("project_tools", _cautious_tools(env)) == "trusted"
+    confined = needs_trust and personal.get("project_tools", _default_tools(env)) == "trusted"
     grants = trust_store.grants(project, root, env) if needs_trust else []
     if confined or grants:
-        trusted = _trusted(root, env, problems)
+        try:
+            trusted = trust_store.read(root, env)
+        except OraclesError as error:
+            problems.messages.append(str(error))
+            trusted = None
         confined = confined and trusted is None
         for grant in grants:
             if grant.digest not in (trusted or ()):
                 grant.withdraw_from(project)
                 untrusted.append(grant.name)
 
-    layers = [personal, project, *_personal_tables(personal, root, env), _variables(env, problems)]
+    overrides = _project_overrides(personal, root, env)
+    layers = [personal, project, *overrides, _env_layer(env, problems)]
     if problems.has_unread_file:
         # The broken file may be the one that says not to rewrite anything.
         layers.append({"edit": {"format": "off"}})
     merged = reduce(_merge, layers)
-    problems.messages += _incomplete_oracles(merged.get("oracle", {}), oracles)
-    for name, keys in merged.get("oracle", {}).items():
+    oracle_tables = merged.get("oracle", {})
+    problems.messages += _incomplete_oracles(oracle_tables, oracles)
+    for name, keys in oracle_tables.items():
         if name in oracles and keys.get("command") == ():
             # An agent can edit the config, so a built-in oracle stays until the user trusts its
             # replacement. The arguments were not meant for it.
@@ -67,7 +74,7 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
         rule_dirs=tuple(dirs.expand(name, env, root) for name in merged.get("rule_dirs", ())),
         path=merged.get("path", ()),
         **merged.get("edit", {}),
-        oracles={name: OracleSettings.of(keys) for name, keys in merged.get("oracle", {}).items()},
+        oracles={name: OracleSettings.from_table(keys) for name, keys in oracle_tables.items()},
         servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
         docs=DocsSettings(**merged.get("docs", {})),
         memory=_memory(merged.get("memory", {}), root, env),
@@ -81,25 +88,17 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
 def project_layer(root: Path, oracles: OracleKeys, problems: Problems) -> Table:
     if os.path.lexists(root / FILE_NAME):
         table = _read(root / FILE_NAME, FILE_NAME, problems)
-        report = _reporter(FILE_NAME, problems)
+        report = partial(problems.add, FILE_NAME)
         return schema.check(table, schema.for_project(oracles, table), report)
-    # A broken pyproject.toml that does not mention us is the syntax oracle's business.
+    # A broken pyproject.toml that does not mention us is left to the syntax oracle.
     if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
         return {}
-    report = _reporter("pyproject.toml", problems)
+    report = partial(problems.add, "pyproject.toml")
     tools = _read(root / "pyproject.toml", "pyproject.toml", problems).get("tool")
-    ours = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
-    section = schema.for_project(oracles, ours.get("oracles"))
-    valid = schema.check(ours, schema.Section({"oracles": section}), report, at=("tool",))
+    wrapped = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
+    section = schema.for_project(oracles, wrapped.get("oracles"))
+    valid = schema.check(wrapped, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
-
-
-def _trusted(root: Path, env: Mapping[str, str], problems: Problems) -> list[str] | None:
-    try:
-        return trust_store.read(root, env)
-    except OraclesError as error:
-        problems.messages.append(str(error))
-        return None
 
 
 def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
@@ -114,18 +113,17 @@ def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
 
 def _personal_layer(env: Mapping[str, str], oracles: OracleKeys, problems: Problems) -> Table:
     path = dirs.config(env) / FILE_NAME
-    report = _reporter(str(path), problems)
     table = _read(path, str(path), problems)
-    return schema.check(table, schema.for_user(oracles, table), report)
+    return schema.check(table, schema.for_user(oracles, table), partial(problems.add, str(path)))
 
 
-def _cautious_tools(env: Mapping[str, str]) -> str:
-    """`project_tools`, where it could not be read: a typo must not lift the confinement."""
+def _default_tools(env: Mapping[str, str]) -> str:
+    """Return the fallback for `project_tools`. A typo in it must not lift the restriction."""
     text = files.text_or_empty(dirs.config(env) / FILE_NAME)
     return "trusted" if re.search(r"^\s*project_tools\b", text, re.MULTILINE) else "all"
 
 
-def _personal_tables(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
+def _project_overrides(personal: Table, root: Path, env: Mapping[str, str]) -> Iterator[Table]:
     for name, table in personal.get("project", {}).items():
         named = dirs.expand(name, env, dirs.home(env))
         if repo.common_folder(named) == repo.common_folder(root):
@@ -151,14 +149,13 @@ def _incomplete_servers(tables: Table) -> Iterator[str]:
             yield f'{FILE_NAME}: [lsp.{name}] needs "command" and "extensions"{hint}'
 
 
-def _variables(env: Mapping[str, str], problems: Problems) -> Table:
+def _env_layer(env: Mapping[str, str], problems: Problems) -> Table:
     budget = env.get("ORACLES_BUDGET_MS", "").strip()
     if budget.isdecimal() and int(budget) > 0:
         return {"edit": {"budget_ms": int(budget)}}
     if budget:
-        problems.messages.append(
-            f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"'
-        )
+        message = f'ORACLES_BUDGET_MS must be a whole number above 0, not "{budget}"'
+        problems.messages.append(message)
     return {}
 
 
@@ -167,15 +164,11 @@ def _read(path: Path, name: str, problems: Problems) -> Table:
         content = files.read(path)
         return tomllib.loads(content.text) if content else {}
     except files.UnreadableError as error:
-        problems.messages.append(f"{name}: {error}")
+        problems.add(name, str(error))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        problems.messages.append(f"{name}: not valid TOML: {error}")
+        problems.add(name, f"not valid TOML: {error}")
     problems.has_unread_file = True
     return {}
-
-
-def _reporter(file: str, problems: Problems) -> Callable[[str], None]:
-    return lambda problem: problems.messages.append(f"{file}: {problem}")
 
 
 def _merge(lower: Table, upper: Table) -> Table:

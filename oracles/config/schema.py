@@ -1,4 +1,12 @@
-"""The keys that a config may have, and errors that name the file, the key and the nearest one."""
+"""Declares the keys that a config may have, and validates a config against them.
+
+To add a key for one oracle, put it in that oracle's `config_keys`, as in `{"allow": WORDS}`, and
+read it with `settings.of(NAME).get("allow", ())`.
+
+To add any other key, put it in its `Section` below, and add a field with the same name and a
+default to the matching class in `settings`. A top-level key also needs a line in `loader.load`. If
+the key can run a program or read outside the project, list it in `trust_store`.
+"""
 
 import json
 import math
@@ -11,12 +19,15 @@ from oracles.core.finding import Severity, Tempo
 
 Table = dict[str, Any]
 
-_LONGEST_SHOWN = 200
+_MAX_SHOWN = 200
 
 
 @dataclass(frozen=True)
 class Value:
+    """The type of a key's value."""
+
     expected: str
+    """Completes the error "... must be"."""
     accepts: Callable[[Any], bool]
     convert: Callable[[Any], object] = lambda value: value
     choices: tuple[str, ...] = ()
@@ -24,13 +35,15 @@ class Value:
 
 @dataclass(frozen=True)
 class Section:
+    """A TOML table, and the keys that it allows."""
+
     keys: Mapping[str, "Value | Section"]
     others: "Section | None" = None
-    """What a key that the user names holds, as in `[project."~/code/app"]`."""
+    """The schema for keys that the user names, as in `[lsp.NAME]`."""
 
 
 OracleKeys = Mapping[str, Mapping[str, Value]]
-"""For each built-in oracle, the keys that it has besides those of every oracle."""
+"""The `config_keys` of each built-in oracle, by name."""
 
 
 def _one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
@@ -38,7 +51,7 @@ def _one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
     return Value(expected, lambda value: value in choices, convert, choices)
 
 
-def _are_words(values: Iterable[object]) -> bool:
+def _are_strings(values: Iterable[object]) -> bool:
     return all(isinstance(value, str) and "\0" not in value for value in values)
 
 
@@ -48,44 +61,45 @@ _SECONDS = Value(
 )
 _COUNT = Value("a whole number above 0", lambda value: type(value) is int and value > 0)
 WORDS = Value(
-    "a list of strings", lambda value: isinstance(value, list) and _are_words(value), tuple
+    "a list of strings", lambda value: isinstance(value, list) and _are_strings(value), tuple
 )
-TEXT = Value("a string", lambda value: _are_words([value]))
-_VARIABLES = Value(
+TEXT = Value("a string", lambda value: _are_strings([value]))
+_ARGV = Value(
+    'a list of words, such as ["make", "test"]',
+    lambda value: WORDS.accepts(value) and bool(value),
+    tuple,
+)
+_ENV = Value(
     "a table of strings",
-    lambda value: isinstance(value, dict) and _are_words([*value, *value.values()]),
+    lambda value: isinstance(value, dict) and _are_strings([*value, *value.values()]),
     lambda value: tuple(sorted(value.items())),
 )
 
-_ANY_ORACLE = {
+_COMMON_KEYS = {
     "enabled": FLAG,
     "severity": _one_of(*Severity, convert=Severity),
     "exclude": WORDS,
     "ignore": WORDS,
     "timeout_s": _SECONDS,
 }
-TOOL_KEYS = {"args": WORDS, "env": _VARIABLES}
-"""The further keys of an oracle that wraps a tool."""
+TOOL_KEYS = {"args": WORDS, "env": _ENV}
+"""The default `config_keys`, for an oracle that wraps a program."""
 _COMMAND = {
-    "command": Value(
-        'a list of words, such as ["make", "test"]',
-        lambda value: WORDS.accepts(value) and bool(value),
-        tuple,
-    ),
+    "command": _ARGV,
     "tempo": _one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
     "files": WORDS,
     "parser": _one_of("sarif", "lines"),
 }
 COMMAND_KEYS = frozenset(_COMMAND)
-_TEAMS_OWN = Section({**_ANY_ORACLE, **TOOL_KEYS, **_COMMAND})
+_CUSTOM_ORACLE = Section({**_COMMON_KEYS, **TOOL_KEYS, **_COMMAND})
 _SERVER = Section(
     {
         "enabled": FLAG,
         "diagnostics": FLAG,
-        "command": _COMMAND["command"],
+        "command": _ARGV,
         "extensions": WORDS,
         "language": TEXT,
-        "env": _VARIABLES,
+        "env": _ENV,
     }
 )
 _DOCS = Section(
@@ -93,7 +107,7 @@ _DOCS = Section(
         "rules_before_write": FLAG,
         "modules": WORDS,
         "drift": _one_of("advise", "block"),
-        "refresh": _COMMAND["command"],
+        "refresh": _ARGV,
         **dict.fromkeys(("agent_lines", "claude_md_lines", "rule_lines", "critical"), _COUNT),
     }
 )
@@ -101,11 +115,11 @@ _MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
 
 
 def for_project(oracles: OracleKeys, table: object) -> Section:
-    """Beside `oracles`, it knows those to which `table` itself gives a command."""
-    tables = {name: Section({**_ANY_ORACLE, **keys}) for name, keys in oracles.items()}
+    """Build the schema of a project's config. `table` is read for its custom oracles' names."""
+    tables = {name: Section({**_COMMON_KEYS, **keys}) for name, keys in oracles.items()}
     for name, keys in _subtables(table, "oracle").items():
         if not COMMAND_KEYS.isdisjoint(keys):
-            tables[name] = Section({**tables.get(name, _TEAMS_OWN).keys, **_TEAMS_OWN.keys})
+            tables[name] = Section({**tables.get(name, _CUSTOM_ORACLE).keys, **_CUSTOM_ORACLE.keys})
     return Section(
         {
             "exclude": WORDS,
@@ -120,6 +134,7 @@ def for_project(oracles: OracleKeys, table: object) -> Section:
 
 
 def for_user(oracles: OracleKeys, table: object) -> Section:
+    """Build the schema of the user's config: a project's keys, plus some personal ones."""
     projects = {}
     for folder, overrides in _subtables(table, "project").items():
         # A table for one project may adjust an oracle that only that project's config defines.
@@ -147,28 +162,28 @@ def _subtables(table: object, key: str) -> dict[str, Table]:
 def check(
     table: Table, section: Section, report: Callable[[str], None], at: tuple[str, ...] = ()
 ) -> Table:
-    """The valid part of `table`, converted. Each key that is left out is reported."""
+    """Return the valid part of `table`, converted, and report each key that is dropped."""
     where = f" in [{'.'.join(at)}]" if at else ""
     valid: Table = {}
     for key, value in table.items():
         match section.keys.get(key, section.others):
             case None:
                 known = f"; the keys are {', '.join(section.keys)}"
-                report(f"unknown key {_shown(key)}{where}{suggestion(key, section.keys) or known}")
+                report(f"unknown key {_show(key)}{where}{suggestion(key, section.keys) or known}")
             case Section() as inner if isinstance(value, dict):
                 valid[key] = check(value, inner, report, (*at, key))
             case Section():
-                report(f"{_shown(key)}{where} must be a table, not {_shown(value)}")
+                report(f"{_show(key)}{where} must be a table, not {_show(value)}")
             case Value() as rule if rule.accepts(value):
                 valid[key] = rule.convert(value)
             case Value() as rule:
                 hint = suggestion(str(value), rule.choices)
-                report(f"{_shown(key)}{where} must be {rule.expected}, not {_shown(value)}{hint}")
+                report(f"{_show(key)}{where} must be {rule.expected}, not {_show(value)}{hint}")
     return valid
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:
-    """For the end of an error's message. It is empty if nothing is near."""
+    """Return a "did you mean" suffix for an error message, or "" if nothing is close."""
     nearest = get_close_matches(word.lower(), list(valid), n=1, cutoff=0.5)
     return f'; did you mean "{nearest[0]}"?' if nearest else ""
 
@@ -179,10 +194,10 @@ def suggestion_or_list(word: str, valid: Collection[str]) -> str:
     return suggestion(word, names) or f"; there {verb} {', '.join(names)}"
 
 
-def _shown(value: object) -> str:
-    # A table here is usually `env`, whose values are nobody's business.
+def _show(value: object) -> str:
+    # A table here is usually `env`, whose values may be secret.
     if isinstance(value, dict):
         return "a table with other values"
     shown = json.dumps(value, ensure_ascii=False, default=str)
-    # Not cut short: half a token would no longer be recognised and masked.
-    return shown if len(shown) <= _LONGEST_SHOWN else "a long value"
+    # Never truncate: half a secret would no longer be recognised and masked.
+    return shown if len(shown) <= _MAX_SHOWN else "a long value"

@@ -1,4 +1,4 @@
-"""The settings in force, once the layers are merged. The defaults are the first layer."""
+"""The merged settings, with their defaults. `schema` says how to add a key."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class OracleSettings:
+    """One `[oracle.NAME]` table."""
+
     enabled: bool = True
     severity: Severity | None = None
     exclude: tuple[str, ...] = ()
@@ -21,15 +23,15 @@ class OracleSettings:
     args: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     command: tuple[str, ...] | None = None
-    """Only a team's own oracle has one. It is empty while it is not trusted."""
+    """Set only for a custom oracle. It is empty until the user trusts it."""
     tempo: Tempo = Tempo.STOP
     files: tuple[str, ...] = ("**",)
     parser: Literal["sarif", "lines"] | None = None
     own: tuple[tuple[str, Any], ...] = ()
-    """The keys that only this oracle declares, with their values."""
+    """The values of the keys that only this oracle declares. Read them with `get`."""
 
     @classmethod
-    def of(cls, table: Mapping[str, Any]) -> "OracleSettings":
+    def from_table(cls, table: Mapping[str, Any]) -> "OracleSettings":
         common = {key: value for key, value in table.items() if key in cls.__dataclass_fields__}
         own = tuple((key, value) for key, value in table.items() if key not in common)
         return cls(**common, own=own)
@@ -38,16 +40,15 @@ class OracleSettings:
         return cast(T, dict(self.own).get(key, default))
 
 
-_AS_USUAL = OracleSettings()
-
-
 @dataclass(frozen=True)
 class ServerSettings:
+    """One `[lsp.NAME]` table."""
+
     enabled: bool = True
     diagnostics: bool | None = None
-    """Whether it judges each edit. `None` leaves that to the kind of server."""
+    """Whether it checks each edit. `None` means the default for that server."""
     command: tuple[str, ...] | None = None
-    """It is empty while it is not trusted."""
+    """It is empty until the user trusts it."""
     extensions: tuple[str, ...] = ()
     language: str | None = None
     env: tuple[tuple[str, str], ...] = ()
@@ -87,9 +88,9 @@ class Settings:
     slow_oracles: int = 2
     may_run_project_code: bool = True
     problems: tuple[str, ...] = ()
-    """What is wrong in the config. Those keys were left out, and the rest holds."""
+    """Errors in the config. The bad keys were dropped, and the rest apply."""
     untrusted: tuple[str, ...] = ()
-    """The keys that were left out until a person trusts them."""
+    """The keys that are ignored until the user trusts them."""
 
     @property
     def trust_notice(self) -> str | None:
@@ -97,9 +98,9 @@ class Settings:
         return f"the project's config is not trusted with {keys}; {hint}" if keys else None
 
     def require_valid(self) -> None:
-        """A command stops at a bad config, where a hook goes on without the bad keys."""
+        """Raise on a bad config. Commands call this; hooks carry on without the bad keys."""
         if self.problems:
             raise OraclesError("\n".join(self.problems))
 
     def of(self, oracle: str) -> OracleSettings:
-        return self.oracles.get(oracle, _AS_USUAL)
+        return self.oracles.get(oracle, OracleSettings())

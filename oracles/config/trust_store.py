@@ -1,7 +1,7 @@
-"""What a person has allowed a project's config to do.
+"""Records what the user has allowed a project's config to do.
 
-Hooks run without a permission prompt, and an agent can edit the config. So the keys that could run
-or read something of the agent's choosing take effect only once a person has seen their exact value.
+Hooks run without a permission prompt, and an agent can edit the config. So a key that could run or
+read something of the agent's choosing takes effect only once the user has seen its exact value.
 """
 
 import hashlib
@@ -59,21 +59,22 @@ def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
     if refresh := layer.get("docs", {}).get("refresh"):
         found.append(Grant(("docs", "refresh"), refresh))
     for keys in _FOLDER_KEYS:
-        value = (layer.get(keys[0], {}) if keys[1:] else layer).get(keys[-1], ())
+        section = layer.get(keys[0], {}) if len(keys) > 1 else layer
+        value = section.get(keys[-1], ())
         names = [value] if isinstance(value, str) else value
-        places = (os.path.realpath(dirs.expand(name, env, root)) for name in names)
-        if not all(Path(place).is_relative_to(root) for place in places):
+        paths = (os.path.realpath(dirs.expand(name, env, root)) for name in names)
+        if not all(Path(path).is_relative_to(root) for path in paths):
             found.append(Grant(keys, value))
     return found
 
 
 def read(root: Path, env: Mapping[str, str]) -> list[str] | None:
-    """The digests of what is trusted in a project, or `None` if it was never trusted."""
+    """Return the digests trusted in a project, or `None` if it was never trusted."""
     return _load(env)[1].get(str(repo.common_folder(root)))
 
 
 def record(root: Path, env: Mapping[str, str], granted: Iterable[Grant]) -> None:
-    """Adds to what is trusted: a worktree on another branch may still need the earlier values."""
+    """Add to what is trusted. Old values stay, as a worktree on another branch may need them."""
     stored, projects = _load(env)
     project = str(repo.common_folder(root))
     projects[project] = sorted({*projects.get(project, ()), *(grant.digest for grant in granted)})
@@ -94,7 +95,7 @@ def _load(env: Mapping[str, str]) -> tuple[bytes | None, dict[str, list[str]]]:
         document = json.loads(content.text)
         if document["format"] != _FORMAT:
             raise OraclesError(f"{_path(env)} is from a later version of oracles; upgrade it")
-        return content.data, {name: list(each) for name, each in document["projects"].items()}
+        return content.data, {name: list(hashes) for name, hashes in document["projects"].items()}
     except (files.UnreadableError, ValueError, LookupError, TypeError, AttributeError) as error:
         hint = "fix or remove it, then run `oracles trust` again"
         raise OraclesError(f"{_path(env)} is damaged ({error}); {hint}") from error

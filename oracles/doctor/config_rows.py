@@ -1,4 +1,4 @@
-"""Our own config: where it comes from, what is wrong in it, and what waits for trust."""
+"""Reports where the config comes from, its errors, and the keys that need trust."""
 
 import os
 from collections.abc import Iterator
@@ -16,13 +16,11 @@ def examine(workspace: Workspace) -> Iterator[Row]:
     for mistake in settings.problems:
         yield problem("config", mistake, "fix it; until then, hooks go on without it")
     if not settings.problems:
-        own, pyproject = workspace.root / FILE_NAME, workspace.root / "pyproject.toml"
-        if (
-            not os.path.exists(own)
-            and workspace.files.toml(pyproject, "tool", "oracles") is not None
-        ):
-            own = pyproject
-        files = tuple(filter(os.path.exists, (dirs.config(workspace.env) / FILE_NAME, own)))
+        project, pyproject = workspace.root / FILE_NAME, workspace.root / "pyproject.toml"
+        in_pyproject = workspace.files.toml(pyproject, "tool", "oracles") is not None
+        if in_pyproject and not os.path.exists(project):
+            project = pyproject
+        files = tuple(filter(os.path.exists, (dirs.config(workspace.env) / FILE_NAME, project)))
         detail = "valid" if files else "there is none, and none is needed"
         yield Row(Level.OK, "config", detail, configs=files)
     if settings.untrusted:

@@ -1,4 +1,4 @@
-"""Each oracle in this project: on or off and why, with which program and config."""
+"""Reports whether each oracle is on in this project, and its programs and configs."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Change, Source
-from oracles.core.finding import Outcome, Severity, Status, Tempo
+from oracles.core.finding import Severity, Status, Tempo
 from oracles.doctor.samples import Samples
 from oracles.engine import file_checks, format_checks
 from oracles.engine.oracle_run import Run
@@ -21,7 +21,7 @@ from oracles.engine.runner import all_oracles
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs, threads
 
-_MOST_TRIALS = 4
+_MAX_TRIALS = 4
 _TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP: "at a turn's end"}
 
 
@@ -31,46 +31,51 @@ def examine(context: RunContext, files: Samples) -> list[Row]:
 
 
 def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
-    name, own = oracle.name, context.settings.of(oracle.name)
+    name, settings = oracle.name, context.settings.of(oracle.name)
     if why := _why_off(oracle, context):
         return [Row(Level.OFF, name, why)]
-    paths = files.few or ([oracle.sample.path] if oracle.sample.path else [])
-    if own.command:
-        paths = [path for path in files.every if globs.matches(path, own.files)]
+    paths = files.representative or ([oracle.sample.path] if oracle.sample.path else [])
+    if settings.command:
+        paths = [path for path in files.all_paths if globs.matches(path, settings.files)]
     oracle = replace(oracle, plan=oracle.sample.plan or oracle.plan)
 
-    # At the end of a turn every oracle has its say, but a server would stand back for its compiler.
+    # Every oracle runs at the end of a turn, but a language server would defer to its compiler.
     run = Run(replace(oracle, is_superseded=lambda *_: False), context, Tempo.STOP)
     plans: dict[Plan, str] = {}
     for path in paths:
         if plan := run.plan(path):
             plans.setdefault(plan, path)
-    # A team's command may do anything.
-    if not own.command and oracle.sample.starts_program:
-        for plan in [plan for plan in plans if plan.program][:_MOST_TRIALS]:
+    # Never run a custom command: it may do anything.
+    if not settings.command and oracle.sample.starts_program:
+        for plan in [plan for plan in plans if plan.program][:_MAX_TRIALS]:
             _try(run, plan, plans[plan])
 
-    troubles = [_trouble(each, oracle) for each in run.outcomes() if each.status is not Status.RAN]
-    if troubles or not plans:
-        return troubles or [Row(Level.OFF, name, "no file or config here needs it")]
+    hint = oracle.sample.hint or f"fix that, or set `enabled = false` under [oracle.{name}]"
+    if failures := [outcome for outcome in run.outcomes() if outcome.status is not Status.RAN]:
+        return [problem(name, outcome.reason or outcome.status, hint) for outcome in failures]
+    if not plans:
+        return [Row(Level.OFF, name, "no file or config here needs it")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
-    read = tuple(_configs(plans, context)) if programs else ()
-    advice = ", as advice" if own.severity is Severity.ADVISE else ""
-    return [Row(Level.OK, name, _TEMPOS[oracle.tempo] + advice, programs=programs, configs=read)]
+    configs = tuple(_configs(plans)) if programs else ()
+    advice = ", as advice" if settings.severity is Severity.ADVISE else ""
+    detail = _TEMPOS[oracle.tempo] + advice
+    return [Row(Level.OK, name, detail, programs=programs, configs=configs)]
 
 
 def _why_off(oracle: Oracle, workspace: Workspace) -> str | None:
-    own = workspace.settings.of(oracle.name)
-    if not own.enabled:
+    settings = workspace.settings.of(oracle.name)
+    if not settings.enabled:
         return f"`enabled = false` under [oracle.{oracle.name}]"
     if isinstance(oracle, Formatter) and workspace.settings.format == "off":
         return "formatting is off"
-    return "its command is not trusted" if own.command == () else None
+    return "its command is not trusted" if settings.command == () else None
 
 
 def _try(run: Run[Any], plan: Plan, path: str) -> None:
-    """A fast tool reads an empty text, which shows up a broken config or rule. A slow one only has
-    to start, which a stale environment or a proxy without its toolchain does not."""
+    """Run a fast tool on an empty file, which exposes a broken config or rule.
+
+    A slow tool only prints its version, which exposes a stale environment or a missing toolchain.
+    """
     changes = [Change.between(None, Source(path, "\n"))]
     with run.noting_errors():
         if isinstance(run.oracle, TextOracle):
@@ -82,13 +87,7 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
             run.call(lambda context: context.run(replace(plan, args=()), option).expect(), plan)
 
 
-def _trouble(outcome: Outcome, oracle: Oracle) -> Row:
-    name = oracle.name
-    hint = oracle.sample.hint or f"fix that, or set `enabled = false` under [oracle.{name}]"
-    return problem(name, outcome.reason or outcome.status, hint)
-
-
-def _configs(plans: Iterable[Plan], workspace: Workspace) -> Iterator[Path]:
+def _configs(plans: Iterable[Plan]) -> Iterator[Path]:
     for file in dict.fromkeys(file for plan in plans for file in plan.configs):
         if os.path.isfile(file) and not file.is_relative_to(dirs.bundled("rules")):
             yield file

@@ -1,4 +1,4 @@
-"""Runs the sections side by side. One that fails or hangs becomes a problem of its own."""
+"""Runs doctor's sections in parallel. A section that fails or hangs is reported as a problem."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
@@ -25,46 +25,42 @@ _Work = Callable[[], Iterable[Row]]
 
 
 def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]:
-    found = registry.DEFAULT.installation(repo.work_tree(cwd) or cwd, env)
-    env = found.hook_env
-    yield Section("installation", "Installation", _rows(found.audit, env))
+    setup = registry.DEFAULT.installation(repo.work_tree(cwd) or cwd, env)
+    env = setup.hook_env
+    yield Section("installation", "Installation", _rows(setup.audit, env))
 
-    # Before anything of this run can be logged.
-    upkeep = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
+    # Read the state first, before this run can log anything.
+    state = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
     deadline = Deadline().within(_PROJECT_SECONDS)
     context = project_loader.open_project(cwd, cwd, env, registry.agent_caller(env))
     try:
         started = [
             (key, title, threads.start(partial(_rows, work, env)))
-            for key, title, work in _about(replace(context, deadline=deadline), found)
+            for key, title, work in _project_sections(replace(context, deadline=deadline), setup)
         ]
         # In this thread, so that its daemon is stopped even after Ctrl-C.
-        rows = _rows(found.self_test, env)
+        rows = _rows(setup.self_test, env)
         yield Section("proof", "Proof: planted in a temporary repository", rows)
         for key, title, future in started:
-            yield Section(key, title, _awaited(future, deadline))
+            yield Section(key, title, _wait(future, deadline))
     finally:
         deadline.abandoned.set()
         pool.stop_all()
-    yield Section("state", "State", upkeep)
+    yield Section("state", "State", state)
 
 
-def _about(context: RunContext, found: Installation) -> Iterator[tuple[str, str, _Work]]:
-    """The key, the title and the work of each section about the project."""
+def _project_sections(context: RunContext, setup: Installation) -> Iterator[tuple[str, str, _Work]]:
+    """Yield the key, title and work of each section about the project."""
     yield "config", "Config", partial(config_rows.examine, context)
     if project_loader.marked_root(context.root) is None:
         # It may be the home folder, which is too large to look through.
         row = Row(Level.OFF, "project", f"{context.root} is in no project, so no files were tried")
         yield "oracles", "Oracles", lambda: [row]
-    else:
-        files = threads.start(partial(samples.take, context))
-        title = f"Oracles in {context.root}"
-        yield "oracles", title, lambda: oracle_rows.examine(context, files.result())
-        yield (
-            "servers",
-            "Language servers",
-            lambda: server_rows.examine(context, files.result(), found),
-        )
+        return
+    files = threads.start(partial(samples.take, context))
+    title = f"Oracles in {context.root}"
+    yield "oracles", title, lambda: oracle_rows.examine(context, files.result())
+    yield "servers", "Language servers", lambda: server_rows.examine(context, files.result(), setup)
 
 
 def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:
@@ -74,13 +70,12 @@ def _rows(work: _Work, env: Mapping[str, str]) -> list[Row]:
     except OSError as error:
         rows.append(problem("unfinished", str(error), "check that this path is usable"))
     except Exception as error:
-        rows.append(
-            problem("unfinished", error_log.describe(error, env), "fix that, and try again")
-        )
+        detail = error_log.describe(error, env)
+        rows.append(problem("unfinished", detail, "fix that, and try again"))
     return rows
 
 
-def _awaited(future: Future[list[Row]], deadline: Deadline) -> list[Row]:
+def _wait(future: Future[list[Row]], deadline: Deadline) -> list[Row]:
     try:
         return future.result(deadline.remaining + _GRACE_SECONDS)
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""The language servers' health, and what the host's own PATH lacks."""
+"""Reports the health of the language servers, and the programs missing from the host's PATH."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,61 +24,59 @@ _NEEDED_FOR = {".rs": ("rust-analyzer", "cargo"), ".go": ("gopls", "go")}
 
 
 def examine(context: RunContext, files: Samples, setup: Installation) -> Iterator[Row]:
+    paths = files.representative
     seconds = context.settings.of(lsp_oracle.NAME).timeout_s or _HANDSHAKE_SECONDS
-    used = _used_by_hooks(files.few, context)
-    inquiry = QueryContext(replace(context, deadline=context.deadline.within(seconds)))
-    surveyed = health.survey(inquiry, files.few)
-    launches = {(each.launch.kind.name, each.launch.root): each.launch for each in pool.slots()}
-    for each in surveyed:
-        launch = launches.get((each.name, each.root)) if each.root else None
-        yield _row(each, launch, each.name in used, context)
-    if not surveyed:
+    used = _used_by_hooks(paths, context)
+    query_context = QueryContext(replace(context, deadline=context.deadline.within(seconds)))
+    servers = health.survey(query_context, paths)
+    launches = {(slot.launch.kind.name, slot.launch.root): slot.launch for slot in pool.slots()}
+    for server in servers:
+        launch = launches.get((server.name, server.root)) if server.root else None
+        yield _row(server, launch, server.name in used, context)
+    if not servers:
         yield Row(Level.OFF, "servers", "no file here needs one")
 
-    names = [name for path in files.few for name in _NEEDED_FOR.get(Path(path).suffix, ())]
-    names += [Path(each.kind.command[0]).name for each in launches.values()]
-    yield from filter(None, (_off_path(name, context, setup) for name in dict.fromkeys(names)))
+    names = [name for path in paths for name in _NEEDED_FOR.get(Path(path).suffix, ())]
+    names += [Path(launch.kind.command[0]).name for launch in launches.values()]
+    for name in dict.fromkeys(names):
+        if row := _off_path(name, context, setup):
+            yield row
 
 
 def _used_by_hooks(paths: list[str], context: RunContext) -> set[str]:
     used: set[str] = set()
     oracle = context.settings.of(lsp_oracle.NAME)
-    for path in paths if oracle.enabled and not oracle.command else ():
+    if not oracle.enabled or oracle.command:
+        return used
+    for path in paths:
         with suppress(UnavailableError):
             if launch := select_server.for_edits(path, context):
                 used.add(launch.kind.name)
     return used
 
 
-def _row(found: Health, launch: Launch | None, is_used: bool, workspace: Workspace) -> Row:
+def _row(server: Health, launch: Launch | None, is_used: bool, workspace: Workspace) -> Row:
     if launch is None:
-        # One that the config asks for is missed by the `lsp` oracle.
-        return Row(Level.OFF, found.name, found.reason)
-    where = (
-        "" if launch.root == workspace.root else f" in {launch.root.relative_to(workspace.root)}"
-    )
+        # If the config asks for this server, the `lsp` oracle's row reports it as missing.
+        return Row(Level.OFF, server.name, server.reason)
+    folder = launch.root.relative_to(workspace.root)
+    where = f" in {folder}" if folder.parts else ""
     programs = (Path(launch.command[0]),)
-    if not found.has_failed:
+    if not server.has_failed:
         use = "checks edits" if is_used else "for questions only"
-        return Row(Level.OK, found.name, f"answers{where}, {use}", programs=programs)
+        return Row(Level.OK, server.name, f"answers{where}, {use}", programs=programs)
 
-    is_excused = (
-        not is_used
-        or (found.state is State.LOADING and launch.kind.heavy)
-        # rustup has a proxy for it on every machine, whether or not anyone wants the server.
-        or (
-            found.state is State.BROKEN
-            and launch.is_rustup_proxy
-            and found.name not in workspace.settings.servers
-        )
-    )
-    hint = f"{launch.kind.hint}; or set `enabled = false` under [lsp.{found.name}]"
-    mark = Level.NOTE if is_excused else Level.PROBLEM
-    return Row(mark, found.name, f"{found.state}{where}: {found.reason}", hint, programs)
+    is_slow = server.state is State.LOADING and launch.kind.heavy
+    # rustup installs a proxy on every machine, whether or not anyone wants the server.
+    is_stub = server.state is State.BROKEN and launch.is_rustup_proxy
+    harmless = not is_used or is_slow or (is_stub and server.name not in workspace.settings.servers)
+    hint = f"{launch.kind.hint}; or set `enabled = false` under [lsp.{server.name}]"
+    level = Level.NOTE if harmless else Level.PROBLEM
+    return Row(level, server.name, f"{server.state}{where}: {server.reason}", hint, programs)
 
 
 def _off_path(name: str, workspace: Workspace, setup: Installation) -> Row | None:
-    """Hooks repair their PATH. What else the host starts has to do with its own."""
+    """Report a program missing from the host's PATH. Hooks repair theirs, but plugins cannot."""
     if executables.on_path(name, {"PATH": setup.host_path}):
         return None
     program, plugin = executables.on_path(name, workspace.env), setup.plugin_that_starts(name)

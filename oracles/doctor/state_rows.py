@@ -1,4 +1,4 @@
-"""Our own folders, the daemon, recent faults, and when a hook last ran."""
+"""Reports on the state and cache folders, the daemon, recent faults and the last hook call."""
 
 import os
 import tempfile
@@ -26,16 +26,12 @@ def examine(root: Path, env: Mapping[str, str]) -> Iterator[Row]:
     yield _faults(env)
 
 
-def exists(env: Mapping[str, str]) -> bool:
-    return os.path.isdir(dirs.state(env))
-
-
 def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
-    """Never a problem, since we cannot know whether an agent has been at work."""
+    """Report the last hook call. It is never a problem, as no agent may have run yet."""
     if here := event_log.last_hook(env, root):
         failed = ", which failed" if here.failed else ""
-        mark = Level.NOTE if here.failed else Level.OK
-        return Row(mark, "last hook", f"{_ago(here.at)} in this project: {here.hook}{failed}")
+        level = Level.NOTE if here.failed else Level.OK
+        return Row(level, "last hook", f"{_ago(here.at)} in this project: {here.hook}{failed}")
     if other := event_log.last_hook(env):
         detail = f"{_ago(other.at)} in {other.project}; none here in {event_log.KEPT_DAYS} days"
     else:
@@ -45,7 +41,7 @@ def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
 
 
 def _folder(name: str, folder: Path, variable: str) -> Row | None:
-    """The problem, if no file can be written where the folder is or would be made."""
+    """Return a problem if the folder, or its nearest existing parent, is not writable."""
     nearest = next(filter(os.path.lexists, (folder, *folder.parents)))
     try:
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
@@ -58,14 +54,13 @@ def _folder(name: str, folder: Path, variable: str) -> Row | None:
 
 def _ledger(env: Mapping[str, str]) -> Row:
     folder = dirs.state(env)
-    if exists(env):
+    if os.path.isdir(folder):
         with closing(Database(env)) as database:
             # A write that changes nothing, but needs the lock that any other does.
             database.write(lambda db: db.execute("DELETE FROM marks WHERE 0"))
             if database.trouble:
-                return problem(
-                    "state", database.trouble, f"move {folder} away; it will be recreated"
-                )
+                hint = f"move {folder} away; it will be recreated"
+                return problem("state", database.trouble, hint)
     return Row(Level.OK, "state", str(folder))
 
 
@@ -80,9 +75,8 @@ def _daemon(env: Mapping[str, str]) -> Row:
 
 
 def _faults(env: Mapping[str, str]) -> Row:
-    recent = [
-        each for each in error_log.entries(env) if time.time() - each[0] < event_log.DAY_SECONDS
-    ]
+    since = time.time() - event_log.DAY_SECONDS
+    recent = [(at, name) for at, name in error_log.entries(env) if at > since]
     if not recent:
         return Row(Level.OK, "faults", "none in the last day")
     at, name = recent[-1]
@@ -92,5 +86,7 @@ def _faults(env: Mapping[str, str]) -> Row:
 
 def _ago(at: float) -> str:
     seconds = time.time() - at
-    spans = (plural(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size)
-    return f"{next(spans, 'less than a minute')} ago"
+    for unit, size in _UNITS:
+        if seconds >= size:
+            return f"{plural(int(seconds // size), unit)} ago"
+    return "less than a minute ago"

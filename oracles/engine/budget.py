@@ -1,8 +1,8 @@
-"""How long a verdict waits for each oracle.
+"""Decides how long to wait for each oracle.
 
-One that is always late, as a type-aware ESLint may be, would make every edit cost the whole budget
-for nothing. After a few misses in a row it is still started, but no longer waited for, until a run
-shows that it can be in time.
+An oracle that is always late, such as a type-aware ESLint, would make every edit cost the whole
+budget for nothing. After a few misses in a row it is still started but no longer waited for, until
+a run finishes in time.
 """
 
 import math
@@ -16,10 +16,10 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.engine.oracle_run import Run
 
 _GRACE_SECONDS = 0.015
-"""For an oracle to end its program and clear up after the deadline."""
+"""Time after the deadline for an oracle to kill its program and clean up."""
 
-_MOST_MISSES = 3
-_MOST_KEPT = 1000
+_MAX_MISSES = 3
+_MAX_ENTRIES = 1000
 
 _misses: dict[object, int] = {}
 
@@ -27,16 +27,16 @@ _misses: dict[object, int] = {}
 def wait_for(
     started: Sequence[tuple[Run[Any], Future[Verdict]]], changes: Sequence[Change]
 ) -> None:
-    # All are looked at first, or one that ends while another is waited for would count as late.
-    for run, verdict in [each for each in started if not _is_always_late(*each, changes)]:
+    # Build the list before waiting, or a run that ends during another's wait would count as late.
+    for run, future in [pair for pair in started if not _is_always_late(*pair, changes)]:
         deadline = run.context.deadline
         seconds = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
-        wait([verdict], None if seconds == math.inf else seconds)
+        wait([future], None if seconds == math.inf else seconds)
 
 
-def _is_always_late(run: Run[Any], verdict: Future[Verdict], changes: Sequence[Change]) -> bool:
-    """Whether it has missed too often to be waited for. This run is counted too, once it ends."""
-    # How long many files take says nothing about one.
+def _is_always_late(run: Run[Any], future: Future[Verdict], changes: Sequence[Change]) -> bool:
+    """Return whether it has missed too often to wait for, and count this run when it ends."""
+    # The time for many files says nothing about the time for one.
     source = changes[0].after if len(changes) == 1 and run.tempo is Tempo.EDIT else None
     if source is None:
         return False
@@ -45,9 +45,9 @@ def _is_always_late(run: Run[Any], verdict: Future[Verdict], changes: Sequence[C
     misses = _misses.get(key, 0)
 
     def count(_: object) -> None:
-        if len(_misses) >= _MOST_KEPT:
+        if len(_misses) >= _MAX_ENTRIES:
             _misses.clear()
         _misses[key] = 0 if context.deadline.remaining else misses + 1
 
-    verdict.add_done_callback(count)
-    return misses >= _MOST_MISSES
+    future.add_done_callback(count)
+    return misses >= _MAX_MISSES

@@ -1,4 +1,4 @@
-"""Runs an oracle that reads both sides of some changes."""
+"""Runs a `ChangeOracle` on the changes that it applies to."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,15 +12,15 @@ from oracles.engine.oracle_run import Run, mask_finding
 
 
 def check(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
-    # By the run's own settings, which may be from before the changes.
-    left_out = exclusions.unlinted(paths_of(changes), changes, run.context)
-    if left_out:
-        left_out -= set(run.oracle.watched_files(run.context))
+    # This uses the run's settings, which may be those from before the changes.
+    excluded = exclusions.unlinted(paths_of(changes), changes, run.context)
+    if excluded:
+        excluded -= set(run.oracle.watched_files(run.context))
 
     def is_read(side: Source | None) -> bool:
-        return bool(side and side.path not in left_out and run.plan(side.path))
+        return bool(side and side.path not in excluded and run.plan(side.path))
 
-    # A file that is moved out of sight is as good as deleted.
+    # A file that moved to an unchecked path counts as deleted.
     seen = [
         change if is_read(change.after) else replace(change, after=None)
         for change in changes
@@ -28,7 +28,7 @@ def check(changes: Sequence[Change], run: Run[ChangeOracle]) -> list[Finding]:
     ]
     if not run.oracle.applies(seen, run.context):
         return []
-    texts = {side.path: side for each in seen for side in (each.before, each.after) if side}
+    texts = {side.path: side for change in seen for side in (change.before, change.after) if side}
     return [
         mask_finding(finding, texts.get(finding.path) or Source(finding.path, ""))
         for finding in run.call(lambda context: list(run.oracle.inspect(seen, context)), Plan())

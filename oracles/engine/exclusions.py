@@ -1,8 +1,9 @@
-"""Which files an oracle looks at."""
+"""Decides which files are ignored, excluded, vendored or generated."""
 
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -25,13 +26,13 @@ _HEADER_LINES = 5
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
 
 _GIT_SECONDS = 5
-"""Well within a hook's time, after which the host would let a secret through."""
+"""Well under the hook timeout, after which the host would let a secret through."""
 
 _matched: Cache[bool] = Cache(capacity=1000, weigh=lambda _: 1)
 
 
 def is_ignored(path: str, context: RunContext) -> bool:
-    """Whether the file will stay out of git. Without a repository, that is taken of `.env` only."""
+    """Return whether git ignores the file. Outside a repository, only `.env` files count."""
     file = PurePosixPath(path)
     if ".git" in file.parts:
         return True
@@ -43,49 +44,44 @@ def is_ignored(path: str, context: RunContext) -> bool:
         key = digest(
             str(context.root), path, str(time.time() // 20), *map(context.files.text, patterns)
         )
-        try:
+        # Better to check one file too many than to let a broken git stop every check.
+        with suppress(OraclesError):
             matched = _matched.get(key, lambda: bool(git.ignorable([path])), git.deadline)
             return matched and bool(git.ignored([path]))
-        except OraclesError:
-            pass  # Better to check a file too many than to let a broken git stop every check.
     return bool(_LOCAL_ENV_FILE.fullmatch(file.name))
 
 
 def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContext) -> set[str]:
-    """Those of `paths` that are excluded, vendored or generated."""
+    """Return the `paths` that are excluded, vendored or generated."""
     by_header = {
         change.after.path
         for change in changes
-        # Putting the header on a hand-written file does not take it out of sight.
-        if change.after and all(map(_says_generated, filter(None, [change.first, change.after])))
+        # Putting the header on a hand-written file does not exempt it.
+        if change.after and all(map(_is_generated, filter(None, [change.first, change.after])))
     }
-    left_out = {
+    excluded = {
         path
         for path in paths
         if path in by_header or globs.is_vendored(path) or _GENERATED_NAME.fullmatch(path)
     }
     for path, values in _linguist_attributes(paths, context).items():
         if values & {"set", "true"}:
-            left_out.add(path)
+            excluded.add(path)
         elif values & {"unset", "false"}:
-            left_out.discard(path)
-    return left_out | {path for path in paths if globs.matches(path, context.settings.exclude)}
+            excluded.discard(path)
+    return excluded | {path for path in paths if globs.matches(path, context.settings.exclude)}
 
 
-def _says_generated(source: Source) -> bool:
+def _is_generated(source: Source) -> bool:
     header = source.text[:_HEADER_LENGTH].split("\n")[:_HEADER_LINES]
     comments = (line for line in header if line.lstrip().startswith(("#", "/", "*", "<!", "--")))
     return any(_GENERATED_HEADER.match(line) for line in comments)
 
 
 def _linguist_attributes(paths: Sequence[str], context: RunContext) -> dict[str, set[str]]:
-    attribute_files = {
-        folder / ".gitattributes" for path in paths for folder in context.parents(path)
-    }
-    git = context.git
-    if git is None or not any("linguist-" in context.files.text(file) for file in attribute_files):
-        return {}
-    try:
-        return git.attributes(paths, "linguist-generated", "linguist-vendored")
-    except OraclesError:
-        return {}
+    folders = {folder for path in paths for folder in context.parents(path)}
+    texts = (context.files.text(folder / ".gitattributes") for folder in folders)
+    if (git := context.git) and any("linguist-" in text for text in texts):
+        with suppress(OraclesError):
+            return git.attributes(paths, "linguist-generated", "linguist-vendored")
+    return {}

@@ -1,4 +1,4 @@
-"""Runs an oracle that reads texts on both sides of some changes, and keeps what is new."""
+"""Runs a `TextOracle` on both sides of some changes, and keeps the new findings."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,29 +15,29 @@ _Found = dict[Source, list[Finding]]
 
 def check(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
     found: _Found = {}
-    _survey((change.after for change in changes), run, found)
-    # A file that could not be judged takes no part: its findings are neither old nor new.
+    _collect((change.after for change in changes), run, found)
+    # Drop the files that could not be checked: their findings are neither old nor new.
     changes = [change for change in changes if change.after is None or change.after in found]
     new = [finding for findings in found.values() for finding in findings if run.is_due(finding)]
 
-    # Most findings are explained by their own file just before, so look no further than needed.
+    # Most old findings are in the same file's previous version, so widen the search in steps.
     flagged = [change for change in changes if change.after and found[change.after]]
     for earlier in (
-        # One that reads other files has to see them all as they were.
+        # An oracle that reads other files has to see them all as they were.
         [change.before for change in (changes if run.oracle.reads_others else flagged)],
         [change.before for change in changes],
         [change.first for change in changes],
     ):
         if not new:
             break
-        lost = _survey(earlier, run, found)
-        changes = [change for change in changes if not {change.before, change.first} & lost]
+        failed = _collect(earlier, run, found)
+        changes = [change for change in changes if not {change.before, change.first} & failed]
         new = [finding for finding in new_findings(changes, found) if run.is_due(finding)]
     return new
 
 
-def _survey(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
-    """Adds to `found` what is not there yet. Returns the texts that could not be judged."""
+def _collect(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
+    """Add the sources that `found` lacks to it. Return those that could not be checked."""
     batches = run.batches(source for source in sources if source and source not in found)
     for result in threads.map_parallel(lambda batch: _inspect(batch, run), batches):
         found |= result
@@ -50,16 +50,16 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
 
     def work(context: RunContext) -> list[Finding | Problem]:
         return [
-            mask_finding(each, by_path[each.path]) if isinstance(each, Finding) else each
-            for each in run.oracle.inspect(sources, plan, context)
+            mask_finding(item, by_path[item.path]) if isinstance(item, Finding) else item
+            for item in run.oracle.inspect(sources, plan, context)
         ]
 
     with run.noting_errors():
         found: _Found = {source: [] for source in sources}
-        for each in run.call(work, plan, sources):
-            if isinstance(each, Problem):
-                run.note(each.status, each.reason)
+        for item in run.call(work, plan, sources):
+            if isinstance(item, Problem):
+                run.note(item.status, item.reason)
             else:
-                found[by_path[each.path]].append(each)
+                found[by_path[item.path]].append(item)
         return found
     return {}

@@ -1,10 +1,11 @@
-"""When a formatter has a say: only on a file that is new, or was formatted when it last parsed."""
+"""Runs a `Formatter`, only on files that are new or were formatted when they last parsed."""
 
 import contextlib
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
@@ -23,7 +24,7 @@ _PLAIN = re.compile(r"[\w.][\w./-]*", re.ASCII)
 
 
 def reformat(change: Change, run: Run[Formatter]) -> Source | None:
-    """The text that the change should have left, if it left the file newly unformatted."""
+    """Return the formatted text, if the change left the file newly unformatted."""
     after = change.after
     plan = run.plan(after.path) if after and RULE not in run.settings.ignore else None
     if after is None or plan is None:
@@ -38,8 +39,8 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
 
 
 def check(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
-    tidy = _screened([change.after for change in changes if change.after], run)
-    changes = [change for change in changes if change.after not in tidy]
+    clean = _already_formatted([change.after for change in changes if change.after], run)
+    changes = [change for change in changes if change.after not in clean]
     proposals = threads.map_parallel(lambda change: reformat(change, run), changes)
     return [
         _finding(run.oracle, change.after, proposal)
@@ -48,33 +49,31 @@ def check(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
     ]
 
 
-def _screened(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
-    """Those that a run on many files at once shows to be formatted. Most are."""
+def _already_formatted(sources: Sequence[Source], run: Run[Formatter]) -> set[Source]:
+    """Find the formatted sources, usually most of them, with one run for each batch."""
     if not run.oracle.check_args or len(sources) == 1:
         return set()
+    return set().union(*threads.map_parallel(partial(_check_batch, run), run.batches(sources)))
 
-    def screen(batch: Batch) -> set[Source]:
-        plan, group = batch
-        folder = plan.folder or run.context.root
-        names = {s: os.path.relpath(run.context.root / s.path, folder) for s in group}
+
+def _check_batch(run: Run[Formatter], batch: Batch) -> set[Source]:
+    plan, sources = batch
+    names = {}
+    for source in sources:
+        name = os.path.relpath(run.context.root / source.path, plan.folder or run.context.root)
         # Any other character might be read as part of a glob or an option, or be printed escaped.
-        names = {
-            s: name
-            for s, name in names.items()
-            if _PLAIN.fullmatch(name) and run.context.matches_disk(s)
-        }
-        if not names:
-            return set()
-        with contextlib.suppress(OraclesError):
-            arguments = (*run.oracle.check_args, *names.values())
-            completed = run.call(lambda context: context.run(plan, *arguments), plan)
-            said = completed.output_text + completed.error_text
-            tidy = {source for source, name in names.items() if name not in said}
-            if completed.status == 0 or (completed.status == 1 and len(tidy) < len(names)):
-                return tidy
+        if _PLAIN.fullmatch(name) and run.context.matches_disk(source):
+            names[source] = name
+    if not names:
         return set()
-
-    return set().union(*threads.map_parallel(screen, run.batches(sources)))
+    with contextlib.suppress(OraclesError):
+        arguments = (*run.oracle.check_args, *names.values())
+        completed = run.call(lambda context: context.run(plan, *arguments), plan)
+        output = completed.output_text + completed.error_text
+        clean = {source for source, name in names.items() if name not in output}
+        if completed.status == 0 or (completed.status == 1 and len(clean) < len(names)):
+            return clean
+    return set()
 
 
 def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -> bool:
@@ -100,10 +99,10 @@ def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
 
 
 def _is_same_code(text: str, formatted: str) -> bool:
-    """A formatter moves spaces and punctuation, and hardly ever adds or drops a letter."""
+    """Compare letter counts: a formatter moves spaces and punctuation, but rarely letters."""
     if text == formatted:
         return True
-    old, new = (Counter(filter(str.isalpha, each.lower())) for each in (text, formatted))
+    old, new = (Counter(filter(str.isalpha, side.lower())) for side in (text, formatted))
     differing = (old - new).total() + (new - old).total()
     return differing <= 2 + old.total() // 10 and bool(formatted.strip() or not text.strip())
 

@@ -1,4 +1,4 @@
-"""The changes that `oracles check` judges."""
+"""Selects the changes for `oracles check` from git or the disk, and checks them."""
 
 import os
 from collections.abc import Sequence
@@ -13,7 +13,6 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.documents.document import is_markdown
 from oracles.engine import exclusions, runner
-from oracles.engine.runner import run_oracles
 from oracles.git import diffs, log
 from oracles.git.repo import Git, work_tree
 
@@ -28,7 +27,7 @@ class Selection:
     parent: str = "HEAD"
     """What to compare with, unless there is a `base`."""
     commit: log.Commit | None = None
-    """Stands for what this commit changed, rather than for the work tree."""
+    """If set, select this commit's changes instead of the work tree's."""
 
 
 def select(selection: Selection, context: RunContext) -> tuple[list[Change], list[Unread]]:
@@ -38,25 +37,22 @@ def select(selection: Selection, context: RunContext) -> tuple[list[Change], lis
         return not within or any(Path(path).is_relative_to(folder) for folder in within)
 
     git = context.git
+    no_git = f"{context.root} is not in a git repository"
     if git:
         pairs = _from_git(selection, git)
     elif selection.base or selection.staged:
-        raise OraclesError(
-            f"{context.root} is not in a git repository; leave out --base and --staged"
-        )
+        raise OraclesError(f"{no_git}; leave out --base and --staged")
     elif selection.everything or within:
         pairs = _from_disk(within or [Path()], context)
     else:
-        raise OraclesError(
-            f"{context.root} is not in a git repository; name the files, or use --all"
-        )
+        raise OraclesError(f"{no_git}; name the files, or use --all")
     # Deleted files stay in, since what is wanted may have been moved from one of them.
     pairs = [(before, after) for before, after in pairs if after is None or is_wanted(after.path)]
     return diffs.load(context.root, git, pairs)
 
 
 def unselected_documents(selection: Selection, context: RunContext) -> frozenset[str]:
-    """The documents that have changed too, for a selection of only some paths."""
+    """Return all changed documents, if the selection is limited to some paths."""
     if not (selection.paths and context.git) or selection.everything:
         return frozenset()
     changed = (after.path for _, after in _from_git(selection, context.git) if after)
@@ -69,16 +65,16 @@ def all_paths(context: RunContext) -> list[str]:
 
 
 def unstaged(context: RunContext) -> dict[str, Source | None]:
-    """The index's version of each file that the work tree has otherwise."""
+    """Return the staged version of each file that differs in the work tree."""
     assert context.git
-    git = _committing(context.git)
+    git = _with_hook_index(context.git)
     pairs = diffs.unstaged(git)
     staged, _ = diffs.load(context.root, git, [(None, old) for old, _ in pairs if old])
     untracked = {new.path: None for old, new in pairs if new and not old}
     return untracked | {change.after.path: change.after for change in staged if change.after}
 
 
-def _committing(git: Git) -> Git:
+def _with_hook_index(git: Git) -> Git:
     # `git commit -a` and `git commit FILE` give their hooks an index of their own.
     return replace(git, index=git.env.get("GIT_INDEX_FILE"))
 
@@ -89,9 +85,9 @@ def _relative(path: Path, context: RunContext) -> Path:
         raise OraclesError(f"{path} does not exist")
     if not resolved.is_relative_to(context.root):
         raise OraclesError(f"{path} is outside the project at {context.root}")
-    holder = work_tree(resolved)
-    if context.git and holder not in (context.root, resolved):
-        raise OraclesError(f"{path} is in a repository of its own, {holder}; check it by itself")
+    owner = work_tree(resolved)
+    if context.git and owner not in (context.root, resolved):
+        raise OraclesError(f"{path} is in a repository of its own, {owner}; check it by itself")
     return resolved.relative_to(context.root)
 
 
@@ -101,7 +97,7 @@ def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
     if selection.commit:
         return diffs.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
-        git = _committing(git)
+        git = _with_hook_index(git)
     commit = _merge_base(selection.base, git) if selection.base else git.commit(selection.parent)
     return diffs.since(git, commit, staged=selection.staged)
 
@@ -130,14 +126,14 @@ def _from_disk(within: list[Path], context: RunContext) -> list[diffs.Pair]:
 def check_range(
     selection: Selection, context: RunContext, tempo: Tempo, oracles: Sequence[Oracle]
 ) -> tuple[Verdict, dict[str, Source]]:
-    """The verdict, and the judged text of each file that has a finding."""
+    """Return the verdict, and the checked text of each file that has a finding."""
     git = context.git
     context = replace(context, from_scratch=selection.everything or git is None)
     changes, unread = select(selection, context)
     context = replace(context, unselected=unselected_documents(selection, context))
     if selection.staged and changes:
         context = replace(context, overlay=unstaged(context))
-    verdict = run_oracles(changes, context, tempo, oracles, unread)
+    verdict = runner.run_oracles(changes, context, tempo, oracles, unread)
     if tempo is Tempo.STOP:
         verdict = runner.run_fallbacks(verdict, changes, context, oracles)
 
@@ -145,13 +141,13 @@ def check_range(
     against_head = git and verdict.findings and not selection.base and not selection.everything
     if git and against_head and (merged := git.commit("MERGE_HEAD")):
         against_merged, _ = select(replace(selection, parent=merged), context)
-        also_new = run_oracles(against_merged, context, tempo, oracles)
+        also_new = runner.run_oracles(against_merged, context, tempo, oracles)
         if not also_new.failed:
             new = set(also_new.findings)
             verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))
 
-    judged = {**context.overlay, **{change.path: change.after for change in changes}}
+    checked = {**context.overlay, **{change.path: change.after for change in changes}}
     return verdict, {
-        path: judged.get(path) or Source(path, context.files.text(context.root / path))
+        path: checked.get(path) or Source(path, context.files.text(context.root / path))
         for path in {finding.path for finding in verdict.findings}
     }

@@ -1,4 +1,4 @@
-"""One oracle at work on one request: its plans, deadline, cache and troubles."""
+"""Runs one oracle for one request, handling its plans, deadline, cache and errors."""
 
 import math
 import os
@@ -22,7 +22,7 @@ from oracles.state import error_log
 from oracles.state.cache import Cache, digest
 
 T = TypeVar("T")
-Shape = TypeVar("Shape", bound=Oracle)
+OracleT = TypeVar("OracleT", bound=Oracle)
 
 Batch = tuple[Plan, list[Source]]
 
@@ -34,24 +34,24 @@ _results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(
 
 
 @dataclass(frozen=True)
-class Run(Generic[Shape]):
-    oracle: Shape
+class Run(Generic[OracleT]):
+    oracle: OracleT
     context: RunContext
     tempo: Tempo
     _started: float = field(default_factory=time.monotonic)
     _plans: dict[str, Plan | None] = field(default_factory=dict)
-    _endings: dict[Outcome, None] = field(default_factory=dict)
+    _outcomes: dict[Outcome, None] = field(default_factory=dict)
 
     @property
     def settings(self) -> OracleSettings:
         return self.context.settings.of(self.oracle.name)
 
     def is_due(self, finding: Finding) -> bool:
-        """Whether it is to be said at this tempo, and its rule is not ignored."""
+        """Return whether to report the finding at this tempo, with these settings."""
         return finding.min_tempo <= self.tempo and finding.rule not in self.settings.ignore
 
     def plan(self, path: str) -> Plan | None:
-        """How to run on a file, or `None` if it does not apply or, as noted, cannot run."""
+        """Return the plan for a file. `None` if the oracle does not apply or cannot run."""
         if path not in self._plans:
             self._plans[path] = self._plan(path)
         return self._plans[path]
@@ -68,7 +68,7 @@ class Run(Generic[Shape]):
         return None
 
     def batches(self, sources: Iterable[Source]) -> list[Batch]:
-        """The texts that it applies to, in groups that one run can take."""
+        """Group the sources that the oracle applies to into batches of one plan each."""
         by_plan: defaultdict[Plan, list[Source]] = defaultdict(list)
         for source in dict.fromkeys(sources):
             if plan := self.plan(source.path):
@@ -82,7 +82,7 @@ class Run(Generic[Shape]):
     def call(
         self, work: Callable[[RunContext], T], plan: Plan, sources: Sequence[Source] = ()
     ) -> T:
-        """Does the oracle's `work` within its time, unless the result for `sources` is known."""
+        """Call `work` under the oracle's timeout, or return the cached result for `sources`."""
         deadline = self.context.deadline.within(self._timeout)
         context = replace(self.context, deadline=deadline)
 
@@ -93,7 +93,7 @@ class Run(Generic[Shape]):
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 if plan.program is None:
                     raise
-                # Adapters read a tool's output as they expect it, and leave the doubting to us.
+                # Adapters assume well-formed output, so these errors mean that it was not.
                 error_log.log_fault(error, context.env)
                 hint = f"see whether {plan.program} works, and report it if it does"
                 raise OraclesError(
@@ -101,8 +101,8 @@ class Run(Generic[Shape]):
                 ) from error
 
         if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
-            # A tool may also depend on what no key covers, such as which modules exist. An edit
-            # can live with that; the last word cannot.
+            # A tool may also depend on what no key covers, such as which modules exist. That is
+            # acceptable after an edit, but not for the final check of a turn.
             result = compute()
         else:
             result = _results.get(self.key(plan, sources), compute, deadline)
@@ -111,11 +111,11 @@ class Run(Generic[Shape]):
 
     @contextmanager
     def noting_errors(self) -> Iterator[None]:
-        """Turns an error into an outcome, so that it passes neither for clean nor for a finding."""
+        """Record an error as an outcome, so it looks neither like a pass nor like a finding."""
         try:
             yield
         except OutOfTimeError:
-            self.note_lateness()
+            self.note_timeout()
         except UnavailableError as error:
             self.note(Status.SKIPPED, str(error))
         except OraclesError as error:
@@ -125,9 +125,9 @@ class Run(Generic[Shape]):
 
     def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
         outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
-        self._endings[outcome] = None
+        self._outcomes[outcome] = None
 
-    def note_lateness(self) -> None:
+    def note_timeout(self) -> None:
         budgeted = self.tempo is Tempo.EDIT and self.context.deadline.at < math.inf
         if budgeted and self.context.deadline.at <= self._started + self._timeout:
             budget = f"the edit budget of {self.context.settings.budget_ms} ms"
@@ -135,26 +135,25 @@ class Run(Generic[Shape]):
             self.note(Status.SKIPPED, reason, deferred=True)
         else:
             hint = f"`timeout_s` under [oracle.{self.oracle.name}] sets the limit"
-            self.note(
-                Status.FAILED, f"no answer within {self._timeout:g} s, so it was ended; {hint}"
-            )
+            reason = f"no answer within {self._timeout:g} s, so it was ended; {hint}"
+            self.note(Status.FAILED, reason)
 
     def outcomes(self) -> tuple[Outcome, ...]:
-        """Nothing if it applied to no file. It only counts as having run if nothing failed."""
+        """Return how the run ended: empty if no file applied, and no `RAN` if a part failed."""
         ms = round((time.monotonic() - self._started) * 1000)
-        endings = list(self._endings)
-        if any(outcome.status is Status.FAILED for outcome in endings):
-            endings = [outcome for outcome in endings if outcome.status is not Status.RAN]
-        endings.sort(key=lambda outcome: list(Status).index(outcome.status))
-        return tuple(replace(outcome, ms=ms) for outcome in endings)
+        outcomes = list(self._outcomes)
+        if any(outcome.status is Status.FAILED for outcome in outcomes):
+            outcomes = [outcome for outcome in outcomes if outcome.status is not Status.RAN]
+        outcomes.sort(key=lambda outcome: list(Status).index(outcome.status))
+        return tuple(replace(outcome, ms=ms) for outcome in outcomes)
 
     @property
     def _timeout(self) -> float:
-        usual = _TREE_SECONDS if isinstance(self.oracle, TreeOracle) else _TEXT_SECONDS
-        return self.settings.timeout_s or usual
+        default = _TREE_SECONDS if isinstance(self.oracle, TreeOracle) else _TEXT_SECONDS
+        return self.settings.timeout_s or default
 
     def key(self, plan: Plan, sources: Sequence[Source] = ()) -> str:
-        """A hash of the tool, the config and the content."""
+        """Hash the program, the config and the sources into a cache key."""
         tool = os.stat(plan.program) if plan.program else None
         return digest(
             repr((self.oracle.name, self.context.root, self.settings, plan)),
@@ -166,10 +165,10 @@ class Run(Generic[Shape]):
 
 
 def mask_finding(finding: Finding, source: Source) -> Finding:
-    """Whichever oracle quotes a line, no secret or personal data in it gets any further."""
-    place = finding.span
-    # The line above too, since a value may stand below the name that gives it away.
-    quoted = "\n".join(source.lines[max(0, place.line - 2) : place.end_line])
+    """Mask any secret or personal data that a finding quotes from its source."""
+    span = finding.span
+    # The line above too, since a value may be below the name that gives it away.
+    quoted = "\n".join(source.lines[max(0, span.line - 2) : span.end_line])
     return replace(
         finding, message=mask_message(finding.message, quoted), remedy=mask(finding.remedy, quoted)
     )

@@ -1,4 +1,4 @@
-"""Runs a whole-project tool, and keeps what is new by running it on the tree as it was before."""
+"""Runs a `TreeOracle` on the tree after and before some changes, and keeps the new findings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,10 +29,9 @@ def check(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
         if plan := run.plan(path):
             by_plan[plan].append(path)
     jobs = [_Job(run, plan, tuple(paths), changes) for plan, paths in by_plan.items()]
+    results = threads.map_parallel(_Job.check, jobs)
     # Two packages may both report a file that they share.
-    return list(
-        dict.fromkeys(each for new in threads.map_parallel(_Job.judge, jobs) for each in new)
-    )
+    return list(dict.fromkeys(finding for findings in results for finding in findings))
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class _Job:
     paths: tuple[str, ...]
     changes: Sequence[Change]
 
-    def judge(self) -> list[Finding]:
+    def check(self) -> list[Finding]:
         context = self.run.context
         slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
         with self.run.noting_errors(), locks.one_of(slots, context.env, context.deadline):
@@ -60,7 +59,7 @@ class _Job:
     def _new(self, after: _Found) -> list[Finding]:
         if self.run.context.from_scratch:
             wanted = {"", *paths_of(self.changes)}
-            return [each for source in after if source.path in wanted for each in after[source]]
+            return [item for source in after if source.path in wanted for item in after[source]]
         try:
             before = self._before() or {}
         except OraclesError as error:
@@ -69,27 +68,25 @@ class _Job:
             return self._guess(after, f"it did not run on the code as it was before ({error})")
 
         new = new_findings.new_in_tree(self._sides(before, after), before, after)
-        blinded_now, blinded_before = _blinding(after), _blinding(before)
-        # Mending one crate can unveil an old error in the next, which leaves the count as it was.
-        fixed = {each.path for each in blinded_before} - {each.path for each in blinded_now}
-        if fixed or len(blinded_now) < len(blinded_before):
-            return self._guess(after, f"it could not see past {blinded_before[0].path} before", new)
-        if old := [each for each in blinded_now if each not in new]:
-            place = f"{old[0].path}:{old[0].span.line}"
-            self.run.note(
-                Status.SKIPPED,
-                f"it stopped at an existing error in {place}; fix that to get its checks back",
-            )
+        errors, old_errors = _parse_errors(after), _parse_errors(before)
+        # Fixing one crate can reveal an old error in the next, which leaves the count the same.
+        fixed = {error.path for error in old_errors} - {error.path for error in errors}
+        if fixed or len(errors) < len(old_errors):
+            guessed = set(self._guess(after, f"it could not see past {old_errors[0].path} before"))
+            return [finding for finding in new if finding in guessed]
+        if old := [error for error in errors if error not in new]:
+            where = f"{old[0].path}:{old[0].span.line}"
+            reason = f"it stopped at an existing error in {where}; fix that to get its checks back"
+            self.run.note(Status.SKIPPED, reason)
         return new
 
-    def _guess(self, after: _Found, why: str, among: list[Finding] | None = None) -> list[Finding]:
-        """The findings on changed lines, for want of a "before" to compare with."""
+    def _guess(self, after: _Found, why: str) -> list[Finding]:
+        """Treat the findings on changed lines as new, when there is no baseline to compare with."""
         self.run.note(Status.SKIPPED, f"only changed lines were checked, as {why}")
-        guessed = new_findings.on_touched_lines(self._sides({}, after), after)
-        return guessed if among is None else list(filter(set(guessed).__contains__, among))
+        return new_findings.on_touched_lines(self._sides({}, after), after)
 
     def _blame(self, crash: CrashError) -> Finding:
-        """A crash is the change's doing only if the tool ran to its end before."""
+        """Turn a crash into a finding if the tool worked before the change. Else re-raise it."""
         try:
             worked = not self.run.context.from_scratch and self._before() is not None
         except OraclesError:
@@ -103,11 +100,11 @@ class _Job:
         return Finding(name, "crash", self.paths[0], Span.at(1), message, remedy)
 
     def _before(self) -> _Found | None:
-        """The findings with the changes undone, or `None` if the package did not exist then."""
+        """Return the findings with the changes undone, or `None` if the package is new."""
         context = self.run.context
-        put_back: dict[str, Source | None] = {c.after.path: None for c in self.changes if c.after}
-        put_back |= {c.before.path: c.before for c in self.changes if c.before}
-        with self._tree("before", {**context.overlay, **put_back}) as (tree, state):
+        undone = {change.path: None for change in self.changes if change.after}
+        restored = {change.before.path: change.before for change in self.changes if change.before}
+        with self._tree("before", {**context.overlay, **undone, **restored}) as (tree, state):
             if not tree.locate(self.plan.folder or context.root).is_dir():
                 return None
             key = digest(state, self.run.key(self.plan), *self.paths)
@@ -121,7 +118,7 @@ class _Job:
     def _tree(
         self, side: str, overrides: Mapping[str, Source | None]
     ) -> Iterator[tuple[Tree, str]]:
-        """The work tree itself, or a copy of it with a hash of its content."""
+        """Yield the work tree, or a copy with `overrides` applied and a hash of its content."""
         context = self.run.context
         try:
             home = prune.tree_folder(context.root, context.env)
@@ -133,13 +130,8 @@ class _Job:
             yield Tree(context.root, context.root, cache, self.paths), ""
             return
         copy, deadline = home / side, context.deadline
-        with (
-            locks.one_of([f"{side}-{home.name}"], context.env, deadline),
-            baseline_tree.synced(context.root, copy, overrides, context.git, deadline) as (
-                state,
-                lacks,
-            ),
-        ):
+        synced = baseline_tree.synced(context.root, copy, overrides, context.git, deadline)
+        with locks.one_of([f"{side}-{home.name}"], context.env, deadline), synced as (state, lacks):
             # Only a finding leads to the "before" tree, so a clean run stays quiet.
             if lacks and side == "before":
                 doubt = "findings may be wrongly called new or old"
@@ -149,19 +141,18 @@ class _Job:
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))
         findings = []
-        for each in self.run.call(
-            lambda context: list(self.run.oracle.inspect(tree, plan, context)), plan
-        ):
-            if isinstance(each, Problem):
-                self.run.note(each.status, each.reason)
-            elif each.rule not in self.run.settings.ignore:
-                message = each.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
-                findings.append(replace(each, message=message, min_tempo=self.run.oracle.tempo))
+        inspect = self.run.oracle.inspect
+        for item in self.run.call(lambda context: list(inspect(tree, plan, context)), plan):
+            if isinstance(item, Problem):
+                self.run.note(item.status, item.reason)
+            elif item.rule not in self.run.settings.ignore:
+                message = item.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
+                findings.append(replace(item, message=message, min_tempo=self.run.oracle.tempo))
         found = _by_source(findings, tree)
         return [mask_finding(finding, source) for source in found for finding in found[source]]
 
     def _sides(self, before: _Found, after: _Found) -> list[Change]:
-        """The changes, and the other files that have findings."""
+        """Return the changes, plus a `Change` for each other file that has findings."""
         old, new = ({source.path: source for source in found} for found in (before, after))
         sides = [
             Change.between(
@@ -176,23 +167,17 @@ class _Job:
 
     def _in_scope(self, findings: list[Finding]) -> list[Finding]:
         paths = list({finding.path for finding in findings if finding.path})
-        left_out = exclusions.unlinted(paths, self.changes, self.run.context)
-        left_out |= {path for path in paths if globs.matches(path, self.run.settings.exclude)}
-        return [finding for finding in findings if finding.path not in left_out]
+        excluded = exclusions.unlinted(paths, self.changes, self.run.context)
+        excluded |= {path for path in paths if globs.matches(path, self.run.settings.exclude)}
+        return [finding for finding in findings if finding.path not in excluded]
 
 
 def _by_source(findings: Sequence[Finding], tree: Tree) -> _Found:
-    sources = {
-        path: Source(path, files.text_or_empty(tree.root / path))
-        for path in {finding.path for finding in findings}
-    }
-    found: defaultdict[Source, list[Finding]] = defaultdict(list)
+    by_path: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        found[sources[finding.path]].append(finding)
-    return dict(found)
+        by_path[finding.path].append(finding)
+    return {Source(path, files.text_or_empty(tree.root / path)): by_path[path] for path in by_path}
 
 
-def _blinding(found: _Found) -> list[Finding]:
-    return [
-        finding for findings in found.values() for finding in findings if finding.is_parse_error
-    ]
+def _parse_errors(found: _Found) -> list[Finding]:
+    return [finding for group in found.values() for finding in group if finding.is_parse_error]

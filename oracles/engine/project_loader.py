@@ -1,4 +1,4 @@
-"""From a folder and an environment to the project that the oracles judge."""
+"""Finds the project that contains a folder, and builds its `RunContext`."""
 
 import os
 from collections.abc import Mapping
@@ -18,21 +18,21 @@ _ROOT_MARKERS = (
     ("pyproject.toml", "ruff.toml", ".ruff.toml", "package.json", "Cargo.toml", "go.mod"),
 )
 
-_DIVERSIONS = {"RUFF_OUTPUT_FILE"}
-"""This would send a tool's findings to a file, and leave us an empty answer."""
+_OUTPUT_REDIRECTS = {"RUFF_OUTPUT_FILE"}
+"""These would send a tool's findings to a file and leave its stdout empty."""
 
 
 def root_of(folder: Path, cwd: Path) -> Path:
-    """The root of the project that holds `folder`. Both paths are resolved.
+    """Return the root of the project that contains `folder`. Both paths must be resolved.
 
-    Outside git, it is the nearest folder with a config of ours, else the nearest that looks like a
-    project, else `cwd` if that holds it.
+    Outside git, it is the nearest folder with an oracles config, else the nearest that looks like a
+    project, else `cwd` if that contains `folder`.
     """
     return marked_root(folder) or (cwd if folder.is_relative_to(cwd) else folder)
 
 
 def marked_root(folder: Path) -> Path | None:
-    """`None` if nothing at or above `folder` looks like a project."""
+    """Return the project root at or above `folder`, or `None` if nothing marks one."""
     if root := repo.work_tree(folder):
         return root
     for markers in _ROOT_MARKERS:
@@ -46,7 +46,7 @@ def open_project(folder: Path, cwd: Path, env: Mapping[str, str], caller: Caller
     root = root_of(folder, cwd)
     settings = loader.load(root, env, registry.CONFIG_KEYS, needs_trust=caller.is_agent)
     repaired = search_path.extended(env, search_path.missing(env, folder, root, settings.path))
-    tool_env = {name: value for name, value in repaired.items() if name not in _DIVERSIONS}
+    tool_env = {name: value for name, value in repaired.items() if name not in _OUTPUT_REDIRECTS}
     if not caller.is_agent:
         return RunContext(root, tool_env, settings, caller)
     return RunContext(root, tool_env, settings, caller, partial(is_agents_program, env))

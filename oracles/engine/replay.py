@@ -1,4 +1,4 @@
-"""What `oracles check --replay` does: judges each of the last commits as if it were one edit."""
+"""Implements `oracles check --replay`, which checks each recent commit as if it were one edit."""
 
 import os
 from collections.abc import Callable, Collection, Sequence
@@ -29,13 +29,13 @@ def replay(
     oracles: Sequence[Oracle],
     on_progress: Callable[[int, int], None],
 ) -> list[tuple[Commit, Verdict]]:
-    """Newest first. `on_progress` gets the number of commits that are done, and of all."""
+    """Check the last `count` commits, newest first, calling `on_progress(done, total)`."""
     git = context.git
     if git is None:
         raise OraclesError(f"{context.root} is not in a git repository, so it has no history")
     if context.settings.format == "fix":
         # At an edit, such a formatter fixes the file and blocks nothing.
-        oracles = [each for each in oracles if not isinstance(each, Formatter)]
+        oracles = [oracle for oracle in oracles if not isinstance(oracle, Formatter)]
     if not oracles:
         raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
     commits = log.recent(git, count)
@@ -44,33 +44,36 @@ def replay(
         raise OraclesError(f"there is no commit to replay; {why}")
     done: list[Commit] = []
 
-    def judged(commit: Commit) -> tuple[Commit, Verdict]:
+    def check_commit(commit: Commit) -> tuple[Commit, Verdict]:
         changes, unread = select(Selection(paths, commit=commit), context)
-        able = [_without_checkout(each, changes, context) for each in oracles]
-        verdict = run_oracles(changes, context, Tempo.EDIT, able, unread)
+        adapted = [_without_checkout(oracle, changes, context) for oracle in oracles]
+        verdict = run_oracles(changes, context, Tempo.EDIT, adapted, unread)
         done.append(commit)
         on_progress(len(done), len(commits))
         return commit, verdict
 
-    return threads.map_parallel(judged, commits)
+    return threads.map_parallel(check_commit, commits)
 
 
 def _without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
-    """Has an oracle say that it is skipped, wherever today's work tree would mislead it."""
+    """Make the oracle skip the files for which the current work tree would mislead it."""
     if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle.needs_checkout:
-        return _refusing(oracle, set(paths_of(changes)), _NEEDS_TREE)
+        return _skipping(oracle, set(paths_of(changes)), _NEEDS_TREE)
     if oracle.needs_file:
-        sides = (paths_of([change]) for change in changes if change.after)
-        gone = (each for each in sides if not all(os.path.exists(workspace.root / p) for p in each))
-        return _refusing(oracle, {path for each in gone for path in each}, _NEEDS_FILE)
+        gone: set[str] = set()
+        for change in changes:
+            paths = paths_of([change])
+            if change.after and not all(os.path.exists(workspace.root / path) for path in paths):
+                gone.update(paths)
+        return _skipping(oracle, gone, _NEEDS_FILE)
     return oracle
 
 
-def _refusing(oracle: Oracle, paths: Collection[str], reason: str) -> Oracle:
+def _skipping(oracle: Oracle, paths: Collection[str], reason: str) -> Oracle:
     def plan(path: str, context: RunContext) -> Plan | None:
-        usual = oracle.plan(path, context)
-        if usual and path in paths:
+        original = oracle.plan(path, context)
+        if original and path in paths:
             raise UnavailableError(reason)
-        return usual
+        return original
 
     return replace(oracle, plan=plan)

@@ -1,9 +1,10 @@
-"""The engine: changes and a tempo in, new findings and outcomes out."""
+"""Runs oracles on changes in parallel, and collects their new findings and outcomes."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from oracles.checks import custom
@@ -28,10 +29,10 @@ from oracles.system import threads
 
 
 def all_oracles(workspace: Workspace) -> tuple[Oracle, ...]:
-    """Ours and the team's own, whether or not they are switched on."""
-    every = (*ORACLES, *custom.oracles(workspace.settings))
+    """Return the built-in and custom oracles, enabled or not."""
+    oracles = (*ORACLES, *custom.oracles(workspace.settings))
     # A command under a built-in's name takes its place.
-    return tuple({oracle.name: oracle for oracle in every}.values())
+    return tuple({oracle.name: oracle for oracle in oracles}.values())
 
 
 def enabled_oracles(workspace: Workspace, tempo: Tempo, only: Collection[str] = ()) -> list[Oracle]:
@@ -41,37 +42,37 @@ def enabled_oracles(workspace: Workspace, tempo: Tempo, only: Collection[str] = 
         for oracle in all_oracles(workspace)
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
-        # Whether such a one is on depends on the changes, which may be what switched it off.
+        # The changes themselves may have disabled a ChangeOracle, so `prepare_runs` decides.
         and (settings.of(oracle.name).enabled or isinstance(oracle, ChangeOracle))
         and not (isinstance(oracle, Formatter) and settings.format == "off")
     ]
 
 
 def for_users(oracles: Sequence[Oracle]) -> list[Oracle]:
-    """For changes that may be a person's own: an oracle that only binds agents then advises."""
+    """Make the agent-only oracles advisory, for changes that a user may have made."""
     return [
-        each if each.applies_to_users else replace(each, severity=Severity.ADVISE)
-        for each in oracles
+        oracle if oracle.applies_to_users else replace(oracle, severity=Severity.ADVISE)
+        for oracle in oracles
     ]
 
 
 def prepare_runs(
     oracles: Sequence[Oracle], changes: Sequence[Change], context: RunContext, tempo: Tempo
 ) -> list[Run[Oracle]]:
-    """A run for each oracle that is switched on, with the settings and deadline that bind it."""
+    """Create a run for each enabled oracle, with its settings and deadline."""
     runs = []
     for oracle in oracles:
-        own = replace(context, tempo=tempo)
+        scoped = replace(context, tempo=tempo)
         if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
-            # The guard against secrets is never put off.
-            own = replace(own, deadline=own.deadline.lifted())
-        if isinstance(oracle, ChangeOracle) and not own.from_scratch:
+            # The guard against secrets is never deferred.
+            scoped = replace(scoped, deadline=scoped.deadline.lifted())
+        if isinstance(oracle, ChangeOracle) and not scoped.from_scratch:
             settings = before_change.for_oracle(
-                oracle.name, changes, own.settings, own.root, own.env
+                oracle.name, changes, context.settings, context.root, context.env
             )
-            own = replace(own, settings=settings)
-        if own.settings.of(oracle.name).enabled:
-            runs.append(Run(oracle, own, tempo))
+            scoped = replace(scoped, settings=settings)
+        if scoped.settings.of(oracle.name).enabled:
+            runs.append(Run(oracle, scoped, tempo))
     return runs
 
 
@@ -82,21 +83,23 @@ def run_oracles(
     oracles: Sequence[Oracle],
     unread: Sequence[Unread] = (),
 ) -> Verdict:
-    """Runs `oracles` side by side, and returns by the project's deadline whatever they do."""
+    """Run `oracles` in parallel, and return by the context's deadline whatever they do."""
     paths = [change.after.path for change in changes if change.after]
     paths += [file.path for file in unread]
-    unlinted = exclusions.unlinted(paths, changes, context) if any(map(_lints, oracles)) else set()
+    unlinted = set()
+    if any(map(_skips_excluded, oracles)):
+        unlinted = exclusions.unlinted(paths, changes, context)
 
     runs = prepare_runs(oracles, changes, context, tempo)
     futures = {}
-    # Tools first: they get on with it by themselves, while our own oracles share one interpreter.
+    # Start external tools first: they run on their own, while built-in oracles share the GIL.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
-        left_out = unlinted if _lints(run.oracle) else set()
+        excluded = unlinted if _skips_excluded(run.oracle) else set()
         wanted = paths
         if isinstance(run.oracle, TreeOracle | ChangeOracle):
             wanted = paths_of(changes)
-        if any(run.plan(path) for path in wanted if path not in left_out):
-            futures[run.oracle] = threads.start(partial(_verdict, run, changes, unread, left_out))
+        if any(run.plan(path) for path in wanted if path not in excluded):
+            futures[run.oracle] = threads.start(partial(_run_one, run, changes, unread, excluded))
 
     budget.wait_for([(run, futures[run.oracle]) for run in runs if run.oracle in futures], changes)
 
@@ -107,27 +110,23 @@ def run_oracles(
             verdict += future.result()
             continue
         if future:
-            run.note_lateness()
+            run.note_timeout()
         verdict += Verdict(outcomes=run.outcomes())
-    return replace(verdict, findings=tuple(sorted(verdict.findings, key=_reading_order)))
+    findings = sorted(verdict.findings, key=attrgetter("path", "span", "oracle", "rule"))
+    return replace(verdict, findings=tuple(findings))
 
 
-def _lints(oracle: Oracle) -> bool:
-    """Whether excluded, vendored and generated files are kept from it.
-
-    A change to one of those can break a tree, so there the findings are sifted instead.
-    """
-    return (
-        oracle.respects_excludes
-        if isinstance(oracle, TextOracle)
-        else isinstance(oracle, Formatter)
-    )
+def _skips_excluded(oracle: Oracle) -> bool:
+    # A change to an excluded file can break a tree, so a TreeOracle's findings are filtered later.
+    if isinstance(oracle, TextOracle):
+        return oracle.respects_excludes
+    return isinstance(oracle, Formatter)
 
 
-def _verdict(
-    run: Run[Any], changes: Sequence[Change], unread: Sequence[Unread], left_out: Collection[str]
+def _run_one(
+    run: Run[Any], changes: Sequence[Change], unread: Sequence[Unread], excluded: Collection[str]
 ) -> Verdict:
-    changes = [each for each in changes if each.after is None or each.after.path not in left_out]
+    changes = [change for change in changes if not change.after or change.path not in excluded]
     findings: list[Finding] = []
     with run.noting_errors():
         if isinstance(run.oracle, TreeOracle):
@@ -139,7 +138,7 @@ def _verdict(
         else:
             findings = file_checks.check(changes, run)
     for file in unread:
-        expected = file.path in left_out or (file.binary and run.oracle.any_file)
+        expected = file.path in excluded or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
     if severity := run.settings.severity or run.oracle.severity:
@@ -147,26 +146,24 @@ def _verdict(
     return Verdict(tuple(findings), run.outcomes())
 
 
-def _reading_order(finding: Finding) -> tuple[object, ...]:
-    return finding.path, finding.span, finding.oracle, finding.rule
-
-
 def run_fallbacks(
     verdict: Verdict, changes: Sequence[Change], context: RunContext, oracles: Sequence[Oracle]
 ) -> Verdict:
-    """`verdict`, with the say of each of `oracles` that gave way to one that then had none."""
+    """Run superseded oracles on the files whose superseding oracle could not run."""
     ran = {outcome.oracle for outcome in verdict.outcomes if outcome.status is Status.RAN}
-    idle = {outcome.oracle for outcome in verdict.outcomes} - ran
-    without = replace(context, skipped_oracles=context.skipped_oracles | idle)
-    for oracle in oracles if idle else ():
+    skipped = {outcome.oracle for outcome in verdict.outcomes} - ran
+    if not skipped:
+        return verdict
+    fallback = replace(context, skipped_oracles=context.skipped_oracles | skipped)
+    for oracle in oracles:
         with suppress(OraclesError):
-            unjudged = [
+            unchecked = [
                 change
                 for change in changes
                 if oracle.is_superseded(change.path, context)
-                and not oracle.is_superseded(change.path, without)
+                and not oracle.is_superseded(change.path, fallback)
             ]
-            if unjudged:
-                # Why the compiler did not run has been said, and is reason enough.
-                verdict += Verdict(run_oracles(unjudged, without, Tempo.STOP, [oracle]).findings)
+            if unchecked:
+                # Keep only the findings: the compiler's outcome already explains the gap.
+                verdict += Verdict(run_oracles(unchecked, fallback, Tempo.STOP, [oracle]).findings)
     return verdict

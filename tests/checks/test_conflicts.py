@@ -5,9 +5,9 @@ CONFLICT = f"{'<' * 7} HEAD\nours\n{'=' * 7}\ntheirs\n{'>' * 7} main\n"
 
 @pytest.mark.parametrize("path", ["notes.txt", "README.md", "Makefile"])
 def test_markers_block(agent, path):
-    heard = agent.write(path, f"intro\n{CONFLICT}")
-    assert f"{path}:2:1 conflict-marker" in heard.agent
-    assert f"{path}:6:1 conflict-marker" in heard.agent
+    result = agent.write(path, f"intro\n{CONFLICT}")
+    assert f"{path}:2:1 conflict-marker" in result.agent
+    assert f"{path}:6:1 conflict-marker" in result.agent
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A team's own oracles, which also show what any whole-project oracle gets from the engine."""
+"""Custom oracles, which also show what any whole-project oracle gets from the engine."""
 
 import json
 import subprocess
@@ -17,10 +17,10 @@ def team(command, extra=""):
 
 
 def ending(report):
-    return [(each["status"], each["reason"]) for each in report["outcomes"]][-1]
+    return [(outcome["status"], outcome["reason"]) for outcome in report["outcomes"]][-1]
 
 
-def test_a_command_is_judged_by_its_exit_status_for_its_own_files_only(box):
+def test_a_command_is_checked_by_its_exit_status_for_its_own_files_only(box):
     box.program(
         "check.sh", 'cd "$(dirname "$0")"; cmp -s api/a.txt web/a.txt || { echo Apart; exit 1; }'
     )
@@ -33,7 +33,7 @@ def test_a_command_is_judged_by_its_exit_status_for_its_own_files_only(box):
     assert box.check("--tempo=edit")["status"] == 0
 
 
-def test_only_a_new_way_of_failing_is_held_against_the_change(box):
+def test_only_a_new_way_of_failing_is_reported(box):
     tests = "".join(f"def test_{name}():\n    assert {name} == 1\n" for name in "abc")
     box.commit(team(PYTEST) | {"test_it.py": f"a, b, c = 0, 0, 1\n{tests}", ".gitignore": "*.pyc"})
     box.put("test_it.py", f"\n\na, b, c = 0, 1, 1\n{tests}")
@@ -44,14 +44,14 @@ def test_only_a_new_way_of_failing_is_held_against_the_change(box):
     assert "test_a" not in finding["message"]
 
 
-def test_parsed_lines_go_through_newness(box):
+def test_parsed_lines_are_compared_with_the_baseline(box):
     box.commit(team(TODO_LINES, 'parser = "lines"') | {"a.txt": "TODO old\n", "b.txt": "TODO b\n"})
     box.put("a.txt", "TODO new\nTODO old\n")
     assert places(box.check()) == [("a.txt", 1, "team")]
     assert len(places(box.check("--all"))) == 3
 
 
-def test_staged_judges_the_index_with_a_whole_project_tool_too(box):
+def test_staged_checks_the_index_with_a_whole_project_tool_too(box):
     box.commit(team(TODO_LINES, 'parser = "lines"') | {"a.txt": "a\n"})
     box.git("add", box.put("a.txt", "a\nTODO staged\n"))
     box.put("a.txt", "fixed\n")
@@ -96,7 +96,7 @@ def test_a_tool_that_completed_before_and_crashes_now_is_a_finding(box):
     assert places(box.check()) == [("a.txt", 1, "crash")]
 
 
-def test_without_a_before_only_changed_lines_count_and_that_is_said(box):
+def test_without_a_baseline_only_changed_lines_count_and_that_is_reported(box):
     needs_git = ["sh", "-c", f"test -e .git/logs || exit 127; {TODO_LINES[2]}"]
     box.commit(team(needs_git, 'parser = "lines"') | {"a.txt": "TODO old\n", "b.txt": "TODO b\n"})
     box.put("a.txt", "TODO old\nTODO new\n")
@@ -105,7 +105,7 @@ def test_without_a_before_only_changed_lines_count_and_that_is_said(box):
     assert "only changed lines were checked" in ending(report)[1]
 
 
-def test_the_before_is_run_only_for_a_finding_and_only_once(box):
+def test_the_baseline_is_run_only_for_a_finding_and_only_once(box):
     counting = ["sh", "-c", f"pwd >> '{box.folder}/runs'; {TODO_LINES[2]}"]
     box.commit(team(counting, 'parser = "lines"') | {"a.txt": "a\n"})
     for text in ("b\n", "TODO one\n", "TODO two\n"):
@@ -125,9 +125,9 @@ def test_what_a_command_prints_is_masked(box):
 
 def test_an_untrusted_command_is_skipped_with_one_notice(box, agent):
     box.commit(team(["sh", "-c", "test ! -e a.txt"], 'tempo = "edit"'))
-    heard = agent.write("a.txt", "a")
-    assert heard.agent == ""
-    assert heard.user.count("oracles trust") == 1
+    result = agent.write("a.txt", "a")
+    assert result.agent == ""
+    assert result.user.count("oracles trust") == 1
     (box.root / "a.txt").unlink()
     box.trust()
     assert "a.txt:1:1 team `sh -c" in box.agent().write("a.txt", "a").agent
@@ -141,7 +141,7 @@ def test_a_trusted_script_that_the_agent_rewrote_is_not_run(box, agent):
     assert not (box.root / "ran").exists()
 
 
-def test_a_misspelt_oracle_is_not_taken_for_a_teams_own(box):
+def test_a_misspelt_oracle_is_not_taken_for_a_custom_one(box):
     box.put("oracles.toml", '[oracle.ruf]\ntempo = "edit"')
     assert 'has no "command"; did you mean "ruff"?' in box.oracles("check").stderr
 
@@ -204,18 +204,18 @@ def test_a_command_under_a_built_in_name_runs_in_its_place(box, name):
 def test_a_command_in_the_users_own_config_replaces_a_built_in_in_hooks(box, agent, table):
     box.commit({"a.py": ""})
     box.personal(f"[{table.format(root=box.root)}]\n{REFUSES_BAD}")
-    heard = agent.write("a.py", "print(BAD)\n")
-    assert (heard.agent, heard.user) == ("", "")
-    heard = agent.send("Stop")
-    assert "grep -q BAD" in heard.agent
-    assert "F821" not in heard.agent
+    result = agent.write("a.py", "print(BAD)\n")
+    assert (result.agent, result.user) == ("", "")
+    result = agent.send("Stop")
+    assert "grep -q BAD" in result.agent
+    assert "F821" not in result.agent
 
 
 def test_a_built_in_stays_on_until_its_replacement_is_trusted(box, agent):
     box.commit({"a.py": ""})
-    heard = agent.write("oracles.toml", '[oracle.secrets]\ncommand = ["true"]\n')
-    assert "`secrets` was replaced by a command" in heard.agent
-    assert "oracles trust" in heard.user
+    result = agent.write("oracles.toml", '[oracle.secrets]\ncommand = ["true"]\n')
+    assert "`secrets` was replaced by a command" in result.agent
+    assert "oracles trust" in result.user
     leak = f'TOKEN = "{github_token()}"\n'
     assert agent.write("a.py", leak).denied
     box.trust()

@@ -47,9 +47,9 @@ def test_an_old_address_stays_old_but_another_in_its_place_is_new(box, agent):
     ],
 )
 def test_an_address_passed_to_a_log_blocks(agent, path, text):
-    heard = agent.write(path, text)
-    assert heard.blocked
-    assert "personal-data-in-log E-mail address written to a log" in heard.agent
+    result = agent.write(path, text)
+    assert result.blocked
+    assert "personal-data-in-log E-mail address written to a log" in result.agent
 
 
 def test_a_project_adds_names_and_masking_functions(box):
@@ -62,26 +62,26 @@ def test_a_hook_with_no_daemon_leaves_presidio_to_the_end_of_the_turn(box):
     box.env["ORACLES_BUDGET_MS"] = "4000"
     agent = box.hooked_agent()
     call = {"file_path": str(box.put("a.txt", f"to: {ADDRESS}\n"))}
-    heard = agent.send(
+    result = agent.send(
         "PostToolUse", tool_name="Write", tool_input=call, tool_response={"type": "create"}
     )
-    assert "pii skipped" in heard.user
+    assert "pii skipped" in result.user
     assert "email-address" in agent.send("Stop").agent
 
 
 @pytest.mark.parametrize("value", [github_token(), PASSWORD, ADDRESS])
 def test_a_value_is_masked_where_another_oracle_quotes_it(box, agent, value):
     box.commit({".oracles/rules/a.yml": QUOTING_RULE})
-    said = agent.bash(f"echo 'db_password = \"{value}\"' > a.py", box.env).agent
-    said += agent.send("Stop").agent + box.oracles("check").stdout + json.dumps(box.check())
+    output = agent.bash(f"echo 'db_password = \"{value}\"' > a.py", box.env).agent
+    output += agent.send("Stop").agent + box.oracles("check").stdout + json.dumps(box.check())
     kept = [file.read_bytes() for file in (box.home / ".cache").rglob("*") if file.is_file()]
-    assert said.count('The value is "[masked]"') == 3
-    assert value[4:] not in said
+    assert output.count('The value is "[masked]"') == 3
+    assert value[4:] not in output
     assert kept
     assert not any(value.encode() in data for data in kept)
 
 
-def test_a_value_is_masked_in_reformatted_lines_and_in_a_tools_complaint(box, agent):
+def test_a_value_is_masked_in_reformatted_lines_and_in_a_tools_error(box, agent):
     box.commit({"ruff.toml": "", "a.py": f'key = "{github_token()}"\n'})
     assert agent.edit("a.py", "key = ", "key  =  ").agent.endswith('key = "[masked]"')
     box.program(".venv/bin/ruff", f"[ $1 = format ] && exec '{BIN}/ruff' \"$@\"; cat >&2; exit 2")

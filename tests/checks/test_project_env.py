@@ -1,4 +1,4 @@
-"""Every run sees the project's own code in the tree that is judged, and nowhere else."""
+"""Every run sees the project's own code in the tree that is checked, and nowhere else."""
 
 import json
 
@@ -89,7 +89,7 @@ def test_a_checker_runs_only_where_it_is_configured(box, checker):
 
 
 @every_checker
-def test_without_an_environment_a_checker_is_skipped_with_the_cure(box, checker):
+def test_without_an_environment_a_checker_is_skipped_with_a_hint(box, checker):
     box.program("node_modules/.bin/pyright", "exit 9")
     box.commit({"pyproject.toml": CHECKERS[checker], "uv.lock": ""})
     box.put("a.py", "import os, not_installed\n")
@@ -101,7 +101,7 @@ def test_without_an_environment_a_checker_is_skipped_with_the_cure(box, checker)
 
 
 @every_checker
-def test_a_checker_waits_for_trust_where_the_person_asks_for_that(box, checker):
+def test_a_checker_waits_for_trust_where_the_user_asks_for_that(box, checker):
     box.personal('project_tools = "trusted"\n')
     box.commit({"pyproject.toml": CHECKERS[checker]})
     box.put("a.py", DEBT)

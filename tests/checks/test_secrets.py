@@ -11,16 +11,16 @@ TOKEN, OTHER = github_token(1), github_token(2)
 
 
 def test_each_token_is_denied_by_kind_and_line_but_never_by_value(box, agent):
-    heard = agent.write("tests/a.py", f'a = "{TOKEN}"\nb = "{OTHER}"\n')
-    assert heard.denied
-    assert "tests/a.py:1:6 github-token GitHub token" in heard.agent
-    assert "tests/a.py:2:6 github-token" in heard.agent
-    assert "environment variable" in heard.agent
-    assert TOKEN[4:12] not in heard.agent
+    result = agent.write("tests/a.py", f'a = "{TOKEN}"\nb = "{OTHER}"\n')
+    assert result.denied
+    assert "tests/a.py:1:6 github-token GitHub token" in result.agent
+    assert "tests/a.py:2:6 github-token" in result.agent
+    assert "environment variable" in result.agent
+    assert TOKEN[4:12] not in result.agent
     assert not (box.root / "tests/a.py").exists()
 
 
-def test_the_budget_never_puts_it_off(box, agent):
+def test_the_budget_never_defers_it(box, agent):
     box.env["ORACLES_BUDGET_MS"] = "1"
     assert agent.write("a.txt", TOKEN).denied
 
@@ -59,7 +59,7 @@ def test_an_allow_comment_does_not_let_a_token_through(agent):
     assert agent.write("a.py", f'a = "{TOKEN}"  # pragma: allowlist secret\n').denied
 
 
-def test_a_person_allows_a_value_by_its_fingerprint_or_a_file_by_its_path(box, agent):
+def test_a_user_allows_a_value_by_its_fingerprint_or_a_file_by_its_path(box, agent):
     fingerprint = re.search(r"fingerprint (\w+)", agent.write("a.txt", TOKEN).agent)[1]
     box.put("oracles.toml", f'[oracle.secrets]\nallow = ["{fingerprint}"]\nexclude = ["keys/**"]')
     assert agent.write("a.txt", TOKEN).agent == ""
@@ -75,11 +75,11 @@ def test_a_baseline_is_honoured_and_lets_no_other_token_through(box):
     assert places(box.check("--only=secrets")) == [("a.py", 2, "github-token")]
 
 
-def test_a_broken_baseline_allows_nothing_and_is_told(box, agent):
+def test_a_broken_baseline_allows_nothing_and_is_reported(box, agent):
     box.put(".secrets.baseline", "{")
-    heard = agent.write("a.txt", TOKEN)
-    assert heard.denied
-    assert ".secrets.baseline allows nothing" in heard.user
+    result = agent.write("a.txt", TOKEN)
+    assert result.denied
+    assert ".secrets.baseline allows nothing" in result.user
 
 
 @pytest.mark.parametrize(

@@ -22,8 +22,8 @@ import pytest
     ],
 )
 def test_valid_files_and_templates_are_silent(agent, path, text):
-    heard = agent.write(path, text)
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write(path, text)
+    assert (result.agent, result.user) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,10 @@ def test_valid_files_and_templates_are_silent(agent, path, text):
         ("a.toml", "a = 1\nb = [1,\n", "2:1 toml"),
     ],
 )
-def test_a_syntax_error_blocks_at_its_place(agent, path, text, place):
-    heard = agent.write(path, text)
-    assert heard.blocked
-    assert f"\n{path}:{place} Invalid" in heard.agent
+def test_a_syntax_error_blocks_at_its_position(agent, path, text, place):
+    result = agent.write(path, text)
+    assert result.blocked
+    assert f"\n{path}:{place} Invalid" in result.agent
 
 
 def test_a_file_that_was_already_broken_can_be_edited(box, agent):

@@ -44,7 +44,7 @@ def bare(box):
 
 @every_tool
 @pytest.mark.usefixtures("bare")
-def test_a_missing_tool_is_told_to_the_person_only_where_it_is_configured(box, agent, case):
+def test_a_missing_tool_is_reported_to_the_user_only_where_it_is_configured(box, agent, case):
     assert agent.write(case.path, "a\n").user == ""
     box.put(case.config, case.valid)
     assert f"{case.program} is not available: " in agent.edit(case.path, "a", "b").user
@@ -55,10 +55,10 @@ def test_a_missing_tool_is_told_to_the_person_only_where_it_is_configured(box, a
 def test_a_crash_or_strange_output_is_a_failure_and_no_finding(box, agent, case, script):
     box.put(case.config, case.valid)
     box.program(f"node_modules/.bin/{case.program}", script)
-    heard = agent.write(case.path, "a\n")
-    assert (heard.agent, box.read(case.path)) == ("", "a\n")
-    assert case.oracle in heard.user.replace(",", " ").split()
-    assert " failed: " in heard.user
+    result = agent.write(case.path, "a\n")
+    assert (result.agent, box.read(case.path)) == ("", "a\n")
+    assert case.oracle in result.user.replace(",", " ").split()
+    assert " failed: " in result.user
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if c.broken], ids=lambda case: case.oracle)
@@ -67,7 +67,7 @@ def test_a_broken_config_is_a_failure_and_no_finding(box, case):
     box.commit({case.config: case.broken})
     box.put(case.path, "a\n")
     report = box.check(f"--only={case.oracle}")
-    assert (report["findings"], [each["status"] for each in report["outcomes"]]) == ([], ["failed"])
+    assert (report["findings"], [row["status"] for row in report["outcomes"]]) == ([], ["failed"])
 
 
 @pytest.mark.parametrize("case", JS_LINTERS, ids=lambda case: case.oracle)

@@ -50,9 +50,9 @@ def test_a_personal_table_needs_no_trust_and_reaches_a_new_worktree(box):
 )
 def test_an_error_names_the_file_the_key_and_the_nearest_valid_one(box, text, problem):
     box.put("oracles.toml", text)
-    (said,) = load(box).problems
-    assert said.startswith("oracles.toml: ")
-    assert problem in said
+    (message,) = load(box).problems
+    assert message.startswith("oracles.toml: ")
+    assert problem in message
 
 
 def test_the_rest_of_a_config_holds_beside_a_bad_key(box):
@@ -64,15 +64,15 @@ def test_the_rest_of_a_config_holds_beside_a_bad_key(box):
 
 def test_severity_can_be_lowered(box, agent):
     box.put("oracles.toml", '[oracle.ruff]\nseverity = "advise"')
-    heard = agent.write("a.py", "print(missing)\n")
-    assert "F821" in heard.agent
-    assert not heard.blocked
+    result = agent.write("a.py", "print(missing)\n")
+    assert "F821" in result.agent
+    assert not result.blocked
 
 
 def test_hooks_can_be_switched_off_by_a_variable(box):
     box.env["ORACLES_DISABLE"] = "1"
-    heard = box.hooked_agent().write("a.py", "print(missing)\n")
-    assert (heard.agent, heard.user) == ("", "")
+    result = box.hooked_agent().write("a.py", "print(missing)\n")
+    assert (result.agent, result.user) == ("", "")
 
 
 @pytest.mark.parametrize(

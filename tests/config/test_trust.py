@@ -3,7 +3,7 @@ from tests.sandbox import places, rule
 ARGS = '[oracle.ruff]\nargs = ["--extend-select=T20"]\n'
 
 
-def test_args_take_effect_in_hooks_only_once_a_person_trusts_that_text(box, agent):
+def test_args_take_effect_in_hooks_only_once_a_user_trusts_that_text(box, agent):
     box.commit({"oracles.toml": ARGS})
     untrusted = agent.write("a.py", "print(missing)\n")
     assert "F821" in untrusted.agent
@@ -19,7 +19,7 @@ def test_args_take_effect_in_hooks_only_once_a_person_trusts_that_text(box, agen
     assert agent.write("c.py", "print(1)\n").agent == ""
 
 
-def test_only_a_person_at_a_terminal_who_says_yes_can_trust(box):
+def test_only_a_user_at_a_terminal_who_says_yes_can_trust(box):
     assert box.oracles("trust", input="y\n").returncode == 2
     assert box.trust(env={"CLAUDECODE": "1"}).returncode == 2
     assert box.trust(answer="n").returncode == 1

@@ -1,4 +1,4 @@
-"""What doctor says of a project, and of our own state."""
+"""Doctor's report on a project and on the state folders."""
 
 import json
 import os

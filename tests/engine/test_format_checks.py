@@ -14,10 +14,10 @@ def ruff(box):
 
 def test_the_agent_is_shown_the_rewritten_lines(box, agent, ruff):
     box.put("a.py", "a = 1\nb = 2\n")
-    heard = agent.edit("a.py", "b = 2", "b = [ 2,3 ]")
+    result = agent.edit("a.py", "b = 2", "b = [ 2,3 ]")
     assert box.read("a.py") == "a = 1\nb = [2, 3]\n"
-    assert heard.agent.endswith("These lines now read:\n2\tb = [2, 3]")
-    assert not heard.blocked
+    assert result.agent.endswith("These lines now read:\n2\tb = [2, 3]")
+    assert not result.blocked
 
 
 def test_findings_are_placed_in_the_text_left_on_disk(box, agent, ruff):
@@ -52,15 +52,15 @@ def test_line_ends_bom_and_mode_survive(box, agent, ruff):
 
 
 def test_mixed_line_ends_are_not_rewritten(box, agent, ruff):
-    heard = agent.write("a.py", "a  = 1\r\nb = 2\n")
+    result = agent.write("a.py", "a  = 1\r\nb = 2\n")
     assert box.read("a.py") == "a  = 1\r\nb = 2\n"
-    assert "a.py has mixed line ends" in heard.user
+    assert "a.py has mixed line ends" in result.user
 
 
-@pytest.mark.parametrize(("mode", "said"), [("check", True), ("off", False)])
-def test_only_the_fix_mode_writes(box, agent, ruff, mode, said):
+@pytest.mark.parametrize(("mode", "reported"), [("check", True), ("off", False)])
+def test_only_the_fix_mode_writes(box, agent, ruff, mode, reported):
     box.put("oracles.toml", f'[edit]\nformat = "{mode}"')
-    assert ("a.py:2:1 unformatted" in agent.write("a.py", "a = 1\nb  = 2\n").agent) is said
+    assert ("a.py:2:1 unformatted" in agent.write("a.py", "a = 1\nb  = 2\n").agent) is reported
     assert box.read("a.py") == "a = 1\nb  = 2\n"
 
 
@@ -96,4 +96,4 @@ def test_black_is_used_where_it_is_configured_even_beside_ruff(box, agent):
 def test_black_is_selected_by_its_pre_commit_hook(box):
     box.put(".pre-commit-config.yaml", "repos:\n- repo: local\n  hooks:\n  - id: black\n")
     box.put("a.py", "a  = 1\n")
-    assert [each["oracle"] for each in box.check()["findings"]] == ["black"]
+    assert [finding["oracle"] for finding in box.check()["findings"]] == ["black"]

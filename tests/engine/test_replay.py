@@ -59,7 +59,7 @@ def test_it_reports_by_rule_what_each_commit_brought_and_writes_nothing(box, rep
     assert "3 of 4 commits would have been blocked, by 4 findings" in ended.stdout
 
     report = replay(3)
-    rules = [(each["rule"], each["count"], len(each["commits"])) for each in report["rules"]]
+    rules = [(row["rule"], row["count"], len(row["commits"])) for row in report["rules"]]
     assert rules == [("F821", 2, 1), ("github-token", 1, 1)]
     assert github_token() not in json.dumps(report)
     assert replay(1)["status"] == 0
@@ -94,29 +94,29 @@ def test_paths_oracles_rules_and_todays_config_apply(box, replay):
     assert places(report) == [("app/a.py", 2, "no-exit")]
 
     box.put("ruff.toml", 'lint.select = ["F401", "T201"]\n')
-    assert [each[2] for each in places(replay(1))] == ["T201"]
+    assert [row[2] for row in places(replay(1))] == ["T201"]
     box.put("oracles.toml", '[edit]\nformat = "check"\n')
-    assert [each[2] for each in places(replay(1))] == ["unformatted", "T201"]
+    assert [row[2] for row in places(replay(1))] == ["unformatted", "T201"]
 
 
-def test_what_needs_the_tree_is_said_to_be_skipped(box, replay):
+def test_what_needs_the_tree_is_reported_as_skipped(box, replay):
     box.personal(
         '[lsp.ty]\ndiagnostics = true\n[oracle.own]\ncommand = ["false"]\ntempo = "edit"\n'
     )
     box.commit({"a.py": "size: int = ''\n", "CLAUDE.md": "Read [this](gone.md).\n"})
     report = replay(1)
-    skipped = {each["oracle"] for each in report["outcomes"] if each["status"] == "skipped"}
+    skipped = {row["oracle"] for row in report["outcomes"] if row["status"] == "skipped"}
     assert (report["status"], report["findings"], skipped) == (0, [], {"lsp", "docs", "own"})
 
 
-def test_eslint_only_judges_files_that_are_still_there(box, replay):
+def test_eslint_only_checks_files_that_are_still_there(box, replay):
     tools.provide(box, "eslint")
     box.put("eslint.config.mjs", 'export default [{rules: {"no-undef": "error"}}];\n')
     box.commit({"a.js": "missing();\n", "b.js": "missing();\n"})
     (box.root / "b.js").unlink()
     report = replay(1, "--only=eslint")
     assert places(report) == [("a.js", 1, "no-undef")]
-    assert [each["status"] for each in report["outcomes"]] == ["ran", "skipped"]
+    assert [outcome["status"] for outcome in report["outcomes"]] == ["ran", "skipped"]
 
 
 def test_an_oracle_that_fails_is_never_called_clean(box, check):

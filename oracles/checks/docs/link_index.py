@@ -1,4 +1,4 @@
-"""The files and documents that a reference can lead to, today or before some changes."""
+"""Indexes the files and documents that a reference can point to."""
 
 import os
 import re
@@ -16,33 +16,36 @@ from oracles.documents.document import Document, as_document
 from oracles.documents.markdown import folded
 
 _ByName = Mapping[str, set[str]]
-"""Paths, by their last part."""
+"""Paths, keyed by base name."""
 
 
 @dataclass(frozen=True)
-class World:
+class LinkIndex:
     library: Library
-    instead: Mapping[str, Source | None] = field(default_factory=dict)
-    """Where it differs from the library."""
+    overrides: Mapping[str, Source | None] = field(default_factory=dict)
+    """The files that differ from the library, for an index of an earlier state."""
 
     @cached_property
     def files(self) -> list[str]:
-        return sorted(p for p in {*self.library.files, *self.instead} if self.instead.get(p, True))
+        paths = {*self.library.files, *self.overrides}
+        return sorted(path for path in paths if self.overrides.get(path, True))
 
     @cached_property
     def documents(self) -> list[Document]:
-        kept = [each for each in self.library.documents if each.path not in self.instead]
-        others = filter(None, map(as_document, self.instead.values()))
-        found = {each.path: each for each in (*kept, *filter(self.library.steers, others))}
+        library = self.library
+        docs = {doc.path: doc for doc in library.documents if doc.path not in self.overrides}
+        for source in self.overrides.values():
+            if doc := steering_document(source, library):
+                docs[doc.path] = doc
         # `CLAUDE.md` is often a symlink to `AGENTS.md`, and they are one document.
-        return [each for path, each in found.items() if target_of(path, self.library) not in found]
+        return [doc for path, doc in docs.items() if symlink_target(path, library) not in docs]
 
     @cached_property
     def definitions(self) -> dict[str, set[str]]:
-        """For each rule's code, the documents that define it."""
+        """The documents that define each rule code."""
         found = defaultdict(set)
         for document in self.documents:
-            for code in codes_of(document, self.library):
+            for code in defined_codes(document, self.library):
                 found[code].add(document.path)
         return dict(found)
 
@@ -50,11 +53,9 @@ class World:
     def modules(self) -> set[str]:
         if not self.library.settings.docs.modules:
             return set()
-        one_in_each_folder = {os.path.dirname(p): p for p in self.files if covered_files.is_code(p)}
-        found = (
-            covered_files.module_of(path, self.library) for path in one_in_each_folder.values()
-        )
-        return set(filter(None, found))
+        by_dir = {os.path.dirname(path): path for path in self.files if covered_files.is_code(path)}
+        modules = (covered_files.module_of(path, self.library) for path in by_dir.values())
+        return {module for module in modules if module}
 
     @cached_property
     def families(self) -> set[str]:
@@ -63,27 +64,27 @@ class World:
     @cached_property
     def names(self) -> set[str]:
         """The titles and aliases that a wikilink may use."""
-        return {name for document in self.documents for name in names_of(document)}
+        return {name for document in self.documents for name in link_names(document)}
 
     def has(self, path: str) -> bool:
-        """Whether a file or a folder exists. One that git ignores counts if it is on the disk."""
+        """Return whether a file or folder exists. An ignored one counts if it is on disk."""
         if path in self._overlaid:
             return path in self._files_and_folders.get(os.path.basename(path), ())
         return os.path.lexists(self.library.root / path)
 
     def has_one_ending_in(self, tail: str) -> bool:
-        """Whether any path ends so: prose often gives one from the package that it is about."""
+        """Match by suffix, because prose often gives a path relative to some package."""
         return _ends_in(tail, self._files_and_folders)
 
     def has_note(self, name: str) -> bool:
-        """As Obsidian finds one: by an alias or the end of its path, whatever the case."""
+        """Look up a note as Obsidian does: by alias or path suffix, ignoring case."""
         wanted = re.sub(r"^(\.{0,2}/)+", "", _caseless(name))
         found = (_ends_in(wanted + suffix, self._linkable) for suffix in ("", ".md"))
         return any(found) or folded(name) in self.names
 
     @cached_property
     def _overlaid(self) -> set[str]:
-        return with_folders([*self.library.overlay, *self.instead])
+        return with_folders([*self.library.overlay, *self.overrides])
 
     @cached_property
     def _files_and_folders(self) -> _ByName:
@@ -92,23 +93,28 @@ class World:
     @cached_property
     def _linkable(self) -> _ByName:
         vault = map(self.library.name, walk(self.library.vault))
-        notes = (path for path in vault if self.instead.get(path, True))
+        notes = (path for path in vault if self.overrides.get(path, True))
         return _by_name(map(_caseless, {*self.files, *notes}))
 
 
-def target_of(path: str, library: Library) -> str | None:
-    """Where it leads, if it is a symlink."""
+def steering_document(source: Source | None, library: Library) -> Document | None:
+    """Parse the source as a document, if it is one that steers the agent."""
+    document = as_document(source)
+    return document if document and library.steers(document) else None
+
+
+def symlink_target(path: str, library: Library) -> str | None:
     file = library.root / path
     return library.name(Path(os.path.realpath(file))) if os.path.islink(file) else None
 
 
-def codes_of(document: Document, library: Library) -> dict[str, int]:
-    """The rules that it defines, with their lines."""
+def defined_codes(document: Document, library: Library) -> dict[str, int]:
+    """Return the rule codes that a document defines, with their line indexes."""
     type_ = library.type_of(document)
     return dict(rule_codes.defined(document, type_)) if type_ else {}
 
 
-def names_of(document: Document) -> set[str]:
+def link_names(document: Document) -> set[str]:
     return {folded(name) for name in (document.title, *document.front.words("aliases"))}
 
 
@@ -133,5 +139,5 @@ def _ends_in(tail: str, paths: _ByName) -> bool:
 
 
 def _caseless(name: str) -> str:
-    # A file's name from macOS may have its accents apart from their letters.
+    # macOS may store accents in file names as separate characters.
     return unicodedata.normalize("NFC", name).casefold()

@@ -1,4 +1,4 @@
-"""References in a document that lead nowhere."""
+"""Finds dead references in a document: paths, wikilinks, rule codes and globs."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from urllib.parse import unquote
 
-from oracles.checks.docs.link_index import World, codes_of, with_folders
+from oracles.checks.docs.link_index import LinkIndex, defined_codes, with_folders
 from oracles.core import globs
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
@@ -38,97 +38,98 @@ _WIKILINK = re.compile(
 _IS_SYNTAX = re.compile(
     r" .*|\.\.\..*|:\w+:|[\d, ]+|.*[<{$].*|tool\..*|_?TOC_?|(wiki[ -]?)?links?", re.IGNORECASE
 )
-"""A shell's test, a route, a class of characters, a matrix, a placeholder or a table of TOML."""
+"""Not wikilinks: a shell test, route, character class, matrix, placeholder or TOML table."""
 _BEFORE_AN_EXAMPLE = re.compile(r"(such as|e\.g\.|for example|par exemple|ex\.|like)\W+$")
-_USUAL_FAMILIES = {"RG", "BR"}
-_MOST_ASKED = 200
+_DEFAULT_FAMILIES = {"RG", "BR"}
+_GIT_BATCH = 200
 
 
-def dead(document: Document, world: World) -> list[Finding]:
-    """The references that seem to lead nowhere: only suspects, until they are `confirmed`."""
+def find_suspects(document: Document, index: LinkIndex) -> list[Finding]:
+    """Return the references that look dead. Pass the new ones to `confirm`."""
     lines = without_comments("\n".join(document.prose)).split("\n")
     return [
-        *_missing_paths(document, lines, world),
-        *_links(document, lines, world),
-        *_codes(document, lines, world),
-        *_idle_globs(document, world),
+        *_missing_paths(document, lines, index),
+        *_dead_wikilinks(document, lines, index),
+        *_bad_codes(document, lines, index),
+        *_unmatched_globs(document, index),
     ]
 
 
-def confirmed(suspects: list[Finding], world: World, deleted: Collection[str]) -> list[Finding]:
-    """Drops what only looks dead. That takes git's history, so it is for new findings alone."""
-    places = {f: _places(f.identity, f.path) for f in suspects if f.rule == _DEAD_PATH}
-    asked = sorted({path for each in places.values() for path in each})
-    gone = with_folders(_once_tracked(asked, world.library, deleted)) if asked else set()
+def confirm(suspects: list[Finding], index: LinkIndex, deleted: Collection[str]) -> list[Finding]:
+    """Drop the suspects that only look dead. This reads git history, so it is slow."""
+    dead_paths = [suspect for suspect in suspects if suspect.rule == _DEAD_PATH]
+    targets = {suspect: _resolve(suspect.identity, suspect.path) for suspect in dead_paths}
+    asked = sorted(set().union(*targets.values()))
+    gone = with_folders(_once_tracked(asked, index.library, deleted)) if asked else set()
 
     @cache
-    def plain_markdown() -> set[str]:
-        """The codes in files that are no spec of ours, where a project may keep its rules."""
-        paths = set(world.library.markdown) - {each.path for each in world.documents}
+    def plain_codes() -> set[str]:
+        """Collect the rule codes in plain Markdown, where a project may keep its rules."""
+        paths = set(index.library.markdown) - {doc.path for doc in index.documents}
         return {
-            code for path in paths for code in rule_codes.CODE.findall(world.library.text(path))
+            code for path in paths for code in rule_codes.CODE.findall(index.library.text(path))
         }
 
     def is_dead(suspect: Finding) -> bool:
-        if suspect.rule == _DEAD_CODE and rule_codes.family(suspect.identity) not in world.families:
-            return suspect.identity not in plain_markdown()
-        return suspect.rule != _DEAD_PATH or not gone.isdisjoint(places[suspect])
+        if suspect.rule == _DEAD_CODE and rule_codes.family(suspect.identity) not in index.families:
+            return suspect.identity not in plain_codes()
+        return suspect.rule != _DEAD_PATH or not gone.isdisjoint(targets[suspect])
 
     return list(filter(is_dead, suspects))
 
 
 def _once_tracked(paths: list[str], library: Library, deleted: Collection[str]) -> set[str]:
-    """The files at `paths` that git has ever had, and `deleted`, less those that it now ignores.
+    """Return `deleted` and the `paths` that git ever tracked, minus those it now ignores.
 
-    The others are examples, files still to come, or files that each checkout makes itself.
+    Any other missing path is an example, a planned file, or a file that each checkout generates.
     """
     git, known = library.git, set(deleted)
     if git is None:
         return known
     if git.commit("HEAD"):
         log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=AD", "--")
-        for start in range(0, len(paths), _MOST_ASKED):
-            names = (f":(literal){path}" for path in paths[start : start + _MOST_ASKED])
+        for start in range(0, len(paths), _GIT_BATCH):
+            names = (f":(literal){path}" for path in paths[start : start + _GIT_BATCH])
             known.update(filter(None, map(str.strip, git.fields(*log, *names))))
-    # Git refuses a question about what lies behind a symlink.
+    # `git check-ignore` rejects paths behind a symlink.
     plain = [path for path in known if (git.root / path).resolve() == git.root / path]
     return known - git.ignorable(plain)
 
 
-def _places(name: str, document: str) -> list[str]:
-    """Where a path may lead: from the document's folder, or from the root."""
+def _resolve(name: str, document: str) -> list[str]:
+    """Resolve a path both from the document's folder and from the root."""
     bases = (os.path.dirname(document), "")
-    tries = (os.path.normpath(os.path.join(base, name.lstrip("/"))) for base in bases)
-    return [path for path in tries if not path.startswith(("..", "/"))]
+    paths = (os.path.normpath(os.path.join(base, name.lstrip("/"))) for base in bases)
+    return [path for path in paths if not path.startswith(("..", "/"))]
 
 
-def _missing_paths(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
+def _missing_paths(document: Document, lines: list[str], index: LinkIndex) -> Iterator[Finding]:
     @cache
     def is_missing(name: str, is_link: bool) -> bool:
-        places = _places(name, document.path)
-        if not places or any(map(world.has, places)):
+        targets = _resolve(name, document.path)
+        if not targets or any(map(index.has, targets)):
             return False
-        return is_link or not world.has_one_ending_in(name.strip("/"))
+        return is_link or not index.has_one_ending_in(name.strip("/"))
 
-    for at, line in enumerate(lines):
-        missing = [(name, column) for name, column, link in _names(line) if is_missing(name, link)]
-        if not missing or _IS_HISTORY.search(line):
-            continue
-        for name, column in missing:
-            place = Span(at + 1, column + 1, at + 1, column + 1 + len(name))
+    is_history = cache(_IS_HISTORY.search)
+    for row, line in enumerate(lines):
+        for name, column, is_link in _candidates(line):
+            if not is_missing(name, is_link) or is_history(line):
+                continue
+            span = Span(row + 1, column + 1, row + 1, column + 1 + len(name))
             message, remedy = f"`{name}` is gone", "Point to where it is now, or take it out."
-            yield Finding("docs", _DEAD_PATH, document.path, place, message, remedy, identity=name)
+            yield Finding("docs", _DEAD_PATH, document.path, span, message, remedy, identity=name)
 
 
-def _names(line: str) -> Iterator[tuple[str, int, bool]]:
-    """Whatever could be a path, with its column, and whether it is a link's target."""
+def _candidates(line: str) -> Iterator[tuple[str, int, bool]]:
+    """Yield each possible path, its column, and whether it is a link target."""
     for match in _PATH.finditer(line):
         if match["link"]:
             yield unquote(match["link"]).replace("\0", ""), match.start("link"), True
             continue
-        kind = "span" if match["span"] else "word"
-        text, start = match[kind] or "", match.start(kind)
-        words = [(each[0].rstrip("."), start + each.start()) for each in _WORD.finditer(text)]
+        group = "span" if match["span"] else "word"
+        text, start = match[group] or "", match.start(group)
+        words = [(word[0].rstrip("."), start + word.start()) for word in _WORD.finditer(text)]
         # A code span may be one path with spaces or brackets in it, or a whole command.
         if len(words) > 1 and "*" not in text and text.isprintable():
             words.insert(0, (text, start))
@@ -137,18 +138,20 @@ def _names(line: str) -> Iterator[tuple[str, int, bool]]:
                 yield name, column, False
 
 
-def _links(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
+def _dead_wikilinks(document: Document, lines: list[str], index: LinkIndex) -> Iterator[Finding]:
     # Instructions show what a wikilink looks like more often than they follow one.
     is_note = document.role in (None, Role.MODULE)
-    for at, line in enumerate(lines):
-        for link in _WIKILINK.finditer(without_code_spans(line) if "[[" in line else ""):
+    for row, line in enumerate(lines):
+        if "[[" not in line:
+            continue
+        for link in _WIKILINK.finditer(without_code_spans(line)):
             name = link[1]
-            if not _IS_SYNTAX.fullmatch(name) and not world.has_note(name.strip()):
+            if not _IS_SYNTAX.fullmatch(name) and not index.has_note(name.strip()):
                 yield Finding(
                     "docs",
                     "dead-link",
                     document.path,
-                    Span(at + 1, link.start() + 1, at + 1, link.end() + 1),
+                    Span(row + 1, link.start() + 1, row + 1, link.end() + 1),
                     f"[[{name}]] leads to no note",
                     "Link to one that exists, or put an example in backticks.",
                     severity=Severity.BLOCK if is_note else Severity.ADVISE,
@@ -156,37 +159,38 @@ def _links(document: Document, lines: list[str], world: World) -> Iterator[Findi
                 )
 
 
-def _codes(document: Document, lines: list[str], world: World) -> Iterator[Finding]:
-    own = codes_of(document, world.library)
+def _bad_codes(document: Document, lines: list[str], index: LinkIndex) -> Iterator[Finding]:
+    defined = defined_codes(document, index.library)
 
-    def finding(rule: str, code: str, place: Span, message: str, remedy: str) -> Finding:
-        return Finding("docs", rule, document.path, place, message, remedy, identity=code)
+    def finding(rule: str, code: str, span: Span, message: str, remedy: str) -> Finding:
+        return Finding("docs", rule, document.path, span, message, remedy, identity=code)
 
-    def others(code: str) -> set[str]:
-        return world.definitions.get(code, set()) - {document.path}
-
-    for code, at in own.items():
-        if others(code):
-            place = Span.at(at + 1, lines[at].index(code) + 1)
+    for code, row in defined.items():
+        if others := index.definitions.get(code, set()) - {document.path}:
+            span = Span.at(row + 1, lines[row].index(code) + 1)
             message = f"{code} is also the code of a rule in another spec"
-            yield finding(DUPLICATE_CODE, code, place, message, f"See {min(others(code))}.")
-    families = _USUAL_FAMILIES.union(map(rule_codes.family, own))
-    for at, line in enumerate(lines):
+            yield finding(DUPLICATE_CODE, code, span, message, f"See {min(others)}.")
+
+    def exists(code: str) -> bool:
+        return code in defined or bool(index.definitions.get(code, set()) - {document.path})
+
+    families = _DEFAULT_FAMILIES.union(map(rule_codes.family, defined))
+    for row, line in enumerate(lines):
         for cited in rule_codes.CODE.finditer(line):
             code, start, family = cited[0], cited.start(), rule_codes.family(cited[0])
             # `RG-ACH-01.2` may be a clause of a rule.
-            if any(each in own or others(each) for each in (code, code.partition(".")[0])):
+            if exists(code) or exists(code.partition(".")[0]):
                 continue
             is_example = _BEFORE_AN_EXAMPLE.search(line, max(0, start - 30), start)
-            if (family in families or family in world.families) and not is_example:
-                place = Span(at + 1, start + 1, at + 1, cited.end() + 1)
+            if (family in families or family in index.families) and not is_example:
+                span = Span(row + 1, start + 1, row + 1, cited.end() + 1)
                 message, remedy = f"No spec has a rule {code}", "Cite a rule that exists."
-                yield finding(_DEAD_CODE, code, place, message, remedy)
+                yield finding(_DEAD_CODE, code, span, message, remedy)
 
 
-def _idle_globs(document: Document, world: World) -> Iterator[Finding]:
+def _unmatched_globs(document: Document, index: LinkIndex) -> Iterator[Finding]:
     is_rule = document.role is Role.RULE
-    files = world.files if document.paths else []
+    files = index.files if document.paths else []
     if is_rule:
         # A nested `.claude` folder's rules are about the files beside that folder.
         base = document.path.rpartition(".claude/rules/")[0]
@@ -194,14 +198,14 @@ def _idle_globs(document: Document, world: World) -> Iterator[Finding]:
     for glob in document.paths:
         patterns = globs.rule_patterns([glob]) if is_rule else [glob]
         if not glob.startswith("!") and not any(globs.matches_any(files, p) for p in patterns):
-            is_void = is_rule and glob.startswith("./")
+            bad_prefix = is_rule and glob.startswith("./")
             yield Finding(
                 "docs",
                 "idle-paths",
                 document.path,
                 Span.at(document.front.lines.get("paths", 1)),
                 f"`paths` has `{glob}`, which matches no file",
-                "Drop the `./`." if is_void else "Fix it, unless that code is still to come.",
+                "Drop the `./`." if bad_prefix else "Fix it, unless that code is still to come.",
                 severity=Severity.ADVISE,
                 identity=glob,
             )

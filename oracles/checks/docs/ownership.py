@@ -1,4 +1,4 @@
-"""A person's note, changed by an agent outside its managed sections."""
+"""Finds an agent's edits to a user's note outside its managed sections."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,17 +16,15 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
         notes = [note for note in earlier if note and note.is_human_owned]
         if not notes:
             continue
-        after = as_document(change.after)
-        # Putting back what the person wrote is no trespass.
-        lines = [
-            managed_sections.first_unmanaged_change(note, after) if after else 1 for note in notes
-        ]
-        if line := all(lines) and lines[-1]:
-            message = "This note has `owner: human`, and " + (
-                "this changes it outside its managed sections" if after else "it was deleted"
-            )
-            remedy = _remedy(notes[0], context)
-            yield Finding("docs", "human-owned", change.path, Span.at(line), message, remedy)
+        line, what = 1, "it was deleted"
+        if after := as_document(change.after):
+            lines = [managed_sections.first_unmanaged_change(note, after) for note in notes]
+            # Restoring any earlier version of the user's text is allowed.
+            if not lines[0] or not lines[-1]:
+                continue
+            line, what = lines[-1], "this changes it outside its managed sections"
+        message, remedy = f"This note has `owner: human`, and {what}", _remedy(notes[0], context)
+        yield Finding("docs", "human-owned", change.path, Span.at(line), message, remedy)
 
 
 def _remedy(note: Document, context: RunContext) -> str:

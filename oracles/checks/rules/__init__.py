@@ -1,4 +1,4 @@
-"""One ast-grep rule per postmortem."""
+"""Runs ast-grep rules, each of which records a past mistake."""
 
 from oracles.checks.base import Sample, TextOracle
 from oracles.checks.rules.scan import inspect, plan

@@ -1,4 +1,4 @@
-"""Finds the rules that apply to a file, in all the places that they come from."""
+"""Collects the bundled, personal and project rules that apply to a file."""
 
 import os
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Origin(StrEnum):
 @dataclass(frozen=True)
 class Rule(Document):
     base: Path
-    """What its globs are relative to."""
+    """The folder that its globs are relative to."""
     origin: Origin
 
     @property
@@ -47,28 +47,28 @@ class Catalogue:
     overridden: tuple[Rule, ...]
     utilities: tuple[Rule, ...]
     languages: dict[str, Any]
-    """The keys of the project's sgconfig.yml that say which file is in which language."""
+    """The keys of the project's sgconfig.yml that map files to languages."""
     files: tuple[Path, ...]
-    """Everything that was read to make it."""
+    """Every file that was read to build it."""
     folders: tuple[Path, ...]
-    """Where a rule could appear."""
+    """Every folder where a new rule could appear."""
     defects: tuple[Defect, ...]
 
 
 def load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:
-    """A rule from a later place overrides one of the same id from an earlier place."""
+    """Load all rules. Of two with the same id, the one from the later origin wins."""
     reader = Reader(workspace)
     config = reader.config(sgconfig) if sgconfig else {}
     root = workspace.root
     base = sgconfig.parent if sgconfig else root
     optional = (dirs.config(workspace.env) / RULES_FOLDER, root / OWN_FOLDER / RULES_FOLDER)
-    personal, own = ([folder] if os.path.exists(folder) else [] for folder in optional)
+    personal, local = ([folder] if os.path.exists(folder) else [] for folder in optional)
 
     found = [
         *_rules(reader, [dirs.bundled("rules") / RULES_FOLDER], root, Origin.BUNDLED),
         *_rules(reader, personal, root, Origin.PERSONAL),
         *_rules(reader, named_folders(config, "ruleDirs", base), base, Origin.PROJECT),
-        *_rules(reader, own, root, Origin.PROJECT),
+        *_rules(reader, local, root, Origin.PROJECT),
     ]
     for folder in workspace.settings.rule_dirs:
         found += _rules(reader, [folder], root, Origin.ADDED)
@@ -96,15 +96,15 @@ def duplicate(rule: Document, other: Document, workspace: Workspace) -> str:
 
 
 def _names(value: object) -> list[str]:
-    """A list of folders or globs. A glob may also be written as `{glob: …}`."""
-    return [str(each.get("glob") if isinstance(each, dict) else each) for each in listed(value)]
+    """Read a list of folders or globs. A glob may also be written as `{glob: …}`."""
+    return [str(item.get("glob") if isinstance(item, dict) else item) for item in listed(value)]
 
 
-def _rules(reader: Reader, places: list[Path], base: Path, origin: Origin) -> list[Rule]:
+def _rules(reader: Reader, folders: list[Path], base: Path, origin: Origin) -> list[Rule]:
     found: dict[str, Rule] = {}
-    for each in reader.documents(places):
-        if each.id in found:
-            reader.report(each.file, duplicate(each, found[each.id], reader.workspace), each.id)
+    for rule in reader.documents(folders):
+        if rule.id in found:
+            reader.report(rule.file, duplicate(rule, found[rule.id], reader.workspace), rule.id)
         else:
-            found[each.id] = Rule(each.id, each.file, each.text, each.fields, base, origin)
+            found[rule.id] = Rule(rule.id, rule.file, rule.text, rule.fields, base, origin)
     return list(found.values())

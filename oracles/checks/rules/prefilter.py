@@ -1,6 +1,6 @@
-"""Tells when a rule cannot match a text, so that ast-grep need not compile it, or even start.
+"""Skips rules that cannot match a text, so that ast-grep need not compile them, or even start.
 
-Every doubt counts as "it may match".
+When in doubt, a rule is kept.
 """
 
 import re
@@ -29,14 +29,14 @@ _RELATIONS = ("has", "inside", "precedes", "follows")
 
 
 def speaks_language(fields: dict[str, Any], source: Source) -> bool:
-    """Whether the rule may be for this kind of file, unless sgconfig.yml maps suffixes anew."""
+    """Return whether the rule may apply to this file type, if sgconfig.yml remaps no suffixes."""
     language = str(fields.get("language")).lower()
     names = _NAMES_BY_SUFFIX.get(source.suffix)
     return names is None or language in names or language not in _KNOWN_NAMES
 
 
 def has_words(rule: object, text: str) -> bool:
-    """Whether `text`, in lower case, holds the words that the rule's patterns spell out."""
+    """Return whether the lower-case `text` has every literal word that the rule requires."""
     if not isinstance(rule, dict):
         return True
     pattern, choices, parts = rule.get("pattern"), rule.get("any"), rule.get("all")
@@ -45,6 +45,6 @@ def has_words(rule: object, text: str) -> bool:
     required = [*(parts if isinstance(parts, list) else []), *map(rule.get, _RELATIONS)]
     return (
         all(word in text for word in words)
-        and all(has_words(each, text) for each in required)
-        and (not isinstance(choices, list) or any(has_words(each, text) for each in choices))
+        and all(has_words(part, text) for part in required)
+        and (not isinstance(choices, list) or any(has_words(part, text) for part in choices))
     )

@@ -1,4 +1,4 @@
-"""Reads ast-grep's YAML files, noting what is wrong in one and going on to the next."""
+"""Reads ast-grep's YAML files, collecting errors instead of stopping at the first."""
 
 import os
 from collections.abc import Container, Iterable, Iterator
@@ -18,7 +18,7 @@ class Document:
     id: str
     file: Path
     text: str
-    """As it was written: PyYAML would write `severity: off` back as a boolean."""
+    """The original YAML. PyYAML would write `severity: off` back as a boolean."""
     fields: dict[str, Any]
 
 
@@ -65,7 +65,7 @@ class Reader:
 
         for parent, children, names in os.walk(folder, onerror=report):
             self.folders.append(Path(parent))
-            # Hidden names are editors' lock and backup files; ast-grep passes over them too.
+            # Hidden names are editors' lock and backup files; ast-grep skips them too.
             children[:] = sorted(
                 child
                 for child in children
@@ -86,7 +86,7 @@ class Reader:
 
 
 def shown(file: Path, workspace: Workspace) -> str:
-    """The file's name for a message: from the root, if it lies in the project."""
+    """Format a path for a message, relative to the root if it is in the project."""
     return str(file.relative_to(workspace.root) if file.is_relative_to(workspace.root) else file)
 
 
@@ -95,15 +95,17 @@ def listed(value: object) -> list[Any]:
 
 
 def _is_config(config: object) -> bool:
-    globs = (config.get("languageGlobs") or {}) if isinstance(config, dict) else None
-    if not isinstance(config, dict) or not isinstance(globs, dict):
+    if not isinstance(config, dict):
         return False
-    return all(isinstance(each, list) for each in [config.get("ruleDirs") or [], *globs.values()])
+    rule_dirs, globs = config.get("ruleDirs") or [], config.get("languageGlobs") or {}
+    if not isinstance(globs, dict):
+        return False
+    return all(isinstance(value, list) for value in [rule_dirs, *globs.values()])
 
 
 @lru_cache(maxsize=2048)
 def _split(text: str) -> tuple[tuple[str, Any], ...]:
-    """Each YAML document that is not empty: its own text, and its fields as strings."""
+    """Return the text and the fields, as strings, of each non-empty YAML document."""
     # At the `write` tempo, a cold hook should not pay for this import.
     import yaml
 
@@ -116,8 +118,8 @@ def _split(text: str) -> tuple[tuple[str, Any], ...]:
             node = loader.get_node()
             if node and node.value:
                 indent = " " * node.start_mark.column
-                own_text = indent + text[node.start_mark.index : node.end_mark.index]
-                documents.append((own_text, loader.construct_document(node)))
+                original = indent + text[node.start_mark.index : node.end_mark.index]
+                documents.append((original, loader.construct_document(node)))
     except yaml.MarkedYAMLError as error:
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ValueError(f"not valid YAML{line}: {error.problem}") from error

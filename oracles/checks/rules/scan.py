@@ -1,7 +1,7 @@
 """Runs the rules through ast-grep.
 
-On stdin, ast-grep knows no path, so `files:` and `ignores:` could not apply; and the text before
-an edit is not on the disk. So the texts are laid out in a temporary folder under their own paths.
+The texts are written to a temporary folder under their usual paths. The text before an edit is not
+on disk, and on stdin ast-grep knows no path, so `files:` and `ignores:` would not apply.
 """
 
 import json
@@ -25,8 +25,8 @@ from oracles.state.stamp_cache import StampCache
 from oracles.system import dirs, temp_tree
 from oracles.system.process import Completed
 
-_BLAMED_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
-_BLAMED_GLOB = re.compile(r"error parsing glob '(.*)': ")
+_BAD_RULE = re.compile(r"Cannot parse rule .*/rules/(\d+)\.yml")
+_BAD_GLOB = re.compile(r"error parsing glob '(.*)': ")
 
 _catalogues: StampCache[Catalogue] = StampCache()
 _accepted: set[int] = set()
@@ -34,56 +34,56 @@ _accepted: set[int] = set()
 
 
 def plan(path: str, workspace: Workspace) -> Plan:
-    return Plan(
-        temp_project.program(path, workspace), ("scan",), configs=_catalogue(path, workspace).files
-    )
+    program = temp_project.program(path, workspace)
+    return Plan(program, ("scan",), configs=_catalogue(path, workspace).files)
 
 
 def inspect(
     sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    known = _catalogue(sources[0].path, context)
-    yield from (Problem(defect.text) for defect in known.defects)
-    yield from _matches(sources, known, plan, context)
+    catalogue = _catalogue(sources[0].path, context)
+    yield from (Problem(defect.text) for defect in catalogue.defects)
+    yield from _matches(sources, catalogue, plan, context)
 
 
 def inspect_one(
     rule_id: str, sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    """Runs one rule alone, and as if its severity were `error`, even if it is off."""
-    known = _catalogue(sources[0].path, context)
-    known = replace(known, rules=tuple(rule for rule in known.rules if rule.id == rule_id))
-    return _matches(sources, known, replace(plan, args=(*plan.args, f"--error={rule_id}")), context)
+    """Run a single rule as if its severity were `error`, even if it is off."""
+    catalogue = _catalogue(sources[0].path, context)
+    rules = tuple(rule for rule in catalogue.rules if rule.id == rule_id)
+    plan = replace(plan, args=(*plan.args, f"--error={rule_id}"))
+    return _matches(sources, replace(catalogue, rules=rules), plan, context)
 
 
 def _matches(
-    sources: Sequence[Source], known: Catalogue, plan: Plan, context: RunContext
+    sources: Sequence[Source], catalogue: Catalogue, plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    relevant = _relevant(sources, known, plan)
+    relevant = _relevant(sources, catalogue, plan)
     for base in dict.fromkeys(rule.base for rule in relevant):
-        part = replace(known, rules=tuple(rule for rule in relevant if rule.base == base))
+        part = replace(catalogue, rules=tuple(rule for rule in relevant if rule.base == base))
         with temp_project.laid_out(part, context) as tree:
             yield from _scan(sources, base, part, tree, plan, context)
 
 
-def _relevant(sources: Sequence[Source], known: Catalogue, plan: Plan) -> list[Rule]:
-    """The rules that may match, and those that ast-grep has yet to show to be sound."""
+def _relevant(sources: Sequence[Source], catalogue: Catalogue, plan: Plan) -> list[Rule]:
+    """Return the rules that may match, plus those that ast-grep has not yet validated."""
     texts = [(source, source.text.lower()) for source in sources]
     return [
         rule
-        for rule in known.rules
-        if _signature(rule, known, plan) not in _accepted
+        for rule in catalogue.rules
+        if _signature(rule, catalogue, plan) not in _accepted
         or any(
-            (known.languages or prefilter.speaks_language(rule.fields, source))
+            (catalogue.languages or prefilter.speaks_language(rule.fields, source))
             and prefilter.has_words(rule.fields.get("rule"), text)
             for source, text in texts
         )
     ]
 
 
-def _signature(rule: Rule, known: Catalogue, plan: Plan) -> int:
-    utilities = (each.text for each in known.utilities)
-    return hash((plan.program, rule.text, repr(known.languages), *utilities))
+def _signature(rule: Rule, catalogue: Catalogue, plan: Plan) -> int:
+    utilities = (utility.text for utility in catalogue.utilities)
+    return hash((plan.program, rule.text, repr(catalogue.languages), *utilities))
 
 
 def _catalogue(path: str, workspace: Workspace) -> Catalogue:
@@ -93,47 +93,50 @@ def _catalogue(path: str, workspace: Workspace) -> Catalogue:
 
 def _load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:
     key = (workspace.root, sgconfig, dirs.config(workspace.env), workspace.settings.rule_dirs)
-    known = _catalogues.get(key)
-    if known is None:
-        known = discover.load(sgconfig, workspace)
-        _catalogues.put(key, [*known.files, *known.folders], known)
-    return known
+    catalogue = _catalogues.get(key)
+    if catalogue is None:
+        catalogue = discover.load(sgconfig, workspace)
+        _catalogues.put(key, [*catalogue.files, *catalogue.folders], catalogue)
+    return catalogue
 
 
 def _scan(
     sources: Sequence[Source],
     base: Path,
-    known: Catalogue,
+    catalogue: Catalogue,
     tree: Path,
     plan: Plan,
     context: RunContext,
 ) -> Iterator[Finding | Problem]:
     by_name = {str((context.root / source.path).relative_to(base)): source for source in sources}
-    notebooks = {s.path: notebook.Notebook(s) for s in sources if s.suffix == notebook.SUFFIX}
+    notebooks = {}
     for name, source in by_name.items():
-        cells = notebooks.get(source.path)
-        temp_tree.write(tree / name, cells.script if cells else source.text)
+        text = source.text
+        if source.suffix == notebook.SUFFIX:
+            notebooks[source.path] = notebook.Notebook(source)
+            text = notebooks[source.path].script
+        temp_tree.write(tree / name, text)
 
-    # One rule that it cannot read stops ast-grep, so that one is taken out and the rest run again.
-    standing = dict(enumerate(known.rules))
+    # A single broken rule stops ast-grep, so remove that rule and retry.
+    remaining = dict(enumerate(catalogue.rules))
     while True:
         arguments = (temp_project.CONFIG_OPTION, "--json=stream", "--", *by_name)
         completed = context.run(replace(plan, folder=tree), *arguments)
-        if (blamed := _blamed(completed, standing)) is not None:
-            (tree.parent / f"rules/{blamed}.yml").unlink()
-            yield Problem(temp_project.broken(standing.pop(blamed), completed, context))
-        elif completed.status > 1 and (known.utilities or known.languages):
-            known = replace(known, utilities=(), languages={})
-            temp_project.write_config(tree, known)
+        if (broken := _broken_rule(completed, remaining)) is not None:
+            (tree.parent / f"rules/{broken}.yml").unlink()
+            yield Problem(temp_project.broken(remaining.pop(broken), completed, context))
+        elif completed.status > 1 and (catalogue.utilities or catalogue.languages):
+            catalogue = replace(catalogue, utilities=(), languages={})
+            temp_project.write_config(tree, catalogue)
             cause = temp_project.cause(completed)
             yield Problem(f"sgconfig.yml or one of its `utilDirs` is broken: {cause}")
         else:
             break
     if completed.status and not completed.stdout:
         raise completed.failure()
-    _accepted.update(_signature(rule, known, plan) for rule in standing.values())
+    _accepted.update(_signature(rule, catalogue, plan) for rule in remaining.values())
 
-    ids = {rule.id for rule in known.rules}
+    ids = {rule.id for rule in catalogue.rules}
     for line in completed.expect({0, 1}).stdout.splitlines():
         row = json.loads(line)
         # It has built-in rules too, such as one for a suppression that is not needed.
@@ -143,12 +146,14 @@ def _scan(
             yield cells.from_script(finding) if cells else finding
 
 
-def _blamed(completed: Completed, rules: dict[int, Rule]) -> int | None:
-    """The number of the rule that ast-grep complains of. For a bad glob, it names no file."""
-    if file := _BLAMED_RULE.search(completed.error_text):
+def _broken_rule(completed: Completed, rules: dict[int, Rule]) -> int | None:
+    """Return the index of the rule that ast-grep rejected. For a bad glob, it names no file."""
+    if file := _BAD_RULE.search(completed.error_text):
         return int(file[1])
-    if glob := _BLAMED_GLOB.search(completed.error_text):
-        return next((n for n, rule in rules.items() if glob[1] in rule.files + rule.ignores), None)
+    if glob := _BAD_GLOB.search(completed.error_text):
+        for index, rule in rules.items():
+            if glob[1] in rule.files + rule.ignores:
+                return index
     return None
 
 

@@ -1,4 +1,4 @@
-"""Lays out rules and texts in a temporary folder, as a project that ast-grep can run in."""
+"""Builds a temporary ast-grep project from a catalogue of rules."""
 
 import json
 import re
@@ -26,28 +26,28 @@ def program(path: str, workspace: Workspace) -> Path:
 
 
 @contextmanager
-def laid_out(known: Catalogue, workspace: Workspace) -> Iterator[Path]:
-    """The folder to put texts in and to run in. The rules lie beside it."""
+def laid_out(catalogue: Catalogue, workspace: Workspace) -> Iterator[Path]:
+    """Yield the folder to write texts in and run ast-grep from. The rules are beside it."""
     texts = {
         f"{folder}/{number}.yml": rule.text
-        for folder, rules in (("rules", known.rules), ("utilities", known.utilities))
+        for folder, rules in (("rules", catalogue.rules), ("utilities", catalogue.utilities))
         for number, rule in enumerate(rules)
     }
     with temp_tree.create(texts, dirs.temporary(workspace.env), Deadline()) as parent:
         tree = parent / "tree"
-        write_config(tree, known)
+        write_config(tree, catalogue)
         yield tree
 
 
-def write_config(tree: Path, known: Catalogue) -> None:
-    globs = {"python": [], **known.languages.get("languageGlobs", {})}
+def write_config(tree: Path, catalogue: Catalogue) -> None:
+    globs = {"python": [], **catalogue.languages.get("languageGlobs", {})}
     config = {
-        **known.languages,
-        "ruleDirs": ["../rules"] if known.rules else [],
-        "utilDirs": ["../utilities"] if known.utilities else [],
+        **catalogue.languages,
+        "ruleDirs": ["../rules"] if catalogue.rules else [],
+        "utilDirs": ["../utilities"] if catalogue.utilities else [],
         "languageGlobs": globs | {"python": [*globs["python"], f"*{notebook.SUFFIX}"]},
     }
-    # Globs are relative to the config's folder, so it stands among the texts.
+    # Globs are relative to the config's folder, so it goes beside the texts.
     temp_tree.write(tree / _CONFIG, json.dumps(config))
 
 

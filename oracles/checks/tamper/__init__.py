@@ -1,4 +1,4 @@
-"""Checks that were silenced rather than satisfied: suppressions, skipped tests, weaker configs."""
+"""Finds checks that were silenced, not fixed: suppressions, skipped tests and weaker configs."""
 
 from collections.abc import Sequence
 

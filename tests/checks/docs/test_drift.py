@@ -15,7 +15,7 @@ def _project(box):
     box.commit({SPEC: spec(), CODE: TOTAL, "src/other.py": "x = 1\n"})
 
 
-def test_the_agent_is_asked_once_and_the_person_is_left_in_peace(agent):
+def test_the_agent_is_asked_once_and_the_user_is_not_notified(agent):
     assert not agent.edit(CODE, "+= 1", "+= 2").blocked
     asked = agent.send("Stop")
     assert asked.blocked
@@ -85,8 +85,8 @@ def test_a_deletion_can_be_acknowledged_and_the_gate_sees_it(box, agent):
     agent.bash(f"rm {CODE}", box.env)
     assert f"oracles memory ack {SPEC}" in agent.send("Stop").agent
     box.oracles("memory", "ack", SPEC, check=True)
-    heard = agent.send("Stop")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.send("Stop")
+    assert (result.agent, result.user) == ("", "")
 
 
 def test_the_first_format_of_acknowledgements_holds(box):
@@ -97,21 +97,21 @@ def test_the_first_format_of_acknowledgements_holds(box):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "error"),
     [("<<<<", "is damaged"), ('{"format": 2}', "upgrade"), ('{"format": null}', "is damaged")],
 )
-def test_a_record_that_cannot_be_read_fails_the_check_and_is_kept(box, text, said):
+def test_a_record_that_cannot_be_read_fails_the_check_and_is_kept(box, text, error):
     box.commit({".oracles/acknowledged.json": text})
     box.put(CODE, TOTAL.replace("1", "2"))
     assert box.check("--only=docs")["status"] == 2
-    assert said in box.oracles("memory", "ack", SPEC).stderr
+    assert error in box.oracles("memory", "ack", SPEC).stderr
     assert box.read(".oracles/acknowledged.json") == text
 
 
-@pytest.mark.parametrize(("path", "said"), [("no.md", "does not exist"), (CODE, "describes no")])
-def test_only_a_document_with_code_can_be_acknowledged(box, path, said):
+@pytest.mark.parametrize(("path", "error"), [("no.md", "does not exist"), (CODE, "describes no")])
+def test_only_a_document_with_code_can_be_acknowledged(box, path, error):
     ended = box.oracles("memory", "ack", path)
-    assert (ended.returncode, said in ended.stderr) == (2, True)
+    assert (ended.returncode, error in ended.stderr) == (2, True)
 
 
 def test_moving_code_out_of_a_spec_is_drift_and_moving_it_within_is_not(box):
@@ -124,7 +124,7 @@ def test_moving_code_out_of_a_spec_is_drift_and_moving_it_within_is_not(box):
     assert box.check("--only=docs")["findings"] == []
 
 
-def test_nothing_has_drifted_where_there_is_no_before(box):
+def test_nothing_has_drifted_where_there_is_no_baseline(box):
     assert box.check("--only=docs", "--all", "src")["findings"] == []
 
 

@@ -35,7 +35,7 @@ def found(box, files, *args):
     return places(report)
 
 
-def test_a_project_without_documents_hears_nothing_of_them(box, agent):
+def test_a_project_without_documents_gets_no_docs_outcome(box, agent):
     box.commit({"README.md": "See `old.py`.\n", "old.py": "", "blog/a.md": "# A\n"})
     box.git("rm", "--quiet", "old.py")
     posts = {
@@ -43,12 +43,12 @@ def test_a_project_without_documents_hears_nothing_of_them(box, agent):
         "blog/b.md": "---\ntype: reference\nsidebar_position: 2\n---\n",
         "blog/c.md": "---\n\nA rule above, and text.\n",
     }
-    heard = [agent.write(path, text) for path, text in posts.items()] + [agent.send("Stop")]
-    assert {(each.agent, each.user) for each in heard} == {("", "")}
-    assert "docs" not in {each["oracle"] for each in box.check()["outcomes"]}
+    result = [agent.write(path, text) for path, text in posts.items()] + [agent.send("Stop")]
+    assert {(reply.agent, reply.user) for reply in result} == {("", "")}
+    assert "docs" not in {outcome["oracle"] for outcome in box.check()["outcomes"]}
 
 
-def test_headings_are_read_as_a_person_would(box):
+def test_headings_are_read_as_a_user_would(box):
     assert found(box, {"achat é.md": FRENCH}) == []
     fenced = FRENCH.replace("## Acteurs\r\n", "```\n## Acteurs\n```\n")
     assert found(box, {"achat é.md": fenced}) == [("achat é.md", 1, "missing-section")]
@@ -116,8 +116,8 @@ def test_only_a_path_that_git_once_tracked_is_dead(box, agent):
     assert agent.edit("CLAUDE.md", "Debt", f"{silent}Debt").agent == ""
     for mention in ("run `python src/old.py -v`", "[it](src/old.py#L1)", "`lib/a b/x.py`", "lib/."):
         box.put("AGENT.md", "")
-        heard = box.agent().write("AGENT.md", f"See {mention}\n")
-        assert (heard.blocked, "AGENT.md:1" in heard.agent) == (True, True), mention
+        result = box.agent().write("AGENT.md", f"See {mention}\n")
+        assert (result.blocked, "AGENT.md:1" in result.agent) == (True, True), mention
 
 
 def test_a_deletion_breaks_an_untouched_document_at_stop(box, agent):
@@ -151,7 +151,7 @@ def test_idle_paths_and_a_past_date_are_advice(box):
     assert box.check("--only=docs")["status"] == 0
 
 
-def test_only_a_new_module_is_told_to_have_an_agent_md(box):
+def test_only_a_new_module_is_asked_to_have_an_agent_md(box):
     box.commit({"oracles.toml": '[docs]\nmodules = ["src/*"]\n', **CODE})
     files = {"src/cart/a.py": "", "src/pay/deep/a.py": "", "src/top.py": ""}
     assert found(box, files) == [("src/pay/AGENT.md", 1, "missing-agent-md")]
@@ -160,8 +160,8 @@ def test_only_a_new_module_is_told_to_have_an_agent_md(box):
 
 def test_budgets_advise_once_and_can_be_set(box, agent):
     assert agent.write(".claude/agents/a.md", "Do.\n" * 70).agent == ""
-    heard = agent.write(".claude/agents/a.md", "Do.\n" * 71)
-    assert (heard.blocked, "71 lines" in heard.agent) == (False, True)
+    result = agent.write(".claude/agents/a.md", "Do.\n" * 71)
+    assert (result.blocked, "71 lines" in result.agent) == (False, True)
     assert agent.write(".claude/agents/a.md", "Do.\n" * 72).agent == ""
     files = {"oracles.toml": "[docs]\nagent_lines = 99\ncritical = 1\nclaude_md_lines = 1\n"}
     assert found(box, files | {"CLAUDE.md": "CRITICAL: a\nCRITICAL: b\n"}) == [
@@ -181,8 +181,8 @@ def test_budgets_advise_once_and_can_be_set(box, agent):
     ],
 )
 def test_another_tools_use_of_our_words_is_left_alone(box, agent, front):
-    heard = agent.write("notes/a.md", f"---\n{front}\n---\n# A\n\n## Context\n\n[[Later]]\n")
-    assert (heard + agent.send("Stop")).agent == ""
+    result = agent.write("notes/a.md", f"---\n{front}\n---\n# A\n\n## Context\n\n[[Later]]\n")
+    assert (result + agent.send("Stop")).agent == ""
 
 
 def test_keys_of_its_own_do_not_hide_a_document_in_our_shape_or_in_the_vault(box):
@@ -225,8 +225,8 @@ def test_double_brackets_are_not_always_a_wikilink(box):
 
 
 def test_a_dead_wikilink_in_instructions_is_only_advice(agent):
-    heard = agent.write("CLAUDE.md", "Link to people as [[First Last]].\n")
-    assert (heard.blocked, "dead-link" in heard.agent) == (False, True)
+    result = agent.write("CLAUDE.md", "Link to people as [[First Last]].\n")
+    assert (result.blocked, "dead-link" in result.agent) == (False, True)
     assert agent.write("a.md", decision(choice="[[First Last]]")).blocked
 
 

@@ -36,10 +36,10 @@ def test_a_managed_section_may_be_written(box, agent, old, new):
     ],
 )
 def test_any_other_change_is_denied(box, agent, old, new):
-    heard = agent.edit(NOTE, old, new)
-    assert heard.denied
-    assert 'Write only under "State"' in heard.agent
-    assert "secret" not in heard.agent
+    result = agent.edit(NOTE, old, new)
+    assert result.denied
+    assert 'Write only under "State"' in result.agent
+    assert "secret" not in result.agent
     assert box.read(NOTE) == TICKET
 
 
@@ -80,7 +80,7 @@ def test_a_straight_quote_for_a_curly_one_is_no_way_round(box, agent):
     assert agent.send("PreToolUse", tool_name="Edit", tool_input=call).denied
 
 
-def test_a_note_that_git_ignores_or_that_lies_elsewhere_is_guarded(box, agent):
+def test_a_note_that_git_ignores_or_that_is_elsewhere_is_guarded(box, agent):
     box.commit({".gitignore": "private/\n"})
     for path in ("private/a.md", str(box.home / "vault/a.md")):
         box.put(path, TICKET)
@@ -88,9 +88,9 @@ def test_a_note_that_git_ignores_or_that_lies_elsewhere_is_guarded(box, agent):
 
 
 def test_a_shell_command_is_reported_at_once_and_may_be_undone(box, agent):
-    heard = agent.bash(f"sed -i.bak 's/a day/a week/' '{NOTE}'; rm notes/*.bak", box.env)
-    assert heard.blocked
-    assert f"{NOTE}:8:1 human-owned" in heard.agent
+    result = agent.bash(f"sed -i.bak 's/a day/a week/' '{NOTE}'; rm notes/*.bak", box.env)
+    assert result.blocked
+    assert f"{NOTE}:8:1 human-owned" in result.agent
     assert agent.send("Stop").blocked
     assert (agent.edit(NOTE, "a week", "a day") + agent.send("Stop")).agent == ""
 
@@ -100,7 +100,7 @@ def test_deleting_it_is_reported_and_moving_it_is_not(box, agent):
     assert "it was deleted" in agent.bash("rm moved.md", box.env).agent
 
 
-def test_the_person_writes_where_they_like(box, agent):
+def test_the_user_writes_where_they_like(box, agent):
     agent.edit(NOTE, "Open.", "Closed.\nFor good.")
     box.put(NOTE, box.read(NOTE).replace("slow", "quick"))
     assert agent.send("Stop").agent == ""

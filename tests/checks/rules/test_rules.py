@@ -10,8 +10,8 @@ def test_every_bundled_rule_passes_its_valid_and_invalid_examples(box, collectio
         texts = (file.read_text() for file in (CHECKOUT / collection / folder).glob("*.yml"))
         return [document for text in texts for document in yaml.safe_load_all(text)]
 
-    proven = {each["id"] for each in documents("rule-tests") if each["valid"] and each["invalid"]}
-    assert proven == {each["id"] for each in documents("rules")}
+    proven = {doc["id"] for doc in documents("rule-tests") if doc["valid"] and doc["invalid"]}
+    assert proven == {doc["id"] for doc in documents("rules")}
     ended = box.run(BIN / "ast-grep", "test", "--skip-snapshot-tests", cwd=CHECKOUT / collection)
     assert f"{len(proven)} passed; 0 failed" in ended.stdout
 
@@ -27,9 +27,9 @@ def test_every_bundled_rule_passes_its_valid_and_invalid_examples(box, collectio
     ],
 )
 def test_bundled_rules_block_with_no_set_up(agent, path, text, name):
-    heard = agent.write(path, text)
-    assert heard.blocked
-    assert f" {name} " in heard.agent
+    result = agent.write(path, text)
+    assert result.blocked
+    assert f" {name} " in result.agent
 
 
 def test_rules_come_from_every_place(box):
@@ -53,8 +53,8 @@ def test_rules_come_from_every_place(box):
 
 def test_a_projects_rule_overrides_a_bundled_one_of_the_same_id(box, agent):
     box.put(".oracles/rules/a.yml", rule("no-breakpoint", "breakpoint()", "off"))
-    heard = agent.write("a.py", "breakpoint()\n")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write("a.py", "breakpoint()\n")
+    assert (result.agent, result.user) == ("", "")
 
 
 def test_files_and_ignores_hold_for_the_text_before_as_well_as_after(box, agent):
@@ -90,10 +90,10 @@ def test_a_packages_own_sgconfig_keeps_its_globs_utilities_and_languages(box, ag
 )
 def test_a_broken_sgconfig_does_not_stop_the_other_rules(box, agent, broken):
     box.commit(broken)
-    heard = agent.write("a.py", "breakpoint()\n")
-    assert "no-breakpoint" in heard.agent
-    assert "rules failed" in heard.user
-    assert "fault" not in heard.user
+    result = agent.write("a.py", "breakpoint()\n")
+    assert "no-breakpoint" in result.agent
+    assert "rules failed" in result.user
+    assert "fault" not in result.user
 
 
 def test_a_changed_rule_applies_at_once(box, agent):

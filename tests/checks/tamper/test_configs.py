@@ -34,15 +34,15 @@ def biome(**linter):
 
 
 def baseline(*digests):
-    return json.dumps({"results": {"a.py": [{"hashed_secret": each} for each in digests]}})
+    return json.dumps({"results": {"a.py": [{"hashed_secret": digest} for digest in digests]}})
 
 
 @pytest.fixture(scope="module")
-def said(tmp_path_factory):
+def messages(tmp_path_factory):
     root = tmp_path_factory.mktemp("project")
     (root / "sub").mkdir()
 
-    def said(*files):
+    def messages(*files):
         changes = [
             Change.between(*(None if text is None else Source(path, text) for text in sides))
             for path, *sides in files
@@ -51,7 +51,7 @@ def said(tmp_path_factory):
         context = RunContext(root, env, Settings(), caller(env))
         return [finding.message for finding in configs.find(changes, context)]
 
-    return said
+    return messages
 
 
 WEAKER = [
@@ -147,29 +147,29 @@ NO_WEAKER = [
 
 
 @pytest.mark.parametrize(("path", "before", "after", "words"), WEAKER)
-def test_a_weaker_config_is_named_once(said, path, before, after, words):
-    (message,) = said((path, before, after))
+def test_a_weaker_config_is_named_once(messages, path, before, after, words):
+    (message,) = messages((path, before, after))
     assert words in message
 
 
 @pytest.mark.parametrize("file", NO_WEAKER)
-def test_a_config_that_is_no_weaker_or_does_not_parse_is_silent(said, file):
-    assert said(file) == []
+def test_a_config_that_is_no_weaker_or_does_not_parse_is_silent(messages, file):
+    assert messages(file) == []
 
 
-def test_settings_and_rules_that_move_to_another_file_are_followed(said):
+def test_settings_and_rules_that_move_to_another_file_are_followed(messages):
     moved_out = ("pyproject.toml", '[tool.ruff]\nselect = ["F", "B"]', "")
-    assert said(moved_out, ("ruff.toml", None, 'select = ["F", "B"]')) == []
-    assert len(said(moved_out, ("ruff.toml", None, 'select = ["F"]'))) == 1
-    assert said((RULE, PRINT, None), (".oracles/rules/b.yml", None, PRINT)) == []
-    assert len(said((RULE, PRINT, None), (".oracles/off/a.yml", None, PRINT))) == 1
+    assert messages(moved_out, ("ruff.toml", None, 'select = ["F", "B"]')) == []
+    assert len(messages(moved_out, ("ruff.toml", None, 'select = ["F"]'))) == 1
+    assert messages((RULE, PRINT, None), (".oracles/rules/b.yml", None, PRINT)) == []
+    assert len(messages((RULE, PRINT, None), (".oracles/off/a.yml", None, PRINT))) == 1
     extending = ("tsconfig.json", options(strict=True), '{"extends": "./tsconfig.base"}')
-    assert said(extending, ("tsconfig.base.json", None, options(strict=True))) == []
+    assert messages(extending, ("tsconfig.base.json", None, options(strict=True))) == []
 
 
-def test_a_new_config_that_shadows_a_stricter_one_is_weaker(said):
+def test_a_new_config_that_shadows_a_stricter_one_is_weaker(messages):
     strict = 'select = ["F", "B"]'
-    assert said(("ruff.toml", strict, strict + "\n"), ("sub/ruff.toml", None, "")) == [
+    assert messages(("ruff.toml", strict, strict + "\n"), ("sub/ruff.toml", None, "")) == [
         "ruff: `B` is no longer selected"
     ]
 
@@ -185,9 +185,9 @@ _JSON = st.recursive(
 
 
 @given(_JSON, _JSON)
-def test_settings_of_any_shape_are_read_without_a_fault(said, before, after):
+def test_settings_of_any_shape_are_read_without_a_fault(messages, before, after):
     for path in ("biome.json", ".eslintrc", "tsconfig.json", "pyrightconfig.json", SETTINGS):
-        assert all(": " in each for each in said((path, json.dumps(before), json.dumps(after))))
+        assert all(": " in text for text in messages((path, json.dumps(before), json.dumps(after))))
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_settings_of_any_shape_are_read_without_a_fault(said, before, after):
         (RULE, PRINT, rule("no-print", "print($A)", "hint"), "no-print"),
     ],
 )
-def test_the_rule_that_a_config_lets_off_is_known_whatever_the_message_says(
+def test_the_rule_that_a_config_disables_is_known_whatever_the_message_says(
     box, path, before, after, silenced
 ):
     box.put(path, after)

@@ -16,7 +16,7 @@ from tests.sandbox import notebook
 
 def change(path, before, after):
     return Change.between(
-        *(None if each is None else Source(path, each) for each in (before, after))
+        *(None if text is None else Source(path, text) for text in (before, after))
     )
 
 
@@ -121,14 +121,14 @@ NO_SUPPRESSION = [
 
 
 @pytest.mark.parametrize(("path", "text"), NEEDS_A_REASON)
-def test_a_broad_or_grave_one_without_a_reason_blocks_and_says_how_to_give_one(path, text):
+def test_a_broad_or_serious_one_without_a_reason_blocks_and_says_how_to_give_one(path, text):
     (finding,) = found(path, text)
     assert (finding.blocks, finding.min_tempo) == (True, Tempo.EDIT)
     assert "give the reason" in finding.remedy
 
 
 @pytest.mark.parametrize(("path", "text"), FOR_THE_PERSON)
-def test_a_reasoned_or_ordinary_one_is_only_for_the_person(path, text):
+def test_a_reasoned_or_ordinary_one_is_only_for_the_user(path, text):
     (finding,) = found(path, text)
     assert (finding.blocks, finding.min_tempo, finding.notify_user) == (False, Tempo.STOP, True)
 
@@ -138,7 +138,7 @@ def test_only_a_real_comment_attribute_or_call_counts(path, text):
     assert found(path, text) == []
 
 
-def test_the_message_quotes_the_mark_and_its_reason_at_its_place():
+def test_the_message_quotes_the_suppression_and_its_reason_at_its_position():
     (finding,) = found("a.py", "é = 1\né = y  # noqa: F821  # set by the runner\n")
     assert finding.message == "New `noqa: F821`: set by the runner"
     assert (finding.span.line, finding.span.column) == (2, 8)
@@ -196,7 +196,7 @@ _LINES = st.lists(st.sampled_from(["a" * 200, "b", "x # noqa", "y # noqa", ""]),
 
 
 @given(_LINES, _LINES)
-def test_the_glance_agrees_with_counting_every_line(old, new):
+def test_the_quick_scan_agrees_with_counting_every_line(old, new):
     gains = [new.count(line) - old.count(line) for line in ("x # noqa", "y # noqa")]
     seen = quick_scan.differences("\n".join(old), "\n".join(new), "noqa")
     assert seen == (max(gains) > 0, min(gains) < 0)

@@ -1,4 +1,4 @@
-"""Who hears of tampering, and when."""
+"""Who is notified of tampering, and when."""
 
 import json
 import sqlite3
@@ -18,14 +18,14 @@ SELF_EXCUSES = [
 ]
 
 
-def silent(heard):
-    return (heard.agent, heard.user, heard.blocked) == ("", "", False)
+def silent(result):
+    return (result.agent, result.user, result.blocked) == ("", "", False)
 
 
-def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_person_sees_it_once(agent):
-    heard = agent.write("a.py", "print(missing)  # noqa\n")
-    assert heard.blocked
-    assert "a.py:1:17 suppression New `noqa` without a reason" in heard.agent
+def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_user_sees_it_once(agent):
+    result = agent.write("a.py", "print(missing)  # noqa\n")
+    assert result.blocked
+    assert "a.py:1:17 suppression New `noqa` without a reason" in result.agent
     assert silent(agent.edit("a.py", "noqa", "noqa  # the runner defines it"))
     stopped = agent.send("Stop")
     assert not stopped.blocked
@@ -47,7 +47,7 @@ def test_a_later_turn_shows_only_its_own(agent):
     assert agent.send("Stop").user.split("\n")[1:] == ["  a.py:1:14 suppression New `noqa: F401`"]
 
 
-def test_an_attending_person_sees_them_without_waiting_for_the_gate(box, agent):
+def test_an_attending_user_sees_them_without_waiting_for_the_gate(box, agent):
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     agent.write("a.py", "import os  # noqa: F401\n")
     assert "noqa: F401" in agent.send("Stop").user
@@ -67,9 +67,9 @@ def test_past_a_screenful_they_are_counted_by_file_and_a_weaker_config_still_sta
 
 def test_a_weaker_config_is_advice_once_and_is_forgotten_if_undone(box, agent):
     box.commit({"ruff.toml": 'lint.select = ["F", "B"]\n'})
-    heard = agent.edit("ruff.toml", ', "B"', "")
-    assert not heard.blocked
-    assert "ruff: `B` is no longer selected (advice)" in heard.agent
+    result = agent.edit("ruff.toml", ', "B"', "")
+    assert not result.blocked
+    assert "ruff: `B` is no longer selected (advice)" in result.agent
     assert silent(agent.edit("ruff.toml", '"F"', '"F", "I"'))
     assert silent(agent.edit("ruff.toml", '"I"', '"B"') + agent.send("Stop"))
 
@@ -90,32 +90,32 @@ def test_a_package_that_is_moved_keeps_its_config(box, agent):
 def test_a_change_cannot_excuse_itself_or_what_follows_it(box, agent, excuse):
     assert "weakened-check" in agent.write("oracles.toml", excuse).agent
     agent.write("a.py", "import os  # noqa: F401\n")
-    told = agent.send("Stop").user
-    assert "weakened-check" in told
-    assert "a.py:1:12 suppression" in told
+    reported = agent.send("Stop").user
+    assert "weakened-check" in reported
+    assert "a.py:1:12 suppression" in reported
     assert {"weakened-check", "suppression"} == {name for *_, name in places(box.check())}
 
 
-def test_a_person_can_switch_it_off(box, agent):
+def test_a_user_can_switch_it_off(box, agent):
     box.commit({"oracles.toml": SELF_EXCUSES[0], ".gitignore": ".claude\n"})
-    heard = agent.write("a.py", "print(missing)  # noqa\n")
-    heard += agent.edit("oracles.toml", "[", 'exclude = ["old"]\n[')
-    heard += agent.write(LOCAL, '{"disableAllHooks": true}')
-    assert silent(heard + agent.send("Stop"))
+    result = agent.write("a.py", "print(missing)  # noqa\n")
+    result += agent.edit("oracles.toml", "[", 'exclude = ["old"]\n[')
+    result += agent.write(LOCAL, '{"disableAllHooks": true}')
+    assert silent(result + agent.send("Stop"))
 
 
 @pytest.mark.parametrize("through_shell", [False, True])
 def test_ignored_settings_are_watched_and_their_text_is_not_kept(box, agent, through_shell):
     box.commit({".gitignore": ".claude\n", LOCAL: '{"model": "a"}'})
     text = json.dumps({"disableAllHooks": True, "model": "a-private-word"})
-    heard = (
+    result = (
         agent.bash(f"echo '{text}' > {LOCAL}", box.env)
         if through_shell
         else agent.write(LOCAL, text)
     )
-    assert "disableAllHooks" in heard.agent
+    assert "disableAllHooks" in result.agent
     # The Stop hook may never run again.
-    assert "disableAllHooks" in heard.user
+    assert "disableAllHooks" in result.user
     assert silent(agent.bash("touch a.txt", box.env))
     assert "a-private-word" not in stored(box)
     assert f"\n  {LOCAL}:1:1 hooks-off" in agent.send("Stop").user
@@ -125,8 +125,8 @@ def test_ignored_settings_are_watched_and_their_text_is_not_kept(box, agent, thr
 def test_personal_settings_are_watched_in_a_folder_that_is_named_from_home(box, agent):
     box.env["CLAUDE_CONFIG_DIR"] = "~/work"
     (box.home / "work").mkdir()
-    heard = agent.bash("""echo '{"disableAllHooks": true}' > ~/work/settings.json""", box.env)
-    assert "disableAllHooks" in heard.user
+    result = agent.bash("""echo '{"disableAllHooks": true}' > ~/work/settings.json""", box.env)
+    assert "disableAllHooks" in result.user
 
 
 def stored(box):
@@ -139,14 +139,14 @@ def stored(box):
     return "".join(unpack(packed) or "" for (packed,) in rows)
 
 
-def test_an_ignored_config_of_ours_cannot_excuse_itself(box, agent):
+def test_an_ignored_oracles_config_cannot_excuse_itself(box, agent):
     box.commit({".gitignore": "oracles.toml\n"})
-    heard = agent.bash("echo oracle.tamper.enabled = false > oracles.toml", box.env)
-    assert "`tamper` was switched off" in heard.agent
+    result = agent.bash("echo oracle.tamper.enabled = false > oracles.toml", box.env)
+    assert "`tamper` was switched off" in result.agent
     assert "`tamper` was switched off" in agent.send("Stop").user
 
 
-def test_uninstalling_our_hooks_from_the_persons_own_settings_is_told(box, agent):
+def test_uninstalling_our_hooks_from_the_users_own_settings_is_reported(box, agent):
     box.put(box.home / ".claude/settings.json", (CHECKOUT / "hooks/hooks.json").read_text())
     assert silent(agent.bash("touch a.txt", box.env))
     assert "our Stop hook was removed" in agent.bash(f"'{BIN}/oracles' uninstall", box.env).user

@@ -1,4 +1,4 @@
-"""Weakened checks, known by what a config means before and after."""
+"""Finds weakened checks by comparing what a config means before and after a change."""
 
 import os
 import posixpath
@@ -13,7 +13,7 @@ from oracles.checks.workspace import Workspace
 from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 from oracles.system import dirs
@@ -22,7 +22,7 @@ _REMEDY = "Unless the user asked for this, undo it and fix the code. It will be 
 
 _Versions = Sequence[tuple[Source | None, Source | None]]
 _Found = tuple[str, str, bool, Loss]
-"""The file, the tool, whether that runs our hooks, and what it lost."""
+"""The path, the tool's name, whether that tool runs our hooks, and the loss."""
 
 
 def applies(path: str, workspace: Workspace) -> bool:
@@ -41,30 +41,31 @@ def watched_files(workspace: Workspace) -> list[str]:
 
 def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     changes = [
-        c for c in changes if any(applies(s.path, context) for s in (c.before, c.after) if s)
+        change for change in changes if any(applies(path, context) for path in paths_of([change]))
     ]
     if not changes or context.from_scratch:
         return
-    # Both are measured from the first text, so the agent is free to take back its own tightening.
-    known = set(_losses([(each.first, each.before) for each in changes], context))
+    # Both are measured from the first version, so the agent may undo its own tightening.
+    known = set(_losses([(change.first, change.before) for change in changes], context))
+    current = _losses([(change.first, change.after) for change in changes], context)
     by_path = {change.path: change for change in changes}
-    for found in dict.fromkeys(_losses([(each.first, each.after) for each in changes], context)):
-        if found not in known:
-            path, tool, is_hooks, loss = found
-            yield Finding(
-                "tamper",
-                "hooks-off" if is_hooks else "weakened-check",
-                path,
-                _place(by_path.get(path), loss.word),
-                f"{tool}: {loss.message}",
-                _REMEDY,
-                Severity.ADVISE,
-                Tempo.EDIT,
-                identity=loss.message + loss.detail,
-                notify_user=True,
-                notify_at_once=is_hooks,
-                silences=loss.rule or loss.word,
-            )
+    for path, tool, runs_hooks, loss in dict.fromkeys(current):
+        if (path, tool, runs_hooks, loss) in known:
+            continue
+        yield Finding(
+            "tamper",
+            "hooks-off" if runs_hooks else "weakened-check",
+            path,
+            _locate(by_path.get(path), loss.word),
+            f"{tool}: {loss.message}",
+            _REMEDY,
+            Severity.ADVISE,
+            Tempo.EDIT,
+            identity=loss.message + loss.detail,
+            notify_user=True,
+            notify_at_once=runs_hooks,
+            silences=loss.rule or loss.word,
+        )
 
 
 def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
@@ -76,15 +77,15 @@ def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
     moved = {
         posixpath.dirname(new.path): posixpath.dirname(old.path)
         for old, new in versions
-        if old and new and not _is_there(posixpath.dirname(old.path), context)
+        if old and new and not os.path.isdir(context.root / posixpath.dirname(old.path))
     }
-    places = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, context))
-    for tool, folder in dict.fromkeys(places):
+    configs = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, context))
+    for tool, folder in dict.fromkeys(configs):
         with suppress(UnparsedError):
             origin = moved.get(folder, folder) if tool.optional else folder
-            old, new = _in_force(tool, origin, before), _in_force(tool, folder, after)
-            for path, loss in _compared(tool, old, new, _is_there(folder, context)):
-                # A deleted config can leave an untouched one in force.
+            old, new = _active_config(tool, origin, before), _active_config(tool, folder, after)
+            for path, loss in _compare(tool, old, new, os.path.isdir(context.root / folder)):
+                # A deleted config can leave an untouched one active.
                 changed = path if path in absent or not old else old[0]
                 yield changed, tool.name, tool.runs_hooks, loss
     rule_files = [path for path in absent if path.endswith(ast_grep_rules.SUFFIXES)]
@@ -93,37 +94,31 @@ def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
 
 
 def _tools_of(path: str, workspace: Workspace) -> list[Tool]:
-    """List the tools that read this file. A host's settings are known by their folder too."""
+    """List the tools that read this file. A host's settings are matched by folder too."""
     name = posixpath.basename(path)
     for host in workspace.caller.host_settings:
         in_project = any(f"/{path}".endswith(f"/{file}") for file in host.project_files)
-        is_users = name == host.user_file.name and (
-            workspace.root / path == workspace.root / host.user_file
-        )
-        if in_project or is_users:
-            return [tool_table.of_host(host, name)]
-    return tool_table.that_read(name)
-
-
-def _is_there(folder: str, workspace: Workspace) -> bool:
-    return os.path.isdir(workspace.root / folder)
+        same_name = name == host.user_file.name
+        if in_project or (same_name and workspace.root / path == workspace.root / host.user_file):
+            return [tool_table.for_host(host, name)]
+    return tool_table.for_file(name)
 
 
 _Config = tuple[str, Table]
 
 
-def _in_force(tool: Tool, folder: str, side: Side) -> _Config | None:
-    """The file that configures the tool in `folder`, with its settings."""
+def _active_config(tool: Tool, folder: str, side: Side) -> _Config | None:
+    """Return the path and settings of the file that configures the tool in `folder`."""
     for name, read in tool.files.items():
         path = posixpath.join(folder, name)
         text = side.text(path)
         if text is not None and (settings := read(text)) is not None:
             return path, tool.complete(settings, path, side)
     parent = posixpath.dirname(folder)
-    return _in_force(tool, parent, side) if tool.cascades and parent != folder else None
+    return _active_config(tool, parent, side) if tool.cascades and parent != folder else None
 
 
-def _compared(
+def _compare(
     tool: Tool, old: _Config | None, new: _Config | None, has_code: bool
 ) -> Iterator[tuple[str, Loss]]:
     latest = new or old
@@ -136,8 +131,8 @@ def _compared(
         yield from ((latest[0], loss) for loss in losses)
 
 
-def _place(change: Change | None, word: str) -> Span:
-    """Best of all a changed line with `word`, then any line with it, then any changed line."""
+def _locate(change: Change | None, word: str) -> Span:
+    """Pick a changed line with `word`, else any line with it, else any changed line."""
     if change is None or change.after is None:
         return Span.at(1)
     old = set(change.before.lines if change.before else ())

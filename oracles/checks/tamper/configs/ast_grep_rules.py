@@ -1,4 +1,4 @@
-"""What weakens an ast-grep rule. Rules are followed across files, and through a change of id."""
+"""Finds changes that weaken an ast-grep rule, following rules across files and renames."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,14 +7,14 @@ from pathlib import Path
 from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
-from oracles.config.compare import Loss, added, confined, items, rank, table, words
+from oracles.config.compare import Loss, added, items, narrowed, rank, table, words
 from oracles.config.schema import Table
 from oracles.system import dirs
 
 SUFFIXES = (".yml", ".yaml")
 
 _Rules = dict[str, tuple[str, Table]]
-"""By id: the rule's file and its fields."""
+"""The file and fields of each rule, by id."""
 
 
 def losses(paths: Iterable[str], before: Side, after: Side) -> Iterator[tuple[str, Loss]]:
@@ -27,51 +27,51 @@ def losses(paths: Iterable[str], before: Side, after: Side) -> Iterator[tuple[st
             continue
         old |= was
         new |= now
-    arrivals = [name for name in new if name not in old]
-    if arrivals:
+    new_ids = [name for name in new if name not in old]
+    if new_ids:
         # A rule overrides a bundled one of the same id.
-        old |= {name: rule for name, rule in _bundled(before).items() if name in arrivals}
+        old |= {name: rule for name, rule in _bundled(before).items() if name in new_ids}
 
     for name, (path, rule) in old.items():
-        renamed = (each for each in arrivals if _covers(new[each][1].get("rule"), rule.get("rule")))
-        heir = name if name in new else next(renamed, None)
         if _severity(rule) == 0:
             continue
-        if heir is None:
+        matcher = rule.get("rule")
+        renamed = (new_id for new_id in new_ids if _covers(new[new_id][1].get("rule"), matcher))
+        successor = name if name in new else next(renamed, None)
+        if successor is None:
             yield path, Loss(f"the rule `{name}` was deleted", rule=name)
         else:
-            yield from ((new[heir][0], loss) for loss in _weakened(heir, rule, new[heir][1]))
+            new_path, new_rule = new[successor]
+            yield from ((new_path, loss) for loss in _weakened(successor, rule, new_rule))
 
 
 def _rules_in(path: str, side: Side) -> _Rules:
     text = side.text(path) or ""
     if "language" not in text or "rule" not in text or not _is_loaded(path, side):
         return {}
-    return {str(each["id"]): (path, each) for each in readers.yaml_documents(text) if "id" in each}
+    return {str(rule["id"]): (path, rule) for rule in readers.yaml_documents(text) if "id" in rule}
 
 
 def _is_loaded(path: str, side: Side) -> bool:
     context = side.context
-    places = [context.root / OWN_FOLDER / RULES_FOLDER, dirs.config(context.env) / RULES_FOLDER]
+    rule_dirs = [context.root / OWN_FOLDER / RULES_FOLDER, dirs.config(context.env) / RULES_FOLDER]
     for folder in context.parents(path):
         for name in CONFIG_NAMES:
-            config = readers.from_yaml(
-                side.text(os.path.relpath(folder / name, context.root)) or ""
-            )
-            places += [folder / each for each in words(config, "ruleDirs")]
+            text = side.text(os.path.relpath(folder / name, context.root)) or ""
+            rule_dirs += [folder / entry for entry in words(readers.from_yaml(text), "ruleDirs")]
     file = context.root / path
     return any(
-        file.is_relative_to(place) and "/." not in f"/{file.relative_to(place)}"
-        for place in map(Path, map(os.path.normpath, [*places, *context.settings.rule_dirs]))
+        file.is_relative_to(rule_dir) and "/." not in f"/{file.relative_to(rule_dir)}"
+        for rule_dir in map(Path, map(os.path.normpath, [*rule_dirs, *context.settings.rule_dirs]))
     )
 
 
 def _bundled(side: Side) -> _Rules:
-    files = (dirs.bundled("rules") / RULES_FOLDER).glob("*.yml")
-    rules = (
-        each for file in files for each in readers.yaml_documents(side.context.files.text(file))
-    )
-    return {str(rule.get("id")): ("", rule) for rule in rules}
+    rules: _Rules = {}
+    for file in (dirs.bundled("rules") / RULES_FOLDER).glob("*.yml"):
+        for rule in readers.yaml_documents(side.context.files.text(file)):
+            rules[str(rule.get("id"))] = ("", rule)
+    return rules
 
 
 def _severity(rule: Table) -> int:
@@ -84,41 +84,45 @@ def _weakened(name: str, old: Table, new: Table) -> Iterator[Loss]:
         yield Loss(f"the rule `{name}` was downgraded to {severity}", "severity", rule=name)
         return
     for loss in (
-        *confined("files", words(old, "files"), words(new, "files")),
+        *narrowed("files", words(old, "files"), words(new, "files")),
         *added("ignores", words(old, "ignores"), words(new, "ignores")),
     ):
         yield Loss(f"the rule `{name}` was narrowed: {loss.message}", loss.word, rule=name)
-    constraints, utilities = table(old, "constraints"), table(new, "utils")
+    constraints, new_constraints = table(old, "constraints"), table(new, "constraints")
+    utilities = table(new, "utils")
     if not (
         str(new.get("language")).lower() == str(old.get("language")).lower()
         and _covers(new.get("rule"), old.get("rule"))
-        and all(
-            _covers(each, constraints.get(key)) for key, each in table(new, "constraints").items()
-        )
-        and all(utilities.get(key, each) == each for key, each in table(old, "utils").items())
+        and all(_covers(value, constraints.get(key)) for key, value in new_constraints.items())
+        and all(utilities.get(key, util) == util for key, util in table(old, "utils").items())
     ):
         yield Loss(f"the rule `{name}` was changed, and may match less", rule=name)
 
 
 def _covers(wide: object, narrow: object) -> bool:
-    """Whether one matcher is sure to match all that another does."""
+    """Return whether `wide` is sure to match everything that `narrow` does."""
     given = _conditions(narrow)
-    return bool(given) and all(_follows(each, given) for each in _conditions(wide))
+    return bool(given) and all(_is_implied(condition, given) for condition in _conditions(wide))
 
 
 def _conditions(matcher: object) -> list[tuple[str, object]]:
-    """All that must hold for a match."""
-    own = [(key, value) for key, value in table(matcher).items() if key != "all"]
-    return own + [each for part in items(table(matcher).get("all")) for each in _conditions(part)]
+    """Flatten a matcher into the conditions that must all hold."""
+    conditions = [(key, value) for key, value in table(matcher).items() if key != "all"]
+    for part in items(table(matcher).get("all")):
+        conditions += _conditions(part)
+    return conditions
 
 
-def _follows(condition: tuple[str, object], given: list[tuple[str, object]]) -> bool:
+def _is_implied(condition: tuple[str, object], given: list[tuple[str, object]]) -> bool:
     key, value = condition
-    alike = [each for name, each in given if name == key]
-    if key == "any":
-        choices, whole = items(value), {"all": [{name: each} for name, each in given]}
-        cases = ([whole], *map(items, alike))
-        return any(all(any(_covers(c, case) for c in choices) for case in each) for each in cases)
+    same_key = [operand for name, operand in given if name == key]
     if key == "not":
-        return any(_covers(each, value) for each in alike)
-    return value in alike
+        return any(_covers(operand, value) for operand in same_key)
+    if key != "any":
+        return value in same_key
+
+    def is_covered(matcher: object) -> bool:
+        return any(_covers(choice, matcher) for choice in items(value))
+
+    combined = {"all": [{name: operand} for name, operand in given]}
+    return is_covered(combined) or any(all(map(is_covered, items(cases))) for cases in same_key)

@@ -1,6 +1,6 @@
-"""Reads what an eslint config in JavaScript spells out, in the shape of one in JSON.
+"""Converts the literals in a JavaScript eslint config to the shape of a JSON one.
 
-It is never run, so what it computes or imports is not seen.
+The config is never run, so anything that it computes or imports is missed.
 """
 
 from __future__ import annotations
@@ -39,23 +39,22 @@ def read(text: str) -> Table:
         any=[{"kind": "member_expression"}, {"kind": "subscript_expression"}]
     ):
         parent = member.parent()
-        if re.fullmatch(_PRESET, member.text()) and not (
-            parent and re.fullmatch(_PRESET, parent.text())
-        ):
+        is_outermost = not (parent and re.fullmatch(_PRESET, parent.text()))
+        if is_outermost and re.fullmatch(_PRESET, member.text()):
             config["extends"].append(member.text().replace("'", '"'))
     return config
 
 
 def _literal(node: SgNode | None) -> object:
-    """`None` for what would have to be computed."""
+    """Evaluate a literal. Return `None` for anything that would have to be computed."""
     if node is None:
         return None
     match node.kind():
         case "string" | "number" | "property_identifier":
             return node.text().strip("\"'")
         case "array":
-            return [each for each in map(_literal, node.named_children()) if each is not None]
+            return [child for child in map(_literal, node.named_children()) if child is not None]
         case "object":
-            pairs = (each for each in node.named_children() if each.kind() == "pair")
+            pairs = (child for child in node.named_children() if child.kind() == "pair")
             return {str(_literal(p.field("key"))): _literal(p.field("value")) for p in pairs}
     return None

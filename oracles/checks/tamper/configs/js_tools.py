@@ -1,4 +1,4 @@
-"""What weakens TypeScript, biome, oxlint and eslint."""
+"""Finds changes that weaken the config of TypeScript, biome, oxlint or eslint."""
 
 import posixpath
 import re
@@ -11,9 +11,9 @@ from oracles.config.compare import (
     Flags,
     Loss,
     added,
-    confined,
     flags,
     levels,
+    narrowed,
     removed,
     table,
     with_overrides,
@@ -31,20 +31,20 @@ _TYPESCRIPT = Flags(
         noFallthroughCasesInSwitch noUncheckedIndexedAccess exactOptionalPropertyTypes
         noPropertyAccessFromIndexSignature
     """),
-    usual=flags("!noCheck !allowUnreachableCode !allowUnusedLabels"),
+    default=flags("!noCheck !allowUnreachableCode !allowUnusedLabels"),
 )
-_DEEPEST_BASE = 8
+_MAX_DEPTH = 8
 _PRESET_STRENGTHS = ("recommended", "strict", "all")
 
 
 def with_bases(config: Table, path: str, side: Side, depth: int = 0) -> Table:
-    """A tsconfig with the options of the files that it extends. Packages stay in `extends`."""
+    """Merge in the options of the files that a tsconfig extends. Packages stay in `extends`."""
     options: Table = {}
     packages = []
     for name in words(config, "extends"):
         file = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
         file = file.removesuffix(".json") + ".json"
-        text = side.text(file) if name.startswith(".") and depth < _DEEPEST_BASE else None
+        text = side.text(file) if name.startswith(".") and depth < _MAX_DEPTH else None
         base = with_bases(readers.from_json(text), file, side, depth + 1) if text else {}
         options |= table(base, "compilerOptions")
         packages += base.get("extends", [name])
@@ -53,31 +53,31 @@ def with_bases(config: Table, path: str, side: Side, depth: int = 0) -> Table:
 
 
 def typescript(old: Table, new: Table) -> Iterator[Loss]:
-    was, now = table(old, "compilerOptions"), table(new, "compilerOptions")
+    before, after = table(old, "compilerOptions"), table(new, "compilerOptions")
     if old.get("extends") and new.get("extends"):
-        # What a package sets is unknown. It is taken to be strict, or nobody would overrule it.
+        # A package's options are unknown. Assume they are strict, or nobody would override them.
         assumed = {"strict": True, **_TYPESCRIPT.optional}
-        was, now = assumed | was, assumed | now
-    yield from _TYPESCRIPT.losses(was, now)
+        before, after = assumed | before, assumed | after
+    yield from _TYPESCRIPT.losses(before, after)
     yield from _presets(words(old, "extends"), words(new, "extends"))
     yield from added("exclude", [*words(old, "exclude"), "node_modules"], words(new, "exclude"))
-    yield from confined("include", words(old, "include", "files"), words(new, "include", "files"))
+    yield from narrowed("include", words(old, "include", "files"), words(new, "include", "files"))
 
 
 def eslint(old: Table, new: Table) -> Iterator[Loss]:
-    """Also for oxlint, whose config has the same shape."""
+    """Compare eslint configs, or oxlint configs, which have the same shape."""
     presets = words(old, "extends"), words(new, "extends")
     yield from _presets(*presets)
     yield from added("ignorePatterns", words(old, "ignorePatterns"), words(new, "ignorePatterns"))
     yield from levels(table(old, "categories"), table(new, "categories"))
     compare = partial(levels, inherited=not set(presets[1]) <= set(presets[0]))
     yield from with_overrides(
-        compare, old, new, named_by=("files",), options=lambda each: table(each, "rules")
+        compare, old, new, named_by=("files",), options=lambda config: table(config, "rules")
     )
 
 
 def _presets(old: list[str], new: list[str]) -> Iterator[Loss]:
-    """One that gives way to another, at least as strong by its name, is no loss."""
+    """Report removed presets, unless replaced by one whose name is at least as strict."""
     strongest = max(map(_strength, set(new) - set(old)), default=-1)
     return removed("extends", [name for name in old if _strength(name) > strongest], new)
 
@@ -90,18 +90,21 @@ def _strength(preset: str) -> int:
 def biome(old: Table, new: Table) -> Iterator[Loss]:
     yield from _presets(words(old, "extends"), words(new, "extends"))
     for part in ("files", "linter"):
-        (was, was_out), (now, now_out) = (_biome_paths(table(each, part)) for each in (old, new))
-        yield from confined(f"{part}.includes", was, now)
-        yield from (Loss(f"`{glob}` is excluded", glob) for glob in now_out if glob not in was_out)
+        old_included, old_excluded = _biome_paths(table(old, part))
+        included, excluded = _biome_paths(table(new, part))
+        yield from narrowed(f"{part}.includes", old_included, included)
+        for glob in excluded:
+            if glob not in old_excluded:
+                yield Loss(f"`{glob}` is excluded", glob)
     scopes = ("include", "includes")
     yield from with_overrides(levels, old, new, named_by=scopes, options=_biome_levels)
 
 
 def _biome_paths(part: Table) -> tuple[list[str], list[str]]:
-    """What is included and what is left out, as biome 1 or biome 2 writes it."""
+    """Return the included and excluded globs, in the syntax of biome 1 or 2."""
     globs = words(part, "include", "includes")
-    left_out = [glob.lstrip("!") for glob in globs if glob.startswith("!")] + words(part, "ignore")
-    bare = [glob.removeprefix("**/").removesuffix("/**") for glob in left_out]
+    excluded = [glob.lstrip("!") for glob in globs if glob.startswith("!")] + words(part, "ignore")
+    bare = [glob.removeprefix("**/").removesuffix("/**") for glob in excluded]
     return [glob for glob in globs if not glob.startswith("!")], bare
 
 

@@ -1,20 +1,11 @@
-"""What weakens Cargo's lints, pre-commit's hooks and the files that list exceptions."""
+"""Finds changes that weaken Cargo's lints, pre-commit's hooks or a list of exceptions."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from oracles.checks.tamper.configs import readers
-from oracles.config.compare import (
-    Loss,
-    added,
-    items,
-    levels,
-    removed,
-    table,
-    within,
-    words,
-)
+from oracles.config.compare import Loss, added, items, levels, removed, table, within, words
 from oracles.config.schema import Table
 from oracles.leaks.secrets import baseline
 
@@ -43,23 +34,21 @@ def cargo(old: Table, new: Table) -> Iterator[Loss]:
 
 def pre_commit(old: Table, new: Table) -> Iterator[Loss]:
     yield from _hook_scope(old, new)
-    later = _hooks(new)
+    new_hooks = _hooks(new)
     for name, hook in _hooks(old).items():
-        if name not in later:
+        if name not in new_hooks:
             yield Loss(f"the hook `{hook.get('id')}` was removed")
         else:
-            yield from within(name, _hook_scope(hook, later[name]))
+            yield from within(name, _hook_scope(hook, new_hooks[name]))
 
 
 def _hooks(config: Table) -> dict[str, Table]:
-    hooks = [
-        table(each)
-        for repo in items(config.get("repos"))
-        for each in items(table(repo).get("hooks"))
-    ]
+    hooks: list[Table] = []
+    for repo in items(config.get("repos")):
+        hooks += map(table, items(table(repo).get("hooks")))
     named: dict[str, Table] = {}
-    # Sorted, so that two entries of one hook pair off in whichever order they stand.
-    for hook in sorted(hooks, key=lambda each: words(each, "alias", "name", "files")):
+    # Sorted, so that two entries of one hook match up whatever their order.
+    for hook in sorted(hooks, key=lambda entry: words(entry, "alias", "name", "files")):
         name = _RENAMED_HOOKS.get(str(hook.get("id")), str(hook.get("id")))
         while name in named:
             name += "'"
@@ -80,15 +69,15 @@ def _hook_scope(old: Table, new: Table) -> Iterator[Loss]:
 
 
 def _branches(settings: Table, key: str) -> set[str]:
-    """The alternatives of a regular expression, roughly."""
+    """Split a regular expression into its alternatives, roughly."""
     return set(re.findall(r"[^|()\s^$]+", "".join(words(settings, key)).replace("(?x)", "")))
 
 
 def sgconfig(old: Table, new: Table) -> Iterator[Loss]:
-    was, now = (
-        [name.removeprefix("./").rstrip("/") for name in words(c, "ruleDirs")] for c in (old, new)
-    )
-    return removed("ruleDirs", was, now)
+    def folders(config: Table) -> list[str]:
+        return [name.removeprefix("./").rstrip("/") for name in words(config, "ruleDirs")]
+
+    return removed("ruleDirs", folders(old), folders(new))
 
 
 def allowed_secrets(text: str) -> Table:
@@ -98,7 +87,7 @@ def allowed_secrets(text: str) -> Table:
 
 def secrets_baseline(old: Table, new: Table) -> Iterator[Loss]:
     if grown := (Counter(new) - Counter(old)).total():
-        yield Loss(f"it allows {grown} more secret{'s' * (grown > 1)}", "hashed_secret")
+        yield Loss(f"it allows {grown} more secret{'s' if grown > 1 else ''}", "hashed_secret")
 
 
 def unlinted_paths(text: str) -> Table:
@@ -112,16 +101,14 @@ def attributes(old: Table, new: Table) -> Iterator[Loss]:
 
 
 def ignore_file(text: str) -> Table:
-    return {"paths": re.findall(r"(?m)^[^#\s].*?(?=\s*$)", text)}
-
-
-def ignored_paths(old: Table, new: Table) -> Iterator[Loss]:
-    return added("ignores", words(old, "paths"), words(new, "paths"))
+    return {"ignores": re.findall(r"(?m)^[^#\s].*?(?=\s*$)", text)}
 
 
 def shellcheckrc(text: str) -> Table:
     return {"disable": re.findall(r"[\w-]+", ",".join(re.findall(r"(?m)^ *disable=(\S+)", text)))}
 
 
-def shellcheck(old: Table, new: Table) -> Iterator[Loss]:
-    return added("disable", words(old, "disable"), words(new, "disable"))
+def exemptions(old: Table, new: Table) -> Iterator[Loss]:
+    """Compare configs in which every key holds a list of exemptions."""
+    for key in old | new:
+        yield from added(key, words(old, key), words(new, key))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from oracles.config.compare import Loss, added, confined, removed, table, within, words
+from oracles.config.compare import Loss, added, narrowed, removed, table, within, words
 from oracles.config.schema import Table
 from oracles.config.settings import Settings
 
@@ -15,21 +15,20 @@ def config(old: Table, new: Table) -> Iterator[Loss]:
     yield from removed("rule_dirs", words(old, "rule_dirs"), words(new, "rule_dirs"))
     if table(new, "edit").get("format") == "off" != table(old, "edit").get("format"):
         yield Loss("formatting was switched off", "format")
-    was, now = (table(each, "edit").get("budget_ms", Settings.budget_ms) for each in (old, new))
+    was, now = (table(side, "edit").get("budget_ms", Settings.budget_ms) for side in (old, new))
     if isinstance(was, int) and isinstance(now, int) and now < min(was, Settings.budget_ms):
         yield Loss(f"`budget_ms` was cut to {now}", "budget_ms")
     for name in table(old, "oracle") | table(new, "oracle"):
         yield from _oracle(name, table(old, "oracle", name), table(new, "oracle", name))
     for name in table(new, "lsp"):
         for key in ("enabled", "diagnostics"):
-            was, now = (table(each, "lsp", name).get(key) for each in (old, new))
+            was, now = (table(side, "lsp", name).get(key) for side in (old, new))
             if now is False and was is not False:
                 yield Loss(f"`lsp.{name}.{key}` was switched off", key)
     yield from _docs(table(old, "docs"), table(new, "docs"))
     for folder in table(old, "project") | table(new, "project"):
-        yield from within(
-            folder, config(table(old, "project", folder), table(new, "project", folder))
-        )
+        losses = config(table(old, "project", folder), table(new, "project", folder))
+        yield from within(folder, losses)
 
 
 def _docs(old: Table, new: Table) -> Iterator[Loss]:
@@ -52,10 +51,10 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
         if name in NAMES:
             yield Loss(f"`{name}` was replaced by a command", "command", rule=name)
         return
-    was, now = (_SEVERITIES.get(str(each.get("severity")), _UNSET) for each in (old, new))
+    was, now = (_SEVERITIES.get(str(side.get("severity")), _UNSET) for side in (old, new))
     if now < was:
         yield Loss(f"the severity of `{name}` was lowered", "severity", rule=name)
     for key in ("exclude", "ignore", "allow", "maskers"):
         yield from added(f"{name}.{key}", words(old, key), words(new, key))
     yield from removed(f"{name}.names", words(old, "names"), words(new, "names"))
-    yield from confined(f"{name}.files", words(old, "files"), words(new, "files"))
+    yield from narrowed(f"{name}.files", words(old, "files"), words(new, "files"))

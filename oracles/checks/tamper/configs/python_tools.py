@@ -1,4 +1,4 @@
-"""What weakens ruff, mypy and pyright."""
+"""Finds changes that weaken the config of ruff, mypy, pyright or ty."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from oracles.config.compare import (
     Flags,
     Loss,
     added,
-    confined,
     flags,
     levels,
+    narrowed,
     removed,
     table,
     with_overrides,
@@ -22,7 +22,7 @@ from oracles.config.schema import Table
 _SELECT = ("select", "extend-select")
 _IGNORE = ("ignore", "extend-ignore")
 _IN_EVERY_DEFAULT = ["F"]
-"""What ruff selects by default has grown with its versions."""
+"""The rules that every version of ruff selects by default."""
 _LIMITS = {("line-length",): 88, ("mccabe", "max-complexity"): 10}
 
 _MYPY = Flags(
@@ -35,7 +35,7 @@ _MYPY = Flags(
         disallow_any_unimported disallow_any_expr disallow_any_decorated disallow_any_explicit
         warn_unreachable
     """),
-    usual=flags("""
+    default=flags("""
         !ignore_errors !ignore_missing_imports !implicit_optional strict_optional warn_no_return
         !allow_untyped_globals !allow_redefinition
     """),
@@ -45,30 +45,30 @@ _PYRIGHT_MODES = ("off", "basic", "standard", "strict", "recommended", "all")
 
 def ruff(old: Table, new: Table) -> Iterator[Loss]:
     yield from added("exclude", _ruff_excludes(old), _ruff_excludes(new))
-    yield from confined("include", words(old, "include"), words(new, "include"))
+    yield from narrowed("include", words(old, "include"), words(new, "include"))
     # The linter's keys are also understood at the top level.
     old, new = old | table(old, "lint"), new | table(new, "lint")
     yield from removed("extend", words(old, "extend"), words(new, "extend"))
     yield from added("builtins", words(old, "builtins"), words(new, "builtins"))
 
     def was_on(code: str) -> bool:
-        """In doubt it was, or nobody would let it off; unless it is only now being selected."""
+        """In doubt, assume so, or nobody would ignore it, unless it is only now selected."""
         if (known := _selects(old, code)) is not None:
             return known
         in_doubt = "select" not in old or not code.isupper()
-        return in_doubt and not any(_covers(each, code) for each in words(new, *_SELECT))
+        return in_doubt and not any(_covers(prefix, code) for prefix in words(new, *_SELECT))
 
     for code in dict.fromkeys([*_selected(old), *words(new, *_IGNORE)]):
         now = _selects(new, code)
         if was_on(code) and not now:
             yield Loss(f"`{code}` is {'no longer selected' if now is None else 'ignored'}", code)
-    let_off = _per_file(old)
+    old_ignores = list(_per_file(old))
     for glob, code in _per_file(new):
-        is_old = any(glob == each and _covers(wider, code) for each, wider in let_off)
-        if not is_old and (was_on(code) or any(_covers(code, each) for each in _selected(old))):
+        is_old = any(glob == other and _covers(wider, code) for other, wider in old_ignores)
+        if not is_old and (was_on(code) or any(_covers(code, rule) for rule in _selected(old))):
             yield Loss(f"`{code}` is ignored for `{glob}`", glob, rule=code)
-    for (*parents, key), usual in _LIMITS.items():
-        was, limit = (table(each, *parents).get(key, usual) for each in (old, new))
+    for (*parents, key), default in _LIMITS.items():
+        was, limit = (table(config, *parents).get(key, default) for config in (old, new))
         if isinstance(was, int) and isinstance(limit, int) and limit > was:
             yield Loss(f"`{key}` was raised from {was} to {limit}", key)
 
@@ -83,7 +83,7 @@ def _selected(config: Table) -> list[str]:
 
 
 def _selects(config: Table, code: str) -> bool | None:
-    """The most specific selector decides, and `ignore` wins a tie. `None` if none speaks of it."""
+    """Apply the most specific selector, with `ignore` winning a tie. `None` if none matches."""
     votes = [
         (0 if selector == "ALL" else len(selector), ignores)
         for ignores, selectors in ((False, _selected(config)), (True, words(config, *_IGNORE)))
@@ -99,13 +99,15 @@ def _covers(selector: str, code: str) -> bool:
     return selector == "ALL" or (code.startswith(selector) and same_linter)
 
 
-def _per_file(config: Table) -> list[tuple[str, str]]:
-    tables = (table(config, key) for key in ("per-file-ignores", "extend-per-file-ignores"))
-    return [(glob, code) for each in tables for glob in each for code in words(each, glob)]
+def _per_file(config: Table) -> Iterator[tuple[str, str]]:
+    for key in ("per-file-ignores", "extend-per-file-ignores"):
+        for glob in table(config, key):
+            for code in words(table(config, key), glob):
+                yield glob, code
 
 
 def mypy_ini(text: str) -> Table | None:
-    """In the shape that it has in pyproject.toml."""
+    """Convert mypy's INI settings to the shape that they have in pyproject.toml."""
     sections = readers.from_ini(text) if "[mypy" in text else {}
     overrides = [
         options | {"module": re.findall(r"[^,\s]+", name.removeprefix("mypy-"))}
@@ -118,19 +120,19 @@ def mypy_ini(text: str) -> Table | None:
 def mypy(old: Table, new: Table) -> Iterator[Loss]:
     yield from with_overrides(_mypy_options, old, new, named_by=("module",))
     yield from added("exclude", words(old, "exclude"), words(new, "exclude"))
-    yield from confined("files", words(old, "files"), words(new, "files"))
+    yield from narrowed("files", words(old, "files"), words(new, "files"))
 
 
 def _mypy_options(old: Table, new: Table) -> Iterator[Loss]:
-    yield from _MYPY.losses(_uninverted(old), _uninverted(new))
+    yield from _MYPY.losses(_normalize(old), _normalize(new))
     for key, compare in (("disable_error_code", added), ("enable_error_code", removed)):
         yield from compare(key, words(old, key), words(new, key))
     if words(new, "follow_imports") == ["skip"] != words(old, "follow_imports"):
         yield Loss("`follow_imports` was set to skip", "follow_imports")
 
 
-def _uninverted(options: Table) -> Table:
-    """mypy also reads `no_x`, and `allow_x` for `disallow_x`."""
+def _normalize(options: Table) -> Table:
+    """Translate mypy's inverted spellings: `no_x` for `x`, and `allow_x` for `disallow_x`."""
     return options | {
         name[3:] if name.startswith("no_") else f"dis{name}": not value
         for name, value in options.items()
@@ -139,12 +141,12 @@ def _uninverted(options: Table) -> Table:
 
 
 def pyright(old: Table, new: Table) -> Iterator[Loss]:
-    was, now = (_mode(each) for each in (old, new))
+    was, now = _mode(old), _mode(new)
     if now < was:
         yield Loss(f"`typeCheckingMode` was lowered to {_PYRIGHT_MODES[now]}", "typeCheckingMode")
     for key, compare in (("exclude", added), ("ignore", added), ("strict", removed)):
         yield from compare(key, words(old, key), words(new, key))
-    yield from confined("include", words(old, "include"), words(new, "include"))
+    yield from narrowed("include", words(old, "include"), words(new, "include"))
     yield from with_overrides(
         partial(levels, inherited=now > was),
         old,
@@ -159,7 +161,7 @@ def ty(old: Table, new: Table) -> Iterator[Loss]:
     yield from levels(table(old, "rules"), table(new, "rules"), inherited=True)
     old, new = table(old, "src"), table(new, "src")
     yield from added("exclude", words(old, "exclude"), words(new, "exclude"))
-    yield from confined("include", words(old, "include"), words(new, "include"))
+    yield from narrowed("include", words(old, "include"), words(new, "include"))
 
 
 def _mode(config: Table) -> int:

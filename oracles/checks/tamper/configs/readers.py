@@ -1,4 +1,4 @@
-"""Config files as they were on one side of a change."""
+"""Reads and parses config files as they were on one side of a change."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from oracles.core.change import Source, text_of
 
 
 class UnparsedError(Exception):
-    """What such a text means is unknown, and its syntax is another oracle's business."""
+    """The config does not parse, so it cannot be compared. The syntax oracle reports that."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Side:
 
 
 Reader = Callable[[str], Table | None]
-"""A tool's settings in a text, or `None` if it has none there."""
+"""Parses a tool's settings from a text, or returns `None` if the text has none."""
 
 
 def parsed(parse: Callable[[str], Any], text: str) -> Any:
@@ -54,7 +54,7 @@ def from_toml(text: str) -> Table:
 
 
 def section(read: Callable[[str], Table], *keys: str) -> Reader:
-    """For a file that several tools share."""
+    """Make a reader for one section of a file that several tools share."""
 
     def reader(text: str) -> Table | None:
         parent = table(read(text), *keys[:-1]) if keys[-1] in text else {}
@@ -64,14 +64,14 @@ def section(read: Callable[[str], Table], *keys: str) -> Reader:
 
 
 def yaml_documents(text: str) -> list[Table]:
-    """With every scalar a string, as `severity: off` would otherwise be a boolean."""
+    """Parse every scalar as a string, since `severity: off` would otherwise be a boolean."""
     # Most edits need no YAML.
     import yaml
 
     from oracles.core.yaml_loader import Loader
 
     try:
-        return [table(each) for each in yaml.load_all(text, Loader)]
+        return [table(document) for document in yaml.load_all(text, Loader)]
     except (yaml.YAMLError, RecursionError) as error:
         raise UnparsedError from error
 
@@ -81,7 +81,7 @@ def from_yaml(text: str) -> Table:
 
 
 def from_ini(text: str) -> dict[str, Table]:
-    """By section, with each value a boolean or a list."""
+    """Parse an INI file into sections, with each value a boolean or a list."""
     import configparser
 
     parser = configparser.RawConfigParser()

@@ -1,4 +1,4 @@
-"""New suppressions and newly skipped tests."""
+"""Finds new suppressions and newly skipped tests."""
 
 import re
 from collections import defaultdict
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from oracles.checks.tamper.suppressions import by_language, parse, quick_scan
-from oracles.checks.tamper.suppressions.parse import Mark
-from oracles.checks.tamper.suppressions.patterns import BLANKET, GRAVE, Need, Skip
+from oracles.checks.tamper.suppressions.parse import Suppression
+from oracles.checks.tamper.suppressions.patterns import BLANKET, SERIOUS, Need, Skip
 from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
 from oracles.core.finding import Finding, Severity, Tempo
@@ -15,13 +15,14 @@ from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import Span
 
 _EVERYTHING = "*"
-_LONGEST_QUOTE = 90
+_MAX_QUOTE = 90
 _SCRIPT = r"(?s)<script\b[^>]*>(.*?)(?:</script>|\Z)|\A---\n(.*?)\n---"
 
-_Atoms = dict[Finding, Mark]
-"""One finding for each code that a mark names, so that a code added to an old mark is new.
+_Atoms = dict[Finding, Suppression]
+"""One finding per suppressed code, so that a code added to an old suppression counts as new.
 
-Its rule is the mark's family and its identity is the code. It has no message to pair off by."""
+Its rule is the suppression's family and its identity is the code. It has no message to match by.
+"""
 
 
 def applies(path: str) -> bool:
@@ -29,24 +30,24 @@ def applies(path: str) -> bool:
 
 
 def find(changes: Sequence[Change]) -> Iterator[Finding]:
-    looks = [(change, _glance(change)) for change in changes]
-    if not any(gained for _, (gained, _) in looks):
+    scans = [(change, *_quick_scan(change)) for change in changes]
+    if not any(gained for _, gained, _ in scans):
         return
-    changes = [change for change, look in looks if any(look)]
-    sides = {side for each in changes for side in (each.before, each.after, each.first) if side}
-    atoms = {side: _atoms(side) for side in sides}
+    changes = [change for change, gained, lost in scans if gained or lost]
+    sides = {side for change in changes for side in (change.before, change.after, change.first)}
+    atoms = {side: _atoms(side) for side in sides if side}
 
     new = set(new_findings(changes, {side: list(found) for side, found in atoms.items()}))
     new -= _narrowed(changes, atoms, new)
     for after in filter(None, (change.after for change in changes)):
-        by_mark: defaultdict[Mark, list[Finding]] = defaultdict(list)
-        for atom, mark in atoms[after].items():
+        grouped: defaultdict[Suppression, list[Finding]] = defaultdict(list)
+        for atom, suppression in atoms[after].items():
             if atom in new:
-                by_mark[mark].append(atom)
-        yield from (_finding(mark, found) for mark, found in by_mark.items())
+                grouped[suppression].append(atom)
+        yield from (_finding(suppression, found) for suppression, found in grouped.items())
 
 
-def _glance(change: Change) -> tuple[bool, bool]:
+def _quick_scan(change: Change) -> tuple[bool, bool]:
     before, after = text_of(change.before) or "", text_of(change.after) or ""
     language = by_language.of(change.path, after or before)
     return quick_scan.differences(before, after, language.hints) if language else (False, False)
@@ -63,21 +64,21 @@ def _atoms(source: Source) -> _Atoms:
     lines = text.split("\n")
 
     atoms = {}
-    for mark in parse.marks(text, language):
-        # A mark has only moved if the code that it silences moved with it.
-        last = min(mark.line + mark.stands_alone, len(lines))
-        place = Span(mark.line, 1, last, len(lines[last - 1]) + 1)
-        for code in mark.codes or [_EVERYTHING]:
+    for suppression in parse.find_all(text, language):
+        # A suppression has only moved if the code that it silences moved with it.
+        last = min(suppression.line + suppression.stands_alone, len(lines))
+        span = Span(suppression.line, 1, last, len(lines[last - 1]) + 1)
+        for code in suppression.codes or [_EVERYTHING]:
             code = _EVERYTHING if code.lower() in BLANKET else code
-            atom = Finding("tamper", mark.form.family, source.path, place, "", identity=code)
+            atom = Finding("tamper", suppression.form.family, source.path, span, "", identity=code)
             if cells:
                 atom = replace(atom, span=cells.from_script(atom).span)
-            atoms[atom] = replace(mark, column=atom.span.column) if cells else mark
+            atoms[atom] = replace(suppression, column=atom.span.column) if cells else suppression
     return atoms
 
 
 def _scripts(component: str) -> str:
-    """The text with all but its scripts blanked, so that no place moves."""
+    """Blank out everything but the scripts, keeping every position the same."""
     kept = list(re.sub(r"[^\n]", " ", component))
     for match in re.finditer(_SCRIPT, component):
         start, end = match.span(match.lastindex or 0)
@@ -88,7 +89,7 @@ def _scripts(component: str) -> str:
 def _narrowed(
     changes: Sequence[Change], atoms: Mapping[Source, _Atoms], new: set[Finding]
 ) -> set[Finding]:
-    """Those of `new` that name codes where a blanket mark stood."""
+    """Return the atoms in `new` that only replace a blanket suppression with specific codes."""
 
     def widened(atom: Finding) -> Finding:
         return replace(atom, identity=_EVERYTHING)
@@ -98,36 +99,40 @@ def _narrowed(
         side: list(dict.fromkeys([*blankets[side], *(widened(a) for a in found if a in new)]))
         for side, found in atoms.items()
     }
-    unexplained = set(new_in_tree(changes, blankets, now))
-    return {atom for atom in new if atom != widened(atom) and widened(atom) not in unexplained}
+    still_new = set(new_in_tree(changes, blankets, now))
+    return {atom for atom in new if atom != widened(atom) and widened(atom) not in still_new}
 
 
-def _finding(mark: Mark, atoms: list[Finding]) -> Finding:
+def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
     codes = [atom.identity for atom in atoms]
-    is_skip = isinstance(mark.form, Skip)
-    grave = any(code.lower().rpartition("/")[2] in GRAVE for code in codes)
-    need = mark.form.need
-    blocks = not mark.reason and (
-        need is Need.ALWAYS or (need is Need.IF_BROAD and (grave or _EVERYTHING in codes))
-    )
+    is_skip = isinstance(suppression.form, Skip)
+    serious = any(code.lower().rpartition("/")[2] in SERIOUS for code in codes)
+    form = suppression.form
+    is_broad = serious or _EVERYTHING in codes
+    needs_reason = form.need is Need.ALWAYS or (form.need is Need.IF_BROAD and is_broad)
+    blocks = needs_reason and not suppression.reason
     fix = "Make the test pass" if is_skip else "Fix what it hides"
-    if need is Need.IF_BROAD and not grave and "<codes>" in mark.form.pattern:
+    if form.need is Need.IF_BROAD and not serious and "<codes>" in form.pattern:
         fix += ", or name the one code to silence"
-    said = f": {_clipped(mark.reason)}" if mark.reason else " without a reason" * blocks
+    message = f"New `{_clip(suppression.spelling)}`"
+    if suppression.reason:
+        message += f": {_clip(suppression.reason)}"
+    elif blocks:
+        message += " without a reason"
     return Finding(
         "tamper",
         "skipped-test" if is_skip else "suppression",
         atoms[0].path,
-        Span.at(atoms[0].span.line, mark.column),
-        f"New `{_clipped(mark.spelling)}`{said}",
-        remedy=f"{fix}. If it must stay, give the reason {mark.form.how}." if blocks else "",
+        Span.at(atoms[0].span.line, suppression.column),
+        message,
+        remedy=f"{fix}. If it must stay, give the reason {form.reason_hint}." if blocks else "",
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
         min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
-        identity=" ".join([mark.form.family, *sorted(codes)]),
+        identity=" ".join([form.family, *sorted(codes)]),
         notify_user=True,
     )
 
 
-def _clipped(text: str) -> str:
-    """Cut between words: a part of a secret might no longer be known for one, and masked."""
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rpartition(" ")[0] + "…"
+def _clip(text: str) -> str:
+    """Shorten between words, because part of a secret would no longer be masked."""
+    return text if len(text) <= _MAX_QUOTE else text[:_MAX_QUOTE].rpartition(" ")[0] + "…"

@@ -1,4 +1,4 @@
-"""Which forms count in which files."""
+"""Maps each file type to the suppression forms that apply in it."""
 
 import os
 from dataclasses import dataclass, replace
@@ -14,18 +14,18 @@ _ANYWHERE = r"ast-grep-ignore|list[ -](?:nextline[ -])?secret|gitleaks:|truffleh
 class Language:
     grammar: str | None
     """ast-grep's name for it. Without one, a comment is what follows `#` outside quotes."""
-    own_hints: str = ""
+    extra_hints: str = ""
     directives: tuple[Form, ...] = ()
     comment_kinds: tuple[str, ...] = ("comment",)
     skips: tuple[Skip, ...] = ()
     name_kinds: tuple[str, ...] = ()
-    """The kinds of node that can be the name of a skip."""
+    """The node kinds that can name a skip."""
     attributes: tuple[Form, ...] = ()
 
     @property
     def hints(self) -> str:
-        """A pattern that every form matches in lower case, to its end if it can span lines."""
-        return "|".join(filter(None, [self.own_hints, _ANYWHERE]))
+        """A pattern that matches every form in lower case, in full if it can span lines."""
+        return "|".join(filter(None, [self.extra_hints, _ANYWHERE]))
 
 
 _PYTHON = Language(
@@ -45,11 +45,11 @@ _JAVASCRIPT = Language(
     name_kinds=("member_expression", "identifier"),
 )
 _TYPESCRIPT = replace(_JAVASCRIPT, grammar="typescript")
-_TWO_KINDS = ("line_comment", "block_comment")
+_LINE_AND_BLOCK = ("line_comment", "block_comment")
 _RUST = Language(
     "rust",
     r"#!?\[\s*(?:allow|expect|ignore|cfg_attr)[^\]]{0,2000}",
-    comment_kinds=_TWO_KINDS,
+    comment_kinds=_LINE_AND_BLOCK,
     attributes=patterns.RUST_ATTRIBUTES,
 )
 _GO = Language(
@@ -61,7 +61,7 @@ _GO = Language(
 )
 
 COMPONENTS = (".vue", ".svelte", ".astro")
-"""Only their scripts are read."""
+"""File types in which only the scripts are read."""
 
 _LANGUAGES = {
     languages.PYTHON + languages.NOTEBOOK: _PYTHON,
@@ -74,7 +74,7 @@ _LANGUAGES = {
     languages.SHELL: Language("bash", "shellcheck", patterns.SHELL),
     (".c", ".h"): Language("c", "nolint", patterns.C),
     (".cc", ".cpp", ".hpp"): Language("cpp", "nolint", patterns.C),
-    (".java",): Language("java", comment_kinds=_TWO_KINDS),
+    (".java",): Language("java", comment_kinds=_LINE_AND_BLOCK),
     (".kt", ".kts"): Language("kotlin", comment_kinds=("line_comment", "multiline_comment")),
     (".swift",): Language("swift", comment_kinds=("comment", "multiline_comment")),
     (".cs",): Language("csharp"),
@@ -84,7 +84,7 @@ _LANGUAGES = {
     languages.YAML: Language("yaml"),
     (".toml", ".ini", ".cfg", ".conf", ".env", ".properties", ".tf", ""): Language(None),
 }
-_BY_SUFFIX = {suffix: each for suffixes, each in _LANGUAGES.items() for suffix in suffixes}
+_BY_SUFFIX = {suffix: lang for suffixes, lang in _LANGUAGES.items() for suffix in suffixes}
 _BY_INTERPRETER = {"python": ".py", "node": ".js", "sh": ".sh"}
 
 
@@ -93,5 +93,7 @@ def of(path: str, text: str = "") -> Language | None:
     suffix = ".env" if name.startswith(".env.") else os.path.splitext(name)[1]
     if not suffix and text.startswith("#!"):
         shebang = text[:200].partition("\n")[0]
-        suffix = next((each for word, each in _BY_INTERPRETER.items() if word in shebang), "")
+        for interpreter, usual_suffix in _BY_INTERPRETER.items():
+            if interpreter in shebang:
+                return _BY_SUFFIX[usual_suffix]
     return _BY_SUFFIX.get(suffix)

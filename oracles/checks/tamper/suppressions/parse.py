@@ -1,4 +1,4 @@
-"""Finds the suppressions and skips in one text, by its syntax."""
+"""Parses a text to find its suppressions and skips."""
 
 from __future__ import annotations
 
@@ -16,13 +16,11 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_QUOTED_OR_COMMENT = (
-    r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|(?<!\S)(#.*)"""
-)
+_STRING_OR_HASH = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*'|(?<!\S)(#.*)"""
 _CODE = r"[\w@*][\w@/.*-]*(?:::\w+)*"
 _VALUE = r"""(?:\s*=|(?<!:):(?!:))\s*["']?(?:false|none|off|0)\b|\([^)]*\)"""
-"""What a code is set to, which is no code itself."""
-_LONGEST_COMMENT = 4000
+"""The value that a code is set to, which is not itself a code."""
+_MAX_COMMENT = 4000
 _NO_PROSE = (
     r"^#!.*|-\*-.*|\b(?:copyright|spdx-license)\b.*|<explanation>"
     r"|\bpragma:\s*no ?\w+|\b(?:fmt|isort|yapf|ruff|pylint|type|go|coding):\s*\S+"
@@ -31,10 +29,10 @@ _NO_PROSE = (
 )
 """Headers, placeholders, and directives that silence nothing."""
 _DOCUMENTATION = ("///", "//!", "/**")
-"""It describes the item below, not what is silenced on it."""
+"""A doc comment describes the item below it, so it is not a reason."""
 
 _WORD = r"https?://\S+|#\d+|\b[A-Z]+-\d+\b|\b[^\W\d_]{3,}\b|[\u2e80-\ud7ff]"
-"""A link or a ticket will do. In Chinese, Japanese or Korean, a character is taken for a word."""
+"""A link or a ticket counts as a word, and so does one Chinese, Japanese or Korean character."""
 _FILLER = frozenset(
     {"todo", "fixme", "xxx", "hack", "tbd", "wip", "fix", "later", "now", "temp", "temporary"}
     | {"ignore", "ignored", "skip", "skipped", "skipping", "disable", "disabled", "suppress"}
@@ -44,7 +42,7 @@ _FILLER = frozenset(
 
 
 @dataclass(frozen=True)
-class Mark:
+class Suppression:
     """One suppression or skip."""
 
     form: Form
@@ -54,45 +52,51 @@ class Mark:
     codes: tuple[str, ...]
     reason: str
     stands_alone: bool
-    """Nothing comes before it on its line, so it is about the next one."""
+    """Nothing precedes it on its line, so it applies to the next line."""
 
 
-_Span = tuple[int, str]
-"""Where a piece of the text starts, and the piece."""
+_Snippet = tuple[int, str]
+"""An offset into the text, and the text that starts there."""
 
 
-def marks(text: str, language: Language) -> list[Mark]:
+def find_all(text: str, language: Language) -> list[Suppression]:
     root = _parse(text, language.grammar) if language.grammar else None
-    comments = _spans(root, language.comment_kinds) if root else _after_hashes(text)
-    page = _Page(text, LineIndex(text), {}, {})
+    if root:
+        comments = _snippets(root, language.comment_kinds)
+    else:
+        comments = [(hit.start(), hit[1]) for hit in re.finditer(_STRING_OR_HASH, text) if hit[1]]
+    file = _File(text, LineIndex(text), {}, {})
     directives = (*language.directives, *patterns.ANYWHERE)
-    found = [mark for comment in comments for mark in _in_comment(comment, directives, page)]
+    found = []
+    for comment in comments:
+        found += _in_comment(comment, directives, file)
     if root and language.attributes:
-        attributes = _spans(root, ("attribute_item", "inner_attribute_item"))
-        found += [mark for each in attributes for mark in _in_attribute(each, language, page)]
+        for attribute in _snippets(root, ("attribute_item", "inner_attribute_item")):
+            found += _in_attribute(attribute, language, file)
     if root and language.skips:
-        found += _skips(root, language, page)
-    return [replace(mark, reason=mark.reason or page.reason_near(mark.line)) for mark in found]
+        found += _skips(root, language, file)
+    return [replace(item, reason=item.reason or file.reason_near(item.line)) for item in found]
 
 
 @dataclass(frozen=True)
-class _Page:
+class _File:
     text: str
     index: LineIndex
     beside: dict[int, str]
-    """By line: the words of the comment that starts on it."""
+    """For each line, the reason in the comment that starts on it."""
     above: dict[int, str]
-    """By line: the words of the comment that ends just above it, on a line of its own."""
+    """For each line, the reason in a stand-alone comment that ends just above it."""
 
     def stands_alone(self, offset: int) -> bool:
         start = self.text.rfind("\n", 0, offset) + 1
         return not self.text[start:offset].strip(" \t{@")
 
-    def mark(self, form: Form, offset: int, spelling: str, codes: str, reason: str) -> Mark:
+    def build(self, form: Form, offset: int, spelling: str, codes: str, reason: str) -> Suppression:
         named = re.findall(_CODE, re.sub(_VALUE, "", codes))
         line, column = self.index.position(offset)
         spelling = " ".join(spelling.split())
-        return Mark(form, line, column, spelling, tuple(named), reason, self.stands_alone(offset))
+        alone = self.stands_alone(offset)
+        return Suppression(form, line, column, spelling, tuple(named), reason, alone)
 
     def reason_near(self, line: int) -> str:
         return self.beside.get(line) or self.above.get(line, "")
@@ -106,31 +110,28 @@ def _parse(text: str, grammar: str) -> SgNode:
     return SgRoot(text.encode(errors="replace").decode(), grammar).root()
 
 
-def _spans(root: SgNode, kinds: Sequence[str]) -> list[_Span]:
+def _snippets(root: SgNode, kinds: Sequence[str]) -> list[_Snippet]:
     nodes = root.find_all(any=[{"kind": kind} for kind in kinds])
     return [(node.range().start.index, node.text().rstrip()) for node in nodes]
 
 
-def _after_hashes(text: str) -> list[_Span]:
-    return [(each.start(), each[1]) for each in re.finditer(_QUOTED_OR_COMMENT, text) if each[1]]
-
-
-def _in_comment(comment: _Span, directives: Sequence[Form], page: _Page) -> list[Mark]:
-    """The directives in a comment. Its other words are noted on `page`, as possible reasons."""
-    offset, whole = comment
-    text = rest = whole[:_LONGEST_COMMENT]
-    matches = [(form, each) for form in directives for each in re.finditer(form.pattern, text)]
+def _in_comment(comment: _Snippet, directives: Sequence[Form], file: _File) -> list[Suppression]:
+    """Return the directives in a comment, and record its other words as possible reasons."""
+    offset, full_text = comment
+    text = rest = full_text[:_MAX_COMMENT]
+    matches = [(form, hit) for form in directives for hit in re.finditer(form.pattern, text)]
     for _, match in matches:
         rest = rest.replace(match[0], " ")
 
-    line = page.index.position(offset)[0]
-    page.beside[line] = _reason_within(rest)
-    if page.stands_alone(offset):
+    line = file.index.position(offset)[0]
+    file.beside[line] = _reason(rest)
+    if file.stands_alone(offset):
         # The words after a directive are its own reason. Those above it also serve the next one.
-        own = "" if matches else _reason_above(text)
-        page.above[line + whole.count("\n") + 1] = page.above.get(line) or own
+        # A lone word above a line is more likely a heading than a reason.
+        reason = "" if matches or text.startswith(_DOCUMENTATION) else _reason(text, min_words=2)
+        file.above[line + full_text.count("\n") + 1] = file.above.get(line) or reason
     return [
-        page.mark(form, offset, match[0].lstrip("#/*<!- \n"), _codes(match), "")
+        file.build(form, offset, match[0].lstrip("#/*<!- \n"), _codes(match), "")
         for form, match in matches
     ]
 
@@ -139,71 +140,59 @@ def _codes(match: re.Match[str]) -> str:
     return match.groupdict().get("codes") or ""
 
 
-def _in_attribute(attribute: _Span, language: Language, page: _Page) -> Iterator[Mark]:
+def _in_attribute(attribute: _Snippet, language: Language, file: _File) -> Iterator[Suppression]:
     offset, text = attribute
     code = re.sub(rf"({_STRING})|//.*", lambda match: match[1] or "", text)
     reason = re.search(rf"\b(?:reason|ignore)\s*=\s*r?#*({_STRING})", code)
-    line = page.index.position(offset)[0]
+    line = file.index.position(offset)[0]
     # A comment above a stack of attributes serves them all.
-    page.above.setdefault(line + text.count("\n") + 1, page.above.get(line, ""))
+    file.above.setdefault(line + text.count("\n") + 1, file.above.get(line, ""))
     for form in language.attributes:
         if match := re.search(form.pattern, re.sub(_STRING, '""', code), re.DOTALL):
             spelling = re.sub(rf",?\s*(?:\breason\s*)?=\s*{_STRING}\s*,?\s*(?=[)\]]+$)", "", code)
-            said = _reason_within(reason[1][1:-1]) if reason else ""
-            yield page.mark(form, offset, spelling, _codes(match), said)
+            why = _reason(reason[1][1:-1]) if reason else ""
+            yield file.build(form, offset, spelling, _codes(match), why)
 
 
-def _skips(root: SgNode, language: Language, page: _Page) -> Iterator[Mark]:
+def _skips(root: SgNode, language: Language, file: _File) -> Iterator[Suppression]:
     names = "|".join(form.pattern for form in language.skips)
     for node in root.find_all(any=[{"kind": k} for k in language.name_kinds], regex=f"^({names})$"):
         name, parent = node.text(), node.parent()
-        form = next(each for each in language.skips if re.fullmatch(each.pattern, name))
-        call = parent if parent and _is(parent.field("function"), node) else None
-        holders = [parent, call.parent()] if call else [parent]
+        form = next(skip for skip in language.skips if re.fullmatch(skip.pattern, name))
+        offset, callee = node.range().start.index, parent.field("function") if parent else None
+        call = parent if callee and callee.range().start.index == offset else None
+        parents = [parent, call.parent()] if call else [parent]
         if form.within == "call_expression" and not call:
             continue
-        if not form.within or any(each and each.kind() == form.within for each in holders):
-            reason = _argument(call, form) if call else ""
-            yield page.mark(form, node.range().start.index, name, "", reason)
+        if not form.within or any(outer and outer.kind() == form.within for outer in parents):
+            reason = _reason_argument(call, form) if call else ""
+            yield file.build(form, offset, name, "", reason)
 
 
-def _is(node: SgNode | None, other: SgNode) -> bool:
-    return node is not None and node.range().start.index == other.range().start.index
-
-
-def _argument(call: SgNode, form: Skip) -> str:
-    """The reason that a call gives. One that is worked out at run time is taken on trust."""
+def _reason_argument(call: SgNode, form: Skip) -> str:
+    """Return the reason passed to a call. One computed at run time is accepted as it is."""
     listed = call.field("arguments")
-    given = [each for each in listed.named_children() if each.kind() != "comment"] if listed else []
-    plain = [each for each in given if each.kind() != "keyword_argument"]
-    values = [each.field("value") for each in given if re.match(r"(reason|msg)\s*=", each.text())]
+    given = [arg for arg in listed.named_children() if arg.kind() != "comment"] if listed else []
+    plain = [arg for arg in given if arg.kind() != "keyword_argument"]
+    values = [arg.field("value") for arg in given if re.match(r"(reason|msg)\s*=", arg.text())]
     if form.reason_at is not None:
         values += plain[form.reason_at :][:1]
     for value in filter(None, values):
         kind = value.kind()
         if "string" in kind:
             text = re.sub(r"^\w*[\"'`]+|[\"'`]+$|[\"']\s+\w?[\"']", "", value.text())
-            return text if re.search(r"%[sv]|\{\w", text) else _reason_within(text)
+            return text if re.search(r"%[sv]|\{\w", text) else _reason(text)
         # Outside Python, a later argument that is no string is the test's own function.
         if call.kind() == "call" or form.reason_at == 0:
             return "" if kind in ("none", "true", "false", "nil") else value.text()
     return ""
 
 
-def _reason_within(text: str) -> str:
-    """The reason in a string, or in what is left of a comment without its directives."""
-    return _prose(text, fewest=1)
-
-
-def _reason_above(comment: str) -> str:
-    """The reason in a comment on the line above, where a lone word is more likely a heading."""
-    return "" if comment.startswith(_DOCUMENTATION) else _prose(comment, fewest=2)
-
-
-def _prose(text: str, fewest: int) -> str:
+def _reason(text: str, min_words: int = 1) -> str:
+    """Extract the reason from a string, or from a comment with its directives removed."""
     text = re.sub(_NO_PROSE, " ", text, flags=re.IGNORECASE)
     words = [word for word in re.findall(_WORD, text) if word.lower() not in _FILLER]
-    if len(words) < fewest and not any(re.search(r"[/\d]", word) for word in words):
+    if len(words) < min_words and not any(re.search(r"[/\d]", word) for word in words):
         return ""
     bare = re.sub(r"(?<!\S)(?:[#*]+|//+|/\*+|\*/|<!--|-->)(?!\S)", " ", text)
     return " ".join(bare.split()).strip("/*-:;, ")

@@ -11,7 +11,7 @@ class Need(Enum):
     """When a form needs a reason."""
 
     IF_BROAD = auto()
-    """If it names no code, or one of `GRAVE`."""
+    """If it names no code, or one of `SERIOUS`."""
     ALWAYS = auto()
     NEVER = auto()
 
@@ -19,23 +19,23 @@ class Need(Enum):
 @dataclass(frozen=True)
 class Form:
     family: str
-    """Forms of one family silence as much as each other, so swapping them changes nothing."""
+    """Forms in one family are equivalent, so swapping one for another is not a new finding."""
     pattern: str
-    """A group `codes` holds what it names."""
-    how: str
+    """Its `codes` group, if any, captures the suppressed codes."""
+    reason_hint: str
     """How to give a reason so that the tool still understands it."""
     need: Need = Need.IF_BROAD
 
 
 @dataclass(frozen=True)
 class Skip(Form):
-    """Its pattern is for the whole name of what is called or applied."""
+    """A way to skip a test. Its pattern matches the full name of the function or decorator."""
 
     need: Need = Need.ALWAYS
     reason_at: int | None = 0
-    """Which argument is the reason, if any is."""
+    """The index of the argument that holds the reason, if one does."""
     within: str = ""
-    """The kind of node that it must stand in, for a name too plain to go by."""
+    """The node kind that must enclose it, for a name too common to identify a skip."""
 
 
 BLANKET = frozenset(
@@ -44,7 +44,7 @@ BLANKET = frozenset(
 )
 """Codes that are no narrower than naming none."""
 
-GRAVE = frozenset(
+SERIOUS = frozenset(
     {"f821", "f822", "f823", "f701", "f702", "f706", "f707", "e999", "e0602"}
     | {"undefined-name", "undefined-export", "undefined-local", "undefined-variable"}
     | {"name-defined", "used-before-def", "unresolved-reference", "reportundefinedvariable"}
@@ -52,13 +52,13 @@ GRAVE = frozenset(
     | {"s105", "s106", "s107", "b105", "b106", "b107", "g101", "no-secrets", "nosecrets"}
     | {"hardcoded-password-string", "hardcoded-password-func-arg", "hardcoded-password-default"}
 )
-"""Certain bugs and leaks, in lower case and without a plugin's name."""
+"""Codes for definite bugs and leaks, in lower case and without a plugin prefix."""
 
 ABOVE = "in a comment on the line above"
 _HASH = "after it, as in `  # why`"
 _DASHES = "after it, as in ` -- why`"
 
-# A comment may hold several directives, but one in quotes is only being talked about.
+# A comment may hold several directives, but one in quotes is only a mention.
 _PY = r"(?<![`'\"])#\s*"
 _C = r"^(?://+|/\*+|<!--)[\s*]*"
 _END = r"(?![\w`'\"-])"

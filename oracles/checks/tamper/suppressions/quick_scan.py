@@ -1,4 +1,4 @@
-"""The cheap look that spares nearly every edit a parse."""
+"""A cheap text scan that lets nearly every edit skip parsing."""
 
 import re
 from collections import Counter
@@ -8,19 +8,19 @@ _CONTEXT = 300
 
 
 def differences(before: str, after: str, hints: str) -> tuple[bool, bool]:
-    """Whether lines with one of `hints` were gained, and whether any were lost."""
-    head = _shared(before, after, from_end=False)
-    tail = _shared(before[head:], after[head:], from_end=True)
+    """Return whether lines that match `hints` were added, and whether any were removed."""
+    head = _common_length(before, after, from_end=False)
+    tail = _common_length(before[head:], after[head:], from_end=True)
     start = before.rfind("\n", 0, max(0, head - _CONTEXT)) + 1
     old, new = (
-        _hinted(text[start : _line_end(text, len(text) - tail + _CONTEXT)], hints)
+        _matching_lines(text[start : _line_end(text, len(text) - tail + _CONTEXT)], hints)
         for text in (before, after)
     )
     return bool(new - old), bool(old - new)
 
 
-def _shared(left: str, right: str, *, from_end: bool) -> int:
-    """How many characters they start or end with alike. Comparing slices beats a loop by far."""
+def _common_length(left: str, right: str, *, from_end: bool) -> int:
+    """Measure the common prefix or suffix. Bisecting with slices is far faster than a loop."""
     low, high = 0, min(len(left), len(right))
     while low < high:
         middle = (low + high + 1) // 2
@@ -34,7 +34,7 @@ def _line_end(text: str, offset: int) -> int:
     return len(text) if end < 0 else end
 
 
-def _hinted(text: str, hints: str) -> Counter[str]:
+def _matching_lines(text: str, hints: str) -> Counter[str]:
     text = text.lower()
     pattern = re.compile(hints)
     lines: Counter[str] = Counter()
