@@ -1,4 +1,4 @@
-"""Adds a rule to a project: a new one to be finished, or one of the optional bundled ones."""
+"""Add a rule to a project: a new one to finish by hand, or an optional bundled one."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from oracles.checks.workspace import Workspace
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.system import dirs, files
+
+_OPTIONAL = "optional"
 
 
 @dataclass(frozen=True)
@@ -30,43 +32,41 @@ def new(
             "dots, starting with a letter or digit, as in `refund-is-audited`"
         )
     advice = _clashes([rule_id], personal, context)
-    from_commit.in_language(
-        [], language, context
-    )  # Refuses a language that ast-grep does not know.
-    lesson = None if fix is None else from_commit.lesson(fix, language, context)
-    if lesson and lesson.left_out:
-        advice.append(f"The fix changed {lesson.left_out} more places, which were left out.")
+    from_commit.in_language([], language, context)  # Raises for an unknown language.
+    bug_fix = None if fix is None else from_commit.analyse(fix, language, context)
+    if bug_fix and bug_fix.left_out:
+        advice.append(f"The fix changed {bug_fix.left_out} more places, which were left out.")
 
     home = rule_folders.home(context, personal=personal)
-    cases = (lesson.valid, lesson.invalid) if lesson else ((), ())
+    cases = (bug_fix.valid, bug_fix.invalid) if bug_fix else ((), ())
     texts = {
-        home.rules / f"{rule_id}.yml": template.rule(rule_id, language, lesson),
+        home.rules / f"{rule_id}.yml": template.rule(rule_id, language, bug_fix),
         home.examples.path / f"{rule_id}-test.yml": template.examples(rule_id, *cases),
     }
     return _create(texts, home, advice)
 
 
 def optional(workspace: Workspace) -> dict[str, list[Document]]:
-    """The rules on offer, by the name of their file. One file may hold several."""
-    offers: dict[str, list[Document]] = {}
-    for rule in Reader(workspace).documents([_optional_folder() / RULES_FOLDER]):
-        offers.setdefault(rule.file.stem, []).append(rule)
-    return offers
+    """Group the optional bundled rules by the stem of their file, which may hold several."""
+    available: dict[str, list[Document]] = {}
+    for rule in Reader(workspace).documents([dirs.bundled("rules") / _OPTIONAL / RULES_FOLDER]):
+        available.setdefault(rule.file.stem, []).append(rule)
+    return available
 
 
 def add(name: str, personal: bool, context: RunContext) -> Creation:
-    offers = optional(context)
-    if name not in offers:
-        hint = suggestion_or_list(name, offers)
+    available = optional(context)
+    if name not in available:
+        hint = suggestion_or_list(name, available)
         raise OraclesError(f'there is no optional rule "{name}"{hint}')
-    ids = [rule.id for rule in offers[name]]
+    ids = [rule.id for rule in available[name]]
     advice = _clashes(ids, personal, context)
 
     home = rule_folders.home(context, personal=personal)
-    shelf = rule_folders.ExamplesFolder.under(_optional_folder())
-    examples = Reader(context).documents([shelf.path], passing_over=[shelf.snapshots])
-    copies = {rule.file: home.rules for rule in offers[name]}
-    copies |= {each.file: home.examples.path for each in examples if each.id in ids}
+    bundled = rule_folders.ExamplesFolder.under(dirs.bundled("rules") / _OPTIONAL)
+    tests = Reader(context).documents([bundled.path], passing_over=[bundled.snapshots])
+    copies = {rule.file: home.rules for rule in available[name]}
+    copies |= {test.file: home.examples.path for test in tests if test.id in ids}
     texts = {folder / file.name: files.text_or_empty(file) for file, folder in copies.items()}
     created = _create(texts, home, advice)
 
@@ -75,15 +75,11 @@ def add(name: str, personal: bool, context: RunContext) -> Creation:
     return Creation((*created.written, *filter(None, snapshots)), created.advice)
 
 
-def _optional_folder() -> Path:
-    return dirs.bundled("rules") / "optional"
-
-
 def _clashes(ids: Collection[str], personal: bool, context: RunContext) -> list[str]:
-    """Advice on each rule of another origin with one of `ids`. One of the same is an error."""
+    """Describe the rules of other origins that use one of `ids`. Raise for the same origin."""
     origin = Origin.PERSONAL if personal else Origin.PROJECT
     advice = []
-    for rule in (each.rule for each in listing.take(context).entries if each.rule.id in ids):
+    for rule in [entry.rule for entry in listing.take(context).entries if entry.rule.id in ids]:
         file = shown(rule.file, context)
         if rule.origin is origin:
             raise OraclesError(f"`{rule.id}` already exists in {file}, so nothing was written")

@@ -1,4 +1,4 @@
-"""Cuts the code around a change out of a file, so that it still parses on its own."""
+"""Cut the code around a change out of a file, so that it still parses on its own."""
 
 import re
 import textwrap
@@ -15,8 +15,6 @@ _FUNCTION = re.compile(r"function|method|constructor|^func_")
 _CONTAINER = re.compile(r"class|impl|trait|mod|namespace|interface|object|struct_|enum|record")
 _ATTACHED = frozenset({"attribute_item", "decorator"})
 """Siblings of a function that belong to it."""
-_WRAPPED = ("definition", "declaration")
-"""The fields under which a decorator or an `export` holds a class."""
 _WORD = re.compile(r"\w")
 
 
@@ -30,7 +28,7 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class _Unit:
-    """A function, or another statement that is in none. Lines are indexes from 0."""
+    """A function, or a statement outside any function. Lines count from 0."""
 
     lines: range
     shell: frozenset[int]
@@ -43,14 +41,14 @@ class _Side:
     lines: Sequence[str]
     units: list[_Unit]
     unchanged: dict[int, int]
-    """For each line that the other side has too, its index there."""
+    """Maps each unchanged line to its index on the other side."""
 
-    def holding(self, lines: Iterable[int]) -> list[_Unit]:
+    def units_at(self, lines: Iterable[int]) -> list[_Unit]:
         wanted = {line for line in lines if self.lines[line].strip()}
         return [unit for unit in self.units if not wanted.isdisjoint(unit.lines)]
 
-    def across(self, units: Iterable[_Unit]) -> list[int]:
-        """Where `units` are on the other side. A lone brace may be taken for another one."""
+    def counterparts(self, units: Iterable[_Unit]) -> list[int]:
+        """Map `units` to lines of the other side. Skip lone braces, which diffs mismatch."""
         lines = (line for unit in units for line in unit.lines if line in self.unchanged)
         return [self.unchanged[line] for line in lines if _WORD.search(self.lines[line])]
 
@@ -60,32 +58,32 @@ class _Side:
 
 
 def excerpts(before: Source, after: Source | None, language: str) -> list[Excerpt]:
-    """One for each part of `before` that the change touched."""
+    """Return an excerpt for each part of `before` that the change touched."""
     lines = after.lines if after else []
     forward = diff.unchanged(before.lines, lines)
     old = _side(before.lines, language, forward)
-    new = _side(lines, language, {there: here for here, there in forward.items()})
+    new = _side(lines, language, {new_line: old_line for old_line, new_line in forward.items()})
     hunks = diff.hunks(old.lines, new.lines)
     found = list(_changed(old, new, hunks)) or _neighbours(old, new, hunks)
-    return [each for each in found if each.before and each.before != each.after]
+    return [excerpt for excerpt in found if excerpt.before and excerpt.before != excerpt.after]
 
 
 def _changed(old: _Side, new: _Side, hunks: list[diff.Hunk]) -> Iterator[Excerpt]:
     removed = [line for hunk in hunks for line in hunk.old]
-    # Lines that were only added have no place before, but the rest of their function has.
-    grown = new.across(new.holding(line for hunk in hunks for line in hunk.new))
-    for unit in old.holding(removed + grown):
-        rewritten = (line for hunk in hunks if _meet(hunk.old, unit.lines) for line in hunk.new)
-        successors = new.holding(old.across([unit]) or rewritten)
+    # Added lines have no position in the old text, but the rest of their function does.
+    grown = new.counterparts(new.units_at(line for hunk in hunks for line in hunk.new))
+    for unit in old.units_at(removed + grown):
+        rewritten = (line for hunk in hunks if _overlap(hunk.old, unit.lines) for line in hunk.new)
+        successors = new.units_at(old.counterparts([unit]) or rewritten)
         yield Excerpt(old.text([unit]), new.text(successors), _has_function(unit.node))
 
 
 def _neighbours(old: _Side, new: _Side, hunks: list[diff.Hunk]) -> Iterator[Excerpt]:
-    """Where whole statements were added, only those around them can show what was lacking."""
+    """Use the neighbours of added statements, since only they show what was missing."""
     for hunk in hunks:
         above = sum(unit.lines.start < hunk.old.start for unit in old.units)
         around = old.units[max(0, above - 1) : above + 1]
-        successors = new.holding([*hunk.new, *old.across(around)])
+        successors = new.units_at([*hunk.new, *old.counterparts(around)])
         yield Excerpt(old.text(around), new.text(successors), is_function=False)
 
 
@@ -111,16 +109,17 @@ def _units(body: SgNode, shell: frozenset[int]) -> Iterator[_Unit]:
 
 
 def _body(node: SgNode) -> SgNode | None:
-    """That of a class or a module, if it has functions on lines of their own."""
-    held = next(filter(None, map(node.field, _WRAPPED)), node)
-    body = held.field("body") if _CONTAINER.search(held.kind()) else None
+    """Return the body of a class or module, if it has functions on lines of their own."""
+    # A decorator or an `export` holds its class in one of these fields.
+    inner = node.field("definition") or node.field("declaration") or node
+    body = inner.field("body") if _CONTAINER.search(inner.kind()) else None
     members = _members(body) if body else []
     if body is None or not members or not _has_function(body):
         return None
-    braces = [_lines(each) for each in body.children() if each.kind() in ("{", "}")]
-    edges = [range(_lines(held).start, _lines(held).start + 1), *braces]
+    braces = [_lines(child) for child in body.children() if child.kind() in ("{", "}")]
+    edges = [range(_lines(inner).start, _lines(inner).start + 1), *braces]
     outermost = (_lines(members[0]), _lines(members[-1]))
-    return None if any(_meet(edge, lines) for edge in edges for lines in outermost) else body
+    return None if any(_overlap(edge, lines) for edge in edges for lines in outermost) else body
 
 
 def _members(body: SgNode) -> list[SgNode]:
@@ -143,5 +142,5 @@ def _lines(node: SgNode) -> range:
     return range(start.line, max(start.line + 1, end.line + bool(end.column)))
 
 
-def _meet(one: range, other: range) -> bool:
+def _overlap(one: range, other: range) -> bool:
     return max(one.start, other.start) < min(one.stop, other.stop)

@@ -1,4 +1,4 @@
-"""What a bug fix shows of the rule that would have prevented it: examples, and a scope."""
+"""Derive a rule's examples and scope from the commit that fixed a bug."""
 
 import os
 import re
@@ -20,13 +20,13 @@ from oracles.leaks.file_kinds import is_sample
 from oracles.leaks.mask import mask
 from oracles.system import temp_tree
 
-_MOST_EXAMPLES = 10
+_MAX_EXAMPLES = 10
 _GLOB_SYNTAX = re.compile(r"[\\*?\[\]{}]")
 _LANGUAGES_PAGE = "https://ast-grep.github.io/reference/languages.html"
 
 
 @dataclass(frozen=True)
-class Lesson:
+class BugFix:
     commit: Commit
     invalid: tuple[str, ...]
     valid: tuple[str, ...]
@@ -41,40 +41,38 @@ def repository(context: RunContext) -> Git:
     return context.git
 
 
-def lesson(revision: str, language: str, context: RunContext) -> Lesson:
+def analyse(revision: str, language: str, context: RunContext) -> BugFix:
     git = repository(context)
     commit = log.find(git, revision)
     hint = "name the commit that fixed the bug, or leave out --from-fix"
     if commit.parent is None:
         raise OraclesError(f"{commit.short_id} is the first commit, with no code before it; {hint}")
-    changes = _candidates(log.changes(git, commit)[0], language, context)
-    found = [
-        (change, excerpt)
-        for change in changes
-        if change.before
-        for excerpt in _excerpts(change.before, change.after, language)
-    ]
+    found = []
+    for change in _candidates(log.changes(git, commit)[0], language, context):
+        if change.before:
+            excerpts = _excerpts(change.before, change.after, language)
+            found += [(change, excerpt) for excerpt in excerpts]
     if not found:
         raise OraclesError(f"{commit.short_id} changes no {language} code that was there; {hint}")
 
     # A fix often brings along a regression test and an import, and the bug was in neither.
-    found = [(change, each) for change, each in found if not is_sample(change.path)] or found
-    found = [(change, each) for change, each in found if each.is_function] or found
-    kept = [excerpt for _, excerpt in found[:_MOST_EXAMPLES]]
+    found = [(change, code) for change, code in found if not is_sample(change.path)] or found
+    found = [(change, code) for change, code in found if code.is_function] or found
+    kept = [excerpt for _, excerpt in found[:_MAX_EXAMPLES]]
     paths = (side.path for change, _ in found for side in (change.after, change.before) if side)
-    return Lesson(
+    return BugFix(
         replace(commit, subject=mask(commit.subject)),
-        invalid=tuple(dict.fromkeys(each.before for each in kept)),
-        valid=tuple(dict.fromkeys(each.after for each in kept if each.after)),
+        invalid=tuple(dict.fromkeys(excerpt.before for excerpt in kept)),
+        valid=tuple(dict.fromkeys(excerpt.after for excerpt in kept if excerpt.after)),
         globs=_globs(list(paths)),
         left_out=len(found) - len(kept),
     )
 
 
 def in_language(sources: Sequence[Source], language: str, context: RunContext) -> set[str]:
-    """The paths that ast-grep reads as `language`. It is an error if it knows no such language."""
-    known = replace(discover.load(rule_folders.config_in(context.root), context), rules=())
-    with temp_project.laid_out(known, context) as tree:
+    """Return the paths that ast-grep parses as `language`. Raise if the language is unknown."""
+    catalogue = replace(discover.load(rule_folders.config_in(context.root), context), rules=())
+    with temp_project.laid_out(catalogue, context) as tree:
         for source in sources:
             temp_tree.write(tree / source.path, source.text)
         completed = context.run(
@@ -88,8 +86,8 @@ def in_language(sources: Sequence[Source], language: str, context: RunContext) -
 
 
 def _candidates(changes: Sequence[Change], language: str, context: RunContext) -> list[Change]:
-    spoken = in_language([each.before for each in changes if each.before], language, context)
-    changes = [each for each in changes if each.before and each.before.path in spoken]
+    paths = in_language([change.before for change in changes if change.before], language, context)
+    changes = [change for change in changes if change.before and change.before.path in paths]
     unlinted = exclusions.unlinted([change.path for change in changes], changes, context)
     return [change for change in changes if change.path not in unlinted]
 
@@ -98,11 +96,11 @@ def _excerpts(before: Source, after: Source | None, language: str) -> list[examp
     old, new = _code(before), _code(after) if after else None
     if new and new.text == old.text:
         return []
-    # A value may be known as a secret only from a line that lies outside the excerpt.
-    context = f"{old.text}\n{new.text if new else ''}"
+    # Only a line outside the excerpt may reveal that a value is a secret.
+    both = f"{old.text}\n{new.text if new else ''}"
     return [
-        replace(each, before=mask(each.before, context), after=mask(each.after, context))
-        for each in examples.excerpts(old, new, language)
+        replace(excerpt, before=mask(excerpt.before, both), after=mask(excerpt.after, both))
+        for excerpt in examples.excerpts(old, new, language)
     ]
 
 
@@ -112,11 +110,12 @@ def _code(source: Source) -> Source:
 
 
 def _globs(paths: Sequence[str]) -> tuple[str, ...]:
-    """The folder of each file, where the same mistake is most likely to be made again."""
-    places = {os.path.dirname(path) + "/" if "/" in path else path for path in paths}
-    folders = [place for place in places if place.endswith("/")]
-    outermost = (p for p in places if not any(p != f and p.startswith(f) for f in folders))
-    return tuple(
-        _GLOB_SYNTAX.sub(r"\\\g<0>", place) + "**" * place.endswith("/")
-        for place in sorted(outermost)
-    )
+    """Return a glob for each file's folder, where the mistake is most likely to recur."""
+    scopes = {os.path.dirname(path) + "/" if "/" in path else path for path in paths}
+    folders = {scope for scope in scopes if scope.endswith("/")}
+    globs = []
+    for scope in sorted(scopes):
+        if not scope.startswith(tuple(folders - {scope})):
+            escaped = _GLOB_SYNTAX.sub(r"\\\g<0>", scope)
+            globs.append(f"{escaped}**" if scope in folders else escaped)
+    return tuple(globs)

@@ -1,8 +1,9 @@
-"""Every rule that a project has, under all of its sgconfig.yml files, with its examples."""
+"""List a project's rules and their examples, across all of its sgconfig.yml files."""
 
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from oracles.authoring import rule_folders
@@ -26,8 +27,8 @@ class Examples:
 @dataclass(frozen=True)
 class Entry:
     rule: Rule
-    setting: Catalogue
-    """This rule alone, with the utilities and languages that it runs under."""
+    catalogue: Catalogue
+    """A catalogue of only this rule, with the utilities and languages that it needs."""
     examples: tuple[Examples, ...]
     overridden_by: Rule | None
 
@@ -36,8 +37,7 @@ class Entry:
 class Inventory:
     entries: tuple[Entry, ...]
     defects: tuple[Defect, ...]
-    paths: tuple[str, ...]
-    """The project's files."""
+    project_files: tuple[str, ...]
 
     @property
     def in_force(self) -> list[Entry]:
@@ -49,12 +49,12 @@ class Inventory:
 
     @property
     def strays(self) -> list[str]:
-        """The defects that concern no rule in force."""
+        """Return the defects that belong to no known rule."""
         ids = {entry.rule.id for entry in self.entries}
         return [defect.text for defect in self.defects if defect.id not in ids]
 
     def named(self, rule_id: str) -> list[Entry]:
-        """More than one if packages with configs of their own use the same id."""
+        """Return the active rules with this id. Packages with their own configs may share one."""
         found = [entry for entry in self.in_force if entry.rule.id == rule_id]
         if not found:
             ids = (entry.rule.id for entry in self.entries)
@@ -69,16 +69,16 @@ def take(context: RunContext) -> Inventory:
     entries: dict[tuple[Path, str], Entry] = {}
     examples: list[Examples] = []
     for sgconfig in _configs(paths, context):
-        known = discover.load(sgconfig, context)
-        reader.defects.extend(known.defects)
-        shelves = _shelves(sgconfig, reader)
-        examples += (each for shelf in shelves.values() for each in shelf)
-        for entry in _entries(known, shelves, reader):
-            # The root comes first, and what holds there is what is shown.
+        catalogue = discover.load(sgconfig, context)
+        reader.defects.extend(catalogue.defects)
+        by_origin = _examples_by_origin(sgconfig, reader)
+        examples += chain.from_iterable(by_origin.values())
+        for entry in _entries(catalogue, by_origin, reader):
+            # The root's config comes first, so its view of a rule is the one shown.
             entries.setdefault((entry.rule.file, entry.rule.id), entry)
 
     ids = {rule_id for _, rule_id in entries}
-    for orphan in (each.document for each in examples if each.document.id not in ids):
+    for orphan in [test.document for test in examples if test.document.id not in ids]:
         problem = f"these examples are for `{orphan.id}`, but no rule has that id"
         reader.report(orphan.file, problem, orphan.id)
     ordered = sorted(entries.values(), key=lambda entry: entry.rule.id)
@@ -86,45 +86,46 @@ def take(context: RunContext) -> Inventory:
 
 
 def _configs(paths: Sequence[str], context: RunContext) -> list[Path | None]:
-    named = [path for path in paths if os.path.basename(path) in discover.CONFIG_NAMES]
-    wanted = sorted(set(named) - exclusions.unlinted(named, [], context))
-    places = [context.root, *((context.root / path).parent for path in wanted)]
-    return [rule_folders.config_in(folder) for folder in dict.fromkeys(places)]
+    configs = [path for path in paths if os.path.basename(path) in discover.CONFIG_NAMES]
+    wanted = sorted(set(configs) - exclusions.unlinted(configs, [], context))
+    folders = [context.root, *((context.root / path).parent for path in wanted)]
+    return [rule_folders.config_in(folder) for folder in dict.fromkeys(folders)]
 
 
-def _shelves(sgconfig: Path | None, reader: Reader) -> dict[Origin, list[Examples]]:
-    """A rule is tested by the examples of its own origin, not by those of one that it overrides."""
-    context = reader.workspace
-    own = [ExamplesFolder.under(context.root / discover.OWN_FOLDER)]
+def _examples_by_origin(sgconfig: Path | None, reader: Reader) -> dict[Origin, list[Examples]]:
+    """Group examples by origin, so that a rule is not tested by those of one it overrides."""
+    workspace = reader.workspace
+    project = [ExamplesFolder.under(workspace.root / discover.OWN_FOLDER)]
     if sgconfig:
-        own = rule_folders.configured_examples(reader.config(sgconfig), sgconfig.parent) + own
-    beside = [ExamplesFolder.under(folder.parent) for folder in context.settings.rule_dirs]
+        config = reader.config(sgconfig)
+        project = rule_folders.configured_examples(config, sgconfig.parent) + project
+    added = [ExamplesFolder.under(folder.parent) for folder in workspace.settings.rule_dirs]
     return {
         Origin.BUNDLED: _examples([ExamplesFolder.under(dirs.bundled("rules"))], reader),
-        Origin.PERSONAL: _examples([ExamplesFolder.under(dirs.config(context.env))], reader),
-        Origin.PROJECT: _examples(own, reader),
-        Origin.ADDED: _examples(own + beside, reader),
+        Origin.PERSONAL: _examples([ExamplesFolder.under(dirs.config(workspace.env))], reader),
+        Origin.PROJECT: _examples(project, reader),
+        Origin.ADDED: _examples(project + added, reader),
     }
 
 
-def _examples(places: Iterable[ExamplesFolder], reader: Reader) -> list[Examples]:
-    places = list(places)
-    snapshots = {place.snapshots for place in places}
+def _examples(folders: list[ExamplesFolder], reader: Reader) -> list[Examples]:
+    snapshots = {folder.snapshots for folder in folders}
     found: dict[tuple[Path, str], Examples] = {}
-    for place in (place for place in places if place.path.is_dir()):
-        for document in reader.documents([place.path], passing_over=snapshots):
-            found.setdefault((document.file, document.text), Examples(document, place))
+    for folder in folders:
+        if folder.path.is_dir():
+            for document in reader.documents([folder.path], passing_over=snapshots):
+                found.setdefault((document.file, document.text), Examples(document, folder))
     return list(found.values())
 
 
 def _entries(
-    known: Catalogue, shelves: dict[Origin, list[Examples]], reader: Reader
+    catalogue: Catalogue, by_origin: dict[Origin, list[Examples]], reader: Reader
 ) -> Iterable[Entry]:
-    winners = {rule.id: rule for rule in known.rules}
-    for rule in (*known.overridden, *known.rules):
+    winners = {rule.id: rule for rule in catalogue.rules}
+    for rule in (*catalogue.overridden, *catalogue.rules):
         winner = winners[rule.id]
         if winner is not rule and winner.origin is rule.origin is Origin.PROJECT:
             reader.report(winner.file, discover.duplicate(winner, rule, reader.workspace), rule.id)
-        examples = tuple(each for each in shelves[rule.origin] if each.document.id == rule.id)
-        setting = replace(known, rules=(rule,))
-        yield Entry(rule, setting, examples, None if winner is rule else winner)
+        examples = tuple(test for test in by_origin[rule.origin] if test.document.id == rule.id)
+        alone = replace(catalogue, rules=(rule,))
+        yield Entry(rule, alone, examples, None if winner is rule else winner)

@@ -1,4 +1,4 @@
-"""Shows from history that a rule catches its bug, and how often it would have spoken."""
+"""Use git history to show that a rule catches its bug, and how often it would have fired."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,12 +24,12 @@ class Proof:
     fix: Commit
     is_unfinished: bool
     before: Verdict
-    """Every hit in the files that the fix changed, as its parent had them."""
+    """Every hit in the files that the fix changed, as they were before it."""
     fixed: Verdict
-    """Those of them that the fix took away."""
+    """The hits that the fix removed."""
     today: Verdict
     replayed: tuple[tuple[Commit, Verdict], ...]
-    """What was new in each of the last commits."""
+    """The new findings of each recent commit."""
 
     @property
     def holds(self) -> bool:
@@ -37,50 +37,53 @@ class Proof:
 
     @property
     def outcomes(self) -> tuple[Outcome, ...]:
-        verdicts = (self.before, self.fixed, self.today, *(each for _, each in self.replayed))
-        # One of each kind, however many commits it came up in.
-        return tuple({(o.status, o.reason): o for each in verdicts for o in each.outcomes}.values())
+        """Return one outcome per status and reason, however many commits had it."""
+        verdicts = (self.before, self.fixed, self.today, *(verdict for _, verdict in self.replayed))
+        outcomes = (outcome for verdict in verdicts for outcome in verdict.outcomes)
+        return tuple({(outcome.status, outcome.reason): outcome for outcome in outcomes}.values())
 
 
 def prove(rule_id: str, revision: str, last: int, context: RunContext) -> Proof:
     git = from_commit.repository(context)
     entries = listing.take(context).named(rule_id)
-    for breakage in filter(None, (run_tests.load_error(entry, context) for entry in entries)):
-        raise OraclesError(breakage)
+    for entry in entries:
+        if error := run_tests.load_error(entry, context):
+            raise OraclesError(error)
     fix = log.find(git, revision)
-    run = partial(_judge, entries, _without_ignores(context))
+    run = partial(_run_rule, entries, _without_ignores(context))
 
     changes, unread = log.changes(git, fix)
+    originals = [change.before for change in changes if change.before]
     commits = log.recent(git, last)
     replayed = threads.map_parallel(lambda commit: run(*log.changes(git, commit)), commits)
     return Proof(
         fix,
         is_unfinished=all(template.is_unfinished(entry.rule) for entry in entries),
-        before=run([Change.between(None, each.before) for each in changes if each.before], unread),
-        # What a fix took away is what undoing it would bring in as new.
-        fixed=run([Change.between(each.after, each.before) for each in changes], unread),
+        before=run([Change.between(None, source) for source in originals], unread),
+        # The hits that a fix removed are those that reverting it would introduce.
+        fixed=run([Change.between(change.after, change.before) for change in changes], unread),
         today=run(*select(Selection(everything=True), context)),
         replayed=tuple(zip(commits, replayed, strict=True)),
     )
 
 
 def _without_ignores(context: RunContext) -> RunContext:
-    """A rule is proven before it is switched on."""
+    """Drop `ignore` and `severity`, so that a rule can be proven before it is switched on."""
     settings, name = context.settings, rules.ORACLE.name
-    own = replace(settings.of(name), ignore=(), severity=None)
-    return replace(context, settings=replace(settings, oracles={**settings.oracles, name: own}))
+    reset = replace(settings.of(name), ignore=(), severity=None)
+    return replace(context, settings=replace(settings, oracles={**settings.oracles, name: reset}))
 
 
-def _judge(
+def _run_rule(
     entries: Sequence[Entry],
     context: RunContext,
     changes: Sequence[Change],
     unread: Sequence[Unread],
 ) -> Verdict:
     oracle = replace(rules.ORACLE, inspect=partial(scan.inspect_one, entries[0].rule.id))
-    missed = [
-        file
-        for file in unread
-        if any(prefilter.speaks_language(e.rule.fields, Source(file.path, "")) for e in entries)
-    ]
+    missed = []
+    for file in unread:
+        source = Source(file.path, "")
+        if any(prefilter.speaks_language(entry.rule.fields, source) for entry in entries):
+            missed.append(file)
     return run_oracles(changes, context, Tempo.STOP, [oracle], missed)

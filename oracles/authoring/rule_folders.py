@@ -36,11 +36,11 @@ class Home:
     missing_config: dict[Path, str]
     """The sgconfig.yml to write, if there is none."""
     advice: tuple[str, ...]
-    """What the sgconfig.yml that is there lacks. We never change it."""
+    """What the existing sgconfig.yml lacks. We never edit it."""
 
 
 def home(workspace: Workspace, *, personal: bool) -> Home:
-    # Globs are relative to the config's folder, so the project's must stand at its root.
+    # Globs are relative to the config's folder, so the project's must be at its root.
     base = dirs.config(workspace.env) if personal else workspace.root
     parent = base if personal else base / OWN_FOLDER
     rules, examples = parent / RULES_FOLDER, ExamplesFolder.under(parent)
@@ -55,15 +55,18 @@ def home(workspace: Workspace, *, personal: bool) -> Home:
     rule_dirs = discover.named_folders(config, "ruleDirs", base)
     test_dirs = configured_examples(config, base)
     if not personal and rules not in rule_dirs:
-        rules = next((each for each in rule_dirs if _is_own(each, base)), rules)
+        rules = next((folder for folder in rule_dirs if _is_local(folder, base)), rules)
     # Examples of a rule that plain ast-grep does not see would fail its test run.
     if not personal and rules in rule_dirs:
-        usable = [each for each in test_dirs if _is_own(each.path, base)]
-        examples = min(usable, key=lambda each: each.path != examples.path, default=examples)
+        usable = [folder for folder in test_dirs if _is_local(folder.path, base)]
+        examples = min(usable, key=lambda folder: folder.path != examples.path, default=examples)
 
-    lacking = [f"`{rule_dir}` under `ruleDirs`"] * (rules not in rule_dirs)
-    lacking += [f"`- testDir: {test_dir}` under `testConfigs`"] * (examples not in test_dirs)
-    advice = (f"For plain ast-grep, add {each} in {sgconfig.name}." for each in lacking)
+    missing = []
+    if rules not in rule_dirs:
+        missing.append(f"`{rule_dir}` under `ruleDirs`")
+    if examples not in test_dirs:
+        missing.append(f"`- testDir: {test_dir}` under `testConfigs`")
+    advice = (f"For plain ast-grep, add {entry} in {sgconfig.name}." for entry in missing)
     return Home(rules, examples, {}, tuple(advice))
 
 
@@ -82,18 +85,19 @@ def configured_examples(config: dict[str, Any], base: Path) -> list[ExamplesFold
 
 
 def create(texts: dict[Path, str]) -> None:
-    """Writes new files, or none of them if one is there already."""
-    for path in filter(os.path.lexists, texts):
-        raise OraclesError(f"{path} already exists, so nothing was written; move it away first")
+    """Write new files, or none at all if one of them exists."""
+    for path in texts:
+        if os.path.lexists(path):
+            raise OraclesError(f"{path} already exists, so nothing was written; move it away first")
     for path, text in texts.items():
         files.make_parents(path)
         files.replace(path, text.encode(), expected=None)
 
 
-def _is_own(folder: Path, root: Path) -> bool:
-    """A config may also list rules from elsewhere: outside, vendored, or in a submodule."""
+def _is_local(folder: Path, root: Path) -> bool:
+    """Return false for a folder that is outside the project, vendored or in a submodule."""
     folder = folder.resolve()
     if not folder.is_relative_to(root):
         return False
     below_root = list(dirs.upwards(folder, root))[:-1]
-    return not any(each.name in VENDORED_FOLDERS or (each / ".git").exists() for each in below_root)
+    return not any(path.name in VENDORED_FOLDERS or (path / ".git").exists() for path in below_root)

@@ -1,4 +1,4 @@
-"""Tests a rule against its examples, and for what ast-grep's own test leaves out."""
+"""Test a rule against its examples, and check what `ast-grep test` does not."""
 
 import os
 import re
@@ -29,34 +29,37 @@ class Result:
     entry: Entry
     failures: tuple[str, ...]
     remarks: tuple[str, ...]
-    """Worth a look, but no reason to fail."""
+    """Warnings that do not fail the test."""
 
 
 def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     rule = entry.rule
     defects = [defect.text for defect in inventory.defects if defect.id == rule.id]
-    if breakage := load_error(entry, context):
-        return Result(entry, (*defects, breakage), ())
+    if error := load_error(entry, context):
+        return Result(entry, (*defects, error), ())
     if _only_switches_off(entry, inventory):
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
     failures = [*defects, *_gaps(entry, inventory, context)] or failed_cases(entry, context)
-    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.paths, context)))
+    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.project_files, context)))
 
 
 def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
-    """Writes the rule's snapshot if it has none, and returns its path.
+    """Write the rule's snapshot if it has none, and return its path.
 
-    Plain `ast-grep test` fails without one, and only a finished rule can give it.
-    It is for rules such as `rule new` writes: the authors of others may want no snapshots.
+    Plain `ast-grep test` fails without one, and only a finished rule can produce it.
+    Only rules like those of `rule new` get one, since other authors may not want snapshots.
     """
     rule = entry.rule
-    is_like_ours = rule.base == context.root and template.is_postmortem(rule)
-    if rule.origin is Origin.BUNDLED or not is_like_ours or not entry.examples:
+    is_from_template = rule.base == context.root and template.is_postmortem(rule)
+    if rule.origin is Origin.BUNDLED or not is_from_template or not entry.examples:
         return None
     path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
     if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
         return None
-    rule_folders.create({path: take_snapshot(entry, context)})
+    with _test_project(entry, context) as tree:
+        _run(entry, tree, context, *_TEST, "--update-all").expect()
+        text = "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
+    rule_folders.create({path: text})
     return path
 
 
@@ -75,14 +78,14 @@ def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[
             f"{shown(rule.file, workspace)}: it has no examples; add a file with its `id`, `valid` "
             f"and `invalid` to {shown(folder, workspace)}"
         )
-        yield from (f"they may be in {each}" for each in inventory.unreadable)
+        yield from (f"they may be in {defect}" for defect in inventory.unreadable)
         return
-    documents = [each.document for each in entry.examples]
-    for kind in ("valid", "invalid"):
-        cases = [str(case) for each in documents for case in listed(each.fields.get(kind))]
+    documents = [examples.document for examples in entry.examples]
+    for key in ("valid", "invalid"):
+        cases = [str(case) for document in documents for case in listed(document.fields.get(key))]
         if not any(case.strip() and not template.is_placeholder(case) for case in cases):
             name = shown(documents[0].file, workspace)
-            yield f"{name}: it needs an example listed under `{kind}`"
+            yield f"{name}: it needs an example listed under `{key}`"
 
 
 def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator[str]:
@@ -99,45 +102,35 @@ def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator
 
 
 def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:
-    """As ast-grep reads a glob: from the root, with `*` matching slashes too."""
+    """Match as ast-grep does: from the root, with `*` matching slashes too."""
     flags = fnmatch.BRACE | fnmatch.DOTMATCH | (fnmatch.IGNORECASE if any_case else fnmatch.CASE)
     pattern = re.sub(r"(?<![^/{,])\*\*/", "{,*/}", glob)
     return bool(fnmatch.filter(paths, pattern, flags=flags | fnmatch.FORCEUNIX, limit=0))
 
 
 def load_error(entry: Entry, context: RunContext) -> str | None:
-    """Why ast-grep cannot load the rule, or `None` if it can."""
-    with _bench(entry, context) as tree:
+    """Return why ast-grep cannot load the rule, or `None` if it can."""
+    with _test_project(entry, context) as tree:
         # A rule that is off would not have its globs compiled.
         completed = _run(entry, tree, context, "scan", f"--warning={entry.rule.id}")
     return temp_project.broken(entry.rule, completed, context) if completed.status else None
 
 
 def failed_cases(entry: Entry, context: RunContext) -> list[str]:
-    """In ast-grep's words: each valid example that is flagged, and each invalid one that is not."""
-    with _bench(entry, context) as tree:
+    """Return ast-grep's report on each flagged valid example and each missed invalid one."""
+    with _test_project(entry, context) as tree:
         completed = _run(entry, tree, context, *_TEST, "--skip-snapshot-tests")
     if not completed.status:
         return []
-    cases = [
-        re.sub(r":\n\n", ":\n", case, count=1)
-        for case in _FAILED_CASE.findall(completed.output_text)
-    ]
-    files = ", ".join(dict.fromkeys(shown(each.document.file, context) for each in entry.examples))
-    unread = f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"
-    return [case.rstrip() for case in cases] or [unread]
-
-
-def take_snapshot(entry: Entry, context: RunContext) -> str:
-    """ast-grep's record of what the rule flags in each invalid example."""
-    with _bench(entry, context) as tree:
-        _run(entry, tree, context, *_TEST, "--update-all").expect()
-        return "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
+    if cases := _FAILED_CASE.findall(completed.output_text):
+        return [case.replace(":\n\n", ":\n", 1).rstrip() for case in cases]
+    files = ", ".join(dict.fromkeys(shown(test.document.file, context) for test in entry.examples))
+    return [f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"]
 
 
 @contextmanager
-def _bench(entry: Entry, workspace: Workspace) -> Iterator[Path]:
-    with temp_project.laid_out(entry.setting, workspace) as tree:
+def _test_project(entry: Entry, workspace: Workspace) -> Iterator[Path]:
+    with temp_project.laid_out(entry.catalogue, workspace) as tree:
         for number, examples in enumerate(entry.examples):
             temp_tree.write(tree.parent / f"examples/{number}.yml", examples.document.text)
         yield tree
@@ -145,8 +138,5 @@ def _bench(entry: Entry, workspace: Workspace) -> Iterator[Path]:
 
 def _run(entry: Entry, tree: Path, context: RunContext, *arguments: str) -> Completed:
     near = str(entry.rule.base.relative_to(context.root) / entry.rule.file.name)
-    return context.run(
-        Plan(temp_project.program(near, context), folder=tree),
-        *arguments,
-        temp_project.CONFIG_OPTION,
-    )
+    plan = Plan(temp_project.program(near, context), folder=tree)
+    return context.run(plan, *arguments, temp_project.CONFIG_OPTION)

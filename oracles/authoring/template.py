@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import yaml
 
-from oracles.authoring.from_commit import Lesson
+from oracles.authoring.from_commit import BugFix
 from oracles.checks.rules.discover import Rule
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
@@ -14,7 +14,7 @@ ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
 _TODO = "TODO:"
 
-# Not `severity: off`, which one could forget to take back, and which `ast-grep test` passes over.
+# Not `severity: off`, which is easy to forget to remove, and which `ast-grep test` skips.
 _UNFINISHED = """\
 # An empty `any` matches nothing. Replace it: https://ast-grep.github.io/reference/rule.html
 rule:
@@ -40,7 +40,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(str, _Dumper.represent_text)
 
 
-def rule(rule_id: str, language: str, lesson: Lesson | None) -> str:
+def rule(rule_id: str, language: str, bug_fix: BugFix | None) -> str:
     metadata = {"postmortem": f"{_TODO} what went wrong, and why nothing caught it"}
     fields: dict[str, object] = {
         "id": rule_id,
@@ -50,22 +50,18 @@ def rule(rule_id: str, language: str, lesson: Lesson | None) -> str:
         "note": f"{_TODO} what to do instead",
         "metadata": metadata,
     }
-    if lesson:
-        fix = lesson.commit
-        metadata |= {"fix": fix.id, "date": fix.date, "subject": fix.subject}
-        fields["message"] = f"This repeats the bug that {fix.short_id} fixed: {fix.subject}"
-        fields["files"] = list(lesson.globs)
+    if bug_fix:
+        commit = bug_fix.commit
+        metadata |= {"fix": commit.id, "date": commit.date, "subject": commit.subject}
+        fields["message"] = f"This repeats the bug that {commit.short_id} fixed: {commit.subject}"
+        fields["files"] = list(bug_fix.globs)
     return _dump(fields) + _UNFINISHED
 
 
 def examples(rule_id: str, valid: Sequence[str], invalid: Sequence[str]) -> str:
-    return _dump(
-        {
-            "id": rule_id,
-            "valid": list(valid) or [f"{_TODO} code that the rule must accept"],
-            "invalid": list(invalid) or [f"{_TODO} code that the rule must flag"],
-        }
-    )
+    valid = list(valid) or [f"{_TODO} code that the rule must accept"]
+    invalid = list(invalid) or [f"{_TODO} code that the rule must flag"]
+    return _dump({"id": rule_id, "valid": valid, "invalid": invalid})
 
 
 def is_unfinished(rule: Rule) -> bool:

@@ -1,4 +1,4 @@
-"""The record, kept in git, of which code each document was last reviewed against."""
+"""The committed record of which code each document was last reviewed against."""
 
 import hashlib
 import json
@@ -13,9 +13,10 @@ from oracles.system import files
 FILE = ".oracles/acknowledged.json"
 
 _FORMAT = 1
+_MALFORMED = (ValueError, ArithmeticError, LookupError, TypeError, AttributeError, RecursionError)
 
 Record = dict[str, dict[str, str]]
-"""By document, then by file. With a line for each file, two branches seldom conflict."""
+"""Fingerprints by document, then by file. With one line per file, branches seldom conflict."""
 
 
 def fingerprint(source: Source) -> str:
@@ -31,14 +32,7 @@ def parse(text: str) -> Record:
         if int(stored["format"]) > _FORMAT:
             raise OraclesError(f"{FILE} is from a later version of oracles; upgrade it")
         return {document: dict(code.items()) for document, code in stored["documents"].items()}
-    except (
-        ValueError,
-        ArithmeticError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ) as error:
+    except _MALFORMED as error:
         hint = "restore it from git, then run `oracles memory ack` again"
         raise OraclesError(f"{FILE} is damaged ({error}); {hint}") from error
 
@@ -52,6 +46,5 @@ def record(root: Path, document: str, code: Mapping[str, str]) -> None:
     stored = {"format": _FORMAT, "documents": documents}
     text = json.dumps(stored, indent=2, sort_keys=True) + "\n"
     files.make_parents(root / FILE)
-    files.replace(
-        root / FILE, old.encode(text) if old else text.encode(), expected=old.data if old else None
-    )
+    data = old.encode(text) if old else text.encode()
+    files.replace(root / FILE, data, expected=old.data if old else None)

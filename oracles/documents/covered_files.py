@@ -1,4 +1,4 @@
-"""Which documents speak for a file."""
+"""Match documents with the code that they describe."""
 
 from collections.abc import Iterable
 from pathlib import PurePosixPath
@@ -17,13 +17,14 @@ def is_code(path: str) -> bool:
 
 
 def module_of(path: str, library: Library) -> str | None:
-    """The nearest folder above the file that the config lists as a module."""
-    return next(filter(library.is_module, map(str, PurePosixPath(path).parents[:-1])), None)
+    """Return the nearest folder above the file that the config lists as a module."""
+    folders = map(str, PurePosixPath(path).parents[:-1])
+    return next((folder for folder in folders if library.is_module(folder)), None)
 
 
 def nearest_guide(path: str, library: Library) -> Document | None:
     guides = (library.read(str(folder / MODULE_FILE)) for folder in PurePosixPath(path).parents)
-    return next(filter(None, guides), None)
+    return next((guide for guide in guides if guide), None)
 
 
 def has_code(document: Document, library: Library) -> bool:
@@ -33,7 +34,7 @@ def has_code(document: Document, library: Library) -> bool:
 
 
 def code_of(document: Document, paths: Iterable[str], library: Library) -> list[str]:
-    """Those of `paths` that the document has to stay true to."""
+    """Return those of `paths` that the document must stay in step with."""
     if not has_code(document, library):
         return []
     if document.role is Role.MODULE:

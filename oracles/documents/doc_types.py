@@ -1,4 +1,4 @@
-"""The types of document: the sections that each has, and its template."""
+"""Document types: the sections that each requires, and its template."""
 
 import re
 import tomllib
@@ -28,15 +28,15 @@ _PART = schema.Section(
 )
 _TABLES = schema.Value(
     "a list of tables",
-    lambda value: isinstance(value, list) and all(isinstance(each, dict) for each in value),
+    lambda value: isinstance(value, list) and all(isinstance(item, dict) for item in value),
 )
 _TYPES = schema.Section({}, others=schema.Section({"folder": schema.TEXT, "sections": _TABLES}))
-_LONGEST_NAME = 60
+_MAX_NAME_CHARS = 60
 
 
 @dataclass(frozen=True)
 class Part:
-    """A section that a type calls for."""
+    """A section that a type requires or allows."""
 
     en: tuple[str, ...] = ()
     fr: tuple[str, ...] = ()
@@ -45,19 +45,20 @@ class Part:
     codes: bool = False
     """Each item is a rule, with a code."""
     states: tuple[str, ...] = ()
-    """Each item holds one of these words."""
+    """Each item must contain one of these words."""
     hint: str = ""
 
     def name(self, language: Language = "en") -> str:
-        return (*(self.fr if language == "fr" else ()), *self.en, *self.fr)[0]
+        names = self.fr + self.en if language == "fr" else self.en + self.fr
+        return names[0]
 
     def within(self, document: Document) -> list[Section]:
-        """Of the headings that hold one of its names, the outermost, and then the closest.
+        """Find this part's sections, preferring outer headings and then exact names.
 
-        The title only counts if it is one of the names, not if it merely holds one.
+        The title counts only if it equals one of the names, not if it merely contains one.
         """
         sections = document.outline.sections
-        has_title = sum(each.level == 1 for each in sections) == 1
+        has_title = sum(section.level == 1 for section in sections) == 1
         ranked: dict[tuple[int, bool], list[Section]] = {}
         for section in sections:
             heading = f" {singular(section.heading).lstrip('0123456789 ')} "
@@ -81,8 +82,8 @@ class Type:
     parts: tuple[Part, ...]
 
     def resembles(self, document: Document) -> bool:
-        """Whether it has most of the sections, at a glance that is far quicker than an outline."""
-        headings = "|".join(f" {singular(each)} " for each in _HEADING.findall(document.text))
+        """Check for most of the required sections by regex, which is much faster than parsing."""
+        headings = "|".join(f" {singular(text)} " for text in _HEADING.findall(document.text))
         needed = [part for part in self.parts if not part.optional]
         return 2 * sum(part.is_named_in(headings) for part in needed) > len(needed)
 
@@ -90,13 +91,16 @@ class Type:
         blocks = [frontmatter.render({"type": self.name, **fields}), f"# {title}\n"]
         for part in self.parts:
             blocks.append(f"## {part.name(language)}\n")
-            blocks += [f"{MARKER}\n"] * part.managed + [f"<!-- {part.hint} -->\n"] * bool(part.hint)
+            if part.managed:
+                blocks.append(f"{MARKER}\n")
+            if part.hint:
+                blocks.append(f"<!-- {part.hint} -->\n")
         return "\n".join(blocks)
 
 
 @lru_cache(maxsize=8)
 def load(overrides: str = "") -> Mapping[str, Type]:
-    """Ours, and those in the text of a project's own file."""
+    """Return the built-in types, overridden by the text of a project's types.toml."""
     return _parse(Path(__file__).with_suffix(".toml").read_text("utf-8")) | _parse(overrides)
 
 
@@ -117,8 +121,8 @@ def _parse(text: str) -> dict[str, Type]:
         raise OraclesError(f"{FILE}: not valid TOML: {error}") from error
     types = {}
     for name, table in tables.items():
-        at = (name, "sections")
-        parts = [Part(**schema.check(each, _PART, refuse, at)) for each in table.get(at[1], ())]
+        rows = table.get("sections", ())
+        parts = [Part(**schema.check(row, _PART, refuse, (name, "sections"))) for row in rows]
         if not all(part.en or part.fr for part in parts):
             refuse(f'a section of [{name}] has no name; give it "en" or "fr"')
         types[name.lower()] = Type(name.lower(), table.get("folder", f"{name}s"), tuple(parts))
@@ -135,7 +139,7 @@ def slug(text: str, longest: int) -> str:
 
 
 def file_name(title: str) -> str:
-    name = slug(title, _LONGEST_NAME)
+    name = slug(title, _MAX_NAME_CHARS)
     if not name:
         raise OraclesError("the title needs a letter or a digit")
     return f"{name}.md"

@@ -1,5 +1,6 @@
 """One Markdown file, and what its frontmatter declares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
@@ -7,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from oracles.core.change import Source
+from oracles.core.errors import OraclesError
 from oracles.documents import frontmatter, markdown
 from oracles.documents.frontmatter import Frontmatter
 from oracles.documents.markdown import Outline
@@ -14,16 +16,16 @@ from oracles.documents.markdown import Outline
 SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
 
-_OUR_KEYS = frozenset({"type", "paths", "owner", "expires", "agents", "title", "status", "aliases"})
+_OWN_KEYS = frozenset({"type", "paths", "owner", "expires", "agents", "title", "status", "aliases"})
 _SITE_KEYS = frozenset(
     {"layout", "permalink", "slug", "weight", "sidebar", "sidebar_position", "sidebar_label"}
     | {"nav_order", "linkTitle", "menu", "pubDate", "template", "draft", "stage"}
 )
-"""Signs of a site generator, whose `type: reference` is not ours."""
+"""Keys of site generators, which use `type: reference` for their own purposes."""
 
 
 class Role(Enum):
-    """What a file is by its name and place alone."""
+    """What a file is, going only by its path."""
 
     MODULE = "module"
     INSTRUCTIONS = "instructions"
@@ -48,7 +50,7 @@ def role_of(path: str) -> Role | None:
 
 @dataclass(frozen=True)
 class Document(Source):
-    """Its path is absolute if it lies outside the project. Nothing is parsed until it is asked."""
+    """A lazily parsed Markdown file. Its path is absolute if it is outside the project."""
 
     @cached_property
     def front(self) -> Frontmatter:
@@ -60,7 +62,7 @@ class Document(Source):
 
     @cached_property
     def prose(self) -> list[str]:
-        """The lines, with frontmatter and code blocks left empty."""
+        """Return the lines, with frontmatter and code blocks blanked."""
         code, skip = self.outline.code, self.front.length
         return ["" if at < skip or at in code else line for at, line in enumerate(self.lines)]
 
@@ -70,7 +72,7 @@ class Document(Source):
 
     @property
     def type(self) -> str:
-        """As declared, which may be for another tool."""
+        """Return the declared type, which may be meant for another tool."""
         return self.front.text("type").lower()
 
     @cached_property
@@ -86,34 +88,43 @@ class Document(Source):
         return self.front.text("status").lower() == "draft"
 
     @property
-    def is_for_a_site(self) -> bool:
+    def is_site_page(self) -> bool:
         return not self.paths and not _SITE_KEYS.isdisjoint(self.front.fields)
 
     @property
-    def is_plainly_ours(self) -> bool:
-        """By its frontmatter alone. Other tools have a `type: reference`, and keys of their own."""
+    def targets_oracles(self) -> bool:
+        """Check the frontmatter. Other tools also use `type`, but with keys of their own."""
         declares = self.paths or self.expires or self.is_human_owned
-        return bool(declares) or _OUR_KEYS.issuperset(self.front.fields)
+        return bool(declares) or _OWN_KEYS.issuperset(self.front.fields)
 
     @property
     def expires(self) -> date | None:
-        try:
-            return date.fromisoformat(self.front.text("expires")[:10])
-        except ValueError:
-            return None
+        return self.front.day("expires")
 
     @property
     def has_expired(self) -> bool:
         return self.expires is not None and self.expires < date.today()
 
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.path).stem
+
     @cached_property
     def title(self) -> str:
-        first = (each.heading for each in self.outline.sections if each.level == 1)
-        return self.front.text("title") or next(first, "") or PurePosixPath(self.path).stem
+        headings = (section.heading for section in self.outline.sections if section.level == 1)
+        return self.front.text("title") or next(headings, "") or self.stem
 
     @property
     def body(self) -> str:
         return "\n".join(self.lines[self.front.length :]).strip()
+
+    def with_fields(self, fields: Mapping[str, object]) -> str:
+        """Return the text with these frontmatter keys set, or removed if `None`."""
+        if self.front.error or not self.front.length:
+            raise OraclesError(f"{self.path}: its frontmatter is missing or broken; fix it")
+        closing = self.front.length - 1
+        block = frontmatter.edit("\n".join(self.lines[:closing]), fields)
+        return "\n".join([block, *self.lines[closing:]])
 
 
 def as_document(source: Source | None) -> Document | None:

@@ -4,51 +4,60 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _PAIR = re.compile(r"^([\w-]+)[ \t]*:(?!//)[ \t]*(.*)", re.MULTILINE)
 _PROSE = re.compile(r"""^([\w-]+:[ \t]+)([^|>\s].*)$""", re.MULTILINE)
-_RUNS_ON = re.compile(r"""(?:\[[^\[\]"']*\]|"[^"\\]*"|'[^']*')[ \t]+[^#\s]""")
-"""Text that only opens like a list or a string, as in `[Beta] Reviews code`."""
-_LONGEST = 50_000
+_FALSE_START = re.compile(r"""(?:\[[^\[\]"']*\]|"[^"\\]*"|'[^']*')[ \t]+[^#\s]""")
+"""Text that only starts like a list or a string, as in `[Beta] Reviews code`."""
+_CONTINUATION = r"(?:\n(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|-[ \t]).*)*"
+"""The rest of a value: indented lines and list items, with any gaps between them."""
+_MAX_CHARS = 50_000
 
 
 @dataclass(frozen=True)
 class Frontmatter:
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """Every scalar is a string. Where the YAML is broken, these are the lines that still read."""
+    """Every scalar is a string. If the YAML is broken, this holds the lines that still parse."""
     lines: Mapping[str, int] = field(default_factory=dict)
-    """Where each key stands."""
+    """The line number of each key."""
     length: int = 0
     """In lines, with both `---`."""
     error: tuple[int, str] | None = None
-    """A line, and what is wrong there."""
+    """A line number and the problem there."""
 
     def text(self, key: str) -> str:
         value = self.fields.get(key)
         return value.strip() if isinstance(value, str) else ""
 
+    def day(self, key: str) -> date | None:
+        try:
+            return date.fromisoformat(self.text(key)[:10])
+        except ValueError:
+            return None
+
     def words(self, key: str) -> tuple[str, ...]:
-        """A list, or one string. Commas outside braces divide, as they do for Claude Code."""
-        value = self.fields.get(key)
-        items = [each for each in (value if isinstance(value, list) else [value]) if each]
-        parts = (
-            part.strip()
-            for item in items
-            if isinstance(item, str)
-            for part in re.findall(r"(?:\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\}|[^,])+", item)
-        )
-        return tuple(filter(None, parts))
+        """Return a list's items or a string, split at commas outside braces as in Claude Code."""
+        parts = []
+        for item in as_list(self.fields.get(key)):
+            if isinstance(item, str):
+                parts += re.findall(r"(?:\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\}|[^,])+", item)
+        return tuple(part.strip() for part in parts if part.strip())
+
+
+def as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def parse(text: str) -> Frontmatter:
     opening = _OPENING.match(text)
     if opening is None:
         return Frontmatter()
-    closing = _CLOSING.search(text, opening.end(), _LONGEST)
-    block = text[opening.end() : closing.start() if closing else _LONGEST]
+    closing = _CLOSING.search(text, opening.end(), _MAX_CHARS)
+    block = text[opening.end() : closing.start() if closing else _MAX_CHARS]
     if closing is None:
         block = block.partition("\n\n")[0]
     pairs = list(_PAIR.finditer(block))
@@ -71,8 +80,19 @@ def render(fields: Mapping[str, object]) -> str:
     return f"---\n{block}---\n"
 
 
+def edit(block: str, fields: Mapping[str, object]) -> str:
+    """Set keys in a block that lacks its closing `---`, and leave all other lines unchanged."""
+    for key, value in fields.items():
+        new = ""
+        if value is not None:
+            new = render({key: value}).removeprefix("---").removesuffix("\n---\n")
+        old = re.search(rf"\n{key}[ \t]*:.*{_CONTINUATION}", block)
+        block = block[: old.start()] + new + block[old.end() :] if old else block + new
+    return block
+
+
 def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
-    # A hook that meets no frontmatter does not pay for this import.
+    # Imported here so that a hook with no frontmatter to parse does not pay for it.
     import yaml
 
     from oracles.core.yaml_loader import Loader
@@ -82,7 +102,7 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
     try:
         fields = yaml.load(quoted, Loader)
     except yaml.MarkedYAMLError as error:
-        # A bracket or a quote that is never closed is met at the end, and fixed where it opens.
+        # An unclosed bracket or quote is detected at the end, but must be fixed where it opens.
         is_unclosed = error.context and re.search("flow|quoted|simple key", error.context)
         mark = error.context_mark if is_unclosed else error.problem_mark
         # YAML also ends a line at a lone carriage return.
@@ -96,9 +116,9 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
 def _quoted(value: str) -> str:
     bare = value.partition(" #")[0].rstrip()
     if value.startswith(("[", '"', "'")):
-        return json.dumps(bare, ensure_ascii=False) if _RUNS_ON.match(value) else value
-    is_awkward = bare.startswith(("*", "@", "`", "%", "!")) or ": " in f"{bare} "
+        return json.dumps(bare, ensure_ascii=False) if _FALSE_START.match(value) else value
+    breaks_yaml = bare.startswith(("*", "@", "`", "%", "!")) or ": " in f"{bare} "
     is_table = bare.startswith("{") and ":" in bare
-    if bare.startswith("#") or is_table or not (is_awkward or bare.startswith("{")):
+    if bare.startswith("#") or is_table or not (breaks_yaml or bare.startswith("{")):
         return value
     return json.dumps(bare, ensure_ascii=False)

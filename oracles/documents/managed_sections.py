@@ -1,4 +1,4 @@
-"""The sections of a note that a machine may write: those that hold the marker."""
+"""Managed sections: the parts of a note that hold the marker, and that tools may rewrite."""
 
 import re
 from bisect import bisect_right
@@ -17,7 +17,7 @@ _MARKER = re.compile(r"<!--\s*oracles\s*:\s*managed\s*-->", re.IGNORECASE)
 class Region:
     heading: str
     lines: range
-    """Below the heading, with any subsections."""
+    """The lines below the heading, subsections included."""
 
 
 def is_marked(line: str) -> bool:
@@ -30,64 +30,68 @@ def regions(note: Document) -> list[Region]:
     sections = note.outline.sections
     titles = sum(section.level == 1 for section in sections)
     found: list[Region] = []
-    for at, line in enumerate(note.prose):
-        if not is_marked(line) or (found and at in found[-1].lines):
+    for index, line in enumerate(note.prose):
+        if not is_marked(line) or (found and index in found[-1].lines):
             continue
-        following = bisect_right(sections, at, key=lambda each: each.start)
-        holder = sections[following - 1] if following else None
-        if holder and (holder.level > 1 or titles > 1):
-            end = holder.end
+        following = bisect_right(sections, index, key=lambda section: section.start)
+        parent = sections[following - 1] if following else None
+        if parent and (parent.level > 1 or titles > 1):
+            end = parent.end
         else:
-            # A marker below the title does not give away the whole note.
+            # A marker below the title does not make the whole note managed.
             end = sections[following].start if following < len(sections) else len(note.lines)
-        start = holder.body if holder else note.front.length
-        found.append(Region(holder.heading if holder else "", range(start, end)))
+        start = parent.body if parent else note.front.length
+        found.append(Region(parent.heading if parent else "", range(start, end)))
     return found
 
 
-def fixed_part(note: Document) -> list[tuple[int, str]]:
-    """All that a machine must leave as it is, with each line's index."""
-    free = {at for region in regions(note) for at in region.lines}
-    fixed = [
-        (at, MARKER if at in free else line)
+def _protected_lines(note: Document) -> list[tuple[int, str]]:
+    """Return the lines that tools must not change, each with its index."""
+    managed = {at for region in regions(note) for at in region.lines}
+    protected = [
+        (at, MARKER if at in managed else line)
         for at, line in enumerate(note.lines)
-        if at not in free or is_marked(note.prose[at])
+        if at not in managed or is_marked(note.prose[at])
     ]
-    while fixed and not fixed[-1][1]:
-        fixed.pop()
-    return fixed
+    while protected and not protected[-1][1]:
+        protected.pop()
+    return protected
 
 
 def first_unmanaged_change(old: Document, new: Document) -> int | None:
-    """The first line of `new`, from 1, where more than a managed section has changed."""
-    was, now = fixed_part(old), fixed_part(new)
-    for (_, before), (at, after) in zip(was, now, strict=False):
+    """Return the first line of `new`, from 1, that changed outside the managed sections."""
+    old_lines, new_lines = _protected_lines(old), _protected_lines(new)
+    for (_, before), (at, after) in zip(old_lines, new_lines, strict=False):
         if before != after:
             return at + 1
-    if len(was) == len(now):
+    if len(old_lines) == len(new_lines):
         return None
-    return now[len(was)][0] + 1 if len(now) > len(was) else len(new.lines)
+    return new_lines[len(old_lines)][0] + 1 if len(new_lines) > len(old_lines) else len(new.lines)
 
 
-def merged(old: Document, new: Document) -> str:
-    """`old`, with each of its managed sections as `new` has it, where that is allowed."""
-    offered: defaultdict[str, deque[Region]] = defaultdict(deque)
+def merge(old: Document, new: Document) -> str:
+    """Copy each managed section of `new` into `old`, unless that would change protected lines."""
+    incoming: defaultdict[str, deque[Region]] = defaultdict(deque)
     for region in regions(new):
-        offered[region.heading].append(region)
-    pairs = [(own, offered[own.heading].popleft()) for own in regions(old) if offered[own.heading]]
+        incoming[region.heading].append(region)
+    pairs = []
+    for region in regions(old):
+        if incoming[region.heading]:
+            pairs.append((region.lines, incoming[region.heading].popleft().lines))
+    pairs.reverse()  # Replace from the bottom up, so that line numbers stay valid.
 
-    def with_each(taken: list[tuple[Region, Region]]) -> Document:
+    def apply(replacements: list[tuple[range, range]]) -> Document:
         lines = list(old.lines)
-        for own, theirs in taken:
-            body = new.lines[theirs.lines.start : theirs.lines.stop]
-            lines[own.lines.start : own.lines.stop] = body
+        for target, source in replacements:
+            lines[target.start : target.stop] = new.lines[source.start : source.stop]
         return Document(old.path, "\n".join(lines))
 
-    # Each try parses the whole note, and nearly always the first one does.
-    if first_unmanaged_change(old, everything := with_each(pairs[::-1])) is None:
-        return everything.text
-    allowed: list[tuple[Region, Region]] = []
-    for pair in reversed(pairs):
-        if first_unmanaged_change(old, with_each([*allowed, pair])) is None:
+    # Each attempt parses the whole note, and the first one nearly always succeeds.
+    merged = apply(pairs)
+    if first_unmanaged_change(old, merged) is None:
+        return merged.text
+    allowed: list[tuple[range, range]] = []
+    for pair in pairs:
+        if first_unmanaged_change(old, apply([*allowed, pair])) is None:
             allowed.append(pair)
-    return with_each(allowed).text
+    return apply(allowed).text

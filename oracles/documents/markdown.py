@@ -16,7 +16,7 @@ _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)")
 
 @dataclass(frozen=True)
 class Section:
-    """Its numbers index the text's lines from 0."""
+    """A heading and the text below it. Line numbers count from 0."""
 
     heading: str
     level: int
@@ -37,7 +37,7 @@ class Outline:
 
 
 def read(lines: Sequence[str], skip: int = 0) -> Outline:
-    """The first `skip` lines are frontmatter."""
+    """Parse the outline, skipping the first `skip` lines of frontmatter."""
     # The parser would count a lone carriage return as a line end.
     tokens = _parser().parse("\n" * skip + "\n".join(lines[skip:]).replace("\r", " "))
     items, code = [], set[int]()
@@ -61,7 +61,7 @@ def read(lines: Sequence[str], skip: int = 0) -> Outline:
 
 
 def without_comments(text: str) -> str:
-    """Each character keeps its line and column, here and in `without_code_spans`."""
+    """Blank out comments. As in `without_code_spans`, lines and columns are preserved."""
     return _COMMENT.sub(_blanked, text)
 
 
@@ -70,7 +70,7 @@ def without_code_spans(line: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Words as a person compares them: whatever their case, accents and punctuation."""
+    """Normalise words for comparison, dropping case, accents and punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("œ", "oe"))
     return " ".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
 
@@ -81,7 +81,7 @@ def _blanked(match: re.Match[str]) -> str:
 
 @cache
 def _parser() -> "MarkdownIt":
-    # A hook that meets no document does not pay for this import.
+    # Imported here so that a hook with no document to parse does not pay for it.
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark").disable(["inline", "text_join"])

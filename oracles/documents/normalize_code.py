@@ -1,7 +1,4 @@
-"""Code without its comments and layout.
-
-Acknowledgements hold a hash of this, so what it gives for a text must stay the same.
-"""
+"""Strip comments and layout from code. Stored hashes depend on this output never changing."""
 
 import re
 from collections.abc import Iterator
@@ -40,10 +37,10 @@ _COMMENTS = {
     r"--.*|/\*(?s:.*?)(?:\*/|\Z)": ".sql",
     r"(?<!:)//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)": ".vue .svelte .scss .dart .proto",
 }
-"""For the languages that we have no grammar of."""
+"""Comment patterns for the languages that have no grammar."""
 
 _GRAMMAR = {suffix: name for name, suffixes in _GRAMMARS.items() for suffix in suffixes.split()}
-_COMMENT = {suffix: each for each, suffixes in _COMMENTS.items() for suffix in suffixes.split()}
+_COMMENT = {suffix: regex for regex, suffixes in _COMMENTS.items() for suffix in suffixes.split()}
 _QUOTED = r"""(?<!\\)"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 
 
@@ -62,9 +59,9 @@ def normalize(source: Source) -> str:
 
 def _pieces(root: "SgNode", suffix: str) -> Iterator[str]:
     is_python = _GRAMMAR[suffix] == "python"
-    waiting: list[SgNode | str] = [root]
-    while waiting:
-        node = waiting.pop()
+    stack: list[SgNode | str] = [root]
+    while stack:
+        node = stack.pop()
         if isinstance(node, str):
             yield node
         elif "comment" in (kind := node.kind()) or (is_python and _is_docstring(node)):
@@ -73,11 +70,13 @@ def _pieces(root: "SgNode", suffix: str) -> Iterator[str]:
             yield node.text()
         elif children := node.children():
             # In Python, the layout says where a block ends.
-            waiting += ["}"] * (is_python and kind == "block") + children[::-1]
+            if is_python and kind == "block":
+                stack.append("}")
+            stack += reversed(children)
         else:
             yield "".join(node.text().split())
 
 
 def _is_docstring(node: "SgNode") -> bool:
-    only = node.children() if node.kind() == "expression_statement" else []
-    return [each.kind() for each in only] == ["string"]
+    children = node.children() if node.kind() == "expression_statement" else []
+    return [child.kind() for child in children] == ["string"]

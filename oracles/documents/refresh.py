@@ -1,4 +1,4 @@
-"""Lets a command rewrite the managed sections of the notes, and nothing else in them."""
+"""Run a command that may rewrite the managed sections of notes, and undo its other edits."""
 
 import os
 import shutil
@@ -21,74 +21,74 @@ from oracles.system.deadline import Deadline
 class Refreshed:
     updated: list[str] = field(default_factory=list)
     restored: dict[str, str] = field(default_factory=dict)
-    """With what the command had done to each."""
+    """What the command had done to each restored note."""
     problems: list[str] = field(default_factory=list)
 
 
 def guarded(command: Callable[[Path], None], library: Library, env: Mapping[str, str]) -> Refreshed:
-    """Runs `command`, and however it ends, takes back what it should not have changed.
+    """Run `command` and, however it ends, revert what it should not have changed.
 
     `command` is given a file in which to write the id of its process group.
     """
-    # By the vault, since several work trees may share its notes.
+    # Lock by vault, since several work trees may share its notes.
     root, name = library.root, f"refresh-{digest(str(library.vault))}"
-    saved = dirs.data(env) / "originals" / name
+    backups = dirs.data(env) / "originals" / name
     with locks.one_of([name], env, Deadline()):
-        _clear_earlier(saved)
+        _clear_old_backups(backups)
         before = _notes(library)
-        links = {part: os.readlink(part) for part in _parts(root, before) if part.is_symlink()}
+        links = {path: os.readlink(path) for path in _lineage(root, before) if path.is_symlink()}
         try:
             dirs.private(dirs.data(env))
-            dirs.private(saved)
-            _sync(saved, [_keep(old.data, saved, str(root / path)) for path, old in before.items()])
+            dirs.private(backups)
+            copies = [_save(old.data, backups, str(root / path)) for path, old in before.items()]
+            _sync(backups, copies)
         except (OraclesError, OSError) as error:
-            shutil.rmtree(saved, ignore_errors=True)
+            shutil.rmtree(backups, ignore_errors=True)
             raise OraclesError(f"the notes could not be saved, so nothing ran: {error}") from error
-        aside = dirs.data(env) / "rejected" / f"{root.name}-{time.time_ns()}"
+        rejected = dirs.data(env) / "rejected" / f"{root.name}-{time.time_ns()}"
         result, failures = Refreshed(), []
         try:
-            command(saved / "pid")
+            command(backups / "pid")
         except OraclesError as error:
             result.problems.append(str(error))
         finally:
-            # Symlinks last, so that what they lead to is restored by then.
+            # Symlinks last, so that their targets are restored by then.
             for path in sorted(before, key=lambda path: root / path in links):
                 try:
                     moved = _move_obstacle(root / path, links)
-                    _settle(path, before[path], root, aside, result)
+                    _restore(path, before[path], root, rejected, result)
                     if moved:
                         result.restored[path] = f"replaced; what stood there is in {moved}"
                 except (OraclesError, OSError) as error:
-                    copy = f"{saved}{root / path}"
+                    copy = f"{backups}{root / path}"
                     failures.append(f"{path} was not restored ({error}); its original is {copy}")
             if not failures:
                 _sync(root, before)
-                shutil.rmtree(saved, ignore_errors=True)
+                shutil.rmtree(backups, ignore_errors=True)
         result.problems.extend(failures)
     return result
 
 
-def _clear_earlier(saved: Path) -> None:
-    """Removes the originals that an unfinished run left, or raises if they may be needed.
+def _clear_old_backups(backups: Path) -> None:
+    """Remove the backups that an unfinished run left, or raise if they may be needed.
 
-    Nothing is restored from them: what the user has typed since looks like the command's work.
+    Never restore from them: the user's edits since then look like the command's.
     """
     reasons = []
-    group = files.text_or_empty(saved / "pid").strip()
+    group = files.text_or_empty(backups / "pid").strip()
     if group.isdecimal() and process.megabytes_by_group().get(int(group)):
         reasons.append(f"its command is still running, as process group {group}")
-    for copy in sorted(saved.rglob("*")):
+    for copy in sorted(backups.rglob("*")):
         if is_markdown(copy.name) and copy.is_file():
-            file = "/" / copy.relative_to(saved)
-            was, now = (Document(file.name, files.text_or_empty(path)) for path in (copy, file))
-            if managed_sections.first_unmanaged_change(was, now) is not None or (
-                files.size(copy) and not was.text
-            ):
+            file = "/" / copy.relative_to(backups)
+            old, new = (Document(file.name, files.text_or_empty(path)) for path in (copy, file))
+            is_unreadable = files.size(copy) and not old.text
+            if is_unreadable or managed_sections.first_unmanaged_change(old, new) is not None:
                 reasons.append(f"{file} differs from its original, {copy}")
     if reasons:
-        hint = f"Copy back what you need, delete {saved} and run this again."
+        hint = f"Copy back what you need, delete {backups} and run this again."
         raise OraclesError("\n".join(["an earlier refresh did not finish:", *reasons, hint]))
-    shutil.rmtree(saved, ignore_errors=True)
+    shutil.rmtree(backups, ignore_errors=True)
 
 
 def _notes(library: Library) -> dict[str, files.Content]:
@@ -103,7 +103,7 @@ def _notes(library: Library) -> dict[str, files.Content]:
 
 
 def _move_obstacle(file: Path, links: Mapping[Path, str]) -> Path | None:
-    """Renames a new symlink, or the wrong kind of file, in the place of a note or of its folder."""
+    """Move aside a new symlink or wrong file type that replaced a note or one of its folders."""
     for part in (*reversed(file.parents), file):
         fits = part.is_file() if part == file else part.is_dir()
         is_new_link = part.is_symlink() and os.readlink(part) != links.get(part)
@@ -112,7 +112,7 @@ def _move_obstacle(file: Path, links: Mapping[Path, str]) -> Path | None:
     return None
 
 
-def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refreshed) -> None:
+def _restore(path: str, old: files.Content, root: Path, rejected: Path, result: Refreshed) -> None:
     file = root / path
     data = file.read_bytes() if file.exists() else None
     if data == old.data:
@@ -121,22 +121,20 @@ def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refr
         text = files.decode(data or b"").text
     except files.UnreadableError:
         text = ""
-    was, now = Document(path, old.text), Document(path, text)
-    allowed = (
-        text
-        if managed_sections.first_unmanaged_change(was, now) is None
-        else managed_sections.merged(was, now)
-    )
+    original, current = Document(path, old.text), Document(path, text)
+    allowed = text
+    if managed_sections.first_unmanaged_change(original, current) is not None:
+        allowed = managed_sections.merge(original, current)
     if allowed != old.text:
         result.updated.append(path)
     damage = "deleted"
     if allowed != text and data is not None:
         damage = "changed outside its managed sections; that version "
         try:
-            damage += f"is in {_keep(data, aside, path)}"
+            damage += f"is in {_save(data, rejected, path)}"
         except (OraclesError, OSError) as error:
             damage += f"could not be kept ({error})"
-    # Line ends and the encoding are the user's too.
+    # Preserve the user's line endings and encoding too.
     wanted = old.data if allowed == old.text else old.encode_or_widen(allowed)
     if wanted != data:
         files.make_parents(file)
@@ -145,21 +143,22 @@ def _settle(path: str, old: files.Content, root: Path, aside: Path, result: Refr
         result.restored[path] = damage
 
 
-def _keep(data: bytes, aside: Path, path: str) -> Path:
-    copy = aside / path.lstrip("/")
-    dirs.private(aside)
+def _save(data: bytes, folder: Path, path: str) -> Path:
+    copy = folder / path.lstrip("/")
+    dirs.private(folder)
     files.make_parents(copy)
     files.replace(copy, data, expected=None, mode=0o600)
     return copy
 
 
-def _parts(root: Path, paths: Iterable[str | Path]) -> set[Path]:
+def _lineage(root: Path, paths: Iterable[str | Path]) -> set[Path]:
+    """Return the paths and all the folders above them."""
     return {part for path in paths for part in (root / path, *(root / path).parents)}
 
 
 def _sync(root: Path, paths: Iterable[str | Path]) -> None:
-    """Flushes files and their folders to the disk, where the file system allows it."""
-    for part in _parts(root, paths):
+    """Flush files and their folders to disk, where the file system allows it."""
+    for part in _lineage(root, paths):
         with suppress(OSError):
             descriptor = os.open(part, os.O_RDONLY | os.O_NONBLOCK)
             try:

@@ -1,4 +1,4 @@
-"""Whether one document is well formed, judged from its own text."""
+"""Check that a document is well formed, using only its own text."""
 
 import re
 from bisect import bisect_left
@@ -10,9 +10,10 @@ from operator import attrgetter
 from oracles.documents import managed_sections, rule_codes
 from oracles.documents.doc_types import Part, Type, singular
 from oracles.documents.document import Document
+from oracles.documents.frontmatter import as_list
 from oracles.documents.markdown import Section, folded
 
-_NOTHING = re.compile(r"|n a|tbd|todo|a definir|(?:none|nothing|aucune?|neant|rien)(?: \w+){0,3}")
+_FILLER = re.compile(r"|n a|tbd|todo|a definir|(?:none|nothing|aucune?|neant|rien)(?: \w+){0,3}")
 _START = attrgetter("start")
 
 
@@ -25,14 +26,14 @@ class Flaw:
 
 
 def flaws(document: Document, type_: Type | None) -> list[Flaw]:
-    found = list(_frontmatter(document))
+    found = list(_check_frontmatter(document))
     if type_:
-        found += [flaw for part in type_.parts for flaw in _part(document, type_, part)]
+        found += [flaw for part in type_.parts for flaw in _check_part(document, type_, part)]
         found += _repeated_codes(document, type_)
     return found
 
 
-def _frontmatter(document: Document) -> Iterator[Flaw]:
+def _check_frontmatter(document: Document) -> Iterator[Flaw]:
     front = document.front
     if front.error:
         line, problem = front.error
@@ -40,66 +41,67 @@ def _frontmatter(document: Document) -> Iterator[Flaw]:
         yield Flaw("frontmatter", line, f"The frontmatter is broken: {problem}", remedy)
         return
     paths = front.fields.get("paths", "")
-    if not all(isinstance(each, str) for each in (paths if isinstance(paths, list) else [paths])):
+    if not all(isinstance(glob, str) for glob in as_list(paths)):
         yield Flaw("frontmatter", front.lines.get("paths", 1), "`paths` must be a list of globs")
     if front.fields.get("expires") not in (None, "", "null", "~") and not document.expires:
         message = "`expires` must be a date, as in 2030-12-31"
         yield Flaw("frontmatter", front.lines.get("expires", 1), message)
 
 
-def _part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:
+def _check_part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:
     sections = part.within(document)
     if not sections and not part.optional:
         names = " or ".join(f'"{name}"' for name in dict.fromkeys([part.name(), part.name("fr")]))
         message = f"A {type_.name} needs a section {names}"
         yield Flaw("missing-section", 1, message, "Add it, if only to say that there is nothing.")
-    if sections and part.managed and not any(_is_managed(document, each) for each in sections):
+    if sections and part.managed and not _has_marker(document, sections):
         message = f'The section "{sections[0].heading}" lacks the comment {managed_sections.MARKER}'
         yield Flaw("missing-marker", sections[0].start + 1, message)
     coded = [at for _, at in rule_codes.defined(document, type_)] if part.codes else []
     for section in sections:
         if part.codes:
-            yield from _uncoded(document, section, coded)
+            yield from _check_codes(document, section, coded)
         if part.states:
-            yield from _undecided(document, section, part.states)
+            yield from _check_states(document, section, part.states)
 
 
-def _is_managed(document: Document, section: Section) -> bool:
-    return any(map(managed_sections.is_marked, document.prose[section.start : section.end]))
+def _has_marker(document: Document, sections: list[Section]) -> bool:
+    lines = (line for section in sections for line in document.prose[section.start : section.end])
+    return any(managed_sections.is_marked(line) for line in lines)
 
 
 def _items(document: Document, section: Section) -> Iterator[range]:
     items = document.outline.items
     first, last = (bisect_left(items, at, key=_START) for at in (section.body, section.end))
-    return (
-        each for each in items[first:last] if not _NOTHING.fullmatch(folded(_text(document, each)))
-    )
+    for item in items[first:last]:
+        if not _FILLER.fullmatch(folded(_text(document, item))):
+            yield item
 
 
-def _uncoded(document: Document, section: Section, coded: list[int]) -> Iterator[Flaw]:
+def _check_codes(document: Document, section: Section, coded: list[int]) -> Iterator[Flaw]:
     items = list(_items(document, section))
     listed = {at for item in items for at in item}
-    own = coded[bisect_left(coded, section.body) : bisect_left(coded, section.end)]
+    in_section = coded[bisect_left(coded, section.body) : bisect_left(coded, section.end)]
     # A list below a coded heading or paragraph spells out that one rule.
-    until = next((at for at in own if at not in listed), section.end)
+    until = next((at for at in in_section if at not in listed), section.end)
     for item in items:
         if item.start < until and not rule_codes.CODE.search(_text(document, item)):
             remedy = "Start each rule with a unique code, such as RG-ABC-01."
             yield Flaw("rule-without-code", item.start + 1, "This rule has no code", remedy)
 
 
-def _undecided(document: Document, section: Section, states: tuple[str, ...]) -> Iterator[Flaw]:
+def _check_states(document: Document, section: Section, states: tuple[str, ...]) -> Iterator[Flaw]:
     wanted = set(map(singular, states))
     sections = document.outline.sections
 
     @cache
-    def says(lines: range) -> bool:
+    def has_state(lines: range) -> bool:
         return not wanted.isdisjoint(singular(_text(document, lines)).split())
 
     for item in _items(document, section):
-        holder = sections[bisect_left(sections, item.start, key=_START) - 1]
+        parent = sections[bisect_left(sections, item.start, key=_START) - 1]
         # A subsection may be one contradiction, whose sides are its items.
-        if not says(item if holder is section else range(holder.start, holder.end)):
+        if not has_state(item if parent is section else range(parent.start, parent.end)):
             message = f"This item does not say which it is: {', '.join(states[:3])}"
             yield Flaw("missing-state", item.start + 1, message)
 

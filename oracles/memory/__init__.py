@@ -1,1 +1,1 @@
-"""The Markdown that steers an agent: reading it, finding it, searching it and adding to it."""
+"""The project's memory: search over its documents, and the vault that agents write to."""

@@ -1,4 +1,4 @@
-"""Searching and reading on someone's behalf, which keeps the lessons that they meet alive."""
+"""Search and read documents, and date the lessons returned so that they are not archived."""
 
 import contextlib
 from collections.abc import Mapping
@@ -21,22 +21,22 @@ def search(
     *,
     stays: bool = False,
 ) -> searching.Answer:
-    ask = partial(searching.search, library, env, text, type_, limit, stays=stays)
-    answer = ask()
-    met = [hit.path for hit in answer.hits if hit.type == lessons.TYPE]
+    run_search = partial(searching.search, library, env, text, type_, limit, stays=stays)
+    answer = run_search()
+    found = [hit.path for hit in answer.hits if hit.type == lessons.TYPE]
     # A first `recalled` moves the lesson's text down a line.
-    return ask() if met and _recall(met, library, env) else answer
+    return run_search() if found and _recall(found, library, env) else answer
 
 
 def read(library: Library, env: Mapping[str, str], path: str, section: str, line: int) -> str:
-    name = excerpts.named(path, library)
+    name = excerpts.resolve(path, library)
     text = excerpts.read(library, name, section, line)
     _recall([name], library, env)
     return text
 
 
 def _recall(paths: list[str], library: Library, env: Mapping[str, str]) -> bool:
-    """Whether any file changed. A vault that cannot be written costs no answer."""
+    """Date the lessons and return whether any file changed. An unwritable vault is no error."""
     before = [files.stamp(library.root / path) for path in paths]
     with contextlib.suppress(OraclesError, OSError):
         if vault := store.find(library, env):

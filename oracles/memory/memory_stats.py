@@ -1,4 +1,4 @@
-"""The memory's sizes and types, and what in it needs someone's attention."""
+"""The figures of `oracles memory stats`: sizes, types and whatever needs attention."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from oracles.memory.index.rebuild import Figures
 from oracles.memory.vault import drafts, notes, store
 from oracles.system import files
 
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,24 @@ class Audit:
     agent_lines: dict[str, int]
     agents_without_sections: list[str]
     misaddressed: dict[str, list[str]]
-    """What is wrong with a note's `agents`, by its path."""
+    """The problems with each note's `agents` key, by path."""
 
 
 def audit(library: Library, env: Mapping[str, str]) -> Audit:
     cards, vault = metadata.cards(library, env), store.find(library, env)
     sizes = Counter({card.path: files.size(library.root / card.path) for card in cards})
     agents, addressed = subagent_notes.defined_agents(library), subagent_notes.addressed(library)
-    jotted = notes.every(vault) if vault else []
+    all_notes = notes.every(vault) if vault else []
     return Audit(
         rebuild.figures(library, env),
         library.name(vault.folder) if vault else None,
         sizes.total(),
-        dict(sizes.most_common(_MOST_NAMED)),
+        dict(sizes.most_common(_MAX_NAMED)),
         dict(Counter(card.type or "untyped" for card in cards).most_common()),
         [card.path for card in cards if "expired" in card.flags],
-        [each.path for each in drafts.every(vault)] if vault else [],
-        [each.id for each in jotted if notes.is_waiting(each)],
-        {name: len(each.text.splitlines()) for name, each in agents.items()},
+        [draft.path for draft in drafts.every(vault)] if vault else [],
+        [note.id for note in all_notes if notes.is_waiting(note)],
+        {name: len(agent.text.splitlines()) for name, agent in agents.items()},
         [name for name in agents if not subagent_notes.excerpts(name, addressed)],
-        {each.path: flaws for each in addressed if (flaws := subagent_notes.flaws(each))},
+        {note.path: flaws for note in addressed if (flaws := subagent_notes.flaws(note))},
     )

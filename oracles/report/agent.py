@@ -1,4 +1,4 @@
-"""What the agent reads. It pays for each token, so this is short and capped."""
+"""Messages for the agent. Every token costs, so they are short and capped."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,11 @@ from oracles.core.finding import Finding
 from oracles.leaks.mask import mask
 from oracles.report.lines import finding_line, one_line, plural
 
-MOST_FINDINGS = 10
-MOST_CHARACTERS = 2000
-_LONGEST_LINE = 400
-_CLOSING = 150
-"""Room kept for the count of what was left out, and for a word on formatting."""
+MAX_FINDINGS = 10
+MAX_CHARS = 2000
+_MAX_LINE_CHARS = 400
+_RESERVED_CHARS = 150
+"""Room reserved for the count of omitted findings and a note on formatting."""
 
 
 def denial(findings: Sequence[Finding]) -> str:
@@ -22,7 +22,7 @@ def denial(findings: Sequence[Finding]) -> str:
 
 
 def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
-    """Empty when all is well."""
+    """Describe an edit's findings and any reformatting, or return "" if there are none."""
     if not findings and not rewrite:
         return ""
     # Without these words, an agent takes a block for a failed edit and repeats it.
@@ -31,15 +31,15 @@ def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
         opening += " Fix what it introduced:"
     text = _listing(opening, findings)
     if rewrite and rewrite.before and rewrite.after:
-        text += "\n" + _rewritten(rewrite.before, rewrite.after, MOST_CHARACTERS - len(text) - 1)
+        text += "\n" + _rewritten(rewrite.before, rewrite.after, MAX_CHARS - len(text) - 1)
     return text
 
 
 def after_command(findings: Sequence[Finding]) -> str:
     if not findings:
         return ""
-    wanted = " Fix what it introduced:" if any(finding.blocks for finding in findings) else ""
-    return _listing(f"oracles: the command ran, and its edits were applied.{wanted}", findings)
+    request = " Fix what it introduced:" if any(finding.blocks for finding in findings) else ""
+    return _listing(f"oracles: the command ran, and its edits were applied.{request}", findings)
 
 
 def at_stop(findings: Sequence[Finding]) -> str:
@@ -53,11 +53,11 @@ def _listing(opening: str, findings: Sequence[Finding]) -> str:
     text = opening
     remedies = {""}
     shown = 0
-    for finding in sorted(findings, key=lambda each: not each.blocks)[:MOST_FINDINGS]:
+    for finding in sorted(findings, key=lambda finding: not finding.blocks)[:MAX_FINDINGS]:
         entry = f"\n{_clipped(finding_line(finding))}"
         if finding.remedy not in remedies:
             entry += f"\n  {_clipped(one_line(finding.remedy))}"
-        if len(text) + len(entry) > MOST_CHARACTERS - _CLOSING:
+        if len(text) + len(entry) > MAX_CHARS - _RESERVED_CHARS:
             break
         text += entry
         remedies.add(finding.remedy)
@@ -68,7 +68,7 @@ def _listing(opening: str, findings: Sequence[Finding]) -> str:
 
 
 def _rewritten(written: Source, formatted: Source, room: int) -> str:
-    """The lines as they now stand, so that the agent's next edit matches them."""
+    """Show the reformatted lines, so that the agent's next edit matches them."""
     if formatted.suffix == notebook.SUFFIX:
         return "The notebook's code was then reformatted."
     hunks = diff.hunks(written.lines, formatted.lines)
@@ -81,10 +81,9 @@ def _rewritten(written: Source, formatted: Source, room: int) -> str:
         text = f"The file was then reformatted. These lines now read:\n{mask(rows, formatted.text)}"
         if len(text) <= room:
             return text
-    return (
-        f"The file was then reformatted ({plural(len(indexes), 'line')}); read it before editing."
-    )
+    count = plural(len(indexes), "line")
+    return f"The file was then reformatted ({count}); read it before editing."
 
 
 def _clipped(line: str) -> str:
-    return line if len(line) <= _LONGEST_LINE else line[: _LONGEST_LINE - 1] + "…"
+    return line if len(line) <= _MAX_LINE_CHARS else line[: _MAX_LINE_CHARS - 1] + "…"

@@ -1,4 +1,4 @@
-"""What every format of `oracles check` is made from."""
+"""The data that every output format of `oracles check` renders."""
 
 import hashlib
 from collections import Counter
@@ -19,18 +19,18 @@ class Report:
     colour: bool = False
 
     def line(self, finding: Finding) -> tuple[str, bool]:
-        """The finding's source line, masked, and whether its columns still hold."""
+        """Return the finding's masked source line, and whether its columns are still valid."""
         source = self.sources[finding.path]
         line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
-        # The whole text, since only the lines around a private key's body tell what it is.
+        # Pass the whole text: only the surrounding lines identify a private key's body.
         shown = mask(line, source.text)
         return shown, shown == line
 
     def fingerprinted(self) -> list[tuple[Finding, str]]:
-        """Each finding with an id that is unique in the report and survives a shift of lines.
+        """Pair each finding with an id that is unique in the report and survives line shifts.
 
-        Code-review tools store these, so the recipe cannot change without reopening their alerts.
-        It takes nothing from a sensitive value, which could be guessed from its hash.
+        Code-review tools store these ids, so changing the recipe would reopen their alerts.
+        No sensitive value goes into one, since it could be guessed from the hash.
         """
         seen: Counter[tuple[str, ...]] = Counter()
         pairs = []
@@ -39,7 +39,6 @@ class Report:
             line = "".join(self.line(finding)[0].split())
             key = (finding.oracle, rule, finding.path, message, line)
             seen[key] += 1
-            pairs.append(
-                (finding, hashlib.sha256(ascii((key, seen[key])).encode()).hexdigest()[:32])
-            )
+            fingerprint = hashlib.sha256(ascii((key, seen[key])).encode()).hexdigest()[:32]
+            pairs.append((finding, fingerprint))
         return pairs

@@ -14,7 +14,7 @@ class Level(StrEnum):
     OK = "ok"
     OFF = "off"
     NOTE = "note"
-    """Worth knowing, though no check is lost."""
+    """Worth knowing, but every check still runs."""
     PROBLEM = "problem"
 
 
@@ -36,8 +36,8 @@ class Section:
 
 
 _STYLES = {Level.OK: "32", Level.OFF: "2", Level.NOTE: "1;33", Level.PROBLEM: "1;31"}
-_MARK_WIDTH = max(map(len, Level))
-_MOST_PATHS = 3
+_LEVEL_WIDTH = max(map(len, Level))
+_MAX_PATHS = 3
 _WIDEST_NAME = 16
 
 
@@ -53,14 +53,13 @@ def as_text(section: Section, root: Path, *, colour: bool) -> str:
     lines = [_safe(section.title)]
     width = min(_WIDEST_NAME, max((len(row.name) for row in section.rows), default=0))
     for row in section.rows:
-        mark = row.mark.ljust(_MARK_WIDTH)
-        mark = f"\x1b[{_STYLES[row.mark]}m{mark}\x1b[0m" if colour else mark
+        level = row.mark.ljust(_LEVEL_WIDTH)
+        level = f"\x1b[{_STYLES[row.mark]}m{level}\x1b[0m" if colour else level
         parts = (row.detail, _paths(row.programs, root), _paths(row.configs, root, "reads "))
-        lines.append(
-            f"  {mark}  {_safe(row.name):{width}}  {_safe('; '.join(filter(None, parts)))}"
-        )
+        detail = _safe("; ".join(part for part in parts if part))
+        lines.append(f"  {level}  {_safe(row.name):{width}}  {detail}")
         if row.hint:
-            lines.append(f"  {'':{_MARK_WIDTH}}  {'':{width}}  hint: {_safe(row.hint)}")
+            lines.append(f"  {'':{_LEVEL_WIDTH}}  {'':{width}}  hint: {_safe(row.hint)}")
     return "\n".join(lines)
 
 
@@ -87,8 +86,8 @@ def as_json(sections: Sequence[Section]) -> str:
 
 
 def _paths(paths: Sequence[Path], root: Path, label: str = "") -> str:
-    shown = [str(each.relative_to(root) if root in each.parents else each) for each in paths]
-    return label + list_some(shown, _MOST_PATHS) if shown else ""
+    shown = [str(path.relative_to(root) if root in path.parents else path) for path in paths]
+    return label + list_some(shown, _MAX_PATHS) if shown else ""
 
 
 def _safe(text: str) -> str:

@@ -9,28 +9,24 @@ _IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
 
 
 def render(report: Report) -> str:
-    troubles = [
-        _command(
-            "error" if outcome.status is Status.FAILED else "warning",
-            {"title": f"{outcome.oracle} {outcome.status}"},
-            outcome.reason or "",
-        )
-        for outcome in report.verdict.outcomes
-        if outcome.status is not Status.RAN
-    ]
-    return "\n".join([*map(_annotation, report.verdict.findings), *troubles])
+    lines = [_annotation(finding) for finding in report.verdict.findings]
+    for outcome in report.verdict.outcomes:
+        if outcome.status is not Status.RAN:
+            level = "error" if outcome.status is Status.FAILED else "warning"
+            title = f"{outcome.oracle} {outcome.status}"
+            lines.append(_command(level, {"title": title}, outcome.reason or ""))
+    return "\n".join(lines)
 
 
 def _annotation(finding: Finding) -> str:
-    place = finding.span
-    properties = {"file": finding.path, "line": place.line, "endLine": place.end_line}
+    span = finding.span
+    properties = {"file": finding.path, "line": span.line, "endLine": span.end_line}
     # GitHub rejects columns on an annotation of several lines.
-    if place.line == place.end_line:
-        properties |= {"col": place.column, "endColumn": place.end_column}
+    if span.line == span.end_line:
+        properties |= {"col": span.column, "endColumn": span.end_column}
     level = "error" if finding.blocks else "warning"
-    return _command(
-        level, properties | {"title": qualified_rule(finding)}, message_and_remedy(finding)
-    )
+    properties["title"] = qualified_rule(finding)
+    return _command(level, properties, message_and_remedy(finding))
 
 
 def _command(level: str, properties: dict[str, object], message: str) -> str:

@@ -7,24 +7,22 @@ from oracles.core.finding import Finding, Outcome, Status
 
 
 def one_line(text: str) -> str:
-    """One line of text, which cannot pose as a line of ours or steer a terminal."""
-    return "".join(
-        character if character.isprintable() else ascii(character)[1:-1]
-        for character in " ".join(text.split())
-    )
+    """Escape text into one line, so that it cannot fake our output or control a terminal."""
+    line = " ".join(text.split())
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
 
 
 def printable_path(path: str) -> str:
-    """Unlike `one_line`, it keeps every space, so that the file can be opened by this name."""
+    """Escape a path. Unlike `one_line`, keep every space, so that the name still opens the file."""
     return path if path.isprintable() else ascii(path)
 
 
 def finding_line(finding: Finding, *, mark_advice: bool = True) -> str:
-    place = finding.span
+    span = finding.span
     path = printable_path(finding.path)
     advice = " (advice)" if mark_advice and not finding.blocks else ""
     rule, message = one_line(finding.rule), one_line(finding.message)
-    return f"{path}:{place.line}:{place.column} {rule} {message}{advice}"
+    return f"{path}:{span.line}:{span.column} {rule} {message}{advice}"
 
 
 def qualified_rule(finding: Finding) -> str:
@@ -36,7 +34,7 @@ def message_and_remedy(finding: Finding) -> str:
 
 
 def skip_notices(outcomes: Iterable[Outcome]) -> dict[str, str]:
-    """For each reason why oracles did not run, a line that says so."""
+    """Map each reason why oracles did not run to a line that reports it."""
     names: defaultdict[tuple[Status, str], list[str]] = defaultdict(list)
     for outcome in outcomes:
         if outcome.status is not Status.RAN:
@@ -52,19 +50,16 @@ def plural(number: int, noun: str) -> str:
 
 
 def list_some(items: Sequence[str], most: int) -> str:
-    """As in "a, b and 3 more"."""
+    """List the first items, as in "a, b and 3 more"."""
     rest = f" and {len(items) - most} more" if len(items) > most else ""
     return ", ".join(items[:most]) + rest
 
 
 def table(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
-    """No cell is ever cut or wrapped. The columns in `right` are aligned to the right."""
+    """Lay out rows without cutting or wrapping cells. Right-align the columns in `right`."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(widths[n]) if n in right else cell.ljust(widths[n])
-            for n, cell in enumerate(row)
-        ).rstrip()
-        for row in cells
-    ]
+    for row in cells:
+        for column, width in enumerate(widths):
+            row[column] = row[column].rjust(width) if column in right else row[column].ljust(width)
+    return ["  ".join(row).rstrip() for row in cells]

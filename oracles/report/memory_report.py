@@ -1,4 +1,4 @@
-"""What an agent reads from the vault."""
+"""Render notes, search results and the memory's statistics."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,21 +9,21 @@ from oracles.memory.memory_stats import Audit
 from oracles.report import doc_excerpts
 from oracles.report.lines import list_some, one_line, plural, printable_path
 
-_MOST_NOTES = 8
-_MOST_LISTED = 20
-_LONGEST_TITLE = 120
+_MAX_NOTES = 8
+_MAX_LISTED = 20
+_MAX_TITLE_CHARS = 120
 
 
 def for_subagent(excerpts: Sequence[Document]) -> str:
     opening = "oracles: these notes of the project are meant for you."
-    room = doc_excerpts.MOST_FOR_RULES - len(opening)
+    room = doc_excerpts.MAX_FOR_RULES - len(opening)
     return opening + doc_excerpts.texts(excerpts, "", room) if excerpts else ""
 
 
 def to_sort(notes: Mapping[str, str]) -> str:
     lines = [f"[{one_line(id_)}] {one_line(text)[:150]}" for id_, text in notes.items()]
-    if lines[_MOST_NOTES:]:
-        lines[_MOST_NOTES:] = [f"… and {', '.join(map(one_line, list(notes)[_MOST_NOTES:][:30]))}"]
+    if other_ids := list(notes)[_MAX_NOTES:]:
+        lines[_MAX_NOTES:] = [f"… and {', '.join(map(one_line, other_ids[:30]))}"]
     return "\n".join(
         [
             "oracles: decide what becomes of these discoveries. You will not be asked again.",
@@ -58,7 +58,7 @@ def stats_text(audit: Audit) -> str:
 
 
 def _listed(items: Sequence[str]) -> str:
-    return list_some(list(filter(None, items)), _MOST_LISTED)
+    return list_some(list(filter(None, items)), _MAX_LISTED)
 
 
 def _kilobytes(size: int) -> str:
@@ -70,8 +70,7 @@ def search_results(hits: list[Hit]) -> str:
 
 
 def card_line(card: Card) -> str:
-    title = card.title[:_LONGEST_TITLE]
-    return _line(card.path, card.record, title, (card.type, *card.flags))
+    return _line(card.path, card.record, card.title[:_MAX_TITLE_CHARS], (card.type, *card.flags))
 
 
 def _hit(hit: Hit) -> str:
@@ -80,7 +79,7 @@ def _hit(hit: Hit) -> str:
     return f"{line}\n  {one_line(hit.snippet)}".rstrip()
 
 
-def _line(path: str, number: int, title: str, marks: tuple[str, ...]) -> str:
-    place = printable_path(path) + (f":{number}" if number else "")
-    marked = ", ".join(filter(None, marks))
-    return f"{place} {one_line(f'{title} [{marked}]' if marked else title)}"
+def _line(path: str, number: int, title: str, labels: tuple[str, ...]) -> str:
+    location = printable_path(path) + (f":{number}" if number else "")
+    tags = ", ".join(filter(None, labels))
+    return f"{location} {one_line(f'{title} [{tags}]' if tags else title)}"

@@ -1,4 +1,4 @@
-"""What would have blocked in the last commits, by rule."""
+"""Report what would have blocked the last commits, grouped by rule."""
 
 import json
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from oracles.git.log import DEEPEN, Commit
 from oracles.report.json import fields, outcome_fields
 from oracles.report.lines import plural, qualified_rule, skip_notices, table
 
-_MOST_TROUBLES = 10
+_MAX_NOTICES = 10
 
 _Hits = list[tuple[Commit, Finding]]
 
@@ -25,16 +25,17 @@ class Replay:
 
     @cached_property
     def findings(self) -> _Hits:
-        return [(commit, each) for commit, verdict in self.commits for each in verdict.findings]
+        return [(commit, found) for commit, verdict in self.commits for found in verdict.findings]
 
     @cached_property
     def verdict(self) -> Verdict:
-        """With one outcome of each kind, however many commits it came up in."""
+        """Merge the commits' verdicts, with one outcome per oracle, status and reason."""
         ms: Counter[tuple[str, Status, str | None]] = Counter()
-        for each in (outcome for _, verdict in self.commits for outcome in verdict.outcomes):
-            ms[each.oracle, each.status, each.reason] += each.ms
-        outcomes = tuple(Outcome(*kind, total) for kind, total in ms.items())
-        return Verdict(tuple(each for _, each in self.findings), outcomes)
+        for _, verdict in self.commits:
+            for outcome in verdict.outcomes:
+                ms[outcome.oracle, outcome.status, outcome.reason] += outcome.ms
+        outcomes = tuple(Outcome(*key, total) for key, total in ms.items())
+        return Verdict(tuple(finding for _, finding in self.findings), outcomes)
 
     @property
     def blocked(self) -> int:
@@ -42,67 +43,63 @@ class Replay:
 
     @property
     def by_rule(self) -> list[_Hits]:
-        """What blocks. The rule that stops the most commits comes first."""
+        """Group blocking findings by rule. The rule that blocks the most commits comes first."""
         hits: defaultdict[str, _Hits] = defaultdict(list)
         for commit, finding in self.findings:
             if finding.blocks:
                 hits[qualified_rule(finding)].append((commit, finding))
-        return sorted(hits.values(), key=lambda each: (-len(_ids(each)), -len(each)))
+        return sorted(hits.values(), key=lambda group: (-len(_ids(group)), -len(group)))
 
 
 def as_text(replay: Replay) -> str:
-    rows = [
-        (qualified_rule(finding), len(hits), len(_ids(hits)), _place(commit, finding))
-        for hits in replay.by_rule
-        for commit, finding in hits[:1]
-    ]
-    heads = ("RULE", "FINDINGS", "COMMITS", "LATEST")
-    lines = [*table([heads, *rows], right=(1, 2)), ""] if rows else []
+    rows = []
+    for hits in replay.by_rule:
+        commit, finding = hits[0]
+        latest = f"{commit.short_id} {finding.path}:{finding.span.line}"
+        rows.append((qualified_rule(finding), len(hits), len(_ids(hits)), latest))
+    header = ("RULE", "FINDINGS", "COMMITS", "LATEST")
+    lines = [*table([header, *rows], right=(1, 2)), ""] if rows else []
     return "\n".join([*lines, *_caveats(replay), _summary(replay)])
 
 
 def as_json(replay: Replay) -> str:
-    rules = [
-        {
-            "oracle": finding.oracle,
-            "rule": finding.rule,
-            "count": len(hits),
-            "commits": _ids(hits),
-            "example": {"commit": commit.id, **fields(finding)},
-        }
-        for hits in replay.by_rule
-        for commit, finding in hits[:1]
-    ]
     report = {
         "asked": replay.asked,
         "replayed": len(replay.commits),
         "blocked": replay.blocked,
         "shallow": replay.is_shallow,
-        "rules": rules,
-        "findings": [{"commit": commit.id, **fields(each)} for commit, each in replay.findings],
+        "rules": [_rule_fields(hits) for hits in replay.by_rule],
+        "findings": [{"commit": commit.id, **fields(hit)} for commit, hit in replay.findings],
         "outcomes": [outcome_fields(outcome) for outcome in replay.verdict.outcomes],
     }
     return json.dumps(report, indent=2)
+
+
+def _rule_fields(hits: _Hits) -> dict[str, object]:
+    commit, finding = hits[0]
+    return {
+        "oracle": finding.oracle,
+        "rule": finding.rule,
+        "count": len(hits),
+        "commits": _ids(hits),
+        "example": {"commit": commit.id, **fields(finding)},
+    }
 
 
 def _ids(hits: _Hits) -> list[str]:
     return list(dict.fromkeys(commit.id for commit, _ in hits))
 
 
-def _place(commit: Commit, finding: Finding) -> str:
-    return f"{commit.short_id} {finding.path}:{finding.span.line}"
-
-
 def _caveats(replay: Replay) -> Iterator[str]:
     # Failures first, since they decide the exit status.
-    outcomes = sorted(replay.verdict.outcomes, key=lambda each: each.status is not Status.FAILED)
+    outcomes = sorted(replay.verdict.outcomes, key=lambda run: run.status is not Status.FAILED)
     lines = list(skip_notices(outcomes).values())
-    yield from lines[:_MOST_TROUBLES]
-    if len(lines) > _MOST_TROUBLES:
-        yield f"and {len(lines) - _MOST_TROUBLES} more, which `--format json` lists"
+    yield from lines[:_MAX_NOTICES]
+    if len(lines) > _MAX_NOTICES:
+        yield f"and {len(lines) - _MAX_NOTICES} more, which `--format json` lists"
     if len(replay.commits) < replay.asked:
-        held = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
-        yield f"{held}; {DEEPEN}." if replay.is_shallow else f"{held}."
+        notice = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
+        yield f"{notice}; {DEEPEN}." if replay.is_shallow else f"{notice}."
 
 
 def _summary(replay: Replay) -> str:

@@ -16,10 +16,10 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 def render(report: Report) -> str:
     verdict = report.verdict
     rules = [{"id": rule} for rule in sorted(set(map(qualified_rule, verdict.findings)))]
-    troubled = [outcome for outcome in verdict.outcomes if outcome.status is not Status.RAN]
+    incomplete = [outcome for outcome in verdict.outcomes if outcome.status is not Status.RAN]
     invocation = {
         "executionSuccessful": not verdict.failed,
-        "toolExecutionNotifications": list(map(_notification, troubled)),
+        "toolExecutionNotifications": list(map(_notification, incomplete)),
     }
     run = {
         "tool": {"driver": {"name": "oracles", "version": version("oracles"), "rules": rules}},
@@ -31,14 +31,14 @@ def render(report: Report) -> str:
 
 
 def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
-    place = finding.span
+    span = finding.span
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
         "region": {
-            "startLine": place.line,
-            "startColumn": place.column,
-            "endLine": place.end_line,
-            "endColumn": place.end_column,
+            "startLine": span.line,
+            "startColumn": span.column,
+            "endLine": span.end_line,
+            "endColumn": span.end_column,
         },
     }
     return {

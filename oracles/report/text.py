@@ -1,4 +1,4 @@
-"""A report for a person at a terminal."""
+"""A report for a user at a terminal."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from oracles.report.lines import finding_line, one_line, plural, skip_notices
 _RED, _YELLOW, _GREEN, _DIM = "1;31", "1;33", "1;32", "2"
 _WIDTH = 120
 _LEAD = 40
-"""How much of a very long line is shown before the place of the finding."""
+"""How many characters of a very long line are shown before the finding."""
 
 
 def render(report: Report) -> str:
@@ -23,9 +23,8 @@ def render(report: Report) -> str:
         style = _RED if finding.blocks else _YELLOW
         lines.append(paint(finding_line(finding), style))
         for gutter, text in _excerpt(finding, report):
-            lines.append(
-                paint(f"{gutter:>5} |", _DIM) + " " + (text if gutter else paint(text, style))
-            )
+            margin = paint(f"{gutter:>5} |", _DIM)
+            lines.append(f"{margin} {text if gutter else paint(text, style)}")
         if finding.remedy:
             lines.append(f"  {one_line(finding.remedy)}")
     lines += [paint(line, _YELLOW) for line in skip_notices(verdict.outcomes).values()]
@@ -34,25 +33,23 @@ def render(report: Report) -> str:
 
 
 def _excerpt(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
-    line, columns_hold = report.line(finding)
+    line, has_columns = report.line(finding)
     if not line.strip():
         return
-    place = finding.span
-    column = place.column - 1
-    start = max(0, column - _LEAD) if columns_hold and len(line) > _WIDTH else 0
-    shown = "".join(each if each.isprintable() else " " for each in line[start : start + _WIDTH])
-    yield str(place.line), shown
-    if columns_hold:
-        end = place.end_column - 1 - start if place.end_line == place.line else len(shown)
+    span = finding.span
+    column = span.column - 1
+    start = max(0, column - _LEAD) if has_columns and len(line) > _WIDTH else 0
+    shown = "".join(char if char.isprintable() else " " for char in line[start : start + _WIDTH])
+    yield str(span.line), shown
+    if has_columns:
+        end = span.end_column - 1 - start if span.end_line == span.line else len(shown)
         lead, flagged = shown[: column - start], shown[column - start : end]
-        yield "", " " * _cells(lead) + "^" * max(1, _cells(flagged))
+        yield "", " " * _display_width(lead) + "^" * max(1, _display_width(flagged))
 
 
-def _cells(text: str) -> int:
-    widths = (
-        unicodedata.east_asian_width(each) for each in text if not unicodedata.combining(each)
-    )
-    return sum(2 if width in "WF" else 1 for width in widths)
+def _display_width(text: str) -> int:
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
 
 
 def _summary(verdict: Verdict) -> str:

@@ -1,4 +1,4 @@
-"""What the person is told at the end of a turn."""
+"""Messages for the user at the end of a turn."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from oracles.core.finding import Finding, Tempo
 from oracles.report.lines import finding_line, one_line, plural
 
-_MOST_FINDINGS = 5
-_LONGEST_LINE = 200
+_MAX_FINDINGS = 5
+_MAX_LINE_CHARS = 200
 _SCREENFUL = 20
-_MOST_FILES = 60
+_MAX_FILES = 60
 
 
 def unresolved(findings: Sequence[Finding]) -> str:
@@ -21,29 +21,28 @@ def advice(findings: Sequence[Finding]) -> str:
 
 
 def tampering(findings: Sequence[Finding]) -> str:
-    """All of them. Past a screenful, only the gravest have a line each, and the rest one a file."""
-    in_full = ranked = sorted(
-        findings, key=lambda each: (not each.notify_at_once, each.min_tempo, each.blocks)
-    )
+    """Report every finding. Past a screenful, list the most serious and count the rest by file."""
+    ranked = sorted(findings, key=lambda hit: (not hit.notify_at_once, hit.min_tempo, hit.blocks))
+    in_full = ranked
     if len(ranked) > _SCREENFUL:
-        in_full = [each for each in ranked if each.min_tempo < Tempo.STOP][: _SCREENFUL // 2]
+        in_full = [hit for hit in ranked if hit.min_tempo < Tempo.STOP][: _SCREENFUL // 2]
     by_file: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for finding in ranked[len(in_full) :]:
         by_file[finding.path][finding.rule] += 1
 
     lines = [finding_line(finding, mark_advice=False) for finding in in_full]
-    for path, rules in list(by_file.items())[:_MOST_FILES]:
+    for path, rules in list(by_file.items())[:_MAX_FILES]:
         lines.append(f"{one_line(path)}: {', '.join(plural(n, rule) for rule, n in rules.items())}")
-    if rest := list(by_file.values())[_MOST_FILES:]:
+    if rest := list(by_file.values())[_MAX_FILES:]:
         lines.append(f"… and {sum(map(Counter.total, rest))} in {plural(len(rest), 'more file')}")
     if by_file:
         lines.append("`oracles check` lists them.")
     opening = f"the agent silenced or weakened a check in {plural(len(findings), 'place')}:"
-    return "\n  ".join([opening, *(line[:_LONGEST_LINE] for line in lines)])
+    return "\n  ".join([opening, *(line[:_MAX_LINE_CHARS] for line in lines)])
 
 
 def _listing(opening: str, findings: Sequence[Finding]) -> str:
-    lines = [finding_line(finding)[:_LONGEST_LINE] for finding in findings[:_MOST_FINDINGS]]
+    lines = [finding_line(finding)[:_MAX_LINE_CHARS] for finding in findings[:_MAX_FINDINGS]]
     if len(findings) > len(lines):
         lines.append(f"… and {len(findings) - len(lines)} more; `oracles check` lists them.")
     return "\n  ".join([opening, *lines])

@@ -1,4 +1,4 @@
-"""The figures of `oracles stats`. Their fields are its JSON, so they are only ever added to."""
+"""The figures of `oracles stats`. The fields are its JSON keys: never rename or remove one."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from oracles.state.event_log import LogEntry, Trouble
 from oracles.state.finding_log import ReportedFinding, Resolution
 
 WOLF_MINIMUM = 5
-"""With fewer findings than this, a rule is given the benefit of the doubt."""
+"""A rule with fewer findings than this is never reported as noisy."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class RuleFigures:
 @dataclass(frozen=True)
 class Figures:
     project: str | None
-    """`None` for all of them."""
+    """`None` means all projects."""
     days: int
     hooks: list[HookFigures]
     oracles: list[OracleFigures]
@@ -61,23 +61,24 @@ class Figures:
 
 
 def of_hooks(events: Iterable[LogEntry]) -> list[HookFigures]:
-    waits: defaultdict[str, list[float]] = defaultdict(list)
+    times: defaultdict[str, list[float]] = defaultdict(list)
     failed: Counter[str] = Counter()
     for event in events:
         if event.ms is not None:
-            waits[event.hook].append(event.ms)
+            times[event.hook].append(event.ms)
         if event.failed:
             failed[event.hook] += 1
     return [
-        HookFigures(hook, len(waits[hook]), _median(waits[hook]), _p95(waits[hook]), failed[hook])
-        for hook in sorted({*waits, *failed})
+        HookFigures(hook, len(times[hook]), _median(times[hook]), _p95(times[hook]), failed[hook])
+        for hook in sorted({*times, *failed})
     ]
 
 
 def of_oracles(events: Sequence[LogEntry]) -> list[OracleFigures]:
     times: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
-    for oracle, tempo, ms in (run for event in events for run in event.runs):
-        times[oracle, tempo].append(ms)
+    for event in events:
+        for oracle, tempo, ms in event.runs:
+            times[oracle, tempo].append(ms)
     troubles = Counter(trouble for event in events for trouble in event.troubles)
     rows = [
         OracleFigures(
@@ -98,34 +99,31 @@ def of_oracles(events: Sequence[LogEntry]) -> list[OracleFigures]:
 
 def of_rules(findings: Iterable[ReportedFinding]) -> list[RuleFigures]:
     by_rule: defaultdict[tuple[str, str, bool], list[ReportedFinding]] = defaultdict(list)
-    for told in findings:
-        by_rule[told.oracle, told.rule, told.blocks].append(told)
+    for finding in findings:
+        by_rule[finding.oracle, finding.rule, finding.blocks].append(finding)
     return sorted(map(_rule, by_rule.values()), key=lambda row: (-row.fired, row.oracle, row.rule))
 
 
 def _rule(findings: Sequence[ReportedFinding]) -> RuleFigures:
-    first, fates = findings[0], Counter(told.resolution for told in findings)
-    delays = [
-        told.ended - told.at
-        for told in findings
-        if told.resolution is Resolution.FIXED and told.ended
-    ]
-    cries_wolf = len(findings) >= WOLF_MINIMUM and fates[Resolution.FIXED] < len(findings) / 2
+    first, resolutions = findings[0], Counter(finding.resolution for finding in findings)
+    fixed = [finding for finding in findings if finding.resolution is Resolution.FIXED]
+    delays = [finding.ended - finding.at for finding in fixed if finding.ended]
+    cries_wolf = len(findings) >= WOLF_MINIMUM and len(fixed) < len(findings) / 2
     return RuleFigures(
         first.oracle,
         first.rule,
         Severity.BLOCK if first.blocks else Severity.ADVISE,
         fired=len(findings),
-        fixed=fates[Resolution.FIXED],
-        suppressed=fates[Resolution.SUPPRESSED],
-        left=fates[Resolution.LEFT],
+        fixed=len(fixed),
+        suppressed=resolutions[Resolution.SUPPRESSED],
+        left=resolutions[Resolution.LEFT],
         median_seconds_to_fix=_median(delays),
         cries_wolf=cries_wolf,
-        cure=_cure(first.oracle, first.rule) if cries_wolf else None,
+        cure=_hint(first.oracle, first.rule) if cries_wolf else None,
     )
 
 
-def _cure(oracle: str, rule: str) -> str:
+def _hint(oracle: str, rule: str) -> str:
     table = f"under [oracle.{oracle}] in oracles.toml"
     if oracle == "secrets":
         # Ignoring a whole kind of secret would let the real ones through.
@@ -141,5 +139,5 @@ def _median(values: Sequence[float]) -> float | None:
 
 
 def _p95(values: Sequence[float]) -> float | None:
-    """By nearest rank, so it is always a time that was measured."""
+    """Use the nearest rank, so that the result is a time that was actually measured."""
     return sorted(values)[math.ceil(len(values) * 0.95) - 1] if values else None

@@ -1,16 +1,10 @@
-"""`oracles stats` for a person at a terminal."""
+"""Render `oracles stats` for a terminal."""
 
 from collections.abc import Sequence
 
 from oracles.core.finding import Severity
 from oracles.report.lines import one_line, plural, table
-from oracles.stats.figures import (
-    WOLF_MINIMUM,
-    Figures,
-    HookFigures,
-    OracleFigures,
-    RuleFigures,
-)
+from oracles.stats.figures import WOLF_MINIMUM, Figures, HookFigures, OracleFigures, RuleFigures
 
 _NOTHING = "-"
 
@@ -29,56 +23,53 @@ def render(figures: Figures) -> str:
         _hooks(figures.hooks),
         _oracles(figures.oracles),
         _rules(figures.rules),
-        _wolves(figures.rules),
+        _noisy_rules(figures.rules),
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
 def _hooks(hooks: Sequence[HookFigures]) -> list[str]:
-    rows = [(h.hook, h.calls, _ms(h.median_ms), _ms(h.p95_ms), h.failed) for h in hooks]
+    rows = [(row.hook, row.calls, _ms(row.median_ms), _ms(row.p95_ms), row.failed) for row in hooks]
     return _table(("HOOK", "CALLS", "MEDIAN", "P95", "FAILED"), rows, names=1)
 
 
 def _oracles(oracles: Sequence[OracleFigures]) -> list[str]:
-    heads = ("ORACLE", "TEMPO", "RUNS", "MEDIAN", "P95", "DEFERRED", "SKIPPED", "FAILED")
-    rows = [
-        (o.oracle, o.tempo, o.runs, _ms(o.median_ms), _ms(o.p95_ms), o.put_off, o.skipped, o.failed)
-        for o in oracles
-    ]
-    return _table(heads, rows, names=2)
+    header = ("ORACLE", "TEMPO", "RUNS", "MEDIAN", "P95", "DEFERRED", "SKIPPED", "FAILED")
+    rows = []
+    for row in oracles:
+        times = (_ms(row.median_ms), _ms(row.p95_ms))
+        rows.append((row.oracle, row.tempo, row.runs, *times, row.put_off, row.skipped, row.failed))
+    return _table(header, rows, names=2)
 
 
 def _rules(rules: Sequence[RuleFigures]) -> list[str]:
-    heads = ("RULE", "FIRED", "FIXED", "SUPPRESSED", "LEFT", "TIME TO FIX")
-    rows = [
-        (_name(r), r.fired, r.fixed, r.suppressed, r.left, _duration(r.median_seconds_to_fix))
-        for r in rules
-    ]
-    return _table(heads, rows, names=1) or ["No rule has fired."]
+    header = ("RULE", "FIRED", "FIXED", "SUPPRESSED", "LEFT", "TIME TO FIX")
+    rows = []
+    for rule in rules:
+        time_to_fix = _duration(rule.median_seconds_to_fix)
+        rows.append((_name(rule), rule.fired, rule.fixed, rule.suppressed, rule.left, time_to_fix))
+    return _table(header, rows, names=1) or ["No rule has fired."]
 
 
-def _wolves(rules: Sequence[RuleFigures]) -> list[str]:
+def _noisy_rules(rules: Sequence[RuleFigures]) -> list[str]:
     criterion = f"fired {WOLF_MINIMUM} times or more, and fixed less than half the time"
-    lines = [
-        line
-        for rule in rules
-        if rule.cure
-        for line in (
-            f"  {one_line(_name(rule))}: {rule.fixed} of {plural(rule.fired, 'finding')} fixed",
-            f"    Hint: {one_line(rule.cure)}.",
-        )
-    ]
+    lines = []
+    for rule in rules:
+        if rule.cure:
+            fired = plural(rule.fired, "finding")
+            lines.append(f"  {one_line(_name(rule))}: {rule.fixed} of {fired} fixed")
+            lines.append(f"    Hint: {one_line(rule.cure)}.")
     if lines:
         return [f"Crying wolf ({criterion}):", *lines]
     return [f"No rule cries wolf ({criterion})."] if rules else []
 
 
-def _table(heads: Sequence[str], rows: Sequence[Sequence[object]], names: int) -> list[str]:
-    return table([heads, *rows], right=range(names, len(heads))) if rows else []
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]], names: int) -> list[str]:
+    return table([header, *rows], right=range(names, len(header))) if rows else []
 
 
 def _name(rule: RuleFigures) -> str:
-    return f"{rule.oracle}/{rule.rule}{' (advice)' * (rule.severity is Severity.ADVISE)}"
+    return f"{rule.oracle}/{rule.rule}{' (advice)' if rule.severity is Severity.ADVISE else ''}"
 
 
 def _ms(ms: float | None) -> str:

@@ -31,12 +31,12 @@ def test_a_fixed_bug_becomes_a_proven_rule_that_blocks_its_relapse(box, agent):
     box.commit()
 
     box.git("switch", "--quiet", "--create", "relapse")
-    heard = agent.edit("shop/refunds.py", "    audit(order)\n", "")
+    result = agent.edit("shop/refunds.py", "    audit(order)\n", "")
     box.commit()
     report = box.check("--base", "main", "--only", "rules")
     assert places(report) == [("shop/refunds.py", 8, "audited")]
-    assert (heard.blocked, report["status"]) == (True, 1)
-    assert f"shop/refunds.py:8:1 audited {report['findings'][0]['message']}" in heard.agent
+    assert (result.blocked, report["status"]) == (True, 1)
+    assert f"shop/refunds.py:8:1 audited {report['findings'][0]['message']}" in result.agent
     assert "shop/refunds.py:8:1" in ast_grep(box, "scan").stdout
 
 
@@ -44,8 +44,8 @@ def test_a_fixed_bug_becomes_a_proven_rule_that_blocks_its_relapse(box, agent):
 def test_an_unfinished_rule_is_silent_everywhere_and_fails_its_test(box, agent, options):
     fix(box)
     start(box, *options)
-    heard = agent.write("shop/other.py", BUG)
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write("shop/other.py", BUG)
+    assert (result.agent, result.user) == ("", "")
     assert ast_grep(box, "scan").returncode == 0
     assert "FAIL audited" in ast_grep(box, "test", "--skip-snapshot-tests").stdout
     tested = box.oracles("rule", "test")
@@ -64,7 +64,7 @@ def test_an_existing_sgconfig_says_where_the_files_go_and_is_left_as_it_is(box):
     assert not (box.root / ".oracles").exists()
 
 
-def test_what_an_existing_sgconfig_lacks_is_said(box):
+def test_what_an_existing_sgconfig_lacks_is_reported(box):
     box.put("sgconfig.yml", "ruleDirs: [lint]\n")
     assert "add `- testDir: .oracles/rule-tests` under `testConfigs`" in start(box).stdout
     assert loaded(box, EXAMPLES_FILE)["id"] == "audited"

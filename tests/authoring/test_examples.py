@@ -68,7 +68,7 @@ CASES = {
 def test_an_excerpt_is_the_code_that_encloses_the_change(language, change, expected):
     before, after = (Source("a", text) for text in sides(change))
     found = excerpts(before, after, language)
-    assert [(each.before, each.after) for each in found] == list(map(sides, expected))
+    assert [(excerpt.before, excerpt.after) for excerpt in found] == list(map(sides, expected))
 
 
 def test_examples_with_tabs_are_written_as_readable_blocks():

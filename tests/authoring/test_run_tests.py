@@ -58,7 +58,7 @@ def test_globs_that_match_nothing_are_pointed_out_without_failing(box):
     assert box.git("status", "--porcelain") == ""
 
 
-def test_an_override_answers_to_its_own_examples_and_needs_none_to_switch_a_rule_off(box):
+def test_an_override_is_tested_by_its_own_examples_and_needs_none_to_switch_a_rule_off(box):
     box.commit({name: text.replace("id: r", "id: no-breakpoint") for name, text in SOUND.items()})
     box.put(".oracles/rules/off.yml", rule("no-dbg-macro", "x", "off"))
     assert box.oracles("rule", "test").returncode == 0

@@ -24,11 +24,11 @@ def test_agents_are_named_as_people_write_them(agents, given):
     found = subagent_notes.excerpts(
         "reviewer", [Document("a.md", f"---\nagents:{agents}\n---\n{BODY}")]
     )
-    text = "".join(each.text for each in found)
+    text = "".join(excerpt.text for excerpt in found)
     assert [word for word in ("One", "Two", "Three") if word in text] == given.split()
 
 
-def test_another_tools_agents_are_not_ours(box, agent):
+def test_another_tools_agents_are_ignored(box, agent):
     for path in (".github/agents/plan.agent.md", "vendor/kit/notes.md"):
         box.put(path, "---\nagents: ['*']\n---\nDelegate.\n")
     assert agent.send("SubagentStart", agent_type="reviewer").agent == ""

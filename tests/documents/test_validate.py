@@ -8,7 +8,7 @@ TYPES = doc_types.load()
 
 
 def flaws(name, text):
-    return [each.rule for each in validate.flaws(Document("a.md", text), TYPES.get(name))]
+    return [flaw.rule for flaw in validate.flaws(Document("a.md", text), TYPES.get(name))]
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def flaws(name, text):
         ("reference", "Le fait|Ce qui le rendrait caduc"),
     ],
 )
-def test_a_section_goes_by_the_names_that_people_give_it(name, headings):
+def test_a_section_is_found_by_the_names_that_people_give_it(name, headings):
     blocks = [f"## {heading}\n" for heading in headings.split("|")]
     assert flaws(name, "".join(blocks)) == []
     assert flaws(name, "".join(blocks[:-1])) == ["missing-section"]
@@ -68,7 +68,7 @@ def test_clauses_of_one_rule_are_not_duplicates():
         "- Aucune à ce jour.",
     ],
 )
-def test_a_contradiction_may_say_how_it_stands_in_many_ways(text):
+def test_a_contradiction_may_give_its_state_in_many_ways(text):
     context = f"## State\n{MARKER}\n## Contradictions\n{text}\n"
     assert flaws("context", context) == []
     assert flaws("context", f"{context}### More\n- The date.\n") == ["missing-state"]
@@ -80,6 +80,6 @@ def test_prose_may_open_with_a_bracket_or_a_quote(value):
     assert (front.error, front.text("description")) == (None, value)
 
 
-def test_a_missing_space_after_a_colon_is_said_and_the_note_stays_the_persons():
+def test_a_missing_space_after_a_colon_is_reported_and_the_note_stays_human_owned():
     note = Document("a.md", "---\nowner:human\n---\n")
     assert (note.is_human_owned, flaws("", note.text)) == (True, ["frontmatter"])

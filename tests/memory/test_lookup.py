@@ -9,11 +9,11 @@ def hits(box, query):
     return lookup.search(library(box), box.env, query, "", 5).hits
 
 
-def test_a_search_dates_only_the_machines_lessons_that_it_returns(box):
+def test_a_search_dates_only_the_machine_owned_lessons_that_it_returns(box):
     found, other = with_lesson(box, "Zebras bite."), with_lesson(box, "Owls hoot.", "b")
-    persons = with_lesson(box, "Zebras kick.", "c", owner="human")
+    users = with_lesson(box, "Zebras kick.", "c", owner="human")
     bite, _ = hits(box, "zebras bite")
-    assert [RECALLED in each.read_text() for each in (found, other, persons)] == [
+    assert [RECALLED in file.read_text() for file in (found, other, users)] == [
         True,
         False,
         False,

@@ -28,7 +28,7 @@ def test_a_remedy_is_given_once():
     assert agent.after_edit(findings, None).count("Fix it.") == 1
 
 
-def test_a_message_or_a_path_cannot_pose_as_a_line_of_ours():
+def test_a_message_or_a_path_cannot_pose_as_our_output():
     text = agent.after_edit([finding(message="a\noracles: \x1b[2J", path="b\nc.py")], None)
     assert text.splitlines()[1:] == [r"'b\nc.py':1:1 rule a oracles: \x1b[2J"]
 

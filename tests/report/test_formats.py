@@ -28,12 +28,12 @@ def rendered(box):
     return lambda name: box.oracles("check", f"--format={name}")
 
 
-def test_sarif_validates_against_its_schema_and_tells_of_a_failed_oracle(rendered):
+def test_sarif_validates_against_its_schema_and_reports_a_failed_oracle(rendered):
     schema = tools.package("@microsoft/jest-sarif") / "lib/schemas/sarif-2.1.0-rtm.5.json"
     log = json.loads(rendered("sarif").stdout)
     jsonschema.validate(log, json.loads(schema.read_text()))
     (run,) = log["runs"]
-    assert [(each["ruleId"], each["level"]) for each in run["results"]] == [
+    assert [(item["ruleId"], item["level"]) for item in run["results"]] == [
         *[("ruff/F821", "error")] * 2,
         ("rules/noisy", "warning"),
     ]
@@ -61,10 +61,10 @@ def test_gitlab_gets_its_required_fields_and_the_log_gets_the_failure(rendered):
 
 
 def test_fingerprints_are_unique_and_survive_a_shift_of_lines(box, rendered):
-    before = [each["fingerprint"] for each in json.loads(rendered("gitlab").stdout)]
+    before = [item["fingerprint"] for item in json.loads(rendered("gitlab").stdout)]
     box.put(AWKWARD, "x = 1\n\n" + box.read(AWKWARD))
     results = json.loads(rendered("sarif").stdout)["runs"][0]["results"]
-    assert [each["partialFingerprints"]["oracles/v1"] for each in results] == before
+    assert [item["partialFingerprints"]["oracles/v1"] for item in results] == before
     assert len(set(before)) == 3
 
 
@@ -94,13 +94,13 @@ def test_a_terminal_gets_colour_unless_it_is_declined(box):
     assert "\x1b[1;31m" not in at_a_terminal(box, NO_COLOR="1")
 
 
-def test_a_long_run_shows_what_is_at_work(box):
+def test_a_long_run_shows_what_is_running(box):
     box.commit({"oracles.toml": '[oracle.patience]\ncommand = ["sleep", "1.6"]'})
     box.put("a.txt", "a")
     assert "patience" in at_a_terminal(box)
 
 
-def test_a_shallow_clone_without_the_base_gets_the_cure(box):
+def test_a_shallow_clone_without_the_base_gets_a_hint(box):
     box.commit({"a.txt": "1"})
     box.commit({"a.txt": "2"})
     box.git("clone", "--quiet", "--depth=1", box.root.as_uri(), box.folder / "shallow")

@@ -3,7 +3,7 @@ from oracles.core.span import Span
 from oracles.report import user
 
 
-def test_a_disclosure_is_shown_whole_and_never_marked_as_advice():
+def test_tampering_is_shown_in_full_and_never_marked_as_advice():
     findings = [
         Finding("tamper", "suppression", "a.py", Span.at(1), "noqa: see the (advice)"),
         Finding("tamper", "suppression", "b.py", Span.at(1), "noqa", severity=Severity.ADVISE),

@@ -6,9 +6,9 @@ from oracles.state.finding_log import ReportedFinding, Resolution
 from oracles.stats import figures, stats_report
 
 
-def told(fate, seconds=1, oracle="ruff", rule="T201"):
+def reported(resolution, seconds=1, oracle="ruff", rule="T201"):
     return ReportedFinding(
-        0, oracle, rule, "a.py", "", True, Tempo.EDIT, "", "", 100, fate, 100 + seconds
+        0, oracle, rule, "a.py", "", True, Tempo.EDIT, "", "", 100, resolution, 100 + seconds
     )
 
 
@@ -24,28 +24,32 @@ def test_the_median_and_the_95th_percentile_leave_out_what_nobody_waited_for():
     ("fixed", "suppressed", "left", "cries_wolf"),
     [(0, 2, 2, False), (2, 2, 1, True), (3, 0, 3, False), (0, 0, 5, True)],
 )
-def test_a_wolf_fires_often_and_is_mostly_not_fixed(fixed, suppressed, left, cries_wolf):
-    fates = (
+def test_a_noisy_rule_fires_often_and_is_mostly_not_fixed(fixed, suppressed, left, cries_wolf):
+    resolutions = (
         [Resolution.FIXED] * fixed + [Resolution.SUPPRESSED] * suppressed + [Resolution.LEFT] * left
     )
-    (rule,) = figures.of_rules(map(told, fates))
+    (rule,) = figures.of_rules(map(reported, resolutions))
     assert (rule.cries_wolf, bool(rule.hint)) == (cries_wolf, cries_wolf)
 
 
 def test_only_fixes_count_towards_the_time_to_fix():
     (rule,) = figures.of_rules(
-        [told(Resolution.FIXED, 4), told(Resolution.FIXED, 8), told(Resolution.SUPPRESSED)]
+        [
+            reported(Resolution.FIXED, 4),
+            reported(Resolution.FIXED, 8),
+            reported(Resolution.SUPPRESSED),
+        ]
     )
     assert rule.median_seconds_to_fix == 6
 
 
 def test_a_kind_of_secret_is_never_to_be_ignored():
-    (rule,) = figures.of_rules([told(Resolution.LEFT, oracle="secrets")] * 5)
+    (rule,) = figures.of_rules([reported(Resolution.LEFT, oracle="secrets")] * 5)
     assert "`ignore`" not in rule.hint
 
 
 def test_a_name_cannot_steer_the_terminal():
-    rules = figures.of_rules([told(Resolution.LEFT, rule="[bold]\x1b[2J")] * 5)
+    rules = figures.of_rules([reported(Resolution.LEFT, rule="[bold]\x1b[2J")] * 5)
     text = stats_report.render(figures.Figures("/\x1b[2J", 7, [], [], rules))
     assert "[bold]" in text
     assert "\x1b" not in text

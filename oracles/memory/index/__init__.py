@@ -1,1 +1,1 @@
-"""Search over a project's documents. The index is one disposable file, and no note is written."""
+"""Search over a project's documents. It writes only the index, which is one disposable file."""

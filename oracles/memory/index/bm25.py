@@ -9,11 +9,11 @@ from oracles.documents.doc_types import Language
 from oracles.memory.index import tokenize
 
 CANDIDATES = 200
-"""Only so many documents have their chunks scored, which keeps a large index quick."""
+"""How many documents have their chunks scored. The cap keeps a large index fast."""
 
-_MOST_TERMS = 64
+_MAX_TERMS = 64
 _WEIGHTS = "2, 1, 0.5"
-"""Of the title, the headings and the body. Under 1, a word's repeats count for longer."""
+"""For the title, headings and body. Below 1, repeats of a word saturate more slowly."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Query:
     terms: tuple[str, ...]
     identifiers: tuple[str, ...]
     is_only_codes: bool
-    """Then a document on a similar subject is no answer."""
-    is_look_up: bool
+    """If so, a document on a merely similar subject is not a match."""
+    is_lookup: bool
 
 
 @dataclass(frozen=True)
@@ -34,71 +34,71 @@ class Match:
 
 
 def parse(text: str, languages: list[Language]) -> Query:
-    """`languages` are those of the documents, the commonest first."""
-    asked_in = tokenize.language_of(text, default=languages[0])
-    tokens = tokenize.tokens(text)
-    tokens = [token for token in tokens if not tokenize.is_stop_word(token, asked_in)] or tokens
+    """Split a query into terms. `languages` are those of the documents, most common first."""
+    query_language = tokenize.language_of(text, default=languages[0])
+    words = tokenize.tokens(text)
+    tokens = [word for word in words if not tokenize.is_stop_word(word, query_language)] or words
     codes = [token for token in tokens if tokenize.is_code(token)]
     terms: list[str] = []
     for token in tokens:
-        # By its parts, RG-ACH-01 would find RG-ACH-02.
+        # Split into its parts, RG-ACH-01 would match RG-ACH-02.
         if token in codes and tokenize.codes_in(token):
-            terms.append(tokenize.whole(token))
+            terms.append(tokenize.as_term(token))
         else:
-            terms += [term for each in languages for term in tokenize.terms_of(token, each)]
-    named = filter(tokenize.is_compound, tokens) if len(tokens) == 1 else codes
+            for language in languages:
+                terms += tokenize.terms_of(token, language)
+    identifiers = filter(tokenize.is_compound, tokens) if len(tokens) == 1 else codes
     return Query(
-        tuple(dict.fromkeys(terms))[:_MOST_TERMS],
-        tuple(dict.fromkeys(map(tokenize.whole, named)))[:_MOST_TERMS],
+        tuple(dict.fromkeys(terms))[:_MAX_TERMS],
+        tuple(dict.fromkeys(map(tokenize.as_term, identifiers)))[:_MAX_TERMS],
         is_only_codes=len(codes) == len(tokens),
-        is_look_up=len(tokens) <= 2,
+        is_lookup=len(tokens) <= 2,
     )
 
 
 def matches(
-    db: sqlite3.Connection, query: Query, type_: str | None, also: Collection[int], most: int
+    db: sqlite3.Connection, query: Query, type_: str | None, also: Collection[int], limit: int
 ) -> dict[int, Match]:
-    """By document: the mean of its own score and its best chunk's. `also` are never left out."""
+    """Score documents by the mean of their own score and their best chunk's. Keep all of `also`."""
     if not query.terms:
         return {}
-    asked = {"terms": _any_of(query.terms), "type": type_, "most": max(most, CANDIDATES)}
+    params = {"terms": _any_of(query.terms), "type": type_, "most": max(limit, CANDIDATES)}
     # The `+` keeps SQLite from running the whole match again for each row id.
-    wholes = dict(
+    scores = dict(
         db.execute(
             f"""SELECT rowid, -bm25(document_terms, {_WEIGHTS}) AS score FROM document_terms(:terms)
             WHERE :type IS NULL OR +rowid IN (SELECT id FROM documents WHERE type = :type)
             ORDER BY rowid IN (SELECT value FROM json_each(:also)) DESC, score DESC LIMIT :most""",
-            asked | {"also": json.dumps(list(also))},
+            params | {"also": json.dumps(list(also))},
         ).fetchall()
     )
-    parts = db.execute(
+    chunks = db.execute(
         f"""WITH wanted AS (
             SELECT id FROM chunks WHERE document IN (SELECT value FROM json_each(:documents))
         )
         SELECT (SELECT document FROM chunks WHERE id = chunk_terms.rowid), rowid,
             -bm25(chunk_terms, {_WEIGHTS}) AS score
         FROM chunk_terms(:terms) WHERE +rowid IN wanted ORDER BY score, rowid DESC""",
-        asked | {"documents": json.dumps(list(wholes))},
+        params | {"documents": json.dumps(list(scores))},
     ).fetchall()
-    if not parts:
+    if not chunks:
         return {}
-    best_whole, best_part = max(wholes.values()), parts[-1]["score"]
+    best_document, best_chunk = max(scores.values()), chunks[-1]["score"]
     return {
-        document: Match((wholes[document] / best_whole + score / best_part) / 2, chunk)
-        for document, chunk, score in parts
+        document: Match((scores[document] / best_document + score / best_chunk) / 2, chunk)
+        for document, chunk, score in chunks
     }
 
 
 def citing(db: sqlite3.Connection, identifiers: Collection[str]) -> set[int]:
     if not identifiers:
         return set()
-    return {
-        row[0] for row in db.execute("SELECT rowid FROM document_terms(?)", [_any_of(identifiers)])
-    }
+    rows = db.execute("SELECT rowid FROM document_terms(?)", [_any_of(identifiers)])
+    return {row[0] for row in rows}
 
 
 def defining(db: sqlite3.Connection, identifiers: Collection[str]) -> dict[int, sqlite3.Row]:
-    """By document, the `claim`, `chunk` and `line` of its surest definition of one of them."""
+    """Return each document's strongest definition of one of the identifiers."""
     rows = db.execute(
         """SELECT document, claim, chunk, line FROM definitions JOIN chunks ON chunks.id = chunk
         WHERE term IN (SELECT value FROM json_each(?)) ORDER BY claim, line DESC""",

@@ -1,4 +1,4 @@
-"""A document cut at its headings down to H3, and the identifiers that it defines."""
+"""Split a document at its headings down to H3, and find the identifiers that it defines."""
 
 import re
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from oracles.memory.index.ingest import Entry
 
 SUMMARY_KEYS = ("description", "summary")
 
-_DEEPEST = 3
-_LONGEST = 4000
+_MAX_LEVEL = 3
+_MAX_CHARS = 4000
 _OPENER = re.compile(r"[\s>|*+`\[(_-]*+(?:\d+[.)] )?[\s*`\[_]*+([\w.-]++)[\])*`_]*+(.*)")
 _SEPARATOR = re.compile(r"\s*[:|=(\u2013\u2014-]")
 _NAMING_KEYS = ("id", "key", "code", "aliases")
@@ -25,14 +25,14 @@ _NAMING_KEYS = ("id", "key", "code", "aliases")
 class Chunk:
     heading: str
     trail: str
-    """With the headings above it, short of the title."""
+    """The heading and those above it, without the title."""
     start: int
-    """Its first line, from 0."""
+    """The first line, from 0."""
     text: str
 
 
 class Claim(IntEnum):
-    """How surely a place defines an identifier, and does not just cite it."""
+    """How strongly a position in a document suggests a definition rather than a citation."""
 
     OPENS_A_LINE = 1
     LABELS_A_LINE = 2
@@ -42,34 +42,39 @@ class Claim(IntEnum):
 
 
 def split(entry: Entry) -> list[Chunk]:
-    """There is always one, so that an empty document is found by its title."""
+    """Return at least one chunk, so that an empty document is found by its title."""
     document = entry.document
-    sections = [each for each in document.outline.sections if each.level <= _DEEPEST]
-    ends = [*(each.start for each in sections), len(document.lines)]
-    found = [
-        Chunk(entry.title, "", document.front.lines.get(key, 1) - 1, summary[:_LONGEST])
-        for key in SUMMARY_KEYS
-        if (summary := " ".join(document.front.text(key).split()))
-    ][:1]
-    found += _parts(entry.title, "", document.lines, document.front.length, ends[0])
-    above: list[Section] = []
+    sections = [section for section in document.outline.sections if section.level <= _MAX_LEVEL]
+    ends = [*(section.start for section in sections), len(document.lines)]
+    chunks = []
+    for key in SUMMARY_KEYS:
+        if summary := " ".join(document.front.text(key).split()):
+            line = document.front.lines.get(key, 1) - 1
+            chunks.append(Chunk(entry.title, "", line, summary[:_MAX_CHARS]))
+            break
+    chunks += _parts(entry.title, "", document.lines, document.front.length, ends[0])
+    stack: list[Section] = []
     for section, end in zip(sections, ends[1:], strict=True):
-        above = [*(each for each in above if each.level < section.level), section]
-        trail = " > ".join(each.heading for each in above if each.heading != entry.title)
+        stack = [outer for outer in stack if outer.level < section.level] + [section]
+        trail = " > ".join(outer.heading for outer in stack if outer.heading != entry.title)
         parts = list(_parts(section.heading, trail, document.lines, section.body, end))
         has_subsections = end < section.end
-        found += parts if parts or has_subsections else [Chunk(section.heading, trail, end - 1, "")]
-    return found or [Chunk(entry.title, "", 0, "")]
+        if not parts and not has_subsections:
+            parts = [Chunk(section.heading, trail, end - 1, "")]
+        chunks += parts
+    return chunks or [Chunk(entry.title, "", 0, "")]
 
 
 def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, int]]:
-    """Each identifier, kept whole, with the line where it stands."""
+    """Yield each identifier as a single term, with its claim and line."""
     document, top = entry.document, entry.document.front.length
     names = [name for key in _NAMING_KEYS for name in document.front.words(key)]
-    names += [] if entry.record else [PurePosixPath(document.path).stem]
+    if not entry.record:
+        names.append(PurePosixPath(document.path).stem)
     places = [(name, Claim.DECLARED, top) for name in names]
     places.append((entry.title, Claim.IN_THE_TITLE, top))
-    places += [(each.heading, Claim.IN_A_HEADING, each.body) for each in document.outline.sections]
+    for section in document.outline.sections:
+        places.append((section.heading, Claim.IN_A_HEADING, section.body))
     if type_:
         places += [(code, Claim.DECLARED, at) for code, at in rule_codes.defined(document, type_)]
     for at, line in enumerate(document.prose):
@@ -80,23 +85,23 @@ def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, 
     for text, claim, at in places:
         for position, token in enumerate(tokenize.tokens(text)):
             if tokenize.is_compound(token):
-                # "Why we dropped DEC-0054" only speaks of it.
+                # "Why we dropped DEC-0054" only cites it.
                 strength = min(claim, Claim.LABELS_A_LINE) if position else claim
-                for term in {tokenize.whole(token), *tokenize.codes_in(token)}:
+                for term in {tokenize.as_term(token), *tokenize.codes_in(token)}:
                     yield term, strength, at
 
 
 def _parts(heading: str, trail: str, lines: list[str], start: int, end: int) -> Iterator[Chunk]:
-    """A long section is cut again, between paragraphs if it has any."""
+    """Split a long section further, between paragraphs if possible."""
     text = "\n".join(lines[start:end])
     text = without_comments(text) if "-->" in text else text
-    at = 0
-    while at < len(text):
-        cut = limit = at + _LONGEST
+    offset = 0
+    while offset < len(text):
+        cut = limit = offset + _MAX_CHARS
         if limit < len(text):
-            gaps = (text.rfind(gap, at + _LONGEST // 2, limit) for gap in ("\n\n", "\n", " "))
+            gaps = (text.rfind(gap, offset + _MAX_CHARS // 2, limit) for gap in ("\n\n", "\n", " "))
             cut = next((gap for gap in gaps if gap > 0), limit)
-        if text[at:cut].strip():
-            yield Chunk(heading, trail, start, text[at:cut])
-        start += text.count("\n", at, cut)
-        at = cut
+        if text[offset:cut].strip():
+            yield Chunk(heading, trail, start, text[offset:cut])
+        start += text.count("\n", offset, cut)
+        offset = cut

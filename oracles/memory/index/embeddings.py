@@ -1,4 +1,4 @@
-"""Semantic search: building the vectors, and using those that are there.
+"""Semantic search: build the vectors, and query those that exist.
 
 `vectors.py` needs the `semantic` extra, so it is imported only once there is a model.
 """
@@ -22,7 +22,7 @@ from oracles.system import locks
 from oracles.system.deadline import Deadline
 
 Progress = Callable[[int, int], None]
-"""Is told how many chunks have their vectors, and how many there are."""
+"""Called with the number of chunks embedded so far, and the total."""
 
 _BATCH = 16
 _MISSING = "NOT EXISTS (SELECT 1 FROM vectors WHERE model = :key AND hash = chunks.hash)"
@@ -30,9 +30,9 @@ _MISSING = "NOT EXISTS (SELECT 1 FROM vectors WHERE model = :key AND hash = chun
 _counts: Cache[tuple[int, int]] = Cache(16, lambda _: 1)
 _building = threading.Lock()
 _embedding = threading.Lock()
-_given_up: set[Model] = set()
+_failed_models: set[Model] = set()
 
-# The runtime aborts the process if the interpreter ends under a thread that is inside it.
+# The runtime aborts the process if the interpreter exits while a thread is embedding.
 atexit.register(_embedding.acquire)
 
 
@@ -42,50 +42,46 @@ class State:
     built: int = 0
     chunks: int = 0
     failure: str | None = None
+    key: str = ""
 
 
 @dataclass(frozen=True)
-class Nearness:
+class Scores:
     documents: Mapping[int, Match] = field(default_factory=dict)
     notice: str | None = None
     unfinished: Model | None = None
-    """The model, if `build` has something to do."""
+    """The model, if `build` has work left."""
 
 
 def state(db: sqlite3.Connection, library: Library) -> State:
-    model = models.chosen(library.settings.memory.model, metadata.languages(db))
+    model = models.choose(library.settings.memory.model, metadata.languages(db))
     if model is None:
         return State(None)
     key = models.identity(model)
     counts = _counts.get(digest(key, index_db.version(db)), lambda: _count(db, key), Deadline())
     failure = db.execute("SELECT reason FROM failures WHERE model = ?", (key,)).fetchone()
-    return State(model, *counts, failure[0] if failure else None)
+    return State(model, *counts, failure[0] if failure else None, key)
 
 
-def nearness(
-    db: sqlite3.Connection, library: Library, env: Mapping[str, str], text: str
-) -> Nearness:
-    """It neither downloads nor builds anything."""
-    now = state(db, library)
-    if now.model is None:
-        is_named = library.settings.memory.model not in ("auto", "off")
-        lacking = is_named and not models.is_installed()
-        return Nearness(
-            notice="`model` under [memory] needs oracles[semantic]" if lacking else None
-        )
-    unfinished = now.model if now.built < now.chunks else None
+def score(db: sqlite3.Connection, library: Library, env: Mapping[str, str], text: str) -> Scores:
+    """Score the documents by meaning. Never download a model or build vectors."""
+    status = state(db, library)
+    if status.model is None:
+        if library.settings.memory.model not in ("auto", "off") and not models.is_installed():
+            return Scores(notice="`model` under [memory] needs oracles[semantic]")
+        return Scores()
+    unfinished = status.model if status.built < status.chunks else None
     # With few vectors, the documents that have them would have an edge.
-    if now.built * 2 < now.chunks:
-        failed = unavailable(now.model, now.failure) if now.failure else None
-        return Nearness(notice=failed, unfinished=unfinished)
+    if status.built * 2 < status.chunks:
+        notice = unavailable(status.model, status.failure) if status.failure else None
+        return Scores(notice=notice, unfinished=unfinished)
     try:
-        model = models.load(now.model, env)
+        model = models.load(status.model, env)
     except ModelError as error:
-        return Nearness(notice=unavailable(now.model, str(error)), unfinished=now.model)
+        return Scores(notice=unavailable(status.model, str(error)), unfinished=status.model)
     from oracles.memory.index import vectors
 
-    near = vectors.closeness(db, model, models.identity(now.model), index_db.version(db), text)
-    return Nearness(near, unfinished=unfinished)
+    return Scores(vectors.similarities(db, model, status.key, text), unfinished=unfinished)
 
 
 def unavailable(model: Model, reason: str) -> str:
@@ -96,19 +92,19 @@ def unavailable(model: Model, reason: str) -> str:
 
 
 def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) -> None:
-    """Returns once every chunk has its vectors, or the reason why not is on record.
+    """Embed every chunk that has no vectors, or record why the model is unavailable.
 
-    The index is free for searches meanwhile, and an interrupted build keeps what it has done.
+    Searches can use the index meanwhile, and an interrupted build keeps its progress.
     """
     key = models.identity(model)
     try:
         with locks.one_of([f"model-{digest(key)}"], env, Deadline()):
             loaded = models.fetch(model, env)
     except ModelError as error:
-        _given_up.add(model)
-        index_db.using(root, env, partial(_note_failure, key, str(error)))
+        _failed_models.add(model)
+        index_db.using(root, env, partial(_record_failure, key, str(error)))
         return
-    _given_up.discard(model)
+    _failed_models.discard(model)
     from oracles.memory.index import vectors
 
     while True:
@@ -122,22 +118,22 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
             with _embedding:
                 blobs = vectors.embed(loaded, batch)
             rows = [(key, chunk["hash"], blob) for chunk, blob in zip(batch, blobs, strict=True)]
-            index_db.using(root, env, partial(_keep, rows))
+            index_db.using(root, env, partial(_store, rows))
 
 
 def build_in_background(model: Model, root: Path, env: Mapping[str, str]) -> None:
-    """For a process that stays. A model that could not be had is not asked for again."""
+    """Build in a thread of a long-lived process. Skip a model that has already failed."""
 
     def work() -> None:
         try:
             build(model, root, env, lambda *_: None)
         except Exception as error:
-            _given_up.add(model)
+            _failed_models.add(model)
             error_log.log_fault(error, os.environ)
         finally:
             _building.release()
 
-    if model not in _given_up and _building.acquire(blocking=False):
+    if model not in _failed_models and _building.acquire(blocking=False):
         threading.Thread(target=work, daemon=True).start()
 
 
@@ -153,18 +149,18 @@ def _next_batch(key: str, db: sqlite3.Connection) -> tuple[list[sqlite3.Row], in
     return db.execute(query, {"key": key}).fetchall(), *_count(db, key)
 
 
-def _keep(rows: list[tuple[str, str, bytes]], db: sqlite3.Connection) -> None:
+def _store(rows: list[tuple[str, str, bytes]], db: sqlite3.Connection) -> None:
     db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
     index_db.mark_changed(db)
 
 
-def _note_failure(key: str, reason: str, db: sqlite3.Connection) -> None:
+def _record_failure(key: str, reason: str, db: sqlite3.Connection) -> None:
     db.execute("INSERT OR REPLACE INTO failures VALUES (?, ?)", (key, reason))
 
 
 def _finish(key: str, db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM failures WHERE model = ?", (key,))
-    # Some spare vectors stay, since a return to another branch needs them again.
+    # Keep some unused vectors, since switching back to another branch needs them again.
     is_crowded = "SELECT (SELECT count(*) FROM vectors) > 3 * (SELECT count(*) FROM chunks)"
     if db.execute(is_crowded).fetchone()[0]:
         spare = "model != ? OR hash NOT IN (SELECT hash FROM chunks)"

@@ -1,4 +1,4 @@
-"""The text of one document, or of one section, for whoever has its path."""
+"""Read one document, section or record by its path."""
 
 import contextlib
 import os
@@ -12,12 +12,12 @@ from oracles.documents.markdown import Section, folded
 from oracles.memory.index import ingest, sources
 from oracles.system.files import UnreadableError
 
-_LONGEST = 20_000
-_MOST_HEADINGS = 60
+_MAX_CHARS = 20_000
+_MAX_HEADINGS = 60
 
 
 def read(library: Library, name: str, section: str = "", line: int = 0) -> str:
-    """Masked. `name` comes from `named`. `line` picks a record, or else where to start."""
+    """Return masked text. `name` comes from `resolve`; `line` picks a record or where to start."""
     try:
         text = ingest.text_of(library.root / name)
     except UnreadableError as error:
@@ -27,23 +27,23 @@ def read(library: Library, name: str, section: str = "", line: int = 0) -> str:
     if name.lower().endswith(sources.RECORD_SUFFIXES):
         return _record(name, text, section, line)
 
-    document = ingest.entries(name, text)[0][0].document
+    document = ingest.parse(name, text)
     start, end = max(0, line - 1), len(document.lines)
     if section and (found := _section(document, section, line)):
         start, end = found.start, found.end
     shown = "\n".join(document.lines[start:end]).rstrip()
-    if len(shown) <= _LONGEST:
+    if len(shown) <= _MAX_CHARS:
         return shown
-    shown = shown[:_LONGEST].rsplit("\n", 1)[0]
+    shown = shown[:_MAX_CHARS].rsplit("\n", 1)[0]
     rest = start + shown.count("\n") + 2
     return f"{shown}\n\n[Cut here. Ask for line {rest} to read on{_headings(document)}]"
 
 
-def named(path: str, library: Library) -> str:
-    """Only what a search could find can be read, whatever links and `..` the path goes through."""
+def resolve(path: str, library: Library) -> str:
+    """Return a document's name. Refuse what a search cannot find, even through links or `..`."""
     known = sources.stamps(library)
     for base in (library.root, library.vault):
-        with contextlib.suppress(ValueError):  # No file's name has such characters.
+        with contextlib.suppress(ValueError):  # The path has characters that no file name can.
             name = library.name(Path(os.path.realpath(base / path)))
             # Past a loop of links, `realpath` resolves nothing more.
             if name in known and not sources.is_linked(name, library):
@@ -55,21 +55,25 @@ def named(path: str, library: Library) -> str:
 
 
 def _section(document: Document, heading: str, line: int) -> Section | None:
-    """`None` if it is the whole document, named by its title."""
+    """Find a section by its heading. Return `None` if that is the document's title."""
     wanted, sections = folded(heading), document.outline.sections
-    exact = [each for each in sections if folded(each.heading) == wanted]
+    exact = [section for section in sections if folded(section.heading) == wanted]
     if not exact and wanted == folded(document.title):
         return None
-    found = exact or [each for each in sections if f" {wanted} " in f" {folded(each.heading)} "]
+    found = exact or [section for section in sections if _has_words(section.heading, heading)]
     if not found:
-        hint = suggestion(heading, (each.heading for each in sections)) or _headings(document)
+        hint = suggestion(heading, (section.heading for section in sections)) or _headings(document)
         raise OraclesError(f"{document.path} has no such section{hint}")
-    return next((each for each in found if each.start < line <= each.end), found[0])
+    return next((section for section in found if section.start < line <= section.end), found[0])
+
+
+def _has_words(text: str, words: str) -> bool:
+    return f" {folded(words)} " in f" {folded(text)} "
 
 
 def _headings(document: Document) -> str:
-    headings = [each.heading for each in document.outline.sections if each.level <= 3]
-    return f"; its sections are: {' | '.join(headings[:_MOST_HEADINGS])}" if headings else ""
+    headings = [section.heading for section in document.outline.sections if section.level <= 3]
+    return f"; its sections are: {' | '.join(headings[:_MAX_HEADINGS])}" if headings else ""
 
 
 def _record(name: str, text: str, title: str, line: int) -> str:
@@ -78,8 +82,8 @@ def _record(name: str, text: str, title: str, line: int) -> str:
         found = [entry] if entry else []
     else:
         entries = ingest.entries(name, text)[0]
-        found = [e for e in entries if not title or f" {folded(title)} " in f" {folded(e.title)} "]
+        found = [entry for entry in entries if not title or _has_words(entry.title, title)]
     if not found:
         raise OraclesError(f"{name} has no such record; give the line of a hit")
-    shown = "\n\n".join(each.document.text for each in found)
-    return shown if len(shown) <= _LONGEST else f"{shown[:_LONGEST]}\n\n[Cut here.]"
+    shown = "\n\n".join(entry.document.text for entry in found)
+    return shown if len(shown) <= _MAX_CHARS else f"{shown[:_MAX_CHARS]}\n\n[Cut here.]"

@@ -15,7 +15,7 @@ from oracles.system.deadline import Deadline
 T = TypeVar("T")
 
 _FILE_NAME = "memory-3.sqlite"
-"""Numbered with the schema, and with how text becomes terms and is masked."""
+"""Raise the number when the schema, the tokenizer or the masking changes."""
 
 _SCHEMA = """
 BEGIN;
@@ -55,22 +55,22 @@ COMMIT;
 
 
 def using(root: Path, env: Mapping[str, str], work: Callable[[sqlite3.Connection], T]) -> T:
-    """Does `work` in one transaction. If the file is damaged, does it again on a new one."""
+    """Run `work` in one transaction. If the file is damaged, recreate it and run `work` again."""
     with locks.one_of([f"memory-{digest(str(root))}"], env, Deadline()):
         try:
             file = prune.tree_folder(root, env) / _FILE_NAME
             try:
                 return _attempt(file, work)
             except (sqlite3.DatabaseError, UnicodeDecodeError):
-                for each in (file, file.with_name(f"{file.name}-journal")):
-                    each.unlink(missing_ok=True)
+                file.unlink(missing_ok=True)
+                Path(f"{file}-journal").unlink(missing_ok=True)
                 return _attempt(file, work)
         except (OSError, sqlite3.OperationalError) as error:
             raise OraclesError(f"the index cannot be kept in the cache folder: {error}") from error
 
 
 def version(db: sqlite3.Connection) -> str:
-    """What a process keeps in memory of the chunks and vectors holds until this changes."""
+    """Return a token that changes with the chunks and vectors, to key in-memory caches."""
     return str(db.execute("SELECT max(token) FROM version").fetchone()[0])
 
 
@@ -79,7 +79,7 @@ def mark_changed(db: sqlite3.Connection) -> None:
 
 
 def verify(db: sqlite3.Connection) -> None:
-    """Raises for damage that no search has come across yet."""
+    """Raise if the index is damaged, even where no search has read yet."""
     if db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
         raise sqlite3.DatabaseError("the index is damaged")
     for table in ("document_terms", "chunk_terms"):

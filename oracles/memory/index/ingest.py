@@ -1,4 +1,4 @@
-"""From a file to its documents, masked before anything else sees them."""
+"""Turn a file into index entries, masking secrets and personal data first."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from oracles.leaks.mask import MASK
 from oracles.memory.index.sources import RECORD_SUFFIXES
 from oracles.system import files
 
-_MOST_RECORD_BYTES = 50_000_000
+_MAX_RECORD_BYTES = 50_000_000
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)\s*+$")
 _STRUCTURE = re.compile(
     rf"^ {{0,3}}#|^{_UNDERLINE.pattern}|```|~~~|<!--|-->|</?(?:pre|script|style)\b"
@@ -27,7 +27,7 @@ _TITLE_FIELDS = ("title", "summary", "subject", "name")
 
 
 class Markdown(Document):
-    """The parser sees only the lines that decide where headings are, which is far quicker."""
+    """Parses only the lines that decide where headings are, which is much faster."""
 
     @cached_property
     def outline(self) -> Outline:
@@ -40,7 +40,7 @@ class Markdown(Document):
 
 
 class PlainText(Document):
-    """A line that starts with `#` is no heading here."""
+    """A document with no headings, even where a line starts with `#`."""
 
     @property
     def outline(self) -> Outline:
@@ -49,7 +49,7 @@ class PlainText(Document):
 
 @dataclass(frozen=True)
 class Entry:
-    """What a hit stands for: a file, or one record of a file of JSON lines."""
+    """The unit of search: a file, or one record of a JSON Lines file."""
 
     document: Document
     title: str
@@ -58,60 +58,67 @@ class Entry:
 
 
 def text_of(file: Path) -> str:
-    """Not yet masked."""
+    """Return the file's text, not yet masked."""
     if not file.name.lower().endswith(RECORD_SUFFIXES):
         return files.decode(files.head(file, files.SIZE_LIMIT + 1) or b"").text
-    data = files.head(file, _MOST_RECORD_BYTES + 1) or b""
-    if len(data) > _MOST_RECORD_BYTES:
-        raise files.UnreadableError(f"it is over {_MOST_RECORD_BYTES // 1_000_000} MB; split it")
+    data = files.head(file, _MAX_RECORD_BYTES + 1) or b""
+    if len(data) > _MAX_RECORD_BYTES:
+        raise files.UnreadableError(f"it is over {_MAX_RECORD_BYTES // 1_000_000} MB; split it")
     if len(data) > files.SIZE_LIMIT:
         return files.normalise(data.decode(errors="replace"))
     return files.decode(data).text
 
 
+def parse(name: str, text: str) -> Document:
+    return (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
+
+
 def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
-    """With what was wrong, if some had to be skipped."""
+    """Return the file's entries, and the reason if any were skipped."""
     if not name.lower().endswith(RECORD_SUFFIXES):
-        document = (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
+        document = parse(name, text)
         # A title may be a file's name, which need not be the UTF-8 that SQLite insists on.
         return [Entry(document, replace_lone_surrogates(document.title))], None
 
-    lines = [(at, line) for at, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    records = {at: record(name, line, at) for at, line in lines}
-    broken = [at for at, each in records.items() if each is None]
-    others = f", like {len(broken) - 1} more" if broken[1:] else ""
-    problem = (
-        f"line {broken[0]} is not JSON{others} (its other lines were read)" if broken else None
-    )
-    return list(filter(None, records.values())), problem
+    records, broken = [], []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if entry := record(name, line, number):
+            records.append(entry)
+        elif line.strip():
+            broken.append(number)
+    if not broken:
+        return records, None
+    others = f", like {len(broken) - 1} more" if len(broken) > 1 else ""
+    return records, f"line {broken[0]} is not JSON{others} (its other lines were read)"
 
 
-def record(name: str, line: str, at: int) -> Entry | None:
+def record(name: str, line: str, number: int) -> Entry | None:
     try:
         fields = list(_flattened(json.loads(line), ""))
     except (ValueError, RecursionError):
         return None
-    # A password is only known as one by the name beside it.
+    # A password is recognised only by the key beside it.
     rows = (f"{key}: {value}" if key else value for key, value in fields)
     document = PlainText(name, _masked(replace_lone_surrogates(files.normalise("\n".join(rows)))))
-    shown = dict(line.partition(": ")[::2] for line in reversed(document.lines))
-    naming = (next(filter(None, map(shown.get, keys)), "") for keys in (_KEY_FIELDS, _TITLE_FIELDS))
-    return Entry(document, " ".join(naming).strip() or f"line {at}", at)
+    values = dict(line.partition(": ")[::2] for line in reversed(document.lines))
+    id_ = next((values[key] for key in _KEY_FIELDS if values.get(key)), "")
+    title = next((values[key] for key in _TITLE_FIELDS if values.get(key)), "")
+    return Entry(document, f"{id_} {title}".strip() or f"line {number}", number)
 
 
 def _flattened(value: object, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
-        for inner, each in value.items():
-            yield from _flattened(each, inner)
+        for name, item in value.items():
+            yield from _flattened(item, name)
     elif isinstance(value, list):
-        for each in value:
-            yield from _flattened(each, key)
+        for item in value:
+            yield from _flattened(item, key)
     elif value not in (None, ""):
         yield key, str(value)
 
 
 def _masked(text: str) -> str:
-    """Unlike `mask`, it leaves each line its number."""
+    """Mask the text and, unlike `mask`, preserve its line numbers."""
     parts, shown_from = [], 0
     for start, end in merge_ranges([*secrets.spans(text), *pii.spans(text)]):
         parts += [text[shown_from:start], MASK, "\n" * text.count("\n", start, end)]

@@ -1,4 +1,4 @@
-"""What the index holds: its documents, their languages and types, and what it had to skip."""
+"""Query the index for its documents, their languages and types, and the files it skipped."""
 
 import json
 import os
@@ -17,39 +17,39 @@ _FLAGGED_STATES = ("draft", "archived", "superseded", "deprecated")
 
 @dataclass(frozen=True)
 class Card:
-    """One document."""
+    """What the index knows about one document."""
 
     path: str
     record: int
-    """Its line, if it is one of a file of JSON lines."""
+    """Its line number, if it is a record of a JSON Lines file."""
     title: str
     type: str
     flags: tuple[str, ...]
     code: tuple[str, ...]
-    """The globs of what it describes."""
+    """The globs of the code that it describes."""
     language: Language
 
 
 def card(row: sqlite3.Row) -> Card:
     flags = [row["status"]] if row["status"] in _FLAGGED_STATES else []
-    flags += ["expired"] if "" < row["expires"] < date.today().isoformat() else []
+    if row["expires"] and row["expires"] < date.today().isoformat():
+        flags.append("expired")
     about = (row["record"], row["title"], row["type"], tuple(flags))
     return Card(os.fsdecode(row["path"]), *about, tuple(json.loads(row["code"])), row["language"])
 
 
-def type_named(text: str) -> str | None:
+def normalise_type(text: str) -> str | None:
     return replace_lone_surrogates(text.strip().lower()) or None
 
 
 def cards(library: Library, env: Mapping[str, str], type_: str = "") -> list[Card]:
     query = "SELECT * FROM documents WHERE :type IS NULL OR type = :type ORDER BY path, record"
-    return update.using(
-        library, env, lambda db: list(map(card, db.execute(query, {"type": type_named(type_)})))
-    )
+    params = {"type": normalise_type(type_)}
+    return update.using(library, env, lambda db: [card(row) for row in db.execute(query, params)])
 
 
 def languages(db: sqlite3.Connection) -> dict[Language, int]:
-    """How many documents each has, the commonest first."""
+    """Count the documents in each language, most common first."""
     query = "SELECT language, count(*) FROM documents GROUP BY 1 ORDER BY 2 DESC, 1"
     return dict(db.execute(query).fetchall())
 
@@ -59,15 +59,15 @@ def types(db: sqlite3.Connection) -> list[str]:
 
 
 def unreadable(db: sqlite3.Connection, library: Library) -> dict[str, str]:
-    """What was skipped, and why."""
-    rows = db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL")
+    """Return why each skipped file or folder was skipped."""
+    folders = sources.source_folders(library)
     # The default vault need not exist, but a folder that the config names should.
-    chosen = [library.vault] if library.settings.memory.vault.is_absolute() else []
-    folders = (*chosen, *sources.source_folders(library))
-    closed = (folder for folder in folders if not os.access(f"{folder}/.", os.R_OK))
-    return {library.name(folder): "it is no folder that can be read" for folder in closed} | {
-        os.fsdecode(path): problem for path, problem in rows
-    }
+    if library.settings.memory.vault.is_absolute():
+        folders.insert(0, library.vault)
+    closed = [folder for folder in folders if not os.access(f"{folder}/.", os.R_OK)]
+    skipped = {library.name(folder): "it is no folder that can be read" for folder in closed}
+    rows = db.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL")
+    return skipped | {os.fsdecode(path): problem for path, problem in rows}
 
 
 def as_notices(skipped: Mapping[str, str]) -> list[str]:

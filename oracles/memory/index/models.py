@@ -1,4 +1,4 @@
-"""Embedding models: which one, getting it, and running it through fastembed.
+"""Choose, download and load embedding models, which run through fastembed.
 
 A model is a name on the Hugging Face hub or a folder. Only `fetch` uses the network.
 """
@@ -40,14 +40,14 @@ _loaded: "Cache[TextEmbedding]" = Cache(2, lambda _: 1)
 
 
 class ModelError(OraclesError):
-    """Its message is the reason alone."""
+    """A model is unavailable. The message gives only the reason."""
 
 
 def is_installed() -> bool:
     return find_spec("fastembed") is not None
 
 
-def chosen(setting: Model, languages: Mapping[Language, int]) -> Model | None:
+def choose(setting: Model, languages: Mapping[Language, int]) -> Model | None:
     if setting == "off" or not languages or not is_installed():
         return None
     if setting != "auto":
@@ -57,20 +57,20 @@ def chosen(setting: Model, languages: Mapping[Language, int]) -> Model | None:
 
 
 def identity(model: Model) -> str:
-    """What its vectors are kept under. Other weights in the same folder are another model."""
+    """Return the key for the model's vectors. New weights in the same folder get a new key."""
     if isinstance(model, str):
         return model
     return digest(str(model), *(files.stamp(model / name) for name in _WEIGHTS))
 
 
 def fetch(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
-    """Downloads it unless it is here and sound."""
+    """Load the model, downloading it first if it is missing or damaged."""
     try:
         return load(model, env)
     except ModelError:
         if isinstance(model, Path):
             raise
-    with _explained():
+    with _as_model_error():
         _download(model, _folder(model, env))
     return load(model, env)
 
@@ -79,7 +79,7 @@ def load(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
     folder = _folder(model, env)
     if not os.path.isdir(folder):
         raise ModelError("there is no such folder" if model is folder else "it is not downloaded")
-    with _explained():
+    with _as_model_error():
         return _loaded.get(identity(model), lambda: _open(model, folder), Deadline())
 
 
@@ -96,12 +96,14 @@ def _download(name: str, folder: Path) -> None:
     # It would warn at each download that no token was given.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()
-    known = _in_catalogue(name)
-    repository = known["sources"]["hf"] if known else name
-    offered = list_repo_files(repository)
-    if known:
-        weights = [known["model_file"], *known["additional_files"]]
-    elif not (weights := [each for each in _WEIGHTS if each in offered][:1]):
+    listing = _catalogue_entry(name)
+    repository = listing["sources"]["hf"] if listing else name
+    available = list_repo_files(repository)
+    if listing:
+        weights = [listing["model_file"], *listing["additional_files"]]
+    else:
+        weights = [file for file in _WEIGHTS if file in available][:1]
+    if not weights:
         raise ModelError(f"it has no ONNX weights, such as {_WEIGHTS[1]}")
     wanted = [*weights, *_SETTINGS, _POOLING]
     snapshot_download(repository, local_dir=folder, allow_patterns=wanted, force_download=True)
@@ -110,7 +112,7 @@ def _download(name: str, folder: Path) -> None:
 def _open(model: Model, folder: Path) -> "TextEmbedding":
     from fastembed import TextEmbedding
 
-    name = model if isinstance(model, str) and _in_catalogue(model) else _register(folder)
+    name = model if isinstance(model, str) and _catalogue_entry(model) else _register(folder)
     # Hooks need cores too, and on a busy machine the runtime's threads spin for each other.
     threads = max(1, (os.cpu_count() or 1) // 2)
     with warnings.catch_warnings(action="ignore"):
@@ -120,15 +122,15 @@ def _open(model: Model, folder: Path) -> "TextEmbedding":
 
 
 def _register(folder: Path) -> str:
-    """fastembed only runs a model that is in its catalogue."""
+    """Add the folder to fastembed's catalogue, since it runs no other models."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    weights = next((each for each in _WEIGHTS if (folder / each).is_file()), None)
+    weights = next((file for file in _WEIGHTS if (folder / file).is_file()), None)
     if weights is None:
         raise ModelError(f"its folder has no ONNX weights, such as {_WEIGHTS[1]}")
     name = f"oracles/{identity(folder)}"
-    if not _in_catalogue(name):
+    if not _catalogue_entry(name):
         pooling = json.loads(files.text_or_empty(folder / _POOLING) or "{}")
         TextEmbedding.add_custom_model(
             name,
@@ -141,18 +143,18 @@ def _register(folder: Path) -> str:
     return name
 
 
-def _in_catalogue(name: str) -> dict[str, Any] | None:
+def _catalogue_entry(name: str) -> dict[str, Any] | None:
     from fastembed import TextEmbedding
 
-    known = TextEmbedding.list_supported_models()
-    return next((each for each in known if each["model"].lower() == name.lower()), None)
+    catalogue = TextEmbedding.list_supported_models()
+    return next((model for model in catalogue if model["model"].lower() == name.lower()), None)
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _as_model_error() -> Iterator[None]:
     try:
         yield
     except Exception as error:
         # The hub's client, the tokenizer and the runtime share no type of error.
-        said = " ".join(mask(str(error)).split()[:25]) or type(error).__name__
-        raise ModelError(replace_lone_surrogates(said)) from error
+        reason = " ".join(mask(str(error)).split()[:25]) or type(error).__name__
+        raise ModelError(replace_lone_surrogates(reason)) from error

@@ -1,9 +1,10 @@
-"""From the scores of words and of meaning to one order of documents."""
+"""Combine keyword and semantic scores into one ranking."""
 
 import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from heapq import nlargest
 
 from oracles.memory.index import bm25, metadata
 from oracles.memory.index.bm25 import Match, Query
@@ -18,11 +19,11 @@ _WEIGHTS = {
     JOURNAL: 0.7,
     "archived": 0.15,
 }
-"""By flag or type."""
+"""Score multipliers, by flag or type."""
 
-_MEANING = 2 / 3
-_MEANING_IN_A_LOOK_UP = 1 / 3
-"""Its share of the score. Whoever types a word or two wants the documents that have them."""
+_SEMANTIC_SHARE = 2 / 3
+_LOOKUP_SEMANTIC_SHARE = 1 / 3
+"""Lower, because someone who types a word or two wants the documents that contain them."""
 
 _AUTHORITIES = ("spec", "decision")
 _SAME_SUBJECT = 0.15
@@ -33,21 +34,25 @@ _SAME_SUBJECT = 0.15
 class Ranked:
     card: Card
     score: float
-    worded: float
-    """The score of its words alone."""
+    keyword_score: float
     chunk: int
     line: int | None
-    """Where it defines an identifier of the query."""
+    """The line that defines an identifier of the query, if any."""
 
 
 def rank(
-    db: sqlite3.Connection, query: Query, type_: str | None, limit: int, near: Mapping[int, Match]
+    db: sqlite3.Connection,
+    query: Query,
+    type_: str | None,
+    limit: int,
+    semantic: Mapping[int, Match],
 ) -> list[Ranked]:
-    """`near` has the documents' closeness in meaning, if that is known."""
+    """Return the best documents. `semantic` is empty when search is by keyword only."""
     defining = bm25.defining(db, query.identifiers)
     citing = bm25.citing(db, query.identifiers)
-    worded = bm25.matches(db, query, type_, defining, limit)
-    found = _fused(worded, near, _MEANING_IN_A_LOOK_UP if query.is_look_up else _MEANING, limit)
+    keyword = bm25.matches(db, query, type_, defining, limit)
+    share = _LOOKUP_SEMANTIC_SHARE if query.is_lookup else _SEMANTIC_SHARE
+    found = _fuse(keyword, semantic, share, limit)
     rows = db.execute(
         """SELECT * FROM documents
         WHERE id IN (SELECT value FROM json_each(:ids)) AND (:type IS NULL OR type = :type)""",
@@ -56,48 +61,43 @@ def rank(
     ranked = []
     for row in rows:
         document, card = row["id"], metadata.card(row)
-        weight = min(_WEIGHTS.get(each, 1) for each in (card.type, *card.flags))
+        weight = min(_WEIGHTS.get(label, 1) for label in (card.type, *card.flags))
         # Scores end at 1, so each whole point puts a document above all those without it.
         score = found[document].score * weight + (document in citing)
         chunk, line = found[document].chunk, None
-        if place := defining.get(document):
-            score += 1 if "archived" in card.flags else place["claim"]
-            chunk, line = place["chunk"], place["line"]
-        by_words = worded[document].score if document in worded else 0
-        ranked.append(Ranked(card, score, by_words, chunk, line))
-    ranked.sort(key=lambda each: (-each.score, each.card.path, each.card.record))
+        if definition := defining.get(document):
+            score += 1 if "archived" in card.flags else definition["claim"]
+            chunk, line = definition["chunk"], definition["line"]
+        keyword_score = keyword[document].score if document in keyword else 0
+        ranked.append(Ranked(card, score, keyword_score, chunk, line))
+    ranked.sort(key=lambda hit: (-hit.score, hit.card.path, hit.card.record))
     return _with_authority_first(ranked)[:limit]
 
 
-def _fused(
-    worded: Mapping[int, Match], near: Mapping[int, Match], share: float, limit: int
+def _fuse(
+    keyword: Mapping[int, Match], semantic: Mapping[int, Match], share: float, limit: int
 ) -> Mapping[int, Match]:
-    if not near:
-        return worded
-    closest = sorted(near, key=lambda each: -near[each].score)[: max(limit, bm25.CANDIDATES)]
+    if not semantic:
+        return keyword
+    closest = nlargest(max(limit, bm25.CANDIDATES), semantic, key=lambda id_: semantic[id_].score)
     fused = {}
-    for document in {*worded, *closest}:
-        # One whose vectors are not built yet goes by its words alone.
-        meaning = near.get(document) or worded[document]
-        words = worded.get(document, Match(0, meaning.chunk))
-        surer = words if words.score * 2 >= meaning.score else meaning
+    for document in {*keyword, *closest}:
+        # A document with no vectors yet is scored by keyword alone.
+        meaning = semantic.get(document) or keyword[document]
+        words = keyword.get(document, Match(0, meaning.chunk))
+        stronger = words if words.score * 2 >= meaning.score else meaning
         if score := (1 - share) * words.score + share * meaning.score:
-            fused[document] = Match(score, surer.chunk)
+            fused[document] = Match(score, stronger.chunk)
     return fused
 
 
 def _with_authority_first(ranked: list[Ranked]) -> list[Ranked]:
-    """A journal repeats the words of the work that it tells of, and could outscore its spec."""
-    journal = next((each for each in ranked if each.card.type == JOURNAL), None)
-    authority = next((each for each in ranked if each.card.type in _AUTHORITIES), None)
-    if not journal or not authority or authority.worded <= journal.worded * _SAME_SUBJECT:
-        return ranked
-    at, own = ranked.index(journal), ranked.index(authority)
-    if own < at:
-        return ranked
-    return [
-        *ranked[:at],
-        replace(authority, score=journal.score),
-        *ranked[at:own],
-        *ranked[own + 1 :],
-    ]
+    """Move a spec or decision above a journal that outscored it by repeating its words."""
+    journal = next((hit for hit in ranked if hit.card.type == JOURNAL), None)
+    authority = next((hit for hit in ranked if hit.card.type in _AUTHORITIES), None)
+    if journal and authority and authority.keyword_score > journal.keyword_score * _SAME_SUBJECT:
+        position = ranked.index(journal)
+        if position < ranked.index(authority):
+            ranked.remove(authority)
+            ranked.insert(position, replace(authority, score=journal.score))
+    return ranked

@@ -1,4 +1,4 @@
-"""The index as a whole: completing it, and its figures."""
+"""Rebuild the whole index, and report its size."""
 
 import sqlite3
 from collections.abc import Mapping
@@ -13,16 +13,16 @@ class Figures:
     documents: int
     chunks: int
     vectors: int
-    """How many of the chunks have theirs."""
+    """The number of chunks that have vectors."""
     model: str | None
     """`None` where search is by keyword alone."""
     language: str
     unreadable: Mapping[str, str]
-    """By path, the reason."""
+    """Why each path was skipped."""
 
 
 def figures(library: Library, env: Mapping[str, str]) -> Figures:
-    """It loads no model."""
+    """Describe the index without loading a model."""
 
     def work(db: sqlite3.Connection) -> Figures:
         languages, semantic = metadata.languages(db), embeddings.state(db, library)
@@ -31,7 +31,7 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
             db.execute("SELECT count(*) FROM chunks").fetchone()[0],
             semantic.built,
             str(semantic.model) if semantic.model else None,
-            tokenize.named(languages),
+            tokenize.language_names(languages),
             metadata.unreadable(db, library),
         )
 
@@ -41,7 +41,7 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
 def reindex(
     library: Library, env: Mapping[str, str], progress: embeddings.Progress = lambda *_: None
 ) -> tuple[str, list[str]]:
-    """Returns once the index and its vectors are complete, with a summary and notices."""
+    """Rebuild the index and its vectors. Return a summary and any notices."""
 
     def forget_files(db: sqlite3.Connection) -> None:
         index_db.verify(db)
@@ -55,13 +55,13 @@ def reindex(
     if model := state().model:
         embeddings.build(model, library.root, env, progress)
 
-    now = figures(library, env)
-    summary = f"Documents: {now.documents}. Chunks: {now.chunks}."
-    notices = metadata.as_notices(now.unreadable)
+    totals = figures(library, env)
+    summary = f"Documents: {totals.documents}. Chunks: {totals.chunks}."
+    notices = metadata.as_notices(totals.unreadable)
     if model and (failure := state().failure):
         notices.append(embeddings.unavailable(model, failure))
     elif model:
-        summary += f" With vectors: {now.vectors}, by {model}."
+        summary += f" With vectors: {totals.vectors}, by {model}."
     elif not models.is_installed():
         summary += " Search is by keyword; the extra oracles[semantic] adds meaning."
     return summary, notices

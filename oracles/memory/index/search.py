@@ -1,4 +1,4 @@
-"""A question in, a few short and sourced hits out."""
+"""Answer a query with a few short hits, each with its file and line."""
 
 import re
 import sqlite3
@@ -16,10 +16,10 @@ from oracles.memory.index.ranking import Ranked
 LIMIT = 5
 
 _OUTDATED = "older than its code"
-_MOST_HITS = 10_000
-_LONGEST_QUERY = 2000
-_LONGEST_HEADING = 120
-_MOST_NAMED = 5
+_MAX_HITS = 10_000
+_MAX_QUERY_CHARS = 2000
+_MAX_HEADING_CHARS = 120
+_MAX_NAMED = 5
 _SNIPPET_LENGTH = 240
 
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)")
@@ -32,7 +32,7 @@ class Hit:
     path: str
     heading: str
     line: int
-    """Of the snippet, from 1."""
+    """The snippet's line, from 1."""
     snippet: str
     score: float
     title: str
@@ -44,7 +44,7 @@ class Hit:
 class Answer:
     hits: list[Hit]
     language: str
-    """Of the documents, such as "French" or "English and French"."""
+    """The documents' languages, such as "French" or "English and French"."""
     notices: list[str]
 
 
@@ -57,33 +57,30 @@ def search(
     *,
     stays: bool = False,
 ) -> Answer:
-    """If the process `stays`, it builds any missing vectors after the answer."""
+    """Search the index. In a long-lived process (`stays`), build missing vectors afterwards."""
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
-    text = replace_lone_surrogates(text[:_LONGEST_QUERY])
-    wanted = metadata.type_named(type_)
+    text = replace_lone_surrogates(text[:_MAX_QUERY_CHARS])
+    wanted = metadata.normalise_type(type_)
 
-    def work(db: sqlite3.Connection) -> tuple[Answer, embeddings.Nearness]:
+    def work(db: sqlite3.Connection) -> tuple[Answer, embeddings.Scores]:
         languages = metadata.languages(db)
         query = bm25.parse(text, list(languages) or ["en"])
-        near = (
-            embeddings.Nearness()
-            if query.is_only_codes
-            else embeddings.nearness(db, library, env, text)
-        )
-        ranked = ranking.rank(db, query, wanted, min(limit, _MOST_HITS), near.documents)
-        outdated = staleness.outdated({each.card.path: each.card.code for each in ranked}, library)
-        hits = [_hit(db, each, query, each.card.path in outdated) for each in ranked]
-        notices = [*_skipped(metadata.unreadable(db, library)), *_notice_of(near, stays)]
-        if wanted and wanted not in (types := metadata.types(db)):
-            notices.append(
-                f"no document has that type; the types are: {', '.join(types) or 'none'}"
-            )
-        return Answer(hits, tokenize.named(languages), notices), near
+        semantic = embeddings.Scores()
+        if not query.is_only_codes:
+            semantic = embeddings.score(db, library, env, text)
+        ranked = ranking.rank(db, query, wanted, min(limit, _MAX_HITS), semantic.documents)
+        outdated = staleness.outdated({hit.card.path: hit.card.code for hit in ranked}, library)
+        hits = [_hit(db, hit, query, hit.card.path in outdated) for hit in ranked]
+        notices = [*_skipped(metadata.unreadable(db, library)), *_notices(semantic, stays)]
+        if wanted and wanted not in metadata.types(db):
+            types = ", ".join(metadata.types(db)) or "none"
+            notices.append(f"no document has that type; the types are: {types}")
+        return Answer(hits, tokenize.language_names(languages), notices), semantic
 
-    answer, near = update.using(library, env, work)
-    if stays and near.unfinished:
-        embeddings.build_in_background(near.unfinished, library.root, env)
+    answer, semantic = update.using(library, env, work)
+    if stays and semantic.unfinished:
+        embeddings.build_in_background(semantic.unfinished, library.root, env)
     return answer
 
 
@@ -94,11 +91,11 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
     offset, snippet = _best_snippet(chunk["text"], query.terms, card.language, at)
     return Hit(
         card.path,
-        chunk["heading"][:_LONGEST_HEADING],
+        chunk["heading"][:_MAX_HEADING_CHARS],
         card.record or chunk["start"] + offset + 1,
         snippet,
         round(ranked.score, 4),
-        card.title[:_LONGEST_HEADING],
+        card.title[:_MAX_HEADING_CHARS],
         card.type,
         (*card.flags, _OUTDATED) if is_outdated else card.flags,
     )
@@ -106,16 +103,17 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
 
 def _skipped(unreadable: Mapping[str, str]) -> list[str]:
     lines = metadata.as_notices(unreadable)
-    more = [f"{len(lines) - _MOST_NAMED} more files were skipped"] if lines[_MOST_NAMED:] else []
-    return lines[:_MOST_NAMED] + more
+    if len(lines) > _MAX_NAMED:
+        lines[_MAX_NAMED:] = [f"{len(lines) - _MAX_NAMED} more files were skipped"]
+    return lines
 
 
-def _notice_of(near: embeddings.Nearness, stays: bool) -> list[str]:
-    if near.notice or not near.unfinished:
-        return [near.notice] if near.notice else []
+def _notices(semantic: embeddings.Scores, stays: bool) -> list[str]:
+    if semantic.notice or not semantic.unfinished:
+        return [semantic.notice] if semantic.notice else []
     if stays:
-        return [] if near.documents else ["These hits are by keyword: vectors are being built."]
-    which = "some documents were" if near.documents else "the documents were"
+        return [] if semantic.documents else ["These hits are by keyword: vectors are being built."]
+    which = "some documents were" if semantic.documents else "the documents were"
     return [f"{which} searched by keyword alone; `oracles memory reindex` builds their vectors"]
 
 
@@ -126,7 +124,7 @@ def plain_text(text: str) -> str:
 def _best_snippet(
     text: str, terms: Collection[str], language: Language, at: int | None
 ) -> tuple[int, str]:
-    """The passage with the most terms, or the one on line `at`. Lines count from 0 in `text`."""
+    """Return the passage on line `at`, or else with the most terms, and its line (from 0)."""
     pieces = [
         (number, piece)
         for number, line in enumerate(text.split("\n"))
@@ -136,17 +134,18 @@ def _best_snippet(
     ]
     if not pieces:
         return 0, ""
-    held = [set(tokenize.terms(piece, language)).intersection(terms) for _, piece in pieces]
+    matched = [set(tokenize.terms(piece, language)).intersection(terms) for _, piece in pieces]
 
-    def worth(first: int) -> tuple[bool, int, int]:
-        shown, room = set[str](), _SNIPPET_LENGTH
+    def score(first: int) -> tuple[bool, int, int]:
+        covered, room = set[str](), _SNIPPET_LENGTH
         for index in range(first, len(pieces)):
-            if (room := room - len(pieces[index][1]) - 1) < 0:
+            room -= len(pieces[index][1]) + 1
+            if room < 0:
                 break
-            shown |= held[index]
-        return pieces[first][0] == at, len(shown), len(held[first])
+            covered |= matched[index]
+        return pieces[first][0] == at, len(covered), len(matched[first])
 
-    start = max(range(len(pieces)), key=worth)
+    start = max(range(len(pieces)), key=score)
     passage = " ".join(piece for _, piece in pieces[start:])
     if len(passage) > _SNIPPET_LENGTH:
         passage = passage[:_SNIPPET_LENGTH].rsplit(" ", 1)[0][: _SNIPPET_LENGTH - 1] + "…"

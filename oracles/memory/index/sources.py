@@ -1,4 +1,4 @@
-"""The files that may be read. Every search lists them anew, so paths are plain strings here."""
+"""List the files to index. Every search does this, so paths are plain strings for speed."""
 
 import os
 import time
@@ -18,8 +18,8 @@ _SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
 
 
 def stamps(library: Library) -> dict[str, int]:
-    """Each file by its name in the library, with a number that changes whenever it does."""
-    names = [*_projects(library), *_under(library.vault, SUFFIXES, library)]
+    """Map each file's name to a number that changes whenever the file does."""
+    names = [*_project_files(library), *_under(library.vault, SUFFIXES, library)]
     for folder in source_folders(library):
         names += _under(folder, _SOURCE_SUFFIXES, library)
 
@@ -31,7 +31,7 @@ def stamps(library: Library) -> dict[str, int]:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            found[name] = UNSETTLED  # Reading it will tell why.
+            found[name] = UNSETTLED  # Reading it will report the error.
             continue
         stamp = hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
         found[name] = stamp if status.st_ctime < settled else UNSETTLED
@@ -43,12 +43,12 @@ def source_folders(library: Library) -> list[Path]:
 
 
 def is_linked(name: str, library: Library) -> bool:
-    """A link is never followed. What it points to is found under its own name, if it may be."""
+    """Check for a symlink. Links are never followed; a target is indexed under its own name."""
     file = library.root / name
     return os.path.realpath(file) != str(file)
 
 
-def _projects(library: Library) -> list[str]:
+def _project_files(library: Library) -> list[str]:
     if library.git:
         # `library.markdown` would run git twice, and take longer than all the rest of a search.
         names = library.git.listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
@@ -62,8 +62,12 @@ def _projects(library: Library) -> list[str]:
 def _under(folder: Path, suffixes: tuple[str, ...], library: Library) -> Iterator[str]:
     errors: list[OSError] = []
     for parent, children, names in os.walk(folder, onerror=errors.append):
-        children[:] = [each for each in children if each[0] != "." and each != "node_modules"]
+        children[:] = [child for child in children if child[0] != "." and child != "node_modules"]
         prefix = f"{library.name(Path(parent))}/".removeprefix("./")
-        yield from (prefix + n for n in names if n[0] != "." and n.lower().endswith(suffixes))
-    # A closed folder stands for its notes, so that it is named as unreadable.
-    yield from (library.name(Path(e.filename)) for e in errors if isinstance(e, PermissionError))
+        for name in names:
+            if name[0] != "." and name.lower().endswith(suffixes):
+                yield prefix + name
+    # List a folder that we may not open, so that it is reported as unreadable.
+    for error in errors:
+        if isinstance(error, PermissionError):
+            yield library.name(Path(error.filename))

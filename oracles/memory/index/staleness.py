@@ -1,4 +1,4 @@
-"""Which documents are older than their code, by the history of the branch."""
+"""Use the branch's history to find documents that are older than their code."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from oracles.git.repo import Git
 from oracles.state.cache import Cache, digest
 from oracles.system import files
 
-_MOST_COMMITS = 2000
+_MAX_COMMITS = 2000
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ _covered: Cache[list[str]] = Cache(1_000_000, lambda paths: len(paths) + 10)
 
 
 def outdated(documents: Mapping[str, tuple[str, ...]], library: Library) -> set[str]:
-    """The names of those whose code has changed since. `documents` has the `paths` of each.
+    """Return the documents whose code changed after them. `documents` maps names to `paths`.
 
-    It runs git once, and again if HEAD has moved.
+    This runs git once, or twice if HEAD has moved.
     """
     git = library.git
     described = [name for name, paths in documents.items() if paths or role_of(name) is Role.MODULE]
@@ -52,27 +52,28 @@ def outdated(documents: Mapping[str, tuple[str, ...]], library: Library) -> set[
         if os.path.isabs(name) or name in uncommitted:
             written = os.path.getmtime(library.root / name)
             return [path for path in code if history[path].time > written]
-        age = history[name].age if name in history else _MOST_COMMITS
+        age = history[name].age if name in history else _MAX_COMMITS
         return [path for path in code if history[path].age < age]
 
     return {name for name in described if not _is_acknowledged(name, later_code(name), library)}
 
 
 def _status(git: Git, names: list[str]) -> tuple[str | None, set[str]]:
-    """HEAD, and those of `names` that are not as it has them."""
+    """Return HEAD, and those of `names` that differ from it."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
     paths = (f":(literal){name}" for name in names or [".git"])
     rows = git.fields("status", *options, "--untracked-files=all", "--ignored", "--", *paths)
     head = re.fullmatch(r"# branch\.oid (\w+)", rows[0])
-    return head and head[1], {n for n in names if any(row.endswith(f" {n}") for row in rows)}
+    changed = {name for name in names if any(row.endswith(f" {name}") for row in rows)}
+    return head[1] if head else None, changed
 
 
 def _history(git: Git, head: str) -> dict[str, _Commit]:
-    """The last commit of each file that has a recent one."""
+    """Map each recently changed file to its last commit."""
     options = ("-z", "--name-only", "--no-renames", "--no-show-signature", "--format=/%ct")
     last: dict[str, _Commit] = {}
     commit = _Commit(-1, 0)
-    for field in git.fields("log", *options, "--date-order", f"-{_MOST_COMMITS}", head, "--"):
+    for field in git.fields("log", *options, "--date-order", f"-{_MAX_COMMITS}", head, "--"):
         # No path starts with a slash.
         if field.startswith("/"):
             commit = _Commit(commit.age + 1, int(field[1:]))
@@ -84,14 +85,14 @@ def _history(git: Git, head: str) -> dict[str, _Commit]:
 def _code(
     name: str, paths: tuple[str, ...], history: Mapping[str, _Commit], library: Library
 ) -> list[str]:
-    code = filter(covered_files.is_code, history)
+    code = (path for path in history if covered_files.is_code(path))
     if paths:
         return [path for path in code if globs.matches(path, paths)]
     folder = os.path.dirname(name)
-    inside = (path for path in code if not folder or path.startswith(f"{folder}/"))
-    # A module within this one has a guide of its own.
+    code = (path for path in code if not folder or path.startswith(f"{folder}/"))
+    # A nested module has its own guide.
     return [
-        path for path in inside if len(covered_files.module_of(path, library) or "") <= len(folder)
+        path for path in code if len(covered_files.module_of(path, library) or "") <= len(folder)
     ]
 
 
@@ -105,7 +106,7 @@ def _is_acknowledged(name: str, code: list[str], library: Library) -> bool:
             for path in code
         )
     except OraclesError:
-        return False  # The `docs` oracle tells of a damaged record.
+        return False  # The `docs` oracle reports a damaged record.
 
 
 _record = lru_cache(maxsize=2)(acks.parse)
@@ -113,6 +114,6 @@ _record = lru_cache(maxsize=2)(acks.parse)
 
 @lru_cache(maxsize=4096)
 def _fingerprint(root: Path, path: str, stamp: str) -> str | None:
-    """`stamp` is the file's, so that the cache does not outlast a change to it."""
+    """Hash the file. `stamp` is part of the cache key, so a change invalidates the entry."""
     source = files.source(root, path) if stamp else None
     return acks.fingerprint(source) if source else None

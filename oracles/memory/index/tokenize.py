@@ -1,4 +1,4 @@
-"""From a text to the terms that the index holds: stems, and identifiers kept whole."""
+"""Turn text into index terms: word stems, and unsplit identifiers."""
 
 import re
 import unicodedata
@@ -36,14 +36,14 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CODE = r"(?<![^\W_])[A-Z][A-Z0-9]*+(?:[-_][A-Z][A-Z0-9]*+)*+[-_]\d++(?:[-.]\d++)*[a-z]?(?![^\W_])"
 _CODES = (re.compile(_CODE), re.compile(_CODE, re.IGNORECASE))
 _CONSTANT = re.compile(r"[A-Z]+\d{3,}|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
-_LONGEST_TOKEN = 200
+_MAX_TOKEN_CHARS = 200
 _SAMPLE = 20_000
 
 
 def tokens(text: str) -> list[str]:
-    """Words as they are written. `RG-ACH-01` and `cart.total` are one each."""
+    """Split text into words as written. `RG-ACH-01` and `cart.total` are one token each."""
     found = _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("\u2010", "-"))
-    return [token for token in found if len(token) <= _LONGEST_TOKEN]
+    return [token for token in found if len(token) <= _MAX_TOKEN_CHARS]
 
 
 def language_of(text: str, default: Language = "en") -> Language:
@@ -53,8 +53,8 @@ def language_of(text: str, default: Language = "en") -> Language:
     return max(votes, key=lambda name: (votes[name], name == default))
 
 
-def named(languages: Iterable[Language]) -> str:
-    return " and ".join(_NAMES[each] for each in languages)
+def language_names(languages: Iterable[Language]) -> str:
+    return " and ".join(_NAMES[language] for language in languages)
 
 
 def terms(text: str, language: Language) -> list[str]:
@@ -63,30 +63,30 @@ def terms(text: str, language: Language) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def terms_of(token: str, language: Language) -> tuple[str, ...]:
-    """A compound is found whole, by each of its parts, and by the codes in it."""
+    """Return a token's terms. A compound gives its parts, itself and any codes in it."""
     parts = folded(_HUMP.sub(" ", token)).split()
     stems = [_stem(part, language) for part in parts if part not in _STOP_WORDS[language]]
     if len(parts) < 2:
         return tuple(stems)
-    return tuple(dict.fromkeys([*stems, _stem(whole(token), language), *codes_in(token)]))
+    return tuple(dict.fromkeys([*stems, _stem(as_term(token), language), *codes_in(token)]))
 
 
 def is_stop_word(token: str, language: Language) -> bool:
     return folded(token) in _STOP_WORDS[language]
 
 
-def whole(token: str) -> str:
-    """`UTF-8` is `utf8`, but `REQ-1.2` is not `REQ-12`."""
+def as_term(token: str) -> str:
+    """Join a token into one term. `UTF-8` becomes `utf8`, but `REQ-1.2` differs from `REQ-12`."""
     return re.sub(r"(?<=\d) (?=\d)", "_", folded(token)).replace(" ", "")
 
 
 def codes_in(token: str) -> list[str]:
-    """Such as `DEC-0054` in the name `dec-0054-use-postgres.md`."""
-    return [whole(code) for pattern in _CODES for code in pattern.findall(token)]
+    """Find codes, such as `DEC-0054` in the name `dec-0054-use-postgres.md`."""
+    return [as_term(code) for pattern in _CODES for code in pattern.findall(token)]
 
 
 def is_code(token: str) -> bool:
-    """Whether it can only be an identifier, even in a sentence."""
+    """Return whether the token can only be an identifier, even in a sentence."""
     is_numbered = _CODES[1].fullmatch(token) and (token[0].isupper() or token[-2:].isdigit())
     return bool(is_numbered or _CONSTANT.fullmatch(token))
 
@@ -101,7 +101,7 @@ def _stem(word: str, language: Language) -> str:
     if not word.isalpha():
         return word
     if language == "fr":
-        # People type without accents, so stems start from none. Snowball needs these two.
+        # People type without accents, so we strip them. Snowball needs these two back.
         word = re.sub("ieres?$", "ière", re.sub("(?<=...)ees?$", "é", word))
     # A stemmer is cheap to make, and cannot be shared between threads.
     return folded(Stemmer.Stemmer(_NAMES[language].lower(), 0).stemWord(word))

@@ -1,4 +1,4 @@
-"""Brings the index up to date with the files, which every use of it does first."""
+"""Bring the index up to date with the files. Every use of the index does this first."""
 
 import json
 import os
@@ -24,28 +24,28 @@ _UNSEARCHED_KEYS = frozenset(
 
 
 def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Connection], T]) -> T:
-    """Does `work` on an index that holds these files, as they are now, and no others."""
+    """Update the index to match the files, then run `work` on it."""
 
-    def afresh(db: sqlite3.Connection) -> T:
+    def update_and_work(db: sqlite3.Connection) -> T:
         _synchronise(db, library)
         return work(db)
 
-    return index_db.using(library.root, env, afresh)
+    return index_db.using(library.root, env, update_and_work)
 
 
 def _synchronise(db: sqlite3.Connection, library: Library) -> None:
-    now = sources.stamps(library)
-    listed = digest(repr(now))
-    is_as_last_time = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
-    if is_as_last_time and sources.UNSETTLED not in now.values():
+    stamps = sources.stamps(library)
+    listed = digest(repr(stamps))
+    is_unchanged = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
+    if is_unchanged and sources.UNSETTLED not in stamps.values():
         return
-    known = {
-        os.fsdecode(path): stamp for path, stamp in db.execute("SELECT path, stamp FROM files")
-    }
-    for name in known.keys() - now.keys():
+    rows = db.execute("SELECT path, stamp FROM files")
+    known = {os.fsdecode(path): stamp for path, stamp in rows}
+    for name in known.keys() - stamps.keys():
         _forget(db, os.fsencode(name))
-    for name in sorted(n for n, at in now.items() if at == sources.UNSETTLED or at != known.get(n)):
-        _read(db, name, now[name], library)
+    for name, stamp in sorted(stamps.items()):
+        if stamp == sources.UNSETTLED or stamp != known.get(name):
+            _index_file(db, name, stamp, library)
     db.execute("UPDATE version SET listed = ?", (listed,))
 
 
@@ -54,7 +54,7 @@ def _forget(db: sqlite3.Connection, path: bytes) -> None:
     index_db.mark_changed(db)
 
 
-def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> None:
+def _index_file(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> None:
     path, text, problem = os.fsencode(name), None, None
     try:
         text = None if sources.is_linked(name, library) else ingest.text_of(library.root / name)
@@ -65,7 +65,9 @@ def _read(db: sqlite3.Connection, name: str, stamp: int, library: Library) -> No
     if db.execute(touch, (stamp, path, hashed)).rowcount:
         return
 
-    entries, problem = ([], problem) if text is None else ingest.entries(name, text)
+    entries: list[Entry] = []
+    if text is not None:
+        entries, problem = ingest.entries(name, text)
     _forget(db, path)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, stamp, hashed, problem))
     for entry in entries:
@@ -79,7 +81,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     state = (document.front.text("status").lower(), str(document.expires or ""))
     # A rule's `paths` say where it applies, not what it describes.
     code = () if document.role is Role.RULE or type_ == JOURNAL else document.paths
-    owner = db.execute(
+    rowid = db.execute(
         "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
         (*row, *state, json.dumps(code), language),
     ).lastrowid
@@ -87,31 +89,26 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     def terms(text: str) -> str:
         return " ".join(tokenize.terms(text, language))
 
-    title = terms(entry.title if entry.record else f"{entry.title} {_place(document)}")
+    title = terms(entry.title if entry.record else f"{entry.title} {_short_path(document)}")
     summary = terms(" ".join(map(document.front.text, chunks.SUMMARY_KEYS)))
     bodies = [terms(part.text) for part in parts]
     bodies[0] += f" {terms(_labels(document))}"
     headings = terms(" ".join(dict.fromkeys(part.heading for part in parts if part.trail)))
-    fill = "INSERT INTO {} (rowid, title, headings, body) VALUES (?, ?, ?, ?)"
-    db.execute(
-        fill.format("document_terms"), (owner, f"{title} {summary}", headings, " ".join(bodies))
-    )
+    insert = "INSERT INTO {} (rowid, title, headings, body) VALUES (?, ?, ?, ?)"
+    columns = (f"{title} {summary}", headings, " ".join(bodies))
+    db.execute(insert.format("document_terms"), (rowid, *columns))
     ids = []
     for part, body in zip(parts, bodies, strict=True):
         hashed = digest(entry.title, part.trail, part.text)
-        values = (owner, hashed, part.heading, part.trail, part.start, part.text)
+        values = (rowid, hashed, part.heading, part.trail, part.start, part.text)
         ids.append(db.execute("INSERT INTO chunks VALUES (NULL, ?,?,?,?,?,?)", values).lastrowid)
-        db.execute(fill.format("chunk_terms"), (ids[-1], title, terms(part.trail), body))
+        db.execute(insert.format("chunk_terms"), (ids[-1], title, terms(part.trail), body))
 
     starts = [part.start for part in parts]
-    defined = () if type_ == JOURNAL else chunks.definitions(entry, library.type_of(document))
-    db.executemany(
-        "INSERT INTO definitions VALUES (?, ?, ?, ?)",
-        (
-            (term, ids[max(0, bisect_right(starts, at) - 1)], claim, at)
-            for term, claim, at in defined
-        ),
-    )
+    if type_ != JOURNAL:
+        for term, claim, line in chunks.definitions(entry, library.type_of(document)):
+            chunk = ids[max(0, bisect_right(starts, line) - 1)]
+            db.execute("INSERT INTO definitions VALUES (?, ?, ?, ?)", (term, chunk, claim, line))
 
 
 def _type_of(document: Document) -> str:
@@ -120,12 +117,12 @@ def _type_of(document: Document) -> str:
     return document.type or ("module" if document.role is Role.MODULE else "")
 
 
-def _place(document: Document) -> str:
-    """Its name and its folder's, which is all that tells one README from another."""
+def _short_path(document: Document) -> str:
+    """Return the folder and file name, which is all that distinguishes one README from another."""
     return " ".join(os.path.splitext(document.path)[0].split("/")[-2:])
 
 
 def _labels(document: Document) -> str:
-    """Tags, aliases, ticket keys: whatever else the frontmatter says."""
+    """Return the other frontmatter values, such as tags, aliases and ticket keys."""
     keys = (key for key in document.front.fields if key not in _UNSEARCHED_KEYS)
     return " ".join(word for key in keys for word in document.front.words(key))

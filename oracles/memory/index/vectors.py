@@ -1,4 +1,4 @@
-"""The vectors of each chunk's windows, kept by the chunk's hash and the model."""
+"""Embed windows of each chunk and compare them with a query. Stored by chunk hash and model."""
 
 import sqlite3
 import textwrap
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from oracles.memory.index import search
+from oracles.memory.index import index_db, search
 from oracles.memory.index.bm25 import Match
 from oracles.state.cache import Cache, digest
 from oracles.system.deadline import Deadline
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
 _WINDOW = 450
-"""In characters. One vector for a whole section blurs what it says."""
+"""In characters. A single vector for a whole section would blur its meaning."""
 
-_LUCK = 0.03
-"""The more windows a document has, the closer its best one is by chance, by about their log."""
+_LENGTH_PENALTY = 0.03
+"""A penalty per log of a document's windows: with more of them, the best is closer by chance."""
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,17 @@ _matrices: Cache[_Matrix] = Cache(1, lambda _: 1)
 def embed(model: "TextEmbedding", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
     windows = [_windows(chunk) for chunk in chunks]
     # One at a time: an int8 model scales by its batch, so a vector would depend on its neighbours.
-    rows = model.passage_embed([text for each in windows for text in each], batch_size=1)
-    matrix = _unit(np.array(list(rows))).astype(np.float16)
+    rows = model.passage_embed([text for texts in windows for text in texts], batch_size=1)
+    matrix = _normalise(np.array(list(rows))).astype(np.float16)
     return [part.tobytes() for part in np.split(matrix, np.cumsum([*map(len, windows)])[:-1])]
 
 
-def closeness(
-    db: sqlite3.Connection, model: "TextEmbedding", key: str, version: str, text: str
+def similarities(
+    db: sqlite3.Connection, model: "TextEmbedding", key: str, text: str
 ) -> dict[int, Match]:
-    """By document, its closest window, from 0 for the farthest document to 1 for the nearest."""
-    question = _unit(np.array(list(model.query_embed(text))))[0]
+    """Score each document by its closest window, from 0 for the worst to 1 for the best."""
+    question = _normalise(np.array(list(model.query_embed(text))))[0]
+    version = index_db.version(db)
     matrix = _matrices.get(digest(key, version), lambda: _read(db, key, len(question)), Deadline())
     # Not `@`: its threads would fight the model's for the cores.
     cosines = np.einsum("ij,j->i", matrix.rows, question)
@@ -58,15 +59,15 @@ def closeness(
     windows = np.diff(matrix.starts, append=len(cosines))
     winners = np.flatnonzero(cosines == np.repeat(best, windows))
     chunks = matrix.chunks[winners[np.searchsorted(winners, matrix.starts)]]
-    best = best - _LUCK * np.log(windows)
+    best = best - _LENGTH_PENALTY * np.log(windows)
     scores = (best - best.min()) / np.ptp(best) if np.ptp(best) else np.ones_like(best)
     return dict(zip(matrix.documents, map(Match, scores.tolist(), chunks.tolist()), strict=True))
 
 
 def _windows(chunk: sqlite3.Row) -> list[str]:
-    about = " > ".join(filter(None, (chunk["title"], chunk["trail"])))[:200]
+    prefix = " > ".join(filter(None, (chunk["title"], chunk["trail"])))[:200]
     texts = textwrap.wrap(search.plain_text(chunk["text"]), _WINDOW, break_on_hyphens=False)
-    return [f"{about}: {text}" for text in texts] or [about]
+    return [f"{prefix}: {text}" for text in texts] or [prefix]
 
 
 def _read(db: sqlite3.Connection, key: str, width: int) -> _Matrix:
@@ -78,11 +79,10 @@ def _read(db: sqlite3.Connection, key: str, width: int) -> _Matrix:
     counts = [len(blob) // (2 * width) for blob in blobs]
     rows = np.frombuffer(b"".join(blobs), np.float16).reshape(-1, width).astype(np.float32)
     owners, starts = np.unique(np.repeat(documents, counts), return_index=True)
-    return _Matrix(
-        np.nan_to_num(rows, copy=False), np.repeat(chunks, counts), owners.tolist(), starts
-    )
+    np.nan_to_num(rows, copy=False)
+    return _Matrix(rows, np.repeat(chunks, counts), owners.tolist(), starts)
 
 
-def _unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+def _normalise(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
     return np.asarray(rows / lengths, np.float32)

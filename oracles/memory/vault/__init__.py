@@ -1,1 +1,1 @@
-"""What machines write to the memory: drafts, notes, lessons, journals and stubs."""
+"""The vault, where agents and hooks write drafts, notes, lessons, journals and stubs."""

@@ -1,12 +1,11 @@
-"""The way in for a document that a machine wrote: as a draft, which a person then accepts."""
+"""Documents that an agent writes start as drafts, and the user accepts them."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import PurePosixPath
 
 from oracles.core.errors import OraclesError
 from oracles.core.span import LineIndex
-from oracles.documents import doc_types, edit_frontmatter, frontmatter, validate
+from oracles.documents import doc_types, frontmatter, validate
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Type
 from oracles.documents.document import Document
@@ -15,55 +14,54 @@ from oracles.memory.vault import lessons
 from oracles.memory.vault.store import Vault
 from oracles.system import files
 
-LONGEST = 100_000
+MAX_CHARS = 100_000
 
-_OURS_TO_SET = ("type", "status", "owner", "origin", "created", "recalled")
+_RESERVED_KEYS = ("type", "status", "owner", "origin", "created", "recalled")
 
 
 def every(vault: Vault) -> list[Document]:
-    return [each for each in vault.documents("drafts") if each.is_draft]
+    return [draft for draft in vault.documents("drafts") if draft.is_draft]
 
 
 def add(
     name: str, title: str, content: str, lists: Mapping[str, Sequence[str]], vault: Vault
 ) -> str:
-    """`lists` are more keys of the frontmatter, such as `paths`."""
-    if len(title) + len(content) > LONGEST:
-        raise OraclesError(f"nothing was written, as the text is over {LONGEST} characters")
+    """Write a draft and return its path. `lists` holds extra frontmatter keys, such as `paths`."""
+    if len(title) + len(content) > MAX_CHARS:
+        raise OraclesError(f"nothing was written, as the text is over {MAX_CHARS} characters")
     type_, title = _type(name, vault.library), " ".join(title.split())
     file_name = doc_types.file_name(title)
-    given = Document("draft.md", files.normalise(content).replace("\0", ""))
-    _refuse(validate.flaws(given, None), "nothing was written")
-    if not given.body:
+    parsed = Document("draft.md", files.normalise(content).replace("\0", ""))
+    _refuse(validate.flaws(parsed, None), "nothing was written")
+    if not parsed.body:
         raise OraclesError("nothing was written, as the content is empty")
 
     front: dict[str, object] = {"type": type_.name, "status": "draft", "created": date.today()}
-    front |= {key: each for key, each in given.front.fields.items() if key not in _OURS_TO_SET}
-    front |= {key: list(each) for key, each in lists.items() if each}
-    front |= lessons.provenance("add_memory") if type_.name == lessons.TYPE else {}
-    heading = "" if given.body.startswith("# ") else f"# {title}\n\n"
-    draft = Document(file_name, f"{frontmatter.render(front)}\n{heading}{given.body}\n")
+    front |= {key: value for key, value in parsed.front.fields.items() if key not in _RESERVED_KEYS}
+    front |= {key: list(value) for key, value in lists.items() if value}
+    if type_.name == lessons.TYPE:
+        front |= lessons.provenance("add_memory")
+    heading = "" if parsed.body.startswith("# ") else f"# {title}\n\n"
+    draft = Document(file_name, f"{frontmatter.render(front)}\n{heading}{parsed.body}\n")
     # The title names the file, even where the content has a heading of its own.
     _check(Document(file_name, f"{draft.text}\n{title}"), type_, "nothing was written")
     return vault.add(f"drafts/{file_name}", draft.text)
 
 
 def accept(name: str, vault: Vault) -> str:
-    """`name` is a draft's path or the end of it. Returns where it is published."""
+    """Publish the draft whose path ends with `name`, and return its new path."""
     drafts = every(vault)
     ends = (f"/{name}", f"/{name}.md")
-    draft = next((each for each in drafts if f"/{each.path}".endswith(ends)), None)
+    draft = next((draft for draft in drafts if f"/{draft.path}".endswith(ends)), None)
     if draft is None:
-        known = ", ".join(PurePosixPath(each.path).stem for each in drafts) or "none"
+        known = ", ".join(draft.stem for draft in drafts) or "none"
         raise OraclesError(f'there is no draft "{name}"; there are: {known}')
     type_ = _type(draft.type, vault.library)
     _check(draft, type_, f"{draft.path} stays a draft")
-    # However long it has waited, a lesson's thirty days start now.
-    published = {"status": None} | (
-        {"recalled": date.today()} if type_.name == lessons.TYPE else {}
-    )
-    target = f"{type_.folder}/{PurePosixPath(draft.path).name}"
-    return vault.move(draft.path, target, lambda old: edit_frontmatter.changed(old, published))
+    fields: dict[str, object] = {"status": None}
+    if type_.name == lessons.TYPE:
+        fields["recalled"] = date.today()  # Its thirty days until archiving start now.
+    return vault.move(draft.path, type_.folder, fields)
 
 
 def _type(name: str, library: Library) -> Type:
@@ -78,7 +76,7 @@ def _check(draft: Document, type_: Type, consequence: str) -> None:
         for leak in secrets.find(draft.text, "draft.txt")
         if leak.blocks
     ]
-    # A flaw may quote the text, so none is told beside a secret.
+    # A flaw may quote the text, so none is reported if there is a secret.
     _refuse(leaks or validate.flaws(draft, type_), consequence)
 
 

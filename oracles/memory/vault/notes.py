@@ -1,22 +1,21 @@
-"""What an agent jots down in passing. Each is a file of its own, so that no two writers meet."""
+"""An agent's short notes. Each has its own file, so that writers never conflict."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from pathlib import PurePosixPath
 
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
-from oracles.documents import doc_types, edit_frontmatter, frontmatter
+from oracles.documents import doc_types, frontmatter
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.memory.vault import lessons, references
 from oracles.memory.vault.store import Vault
 from oracles.state import session_state
 
-LONGEST = 2000
+MAX_CHARS = 2000
 
 
 class Kind(StrEnum):
@@ -47,7 +46,7 @@ class Note:
 
     @property
     def id(self) -> str:
-        return PurePosixPath(self.document.path).stem.rpartition("-")[2]
+        return self.document.stem.rpartition("-")[2]
 
     @property
     def text(self) -> str:
@@ -81,16 +80,17 @@ class Note:
 
 
 def every(vault: Vault) -> list[Note]:
-    """The oldest first."""
-    return _among(vault.documents("notes"))
+    """Return all notes, oldest first."""
+    return _as_notes(vault.documents("notes"))
 
 
 def of_session(session: str, vault: Vault) -> list[Note]:
-    """With those that name none, and can be adopted."""
-    likely = (d for d in vault.documents("notes") if session in d.text or "\nsession" not in d.text)
+    """Return the session's notes, and those with no session, which it can adopt."""
+    documents = vault.documents("notes")
+    likely = (doc for doc in documents if session in doc.text or "\nsession" not in doc.text)
     return [
         note
-        for note in _among(likely)
+        for note in _as_notes(likely)
         if note.session == session or not (note.session or note.document.front.error)
     ]
 
@@ -100,41 +100,42 @@ def add(kind: str, text: str, vault: Vault, started_in: str = "") -> Note:
     if kind.lower() not in _KINDS:
         hint = suggestion_or_list(kind, list(Kind))
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')
-    text, now = _accepted(text), datetime.now().astimezone()
+    text, now = _clean(text), datetime.now().astimezone()
     front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
-    front |= {"created": now.isoformat(timespec="milliseconds")}
+    front["created"] = now.isoformat(timespec="milliseconds")
     if session := session_state.current_session(started_in, vault.env):
         front["session"] = session
-    front |= {"tickets": keys} if (keys := references.keys(text)) else {}
+    if tickets := references.keys(text):
+        front["tickets"] = tickets
     content = f"{frontmatter.render(front)}\n{text}\n"
     name = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40), os.urandom(3).hex()]))
-    path = vault.add(f"notes/{name}.md", content)
-    return Note(Document(path, content))
+    return Note(Document(vault.add(f"notes/{name}.md", content), content))
 
 
 def adopt(note: Note, session: str, tickets: list[str], vault: Vault) -> None:
-    """Gives it what it lacks of an agent session and its tickets."""
-    wanted: dict[str, object] = {} if note.session else {"session": session}
-    wanted |= {"tickets": tickets} if tickets and not note.tickets else {}
-    if wanted and not note.document.front.error:
-        vault.update(note.document.path, lambda old: edit_frontmatter.changed(old, wanted))
+    """Set the note's session and tickets, where it has none."""
+    fields: dict[str, object] = {} if note.session else {"session": session}
+    if tickets and not note.tickets:
+        fields["tickets"] = tickets
+    if fields and not note.document.front.error:
+        vault.set_fields(note.document.path, fields)
 
 
 def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
-    """Says what became of a note. `text` is a lesson's title, or else the reason or the result."""
-    note = next((each for each in every(vault) if each.id == id_), None)
+    """Record a note's outcome. `text` is a lesson's title, or else the reason or the result."""
+    note = next((note for note in every(vault) if note.id == id_), None)
     if note is None:
-        waiting = [each.id for each in every(vault) if is_waiting(each)][-20:]
+        waiting = [note.id for note in every(vault) if is_waiting(note)][-20:]
         raise OraclesError(f'there is no note "{id_}"; these wait: {", ".join(waiting) or "none"}')
     if note.outcome:
         raise OraclesError(f"the note {id_} is sorted already, as {note.outcome}")
-    detail = " ".join(_accepted(text).split())
+    detail = " ".join(_clean(text).split())
     if outcome is Outcome.LESSON:
         detail = lessons.create(detail, note.document, vault)
     elif outcome is Outcome.IMPROVE:
         detail = lessons.improve(detail, note.document, vault)
     result = f"{outcome}: {detail}"
-    vault.update(note.document.path, lambda old: edit_frontmatter.changed(old, {"outcome": result}))
+    vault.set_fields(note.document.path, {"outcome": result})
     return result
 
 
@@ -142,15 +143,16 @@ def is_waiting(note: Note) -> bool:
     return not note.outcome and not note.is_a(Kind.DECISION)
 
 
-def _among(documents: Iterable[Document]) -> list[Note]:
+def _as_notes(documents: Iterable[Document]) -> list[Note]:
     # An Obsidian vault may have a large `notes` folder of its own, and YAML is slow to parse.
-    found = (Note(each) for each in documents if "\nkind" in each.text and each.type == "note")
-    return sorted((n for n in found if any(map(n.is_a, Kind))), key=lambda note: note.made_at)
+    notes = [Note(doc) for doc in documents if "\nkind" in doc.text and doc.type == "note"]
+    notes = [note for note in notes if any(note.is_a(kind) for kind in Kind)]
+    return sorted(notes, key=lambda note: note.made_at)
 
 
-def _accepted(text: str) -> str:
+def _clean(text: str) -> str:
     if not text.strip():
         raise OraclesError("the text is empty")
-    if len(text) > LONGEST:
-        raise OraclesError(f"the text is over {LONGEST} characters; write a document instead")
+    if len(text) > MAX_CHARS:
+        raise OraclesError(f"the text is over {MAX_CHARS} characters; write a document instead")
     return mask(text.replace("\r\n", "\n").replace("\0", "").strip())

@@ -1,20 +1,18 @@
-"""The tickets and pages that a text cites."""
+"""Find the tickets and pages that a text cites, and write a stub for each."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from urllib.parse import unquote_plus
 
 from oracles.documents import doc_types, frontmatter, rule_codes
-from oracles.documents.document import Document
 from oracles.leaks.mask import MASK, mask
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 
 # One letter and digits make a line range or a date, as in `L12-15` and `Q1-2026`.
 _KEY = re.compile(r"(?<![\w-])(?![A-Z]\d+-)[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,6}(?![^\W_]|\.\d|-\d+\b)")
-_NO_TICKETS = frozenset(
+_NOT_TICKETS = frozenset(
     {"UTF", "UCS", "ISO", "IEC", "IEEE", "RFC", "PEP", "CVE", "CWE", "GHSA", "ECMA", "WCAG", "FIPS"}
     | {"SHA", "MD", "AES", "RSA", "CRC", "HMAC", "TLS", "HTTP", "BASE", "INT", "CP", "UTC", "GMT"}
     | {"GPT", "COVID", "BSD", "GPL", "LGPL", "AGPL", "MPL", "ES", "TOP", "PCI", "SOC", "RS", "FY"}
@@ -29,7 +27,7 @@ _ISSUE = re.compile(r"[^/]+/(?P<project>.+?)(?:/-)?/(?:issues|pull|merge_request
 _PAGE = re.compile(
     r"/(?:browse|issue|tickets?|wiki|pages|display|document)/|notion\.(?:so|site)/|sharepoint\.com/"
 )
-_MOST = 20
+_MAX_CITATIONS = 20
 
 
 @dataclass(frozen=True)
@@ -41,21 +39,21 @@ class Citation:
 
 def within(text: str) -> list[Citation]:
     found = list(_links(text))
-    linked = {each.key for each in found}
-    # A password may look like a key. Most prompts have neither, and are spared the masking.
+    linked = {citation.key for citation in found}
+    # A password may look like a key. Most prompts have no key, so they skip the masking.
     bare = keys(_LINK.sub(" ", mask(text))) if keys(text) else []
     found += [Citation(key) for key in bare if key not in linked]
-    return list(dict.fromkeys(found))[:_MOST]
+    return list(dict.fromkeys(found))[:_MAX_CITATIONS]
 
 
 def keys(text: str) -> list[str]:
     found = dict.fromkeys(_KEY.findall(text))
-    return [key for key in found if rule_codes.family(key) not in _NO_TICKETS]
+    return [key for key in found if rule_codes.family(key) not in _NOT_TICKETS]
 
 
 def _links(text: str) -> Iterator[Citation]:
     for match in _LINK.finditer(text):
-        # A password before the host and the query are left out, as they may be someone's access.
+        # Drop the user info and the query, which may hold credentials.
         address = match["address"].rstrip(".,;:!*")
         scheme = "https" if "https://" in match[0] else "http"
         link = f"{scheme}://{address}{match['page'] or ''}"
@@ -68,31 +66,29 @@ def _links(text: str) -> Iterator[Citation]:
 
 
 def stub_name(citation: Citation) -> str:
-    """As a wikilink has it."""
+    """Return the stub's name as a wikilink spells it."""
     if citation.key.replace("-", "").isalnum():
         return citation.key
     if citation.key:
         return doc_types.slug(citation.key, 100)
-    # Not by its title, which each text may give differently.
+    # Use the link, since each text may give the page a different title.
     words = doc_types.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
     return f"{words or 'page'}-{digest(citation.link)[:6]}"
 
 
 def write_stub(citation: Citation, vault: Vault) -> None:
-    vault.update(
-        vault.folder / "stubs" / f"{stub_name(citation)}.md", partial(_completed, citation)
-    )
-
-
-def _completed(citation: Citation, old: Document) -> str:
-    """One that had only a key gains its link. One that anybody has touched stays."""
-    return _text(citation) if old.text in ("", _text(Citation(citation.key))) else old.text
+    """Create the stub, or add a link to one that had only a key. Leave an edited stub alone."""
+    replaceable = ("", _text(Citation(citation.key)))
+    file = vault.folder / "stubs" / f"{stub_name(citation)}.md"
+    vault.update(file, lambda old: _text(citation) if old.text in replaceable else old.text)
 
 
 def _text(citation: Citation) -> str:
     title = " ".join((citation.title or citation.key).split())
     fields: dict[str, object] = {"type": "stub", "title": title}
-    fields |= {"link": citation.link} if citation.link else {}
-    fields |= {"keys": [citation.key]} if citation.key else {}
+    if citation.link:
+        fields["link"] = citation.link
+    if citation.key:
+        fields["keys"] = [citation.key]
     where = " ".join(filter(None, [citation.key, citation.link]))
     return f"{frontmatter.render(fields)}\n# {title}\n\nRead it at its source: {where}\n"

@@ -65,9 +65,9 @@ def test_hits_are_one_per_document_and_can_be_narrowed(box):
 
 
 def test_journals_and_archived_lessons_come_after_the_spec(box):
-    said = "# Orders approved by managers\n\nOrders are approved by managers.\n"
-    box.put(".oracles/memory/journal/a.md", f"---\ntype: journal\n---\n{said}")
-    box.put(".oracles/memory/archive/b.md", f"---\ntype: lesson\nstatus: archived\n---\n{said}")
+    body = "# Orders approved by managers\n\nOrders are approved by managers.\n"
+    box.put(".oracles/memory/journal/a.md", f"---\ntype: journal\n---\n{body}")
+    box.put(".oracles/memory/archive/b.md", f"---\ntype: lesson\nstatus: archived\n---\n{body}")
     spec, journal, lesson = ask(box, "orders approved by managers").hits
     assert (spec.type, journal.type, lesson.flags) == ("spec", "journal", ("archived",))
 

@@ -63,8 +63,8 @@ def test_outside_folders_are_searched_only_while_they_are_trusted(box):
     box.put(box.folder / "vault/.obsidian/a.md", "zebra")
     box.put(box.folder / "exports/a.csv", "zebra")
     box.put("oracles.toml", '[memory]\nvault = "../vault"\nsources = ["../exports"]\n')
-    persons = json.loads(box.oracles("memory", "search", "zebra", "--format=json").stdout)
-    assert len(persons["hits"]) == 2
+    from_cli = json.loads(box.oracles("memory", "search", "zebra", "--format=json").stdout)
+    assert len(from_cli["hits"]) == 2
     assert paths(box, "zebra") == []
     box.trust(check=True)
     assert set(paths(box, "zebra")) == {str(note), str(chat)}

@@ -36,7 +36,7 @@ def test_an_acknowledgement_holds_until_the_code_changes_again(box):
     assert is_outdated(box)
 
 
-def test_a_modules_guide_goes_by_the_code_in_its_folder(box):
+def test_a_modules_guide_is_compared_with_the_code_in_its_folder(box):
     box.commit({"src/cart/AGENT.md": "# Cart\n\nZebras.\n"})
     box.commit({CODE: "LIMIT = 1\n"})
     assert not is_outdated(box, "zebra")
@@ -44,7 +44,7 @@ def test_a_modules_guide_goes_by_the_code_in_its_folder(box):
     assert is_outdated(box, "zebra")
 
 
-def test_a_note_outside_the_repository_goes_by_when_it_was_written(box):
+def test_a_note_outside_the_repository_is_dated_by_its_modification_time(box):
     box.personal(f'{KEYWORDS_ONLY}vault = "{box.folder}/vault"\n')
     note = box.put(box.folder / "vault/a.md", "---\npaths: [src/**]\n---\nZebras.\n")
     assert not is_outdated(box, "zebra")
