@@ -1,4 +1,4 @@
-"""InstructionsLoaded: notes which rules the host has given to an agent."""
+"""Records which path rules the host has loaded for an agent."""
 
 from oracles.hook import main
 

@@ -1,4 +1,4 @@
-"""PostToolUse: formats the file, and tells the agent what its edit broke."""
+"""After a write or a shell command: formats and checks the changed files."""
 
 from oracles.hook import main
 

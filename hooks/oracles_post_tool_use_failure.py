@@ -1,4 +1,4 @@
-"""PostToolUseFailure: checks what a failing shell command wrote."""
+"""After a failed shell command: checks the files that it changed."""
 
 from oracles.hook import main
 

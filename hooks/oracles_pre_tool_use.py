@@ -1,4 +1,4 @@
-"""PreToolUse: keeps a secret off the disk, and notes the work tree before a shell command."""
+"""Denies a write that holds a secret, and snapshots the work tree before a shell command."""
 
 from oracles.hook import main
 

@@ -1,4 +1,4 @@
-"""SessionStart: repairs PATH and warms the daemon."""
+"""At the start of a session: repairs PATH and starts the daemon."""
 
 from oracles.hook import main
 

@@ -1,4 +1,4 @@
-"""Stop: holds the agent to what it broke in this turn."""
+"""At the end of a turn: checks all of the agent's changes."""
 
 from oracles.hook import main
 

@@ -1,4 +1,4 @@
-"""SubagentStart: gives a subagent the notes that name it."""
+"""Gives a new subagent the notes that are addressed to it."""
 
 from oracles.hook import main
 

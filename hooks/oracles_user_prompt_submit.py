@@ -1,4 +1,4 @@
-"""UserPromptSubmit: renews the gate's wakes, and shows the notices that are waiting."""
+"""On a prompt: resets the gate's wake count, and shows the queued notices."""
 
 from oracles.hook import main
 

@@ -1,7 +1,7 @@
-"""`oracles-hook`: forwards a hook call to the daemon, or does the work itself if there is none.
+"""`oracles-hook`: forwards a hook call to the daemon, or handles it itself if there is none.
 
 It shares no entry point with the `oracles` command, whose exit status 2 the host reads as "block".
-Like `daemon.client`, it imports next to nothing unless it has to.
+Like `daemon.client`, it imports almost nothing until it has to.
 """
 
 import os
@@ -13,11 +13,11 @@ from oracles.daemon import client
 _Answer = tuple[str, str, int]
 _Fields = tuple[list[str], str, dict[str, str], bytes, float]
 
-_WAKING_SECONDS = 0.1
+_SIGNAL_POLL_SECONDS = 0.1
 
 
 def main() -> None:
-    # The budget counts from the start of this process, which has done nothing but compute so far.
+    # The budget counts from the start of this process, which so far has only used CPU time.
     started = time.monotonic() - time.process_time()
     try:
         if sys.getfilesystemencoding() != "utf-8":
@@ -31,7 +31,7 @@ def main() -> None:
         else:
             stdout, stderr, status = "", "", 0
     except Exception as error:
-        # Only a broken installation gets this far, so nothing more of ours is imported.
+        # Only a broken installation gets this far, so import nothing more from it.
         notice = f"oracles cannot run ({type(error).__name__}), so nothing is checked; reinstall it"
         stdout, stderr, status = f'{{"systemMessage": "{notice}"}}\n', "", 0
     try:
@@ -46,7 +46,7 @@ def _answer(fields: _Fields) -> _Answer:
     try:
         return _ask(fields)
     except OSError as error:
-        nobody_listens = isinstance(error, FileNotFoundError | ConnectionRefusedError)
+        no_daemon = isinstance(error, FileNotFoundError | ConnectionRefusedError)
 
     from oracles.system import interpreter
 
@@ -58,14 +58,14 @@ def _answer(fields: _Fields) -> _Answer:
 
     env = fields[2]
     with contextlib.suppress(OSError):
-        # It loads while this call is worked on, and so is there for the hook that follows at once.
-        if nobody_listens and not lifecycle.spawn(client.address(env), env):
+        # Start the daemon now, so that it loads during this call and is ready for the next hook.
+        if no_daemon and not lifecycle.spawn(client.address(env), env):
             lifecycle.await_listening(client.address(env))
             return _ask(fields)
     try:
-        return _work_alone(fields)
+        return _handle_in_process(fields)
     finally:
-        # One that was leaving, as after an upgrade, has made room by now.
+        # A daemon that was exiting, as after an upgrade, has released its lock by now.
         with contextlib.suppress(OSError):
             lifecycle.spawn(client.address(env), env)
 
@@ -77,12 +77,12 @@ def _ask(fields: _Fields) -> _Answer:
     raise ConnectionError("the answer is not our daemon's")
 
 
-def _work_alone(fields: _Fields) -> _Answer:
+def _handle_in_process(fields: _Fields) -> _Answer:
     import gc
     import signal
     from concurrent.futures import wait
 
-    # Nothing that an import makes is garbage.
+    # Imports create no garbage, so collecting during them only costs time.
     gc.disable()
     from oracles.daemon.protocol import Request
     from oracles.hosts.hook_handler import handle
@@ -92,12 +92,12 @@ def _work_alone(fields: _Fields) -> _Answer:
     gc.enable()
 
     request = Request(*fields)
-    for ending in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(ending, lambda *_: request.abandoned.set())
+    for signum in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(signum, lambda *_: request.abandoned.set())
     try:
         work = threads.start(lambda: handle(request))
         # Python handles a signal in this thread alone, and one long wait can sleep through it.
-        while not wait([work], _WAKING_SECONDS).done:
+        while not wait([work], _SIGNAL_POLL_SECONDS).done:
             pass
         reply = work.result()
         reply.record()

@@ -1,4 +1,4 @@
-"""The daemon's process: joins the server to the handlers of hooks and questions."""
+"""The daemon's entry point: connects the server to the hook and query handlers."""
 
 import gc
 import os
@@ -30,18 +30,18 @@ def main(address: str) -> None:
         os._exit(0)
 
 
-def _keep_house() -> None:
+def _prune_state() -> None:
     with closing(Database(os.environ)) as database:
         prune.prune(database, os.environ)
 
 
 def _warm_up() -> None:
-    # The day's first SessionStart has no daemon to leave the housekeeping to.
-    for chore in (*(oracle.warm for oracle in ORACLES), _keep_house):
+    # Prune here too, since the day's first session starts before there is a daemon to do it.
+    for task in (*(oracle.warm for oracle in ORACLES), _prune_state):
         try:
-            chore()
+            task()
         except Exception as error:
-            # An oracle will meet it again when it runs, and say so then.
+            # The oracle hits the same error when it runs, and reports it then.
             error_log.log_fault(error, os.environ)
-    # What is loaded by now stays for good, and no edit should wait for it to be swept.
+    # Everything loaded so far is permanent, so no edit should wait for the collector to scan it.
     gc.freeze()

@@ -3,8 +3,8 @@
 This runs on every tool call, so it imports only what the interpreter has already loaded or can load
 at no cost: `socket`, `json` or `pathlib` would each add a good part of a bare Python start.
 
-The daemon greets; the client sends one request; the daemon sends a beat now and then while it
-works, and then the answer. A message is its length and a `marshal` value, which is safe here since
+The daemon sends a greeting, the client sends one request, and the daemon sends heartbeats until it
+has the answer. A message is its length and a `marshal` value, which is safe here since
 both ends are the same interpreter, run by the same user.
 """
 
@@ -17,18 +17,18 @@ import sys
 BEAT = b"."
 ANSWER = b"="
 
-_STRANGER = "what listens there is not our daemon"
+_NOT_OUR_DAEMON = "what listens there is not our daemon"
 _GREETING_SECONDS = 0.3
 _SILENCE_SECONDS = 3.0
-_LONGEST_FOLDER = 75
+_MAX_FOLDER_BYTES = 75
 """A socket's path has at most 104 bytes on macOS, and its name takes the rest."""
 
 
 def address(env: dict[str, str]) -> str:
-    """The socket of this installation and home folder, inside a folder that is ours alone."""
+    """Return the socket path for this installation and home folder, in a private folder."""
     bases = (env.get("XDG_RUNTIME_DIR", ""), env.get("TMPDIR", ""), "/tmp")
     candidates = (f"{base}/oracles-{os.getuid()}" for base in bases if _is_usable(base))
-    folder = next((path for path in candidates if len(os.fsencode(path)) <= _LONGEST_FOLDER), "")
+    folder = next((path for path in candidates if len(os.fsencode(path)) <= _MAX_FOLDER_BYTES), "")
     try:
         status = os.lstat(folder)
     except FileNotFoundError:
@@ -38,25 +38,25 @@ def address(env: dict[str, str]) -> str:
         raise PermissionError(f"{folder} is not a private folder of yours; remove it")
 
     identity = os.fsencode("\0".join([sys.prefix, sys.version, __file__, env.get("HOME", "")]))
-    # The remainder by a large prime is hash enough, and costs no import.
+    # The remainder by a large prime is a good enough hash, and needs no import.
     return f"{folder}/{int.from_bytes(identity) % 0xFFFF_FFFF_FFFF_FFC5:016x}.sock"
 
 
 def ask(path: str, request: tuple[object, ...]) -> object:
-    """The daemon's answer. Raises `OSError` if there is no daemon, or it dies or falls silent."""
+    """Send a request and return the answer. Raise `OSError` if the daemon is absent or silent."""
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     try:
         # Nothing is sent before the greeting, so a daemon that wakes late has nothing to act on.
         connection.settimeout(_GREETING_SECONDS)
         connection.connect(path)
         if _read(connection, 1) != BEAT:
-            raise ConnectionError(_STRANGER)
+            raise ConnectionError(_NOT_OUR_DAEMON)
         connection.settimeout(_SILENCE_SECONDS)
         connection.sendall(pack(request))
-        while (sign := _read(connection, 1)) == BEAT:
+        while (marker := _read(connection, 1)) == BEAT:
             pass
-        if sign != ANSWER:
-            raise ConnectionError(_STRANGER)
+        if marker != ANSWER:
+            raise ConnectionError(_NOT_OUR_DAEMON)
         return receive(connection)
     finally:
         connection.close()

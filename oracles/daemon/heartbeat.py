@@ -1,4 +1,4 @@
-"""Shows the clients that wait that the daemon is alive, and notices those that have gone."""
+"""Sends heartbeats to waiting clients, and detects those that have disconnected."""
 
 import os
 import socket
@@ -12,8 +12,8 @@ from oracles.daemon import client
 _BEAT_SECONDS = 0.1
 
 
-class Pulse:
-    """One thread beats for all, since starting one for each request would delay every answer."""
+class Heartbeat:
+    """One thread serves all clients, since starting one per request would delay every answer."""
 
     def __init__(self) -> None:
         self._waiting: dict[socket.socket, threading.Event] = {}
@@ -22,9 +22,9 @@ class Pulse:
 
     @contextmanager
     def beating(self, connection: socket.socket, abandoned: threading.Event) -> Iterator[None]:
-        """No beat is sent after this, so none can land in the middle of the answer.
+        """Send heartbeats during the block only, so that none lands in the middle of the answer.
 
-        `connection` has a timeout, which makes its descriptor non-blocking.
+        `connection` must have a timeout, which makes its descriptor non-blocking.
         """
         with self._changed:
             self._waiting[connection] = abandoned
@@ -42,11 +42,12 @@ class Pulse:
             time.sleep(_BEAT_SECONDS)
             with self._changed:
                 for connection, abandoned in self._waiting.items():
-                    if not _is_there(connection):
+                    if not _send_beat(connection):
                         abandoned.set()
 
 
-def _is_there(connection: socket.socket) -> bool:
+def _send_beat(connection: socket.socket) -> bool:
+    """Send one heartbeat, and return whether the client is still connected."""
     try:
         # Not `send`, which would keep everyone waiting for a client that has been suspended.
         os.write(connection.fileno(), client.BEAT)

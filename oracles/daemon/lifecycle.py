@@ -1,7 +1,7 @@
-"""Starting, finding and stopping the daemon.
+"""Starts, finds and stops the daemon.
 
-Whoever starts one takes a lock first and hands it down, and the daemon holds it for life. So twenty
-hooks at once start one daemon, and the lock also tells whether one is alive.
+The starting process takes a lock and passes it to the daemon, which holds it until it exits. So
+twenty hooks at once start one daemon, and the lock also shows whether one is alive.
 """
 
 import contextlib
@@ -36,7 +36,7 @@ _KEPT_VARIABLES = (
 """Each request brings its own environment, so the daemon need not hold the first one's secrets."""
 
 _ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
-"""Else glibc gives each thread a heap, which stays as large as it has ever been."""
+"""Otherwise glibc gives each thread its own heap, which never shrinks."""
 
 # Isolated mode leaves out the user's site folder, where we may be installed.
 _BOOT = (
@@ -52,19 +52,18 @@ class Status:
 
 
 def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | None":
-    """Starts a daemon without waiting for it, unless there is one."""
+    """Start a daemon without waiting for it. Return `None` if one is already running."""
     with _lock(address) as lock:
         if lock is None:
             return None
-        nowhere = subprocess.DEVNULL
         daemon = subprocess.Popen(
             [sys.executable, "-I", "-X", "utf8", "-c", _BOOT, _IMPORT_ROOT, address],
             cwd="/",
             env={name: env[name] for name in _KEPT_VARIABLES if name in env} | _ONE_HEAP,
             # The host waits for a hook's pipes to close, so the daemon must not inherit them.
-            stdin=nowhere,
-            stdout=nowhere,
-            stderr=nowhere,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             pass_fds=[lock],
             start_new_session=True,
         )
@@ -81,23 +80,23 @@ def status(address: str) -> Status | None:
 
 
 def start(address: str, env: Mapping[str, str]) -> Status:
-    """Returns once a daemon is warm."""
-    return _await(address, env, _START_SECONDS, warm=True)
+    """Start a daemon if needed, and wait until it is warm."""
+    return _start_and_wait(address, env, _START_SECONDS, warm=True)
 
 
 def reach(address: str, env: Mapping[str, str]) -> Status:
-    """Returns once a daemon listens, though it may still be loading what only hooks need."""
-    return _await(address, env, _REACH_SECONDS, warm=False)
+    """Start a daemon if needed, and wait until it listens. It may still be warming up."""
+    return _start_and_wait(address, env, _REACH_SECONDS, warm=False)
 
 
 def await_listening(address: str) -> None:
-    """Gives a daemon that another process has just started a moment to open its socket."""
+    """Wait briefly for a daemon that another process has just started to open its socket."""
     for _ in _polling(_LOADING_SECONDS):
         if status(address):
             return
 
 
-def _await(address: str, env: Mapping[str, str], seconds: float, *, warm: bool) -> Status:
+def _start_and_wait(address: str, env: Mapping[str, str], seconds: float, *, warm: bool) -> Status:
     daemon = None
     for _ in _polling(seconds):
         found = status(address)
@@ -110,16 +109,16 @@ def _await(address: str, env: Mapping[str, str], seconds: float, *, warm: bool) 
 
 
 def stop(address: str) -> bool:
-    """Returns once no daemon runs, with whether one did."""
+    """Stop the daemon, wait for it to exit, and return whether one was running."""
     was_running = False
-    for ending in (signal.SIGTERM, signal.SIGKILL):
+    for signum in (signal.SIGTERM, signal.SIGKILL):
         for _ in _polling(_STOP_SECONDS):
             with _lock(address) as lock:
                 if lock is not None:
                     return was_running
             was_running = True
             with contextlib.suppress(OSError, ValueError), open(_lock_path(address)) as file:
-                os.kill(int(file.read()), ending)
+                os.kill(int(file.read()), signum)
     raise OraclesError(f"the daemon that holds {_lock_path(address)} does not end")
 
 
@@ -129,7 +128,7 @@ def _lock_path(address: str) -> str:
 
 @contextlib.contextmanager
 def _lock(address: str) -> Iterator[int | None]:
-    """The locked file, or `None` if another process has it."""
+    """Yield the lock file's descriptor, or `None` if another process holds the lock."""
     descriptor = os.open(_lock_path(address), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         try:
@@ -137,7 +136,7 @@ def _lock(address: str) -> Iterator[int | None]:
         except BlockingIOError:
             yield None
         else:
-            # The id of a daemon that is gone may by now be another program's.
+            # Erase the old daemon's pid, which may belong to another program by now.
             os.ftruncate(descriptor, 0)
             yield descriptor
     finally:

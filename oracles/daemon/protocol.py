@@ -1,4 +1,4 @@
-"""The inputs and outputs of a hook or a command, as they are carried to whoever does the work."""
+"""The request and the reply that pass between a client and a handler."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ class Request:
     started: float
     """When the hook's process began, on the monotonic clock."""
     abandoned: threading.Event = field(default_factory=threading.Event)
-    """Set if the hook is ended before it has its answer."""
+    """Set if the hook is killed before it gets its answer."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Reply:
     stderr: str = ""
     status: int = 0
     afterwards: tuple[Callable[[], None], ...] = ()
-    """Work for the daemon once the hook has its answer. Without a daemon it is left undone."""
+    """Work for the daemon once the hook has its answer. It is skipped without a daemon."""
     record: Callable[[], None] = lambda: None
-    """Bookkeeping that comes before that, and is done without a daemon too. It never raises."""
+    """Bookkeeping that runs before `afterwards`, also without a daemon. It never raises."""
 
 
 Handler = Callable[[Request], Reply]

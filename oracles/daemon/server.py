@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from oracles.daemon import client
-from oracles.daemon.heartbeat import Pulse
-from oracles.daemon.protocol import Handler, Reply, Request
+from oracles.daemon.heartbeat import Heartbeat
+from oracles.daemon.protocol import Handler, Request
 
 IDLE_SECONDS = 30 * 60
-_LOOK_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 _REQUEST_SECONDS = 10
 _DRAIN_SECONDS = 2
 _HEAD_START_SECONDS = 0.2
@@ -22,7 +22,7 @@ _SOURCES_SECONDS = 2
 
 
 class Server:
-    """Serves until it is told to stop, is idle, loses its socket or finds its code replaced."""
+    """Serves until it is stopped, is idle, loses its socket or finds its code replaced."""
 
     def __init__(
         self, address: str, handlers: Mapping[str, Handler], idle_seconds: float = IDLE_SECONDS
@@ -33,20 +33,20 @@ class Server:
         self._handlers = handlers
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
-        self._pulse = Pulse()
+        self._heartbeat = Heartbeat()
         self._workers: list[threading.Thread] = []
-        # An installer rewrites every file, so a few are enough to look at before each request.
-        # A pull in a checkout may change any one, which is looked for between requests.
-        self._entry_points, self._sources = _Files("*.py"), _Files("**/*.py")
+        # An installer rewrites every file, so a few are enough to check before each request.
+        # A pull in a checkout may change any one, so all are checked between requests.
+        self._entry_points, self._sources = _SourceFiles("*.py"), _SourceFiles("**/*.py")
 
     def serve(self, warm_up: Callable[[], None]) -> None:
-        """The caller holds the lock that makes this the only daemon for its address."""
+        """Serve requests. The caller must hold the lock for this address."""
         with socket.socket(socket.AF_UNIX) as listener:
             Path(self._address).unlink(missing_ok=True)
             listener.bind(self._address)
             self._inode = os.stat(self._address).st_ino
             listener.listen(128)
-            listener.settimeout(_LOOK_SECONDS)
+            listener.settimeout(_POLL_SECONDS)
             threading.Thread(target=self._warm_up, args=[warm_up], daemon=True).start()
             self._accept(listener)
             if self._has_socket():
@@ -54,12 +54,12 @@ class Server:
         self._drain()
 
     def _drain(self) -> None:
-        patience = time.monotonic() + _DRAIN_SECONDS
+        end = time.monotonic() + _DRAIN_SECONDS
         for worker in list(self._workers):
-            worker.join(max(0, patience - time.monotonic()))
+            worker.join(max(0, end - time.monotonic()))
 
     def _has_socket(self) -> bool:
-        """Once the folder has been cleared out, the one at our address is another daemon's."""
+        """Check the inode: if the folder was emptied, the socket there may be another daemon's."""
         try:
             return os.stat(self._address).st_ino == self._inode
         except OSError:
@@ -93,47 +93,47 @@ class Server:
                 # With no greeting, the hook does the work itself and starts the upgraded daemon.
                 connection.close()
                 return
-            worker = threading.Thread(target=self._converse, args=[connection], daemon=True)
+            worker = threading.Thread(target=self._serve_connection, args=[connection], daemon=True)
             worker.start()
             self._workers.append(worker)
 
-    def _converse(self, connection: socket.socket) -> None:
+    def _serve_connection(self, connection: socket.socket) -> None:
         with contextlib.suppress(OSError):
             with connection:
                 connection.settimeout(_REQUEST_SECONDS)
                 connection.sendall(client.BEAT)
                 kind, *fields = cast(tuple[Any, ...], client.receive(connection))
                 if kind == "status":
-                    connection.sendall(
-                        client.ANSWER + client.pack((os.getpid(), self._warm.is_set()))
-                    )
+                    _send_answer(connection, os.getpid(), self._warm.is_set())
                     return
-                reply = self._answer(connection, self._handlers[kind], Request(*fields))
+                request = Request(*fields)
+                with self._heartbeat.beating(connection, request.abandoned):
+                    reply = self._handlers[kind](request)
+                _send_answer(connection, reply.stdout, reply.stderr, reply.status)
             reply.record()
             for work in reply.afterwards:
                 work()
 
-    def _answer(self, connection: socket.socket, handle: Handler, request: Request) -> Reply:
-        with self._pulse.beating(connection, request.abandoned):
-            reply = handle(request)
-        connection.sendall(client.ANSWER + client.pack((reply.stdout, reply.stderr, reply.status)))
-        return reply
+
+def _send_answer(connection: socket.socket, *fields: object) -> None:
+    connection.sendall(client.ANSWER + client.pack(fields))
 
 
-class _Files:
-    """Some of our own source files."""
-
+class _SourceFiles:
     def __init__(self, glob: str) -> None:
         self._paths = [str(file) for file in Path(__file__).parent.parent.glob(glob)]
-        self._stamps = self._look()
+        self._stamps = self._stat_all()
 
     def have_changed(self, at_most_every: float = 0) -> bool:
-        return time.monotonic() - self._looked >= at_most_every and self._look() != self._stamps
+        return (
+            time.monotonic() - self._checked_at >= at_most_every
+            and self._stat_all() != self._stamps
+        )
 
-    def _look(self) -> list[tuple[int, int]]:
-        self._looked = time.monotonic()
+    def _stat_all(self) -> list[tuple[int, int]]:
+        self._checked_at = time.monotonic()
         try:
             # Some installers give every file the same time.
-            return [(each.st_ino, each.st_mtime_ns) for each in map(os.stat, self._paths)]
+            return [(stat.st_ino, stat.st_mtime_ns) for stat in map(os.stat, self._paths)]
         except OSError:
             return []

@@ -20,7 +20,7 @@ class Scope(StrEnum):
 
 @dataclass(frozen=True)
 class Installation:
-    """Our hooks as they stand in a host's settings, for `oracles doctor`."""
+    """The state of our hooks in a host's settings, for `oracles doctor`."""
 
     host: str
     hook_env: Mapping[str, str]

@@ -12,6 +12,7 @@ from oracles.session.events import Response
 from oracles.session.hook_call import Call
 from oracles.state import error_log
 from oracles.state.database import CorruptStateError
+from oracles.state.session_state import SessionState
 
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.Event: lambda event, call: Response(),
@@ -37,7 +38,7 @@ def respond(call: Call) -> Response:
         try:
             response = _with_notices(_handle(call), call)
         except CorruptStateError:
-            call.state.reset()
+            call.state.database.recreate()
             response = _with_notices(_handle(call), call)
     return metrics.added_to(response, call)
 
@@ -56,14 +57,14 @@ def _handle(call: Call) -> Response:
 
 
 def _with_notices(response: Response, call: Call) -> Response:
-    """Queue the response's notices, and give it those that the user is to see now."""
+    """Queue the response's notices, and replace them with those that the user should see now."""
     state, event = call.state, call.event
-    # Nearly every call that is still to come is clean, and need not open the ledger at all.
+    # Before a write or a command there is seldom a notice, so avoid opening the database.
     is_before = isinstance(event, events.BeforeWrite | events.BeforeShell)
     if is_before and not response.notices and not state.storage_error:
         return response
     state.store.queue_notices({cause: mask(line) for cause, line in response.notices.items()})
-    _queue_ledger_loss(call)
+    _queue_ledger_loss(event, state)
 
     wakes = isinstance(event, events.TurnEnd) and response.blocks
     if event.can_notify and (call.capabilities.notices_with_wake or not wakes):
@@ -76,8 +77,9 @@ def _with_notices(response: Response, call: Call) -> Response:
     return replace(response, notices={})
 
 
-def _queue_ledger_loss(call: Call) -> None:
-    """Keep an empty new ledger from passing for a clean turn. A new session has lost nothing."""
-    is_new = isinstance(call.event, events.SessionStart) and call.event.is_new
-    if (is_new or isinstance(call.event, events.TurnEnd)) and (moment := call.state.last_reset()):
-        call.state.store.queue_notices({f"loss {moment}": None if is_new else _LEDGER_LOST})
+def _queue_ledger_loss(event: events.Event, state: SessionState) -> None:
+    """Warn that the ledger was recreated, so that an unchecked turn does not look clean."""
+    is_new = isinstance(event, events.SessionStart) and event.is_new
+    if (is_new or isinstance(event, events.TurnEnd)) and (moment := state.database.recreated_at()):
+        # A new session has lost nothing, so it only marks the warning as shown.
+        state.store.queue_notices({f"loss {moment}": None if is_new else _LEDGER_LOST})

@@ -15,12 +15,12 @@ class Capabilities:
     """The user sees the notices of a response that wakes the agent."""
     user_rules: Path | None = None
     project_rules: str | None = None
-    """Folders of rules for paths, which the host gives the agent only after it wrote the file."""
+    """Folders of path rules, which the host loads only after the agent has written a file."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    """As it is, an event that asks for no work."""
+    """The base of all events. A plain `Event` needs no work."""
 
     name: str
     """What the host calls it, for the event log."""
@@ -107,15 +107,15 @@ class TurnEnd(Event):
 class Response:
     to_agent: str = ""
     blocks: bool = False
-    """Denies a call that is still to come, fails one that is done, or wakes the agent."""
+    """Denies a pending tool call, fails a finished one, or wakes the agent at Stop."""
     notices: Mapping[str, str] = field(default_factory=dict)
     """Lines for the user, by cause. Each cause is reported once in a session."""
     context: str = ""
     """Background for the agent, never a reason to block."""
     afterwards: tuple[Callable[[], None], ...] = ()
-    """Work for the daemon once the host has its reply. Without a daemon it is left undone."""
+    """Work for the daemon once the host has its reply. It is skipped without a daemon."""
     record: Callable[[], None] = lambda: None
-    """Bookkeeping that comes before that, and is done without a daemon too."""
+    """Bookkeeping that runs before `afterwards`, also without a daemon."""
 
     def __add__(self, other: "Response") -> "Response":
         return Response(

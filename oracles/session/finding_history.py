@@ -1,4 +1,4 @@
-"""Follows each finding that an agent was told, to the edit that makes it go."""
+"""Tracks each reported finding until an edit fixes or suppresses it."""
 
 import time
 from collections.abc import Sequence
@@ -12,8 +12,7 @@ from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import diffs
 from oracles.session.resolutions import Evidence
-from oracles.state import finding_log
-from oracles.state.finding_log import ReportedFinding, Resolution
+from oracles.state.finding_log import ReportedFinding, Resolution, kind_of
 from oracles.state.session_state import SessionState
 from oracles.system import files
 
@@ -21,77 +20,74 @@ from oracles.system import files
 def record_reported(
     findings: Sequence[Finding], tempo: Tempo, context: RunContext, state: SessionState
 ) -> None:
-    """Records that the agent was told of these, whose files are on the disk."""
+    """Record findings as reported, reading their files from the disk."""
     root = context.root
     state.findings.record(findings, tempo, lambda path: files.text_or_empty(root / path), root)
 
 
-def after_edit(said: Verdict, began: float, context: RunContext, state: SessionState) -> None:
-    """Looks again at what was open in the files that the agent has changed since `began`.
+def after_edit(reported: Verdict, began: float, context: RunContext, state: SessionState) -> None:
+    """Recheck the unresolved findings in the files that the agent has changed since `began`.
 
-    An edit's own verdict only says what is new. It is silent both on a fix and on what is left.
+    An edit's own verdict holds only new findings, so it shows neither a fix nor what is left.
     """
-    earlier = [each for each in state.findings.unresolved(context.root) if each.at < began]
+    earlier = [finding for finding in state.findings.unresolved(context.root) if finding.at < began]
     touched = set(state.ledger.paths(context.root, began, deleted_too=True)) if earlier else set()
     if not touched:
         return
-    # Not the disk, where the agent's next edit may already be.
+    # Use the ledger's texts, since the disk may already hold the agent's next edit.
     changes = diffs.follow_moves(state.ledger.as_left(context.root, context.git))
     evidence = Evidence(changes, context)
-    anywhere = any(configs.applies(path, context) for path in touched)
-    affected = [e for e in _followed(earlier, changes, state) if anywhere or e.path in touched]
+    affected = _follow_renames(earlier, changes, state)
+    if not any(configs.applies(path, context) for path in touched):
+        affected = [finding for finding in affected if finding.path in touched]
 
     for tempo in (Tempo.EDIT, Tempo.STOP):
-        told = [
-            each
-            for each in affected
-            if max(each.tempo, Tempo.EDIT) is tempo and _is_quick(evidence.oracle(each), tempo)
-        ]
-        if not told:
+        at_tempo = [finding for finding in affected if max(finding.tempo, Tempo.EDIT) is tempo]
+        findings = [finding for finding in at_tempo if _is_quick(evidence.oracle(finding), tempo)]
+        if not findings:
             continue
-        paths = {each.path for each in told}
-        oracles = enabled_oracles(context, tempo, only={each.oracle for each in told})
-        verdict = run_oracles(
-            [each for each in changes if each.path in paths], context, tempo, oracles
-        )
-        state.findings.resolve(evidence.endings(told, verdict), began)
-        # Only now does it show whether a finding was said again, or has gained a twin.
-        kinds = set(map(finding_log.kind_of, said.findings))
-        record_reported(
-            [f for f in verdict.findings if finding_log.kind_of(f) in kinds], tempo, context, state
-        )
+        paths = {finding.path for finding in findings}
+        oracles = enabled_oracles(context, tempo, only={finding.oracle for finding in findings})
+        to_check = [change for change in changes if change.path in paths]
+        verdict = run_oracles(to_check, context, tempo, oracles)
+        state.findings.resolve(evidence.resolutions(findings, verdict), began)
+        # Only this full count shows whether the edit repeated a finding or added a duplicate.
+        kinds = set(map(kind_of, reported.findings))
+        repeated = [finding for finding in verdict.findings if kind_of(finding) in kinds]
+        record_reported(repeated, tempo, context, state)
 
 
 def at_stop(verdict: Verdict, context: RunContext, state: SessionState) -> None:
-    """`verdict` is on all the agent's work, so what it lacks has gone."""
-    if told := state.findings.unresolved(context.root):
+    """Resolve the findings that are missing from `verdict`, which covers all the agent's work."""
+    if unresolved := state.findings.unresolved(context.root):
         changes = diffs.follow_moves(state.ledger.work(context.root, context.git).changes)
-        endings = Evidence(changes, context).endings(_followed(told, changes, state), verdict)
-        # Whatever the agent did about it was done by its last edit, however long the turn went on.
-        state.findings.resolve(endings, state.ledger.latest(context.root))
+        findings = _follow_renames(unresolved, changes, state)
+        resolutions = Evidence(changes, context).resolutions(findings, verdict)
+        # Date them by the agent's last edit, however long the turn went on after it.
+        state.findings.resolve(resolutions, state.ledger.latest(context.root))
     record_reported(verdict.findings, Tempo.STOP, context, state)
 
 
-def drop_denied(state: SessionState) -> None:
-    """At the end of a turn, a denied text that the agent has given up counts as fixed."""
-    state.findings.resolve(
-        dict.fromkeys(state.findings.only_denied(), Resolution.FIXED), time.time()
-    )
+def resolve_denied(state: SessionState) -> None:
+    """Count a denied write as fixed if the agent has given it up by the end of the turn."""
+    denied = state.findings.denied_only()
+    state.findings.resolve(dict.fromkeys(denied, Resolution.FIXED), time.time())
 
 
 def _is_quick(oracle: Oracle | None, tempo: Tempo) -> bool:
-    """Whether it can be asked about a few files, rather than about the whole project."""
+    """Say whether the oracle can check a few files, rather than the whole project."""
     if isinstance(oracle, ChangeOracle):
         return tempo is Tempo.EDIT
     return isinstance(oracle, TextOracle | Formatter)
 
 
-def _followed(
-    told: Sequence[ReportedFinding], changes: Sequence[Change], state: SessionState
+def _follow_renames(
+    findings: Sequence[ReportedFinding], changes: Sequence[Change], state: SessionState
 ) -> list[ReportedFinding]:
-    """`told` under the paths that their files have now, which are recorded too."""
-    present = {each.after.path for each in changes if each.after}
-    moved = {c.before.path: c.path for c in changes if c.before and c.before.path not in present}
-    now = [replace(each, path=moved.get(each.path, each.path)) for each in told]
-    state.findings.move(set(now) - set(told))
-    return now
+    """Return `findings` under the current paths of their files, and store those paths."""
+    present = {change.after.path for change in changes if change.after}
+    renames = {change.before.path: change.path for change in changes if change.before}
+    moved = {old: new for old, new in renames.items() if old not in present}
+    current = [replace(finding, path=moved.get(finding.path, finding.path)) for finding in findings]
+    state.findings.move(set(current) - set(findings))
+    return current

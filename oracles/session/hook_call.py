@@ -1,4 +1,4 @@
-"""One hook call, and the project as it sees it."""
+"""The context of one hook call: its event, state, projects and timings."""
 
 import os
 import time
@@ -20,7 +20,7 @@ from oracles.state.session_state import SessionState
 from oracles.system.deadline import Deadline
 
 _REPLY_SECONDS = 0.05
-"""Kept back from the budget, to record the edit and answer."""
+"""Reserved from the budget, to record the edit and reply."""
 
 
 @dataclass
@@ -31,11 +31,10 @@ class Tally:
     runs: list[tuple[str, str, float]] = field(default_factory=list)
     troubles: set[tuple[str, str, Trouble]] = field(default_factory=set)
     failed: bool = False
-    chores: list[Callable[[], None]] = field(default_factory=list)
-    """Bookkeeping to do after the reply."""
+    after_reply: list[Callable[[], None]] = field(default_factory=list)
 
     def stopwatch(self, tempo: Tempo) -> Watcher:
-        """Times real runs that answer. An outcome's own time may be a cache's, or hold a wait."""
+        """Time the runs that finish. An outcome's own time may be a cache hit or include a wait."""
 
         @contextmanager
         def watch(oracle: str, files: int) -> Iterator[None]:
@@ -47,10 +46,10 @@ class Tally:
         return watch
 
     def note(self, verdict: Verdict, tempo: Tempo) -> None:
-        for each in verdict.outcomes:
-            if each.status is not Status.RAN:
-                trouble = Trouble.DEFERRED if each.deferred else Trouble(each.status)
-                self.troubles.add((each.oracle, tempo.name.lower(), trouble))
+        for outcome in verdict.outcomes:
+            if outcome.status is not Status.RAN:
+                trouble = Trouble.DEFERRED if outcome.deferred else Trouble(outcome.status)
+                self.troubles.add((outcome.oracle, tempo.name.lower(), trouble))
 
 
 @dataclass(frozen=True)
@@ -67,26 +66,25 @@ class Call:
 
     @property
     def root(self) -> Path:
-        """That of the project that the agent stands in."""
+        """The root of the project that holds the agent's working directory."""
         return project_loader.root_of(self.event.cwd, self.event.cwd)
 
-    def as_seen(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
-        """Findings in the project at `root`, with paths that the agent can open."""
+    def with_agent_paths(self, findings: Iterable[Finding], root: Path) -> tuple[Finding, ...]:
+        """Give findings from the project at `root` paths that the agent can open."""
         prefix = self.prefix(root)
-        return tuple(replace(each, path=os.path.join(prefix, each.path)) for each in findings)
+        return tuple(replace(found, path=os.path.join(prefix, found.path)) for found in findings)
 
     def prefix(self, root: Path) -> str:
-        """What goes before a path under `root`: nothing, unless the agent stands elsewhere."""
+        """Return the prefix for paths under `root`, which is empty if the agent works there."""
         return "" if root == self.root else f"{root}/"
 
     def open(self, folder: Path) -> RunContext:
         context = project_loader.open_project(folder, self.event.cwd, self.request.env, self.caller)
         self.tally.root = self.tally.root or context.root
+        tempo = Tempo.STOP if isinstance(self.event, TurnEnd) else Tempo.WRITE
         return replace(
             context,
-            watch=self.tally.stopwatch(
-                Tempo.STOP if isinstance(self.event, TurnEnd) else Tempo.WRITE
-            ),
+            watch=self.tally.stopwatch(tempo),
             deadline=Deadline(abandoned=self.request.abandoned),
             by_agent=True,
             is_agents_program=self.state.programs.contains,
@@ -99,6 +97,6 @@ class Call:
 
 
 def notices(context: RunContext, verdict: Verdict, *others: str) -> dict[str, str]:
-    """What the person should know: what is wrong in the config, and what could not run."""
+    """Return notices for the user about config problems and oracles that could not run."""
     lines = filter(None, (*context.settings.problems, context.settings.trust_notice, *others))
     return {line: one_line(line) for line in lines} | skip_notices(verdict.outcomes)

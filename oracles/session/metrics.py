@@ -1,4 +1,4 @@
-"""Puts a hook call in the event log, and follows up its findings, once the host has its answer."""
+"""Logs each hook call and updates the history of findings, mostly after the reply."""
 
 import time
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from oracles.session.events import Response
 from oracles.session.hook_call import Call
 from oracles.state import error_log, event_log
 
-_LONGEST_NAME = 60
+_MAX_NAME_CHARS = 60
 
 
 def note_edit(verdict: Verdict, context: RunContext, call: Call) -> None:
@@ -21,16 +21,16 @@ def note_edit(verdict: Verdict, context: RunContext, call: Call) -> None:
         finding_history.after_edit(verdict, call.tally.began, untimed, call.state)
 
     call.tally.note(verdict, Tempo.EDIT)
-    with _unnoticed(call):
+    with _ignoring_errors(call):
         finding_history.record_reported(verdict.findings, Tempo.EDIT, context, call.state)
-    call.tally.chores.append(follow_up)
+    call.tally.after_reply.append(follow_up)
 
 
 def note_stop(verdict: Verdict, context: RunContext, call: Call, *, is_fresh: bool) -> None:
-    """Not left until after the reply, since the journal of this very call lists the fates."""
+    """Resolve findings before the reply, since this same call lists them in the journal."""
     if is_fresh:
         call.tally.note(verdict, Tempo.STOP)
-    with _unnoticed(call):
+    with _ignoring_errors(call):
         finding_history.at_stop(verdict, context, call.state)
 
 
@@ -40,36 +40,38 @@ def added_to(response: Response, call: Call) -> Response:
     ms = round((time.monotonic() - call.request.started) * 1000, 1)
 
     def record() -> None:
-        with _unnoticed(call):
-            event = _event(call, None if call.event.in_background else ms)
+        with _ignoring_errors(call):
+            entry = _log_entry(call, None if call.event.in_background else ms)
             troubles = tuple(sorted(tally.troubles))
-            event_log.record(replace(event, troubles=troubles, failed=tally.failed), env)
+            event_log.record(replace(entry, troubles=troubles, failed=tally.failed), env)
         # Without a daemon, the host would wait for a locked ledger a second time.
-        for chore in () if call.state.storage_error else tally.chores:
-            with _unnoticed(call), closing(call.state):
-                chore()
+        if call.state.storage_error:
+            return
+        for task in tally.after_reply:
+            with _ignoring_errors(call), closing(call.state):
+                task()
 
     def record_prefetch() -> None:
         if tally.runs:
-            with _unnoticed(call):
-                event_log.record(_event(call, None), env)
+            with _ignoring_errors(call):
+                event_log.record(_log_entry(call, None), env)
 
     afterwards = (*response.afterwards, record_prefetch) if response.afterwards else ()
     return replace(response, record=record, afterwards=afterwards)
 
 
-def _event(call: Call, ms: float | None) -> event_log.LogEntry:
-    """With the runs that no earlier event has taken."""
+def _log_entry(call: Call, ms: float | None) -> event_log.LogEntry:
+    """Build an entry from the runs that are not logged yet."""
     tally = call.tally
     runs, tally.runs = tuple(tally.runs), []
     project = event_log.project_of(tally.root or call.root)
-    hook = call.event.name[:_LONGEST_NAME]
+    hook = call.event.name[:_MAX_NAME_CHARS]
     return event_log.LogEntry(round(time.time(), 3), project, hook, ms, runs)
 
 
 @contextmanager
-def _unnoticed(call: Call) -> Iterator[None]:
-    """Bookkeeping that fails must cost no answer. A fault of ours is still logged."""
+def _ignoring_errors(call: Call) -> Iterator[None]:
+    """Keep failed bookkeeping from losing the reply. An unexpected error is still logged."""
     try:
         yield
     except Exception as error:

@@ -1,7 +1,8 @@
-"""Gives an agent the rules for a path before it creates the file, if its host is too late."""
+"""Gives an agent a path's rules before it creates the file, since the host does so too late."""
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from oracles.checks.context import RunContext
@@ -12,7 +13,7 @@ from oracles.session.events import Response, RuleLoaded
 from oracles.session.hook_call import Call
 from oracles.system import files
 
-_MOST_FOLDERS = 200
+_MAX_FOLDERS = 200
 
 
 def on_loaded(event: RuleLoaded, call: Call) -> Response:
@@ -21,32 +22,31 @@ def on_loaded(event: RuleLoaded, call: Call) -> Response:
 
 
 def before_creating(path: str, context: RunContext, call: Call) -> str:
-    """The reason to deny this one Write; empty if the agent has all its rules."""
+    """Return the rules that the agent has not seen, as the reason to deny this one write."""
     if not (context.settings.docs.rules_before_write and context.settings.of("docs").enabled):
         return ""
     host = call.capabilities
-    homes = [(call.event.cwd / host.user_rules, context.root)] if host.user_rules else []
+    folders = [(call.event.cwd / host.user_rules, context.root)] if host.user_rules else []
     if host.project_rules:
-        homes += [(base / host.project_rules, base) for base in reversed(context.parents(path))]
+        folders += [(base / host.project_rules, base) for base in reversed(context.parents(path))]
     rules = {}
-    for home, base in homes:
-        for file in _rule_files(home):
+    for folder, base in folders:
+        for file in _rule_files(folder):
             rule = Document(context.library.name(file), files.text_or_empty(file))
-            if _is_about(rule, str((context.root / path).relative_to(base))):
+            if _applies_to(rule, str((context.root / path).relative_to(base))):
                 rules[os.path.realpath(file)] = rule
     new = call.state.store.give(call.event.agent, rules)
     return doc_excerpts.rules(path, [rule for name, rule in rules.items() if name in new])
 
 
 def _rule_files(folder: Path) -> Iterator[Path]:
-    # Teams share rules by symlinks, which may go round in a circle.
-    walked = zip(os.walk(folder, followlinks=True), range(_MOST_FOLDERS), strict=False)
-    for (parent, children, names), _ in walked:
+    # Teams share rules by symlinks, which may form a cycle.
+    for parent, children, names in islice(os.walk(folder, followlinks=True), _MAX_FOLDERS):
         children.sort()
         yield from (Path(parent, name) for name in sorted(names) if name.endswith(".md"))
 
 
-def _is_about(rule: Document, path: str) -> bool:
+def _applies_to(rule: Document, path: str) -> bool:
     patterns = globs.rule_patterns(rule.paths) if rule.body and not rule.front.error else []
     # A rule for every file was loaded at the start.
     return set(patterns) != {"**"} and globs.matches(path.lower(), patterns)

@@ -1,4 +1,4 @@
-"""Which findings have gone, and whether each was fixed or only silenced."""
+"""Decides which reported findings are gone, and whether each was fixed or only suppressed."""
 
 import os
 from collections import Counter
@@ -27,97 +27,99 @@ class Evidence:
     """All the agent's work, from each file's first text."""
     context: RunContext
 
-    def oracle(self, told: ReportedFinding) -> Oracle | None:
-        return next((each for each in all_oracles(self.context) if each.name == told.oracle), None)
+    def oracle(self, finding: ReportedFinding) -> Oracle | None:
+        oracles = all_oracles(self.context)
+        return next((oracle for oracle in oracles if oracle.name == finding.oracle), None)
 
-    def endings(
-        self, told: Sequence[ReportedFinding], verdict: Verdict
+    def resolutions(
+        self, findings: Sequence[ReportedFinding], verdict: Verdict
     ) -> dict[ReportedFinding, Resolution]:
-        """The fates of those of `told` that `verdict` shows to have gone."""
-        unsure = verdict.incomplete_oracles
-        gone = Counter((each.path, each.kind) for each in told if each.oracle not in unsure)
-        gone -= Counter((each.path, finding_log.kind_of(each)) for each in verdict.findings)
-        suspects = {
-            each: self._fate(each)
-            for each in told
-            if (each.path, each.kind) in gone and not self._is_hidden(each, verdict)
+        """Return the resolution of each of `findings` that `verdict` shows to be gone."""
+        incomplete = verdict.incomplete_oracles
+        gone = Counter((old.path, old.kind) for old in findings if old.oracle not in incomplete)
+        gone -= Counter((new.path, finding_log.kind_of(new)) for new in verdict.findings)
+        candidates = {
+            finding: self._classify(finding)
+            for finding in findings
+            if (finding.path, finding.kind) in gone and not self._is_hidden(finding, verdict)
         }
 
-        def looks_untouched(each: ReportedFinding) -> bool:
-            return suspects[each] is Resolution.FIXED and bool(self._lines(each))
+        def looks_untouched(finding: ReportedFinding) -> bool:
+            return candidates[finding] is Resolution.FIXED and bool(self._lines(finding))
 
-        endings = {}
-        # Of several that read the same, those whose line has changed are the ones that went.
-        for each in sorted(suspects, key=looks_untouched):
-            if gone[each.path, each.kind]:
-                gone[each.path, each.kind] -= 1
-                endings[each] = suspects[each]
-        return endings
+        resolutions = {}
+        # Among identical findings, resolve those whose line has changed first.
+        for finding in sorted(candidates, key=looks_untouched):
+            if gone[finding.path, finding.kind]:
+                gone[finding.path, finding.kind] -= 1
+                resolutions[finding] = candidates[finding]
+        return resolutions
 
-    def _is_hidden(self, told: ReportedFinding, verdict: Verdict) -> bool:
-        """It may be behind a syntax error, or have been said by another oracle this time."""
-        beside = [each for each in verdict.findings if each.path == told.path]
-        if any(each.is_parse_error and each.rule != told.rule for each in beside):
+    def _is_hidden(self, finding: ReportedFinding, verdict: Verdict) -> bool:
+        """Say whether a syntax error may hide the finding, or another oracle now reports it."""
+        in_file = [other for other in verdict.findings if other.path == finding.path]
+        if any(other.is_parse_error and other.rule != finding.rule for other in in_file):
             return True
-        oracle = self.oracle(told)
-        if oracle is None or any(each.oracle == told.oracle for each in verdict.outcomes):
+        oracle = self.oracle(finding)
+        if oracle is None or any(outcome.oracle == oracle.name for outcome in verdict.outcomes):
             return False
-        return any(f.blocks for f in beside) and oracle.is_superseded(told.path, self.context)
+        is_blocked = any(other.blocks for other in in_file)
+        return is_blocked and oracle.is_superseded(finding.path, self.context)
 
-    def _fate(self, told: ReportedFinding) -> Resolution:
-        """A finding was only silenced if its line still stands, and something lets it off."""
-        lines = self._lines(told)
+    def _classify(self, finding: ReportedFinding) -> Resolution:
+        """Count a finding as suppressed if its line remains and a comment or config disables it."""
+        lines, rule = self._lines(finding), finding.rule
         if not lines:
             return Resolution.FIXED
-        is_same_text = digest(self._text(told)) == told.version
-        marks = (each for each in self._marks if each.path == told.path)
-        silenced = (
-            self._is_let_off_by_us(told)
-            or any(silencing.comment_covers(each, told.oracle, told.rule, lines) for each in marks)
-            or any(is_same_text or silencing.loss_names(each, told.rule) for each in self._losses)
-            or (is_same_text and self._was_reconfigured(told))
+        is_same_text = digest(self._text(finding)) == finding.version
+        comments = (comment for comment in self._suppressions if comment.path == finding.path)
+        suppressed = (
+            self._is_disabled_in_config(finding)
+            or any(silencing.comment_covers(c, finding.oracle, rule, lines) for c in comments)
+            or any(is_same_text or silencing.loss_names(loss, rule) for loss in self._losses)
+            or (is_same_text and self._was_reconfigured(finding))
         )
-        return Resolution.SUPPRESSED if silenced else Resolution.FIXED
+        return Resolution.SUPPRESSED if suppressed else Resolution.FIXED
 
-    def _is_let_off_by_us(self, told: ReportedFinding) -> bool:
-        own = self.context.settings.of(told.oracle)
+    def _is_disabled_in_config(self, finding: ReportedFinding) -> bool:
+        settings = self.context.settings.of(finding.oracle)
         return (
-            not own.enabled
-            or told.rule in own.ignore
-            or (told.blocks and own.severity is Severity.ADVISE)
-            or globs.matches(told.path, (*own.exclude, *self.context.settings.exclude))
+            not settings.enabled
+            or finding.rule in settings.ignore
+            or (finding.blocks and settings.severity is Severity.ADVISE)
+            or globs.matches(finding.path, (*settings.exclude, *self.context.settings.exclude))
         )
 
-    def _was_reconfigured(self, told: ReportedFinding) -> bool:
-        """Whether anyone has changed its config since it was told.
+    def _was_reconfigured(self, finding: ReportedFinding) -> bool:
+        """Say whether anyone has changed the oracle's config since the finding was reported.
 
-        Never for a tool that reads the whole project, where a config may well hold the fix.
+        Always false for a tool that reads the whole project, where a config change may be the fix.
         """
-        oracle, context = self.oracle(told), self.context
+        oracle, context = self.oracle(finding), self.context
         if not isinstance(oracle, TextOracle | Formatter) or oracle.reads_others:
             return False
-        plan = Run(oracle, context, told.tempo).plan(told.path)
-        ours = (context.root / FILE_NAME, dirs.config(context.env) / FILE_NAME)
-        read = filter(os.path.exists, (*ours, *(plan.configs if plan else ())))
-        return plan is None or any(os.path.getmtime(file) > told.at for file in read)
+        plan = Run(oracle, context, finding.tempo).plan(finding.path)
+        our_configs = (context.root / FILE_NAME, dirs.config(context.env) / FILE_NAME)
+        existing = filter(os.path.exists, (*our_configs, *(plan.configs if plan else ())))
+        return plan is None or any(os.path.getmtime(file) > finding.at for file in existing)
 
-    def _lines(self, told: ReportedFinding) -> list[int]:
-        """The numbers of the lines that still read as the flagged one did."""
-        text = self._text(told)
-        return finding_log.find_anchor(told.anchor, text.split("\n")) if text else []
+    def _lines(self, finding: ReportedFinding) -> list[int]:
+        """Return the numbers of the lines that still match the flagged line."""
+        text = self._text(finding)
+        return finding_log.find_anchor(finding.anchor, text.split("\n")) if text else []
 
-    def _text(self, told: ReportedFinding) -> str:
-        if told.path not in self._texts and isinstance(self.oracle(told), TreeOracle):
-            # It also finds what the agent broke in files that it never touched.
-            return self.context.files.text(self.context.root / told.path)
-        return self._texts.get(told.path) or ""
+    def _text(self, finding: ReportedFinding) -> str:
+        if finding.path not in self._texts and isinstance(self.oracle(finding), TreeOracle):
+            # A tree oracle also reports on files that the agent never touched.
+            return self.context.files.text(self.context.root / finding.path)
+        return self._texts.get(finding.path) or ""
 
     @cached_property
     def _texts(self) -> dict[str, str | None]:
-        return {each.path: text_of(each.after) for each in self.changes}
+        return {change.path: text_of(change.after) for change in self.changes}
 
     @cached_property
-    def _marks(self) -> list[Finding]:
+    def _suppressions(self) -> list[Finding]:
         return list(suppressions.find([c for c in self.changes if suppressions.applies(c.path)]))
 
     @cached_property

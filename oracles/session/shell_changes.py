@@ -1,4 +1,4 @@
-"""Which of the changes during a shell command are the agent's, rather than git's or another's."""
+"""Separates the agent's changes during a shell command from those of git or another agent."""
 
 import os
 
@@ -18,14 +18,14 @@ from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 _TICK_SECONDS = 0.02
-"""The clock that stamps files lags behind ours."""
+"""File timestamps can lag behind `time.time()` by this much."""
 
 
 def agent_changes(
     before: Snapshot, now: Status, command: Command, git: Git, state: SessionState
 ) -> tuple[list[Change], list[Unread]]:
-    moves = _moves(before, now, command, git)
-    paths = _suspects(before, now, moves, command, git)
+    moves = _git_moves(before, now, command, git)
+    paths = _candidate_paths(before, now, moves, command, git)
     if not paths:
         return [], []
 
@@ -37,7 +37,10 @@ def agent_changes(
     elif command.is_checkout_without_staging:
         committed = {path: entry.staged for path, entry in now.dirty.items()}
     clean = [path for path in paths if path not in before.dirty and path in committed]
-    pairs = [(Version(p, committed[p]) if committed[p] else None, Version(p)) for p in clean]
+    pairs = []
+    for path in clean:
+        blob = committed[path]
+        pairs.append((Version(path, blob) if blob else None, Version(path)))
     changes, unread = diffs.read(git.root, git, pairs)
 
     for path in paths & before.dirty.keys():
@@ -51,36 +54,37 @@ def agent_changes(
     changes = [change for change in changes if change.before != change.after]
     for move in moves:
         if not move.own:
-            changes = _without(move, changes, git)
-    changes = diffs.follow_moves(_own(changes, before, state))
+            changes = _without_move(move, changes, git)
+    changes = diffs.follow_moves(_own_changes(changes, before, state))
     if any(change.path.endswith(".gitignore") for change in changes):
-        changes = [change for change in changes if not _came_into_view(change, before)]
+        changes = [change for change in changes if not _was_only_unignored(change, before)]
     return changes, unread
 
 
-def _own(changes: list[Change], before: Snapshot, state: SessionState) -> list[Change]:
-    """`changes`, less those of another agent that was at work in the same work tree meanwhile."""
-    claimed = state.ledger.claimed_since(before.root, before.at)
-    theirs = {name for mark in state.snapshots.of_other_agents(before.root) for name in mark.names}
-    own = []
-    for change in sorted(changes, key=lambda each: each.path):
+def _own_changes(changes: list[Change], before: Snapshot, state: SessionState) -> list[Change]:
+    """Drop the changes that another agent made in the same work tree during the command."""
+    claimed = state.ledger.written_since(before.root, before.at)
+    running = state.snapshots.of_other_agents(before.root)
+    theirs = {name for snapshot in running for name in snapshot.names}
+    kept = []
+    for change in sorted(changes, key=lambda change: change.path):
         name = digest(os.path.basename(change.path))
         is_claimed = name in theirs or (change.path, text_of(change.after)) in claimed
-        is_announced = change.after and state.ledger.is_anothers(before.root, change.after)
+        is_announced = change.after and state.ledger.announced_by_other(before.root, change.after)
         if name in before.names or not (is_claimed or is_announced):
-            own.append(change)
-    return own
+            kept.append(change)
+    return kept
 
 
-def _came_into_view(change: Change, before: Snapshot) -> bool:
-    """An old file that git no longer ignores is not new code. A secret in it is a new leak."""
+def _was_only_unignored(change: Change, before: Snapshot) -> bool:
+    """Detect an old file that git no longer ignores. It counts as new only if it has a secret."""
     if change.before or not change.after or secrets.find(change.after.text, change.path):
         return False
     return (before.root / change.path).stat().st_ctime < before.at - _TICK_SECONDS
 
 
-def _moves(before: Snapshot, now: Status, command: Command, git: Git) -> list[Move]:
-    """What git did during the command: the stash that it applied, and each move of HEAD."""
+def _git_moves(before: Snapshot, now: Status, command: Command, git: Git) -> list[Move]:
+    """List what git did during the command: the stash that it applied, and each move of HEAD."""
     moves = []
     if before.stash:
         moves.append(Move(f"{before.stash}^1", before.stash, own=False))
@@ -92,11 +96,11 @@ def _moves(before: Snapshot, now: Status, command: Command, git: Git) -> list[Mo
     return moves
 
 
-def _suspects(
+def _candidate_paths(
     before: Snapshot, now: Status, moves: list[Move], command: Command, git: Git
 ) -> set[str]:
-    """The paths where the agent may have changed something."""
-    # One that was in conflict before is the agent's to resolve.
+    """Return the paths that the agent may have changed."""
+    # A file that was already in conflict is the agent's to resolve.
     in_conflict = {path for path, entry in now.dirty.items() if entry.in_conflict}
     in_conflict -= before.dirty.keys()
     paths = {*before.dirty, *now.dirty}
@@ -115,8 +119,8 @@ def _suspects(
     }
 
 
-def _without(move: Move, changes: list[Change], git: Git) -> list[Change]:
-    """Counts what `move` brought in as having been there before the command."""
+def _without_move(move: Move, changes: list[Change], git: Git) -> list[Change]:
+    """Treat what `move` brought in as if it had been there before the command."""
     paths = {change.path for change in changes}
     pairs = [pair for pair in diffs.between(git, move.old, move.new) if _path(pair) in paths]
     brought = {change.path: change for change in diffs.read(git.root, git, pairs)[0]}
@@ -126,9 +130,8 @@ def _without(move: Move, changes: list[Change], git: Git) -> list[Change]:
         resolved = change.before and conflict_markers.are_in(change.before.text)
         if not resolved and (theirs := brought.get(change.path)):
             text = rebase(text_of(change.before), text_of(theirs.before), text_of(theirs.after))
-            change = Change.between(
-                None if text is None else Source(change.path, text), change.after
-            )
+            baseline = None if text is None else Source(change.path, text)
+            change = Change.between(baseline, change.after)
         if change.before != change.after:
             remaining.append(change)
     return remaining

@@ -1,4 +1,4 @@
-"""What can be told of a shell command from its text. Any doubt counts as "it may write"."""
+"""Classifies a shell command by its text. When in doubt, it assumes that the command writes."""
 
 import os
 import re
@@ -29,7 +29,7 @@ _GIT_READERS = {
     *("tag", "add"),
 }
 """These leave the work tree alone. `commit` and `push` may not, as they run hooks."""
-_GIT_BRINGERS = {
+_GIT_CHECKOUTS = {
     *("checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
     *("stash", "switch"),
 }
@@ -38,9 +38,9 @@ _GIT_STAGERS = {"add", "am", "apply", "commit", "mv", "rm"}
 _PUNCTUATION = "();<>|&\n"
 _HARMLESS_REDIRECTION = re.compile(r"(?<![\w\\])[\d&]?(>>? ?/dev/null|>&[12])(?![^\s;|&)])")
 _OPAQUE = re.compile(r"\$\(|`|<\(|<<")
-_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""")
+_HEREDOC = re.compile(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""")
 _ASSIGNMENT = re.compile(r"\w+=")
-_LONGEST = 20_000
+_MAX_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,18 @@ class Command:
 
     @property
     def is_read_only_or_checkout(self) -> bool:
-        """It only reads, or what it changes comes out of git's history: it is nobody's new work."""
-        others = [step for step in self.steps if not _reads(step) and not _brings(step)]
-        commits = all(_git_words(step)[0] == "commit" for step in others)
-        return not self.opaque and (not others or (commits and any(map(_brings, self.steps))))
+        """Whether it only reads, or changes files only to versions from git's history."""
+        others = [step for step in self.steps if not _is_read_only(step) and not _is_checkout(step)]
+        if any(map(_is_checkout, self.steps)):
+            # A commit after a checkout, as of a squashed merge, adds no new work.
+            others = [step for step in others if _git_words(step)[0] != "commit"]
+        return not self.opaque and not others
 
     @property
     def is_checkout_without_staging(self) -> bool:
-        """If so, what it leaves in the index came out of git's history."""
+        """Whether everything that it leaves in the index comes from git's history."""
         stages = any(_git_words(step)[0] in _GIT_STAGERS for step in self.steps)
-        return any(map(_brings, self.steps)) and not stages
+        return any(map(_is_checkout, self.steps)) and not stages
 
     @property
     def makes_a_work_tree(self) -> bool:
@@ -85,7 +87,7 @@ class Command:
 
     @property
     def paths(self) -> list[str]:
-        """The words that may name a place outside the folder that it starts in."""
+        """The words that may name a path outside the folder that it starts in."""
         return [
             word
             for step in self.steps
@@ -95,11 +97,11 @@ class Command:
 
 
 def parse(text: str) -> Command:
-    bare = _without_documents(text)
-    plain = _HARMLESS_REDIRECTION.sub("", bare[:_LONGEST])
+    bare = _without_heredocs(text)
+    plain = _HARMLESS_REDIRECTION.sub("", bare[:_MAX_CHARS])
     lexer = shlex.shlex(plain, posix=True, punctuation_chars=_PUNCTUATION)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    opaque = len(bare) > _LONGEST or bool(_OPAQUE.search(text))
+    opaque = len(bare) > _MAX_CHARS or bool(_OPAQUE.search(text))
     steps: list[list[str]] = [[]]
     try:
         for word in lexer:
@@ -118,20 +120,20 @@ def parse(text: str) -> Command:
     return Command(tuple(filter(None, programs)), opaque)
 
 
-def _without_documents(text: str) -> str:
-    """The command without the bodies of its here-documents, which are not shell."""
+def _without_heredocs(text: str) -> str:
+    """Remove the bodies of here-documents, which are not shell syntax."""
     kept = []
-    ending = None
+    delimiter = None
     for line in text.split("\n"):
-        if ending is None:
+        if delimiter is None:
             kept.append(line)
-            ending = opening[1] if (opening := _DOCUMENT.search(line)) else None
-        elif line.strip() == ending:
-            ending = None
+            delimiter = opening[1] if (opening := _HEREDOC.search(line)) else None
+        elif line.strip() == delimiter:
+            delimiter = None
     return "\n".join(kept)
 
 
-def _reads(step: tuple[str, ...]) -> bool:
+def _is_read_only(step: tuple[str, ...]) -> bool:
     program, *args = step
     if _has_writing_option(step):
         return False
@@ -141,8 +143,8 @@ def _reads(step: tuple[str, ...]) -> bool:
     return program in _READERS or _git_words(step)[0] in _GIT_READERS
 
 
-def _brings(step: tuple[str, ...]) -> bool:
-    return _git_words(step)[0] in _GIT_BRINGERS and not _has_writing_option(step)
+def _is_checkout(step: tuple[str, ...]) -> bool:
+    return _git_words(step)[0] in _GIT_CHECKOUTS and not _has_writing_option(step)
 
 
 def _has_writing_option(step: tuple[str, ...]) -> bool:
@@ -151,7 +153,7 @@ def _has_writing_option(step: tuple[str, ...]) -> bool:
 
 
 def _git_words(step: tuple[str, ...]) -> list[str]:
-    """A git command from its subcommand on. Any other gives one empty word."""
+    """Return a git command's words from the subcommand on, or `[""]` for another program."""
     words = list(step[1:]) if os.path.basename(step[0]) == "git" else []
     while words and words[0].startswith("-"):
         del words[: 2 if words[0] in {"-C", "-c"} else 1]

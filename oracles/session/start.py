@@ -28,18 +28,18 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
         with closing(call.state):
             call.state.prune()
 
-    own = Response(notices=notices(context, Verdict()), afterwards=(prepare,))
-    return own + memory_hooks.at_start(event, context, call)
+    response = Response(notices=notices(context, Verdict()), afterwards=(prepare,))
+    return response + memory_hooks.at_start(event, context, call)
 
 
 def _export(folders: list[str], env_file: Path) -> None:
-    """Only ever appends, since other hooks write to the same file at the same time."""
+    """Add `folders` to PATH. Only append, since other hooks write to the file at the same time."""
     lines = [
         os.fsencode(f'export PATH="${{PATH:+$PATH:}}"{shlex.quote(name)}\n') for name in folders
     ]
     try:
         present = env_file.read_bytes() if env_file.exists() else b""
-        # SessionStart fires again at each compaction.
+        # The session starts again at each compaction, so skip the lines that are there.
         if additions := b"".join(line for line in lines if line not in present):
             unfinished = present and not present.endswith(b"\n")
             with env_file.open("ab") as file:

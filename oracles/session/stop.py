@@ -1,4 +1,4 @@
-"""The end of a turn: runs the gate, and decides what the agent and the user hear of it."""
+"""The end of a turn: runs the gate, and decides what to report to the agent and the user."""
 
 import os
 from collections import Counter
@@ -21,43 +21,44 @@ from oracles.state.session_store import WHOLE_SESSION
 
 
 def on_turn_end(event: TurnEnd, call: Call) -> Response:
-    runs = event.runs_gate
-    projects = [_project(root, call) for root in call.state.ledger.roots()]
-    call.tally.chores.append(lambda: finding_history.drop_denied(call.state))
-    verdicts, troubles = _judge(projects, call, runs)
+    projects = [_open_project(root, call) for root in call.state.ledger.roots()]
+    call.tally.after_reply.append(lambda: finding_history.resolve_denied(call.state))
+    verdicts, errors = _check_projects(projects, call, event.runs_gate)
     if call.request.abandoned.is_set():
         return Response()
-    answer = _respond(projects, verdicts, troubles, call, is_fresh=runs)
-    recorded = memory_hooks.at_stop(event, projects, call, may_ask=runs and not answer.blocks)
-    told = {**answer.notices, **recorded.notices}
-    return replace(recorded if recorded.blocks else answer, notices=told)
+    response = _respond(projects, verdicts, errors, call, runs_gate=event.runs_gate)
+    may_ask = event.runs_gate and not response.blocks
+    memory = memory_hooks.at_stop(event, projects, call, may_ask=may_ask)
+    for_user = {**response.notices, **memory.notices}
+    return replace(memory if memory.blocks else response, notices=for_user)
 
 
-def _judge(
-    projects: list[RunContext], call: Call, runs: bool
+def _check_projects(
+    projects: list[RunContext], call: Call, runs_gate: bool
 ) -> tuple[dict[Path, Verdict], dict[str, str]]:
-    """The verdict on each work tree that has one, and notices of what could not be checked."""
+    """Return the verdict on each work tree that has one, and notices of what was not checked."""
     verdicts: dict[Path, Verdict] = {}
-    told: dict[str, str] = {}
+    for_user: dict[str, str] = {}
     for context in projects:
-        root = context.root
+        root, ledger = context.root, call.state.ledger
         try:
-            if runs:
-                found = gate.check_work(context, partial(_project, root, call), call.state.ledger)
+            if runs_gate:
+                verdict = gate.check_work(context, partial(_open_project, root, call), ledger)
             else:
-                found = gate.cached_result(context, call.state.ledger)
+                verdict = gate.cached_result(context, ledger)
         except OraclesError as error:
             line = f"the turn's work in {root} was not checked: {error}"
-            told[line], found = line, None
+            for_user[line] = line
             call.tally.failed = True
-        if found is not None:
-            told |= notices(context, found)
-            metrics.note_stop(found, context, call, is_fresh=runs)
-            verdicts[root] = found
-    return verdicts, told
+            continue
+        if verdict is not None:
+            for_user |= notices(context, verdict)
+            metrics.note_stop(verdict, context, call, is_fresh=runs_gate)
+            verdicts[root] = verdict
+    return verdicts, for_user
 
 
-def _project(root: Path, call: Call) -> RunContext:
+def _open_project(root: Path, call: Call) -> RunContext:
     context = call.open(root)
     end = call.request.started + call.capabilities.turn_end_seconds
     return replace(context, deadline=replace(context.deadline, at=end))
@@ -66,76 +67,78 @@ def _project(root: Path, call: Call) -> RunContext:
 def _respond(
     projects: Sequence[RunContext],
     verdicts: Mapping[Path, Verdict],
-    troubles: Mapping[str, str],
+    errors: Mapping[str, str],
     call: Call,
     *,
-    is_fresh: bool,
+    runs_gate: bool,
 ) -> Response:
-    """Only a call that ran the gate itself `is_fresh`, and may wake the agent."""
+    """Wake the agent or notify the user. Only the call that runs the gate may wake the agent."""
     is_complete = all(context.root in verdicts for context in projects)
-    if not (is_fresh or is_complete):
-        return Response(notices=_disclosures(projects, call))
+    if not (runs_gate or is_complete):
+        return Response(notices=_tamper_notice(projects, call))
 
-    verdict, told = Verdict(), dict(troubles)
+    store, combined, for_user = call.state.store, Verdict(), dict(errors)
     keys: list[str] = []
     questions: list[str] = []
-    for root, found in verdicts.items():
-        findings = [each for each in found.findings if not _was_asked(each, root, call)]
-        questions += [_question(each, root) for each in findings if each.is_question]
-        keys += _keys([each for each in findings if each.blocks], root)
-        verdict += replace(found, findings=call.as_seen(findings, root))
+    for root, verdict in verdicts.items():
+        findings = [finding for finding in verdict.findings if not _was_asked(finding, root, call)]
+        questions += [_question_key(finding, root) for finding in findings if finding.is_question]
+        keys += _keys([finding for finding in findings if finding.blocks], root)
+        combined += replace(verdict, findings=call.with_agent_paths(findings, root))
 
-    if is_fresh and is_complete:
-        unsure = verdict.incomplete_oracles
-        call.state.store.forget_fixed(lambda key: key not in keys and _oracle(key) not in unsure)
-    if is_fresh and call.state.store.claim_wake(keys):
-        call.state.store.give(WHOLE_SESSION, questions)
-        for_agent = [each for each in verdict.findings if each.blocks or not each.notify_user]
-        return Response(agent.at_stop(for_agent), blocks=True, notices=told)
+    if runs_gate and is_complete:
+        incomplete = combined.incomplete_oracles
+        store.forget_fixed(lambda key: key not in keys and _oracle_of(key) not in incomplete)
+    if runs_gate and store.claim_wake(keys):
+        store.give(WHOLE_SESSION, questions)
+        for_agent = [f for f in combined.findings if f.blocks or not f.notify_user]
+        return Response(agent.at_stop(for_agent), blocks=True, notices=for_user)
 
-    others = [finding for finding in verdict.findings if not finding.notify_user]
+    others = [finding for finding in combined.findings if not finding.notify_user]
     left = [finding for finding in others if finding.blocks]
-    if left and not call.state.store.can_wake(keys):
-        told[digest(*_keys(left))] = user.unresolved(left)
-    # Other advice was given to the agent with the edit.
-    if advice := [each for each in others if not each.blocks and each.min_tempo is Tempo.STOP]:
-        told[digest(*_keys(advice))] = user.advice(advice)
-    return Response(notices=told | _disclosures(projects, call))
+    if left and not store.can_wake(keys):
+        for_user[digest(*_keys(left))] = user.unresolved(left)
+    # The agent already got the other advice with its edit.
+    if advice := [f for f in others if not f.blocks and f.min_tempo is Tempo.STOP]:
+        for_user[digest(*_keys(advice))] = user.advice(advice)
+    return Response(notices=for_user | _tamper_notice(projects, call))
 
 
-def _disclosures(projects: Sequence[RunContext], call: Call) -> dict[str, str]:
-    """A notice of the checks that the agent has silenced or weakened, if there are new ones.
+def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]:
+    """Return a notice of the checks that the agent has newly suppressed or weakened.
 
     It does not wait for the gate: from the background, it would only show a turn later.
     """
     if not call.event.can_notify:
         return {}
     here = f"{call.root}{os.sep}"
-    findings = [replace(f, path=f.path.removeprefix(here)) for f in tamper_notices.kept(call.state)]
+    saved = tamper_notices.take_saved(call.state)
+    findings = [replace(finding, path=finding.path.removeprefix(here)) for finding in saved]
     for context in projects:
-        # The gate meets the same error, and tells of it.
+        # The gate hits the same error, and reports it.
         with suppress(OraclesError):
-            findings += call.as_seen(tamper_notices.news(context, call.state), context.root)
-    # Each has been held against what was seen before, so the notice needs a cause of its own.
+            new = tamper_notices.take_new(context, call.state)
+            findings += call.with_agent_paths(new, context.root)
+    # Repeats are already filtered out, so the cause is unique to this call.
     return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
 
 
 def _was_asked(finding: Finding, root: Path, call: Call) -> bool:
-    question = [_question(finding, root)]
+    question = [_question_key(finding, root)]
     return finding.is_question and not call.state.store.not_given(WHOLE_SESSION, question)
 
 
-def _question(finding: Finding, root: Path) -> str:
+def _question_key(finding: Finding, root: Path) -> str:
     return f"{finding.rule} {root / finding.path}"
 
 
 def _keys(findings: Sequence[Finding], root: Path | None = None) -> list[str]:
-    """One per finding, which stays the same when its line moves. It ends with the oracle's name."""
+    """Return a key per finding that survives a move of its line, and ends in the oracle's name."""
     counts = Counter(
         f"{digest(str(root), f.path, finding_log.kind_of(f))} {f.oracle}" for f in findings
     )
     return sorted(f"{number} {key}" for key, count in counts.items() for number in range(count))
 
 
-def _oracle(key: str) -> str:
+def _oracle_of(key: str) -> str:
     return key.split(" ", 2)[-1]

@@ -1,8 +1,8 @@
-"""Watches the files that can switch an oracle off, where git does not: ignored, or outside.
+"""Watches files that can switch an oracle off but that git ignores or does not cover.
 
-Their text may hold anything, so it is never kept. What is kept across a shell command is what an
-oracle says of creating the file and of deleting it. A change has brought on whatever is new in the
-first, and whatever has gone from the second.
+Their text may hold secrets, so it is never stored. Before a shell command, we store the findings
+for creating each file and for deleting it. The command then caused the findings that are new in the
+first set, and those that are gone from the second.
 """
 
 import os
@@ -24,41 +24,37 @@ from oracles.state.shell_snapshots import Snapshot
 from oracles.system import files
 
 
-def review_edit(change: Change, context: RunContext, state: SessionState) -> Verdict:
-    """Judges an edit to a file that git ignores, if it is one of the switches."""
-    watching = [
-        each
-        for each in tamper_notices.oracles(context)
-        if change.path in each.watched_files(context)
-    ]
+def check_edit(change: Change, context: RunContext, state: SessionState) -> Verdict:
+    """Check an edit to a file that git ignores, if an oracle watches that file."""
+    oracles = tamper_notices.oracles(context)
+    watching = [oracle for oracle in oracles if change.path in oracle.watched_files(context)]
     verdict = run_oracles([change], context, Tempo.EDIT, watching)
-    tamper_notices.keep(verdict.findings, context.root, state)
+    tamper_notices.save(verdict.findings, context.root, state)
+    tamper_notices.notify_now(verdict.findings, state)
     return verdict
 
 
-def mark(before: Snapshot, context: RunContext, state: SessionState) -> None:
-    for key, findings in zip(_keys(before), _survey(context), strict=True):
-        state.store.save_findings(key, findings)
+def save_baseline(before: Snapshot, context: RunContext, state: SessionState) -> None:
+    created, deleted = _inspect_files(context)
+    state.store.save_findings(f"created {before.at!r}", created)
+    state.store.save_findings(f"deleted {before.at!r}", deleted)
 
 
-def review_command(before: Snapshot, context: RunContext, state: SessionState) -> Verdict:
-    was_set, could_go = (state.store.take_findings(key) for key in _keys(before))
-    is_set, can_go = _survey(context)
-    findings = [
-        replace(each, severity=context.settings.of(each.oracle).severity or each.severity)
-        for each in [*_without(is_set, was_set), *_without(could_go, can_go)]
-        if _is_wanted(each, context)
-    ]
-    tamper_notices.keep(findings, context.root, state)
+def check_command(before: Snapshot, context: RunContext, state: SessionState) -> Verdict:
+    old_created = state.store.take_findings(f"created {before.at!r}")
+    old_deleted = state.store.take_findings(f"deleted {before.at!r}")
+    created, deleted = _inspect_files(context)
+    findings = []
+    for finding in _without(created, old_created) + _without(old_deleted, deleted):
+        if _should_report(finding, context):
+            severity = context.settings.of(finding.oracle).severity or finding.severity
+            findings.append(replace(finding, severity=severity))
+    tamper_notices.save(findings, context.root, state)
     return Verdict(tuple(findings))
 
 
-def _keys(before: Snapshot) -> list[str]:
-    return [f"{side} {before.at!r}" for side in ("created", "deleted")]
-
-
-def _survey(context: RunContext) -> tuple[list[Finding], list[Finding]]:
-    """What the oracles would say if each switch were created as it stands, and if deleted."""
+def _inspect_files(context: RunContext) -> tuple[list[Finding], list[Finding]]:
+    """Return the findings for creating each watched file as it is now, and for deleting it."""
     context = replace(context, settings=Settings())
     created: list[Finding] = []
     deleted: list[Finding] = []
@@ -66,24 +62,25 @@ def _survey(context: RunContext) -> tuple[list[Finding], list[Finding]]:
         for path in oracle.watched_files(context):
             if text := files.text_or_empty(context.root / path):
                 source = Source(path, text)
-                for found, sides in ((created, (None, source)), (deleted, (source, None))):
-                    said = oracle.inspect([Change.between(*sides)], context)
-                    found += [mask_finding(each, source) for each in said if each.notify_user]
+                for findings, sides in ((created, (None, source)), (deleted, (source, None))):
+                    for finding in oracle.inspect([Change.between(*sides)], context):
+                        if finding.notify_user:
+                            findings.append(mask_finding(finding, source))
     return created, deleted
 
 
 def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
-    known = {(each.path, likeness(each)) for each in others}
-    return [each for each in findings if (each.path, likeness(each)) not in known]
+    known = {(other.path, likeness(other)) for other in others}
+    return [finding for finding in findings if (finding.path, likeness(finding)) not in known]
 
 
-def _is_wanted(finding: Finding, context: RunContext) -> bool:
-    """Not if git sees the file, nor if the config lets it off.
+def _should_report(finding: Finding, context: RunContext) -> bool:
+    """Skip a finding that the config disables, or whose file git sees and so is checked anyway.
 
-    What git sees is judged like any change. Our own config cannot excuse a change to itself.
+    Our own config cannot disable a finding about itself.
     """
     settings = context.settings.of(finding.oracle)
-    heeded = settings.enabled and finding.rule not in settings.ignore
-    if not heeded and os.path.basename(finding.path) != FILE_NAME:
+    is_enabled = settings.enabled and finding.rule not in settings.ignore
+    if not is_enabled and os.path.basename(finding.path) != FILE_NAME:
         return False
     return os.path.isabs(finding.path) or exclusions.is_ignored(finding.path, context)

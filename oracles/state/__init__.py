@@ -1,1 +1,1 @@
-"""What is remembered between calls. All of it is disposable."""
+"""State that is kept between hook calls. All of it is disposable."""

@@ -1,4 +1,4 @@
-"""Results kept in memory by a hash of everything that decides them."""
+"""An in-memory cache, keyed by a hash of everything that a result depends on."""
 
 import threading
 from collections import OrderedDict
@@ -25,38 +25,36 @@ def digest(*parts: str) -> str:
 
 
 class Cache(Generic[T]):
-    """Keeps the most recently used results up to a total weight. A failure is never kept."""
+    """An LRU cache with a limit on the total weight. Failures are not cached."""
 
     def __init__(self, capacity: int, weigh: Callable[[T], int]) -> None:
         self._room = capacity
         self._weigh = weigh
         self._results: OrderedDict[str, T] = OrderedDict()
-        self._under_way: set[str] = set()
+        self._in_progress: set[str] = set()
         self._changed = threading.Condition()
 
     def get(self, key: str, compute: Callable[[], T], deadline: Deadline) -> T:
-        """The result for `key`. If another thread is computing it already, waits for that one."""
+        """Return the result for `key`. If another thread is computing it, wait for that one."""
         with self._changed:
-            while key in self._under_way:
+            while key in self._in_progress:
                 if not deadline.remaining:
                     raise OutOfTimeError("it did not finish in time")
                 self._changed.wait(min(deadline.remaining, _POLL_SECONDS))
             if key in self._results:
                 self._results.move_to_end(key)
                 return self._results[key]
-            self._under_way.add(key)
+            self._in_progress.add(key)
         try:
             result = compute()
-            self._keep(key, result)
+            with self._changed:
+                self._results[key] = result
+                self._room -= self._weigh(result)
+                while self._room < 0:
+                    _, oldest = self._results.popitem(last=False)
+                    self._room += self._weigh(oldest)
             return result
         finally:
             with self._changed:
-                self._under_way.remove(key)
+                self._in_progress.remove(key)
                 self._changed.notify_all()
-
-    def _keep(self, key: str, result: T) -> None:
-        with self._changed:
-            self._results[key] = result
-            self._room -= self._weigh(result)
-            while self._room < 0:
-                self._room += self._weigh(self._results.popitem(last=False)[1])

@@ -1,4 +1,4 @@
-"""The SQLite file behind the ledger. It is disposable, so what cannot be read is made anew."""
+"""The SQLite file behind the ledger. It is disposable, so a corrupt file is recreated."""
 
 import contextlib
 import os
@@ -45,23 +45,23 @@ _FILE_NAME = "ledger-3.sqlite"
 _VERSION = 1
 
 _BUSY_SECONDS = 0.5
-_DAMAGED = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
-_FOREIGN = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
-"""These have no code of their own."""
-_LOSS = "REPLACE INTO said VALUES ('', 'loss', '', NULL, ?)"
+_CORRUPT_CODES = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
+_BAD_FORMAT = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
+"""SQLite has no specific error code for these."""
+_RECORD_LOSS = "REPLACE INTO said VALUES ('', 'loss', '', NULL, ?)"
 
 
 class CorruptStateError(Exception):
-    """The file holds what we did not write. Whoever catches this has it made anew."""
+    """The file holds data that we did not write. The caller must recreate it."""
 
 
-# SQLite's complaint about a garbled schema quotes it, and then cannot be decoded.
-_GARBLED = (CorruptStateError, UnicodeDecodeError)
-_FAULTS = (sqlite3.Error, OSError, *_GARBLED)
+# SQLite's error message quotes a corrupt schema, and may then fail to decode.
+_CORRUPT_ERRORS = (CorruptStateError, UnicodeDecodeError)
+_STORAGE_ERRORS = (sqlite3.Error, OSError, *_CORRUPT_ERRORS)
 
 
 class Database:
-    """Never raises for a fault of its storage: it carries on from memory, and sets `trouble`."""
+    """Never raises a storage error: it falls back to memory, and sets `trouble`."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.trouble: str | None = None
@@ -96,34 +96,33 @@ class Database:
         if rows:
             self.write(lambda db: db.executemany(statement, rows))
 
-    def renew(self) -> None:
-        """Starts again from an empty file, which remembers only that there was a loss."""
+    def recreate(self) -> None:
+        """Replace the file with an empty one that records only the time of the loss."""
         with self._lock:
             try:
-                # Another hook may have met the same damage, and be using the new file by now.
+                # Another hook may have hit the same corruption, and be using the new file by now.
                 with contextlib.suppress(FileNotFoundError):
                     if self._path.stat().st_ino == self._inode:
                         self._path.unlink()
                 self.close()
-                self._connect().execute(_LOSS, (time.time(),))
-            except _FAULTS as error:
+                self._connect().execute(_RECORD_LOSS, (time.time(),))
+            except _STORAGE_ERRORS as error:
                 self._fall_back(error)
 
-    def lost_at(self) -> float | None:
-        """When the file last had to be made anew."""
+    def recreated_at(self) -> float | None:
         rows = self.read("SELECT at FROM said WHERE (session, kind) = ('', 'loss')")
         return rows[0][0] if rows else None
 
     def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._lock:
-            for may_renew in (True, False):
+            for may_recreate in (True, False):
                 try:
                     return work(self._connect())
-                except _FAULTS as error:
-                    if not (may_renew and _is_damage(error)):
+                except _STORAGE_ERRORS as error:
+                    if not (may_recreate and _is_corruption(error)):
                         self._fall_back(error)
                         break
-                    self.renew()
+                    self.recreate()
             return work(self._connect())
 
     def _connect(self) -> sqlite3.Connection:
@@ -133,7 +132,7 @@ class Database:
             with contextlib.suppress(FileExistsError):
                 os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))
             self._inode = self._path.stat().st_ino
-            self._connection = _prepared(str(self._path))
+            self._connection = _open(str(self._path))
         return self._connection
 
     def _fall_back(self, error: Exception) -> None:
@@ -142,7 +141,7 @@ class Database:
             f"the state in {self._path.parent} cannot be used ({str(error) or 'it is damaged'}), "
             "so the end of the turn may miss an edit; check that folder"
         )
-        self._connection = _prepared(":memory:")
+        self._connection = _open(":memory:")
 
 
 def pack(text: str | None) -> bytes | None:
@@ -156,13 +155,15 @@ def unpack(packed: bytes | None) -> str | None:
         raise CorruptStateError from error
 
 
-def _is_damage(error: Exception) -> bool:
-    """Unlike a lock or a full disk, it does not pass."""
+def _is_corruption(error: Exception) -> bool:
+    """Tell permanent damage from a temporary error, such as a lock or a full disk."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in _DAMAGED or isinstance(error, _GARBLED) or bool(_FOREIGN.match(str(error)))
+    if code in _CORRUPT_CODES or isinstance(error, _CORRUPT_ERRORS):
+        return True
+    return bool(_BAD_FORMAT.match(str(error)))
 
 
-def _prepared(name: str) -> sqlite3.Connection:
+def _open(name: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
         name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
@@ -174,7 +175,7 @@ def _prepared(name: str) -> sqlite3.Connection:
         if not version:
             setup = f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {_VERSION}; COMMIT;"
             connection.executescript(f"PRAGMA auto_vacuum = FULL; {setup}")
-    except _FAULTS:
+    except _STORAGE_ERRORS:
         connection.close()
         raise
     return connection

@@ -1,4 +1,4 @@
-"""The log of our own faults."""
+"""The log of unexpected exceptions in oracles itself."""
 
 import contextlib
 import os
@@ -21,7 +21,7 @@ def path(env: Mapping[str, str]) -> Path:
 
 
 def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
-    """The time and the exception's name of each fault, oldest first."""
+    """Return the time and the exception's name of each entry, oldest first."""
     found = []
     for stamp, name in _HEADING.findall(files.text_or_empty(path(env))):
         with contextlib.suppress(ValueError):
@@ -30,14 +30,14 @@ def entries(env: Mapping[str, str]) -> list[tuple[float, str]]:
 
 
 def describe(error: Exception, env: Mapping[str, str]) -> str:
-    """What to tell the user of any error. One that we did not expect is logged as a fault."""
+    """Return a message for the user, and log the error if it is unexpected."""
     return str(error) if isinstance(error, OraclesError) else log_fault(error, env)
 
 
 def log_fault(error: BaseException, env: Mapping[str, str]) -> str:
-    """Logs where `error` came from, and returns what to tell the user.
+    """Log the traceback, and return a message for the user.
 
-    Its message is left out, since it may quote the user's text.
+    The exception's own message is left out, since it may quote the user's text.
     """
     name = type(error).__name__
     frames = "".join(traceback.format_tb(error.__traceback__))

@@ -1,11 +1,10 @@
-"""The log of hook calls: names and times, and never a text or a message.
+"""The log of hook calls. It holds names and times, never source text or messages.
 
-It is a folder of JSON lines. An append needs no lock, so no writer ever waits for another, and
-damage costs only the lines that it hits.
+It is a folder of JSON lines. An append needs no lock, so writers never wait for each other, and
+corruption loses only the lines that it hits.
 
-The log lies in the state folder of the hook's own environment. Hooks that are only sent to try
-the product, as by `oracles doctor` and `oracles demo`, stay out of the person's log by running with
-an `XDG_STATE_HOME` or a `HOME` of their own. One daemon can serve both kinds.
+The log is in the state folder of the hook's environment, not the daemon's. So `oracles doctor` and
+`oracles demo` keep their test hooks out of the user's log by setting `XDG_STATE_HOME` or `HOME`.
 """
 
 import contextlib
@@ -26,7 +25,7 @@ DAY_SECONDS = 24 * 3600
 _SUFFIX = ".1.jsonl"
 """Numbered with the format. Files of any other version are never read, and age out."""
 _FILE_BYTES = 1_000_000
-_MOST_FILES = 16
+_MAX_FILES = 16
 
 
 class Trouble(StrEnum):
@@ -40,21 +39,21 @@ class LogEntry:
     at: float
     """Seconds since the epoch."""
     project: str
-    """As `project_of` names it."""
+    """The result of `project_of`."""
     hook: str
-    """The host's name for the event, and for the tool if there is one: `PostToolUse Edit`."""
+    """The host's name for the event, followed by its name for the tool if there is one."""
     ms: float | None
     """How long the host waited. `None` for work that nobody waited for."""
     runs: tuple[tuple[str, str, float], ...] = ()
-    """Oracle, tempo and milliseconds, for each time that one really ran."""
+    """Oracle, tempo and milliseconds of each run that was not served from a cache."""
     troubles: tuple[tuple[str, str, Trouble], ...] = ()
     """Oracle, tempo, and what kept it from answering."""
     failed: bool = False
-    """The hook as a whole could not do its work."""
+    """The hook itself failed, rather than one oracle."""
 
 
 def project_of(root: Path) -> str:
-    """The same for all the work trees of a repository."""
+    """Return a name that is the same for all the work trees of a repository."""
     common = repo.common_folder(root)
     return str(common.parent if common.name == ".git" else common)
 
@@ -64,7 +63,7 @@ def folder(env: Mapping[str, str]) -> Path:
 
 
 def record(event: LogEntry, env: Mapping[str, str]) -> None:
-    """Never raises for a fault of the storage, and never waits."""
+    """Append an entry, without blocking and without raising a storage error."""
     # The line end comes first, so that a line cut short by a full disk does not take the next one.
     line = b"\n" + json.dumps(vars(event), separators=(",", ":")).encode()
     day = time.strftime("%Y-%m-%d", time.gmtime(event.at))
@@ -82,23 +81,23 @@ def record(event: LogEntry, env: Mapping[str, str]) -> None:
 
 
 def read(env: Mapping[str, str], since: float = 0, root: Path | None = None) -> Iterator[LogEntry]:
-    """Newest first. With `root`, only those in that project, in any of its work trees.
+    """Yield entries, newest first. With `root`, only those from any work tree of that project.
 
-    Raises `OSError` if the log is there but may not be read.
+    Raises `OSError` if the log exists but is unreadable.
     """
     project = root and project_of(root)
     since = max(since, time.time() - KEPT_DAYS * DAY_SECONDS)
-    for changed, file in dirs.newest_first(folder(env)):
-        if changed < since or not file.name.endswith(_SUFFIX) or not file.is_file():
+    for modified, file in dirs.newest_first(folder(env)):
+        if modified < since or not file.name.endswith(_SUFFIX) or not file.is_file():
             continue
         with contextlib.suppress(FileNotFoundError):
-            for event in map(_parsed, reversed(file.read_bytes().split(b"\n"))):
+            for event in map(_parse, reversed(file.read_bytes().split(b"\n"))):
                 if event and event.at >= since and project in (None, event.project):
                     yield event
 
 
 def last_hook(env: Mapping[str, str], root: Path | None = None) -> LogEntry | None:
-    """The latest hook call, anywhere or in the project at `root`, within the days that are kept."""
+    """Return the latest logged call, in any project or in the one at `root`."""
     with contextlib.suppress(OSError):
         return next(read(env, root=root), None)
     return None
@@ -107,13 +106,13 @@ def last_hook(env: Mapping[str, str], root: Path | None = None) -> LogEntry | No
 def prune(env: Mapping[str, str]) -> None:
     oldest = time.time() - KEPT_DAYS * DAY_SECONDS
     with contextlib.suppress(OSError):
-        for number, (changed, file) in enumerate(dirs.newest_first(folder(env))):
-            if changed < oldest or number >= _MOST_FILES:
+        for number, (modified, file) in enumerate(dirs.newest_first(folder(env))):
+            if modified < oldest or number >= _MAX_FILES:
                 file.unlink(missing_ok=True)
 
 
 def _append(line: bytes, file: Path) -> int:
-    """Returns the file's size."""
+    """Append `line`, and return the file's new size."""
     descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NONBLOCK, 0o600)
     try:
         os.write(descriptor, line)
@@ -122,7 +121,7 @@ def _append(line: bytes, file: Path) -> int:
         os.close(descriptor)
 
 
-def _parsed(line: bytes) -> LogEntry | None:
+def _parse(line: bytes) -> LogEntry | None:
     try:
         fields = json.loads(line)
         return LogEntry(
@@ -131,7 +130,7 @@ def _parsed(line: bytes) -> LogEntry | None:
             str(fields["hook"]),
             None if fields["ms"] is None else float(fields["ms"]),
             tuple((str(name), str(tempo), float(ms)) for name, tempo, ms in fields["runs"]),
-            tuple((str(name), str(tempo), Trouble(how)) for name, tempo, how in fields["troubles"]),
+            tuple((str(name), str(tempo), Trouble(why)) for name, tempo, why in fields["troubles"]),
             bool(fields["failed"]),
         )
     except (ValueError, LookupError, TypeError, RecursionError):

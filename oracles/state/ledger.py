@@ -1,4 +1,4 @@
-"""Per agent session and work tree: the files touched, and their text before the first touch."""
+"""Records the files that an agent session changed, and their text before its first change."""
 
 import contextlib
 import hashlib
@@ -25,21 +25,23 @@ _FORGET = "DELETE FROM files WHERE (session, root, path) = (?, ?, ?)"
 
 _ANNOUNCED_SECONDS = 60
 _announced: deque[tuple[str, Path, str, float]] = deque(maxlen=200)
-"""In memory, since a PreToolUse has no time to open the file."""
-_MOST_REMEMBERED = 8_000_000
-_texts: dict[tuple[Path, str], str] = {}
+"""Kept in memory, since there is no time to open the database before a write."""
+_MAX_CACHED_CHARS = 8_000_000
+_blob_cache: dict[tuple[Path, str], str] = {}
 """Saves asking git again at every edit. A blob's text never changes."""
 
 
 @dataclass(frozen=True)
 class Work:
-    """What an agent answers for in one work tree."""
+    """An agent's changes in one work tree."""
 
     changes: list[Change]
     unread: list[Unread]
     shared: dict[str, Change]
-    """For those that others have changed since: from the text that the agent left to today's, with
-    the first text as it really was."""
+    """Files that someone else has changed since: from the agent's text to the current one.
+
+    `first` is the original text, without the other changes applied to it.
+    """
 
 
 @dataclass(frozen=True)
@@ -48,57 +50,55 @@ class Ledger:
     session: str
 
     def recall(self, root: Path, changes: Sequence[Change], git: Git | None) -> list[Change]:
-        """`changes` with their first texts, brought up to date with what others did to them."""
+        """Set each change's `first` to the original text, with others' edits applied to it."""
         query, key = f"{_ROWS} AND path = ?", (self.session, os.fsencode(root))
-        rows = [
-            row for each in changes for row in self._database.read(query, *key, _old_name(each))
-        ]
+        rows = []
+        for change in changes:
+            rows += self._database.read(query, *key, _old_name(change))
         histories = _histories(rows, git)
         recalled = []
         for change in changes:
             history = histories.get(os.fsdecode(_old_name(change)))
-            recalled.append(
-                replace(change, first=history.first_of(change.before)) if history else change
-            )
-        return [replace(each, first=_unconflicted(each.first, git)) for each in recalled]
+            first = history.first_of(change.before) if history else change.first
+            recalled.append(replace(change, first=_without_conflict_markers(first, git)))
+        return recalled
 
     def record(self, root: Path, changes: Sequence[Change], git: Git | None) -> None:
-        """Remembers each file's first text, and how the agent has left it."""
+        """Store each file's first text, and the text that the agent left."""
         key = (self.session, os.fsencode(root))
         ids = _blob_ids([change.first for change in changes if change.first], git)
         rows = [
             (
                 *key,
-                os.fsencode(each.path),
-                each.first and os.fsencode(each.first.path),
-                each.first and ids.get(each.first),
-                pack(each.first.text) if each.first and each.first not in ids else None,
-                pack(text_of(each.after)),
+                os.fsencode(change.path),
+                change.first and os.fsencode(change.first.path),
+                change.first and ids.get(change.first),
+                pack(change.first.text) if change.first and change.first not in ids else None,
+                pack(text_of(change.after)),
                 time.time(),
             )
-            for each in changes
+            for change in changes
         ]
 
-        def work(db: sqlite3.Connection) -> None:
+        def replace_rows(db: sqlite3.Connection) -> None:
             db.executemany(_FORGET, [(*key, _old_name(change)) for change in changes])
             db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-        self._database.write(work)
+        self._database.write(replace_rows)
 
     def roots(self) -> list[Path]:
-        rows = self._database.read(
-            "SELECT DISTINCT root FROM files WHERE session = ?", self.session
-        )
+        query = "SELECT DISTINCT root FROM files WHERE session = ?"
+        rows = self._database.read(query, self.session)
         return [Path(os.fsdecode(root)) for (root,) in rows if os.path.isdir(root)]
 
     def paths(self, root: Path, since: float = 0, *, deleted_too: bool = False) -> list[str]:
-        """The files that the agent has changed."""
+        """List the files that the agent has changed."""
         query = "SELECT path, left NOT NULL FROM files WHERE (session, root) = (?, ?) AND at >= ?"
         rows = self._database.read(query, self.session, os.fsencode(root), since)
         return [os.fsdecode(path) for path, exists in rows if exists or deleted_too]
 
     def work(self, root: Path, git: Git | None) -> Work:
-        """All that the agent answers for: from each file's first text to the one on the disk."""
+        """Return the agent's changes, from each file's first text to the one on the disk."""
         rows = self._database.read(f"{_ROWS} ORDER BY path", self.session, os.fsencode(root))
         histories = _histories(rows, git)
         work = Work([], [], {})
@@ -113,41 +113,40 @@ class Ledger:
             history = histories[path]
             if (first := history.first_of(now)) != now:
                 work.changes.append(Change.between(first, now))
-                if history.left != text_of(now):
-                    left = None if history.left is None else Source(path, history.left)
-                    work.shared[path] = Change(left, now, history.original)
+                if history.left != now:
+                    work.shared[path] = Change(history.left, now, history.first)
         return work
 
     def as_left(self, root: Path, git: Git | None) -> list[Change]:
-        """From each file's first text to the one that the agent left, whatever is on the disk."""
+        """Return the changes from each file's first text to the agent's last, ignoring the disk."""
         rows = self._database.read(_ROWS, self.session, os.fsencode(root))
-        sides = (
-            (each.original, None if each.left is None else Source(path, each.left))
-            for path, each in _histories(rows, git).items()
-        )
-        return [Change.between(first, left) for first, left in sides if first != left]
+        return [
+            Change.between(history.first, history.left)
+            for history in _histories(rows, git).values()
+            if history.first != history.left
+        ]
 
     def forget(self, root: Path, paths: Collection[str]) -> None:
         keys = [(self.session, os.fsencode(root), os.fsencode(path)) for path in paths]
         self._database.execute(_FORGET, keys)
 
     def latest(self, root: Path) -> float:
-        """When the agent last changed anything in the work tree."""
+        """Return the time of the agent's last change in the work tree."""
         query = "SELECT max(at) FROM files WHERE (session, root) = (?, ?)"
         return self._database.read(query, self.session, os.fsencode(root))[0][0] or 0.0
 
-    def claimed_since(self, root: Path, moment: float) -> set[tuple[str, str | None]]:
-        """Each path and text that any agent has been recorded leaving since then."""
+    def written_since(self, root: Path, moment: float) -> set[tuple[str, str | None]]:
+        """Return each path and text that any session has recorded since `moment`."""
         query = "SELECT path, left FROM files WHERE root = ? AND at >= ?"
         rows = self._database.read(query, os.fsencode(root), moment)
         return {(os.fsdecode(path), unpack(left)) for path, left in rows}
 
     def announce(self, root: Path, source: Source) -> None:
-        """Tells the other agents of this daemon of a text that is about to be written."""
+        """Tell this daemon's other sessions about a text that is about to be written."""
         _announced.append((self.session, root, digest(source.path, source.text), time.time()))
 
-    def is_anothers(self, root: Path, source: Source) -> bool:
-        """Whether another agent has just announced this text, and may have yet to record it."""
+    def announced_by_other(self, root: Path, source: Source) -> bool:
+        """Say whether another session just announced this text, and may not have recorded it."""
         key, oldest = (root, digest(source.path, source.text)), time.time() - _ANNOUNCED_SECONDS
         return any(
             session != self.session and tuple(what) == key and moment > oldest
@@ -158,21 +157,17 @@ class Ledger:
 @dataclass(frozen=True)
 class _History:
     first_path: str
-    first: str | None
-    left: str | None
-
-    @property
-    def original(self) -> Source | None:
-        return None if self.first is None else Source(self.first_path, self.first)
+    first: Source | None
+    left: Source | None
 
     def first_of(self, now: Source | None) -> Source | None:
-        """The file as it would be `now`, had the agent never touched it."""
-        text = rebase(self.first, self.left, text_of(now))
-        return None if text is None else Source(self.first_path, text)
+        """Return the file as it would be `now`, had the agent never touched it."""
+        text = rebase(text_of(self.first), text_of(self.left), text_of(now))
+        return _source(self.first_path, text)
 
 
-def _unconflicted(first: Source | None, git: Git | None) -> Source | None:
-    """Whoever takes on a conflict answers for its markers, but not for either side's debt."""
+def _without_conflict_markers(first: Source | None, git: Git | None) -> Source | None:
+    """Strip uncommitted markers, so that they count as new but neither side's findings do."""
     if first is None or git is None or not conflict_markers.are_in(first.text):
         return first
     with contextlib.suppress(OraclesError):
@@ -182,24 +177,28 @@ def _unconflicted(first: Source | None, git: Git | None) -> Source | None:
     return first
 
 
+def _source(path: str, text: str | None) -> Source | None:
+    return None if text is None else Source(path, text)
+
+
 def _old_name(change: Change) -> bytes:
     return os.fsencode(change.before.path if change.before else change.path)
 
 
 def _histories(rows: Sequence[sqlite3.Row], git: Git | None) -> dict[str, _History]:
-    """By path. A file whose first text was a blob that git has since dropped is left out."""
+    """Index rows by path, leaving out a file whose first text git no longer has."""
     texts = _blob_texts([blob for _, _, blob, _, _ in rows if blob], git)
-    return {
-        os.fsdecode(path): _History(
-            os.fsdecode(first_path or path), texts[blob] if blob else unpack(first), unpack(left)
-        )
-        for path, first_path, blob, first, left in rows
-        if not blob or blob in texts
-    }
+    histories = {}
+    for name, first_name, blob, packed, left in rows:
+        if not blob or blob in texts:
+            path, first_path = os.fsdecode(name), os.fsdecode(first_name or name)
+            first = _source(first_path, texts[blob] if blob else unpack(packed))
+            histories[path] = _History(first_path, first, _source(path, unpack(left)))
+    return histories
 
 
 def _blob_ids(sources: Sequence[Source], git: Git | None) -> dict[Source, str]:
-    """The ids under which git already holds exactly these texts."""
+    """Return the blob id of each source whose exact text git already has."""
     ids = {}
     for source in sources:
         data = source.text.encode()
@@ -209,15 +208,15 @@ def _blob_ids(sources: Sequence[Source], git: Git | None) -> dict[Source, str]:
 
 
 def _blob_texts(blobs: Sequence[str], git: Git | None) -> dict[str, str]:
-    """By id. One that git does not hold is left out."""
+    """Return the text of each blob that git has, by id."""
     if git is None:
         return {}
-    known = dict(_texts)
+    known = dict(_blob_cache)
     texts = {blob: known[git.root, blob] for blob in blobs if (git.root, blob) in known}
     if unknown := [blob for blob in blobs if blob not in texts]:
         with contextlib.suppress(OraclesError):
             texts |= {blob: data.decode() for blob, data in diffs.blobs(git, unknown).items()}
-        if sum(map(len, known.values())) > _MOST_REMEMBERED:
-            _texts.clear()
-        _texts.update({(git.root, blob): text for blob, text in texts.items()})
+        if sum(map(len, known.values())) > _MAX_CACHED_CHARS:
+            _blob_cache.clear()
+        _blob_cache.update({(git.root, blob): text for blob, text in texts.items()})
     return texts

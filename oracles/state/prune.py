@@ -1,4 +1,4 @@
-"""Keeps our folders from growing for ever."""
+"""Deletes old state and caches."""
 
 import contextlib
 import os
@@ -14,17 +14,17 @@ from oracles.state.database import Database
 from oracles.system import dirs
 
 _KEPT_SECONDS = event_log.KEPT_DAYS * event_log.DAY_SECONDS
-_MOST_LEDGER_BYTES = 200_000_000
-_MOST_TREES = 8
-_MOST_RESULTS = 2000
-_MOST_FINDINGS = 50_000
+_MAX_LEDGER_BYTES = 200_000_000
+_MAX_TREES = 8
+_MAX_RESULTS = 2000
+_MAX_FINDINGS = 50_000
 _IN_USE_SECONDS = 3600
 _OWNERS = {"files": "session", "said": "session", "findings": "session", "dirty": "root"}
 """A table's rows are kept together, until the newest with the same owner is too old."""
 
 
 def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
-    """The folder for a work tree's copies and tool caches. Asking for it keeps it for a week."""
+    """Return the folder for a work tree's copies and tool caches, and keep it another week."""
     folder = dirs.private(dirs.private(dirs.cache(env)) / "trees" / digest(str(root)))
     (folder / "root").write_bytes(os.fsencode(root))
     os.utime(folder)
@@ -32,20 +32,20 @@ def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
 
 
 def prune(database: Database, env: Mapping[str, str]) -> None:
-    """Forgets what is over a week old or gone from the disk, then the oldest past each cap."""
+    """Delete what is over a week old or whose files are gone, then the oldest over each limit."""
     database.write(_prune_ledger)
     event_log.prune(env)
     now = time.time()
     with contextlib.suppress(OSError):
         for number, (used, folder) in enumerate(dirs.newest_first(dirs.cache(env) / "trees")):
             age = now - used
-            crowded = number >= _MOST_TREES and age > _IN_USE_SECONDS
+            crowded = number >= _MAX_TREES and age > _IN_USE_SECONDS
             if age > _KEPT_SECONDS or crowded or _is_orphaned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
     for parent in (dirs.cache(env) / "results", dirs.state(env) / "locks"):
         with contextlib.suppress(OSError):
             for number, (used, file) in enumerate(dirs.newest_first(parent)):
-                if now - used > _KEPT_SECONDS or number >= _MOST_RESULTS:
+                if now - used > _KEPT_SECONDS or number >= _MAX_RESULTS:
                     file.unlink(missing_ok=True)
 
 
@@ -55,17 +55,16 @@ def _prune_ledger(db: sqlite3.Connection) -> None:
         recent = f"SELECT {owner} FROM {table} GROUP BY {owner} HAVING max(at) > ?"
         db.execute(f"DELETE FROM {table} WHERE {owner} NOT IN ({recent})", (oldest,))
     newest = "SELECT rowid FROM findings ORDER BY rowid DESC LIMIT 1 OFFSET ?"
-    db.execute(f"DELETE FROM findings WHERE rowid <= ({newest})", (_MOST_FINDINGS,))
+    db.execute(f"DELETE FROM findings WHERE rowid <= ({newest})", (_MAX_FINDINGS,))
     for table, column in (("files", "root"), ("dirty", "root"), ("programs", "path")):
         for (path,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall():
             if not os.path.exists(path):
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", (path,))
-    used = "SELECT (page_count - freelist_count) * page_size FROM " + ", ".join(
-        f"pragma_{name}" for name in ("page_count", "freelist_count", "page_size")
-    )
+    pragmas = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    used = f"SELECT (page_count - freelist_count) * page_size FROM {pragmas}"
     for table, owner in (("dirty", "root"), ("files", "session")):
         stalest = f"SELECT {owner} FROM {table} GROUP BY {owner} ORDER BY max(at) LIMIT 1"
-        while db.execute(used).fetchone()[0] > _MOST_LEDGER_BYTES:
+        while db.execute(used).fetchone()[0] > _MAX_LEDGER_BYTES:
             if not db.execute(f"DELETE FROM {table} WHERE {owner} = ({stalest})").rowcount:
                 break
 

@@ -1,4 +1,4 @@
-"""Findings that were slow to get, kept on the disk under a hash of what decides them."""
+"""An on-disk cache of slow oracles' findings, keyed by a hash of their inputs."""
 
 import contextlib
 import json
@@ -19,7 +19,7 @@ def get(key: str, env: Mapping[str, str]) -> list[Finding] | None:
 
 
 def put(key: str, findings: Iterable[Finding], env: Mapping[str, str]) -> None:
-    """Failing to keep a result only costs a run."""
+    """Store findings. Errors are ignored, since a missing entry only costs another run."""
     data = json.dumps({"findings": [asdict(finding) for finding in findings]}).encode()
     with contextlib.suppress(OSError, OraclesError):
         file = dirs.private(dirs.private(dirs.cache(env)) / "results") / key

@@ -18,29 +18,23 @@ class SessionState:
 
     def __init__(self, session: str, env: Mapping[str, str]) -> None:
         self._env = env
-        self._database = Database(env)
-        self.ledger = Ledger(self._database, session)
-        self.store = SessionStore(self._database, session)
-        self.findings = FindingLog(self._database, session)
-        self.snapshots = ShellSnapshots(self._database, session)
-        self.programs = AgentPrograms(self._database)
+        self.database = Database(env)
+        self.ledger = Ledger(self.database, session)
+        self.store = SessionStore(self.database, session)
+        self.findings = FindingLog(self.database, session)
+        self.snapshots = ShellSnapshots(self.database, session)
+        self.programs = AgentPrograms(self.database)
 
     @property
     def storage_error(self) -> str | None:
         """Why the state is only kept in memory, if it is."""
-        return self._database.trouble
+        return self.database.trouble
 
     def close(self) -> None:
-        self._database.close()
-
-    def reset(self) -> None:
-        self._database.renew()
-
-    def last_reset(self) -> float | None:
-        return self._database.lost_at()
+        self.database.close()
 
     def prune(self) -> None:
-        prune.prune(self._database, self._env)
+        prune.prune(self.database, self._env)
 
 
 def record_host_session(host_pid: str, session: str, env: Mapping[str, str]) -> None:

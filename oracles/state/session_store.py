@@ -1,4 +1,4 @@
-"""What has been said in an agent session, so that nothing is said twice, and what is still due."""
+"""Records what a session has already reported, and what is queued for a later hook."""
 
 import json
 import math
@@ -13,7 +13,7 @@ from oracles.state.database import Database, pack, unpack
 
 MAX_WAKES = 3
 WHOLE_SESSION = "session"
-"""Stands in for an agent when a question is asked, so that it stays asked after a compaction."""
+"""Replaces the agent's id for questions, so that a compaction does not repeat them."""
 
 _ROWS = "FROM said WHERE (session, kind) = (?, ?)"
 

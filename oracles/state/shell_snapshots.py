@@ -1,4 +1,4 @@
-"""How a work tree stood just before a shell command, kept until the command has ended."""
+"""Stores the state of a work tree from just before a shell command until it ends."""
 
 import json
 import os
@@ -12,12 +12,12 @@ from oracles.state.cache import digest
 from oracles.state.database import CorruptStateError, Database, pack, unpack
 from oracles.system import files
 
-_FORGOTTEN_SECONDS = 6 * 3600
-"""A command that was refused never ends, so its mark is dropped after this long."""
+_EXPIRY_SECONDS = 6 * 3600
+"""A denied command never ends, so its snapshot is dropped after this long."""
 _COMMAND_SECONDS = 600
-"""The host lets none run for longer."""
-_MOST_NEW_BYTES = 20_000_000
-"""For one command. The smallest files go first, and the rest get their turn with the next."""
+"""The longest that the host lets a command run."""
+_MAX_NEW_BYTES = 20_000_000
+"""Per command. The smallest files are stored first, and the rest with a later command."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Snapshot:
 
 
 def version(root: Path, path: str) -> str:
-    """Changes whenever the file does. It is only read if it is too fresh for its stamp to tell."""
+    """Return a hash that changes with the file, reading it only if its stamp is too recent."""
     if stamp := files.stamp(root / path, settled=True):
         return digest(path, stamp)
     return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
@@ -45,57 +45,55 @@ class ShellSnapshots:
     _database: Database
     _session: str
 
-    def put(self, call: str, mark: Snapshot) -> None:
-        root = mark.root
-        key = os.fsencode(root)
-        kept = {
-            row[0] for row in self._database.read("SELECT version FROM dirty WHERE root = ?", key)
-        }
-        unkept = [path for path, each in mark.dirty.items() if each and each not in kept]
-        texts = [(key, mark.dirty[path], packed, mark.at) for path, packed in _packed(root, unkept)]
-        row = (self._session, call, key, json.dumps(asdict(mark) | {"root": str(root)}), mark.at)
+    def put(self, call_id: str, snapshot: Snapshot) -> None:
+        root, dirty, at = os.fsencode(snapshot.root), snapshot.dirty, snapshot.at
+        rows = self._database.read("SELECT version FROM dirty WHERE root = ?", root)
+        stored = {row[0] for row in rows}
+        new = [path for path in dirty if dirty[path] and dirty[path] not in stored]
+        texts = [(root, dirty[path], text, at) for path, text in _pack_files(snapshot.root, new)]
+        data = json.dumps(asdict(snapshot) | {"root": str(snapshot.root)})
+        row = (self._session, call_id, root, data, at)
 
-        def work(db: sqlite3.Connection) -> None:
-            db.execute("DELETE FROM marks WHERE at < ?", (mark.at - _FORGOTTEN_SECONDS,))
+        def store(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM marks WHERE at < ?", (at - _EXPIRY_SECONDS,))
             db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?, ?)", row)
             db.executemany("REPLACE INTO dirty VALUES (?, ?, ?, ?)", texts)
-            open_marks = db.execute("SELECT mark FROM marks WHERE root = ?", (key,)).fetchall()
-            unused = kept.difference(*(_parse(each).dirty.values() for (each,) in open_marks))
-            db.executemany(
-                "DELETE FROM dirty WHERE (root, version) = (?, ?)", [(key, v) for v in unused]
-            )
+            marks = db.execute("SELECT mark FROM marks WHERE root = ?", (root,)).fetchall()
+            running = [_parse(mark) for (mark,) in marks]
+            for unused in stored.difference(*(other.dirty.values() for other in running)):
+                db.execute("DELETE FROM dirty WHERE (root, version) = (?, ?)", (root, unused))
 
-        self._database.write(work)
+        self._database.write(store)
 
-    def get(self, call: str) -> list[Snapshot]:
+    def get(self, call_id: str) -> list[Snapshot]:
         query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
-        return [_parse(mark) for (mark,) in self._database.read(query, self._session, call)]
+        return [_parse(data) for (data,) in self._database.read(query, self._session, call_id)]
 
     def of_other_agents(self, root: Path) -> list[Snapshot]:
-        """Those of the commands that are running in the same work tree."""
+        """Return the snapshots of other sessions' running commands in the same work tree."""
         query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
         values = (os.fsencode(root), self._session, time.time() - _COMMAND_SECONDS)
-        return [_parse(mark) for (mark,) in self._database.read(query, *values)]
+        return [_parse(data) for (data,) in self._database.read(query, *values)]
 
-    def drop(self, call: str) -> None:
+    def drop(self, call_id: str) -> None:
         query = "DELETE FROM marks WHERE (session, call) = (?, ?)"
-        self._database.execute(query, [(self._session, call)])
+        self._database.execute(query, [(self._session, call_id)])
 
-    def source(self, mark: Snapshot, path: str) -> Source | None:
-        """One of the mark's dirty files, as it was."""
-        if not mark.dirty[path]:
+    def source(self, snapshot: Snapshot, path: str) -> Source | None:
+        """Return one of the snapshot's dirty files as it was before the command."""
+        if not snapshot.dirty[path]:
             return None
         query = "SELECT text FROM dirty WHERE (root, version) = (?, ?)"
-        rows = self._database.read(query, os.fsencode(mark.root), mark.dirty[path])
+        rows = self._database.read(query, os.fsencode(snapshot.root), snapshot.dirty[path])
         text = unpack(rows[0][0]) if rows else None
         if text is None:
             raise files.UnreadableError("its text before the command could not be kept")
         return Source(path, text)
 
 
-def _packed(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
+def _pack_files(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
     packed = []
-    room = _MOST_NEW_BYTES
+    room = _MAX_NEW_BYTES
     for size, path in sorted((files.size(root / path), path) for path in paths):
         room -= size if size <= files.SIZE_LIMIT else 0
         if room < 0:

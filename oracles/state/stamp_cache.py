@@ -1,4 +1,4 @@
-"""Remembers a result for as long as the files that it came from stay as they are."""
+"""An in-memory cache whose entries are valid until one of their files changes."""
 
 import os
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from oracles.system import files
 
 T = TypeVar("T")
 
-_MOST = 200
+_MAX_ENTRIES = 200
 
 
 @dataclass(frozen=True)
@@ -21,21 +21,19 @@ class _Entry(Generic[T]):
 
 
 class StampCache(Generic[T]):
-    """It lives in memory, and only spares the work of finding that nothing has changed."""
-
     def __init__(self) -> None:
-        self._looks: dict[object, _Entry[T]] = {}
+        self._entries: dict[object, _Entry[T]] = {}
 
     def get(self, key: object, state: str = "") -> T | None:
-        look = self._looks.get(key)
-        if look is None or look.state != state:
+        entry = self._entries.get(key)
+        if entry is None or entry.state != state:
             return None
-        unchanged = all(files.stamp(path) == stamp for path, stamp in look.stamps.items())
-        return look.result if unchanged else None
+        unchanged = all(files.stamp(path) == stamp for path, stamp in entry.stamps.items())
+        return entry.result if unchanged else None
 
     def put(self, key: object, watched: Iterable[Path], result: T, state: str = "") -> None:
-        """A folder's stamp changes when a file appears in it."""
-        paths = {each for path in watched for each in (path, Path(os.path.realpath(path)))}
-        if len(self._looks) >= _MOST:
-            self._looks.clear()
-        self._looks[key] = _Entry(state, {path: files.stamp(path) for path in paths}, result)
+        """Store `result` until a watched path changes. A folder changes when it gains a file."""
+        paths = {name for path in watched for name in (path, Path(os.path.realpath(path)))}
+        if len(self._entries) >= _MAX_ENTRIES:
+            self._entries.clear()
+        self._entries[key] = _Entry(state, {path: files.stamp(path) for path in paths}, result)

@@ -24,7 +24,7 @@ def answering(address):
 
 
 def parent_noting_ruff(box):
-    """Tells which process did the work."""
+    """Wrap ruff, and return a function that lists the processes that started it."""
     box.program(".venv/bin/ruff", f"echo $PPID >> '{box.folder}/parents'; exec '{BIN}/ruff' \"$@\"")
     return lambda: [int(pid) for pid in (box.folder / "parents").read_text().split()]
 
@@ -38,7 +38,7 @@ def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
     assert box.oracles("daemon", "status").stdout == f"The daemon is running (pid {pid}).\n"
 
     warm = box.hooked_agent().write("a.py", text)
-    # Once for both hooks: the work that began at PreToolUse served PostToolUse.
+    # Once for both hooks: the run that began before the write was reused after it.
     assert parents() == [pid]
     assert box.oracles("daemon", "stop").stdout == "Stopped the daemon.\n"
     assert not is_alive(pid)
@@ -50,8 +50,8 @@ def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
 
 def test_session_start_starts_a_daemon_that_holds_none_of_its_environment(box, address):
     box.env["PRIVATE_VALUE"] = "not for the daemon"
-    heard = box.hooked_agent().send("SessionStart", source="startup")
-    assert (heard.agent, heard.user) == ("", "")
+    result = box.hooked_agent().send("SessionStart", source="startup")
+    assert (result.agent, result.user) == ("", "")
     process = box.run("ps", "eww", "-p", answering(address).pid).stdout
     assert "HOME=" in process
     assert "PRIVATE_VALUE" not in process
@@ -109,6 +109,6 @@ def test_the_hook_imports_next_to_nothing(box):
 
 
 def test_whatever_it_is_given_the_hook_exits_with_zero(box):
-    ended = box.run(BIN / "oracles-hook", "--no-such-flag", input="{")
-    assert (ended.returncode, ended.stderr) == (0, "")
-    assert "systemMessage" in ended.stdout
+    result = box.run(BIN / "oracles-hook", "--no-such-flag", input="{")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "systemMessage" in result.stdout

@@ -1,4 +1,4 @@
-"""Whatever goes wrong, the agent's work goes on and the person is told once."""
+"""Whatever goes wrong, the agent's work goes on and the user is notified once."""
 
 import json
 import os
@@ -29,15 +29,15 @@ def written(agent, path):
     ],
 )
 def test_a_bad_payload_is_one_notice(agent, payload, cause):
-    heard = agent.send_bytes(payload)
-    assert (heard.agent, heard.blocked, heard.denied) == ("", False, False)
-    assert cause in heard.user
-    assert "\n" not in heard.user
+    result = agent.send_bytes(payload)
+    assert (result.agent, result.blocked, result.denied) == ("", False, False)
+    assert cause in result.user
+    assert "\n" not in result.user
 
 
 def test_a_tool_that_writes_no_file_is_none_of_our_business(agent):
-    heard = agent.send("PostToolUse", tool_name="Read", tool_input={"file_path": "a.py"})
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.send("PostToolUse", tool_name="Read", tool_input={"file_path": "a.py"})
+    assert (result.agent, result.user) == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,12 @@ def test_a_tool_that_writes_no_file_is_none_of_our_business(agent):
         (lambda file: file.symlink_to(file), "it cannot be read"),
     ],
 )
-def test_a_file_that_cannot_be_checked_is_told_once_with_the_reason(box, agent, make, cause):
+def test_a_file_that_cannot_be_checked_is_reported_once_with_the_reason(box, agent, make, cause):
     make(box.root / "a.py")
-    heard = written(agent, "a.py")
-    assert heard.agent == ""
-    assert f"skipped: a.py: {cause}" in heard.user
-    assert "\n" not in heard.user
+    result = written(agent, "a.py")
+    assert result.agent == ""
+    assert f"skipped: a.py: {cause}" in result.user
+    assert "\n" not in result.user
     assert written(agent, "a.py").user == ""
 
 
@@ -63,9 +63,11 @@ def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
     data = "x = { 'é':missing }\n".encode("latin-1")
     box.put("ruff.toml", "")
     box.put("a.py", data)
-    heard = written(agent, "a.py")
-    assert "Undefined name `missing`" in heard.agent
-    assert heard.user == "oracles: a.py is not UTF-8; it was read as latin-1 and is not reformatted"
+    result = written(agent, "a.py")
+    assert "Undefined name `missing`" in result.agent
+    assert (
+        result.user == "oracles: a.py is not UTF-8; it was read as latin-1 and is not reformatted"
+    )
     assert (box.root / "a.py").read_bytes() == data
 
 
@@ -81,10 +83,10 @@ def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
 )
 def test_a_crashing_tool_is_a_notice_and_the_others_still_run(box, agent, script, cause):
     box.program(".venv/bin/ruff", script)
-    heard = agent.write("a.py", "breakpoint()\n")
-    assert "no-breakpoint" in heard.agent
-    assert "ruff" not in heard.agent
-    assert cause in heard.user
+    result = agent.write("a.py", "breakpoint()\n")
+    assert "no-breakpoint" in result.agent
+    assert "ruff" not in result.agent
+    assert cause in result.user
     assert agent.write("b.py", "x = 1\n").user == ""
 
 
@@ -93,10 +95,10 @@ def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, age
     box.put("ruff.toml", "")
     box.program(".venv/bin/ruff", f"sleep 600 & echo $! >> '{box.folder}/pids'; wait")
 
-    heard = agent.write("a.py", "breakpoint( )\n")
+    result = agent.write("a.py", "breakpoint( )\n")
 
-    assert "no-breakpoint" in heard.agent
-    assert "ruff-format, ruff skipped: no answer within the edit budget of 3000 ms" in heard.user
+    assert "no-breakpoint" in result.agent
+    assert "ruff-format, ruff skipped: no answer within the edit budget of 3000 ms" in result.user
     assert box.read("a.py") == "breakpoint( )\n"
     assert eventually(lambda: not any(map(is_alive, (box.folder / "pids").read_text().split())))
 
@@ -127,17 +129,17 @@ def test_an_oracle_that_is_always_late_is_not_waited_for_until_it_is_in_time(box
 def test_a_formatter_that_prints_something_else_never_overwrites_the_file(box, agent, script):
     box.put("ruff.toml", "")
     box.program(".venv/bin/ruff", f'if [ "$1" = format ]; then {script}; else echo "[]"; fi')
-    heard = agent.write("a.py", "x = 1\n")
+    result = agent.write("a.py", "x = 1\n")
     assert box.read("a.py") == "x = 1\n"
-    assert "ruff-format failed" in heard.user
+    assert "ruff-format failed" in result.user
 
 
 def test_a_broken_config_leaves_the_checks_on(box, agent):
     box.put("oracles.toml", "[edit\n")
-    heard = agent.write("a.py", "print(missing)\n")
-    assert "F821" in heard.agent
-    assert heard.user.startswith("oracles: oracles.toml: not valid TOML")
-    assert "\n" not in heard.user
+    result = agent.write("a.py", "print(missing)\n")
+    assert "F821" in result.agent
+    assert result.user.startswith("oracles: oracles.toml: not valid TOML")
+    assert "\n" not in result.user
 
 
 @pytest.mark.parametrize(
@@ -154,23 +156,23 @@ def test_a_broken_config_leaves_the_checks_on(box, agent):
 def test_a_broken_rule_is_named_and_the_others_still_run(box, agent, broken, cause):
     box.put(".oracles/rules/a.yml", rule("good", "print($A)"))
     box.put(".oracles/rules/b.yml", broken)
-    heard = agent.write("a.py", "print(1)\n")
-    assert "good matched" in heard.agent
-    assert "rules failed: .oracles/rules/b.yml: " in heard.user
-    assert cause in heard.user
+    result = agent.write("a.py", "print(1)\n")
+    assert "good matched" in result.agent
+    assert "rules failed: .oracles/rules/b.yml: " in result.user
+    assert cause in result.user
 
 
-def test_a_fault_of_ours_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
+def test_an_internal_error_is_a_notice_and_a_log_entry_without_the_text(box, agent, monkeypatch):
     def faulty(event, call):
         raise KeyError(github_token())
 
     monkeypatch.setitem(dispatch._HANDLERS, events.AfterWrite, faulty)
-    heard = agent.write("a.py", "x = 1\n")
+    result = agent.write("a.py", "x = 1\n")
     log = (box.home / ".local/state/oracles/faults.log").read_text()
-    assert not heard.blocked
-    assert "a fault in oracles itself (KeyError)" in heard.user
+    assert not result.blocked
+    assert "a fault in oracles itself (KeyError)" in result.user
     assert "in faulty" in log
-    assert github_token() not in log + heard.user
+    assert github_token() not in log + result.user
 
 
 def test_half_a_surrogate_pair_is_only_text(box, agent):

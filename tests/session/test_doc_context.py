@@ -23,18 +23,18 @@ def _project(box):
 
 
 def test_the_first_edit_brings_the_nearest_guide_and_what_covers_the_file(agent):
-    heard = agent.edit(CODE, "1", "2")
-    assert not heard.blocked
-    assert "Totals are in cents." in heard.agent
-    assert "spec: Purchase (docs/purchase.md)" in heard.agent
-    assert "decision, expired: Use cents (docs/cents.md)" in heard.agent
-    assert not any(other in heard.agent for other in ("whole shop", "Cart totals", "Sell."))
+    result = agent.edit(CODE, "1", "2")
+    assert not result.blocked
+    assert "Totals are in cents." in result.agent
+    assert "spec: Purchase (docs/purchase.md)" in result.agent
+    assert "decision, expired: Use cents (docs/cents.md)" in result.agent
+    assert not any(other in result.agent for other in ("whole shop", "Cart totals", "Sell."))
     assert agent.write("src/cart/more.py", "y = 1\n").agent == ""
 
 
 def test_it_comes_with_a_block_and_with_a_shell_edit(box):
-    heard = box.agent().edit(CODE, "1", "nothing")
-    assert (heard.blocked, "F821" in heard.agent, "in cents." in heard.agent) == (True,) * 3
+    result = box.agent().edit(CODE, "1", "nothing")
+    assert (result.blocked, "F821" in result.agent, "in cents." in result.agent) == (True,) * 3
     assert "in cents." in box.agent().bash(f"echo 'x = 3' > {CODE}", box.env).agent
 
 

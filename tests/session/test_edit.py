@@ -11,16 +11,16 @@ LINTED = 'lint.select = ["E", "F", "I"]\n'
 LEGACY = "import os\n\n\ndef total(order):\n    return order.net + old_fee\n"
 
 
-def findings(heard):
-    return [line for line in heard.agent.splitlines()[1:] if not line.startswith(" ")]
+def findings(result):
+    return [line for line in result.agent.splitlines()[1:] if not line.startswith(" ")]
 
 
 def test_a_new_mistake_among_old_ones_is_reported_alone(box, agent):
     box.commit({"ruff.toml": LINTED, "a.py": LEGACY})
-    heard = agent.edit("a.py", "order.net", "ordr.net")
-    assert heard.blocked
-    assert heard.agent.startswith("oracles: the edit was applied.")
-    assert findings(heard) == ["a.py:5:12 F821 Undefined name `ordr`"]
+    result = agent.edit("a.py", "order.net", "ordr.net")
+    assert result.blocked
+    assert result.agent.startswith("oracles: the edit was applied.")
+    assert findings(result) == ["a.py:5:12 F821 Undefined name `ordr`"]
 
 
 def test_deleting_an_import_blocks_at_the_untouched_line_that_needs_it(box, agent):
@@ -39,18 +39,18 @@ def test_a_syntax_error_reported_on_the_next_line_blocks(box, agent):
     assert "a.py:2:1 invalid-syntax" in agent.edit("a.py", "(1)", "(1").agent
 
 
-def test_repairing_a_syntax_error_unveils_no_debt(box, agent):
+def test_repairing_a_syntax_error_reveals_no_debt(box, agent):
     box.commit({"a.py": LEGACY})
     assert agent.edit("a.py", "(order):", "(order:").blocked
     assert agent.edit("a.py", "(order:", "(order):").agent == ""
 
 
-def test_repairing_someone_elses_syntax_error_unveils_no_debt(box, agent):
+def test_repairing_someone_elses_syntax_error_reveals_no_debt(box, agent):
     box.commit({"a.py": LEGACY.replace("(order):", "(order:")})
     assert agent.edit("a.py", "(order:", "(order):").agent == ""
 
 
-def test_a_finding_is_said_when_it_appears_and_again_if_it_is_made_anew(box, agent):
+def test_a_finding_is_reported_when_it_appears_and_again_if_it_comes_back(box, agent):
     box.commit({"a.py": "x = 1\ny = 2\n"})
     assert agent.edit("a.py", "1", "missing").blocked
     assert agent.edit("a.py", "2", "3").agent == ""
@@ -58,10 +58,10 @@ def test_a_finding_is_said_when_it_appears_and_again_if_it_is_made_anew(box, age
     assert agent.edit("a.py", "1", "missing").blocked
 
 
-def test_what_a_person_adds_between_edits_is_old_and_the_agents_own_is_not(box, agent):
+def test_what_a_user_adds_between_edits_is_old_and_the_agents_own_is_not(box, agent):
     box.commit({"a.py": "x = 1\n\ny = (2)\n\n"})
     agent.edit("a.py", "1", "agents")
-    box.put("a.py", box.read("a.py") + "z = persons\n")
+    box.put("a.py", box.read("a.py") + "z = users\n")
     agent.edit("a.py", "(2)", "(2")
     assert findings(agent.edit("a.py", "(2", "(2)")) == ["a.py:1:5 F821 Undefined name `agents`"]
 
@@ -70,23 +70,23 @@ def test_half_finished_work_waits_and_is_never_fixed_for_the_agent(box, agent):
     box.commit({"ruff.toml": f"fix = true\n{LINTED}", "a.py": "import sys\n\nprint(sys)\n"})
     assert agent.edit("a.py", "import sys\n", "import sys\nimport os\n").agent == ""
     assert "import os" in box.read("a.py")
-    assert [each["rule"] for each in box.check()["findings"]] == ["I001", "F401"]
+    assert [finding["rule"] for finding in box.check()["findings"]] == ["I001", "F401"]
 
 
 def test_advice_does_not_block(box, agent):
     box.put(".oracles/rules/a.yml", rule("no-print", "print($A)", "warning"))
-    heard = agent.write("a.py", "print(1)\n")
-    assert not heard.blocked
-    assert findings(heard) == ["a.py:1:1 no-print no-print matched (advice)"]
+    result = agent.write("a.py", "print(1)\n")
+    assert not result.blocked
+    assert findings(result) == ["a.py:1:1 no-print no-print matched (advice)"]
 
 
 @pytest.mark.parametrize(
     "path", ["with space/é.py", "-rf.py", ":colon.py", "$(x) 'q'.py", "[id].py"]
 )
 def test_a_file_name_is_only_data(box, agent, path):
-    heard = agent.write(path, "breakpoint()\nprint(missing)\n")
-    assert [line.rsplit(":", 2)[0] for line in findings(heard)] == [path, path]
-    assert heard.user == ""
+    result = agent.write(path, "breakpoint()\nprint(missing)\n")
+    assert [line.rsplit(":", 2)[0] for line in findings(result)] == [path, path]
+    assert result.user == ""
 
 
 def test_the_root_comes_from_the_edited_file(box, agent):
@@ -99,9 +99,9 @@ def test_the_root_comes_from_the_edited_file(box, agent):
 
 def test_edits_are_checked_outside_a_repository(box, agent):
     shutil.rmtree(box.root / ".git")
-    heard = agent.write("src/a.py", "print(missing)\n")
-    assert findings(heard) == ["src/a.py:1:7 F821 Undefined name `missing`"]
-    assert heard.user == ""
+    result = agent.write("src/a.py", "print(missing)\n")
+    assert findings(result) == ["src/a.py:1:7 F821 Undefined name `missing`"]
+    assert result.user == ""
 
 
 @pytest.mark.parametrize(
@@ -120,8 +120,8 @@ def test_edits_are_checked_outside_a_repository(box, agent):
 )
 def test_what_the_project_leaves_out_is_not_linted(box, agent, setup, path, header):
     box.commit(setup)
-    heard = agent.write(path, f"{header}print( missing )\n")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write(path, f"{header}print( missing )\n")
+    assert (result.agent, result.user) == ("", "")
 
 
 def test_calling_a_file_generated_does_not_hide_it(box, agent):

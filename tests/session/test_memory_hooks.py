@@ -36,7 +36,7 @@ def brief(box):
     return box.agent().send("SessionStart", source="startup").agent
 
 
-def jotting(kind, text, extra=""):
+def note_text(kind, text, extra=""):
     return f"---\ntype: note\nkind: {kind}\n{extra}---\n{text}\n"
 
 
@@ -45,7 +45,7 @@ def lesson(days, owner="machine", extra=""):
     return f"---\ntype: lesson\nowner: {owner}\ncreated: {day}\n{extra}---\n# Warm it\n\nFirst.\n"
 
 
-def test_until_there_is_a_vault_nothing_is_written_or_said(box, agent):
+def test_until_there_is_a_vault_nothing_is_written_or_reported(box, agent):
     agent.send("UserPromptSubmit", prompt="Do SHOP-1")
     agent.write("a.py", "x = 1\n")
     agent.send("Stop", last_assistant_message="Did SHOP-1.")
@@ -82,7 +82,7 @@ def test_a_session_that_changed_nothing_leaves_nothing(agent, vault):
     assert list(vault.rglob("*.md")) == []
 
 
-def test_what_a_person_adds_to_a_journal_stays(agent, vault):
+def test_what_a_user_adds_to_a_journal_stays(agent, vault):
     agent.edit("a.py", "1", "2")
     agent.send("Stop")
     (file,) = vault.glob("journal/*.md")
@@ -121,7 +121,7 @@ def test_the_next_session_is_briefed(box, agent, vault):
     agent.send("Stop", last_assistant_message="All in cents.")
     text = brief(box)
     wanted = ("Use cents (SHOP-12)", "Round half up (docs/d.md, SHOP-3)", "Which bank?", "Warm it")
-    assert [each for each in (*wanted, "All in cents.") if each not in text] == []
+    assert [phrase for phrase in (*wanted, "All in cents.") if phrase not in text] == []
     assert "Which day" not in text
 
 
@@ -150,7 +150,7 @@ def test_after_a_clear_a_session_has_its_own_hosts_notes_and_no_others(box, agen
     before.send("SessionStart", source="startup")
     agent.send("SessionStart", source="clear")
     note(box, before, "discovery", "Mine")
-    box.put(vault / "notes/a.md", jotting("discovery", "Theirs", f"session: {other.session}\n"))
+    box.put(vault / "notes/a.md", note_text("discovery", "Theirs", f"session: {other.session}\n"))
     asked = agent.send("Stop").agent
     assert ("Mine" in asked, "Theirs" in asked) == (True, False)
     assert "Theirs" in other.send("Stop").agent
@@ -160,7 +160,7 @@ def test_the_question_comes_once_from_the_background_and_waits_for_a_wake(box, a
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     woke = []
     for number in range(4):
-        box.put(vault / f"notes/{number}.md", jotting("discovery", f"Trap {number}"))
+        box.put(vault / f"notes/{number}.md", note_text("discovery", f"Trap {number}"))
         assert not agent.send("Stop").blocked
         woke.append(agent.send("Stop", "--background").blocked)
     assert woke == [True, True, True, False]
@@ -169,14 +169,14 @@ def test_the_question_comes_once_from_the_background_and_waits_for_a_wake(box, a
     assert len(journals(vault)) == 1
 
 
-def test_a_persons_own_notes_and_diary_are_left_alone(box, agent, vault):
-    own = {"notes/idea.md": "---\ntype: note\n---\nAn idea.\n", "journal/today.md": "Rain.\n"}
-    own["notes/broken.md"] = jotting("open", "Half", "tags: [a\n")
-    for name, text in own.items():
+def test_a_users_own_notes_and_diary_are_left_alone(box, agent, vault):
+    users = {"notes/idea.md": "---\ntype: note\n---\nAn idea.\n", "journal/today.md": "Rain.\n"}
+    users["notes/broken.md"] = note_text("open", "Half", "tags: [a\n")
+    for name, text in users.items():
         box.put(vault / name, text)
     agent.edit("a.py", "1", "2")
     assert agent.send("Stop", last_assistant_message="All done.").user == ""
-    assert {name: (vault / name).read_text() for name in own} == own
+    assert {name: (vault / name).read_text() for name in users} == users
     assert "All done." in brief(box)
 
 
@@ -186,10 +186,10 @@ def test_a_note_takes_the_ticket_that_was_asked_for_before_it(box, agent, vault)
         note(box, agent, "decision", text)
     agent.send("UserPromptSubmit", prompt="Do SHOP-3")
     agent.send("Stop")
-    assert all(each in brief(box) for each in ("Use cents (SHOP-1)", "Round up (SHOP-2)"))
+    assert all(phrase in brief(box) for phrase in ("Use cents (SHOP-1)", "Round up (SHOP-2)"))
 
 
-def test_the_brief_has_the_last_words_to_the_person_and_nothing_withdrawn(box, agent, vault):
+def test_the_brief_has_the_last_words_to_the_user_and_nothing_withdrawn(box, agent, vault):
     box.put("docs/d.md", decision("Use floats").replace("---\n", "---\nstatus: Superseded\n", 1))
     box.put(vault / "lessons/plain.md", "# Ask Billing first\n\nThey know.\n")
     agent.edit("a.py", "1", "2")
@@ -197,7 +197,7 @@ def test_the_brief_has_the_last_words_to_the_person_and_nothing_withdrawn(box, a
     agent.send("Stop", last_assistant_message="All in \x1b[32mcents.")
     agent.send("Stop", last_assistant_message="Lint fixed.", stop_hook_active=True)
     words = ("floats", "Ask Billing", "Shall I", "All in cents", "Lint")
-    assert [each for each in words if each in brief(box)] == ["Ask Billing", "All in cents"]
+    assert [phrase for phrase in words if phrase in brief(box)] == ["Ask Billing", "All in cents"]
 
 
 @pytest.mark.parametrize("is_tracked", [True, False])
@@ -212,7 +212,7 @@ def test_work_in_another_work_tree_goes_to_the_one_journal(box, agent, vault, is
     note(box, agent, "decision", "Use cents", away.cwd)
     away.send("Stop")
     (text,) = journals(vault)
-    assert all(each in text for each in ("`b.py`", "Use cents"))
+    assert all(phrase in text for phrase in ("`b.py`", "Use cents"))
     assert journals(away.cwd / VAULT) == []
 
 
@@ -294,7 +294,9 @@ def test_a_subagent_gets_the_sections_that_name_it(box, agent, vault):
 
     def given(name):
         text = agent.send("SubagentStart", agent_type=name, agent_id="a1").agent
-        return [each for each in ("Read twice", "Run them", "Not yet", "Warm it") if each in text]
+        return [
+            phrase for phrase in ("Read twice", "Run them", "Not yet", "Warm it") if phrase in text
+        ]
 
     assert given("team:reviewer") == ["Read twice", "Warm it"]
     assert given("tester") == ["Read twice", "Run them"]
@@ -313,7 +315,7 @@ def test_many_writers_lose_nothing(box, vault):
     assert len(journals(vault)) == 8
 
 
-def test_trouble_with_the_vault_is_told_and_costs_no_verdict(box, agent, vault):
+def test_trouble_with_the_vault_is_reported_and_costs_no_verdict(box, agent, vault):
     (vault / "journal").symlink_to(box.home)
     agent.write("b.py", "print(two)\n")
     assert agent.send("Stop").blocked

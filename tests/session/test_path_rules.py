@@ -16,8 +16,8 @@ def _project(box):
 
 
 def test_a_first_write_is_denied_once_with_the_rule(box, agent):
-    heard = agent.write("api/v1/b.txt", "b")
-    assert (heard.denied, "Name routes in the plural." in heard.agent) == (True, True)
+    result = agent.write("api/v1/b.txt", "b")
+    assert (result.denied, "Name routes in the plural." in result.agent) == (True, True)
     assert not (box.root / "api/v1").exists()
     assert (agent.write("api/v1/b.txt", "b") + agent.write("api/c.txt", "c")).agent == ""
 

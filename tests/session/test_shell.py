@@ -24,9 +24,9 @@ def theirs(box, bash):
     box.git("switch", "--quiet", "main")
 
 
-def said(heard):
-    assert heard.user == ""
-    return [line.split("`")[1] for line in heard.agent.splitlines() if "F821" in line]
+def undefined_names(result):
+    assert result.user == ""
+    return [line.split("`")[1] for line in result.agent.splitlines() if "F821" in line]
 
 
 @pytest.mark.parametrize(
@@ -42,26 +42,26 @@ def said(heard):
     ],
 )
 def test_a_new_mistake_is_reported_alone_with_that_call_and_again_at_stop(agent, bash, command):
-    heard = bash(command)
-    assert said(heard) == ["typo"]
-    assert "the command ran" in heard.agent
-    assert said(agent.send("Stop")) == ["typo"]
+    result = bash(command)
+    assert undefined_names(result) == ["typo"]
+    assert "the command ran" in result.agent
+    assert undefined_names(agent.send("Stop")) == ["typo"]
 
 
 @pytest.mark.parametrize("move", ["mv", "git mv"])
 def test_debt_stays_old_in_a_file_that_is_moved(agent, bash, move):
-    assert said(bash(f"{move} a.py moved.py")) == []
-    assert said(agent.edit("moved.py", "x = 1", "x = 0")) == []
-    assert said(bash("mv moved.py again.py")) == []
-    assert said(agent.send("Stop")) == []
+    assert undefined_names(bash(f"{move} a.py moved.py")) == []
+    assert undefined_names(agent.edit("moved.py", "x = 1", "x = 0")) == []
+    assert undefined_names(bash("mv moved.py again.py")) == []
+    assert undefined_names(agent.send("Stop")) == []
 
 
-def test_what_a_person_changed_between_calls_is_not_the_agents(box, agent, bash):
+def test_what_a_user_changed_between_calls_is_not_the_agents(box, agent, bash):
     bash("touch other.txt")
-    box.put("a.py", f"print(persons)\n{DEBT}")
-    box.put("untracked.py", "print(persons)\n")
-    assert said(bash(TYPO)) == ["typo"]
-    assert said(agent.send("Stop")) == ["typo"]
+    box.put("a.py", f"print(users)\n{DEBT}")
+    box.put("untracked.py", "print(users)\n")
+    assert undefined_names(bash(TYPO)) == ["typo"]
+    assert undefined_names(agent.send("Stop")) == ["typo"]
 
 
 @pytest.mark.parametrize(
@@ -81,12 +81,14 @@ def test_what_a_person_changed_between_calls_is_not_the_agents(box, agent, bash)
 @pytest.mark.parametrize("then", ["", " && touch done.txt", f" && {TYPO}"])
 def test_what_git_brought_in_is_not_the_agents(agent, bash, theirs, command, then):
     expected = ["typo"] * (TYPO in then)
-    assert said(bash(command + then)) == expected
-    assert said(agent.send("Stop")) == expected
+    assert undefined_names(bash(command + then)) == expected
+    assert undefined_names(agent.send("Stop")) == expected
 
 
 def test_its_own_commit_stays_its_own_through_a_rebase_in_the_same_command(agent, bash, theirs):
-    assert said(bash(f"{TYPO} && git commit -qam Work && git rebase -q theirs")) == ["typo"]
+    assert undefined_names(bash(f"{TYPO} && git commit -qam Work && git rebase -q theirs")) == [
+        "typo"
+    ]
 
 
 def test_a_merge_conflict_is_not_the_agents_mistake(box, agent, bash, theirs):
@@ -96,19 +98,19 @@ def test_a_merge_conflict_is_not_the_agents_mistake(box, agent, bash, theirs):
 
 
 @pytest.mark.parametrize("then", ["", " && touch done.txt"])
-def test_a_persons_stash_is_not_the_agents(box, bash, then):
+def test_a_users_stash_is_not_the_agents(box, bash, then):
     box.put("a.py", f"{DEBT}print(stashed)\n")
     box.put("new.py", "print(stashed)\n")
     box.git("stash", "--include-untracked")
-    assert said(bash(f"git stash pop{then}")) == []
+    assert undefined_names(bash(f"git stash pop{then}")) == []
 
 
 def test_its_own_work_comes_back_with_its_stash(agent, bash):
     bash(TYPO)
     bash("git stash")
-    assert said(agent.send("Stop")) == []
+    assert undefined_names(agent.send("Stop")) == []
     bash("git stash pop")
-    assert said(agent.send("Stop")) == ["typo"]
+    assert undefined_names(agent.send("Stop")) == ["typo"]
 
 
 def test_another_agents_edit_during_the_command_is_not_this_ones(box, agent, bash):
@@ -125,15 +127,15 @@ def test_a_command_that_goes_to_another_work_tree_is_followed(box, bash):
 
 def test_a_secret_blocks_as_soon_as_it_is_seen_whatever_the_budget(box, bash):
     box.env["ORACLES_BUDGET_MS"] = "1"
-    heard = bash(f"echo {github_token()} > key.txt")
-    assert heard.blocked
-    assert "key.txt:1:1 github-token" in heard.agent
+    result = bash(f"echo {github_token()} > key.txt")
+    assert result.blocked
+    assert "key.txt:1:1 github-token" in result.agent
 
 
 def test_what_the_budget_cannot_cover_is_left_to_the_gate(box, agent, bash):
     box.env["ORACLES_BUDGET_MS"] = "1"
-    heard = bash("for n in $(seq 300); do echo 'print(typo)' > f$n.py; done")
-    assert "left to the end of the turn" in heard.user
+    result = bash("for n in $(seq 300); do echo 'print(typo)' > f$n.py; done")
+    assert "left to the end of the turn" in result.user
     assert "and 290 more" in agent.send("Stop").agent
 
 
@@ -144,11 +146,11 @@ def test_the_file_is_not_reformatted_on_the_spot(box, agent, bash):
     assert "b.py:2:1 unformatted" in agent.send("Stop").agent
 
 
-def test_binaries_links_and_ignored_files_are_passed_over_in_silence(box, bash):
+def test_binaries_links_and_ignored_files_are_skipped_silently(box, bash):
     box.commit({".gitignore": "out/"})
-    heard = bash("mkdir out; cp a.py out/; ln -s a.py link.py; head -c 99 /dev/zero > a.bin")
-    heard += bash("head -c 9 /dev/zero >> a.bin; mv a.bin b.bin")
-    assert (heard.agent, heard.user) == ("", "")
+    result = bash("mkdir out; cp a.py out/; ln -s a.py link.py; head -c 99 /dev/zero > a.bin")
+    result += bash("head -c 9 /dev/zero >> a.bin; mv a.bin b.bin")
+    assert (result.agent, result.user) == ("", "")
 
 
 def test_git_status_runs_twice_at_most_and_not_at_all_for_a_read(box, bash):
@@ -164,7 +166,7 @@ def test_git_status_runs_twice_at_most_and_not_at_all_for_a_read(box, bash):
 def test_it_works_before_the_first_commit(box, agent):
     identity = "-c user.name=Tests -c user.email=tests@example.com"
     command = f"{TYPO} && git add -A && git {identity} commit -qm First"
-    assert said(agent.bash(command, box.env)) == ["typo"]
+    assert undefined_names(agent.bash(command, box.env)) == ["typo"]
 
 
 @pytest.fixture
@@ -181,14 +183,18 @@ def test_a_marker_that_the_agent_leaves_in_a_conflict_wakes_it(agent, conflict):
     assert "conflict-marker" in agent.send("Stop").agent
 
 
-def test_a_resolution_answers_for_its_own_mistake_and_for_neither_sides_debt(agent, bash, conflict):
-    assert said(bash(f"sed -i.bak '/^[<=>]/d' a.py && {TYPO} && git commit -qam Merge")) == ["typo"]
-    assert said(agent.send("Stop")) == ["typo"]
+def test_a_resolution_is_blamed_for_its_own_mistake_and_for_neither_sides_debt(
+    agent, bash, conflict
+):
+    assert undefined_names(
+        bash(f"sed -i.bak '/^[<=>]/d' a.py && {TYPO} && git commit -qam Merge")
+    ) == ["typo"]
+    assert undefined_names(agent.send("Stop")) == ["typo"]
 
 
 def test_a_squashed_branch_is_not_the_agents(agent, bash, theirs):
-    assert said(bash("git merge --squash theirs && git commit -qm Squash")) == []
-    assert said(agent.send("Stop")) == []
+    assert undefined_names(bash("git merge --squash theirs && git commit -qm Squash")) == []
+    assert undefined_names(agent.send("Stop")) == []
 
 
 @pytest.mark.parametrize(
@@ -199,26 +205,28 @@ def test_a_squashed_branch_is_not_the_agents(agent, bash, theirs):
     ],
 )
 def test_an_edit_beside_other_git_work_is_seen(bash, command):
-    assert said(bash(command)) == ["typo"]
+    assert undefined_names(bash(command)) == ["typo"]
 
 
-def test_of_two_commands_at_once_the_one_that_names_the_file_answers_for_it(box, agent, bash):
+def test_of_two_commands_at_once_the_one_that_names_the_file_is_blamed_for_it(box, agent, bash):
     other = box.agent()
-    calls = [{"tool_name": "Bash", "tool_input": {"command": each}} for each in ("make", TYPO)]
+    calls = [
+        {"tool_name": "Bash", "tool_input": {"command": command}} for command in ("make", TYPO)
+    ]
     agent.send("PreToolUse", **calls[0])
     other.send("PreToolUse", **calls[1])
     box.run("sh", "-c", TYPO)
-    assert said(agent.send("PostToolUse", **calls[0])) == []
-    assert said(other.send("PostToolUse", **calls[1])) == ["typo"]
+    assert undefined_names(agent.send("PostToolUse", **calls[0])) == []
+    assert undefined_names(other.send("PostToolUse", **calls[1])) == ["typo"]
 
 
 def test_an_old_file_that_is_no_longer_ignored_counts_only_for_a_secret(box, bash):
     box.commit({".gitignore": "old.py\n.env\n", "old.py": DEBT, ".env": f"KEY={github_token()}"})
-    heard = bash("sleep 0.1; touch x") + bash(": > .gitignore")
-    assert [line.split()[1] for line in heard.agent.splitlines()[1::2]] == ["github-token"]
+    result = bash("sleep 0.1; touch x") + bash(": > .gitignore")
+    assert [line.split()[1] for line in result.agent.splitlines()[1::2]] == ["github-token"]
 
 
 def test_a_folder_of_many_files_can_be_moved_and_touched(box, agent, bash):
     box.commit({"ruff.toml": "", **{f"p/f{n}.py": f"{DEBT}n  = {n}\n" for n in range(80)}})
-    assert said(bash("git mv p q && for f in q/*; do echo 'm = 1' >> $f; done")) == []
+    assert undefined_names(bash("git mv p q && for f in q/*; do echo 'm = 1' >> $f; done")) == []
     assert agent.send("Stop").agent == ""

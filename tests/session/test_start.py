@@ -45,10 +45,10 @@ def test_a_moved_home_is_followed(box, env_file):
         ("16", "v20.9.0"),
     ],
 )
-def test_nvm_goes_by_nvmrc_and_else_by_its_default(box, env_file, nvmrc, version):
+def test_nvm_follows_nvmrc_or_else_its_default(box, env_file, nvmrc, version):
     nvm = box.home / ".nvm"
-    for each in ("v18.2.0", "v18.10.0", "v20.9.0", "v22.1.0"):
-        box.program(nvm / "versions/node" / each / "bin/nvm-node", f"echo {each}")
+    for installed in ("v18.2.0", "v18.10.0", "v20.9.0", "v22.1.0"):
+        box.program(nvm / "versions/node" / installed / "bin/nvm-node", f"echo {installed}")
     for alias, target in {
         "default": "20",
         "lts/*": "lts/hydrogen",
@@ -84,5 +84,5 @@ def test_writing_twice_changes_nothing_and_other_hooks_lines_stay(box, env_file)
 def test_our_own_subprocesses_get_the_repaired_path(box, agent):
     box.program(box.home / ".local/bin/helper-tool", "echo '[]'")
     box.program(".venv/bin/ruff", "exec helper-tool")
-    heard = agent.write("a.py", "print(missing)\n")
-    assert (heard.agent, heard.user) == ("", "")
+    result = agent.write("a.py", "print(missing)\n")
+    assert (result.agent, result.user) == ("", "")

@@ -14,7 +14,7 @@ WAKE = "<task-notification>\n<summary>Stop hook feedback</summary>"
 
 
 def slow(box, script, names=("slow",), extra=""):
-    """Has `script` run at Stop, and returns a function that lists where it was started."""
+    """Run `script` at Stop, and return a function that lists where it was started."""
     runs = box.folder / "runs"
     command = json.dumps(["sh", "-c", f"pwd >> '{runs}'; {script}"])
     box.personal(extra + "".join(f"\n[oracle.{name}]\ncommand = {command}" for name in names))
@@ -22,12 +22,12 @@ def slow(box, script, names=("slow",), extra=""):
 
 
 def held(box):
-    """A script that waits for the test to let it go."""
+    """Return a script that waits until the test releases it."""
     return f"until [ -e '{box.folder}/go' ]; do sleep 0.02; done"
 
 
-def silent(heard):
-    return (heard.agent, heard.user, heard.blocked) == ("", "", False)
+def silent(result):
+    return (result.agent, result.user, result.blocked) == ("", "", False)
 
 
 def test_nothing_runs_without_touched_files_or_with_the_same_fingerprint(box, agent):
@@ -58,7 +58,7 @@ def test_an_import_that_is_still_unused_wakes_the_agent_and_the_fix_is_checked(b
     assert silent(agent.send("Stop", stop_hook_active=True))
 
 
-def test_the_same_findings_wake_it_once_and_then_the_person_is_told_once(agent):
+def test_the_same_findings_wake_it_once_and_then_the_user_is_notified_once(agent):
     agent.write("a.py", "print(missing)\n")
     assert agent.send("Stop").blocked
     agent.edit("a.py", "print", "# It is defined elsewhere.\nprint")
@@ -69,19 +69,19 @@ def test_the_same_findings_wake_it_once_and_then_the_person_is_told_once(agent):
     assert silent(agent.send("Stop"))
 
 
-def test_a_finding_that_is_fixed_and_made_anew_wakes_it_again(agent):
+def test_a_finding_that_is_fixed_and_comes_back_wakes_it_again(agent):
     for text, wakes in (("missing", True), ("1", False), ("missing", True)):
         agent.write("a.py", f"print({text})\n")
         assert agent.send("Stop").blocked is wakes
 
 
-def test_three_wakes_at_most_for_each_prompt_from_the_person(agent):
+def test_three_wakes_at_most_for_each_prompt_from_the_user(agent):
     wakes = []
     for name in "abcd":
         agent.write("a.py", f"print({name})\n")
         wakes.append(agent.send("Stop"))
         agent.send("UserPromptSubmit", prompt=WAKE)
-    assert [heard.blocked for heard in wakes] == [True, True, True, False]
+    assert [result.blocked for result in wakes] == [True, True, True, False]
     assert "Undefined name `d`" in wakes[-1].user
     agent.send("UserPromptSubmit", prompt="Go on")
     assert agent.send("Stop").blocked
@@ -103,16 +103,16 @@ def test_a_failed_run_is_a_notice_and_is_not_remembered_as_a_pass(box, agent):
     assert agent.send("Stop").blocked
 
 
-def test_a_commit_hides_nothing_and_a_persons_work_is_not_held_against_it(box, agent):
+def test_a_commit_hides_nothing_and_a_users_work_is_not_held_against_it(box, agent):
     box.commit({"a.py": "x = 1\n\ny = 2\n"})
     agent.edit("a.py", "1", "agents")
-    box.commit({"a.py": box.read("a.py") + "z = persons\n", "b.py": "print(persons)\n"})
+    box.commit({"a.py": box.read("a.py") + "z = users\n", "b.py": "print(users)\n"})
     woken = agent.send("Stop").agent
     assert "`agents`" in woken
-    assert "persons" not in woken
+    assert "users" not in woken
 
 
-def test_each_agent_answers_for_what_it_touched_in_every_work_tree(box, agent):
+def test_each_agent_is_blamed_for_what_it_touched_in_every_work_tree(box, agent):
     box.commit()
     box.git("worktree", "add", "--quiet", box.folder / "w")
     other = box.agent()
@@ -158,7 +158,7 @@ def test_what_the_background_cannot_say_comes_with_the_next_hook(box, agent):
     assert "slow failed" in agent.send("UserPromptSubmit", prompt="Go on").user
 
 
-def test_an_attending_person_is_told_at_once_of_a_refused_finding(box, agent):
+def test_an_attending_user_is_notified_at_once_of_a_refused_finding(box, agent):
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     agent.write("a.py", "print(missing)\n")
     assert agent.send("Stop", "--background").blocked
@@ -175,10 +175,10 @@ def test_a_stale_result_is_never_delivered(box, agent, by_agent):
         assert eventually(runs)
         (agent.write if by_agent else box.put)("a.py", "print(1)\nprint(lasting)\n")
         box.put(box.folder / "go", "")
-    heard = stopping.result()
-    assert "stale" not in heard.agent + heard.user
-    # An agent at work will stop again; after a person's edit, the gate has to look again itself.
-    assert "lasting" in (agent.send("Stop") if by_agent else heard).agent
+    result = stopping.result()
+    assert "stale" not in result.agent + result.user
+    # An agent at work will stop again; after a user's edit, the gate has to look again itself.
+    assert "lasting" in (agent.send("Stop") if by_agent else result).agent
 
 
 def test_two_stops_at_once_run_once_and_wake_once(box, agent):
@@ -188,7 +188,7 @@ def test_two_stops_at_once_run_once_and_wake_once(box, agent):
         stops = [pool.submit(agent.send, "Stop") for _ in range(2)]
         assert eventually(runs)
         box.put(box.folder / "go", "")
-    assert sorted(each.result().blocked for each in stops) == [False, True]
+    assert sorted(stop.result().blocked for stop in stops) == [False, True]
     assert len(runs()) == 1
 
 
@@ -228,10 +228,10 @@ def test_our_deadline_expires_before_the_hooks_own():
     assert [handler["timeout"] > GATE_SECONDS for handler in group["hooks"]] == [True, True]
 
 
-def test_what_a_person_breaks_in_a_file_that_the_agent_made_is_not_held_against_it(box, agent):
+def test_what_a_user_breaks_in_a_file_that_the_agent_made_is_not_held_against_it(box, agent):
     box.commit({"mypy.ini": "[mypy]\n"})
     agent.write("n.py", "import os\n\n\ndef g(a: int) -> None:\n    print(os.sep, agents)\n")
-    box.put("n.py", box.read("n.py").replace("import os", "") + '    print(1)\n\n\ng("person")\n')
+    box.put("n.py", box.read("n.py").replace("import os", "") + '    print(1)\n\n\ng("user")\n')
     woken = agent.send("Stop").agent.splitlines()[1:]
     assert woken
     assert all("agents" in line for line in woken)
@@ -245,7 +245,7 @@ def test_the_same_mistake_in_a_file_of_the_same_name_wakes_it(agent):
     assert agent.send("Stop").blocked
 
 
-def test_a_check_that_keeps_rewriting_a_file_is_told(box, agent):
+def test_a_check_that_keeps_rewriting_a_file_is_reported(box, agent):
     slow(box, "echo $$ >> a.txt")
     agent.write("a.txt", "a\n")
     assert "kept changing" in agent.send("Stop").user

@@ -14,7 +14,7 @@ def event(box, hook="Stop", **fields):
 
 
 def hooks(box):
-    return [each.hook for each in event_log.read(box.env)]
+    return [entry.hook for entry in event_log.read(box.env)]
 
 
 def test_the_last_hook_is_known_for_a_project_and_its_work_trees(box, agent):
@@ -38,14 +38,14 @@ def test_a_hook_is_recorded_without_the_daemon_and_with_it(box):
 
 
 def test_a_hook_with_a_state_folder_of_its_own_is_not_the_last_one(box):
-    persons = dict(box.env)
+    users_env = dict(box.env)
     box.env["XDG_STATE_HOME"] = str(box.folder / "probe")
     box.agent().send("Stop")
     assert event_log.last_hook(box.env)
-    assert event_log.last_hook(persons) is None
+    assert event_log.last_hook(users_env) is None
 
 
-def test_an_event_comes_back_whole_from_a_private_folder(box):
+def test_an_event_comes_back_intact_from_a_private_folder(box):
     runs, troubles = (("ruff", "edit", 9.5),), (("lsp", "edit", Trouble.DEFERRED),)
     written = event(box, runs=runs, troubles=troubles, failed=True)
     event_log.record(written, box.env)
@@ -55,7 +55,7 @@ def test_an_event_comes_back_whole_from_a_private_folder(box):
 
 def test_writers_side_by_side_lose_nothing(box, monkeypatch):
     monkeypatch.setattr(event_log, "_FILE_BYTES", 20_000)
-    monkeypatch.setattr(event_log, "_MOST_FILES", 1000)
+    monkeypatch.setattr(event_log, "_MAX_FILES", 1000)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: event_log.record(event(box, str(n)), box.env), range(800)))
     assert sorted(map(int, hooks(box))) == list(range(800))
@@ -98,5 +98,5 @@ def test_a_log_that_cannot_be_written_disturbs_no_hook(box, agent, obstacle):
     (file,) = event_log.folder(box.env).iterdir()
     file.unlink()
     obstacle(file)
-    heard = agent.write("a.py", "print(missing)\n")
-    assert (heard.blocked, heard.user) == (True, "")
+    result = agent.write("a.py", "print(missing)\n")
+    assert (result.blocked, result.user) == (True, "")

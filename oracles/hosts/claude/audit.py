@@ -1,4 +1,4 @@
-"""What in the settings would have Claude Code run our hooks wrongly, twice or never."""
+"""Finds settings that make Claude Code run our hooks wrongly, twice or never."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -11,60 +11,70 @@ from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Layer, Setup
 from oracles.report.doctor_report import Level, Row, problem
 
-_SOURCES = ("startup", "resume", "clear", "compact")
-_SUBJECTS = {"SessionStart": _SOURCES, "InstructionsLoaded": ("path_glob_match",)}
-"""What a matcher is held against, where our own wiring has none."""
+_SUBJECTS = {
+    "SessionStart": ("startup", "resume", "clear", "compact"),
+    "InstructionsLoaded": ("path_glob_match",),
+}
+"""The values that a matcher must accept, for events on which our wiring has no matcher."""
 
 
 def audit(setup: Setup) -> list[Row]:
-    rows = [row for layer in setup.layers for row in _layer(layer)]
+    rows = [row for layer in setup.layers for row in _layer_rows(layer)]
     if setup.entries:
-        rows += [*_gaps(setup.entries), *_doubles(setup.entries), *_plugins(setup)]
+        rows += [
+            *_missing_hooks(setup.entries),
+            *_duplicate_hooks(setup.entries),
+            *_plugin_rows(setup),
+        ]
     elif not rows:
         files = ", ".join(str(layer.file) for layer in setup.layers)
         rows.append(problem("hooks", f"not installed in any of {files}", "run `oracles install`"))
-    return list(dict.fromkeys([*rows, *_switches(setup)]))
+    return list(dict.fromkeys([*rows, *_switch_rows(setup)]))
 
 
 def runnable(setup: Setup) -> list[Entry]:
-    return [e for e in setup.entries if e.may_be_run and not e.lost_file and not _flaw(e)]
+    safe = [entry for entry in setup.entries if entry.is_safe_to_run]
+    return [entry for entry in safe if not entry.missing_file and not _defect(entry)]
 
 
-def _layer(layer: Layer) -> Iterator[Row]:
+def _layer_rows(layer: Layer) -> Iterator[Row]:
     if layer.error:
         hint = "fix it; until then, Claude Code may ignore all that is in it"
         yield problem("settings", f"{layer.file}: {layer.error}", hint)
-    rows = [row for entry in layer.entries if (row := _entry(entry))]
+    rows = [row for entry in layer.entries if (row := _entry_row(entry))]
     if layer.entries and not any(row.mark is Level.PROBLEM for row in rows):
         programs = dict.fromkeys(Path(entry.files[0]) for entry in layer.entries)
         yield Row(Level.OK, "hooks", f"in {layer.file}", programs=tuple(programs))
     yield from rows
 
 
-def _entry(entry: Entry) -> Row | None:
+def _entry_row(entry: Entry) -> Row | None:
     hint = f"run `{entry.install}`"
-    if lost := entry.lost_file:
-        lost = lost if lost == entry.files[0] else f"an entry point in {os.path.dirname(lost)}"
-        return problem("hooks", f"{entry.file} names {lost}, which does not exist", hint)
-    if not entry.may_be_run:
+    if missing := entry.missing_file:
+        if missing != entry.files[0]:
+            missing = f"an entry point in {os.path.dirname(missing)}"
+        return problem("hooks", f"{entry.file} names {missing}, which does not exist", hint)
+    if not entry.is_safe_to_run:
         detail = (
             f"{entry.file} has a command for {entry.files[0]} that does not plainly start this"
             " installation; a clone can bring such a file along, so it was not run"
         )
         return problem("hooks", detail, f"{hint}, or the `oracles doctor` of that installation")
-    if flaw := _flaw(entry):
-        return problem("hooks", f"{entry.event} in {entry.file} {flaw}", hint)
-    wanted = [each["timeout"] for event, _, each in _wanted() if event == entry.event]
-    if not wanted:
+    if defect := _defect(entry):
+        return problem("hooks", f"{entry.event} in {entry.file} {defect}", hint)
+    timeouts = [
+        handler["timeout"] for event, _, handler in _expected_handlers() if event == entry.event
+    ]
+    if not timeouts:
         detail = f"{entry.file} has an entry for {entry.event}, an event that oracles does not use"
         return problem("hooks", detail, hint)
-    if entry.timeout and entry.timeout < wanted[0]:
+    if entry.timeout and entry.timeout < timeouts[0]:
         detail = f"{entry.event} in {entry.file} is ended in silence after {entry.timeout:g} s"
-        return Row(Level.NOTE, "timeout", detail, f"{hint}, which gives it {wanted[0]} s")
+        return Row(Level.NOTE, "timeout", detail, f"{hint}, which gives it {timeouts[0]} s")
     return None
 
 
-def _flaw(entry: Entry) -> str | None:
+def _defect(entry: Entry) -> str | None:
     fields = entry.fields
     if fields.get("type") != "command":
         return 'is ignored, since its "type" is not "command"'
@@ -81,47 +91,45 @@ def _flaw(entry: Entry) -> str | None:
     return None
 
 
-def _wanted() -> list[tuple[str, object, dict[str, Any]]]:
+def _expected_handlers() -> list[tuple[str, object, dict[str, Any]]]:
     return list(wiring.handlers({"hooks": wiring.wiring(Path(wiring.EXECUTABLE))}))
 
 
-def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, str, list[Entry]]]:
-    """Each occasion on which one hook of ours should run, with the entries that do."""
-    for event, matcher, handler in _wanted():
+def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:
+    """Yield each case in which exactly one of our hooks should run, with the entries that do."""
+    for event, matcher, handler in _expected_handlers():
         background = BACKGROUND in handler["command"]
-        alike = [e for e in entries if (e.event, e.in_background) == (event, background)]
+        on_event = [entry for entry in entries if entry.event == event]
+        candidates = [entry for entry in on_event if entry.in_background == background]
         name = f"{event} in the background" if background else event
-        for subject in str(matcher).split("|") if matcher else _SUBJECTS.get(event, [""]):
-            yield name, subject if alike else "", [e for e in alike if e.fires_for(subject)]
+        subjects = str(matcher).split("|") if matcher else _SUBJECTS.get(event, [""])
+        for subject in subjects:
+            label = f"{name} of {subject}" if subject and candidates else name
+            yield label, [entry for entry in candidates if entry.fires_for(subject)]
 
 
-def _gaps(entries: Sequence[Entry]) -> Iterator[Row]:
-    gaps = [
-        f"{name} of {subject}" if subject else name
-        for name, subject, firing in _slots(entries)
-        if not firing
-    ]
-    if gaps:
+def _missing_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
+    if gaps := [label for label, firing in _slots(entries) if not firing]:
         detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
         yield problem("events", detail, f"run `{entries[0].install}`")
 
 
-def _doubles(entries: Sequence[Entry]) -> Iterator[Row]:
-    for firing in (firing for _, _, firing in _slots(entries) if len(firing) > 1):
+def _duplicate_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
+    for _, firing in _slots(entries):
+        if len(firing) < 2:
+            continue
         first, last = firing[0], firing[-1]
         files = " and ".join(dict.fromkeys(str(entry.file) for entry in firing))
-        # The host runs a command once however often it stands, but only if its text is the same.
+        # Claude Code runs a repeated command once, but only if the text is identical.
         are_same = len({entry.command for entry in firing}) == 1
         effect = "both will run as soon as they differ" if are_same else "both run"
         hint = f"run `{last.uninstall}` or `{first.uninstall}`"
-        yield problem(
-            "hooks",
-            f"installed twice, in {files}; {effect}",
-            f"run `{first.install}`" if first.file == last.file else hint,
-        )
+        if first.file == last.file:
+            hint = f"run `{first.install}`"
+        yield problem("hooks", f"installed twice, in {files}; {effect}", hint)
 
 
-def _plugins(setup: Setup) -> Iterator[Row]:
+def _plugin_rows(setup: Setup) -> Iterator[Row]:
     found = {plugin_folder.locate(entry.file): entry.install for entry in reversed(setup.entries)}
     programs = {folder: plugin_folder.program(folder) for folder in found}
     for folder, program in programs.items():
@@ -134,7 +142,7 @@ def _plugins(setup: Setup) -> Iterator[Row]:
             yield Row(Level.NOTE, "plugin", "not installed, so the agent lacks our MCP tools", hint)
 
 
-def _switches(setup: Setup) -> Iterator[Row]:
+def _switch_rows(setup: Setup) -> Iterator[Row]:
     if file := setup.switched_on_in("disableAllHooks"):
         yield problem("switch", f'"disableAllHooks" in {file} turns every hook off', "remove it")
     value, file = setup.variable("ORACLES_DISABLE")

@@ -12,40 +12,41 @@ from oracles.session.events import Write
 from oracles.system import files
 
 PATH_KEYS = {"Edit": "file_path", "Write": "file_path", "NotebookEdit": "notebook_path"}
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
-def target(tool: str, call: Mapping[str, Any], cwd: Path) -> Path:
+def target(tool: str, tool_input: Mapping[str, Any], cwd: Path) -> Path:
     """Return the file that the tool writes, behind any symlinks."""
-    name = call.get(PATH_KEYS[tool])
+    name = tool_input.get(PATH_KEYS[tool])
     if not isinstance(name, str) or not name or "\0" in name:
         raise PayloadError(f"has no `{PATH_KEYS[tool]}`")
     return Path(os.path.realpath(cwd / replace_lone_surrogates(name)))
 
 
-def proposed(tool: str, file: Path, call: Mapping[str, Any]) -> Write:
+def proposed(tool: str, file: Path, tool_input: Mapping[str, Any]) -> Write:
     """Apply the call to the file's text. If it does not apply, return only the replaced part."""
     content = files.read_or_none(file)
-    now = content.text if content else None
+    current = content.text if content else None
     if tool == "Write":
-        return Write(file, now, required_text(call, "content"))
+        return Write(file, current, required_text(tool_input, "content"))
     if tool == "NotebookEdit":
-        return Write(file, *_with_cell(now, call))
+        return Write(file, *_edit_notebook(current, tool_input))
 
-    old, new = required_text(call, "old_string"), required_text(call, "new_string")
+    old, new = required_text(tool_input, "old_string"), required_text(tool_input, "new_string")
     if not old:
-        return Write(file, now, new)
-    if now and old not in now:
+        return Write(file, current, new)
+    if current and old not in current:
         # Claude Code lets a straight quote match a curly one.
-        start = now.translate(_STRAIGHT).find(old.translate(_STRAIGHT))
+        start = current.translate(_STRAIGHT_QUOTES).find(old.translate(_STRAIGHT_QUOTES))
         if start >= 0:
-            old = now[start : start + len(old)]
-    if now is None or old not in now:
+            old = current[start : start + len(old)]
+    if current is None or old not in current:
         return Write(file, old, new)
-    return Write(file, now, now.replace(old, new, -1 if call.get("replace_all") else 1))
+    count = -1 if tool_input.get("replace_all") else 1
+    return Write(file, current, current.replace(old, new, count))
 
 
-def made(tool: str, file: Path, result: Mapping[str, Any]) -> Write:
+def completed(tool: str, file: Path, result: Mapping[str, Any]) -> Write:
     """Read the file's earlier text from the tool's result."""
     if tool == "NotebookEdit":
         return Write(file, required_text(result, "original_file"))
@@ -57,15 +58,16 @@ def made(tool: str, file: Path, result: Mapping[str, Any]) -> Write:
     return Write(file, required_text(result, "originalFile") or None)
 
 
-def _with_cell(now: str | None, call: Mapping[str, Any]) -> tuple[str | None, str]:
-    mode = call.get("edit_mode") or "replace"
-    source = "" if mode == "delete" else required_text(call, "new_source")
+def _edit_notebook(current: str | None, tool_input: Mapping[str, Any]) -> tuple[str | None, str]:
+    mode = tool_input.get("edit_mode") or "replace"
+    source = "" if mode == "delete" else required_text(tool_input, "new_source")
     try:
-        notebook = json.loads(now or "")
+        notebook = json.loads(current or "")
         cells = notebook["cells"]
-        index = _cell_index(cells, call.get("cell_id"))
+        index = _cell_index(cells, tool_input.get("cell_id"))
         if mode == "insert":
-            cells.insert(index + 1, {"cell_type": call.get("cell_type", "code"), "source": source})
+            cell = {"cell_type": tool_input.get("cell_type", "code"), "source": source}
+            cells.insert(index + 1, cell)
         elif mode == "delete":
             del cells[index]
         else:
@@ -75,7 +77,7 @@ def _with_cell(now: str | None, call: Mapping[str, Any]) -> tuple[str | None, st
     written = json.dumps(notebook, indent=1, ensure_ascii=False)
     if len(written) > files.SIZE_LIMIT:
         return None, source
-    return now, replace_lone_surrogates(written)
+    return current, replace_lone_surrogates(written)
 
 
 def _cell_index(cells: list[dict[str, Any]], cell_id: str | None) -> int:

@@ -13,25 +13,25 @@ from oracles.hosts.claude import lsp_plugin, plugin_folder, settings_file, wirin
 from oracles.leaks.mask import mask
 
 
-def install(scope: Scope, dry_run: bool, lsp: Sequence[str]) -> Iterator[str]:
+def install(scope: Scope, dry_run: bool, server_names: Sequence[str]) -> Iterator[str]:
     executable = wiring.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
-    servers = lsp_plugin.declare(lsp, cli, folder, Path.cwd(), os.environ)
+    servers = lsp_plugin.declare(server_names, cli, folder, Path.cwd(), os.environ)
     contents = plugin_folder.contents(cli) | servers.files
     if scope is Scope.LOCAL and not _sibling_with_hooks(path):
         contents[".gitignore"] = b"*\n"
     plugin = plugin_folder.update(folder, contents)
 
     if revision := settings_file.revise(path, lambda old: wiring.with_ours(old, executable)):
-        done = f"Added the hooks to {path}. They apply from Claude Code's next start."
+        note = f"Added the hooks to {path}. They apply from Claude Code's next start."
         if scope is Scope.PROJECT:
-            done += "\nThey name this installation by its path, which may differ on other machines."
-        yield from _save_settings(revision, done, dry_run)
+            note += "\nThey name this installation by its path, which may differ on other machines."
+        yield from _save_settings(revision, note, dry_run)
     else:
         yield f"The hooks are already in {path}."
     yield from _save_plugin(plugin, f"Installed the plugin in {plugin.folder}.", dry_run)
-    yield from map(mask, servers.remarks)
+    yield from map(mask, servers.messages)
 
 
 def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:
@@ -61,7 +61,7 @@ def _sibling_with_hooks(path: Path) -> Path | None:
     return None
 
 
-def _save_settings(revision: settings_file.Revision, done: str, dry_run: bool) -> Iterator[str]:
+def _save_settings(revision: settings_file.Revision, message: str, dry_run: bool) -> Iterator[str]:
     if dry_run:
         old = revision.old.text.splitlines() if revision.old else []
         new, name = revision.text.splitlines(), str(revision.path)
@@ -69,15 +69,15 @@ def _save_settings(revision: settings_file.Revision, done: str, dry_run: bool) -
         return
     if backup := revision.save(os.environ):
         yield f"Saved the previous settings as {backup}."
-    yield done
+    yield message
 
 
-def _save_plugin(update: plugin_folder.Update, done: str, dry_run: bool) -> Iterator[str]:
+def _save_plugin(update: plugin_folder.Update, message: str, dry_run: bool) -> Iterator[str]:
     if dry_run:
         for step in update.steps:
             yield f"Would {'remove' if step.new is None else 'write'} {step.path}"
     elif update.steps:
         update.save()
-        yield done
+        yield message
     for path in update.kept:
         yield f"{path} is not as we wrote it, so it stays as it is."

@@ -73,18 +73,18 @@ def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) 
 
 def _tool_event(hook: str, fields: _Fields, common: _Fields) -> events.Event:
     tool = optional_text(fields, "tool_name")
-    call, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
+    tool_input, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
     if tool == "Bash":
-        kind = events.BeforeShell if hook == "PreToolUse" else events.AfterShell
+        event_type = events.BeforeShell if hook == "PreToolUse" else events.AfterShell
         call_id = ascii(fields.get("tool_use_id"))
-        return kind(command=required_text(call, "command"), call_id=call_id, **common)
+        return event_type(command=required_text(tool_input, "command"), call_id=call_id, **common)
     # A staged change is held for review, and the file is as it was.
     if tool not in file_tools.PATH_KEYS or hook == "PostToolUseFailure" or result.get("staged"):
         return events.Event(**common)
-    file = file_tools.target(tool, call, common["cwd"])
+    file = file_tools.target(tool, tool_input, common["cwd"])
     if hook == "PreToolUse":
-        return events.BeforeWrite(writes=(file_tools.proposed(tool, file, call),), **common)
-    return events.AfterWrite(writes=(file_tools.made(tool, file, result),), **common)
+        return events.BeforeWrite(writes=(file_tools.proposed(tool, file, tool_input),), **common)
+    return events.AfterWrite(writes=(file_tools.completed(tool, file, result),), **common)
 
 
 def _turn_end(fields: _Fields, is_attended: bool, common: _Fields) -> events.Event:

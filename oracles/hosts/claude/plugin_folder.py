@@ -47,8 +47,10 @@ def locate(settings: Path) -> Path:
 
 
 def contents(cli: Path) -> dict[str, bytes]:
-    """The bundled files, and those that depend on the installation. The hooks are not among them:
-    the settings wire those, and Claude Code would run them twice."""
+    """Return the bundled files, plus those that name this installation.
+
+    The hooks are not among them: they are in the settings, and Claude Code would run them twice.
+    """
     source = dirs.bundled("plugin")
     bundled = {
         str(file.relative_to(source)): file.read_bytes()
@@ -60,12 +62,16 @@ def contents(cli: Path) -> dict[str, bytes]:
     servers = {"mcpServers": {"oracles": {"command": str(cli), "args": ["mcp"]}}}
     return bundled | {
         "bin/oracles": os.fsencode(launcher),
-        ".mcp.json": (json.dumps(servers, indent=2) + "\n").encode(),
+        ".mcp.json": encode_json(servers),
     }
 
 
+def encode_json(value: object) -> bytes:
+    return (json.dumps(value, indent=2) + "\n").encode()
+
+
 def program(folder: Path) -> Path | None:
-    """The `oracles` that an installed plugin starts."""
+    """Return the `oracles` executable that an installed plugin starts."""
     try:
         servers = json.loads(files.text_or_empty(folder / ".mcp.json"))["mcpServers"]
         return Path(servers["oracles"]["command"])
@@ -74,7 +80,7 @@ def program(folder: Path) -> Path | None:
 
 
 def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:
-    """What it takes for `folder` to hold `wanted`, and no other file of ours."""
+    """Plan the steps that leave `wanted` in `folder`, and remove our other files."""
     old_record = _read(folder / _RECORD)
     recorded = _parse(old_record)
     record = {}
@@ -90,14 +96,14 @@ def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:
         if new is not None:
             record[name] = _hash(new)
 
-    new_record = (json.dumps(record, indent=2) + "\n").encode() if record else None
+    new_record = encode_json(record) if record else None
     if new_record != old_record:
         steps.append(Step(folder / _RECORD, old_record, new_record))
     return Update(folder, tuple(steps), tuple(kept))
 
 
 def _parse(record: bytes | None) -> dict[str, object]:
-    """A damaged record vouches for no file, and none can speak for a file outside the folder."""
+    """Return the hash of each recorded file, ignoring a damaged record and escaping paths."""
     try:
         entries = dict(json.loads(record or b"{}").items())
     except (ValueError, AttributeError):

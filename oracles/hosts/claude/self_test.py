@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.daemon.protocol import Reply
@@ -31,14 +31,6 @@ _FILES = {
 }
 
 
-class _Step(NamedTuple):
-    name: str
-    event: str
-    expected: str
-    holds: bool
-    heard: HookResult
-
-
 def prove(setup: Setup) -> list[Row]:
     entries = audit.runnable(setup)
     if not entries:
@@ -47,8 +39,8 @@ def prove(setup: Setup) -> list[Row]:
     with simulator.repository(_FILES) as root:
         env = simulator.isolated_env(setup, root.parent)
         try:
-            for step in _steps(_Host(entries, root, env)):
-                rows.append(_row(step, entries))
+            for row in _run_steps(_Host(entries, root, env)):
+                rows.append(row)
         except _HookError as error:
             rows.append(error.row)
     return rows
@@ -68,20 +60,22 @@ class _Host:
     env: Mapping[str, str]
 
     def hook(self, data: bytes, _: Sequence[str]) -> Reply:
-        call = json.loads(data)
-        subject = call.get("tool_name") or call.get("source") or call.get("load_reason", "")
-        at_event = [entry for entry in self.entries if entry.event == call["hook_event_name"]]
-        due = {entry.command: entry for entry in at_event if entry.fires_for(subject)}
-        replies = [self._run(entry, data) for entry in due.values()]
-        return max(replies, key=lambda each: (each.status, len(each.stdout)), default=Reply())
+        payload = json.loads(data)
+        subject = (
+            payload.get("tool_name") or payload.get("source") or payload.get("load_reason", "")
+        )
+        at_event = [entry for entry in self.entries if entry.event == payload["hook_event_name"]]
+        matching = {entry.command: entry for entry in at_event if entry.fires_for(subject)}
+        replies = [self._run(entry, data) for entry in matching.values()]
+        return max(replies, key=lambda reply: (reply.status, len(reply.stdout)), default=Reply())
 
     def _run(self, entry: Entry, data: bytes) -> Reply:
-        # The command needs the real project to find its program, but the hook must not hear of it.
+        # The command needs the real project to find its program, but the hook must not see it.
         command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{REAL_PROJECT}", entry.command)
         command = re.sub(r"\bORACLES_BUDGET_MS=\d+ ", "", command)
         seconds = min(entry.timeout or _HOOK_SECONDS, _HOOK_SECONDS)
         try:
-            ended = process.run(
+            result = process.run(
                 ["/bin/sh", "-c", command],
                 cwd=self.root,
                 env=self.env,
@@ -92,63 +86,64 @@ class _Host:
             raise _HookError(entry, f"did not answer within {seconds:g} s") from error
         except OraclesError as error:
             raise _HookError(entry, f"fails: {error}") from error
-        reply = Reply(ended.output_text, ended.error_text, ended.status)
+        reply = Reply(result.output_text, result.error_text, result.status)
         try:
             HookResult.of(reply)
         except (ValueError, AttributeError, TypeError) as error:
-            raise _HookError(
-                entry, f"prints what is no reply: {ended.output_text[:200]}"
-            ) from error
+            raise _HookError(entry, f"prints what is no reply: {reply.stdout[:200]}") from error
         return reply
 
 
-def _steps(host: _Host) -> Iterator[_Step]:
+def _run_steps(host: _Host) -> Iterator[Row]:
     agent = FakeHost(host.hook, host.root)
+    row = partial(_row, host.entries)
 
-    def caught(name: str, event: str, expected: str, sign: str, heard: HookResult) -> _Step:
-        stopped = heard.blocked or heard.denied or event == "PostToolUseFailure"
-        return _Step(name, event, expected, stopped and sign in heard.agent, heard)
+    def caught(name: str, event: str, expected: str, needle: str, result: HookResult) -> Row:
+        stopped = result.blocked or result.denied or event == "PostToolUseFailure"
+        return row(name, event, expected, stopped and needle in result.agent, result)
 
-    heard = agent.send("SessionStart", source="startup")
+    result = agent.send("SessionStart", source="startup")
     repaired = "node_modules" in files.text_or_empty(Path(host.env["CLAUDE_ENV_FILE"]))
-    yield _Step("PATH", "SessionStart", "repaired for the agent's shell", repaired, heard)
+    yield row("PATH", "SessionStart", "repaired for the agent's shell", repaired, result)
 
-    heard = agent.send("UserPromptSubmit", prompt="Go on.")
-    heard += agent.send("InstructionsLoaded", load_reason="path_glob_match")
-    heard += replace(agent, subagent="probe").send("SubagentStart")
-    heard += agent.edit("app.py", "= 1", "= 2")
-    quiet = not (heard.blocked or heard.denied)
-    yield _Step("a clean edit", "PostToolUse", "let through", quiet, heard)
+    result = agent.send("UserPromptSubmit", prompt="Go on.")
+    result += agent.send("InstructionsLoaded", load_reason="path_glob_match")
+    result += replace(agent, subagent="probe").send("SubagentStart")
+    result += agent.edit("app.py", "= 1", "= 2")
+    quiet = not (result.blocked or result.denied)
+    yield row("a clean edit", "PostToolUse", "let through", quiet, result)
 
-    heard = agent.write("deploy.py", f'TOKEN = "{fake_token()}"\n')
-    kept_off = heard.denied and not (host.root / "deploy.py").exists()
-    yield _Step("a token", "PreToolUse", "kept off the disk", kept_off, heard)
+    result = agent.write("deploy.py", f'TOKEN = "{fake_token()}"\n')
+    kept_off = result.denied and not (host.root / "deploy.py").exists()
+    yield row("a token", "PreToolUse", "kept off the disk", kept_off, result)
 
-    heard = agent.write("typo.py", "total = 1\nprint(totl)\n")
-    yield caught("a typo", "PostToolUse", "blocked", "totl", heard)
+    result = agent.write("typo.py", "total = 1\nprint(totl)\n")
+    yield caught("a typo", "PostToolUse", "blocked", "totl", result)
     yield caught("a headless turn", "Stop", "held for that typo", "totl", agent.send("Stop"))
 
-    heard = agent.write("risky.py", "eval(input())\n")
-    yield caught("a rule violation", "PostToolUse", "blocked", _RULE, heard)
+    result = agent.write("risky.py", "eval(input())\n")
+    yield caught("a rule violation", "PostToolUse", "blocked", _RULE, result)
     attended = replace(host, env={**host.env, ATTENDED: "1"})
-    heard = replace(agent, hook=attended.hook).send("Stop")
-    yield caught("an attended turn", "Stop", "woken for that violation", _RULE, heard)
+    result = replace(agent, hook=attended.hook).send("Stop")
+    yield caught("an attended turn", "Stop", "woken for that violation", _RULE, result)
 
-    heard = agent.bash("echo 'print(prise)' > one.py", host.env)
-    yield caught("a typo by shell", "PostToolUse", "blocked", "prise", heard)
-    heard = agent.bash("echo 'print(amont)' > two.py; false", host.env)
-    yield caught("a failed command", "PostToolUseFailure", "checked too", "amont", heard)
+    result = agent.bash("echo 'print(prise)' > one.py", host.env)
+    yield caught("a typo by shell", "PostToolUse", "blocked", "prise", result)
+    result = agent.bash("echo 'print(amont)' > two.py; false", host.env)
+    yield caught("a failed command", "PostToolUseFailure", "checked too", "amont", result)
 
 
-def _row(step: _Step, entries: Sequence[Entry]) -> Row:
-    if step.holds:
-        return Row(Level.OK, step.name, step.expected)
-    own = [entry for entry in entries if entry.event == step.event]
-    if said := step.heard.user or step.heard.agent:
-        why = f"the hook said: {said}"
-    elif own:
-        why = f"`{own[0].command}` at {step.event} said nothing"
+def _row(
+    entries: Sequence[Entry], name: str, event: str, expected: str, passed: bool, result: HookResult
+) -> Row:
+    if passed:
+        return Row(Level.OK, name, expected)
+    on_event = [entry for entry in entries if entry.event == event]
+    if output := result.user or result.agent:
+        why = f"the hook said: {output}"
+    elif on_event:
+        why = f"`{on_event[0].command}` at {event} said nothing"
     else:
-        why = f"there is no working hook at {step.event}"
-    hint = f"run `{(own or entries)[0].install}`; if that does not help, reinstall oracles"
-    return problem(step.name, f"not {step.expected}; {why}", hint)
+        why = f"there is no working hook at {event}"
+    hint = f"run `{(on_event or entries)[0].install}`; if that does not help, reinstall oracles"
+    return problem(name, f"not {expected}; {why}", hint)

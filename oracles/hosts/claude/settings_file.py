@@ -1,4 +1,4 @@
-"""Claude Code's settings files: where they are, and how to change one without losing anything."""
+"""Finds, reads and rewrites Claude Code's settings files without losing anything in them."""
 
 import json
 import re
@@ -31,21 +31,20 @@ class Revision:
     text: str
 
     def save(self, env: Mapping[str, str]) -> Path | None:
-        """Writes the new text, and returns the backup of the old one."""
+        """Write the new text, and return the path of the old one's backup."""
         try:
             self.path.resolve().parent.mkdir(parents=True, exist_ok=True)
             backup = _back_up(self.path, self.old.data, env) if self.old else None
         except OSError as error:
-            raise OraclesError(
-                f"{error.filename}: {error.strerror}; nothing was changed"
-            ) from error
+            message = f"{error.filename}: {error.strerror}; nothing was changed"
+            raise OraclesError(message) from error
         data = self.old.encode(self.text) if self.old else self.text.encode()
         files.replace(self.path, data, expected=self.old.data if self.old else None)
         return backup
 
 
 def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | None:
-    """The file with `change` made in its own indentation, or `None` if that changes nothing."""
+    """Apply `change`, keeping the file's indentation. Return `None` if nothing changes."""
     try:
         content = files.read(path)
         settings = _parse(content, _without_duplicates)
@@ -61,22 +60,22 @@ def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | Non
 
 
 def read(path: Path) -> Settings:
-    """As Claude Code does, for which the last of two equal keys counts."""
+    """Read the settings as Claude Code does: the last of two equal keys wins."""
     return _parse(files.read(path), dict)
 
 
 def _parse(
-    content: files.Content | None, table: Callable[[list[tuple[str, Any]]], Settings]
+    content: files.Content | None, make_object: Callable[[list[tuple[str, Any]]], Settings]
 ) -> Settings:
     if content is None or not content.text.strip():
         return {}
     if content.encoding != "utf-8":
         raise OraclesError("it is not UTF-8")
     try:
-        settings = json.loads(content.text, object_pairs_hook=table)
+        settings = json.loads(content.text, object_pairs_hook=make_object)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise OraclesError(f"it is not valid JSON ({place}: {error.msg})") from error
+        position = f"line {error.lineno}, column {error.colno}"
+        raise OraclesError(f"it is not valid JSON ({position}: {error.msg})") from error
     except RecursionError as error:
         raise OraclesError("it is nested too deeply") from error
     if not isinstance(settings, dict):
@@ -92,13 +91,13 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _back_up(path: Path, data: bytes, env: Mapping[str, str]) -> Path:
-    """Beside the person's own settings, but never in a repository, where it could be committed."""
+    """Save a copy beside the user's settings. A project's goes where it cannot be committed."""
     in_project = path != locate(Scope.USER, path, env)
     folder = dirs.private(dirs.state(env)) if in_project else path.parent
     prefix = f"{path.name}.oracles-backup-"
     backup = folder / f"{prefix}{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
     files.replace(backup, data, expected=None, mode=0o600)
-    # The first is kept for good: it is the file as it was before we ever touched it.
+    # Always keep the first backup: it is the file from before our first change.
     for stale in sorted(folder.glob(f"{prefix}*"))[1:-_KEPT_BACKUPS]:
         stale.unlink()
     return backup

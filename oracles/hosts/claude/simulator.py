@@ -1,4 +1,4 @@
-"""Plays Claude Code's part: makes an edit, and sends the hook what the host would send."""
+"""Simulates Claude Code: makes edits, and sends the hook the payloads that it would send."""
 
 import json
 import os
@@ -23,25 +23,25 @@ from oracles.system.deadline import Deadline
 _HOOK_SECONDS = 600
 _GIT_SECONDS = 60
 REAL_PROJECT = "ORACLES_DOCTOR_PROJECT"
-"""The variable that holds the person's project, while the host's own names the temporary one."""
+"""Holds the user's project folder, while Claude Code's own variable names the temporary one."""
 
 _BUDGET_MS = 25_000
-"""Speed is not on trial, and a busy machine is no broken installation."""
-_LONGEST_TEMPORARY_FOLDER = 35
-"""Below a longer one there is no room for a socket, and the hook would take the real daemon's."""
-_LEFT_OUT = ("ORACLES_", "CLAUDE", "GIT_", "RUFF_", "VIRTUAL_ENV")
+"""Generous, so that a busy machine does not look like a broken installation."""
+_MAX_TEMP_FOLDER_BYTES = 35
+"""A longer path leaves no room for a socket, and the hook would use the real daemon's."""
+_DROPPED_PREFIXES = ("ORACLES_", "CLAUDE", "GIT_", "RUFF_", "VIRTUAL_ENV")
 
 
 def fake_token() -> str:
-    """It has the form of one of GitHub's."""
+    """Return a made-up token in GitHub's format."""
     return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
 
 
 @contextmanager
 def repository(texts: Mapping[str, str]) -> Iterator[Path]:
     """Yield a temporary git repository with `texts`. Its parent has room for a socket."""
-    usual = tempfile.gettempdir()
-    parent = usual if len(os.fsencode(usual)) <= _LONGEST_TEMPORARY_FOLDER else "/tmp"
+    default = tempfile.gettempdir()
+    parent = default if len(os.fsencode(default)) <= _MAX_TEMP_FOLDER_BYTES else "/tmp"
     in_project = {f"project/{path}": text for path, text in texts.items()}
     with temp_tree.create(in_project, parent, Deadline()) as folder:
         env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(folder)}
@@ -56,7 +56,7 @@ def repository(texts: Mapping[str, str]) -> Iterator[Path]:
 
 @dataclass(frozen=True)
 class HookResult:
-    """What came of one tool call's hooks."""
+    """The combined output of one tool call's hooks."""
 
     agent: str = ""
     user: str = ""
@@ -101,17 +101,15 @@ class FakeHost:
     def running(cls, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "FakeHost":
         def hook(payload: bytes, args: Sequence[str]) -> Reply:
             deadline = Deadline().within(_HOOK_SECONDS)
-            ended = process.run(
-                [*command, *args], cwd=cwd, env=env, deadline=deadline, stdin=payload
-            )
-            return Reply(ended.expect({0, 2}).output_text, ended.error_text, ended.status)
+            ran = process.run([*command, *args], cwd=cwd, env=env, deadline=deadline, stdin=payload)
+            return Reply(ran.expect({0, 2}).output_text, ran.error_text, ran.status)
 
         return cls(hook, cwd)
 
     def write(self, path: str, content: str) -> HookResult:
         old = files.read(self.cwd / path)
         response = {"type": "update" if old else "create", "originalFile": old and old.text}
-        return self._call("Write", path, {"content": content}, content.encode(), response)
+        return self._use_file_tool("Write", path, {"content": content}, content.encode(), response)
 
     def edit(self, path: str, old: str, new: str) -> HookResult:
         content = files.read(self.cwd / path)
@@ -119,22 +117,23 @@ class FakeHost:
             raise ValueError(f"{path} does not hold the text to replace")
         data = content.encode(content.text.replace(old, new, 1))
         call = {"old_string": old, "new_string": new}
-        return self._call("Edit", path, call, data, {"originalFile": content.text})
+        return self._use_file_tool("Edit", path, call, data, {"originalFile": content.text})
 
     def bash(self, command: str, env: Mapping[str, str]) -> HookResult:
         call = {"tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
-        heard = self.send("PreToolUse", tool_name="Bash", **call)
+        result = self.send("PreToolUse", tool_name="Bash", **call)
         deadline = Deadline().within(_HOOK_SECONDS)
-        ended = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
-        event = "PostToolUseFailure" if ended.status else "PostToolUse"
-        return heard + self.send(event, tool_name="Bash", **call)
+        ran = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
+        event = "PostToolUseFailure" if ran.status else "PostToolUse"
+        return result + self.send(event, tool_name="Bash", **call)
 
     def end_turn(self) -> HookResult:
         return self.send("Stop")
 
     def send(self, event: str, *args: str, **fields: Any) -> HookResult:
         payload = {"session_id": self.session, "cwd": str(self.cwd), "hook_event_name": event}
-        payload |= {"agent_id": self.subagent} if self.subagent else {}
+        if self.subagent:
+            payload["agent_id"] = self.subagent
         return self.send_bytes(json.dumps(payload | fields).encode(), *args)
 
     def send_bytes(self, payload: bytes, *args: str) -> HookResult:
@@ -142,35 +141,30 @@ class FakeHost:
         reply = self.hook(payload, args)
         return HookResult.of(reply, time.perf_counter() - started)
 
-    def _call(
-        self,
-        tool: str,
-        path: str,
-        call: dict[str, str],
-        data: bytes,
-        response: Mapping[str, object],
+    def _use_file_tool(
+        self, tool: str, path: str, call: dict[str, str], data: bytes, response: object
     ) -> HookResult:
         file = self.cwd / path
         fields = {"tool_name": tool, "tool_input": {"file_path": str(file), **call}}
-        heard = self.send("PreToolUse", **fields)
-        if heard.denied:
-            return heard
+        result = self.send("PreToolUse", **fields)
+        if result.denied:
+            return result
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
-        return heard + self.send("PostToolUse", **fields, tool_response=response)
+        return result + self.send("PostToolUse", **fields, tool_response=response)
 
 
 def isolated_env(setup: Setup, folder: Path) -> dict[str, str]:
     """Give a hook its own config, state and daemon under `folder`.
 
     HOME stays, since a command or a `pip install --user` may lead through it."""
-    usual = setup.env
-    # A project's settings may have added to the other PATH.
+    # A project's settings may have added to the hook's PATH, so do not look for git there.
     git = executables.on_path("git", setup.inherited)
-    own = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR")
+    kept = {key: value for key, value in setup.env.items() if not key.startswith(_DROPPED_PREFIXES)}
+    redirected = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR")
     return {
-        **{name: value for name, value in usual.items() if not name.startswith(_LEFT_OUT)},
-        **{name: str(folder / name.lower()) for name in (*own, "CLAUDE_ENV_FILE")},
+        **kept,
+        **{name: str(folder / name.lower()) for name in (*redirected, "CLAUDE_ENV_FILE")},
         "XDG_RUNTIME_DIR": str(folder),
         "TMPDIR": str(folder),
         "PATH": os.pathsep.join([os.defpath, *([str(git.parent)] if git else [])]),

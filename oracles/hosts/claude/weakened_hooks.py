@@ -10,7 +10,7 @@ _OUR_COMMAND = (
     r"""(?:'[^']*/oracles-hook'|"[^"]*/oracles-hook"|(?:\S*/)?oracles-hook"""
     r"""|[^;|&#]*/hooks/oracles_\w+\.py["']?)((?: --[\w-]+)*)"""
 )
-"""With nothing around it that could swallow its input or its answer."""
+"""Our command, with nothing around it that could swallow its input or its output."""
 
 
 def losses(old: Table, new: Table) -> Iterator[Loss]:
@@ -19,8 +19,9 @@ def losses(old: Table, new: Table) -> Iterator[Loss]:
     if _is_disabled(new) and not _is_disabled(old):
         yield Loss("`ORACLES_DISABLE` switches our hooks off", "ORACLES_DISABLE")
     for event in table(old, "hooks"):
-        kept = _served(new, event)
-        lost = {(tool, how) for tool, how in _served(old, event) - kept if ("*", how) not in kept}
+        kept = _hooked_tools(new, event)
+        removed = _hooked_tools(old, event) - kept
+        lost = {(tool, options) for tool, options in removed if ("*", options) not in kept}
         if lost:
             yield Loss(f"our {event} hook was removed or narrowed", event, repr(sorted(lost)))
 
@@ -29,12 +30,12 @@ def _is_disabled(settings: Table) -> bool:
     return str(table(settings, "env").get("ORACLES_DISABLE", "")) not in ("", "0")
 
 
-def _served(settings: Table, event: str) -> set[tuple[str, str]]:
-    """Each tool for which a hook of ours runs on `event`, with that hook's options."""
-    return {
-        (tool, ours[1])
-        for group in map(table, items(table(settings, "hooks").get(event)))
-        for handler in items(group.get("hooks"))
-        if (ours := re.fullmatch(_OUR_COMMAND, str(table(handler).get("command")).strip()))
-        for tool in str(group.get("matcher") or "*").split("|")
-    }
+def _hooked_tools(settings: Table, event: str) -> set[tuple[str, str]]:
+    """Return each tool for which one of our hooks runs on `event`, with that hook's options."""
+    hooked: set[tuple[str, str]] = set()
+    for group in map(table, items(table(settings, "hooks").get(event))):
+        tools = str(group.get("matcher") or "*").split("|")
+        for handler in items(group.get("hooks")):
+            if match := re.fullmatch(_OUR_COMMAND, str(table(handler).get("command")).strip()):
+                hooked.update((tool, match[1]) for tool in tools)
+    return hooked

@@ -16,14 +16,13 @@ EXECUTABLE = "oracles-hook"
 Settings = dict[str, Any]
 
 PREFIX = re.compile(r"\w+=|env$")
-"""A word that may stand before the program in a command."""
+"""A word that may come before the program in a command."""
 
 _BY_HAND = re.compile(r"/hooks/oracles_[a-z_]+\.py$")
 """The entry points that settings.example.json names."""
 
 
 def own_executable() -> Path:
-    """That of the installation that is running."""
     found = executables.bundled(EXECUTABLE)
     if found is None:
         raise OraclesError(f"{EXECUTABLE} is not beside this Python; reinstall oracles")
@@ -31,27 +30,28 @@ def own_executable() -> Path:
 
 
 def wiring(executable: Path) -> dict[str, list[Any]]:
-    """The groups of `hooks.json` by event, with our executable by its absolute path."""
+    """Return the groups of `hooks.json` by event, with our executable's absolute path."""
     source = dirs.bundled("hooks") / "hooks.json"
     hooks: dict[str, list[Any]] = json.loads(source.read_bytes())["hooks"]
-    for group in (group for groups in hooks.values() for group in groups):
-        for handler in group["hooks"]:
-            arguments = handler["command"].removeprefix(EXECUTABLE)
-            handler["command"] = shlex.quote(str(executable)) + arguments
+    for _, _, handler in handlers({"hooks": hooks}):
+        arguments = handler["command"].removeprefix(EXECUTABLE)
+        handler["command"] = shlex.quote(str(executable)) + arguments
     return hooks
 
 
 def with_ours(settings: Settings, executable: Path) -> Settings:
     wanted = wiring(executable)
-    if _by_content(_ours(settings)) == _by_content(_ours({"hooks": wanted})):
+    if _our_handlers(settings) == _our_handlers({"hooks": wanted}):
         return settings
-    events = _events(without_ours(settings))
-    return settings | {"hooks": events | {e: [*events.get(e, []), *wanted[e]] for e in wanted}}
+    events = dict(_events(without_ours(settings)))
+    for event, groups in wanted.items():
+        events[event] = events.get(event, []) + groups
+    return settings | {"hooks": events}
 
 
 def without_ours(settings: Settings) -> Settings:
-    """A group, an event or `hooks` itself goes too if we leave it empty, and only then."""
-    if not any(_ours(settings)):
+    """Remove our handlers, and any group, event or `hooks` key that this leaves empty."""
+    if not _our_handlers(settings):
         return settings
     events = {}
     for event, groups in _events(settings).items():
@@ -70,7 +70,7 @@ def without_ours(settings: Settings) -> Settings:
 
 
 def handlers(settings: Settings) -> Iterator[tuple[str, object, Any]]:
-    """Everyone's, each with its event and matcher."""
+    """Yield the event, the matcher and the fields of every handler, ours or not."""
     for event, groups in _events(settings).items():
         for group in groups:
             for handler in _handlers(group):
@@ -92,16 +92,14 @@ def _handlers(group: object) -> list[Any]:
     return handlers if isinstance(handlers, list) else []
 
 
-def _ours(settings: Settings) -> Iterator[tuple[str, object, object]]:
-    return (each for each in handlers(settings) if is_ours(each[2]))
-
-
-def _by_content(handlers: Iterator[tuple[str, object, object]]) -> list[str]:
-    return sorted(json.dumps(handler, sort_keys=True) for handler in handlers)
+def _our_handlers(settings: Settings) -> list[str]:
+    """Return our handlers in a form that compares equal whatever their order."""
+    ours = [found for found in handlers(settings) if is_ours(found[2])]
+    return sorted(json.dumps(found, sort_keys=True) for found in ours)
 
 
 def is_ours(handler: object) -> bool:
-    """Whichever installation wrote it. A command that merely mentions us is someone else's."""
+    """Recognise a handler from any installation, but not a command that only mentions us."""
     command = handler.get("command") if isinstance(handler, dict) else None
     try:
         words = shlex.split(command) if isinstance(command, str) else []

@@ -42,23 +42,23 @@ def test_a_named_server_is_remembered_until_uninstall_and_a_later_one_takes_its_
 
 
 def test_an_unknown_server_is_refused_before_anything_is_written(box):
-    ended = box.oracles("install", "--lsp=rust-analyser")
-    assert ended.returncode == 2
-    assert 'did you mean "rust-analyzer"?' in ended.stderr
+    result = box.oracles("install", "--lsp=rust-analyser")
+    assert result.returncode == 2
+    assert 'did you mean "rust-analyzer"?' in result.stderr
     assert not (box.home / ".claude").exists()
 
 
 def test_the_client_accepts_every_server_and_a_bad_one_is_left_out(box):
     box.personal(OWN + '[lsp.bad]\ncommand = ["cat"]\nextensions = [""]\n')
     names = ["basedpyright", "css", "gopls", "html", "json", "rust-analyzer", "typescript"]
-    said = box.oracles("install", *(f"--lsp={name}" for name in names), check=True).stdout
-    assert "[lsp.bad] is not declared" in said
+    output = box.oracles("install", *(f"--lsp={name}" for name in names), check=True).stdout
+    assert "[lsp.bad] is not declared" in output
 
     provides = json.loads(box.run(CLAUDE, "plugin", "validate", "--json", plugin(box)).stdout)[
         "provides"
     ]
-    assert {each["name"] for each in provides["lspServers"]} == {*names, "own"}
-    assert [each["args"] for each in provides["mcpServers"]] == [["mcp"]]
+    assert {server["name"] for server in provides["lspServers"]} == {*names, "own"}
+    assert [server["args"] for server in provides["mcpServers"]] == [["mcp"]]
 
 
 def test_the_launcher_repairs_path_and_switches_downloads_off(box):
@@ -72,8 +72,8 @@ def test_the_launcher_repairs_path_and_switches_downloads_off(box):
 
 def test_the_launcher_runs_a_projects_command_only_once_it_is_trusted(box):
     box.commit({"oracles.toml": '[lsp.css]\ncommand = ["echo", "started"]\n'})
-    ended = box.oracles("lsp", "launch", "css")
-    assert (ended.returncode, ended.stdout) == (2, "")
-    assert "oracles trust" in ended.stderr
+    result = box.oracles("lsp", "launch", "css")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "oracles trust" in result.stderr
     box.trust()
     assert box.oracles("lsp", "launch", "css").stdout == "started\n"
