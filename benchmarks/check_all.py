@@ -38,7 +38,7 @@ def main():
         print(f"{files} files, {lines} lines; {timing.machine()}")
         print(f"{seconds:.1f} s, {megabytes:.0f} MB in the largest process")
         print(dict(Counter(finding["oracle"] for finding in reports[0]["findings"])))
-        print([(each["oracle"], each["status"], each["ms"]) for each in reports[0]["outcomes"]])
+        print([(item["oracle"], item["status"], item["ms"]) for item in reports[0]["outcomes"]])
 
 
 if __name__ == "__main__":

@@ -57,8 +57,8 @@ def main():
             box.close()
             return seconds
 
-        for each in (box, web):
-            each.oracles("daemon", "start", check=True)
+        for item in (box, web):
+            item.oracles("daemon", "start", check=True)
         contenders = {
             "oracles": edit,
             **{name: rival(box, name) for name in RIVALS},

@@ -15,7 +15,7 @@ def interleaved(contenders, rounds, warm_up=3):
             # Lets work that the previous one left running in the background come to an end.
             time.sleep(0.05)
             times[name].append(contender() * 1000)
-    return {name: each[warm_up:] for name, each in times.items()}
+    return {name: item[warm_up:] for name, item in times.items()}
 
 
 def timed(work):
@@ -30,8 +30,8 @@ def bare_python(box):
 
 def table(times, baseline):
     print(f"\n| | median | slowest | median ÷ {baseline} |\n|---|--:|--:|--:|")
-    for name, each in times.items():
-        median = statistics.median(each)
+    for name, item in times.items():
+        median = statistics.median(item)
         ratio = median / statistics.median(times[baseline])
         print(f"| {name} | {median:.0f} ms | {max(each):.0f} ms | {ratio:.2f} |")
 

@@ -10,8 +10,8 @@ from oracles.checks.registry import ORACLES
 from oracles.daemon.server import Server
 from oracles.hosts.hook_handler import handle
 from oracles.queries import handler, request
-from oracles.state import error_log, prune
-from oracles.state.database import Database
+from oracles.state import error_log
+from oracles.state.session_state import SessionState
 from oracles.system import process
 
 
@@ -31,8 +31,8 @@ def main(address: str) -> None:
 
 
 def _prune_state() -> None:
-    with closing(Database(os.environ)) as database:
-        prune.prune(database, os.environ)
+    with closing(SessionState("", os.environ)) as state:
+        state.prune()
 
 
 def _warm_up() -> None:

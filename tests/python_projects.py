@@ -75,4 +75,4 @@ def litter(box):
 
 
 def endings(report):
-    return [(each["status"], each["reason"]) for each in report["outcomes"]]
+    return [(item["status"], item["reason"]) for item in report["outcomes"]]

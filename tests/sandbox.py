@@ -150,7 +150,7 @@ def sandbox():
 
 
 def places(report):
-    return [(each["path"], each["line"], each["rule"]) for each in report["findings"]]
+    return [(item["path"], item["line"], item["rule"]) for item in report["findings"]]
 
 
 def github_token(seed=0):

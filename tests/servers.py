@@ -98,4 +98,4 @@ def errors(box, path, text=None):
     project = open_project(box)
     source = Source(path, box.read(path) if text is None else text)
     found = lsp_oracle.diagnose([source], select_server.for_questions(path, project), project)
-    return [each for each in found if isinstance(each, Problem) or each.blocks]
+    return [item for item in found if isinstance(item, Problem) or item.blocks]

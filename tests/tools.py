@@ -111,7 +111,7 @@ def nested_worktree(box):
 
 
 def endings(report):
-    return [(each["status"], each["reason"]) for each in report["outcomes"]]
+    return [(item["status"], item["reason"]) for item in report["outcomes"]]
 
 
 def skip_reason(report):

@@ -22,11 +22,11 @@ def english():
         _run(folder, "npm", "pack", "--ignore-scripts", NPM)
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as tar:
             return {
-                each.name.replace("package/docs/content", "docs"): tar.extractfile(each)
+                item.name.replace("package/docs/content", "docs"): tar.extractfile(item)
                 .read()
                 .decode()
-                for each in tar
-                if each.name.startswith("package/docs/content/") and each.name.endswith(".md")
+                for item in tar
+                if item.name.startswith("package/docs/content/") and item.name.endswith(".md")
             }
 
 
@@ -47,11 +47,11 @@ def french():
 def rules():
     """The pages of ruff's rules, which cite each other's codes, and each code's own."""
     listed = json.loads(_run(".", BIN / "ruff", "rule", "--all", "--output-format=json"))
-    coded = {each["code"]: each for each in listed if each["code"]}
-    pages = {code: f"rules/{each['name']}.md" for code, each in coded.items()}
+    coded = {item["code"]: item for item in listed if item["code"]}
+    pages = {code: f"rules/{item['name']}.md" for code, item in coded.items()}
     return {
-        pages[code]: f"# {each['name']} ({code})\n\n{each['explanation']}"
-        for code, each in coded.items()
+        pages[code]: f"# {item['name']} ({code})\n\n{item['explanation']}"
+        for code, item in coded.items()
     }, pages
 
 

@@ -19,7 +19,7 @@ _MARKDOWN_SUFFIXES = {".md", ".mdx", ".markdown"}
 
 def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
     for source in sources:
-        if source.suffix in _QUOTING_SUFFIXES or not conflict_markers.are_in(source.text):
+        if source.suffix in _QUOTING_SUFFIXES or not conflict_markers.has_markers(source.text):
             continue
         # A manual may show what a conflict looks like.
         in_example = False

@@ -66,7 +66,7 @@ def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator
         args += names if arg == _FILES else [arg]
     plan = project_env.isolated(replace(plan, args=tuple(args)), tree, context)
     config = context.settings.of(name)
-    completed = _run(plan, tree, context).without(dict(config.env).values())
+    completed = _run(plan, tree, context).masked(dict(config.env).values())
     if completed.status in _NOT_RUNNABLE:
         raise OraclesError(str(completed.failure()))
     if completed.status < 0:

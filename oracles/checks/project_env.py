@@ -83,7 +83,7 @@ def private_copy(tree: Tree, context: RunContext) -> Iterator[Tree]:
     """Copy the tree to a persistent folder that a tool may write in."""
     copy = tree.cache / "copy"
     with (
-        locks.one_of([f"copy-{digest(str(copy))}"], context.env, context.deadline),
+        locks.acquire_any([f"copy-{digest(str(copy))}"], context.env, context.deadline),
         baseline_tree.synced(tree.live, copy, tree.overrides, context.git, context.deadline),
     ):
         yield replace(tree, root=copy)

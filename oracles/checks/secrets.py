@@ -16,7 +16,7 @@ from oracles.leaks.secrets import baseline
 _BASELINE = ".secrets.baseline"
 _REMEDY = (
     "Read it from an environment variable, or keep it in a file that git ignores, such as .env. "
-    "If it is no secret, the user can allow its fingerprint in oracles.toml."
+    "If it is not a secret, the user can allow its fingerprint in oracles.toml."
 )
 
 

@@ -44,7 +44,7 @@ def results(found: Sequence[Result], strays: Sequence[str]) -> Iterator[str]:
 def proof(rule_id: str, found: Proof) -> Iterator[str]:
     fix = _commit(found.fix)
     if found.holds:
-        yield f"Proven: {one_line(rule_id)} fires before {fix}, and no longer there after it."
+        yield f"Proven: {one_line(rule_id)} fires before {fix}, and not after it."
     else:
         yield f"Not proven by {fix}: {_why_not(found)}"
     yield from _first_lines(found.fixed.findings or found.before.findings)

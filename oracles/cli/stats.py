@@ -14,8 +14,8 @@ import typer
 from oracles.cli.options import Format, FormatOption
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
-from oracles.state import event_log, finding_log
-from oracles.state.database import Database
+from oracles.state import event_log
+from oracles.state.session_state import SessionState
 from oracles.stats import figures
 from oracles.stats.stats_report import render
 
@@ -40,10 +40,10 @@ def stats(
     except OSError as error:
         hint = "fix its permissions, or remove it"
         raise OraclesError(f"{error.filename} cannot be read ({error.strerror}); {hint}") from error
-    with closing(Database(os.environ)) as database:
-        findings = finding_log.since(since, root, database)
-        if database.trouble:
-            print(f"oracles: the rules are left out, as {database.trouble}", file=sys.stderr)
+    with closing(SessionState("", os.environ)) as state:
+        findings = state.findings.of_all_sessions(since, root)
+        if state.storage_error:
+            print(f"oracles: the rules are left out, as {state.storage_error}", file=sys.stderr)
 
     found = figures.Figures(
         event_log.project_of(root) if root else None,
@@ -53,4 +53,4 @@ def stats(
         figures.of_rules(findings),
     )
     print(json.dumps(asdict(found), indent=2) if output is Format.JSON else render(found))
-    raise typer.Exit(2 if database.trouble else 0)
+    raise typer.Exit(2 if state.storage_error else 0)

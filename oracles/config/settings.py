@@ -95,7 +95,7 @@ class Settings:
     @property
     def trust_notice(self) -> str | None:
         keys, hint = ", ".join(self.untrusted), "run `oracles trust` at a terminal"
-        return f"the project's config is not trusted with {keys}; {hint}" if keys else None
+        return f"the project's config needs your trust for {keys}; {hint}" if keys else None
 
     def require_valid(self) -> None:
         """Raise on a bad config. Commands call this; hooks carry on without the bad keys."""

@@ -8,10 +8,10 @@ LABELLED = re.compile(r"^(<{7}|\|{7}|>{7}) \S", re.MULTILINE)
 _ANY = re.compile(r"^((<{7}|\|{7}|>{7}) .*|={7})\n", re.MULTILINE)
 
 
-def are_in(text: str) -> bool:
+def has_markers(text: str) -> bool:
     return any(sign * 7 in text for sign in "<|>") and bool(LABELLED.search(text))
 
 
-def removed(text: str) -> str:
+def strip_markers(text: str) -> str:
     """Remove the markers, keeping both sides of each conflict."""
     return _ANY.sub("", text)

@@ -24,7 +24,7 @@ def matches(path: str, globs: Sequence[str]) -> bool:
     return matched
 
 
-def names_exactly(folder: str, globs: Sequence[str]) -> bool:
+def matches_folder(folder: str, globs: Sequence[str]) -> bool:
     """Check whether `globs`, anchored at the root, match `folder` itself rather than a parent."""
     for glob in reversed(globs):
         if _compiled(_bare(glob)).match(folder):

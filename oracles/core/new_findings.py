@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"\b\d+\b")
 @dataclass(frozen=True, eq=False)
 class _Entry:
     finding: Finding
-    likeness: tuple[str, ...]
+    match_key: tuple[str, ...]
     excerpt: str
     region: Hashable
     """The same on both sides for an unchanged line, and for all the lines of one hunk."""
@@ -32,10 +32,10 @@ class _Entry:
 
 
 _PASSES: tuple[Callable[[_Entry], Hashable], ...] = (
-    lambda entry: (entry.likeness, entry.excerpt, entry.region, entry.finding.span.column),
-    lambda entry: (entry.likeness, entry.excerpt, entry.region),
-    lambda entry: (entry.likeness, entry.excerpt),
-    lambda entry: (entry.likeness, entry.region),
+    lambda entry: (entry.match_key, entry.excerpt, entry.region, entry.finding.span.column),
+    lambda entry: (entry.match_key, entry.excerpt, entry.region),
+    lambda entry: (entry.match_key, entry.excerpt),
+    lambda entry: (entry.match_key, entry.region),
 )
 """What two findings must share to be paired, from the strongest evidence to the weakest."""
 
@@ -69,14 +69,14 @@ def on_touched_lines(changes: Sequence[Change], found: Findings) -> list[Finding
     return [entry.finding for entry in after if entry.touched]
 
 
-def likeness(finding: Finding) -> tuple[str, ...]:
+def match_key(finding: Finding) -> tuple[str, ...]:
     """Return the parts of a finding that stay the same when it moves."""
     return finding.rule, _squeezed(_NUMBER.sub("#", finding.message)), finding.identity
 
 
 def _tally(sources: Iterable[Source | None], found: Findings) -> Counter[Hashable]:
     return Counter(
-        (likeness(finding), _squeezed(finding.span.excerpt(source.lines)))
+        (match_key(finding), _squeezed(finding.span.excerpt(source.lines)))
         for source in filter(None, sources)
         for finding in found.get(source, ())
     )
@@ -163,7 +163,7 @@ def _entries_in(
         region = regions[max(0, min(finding.span.line, len(regions)) - 1)]
         excerpt = _squeezed(finding.span.excerpt(source.lines))
         touched = isinstance(region, diff.Hunk)
-        yield _Entry(finding, likeness(finding), excerpt, (file_number, region), touched)
+        yield _Entry(finding, match_key(finding), excerpt, (file_number, region), touched)
 
 
 def _squeezed(text: str) -> str:

@@ -24,7 +24,7 @@ class Loader(yaml.BaseLoader):
         try:
             scalar = super().scan_flow_scalar(style)
         except (ValueError, OverflowError) as error:
-            raise self._error("an escape names no character") from error
+            raise self._error("an escape is not a valid character") from error
         # Escapes can spell a surrogate pair, or half of one.
         scalar.value = replace_lone_surrogates(scalar.value)
         return scalar

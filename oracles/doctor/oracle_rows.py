@@ -27,7 +27,7 @@ _TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP
 
 def examine(context: RunContext, files: Samples) -> list[Row]:
     found = threads.map_parallel(partial(_rows, files, context), all_oracles(context))
-    return sorted((row for rows in found for row in rows), key=lambda row: row.mark is Level.OFF)
+    return sorted((row for rows in found for row in rows), key=lambda row: row.level is Level.OFF)
 
 
 def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:

@@ -11,7 +11,7 @@ from oracles.daemon import client, lifecycle
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.report.lines import plural
 from oracles.state import error_log, event_log
-from oracles.state.database import Database
+from oracles.state.session_state import SessionState
 from oracles.system import dirs
 
 _UNITS = (("day", event_log.DAY_SECONDS), ("hour", 3600), ("minute", 60))
@@ -55,12 +55,11 @@ def _folder(name: str, folder: Path, variable: str) -> Row | None:
 def _ledger(env: Mapping[str, str]) -> Row:
     folder = dirs.state(env)
     if os.path.isdir(folder):
-        with closing(Database(env)) as database:
-            # A write that changes nothing, but needs the lock that any other does.
-            database.write(lambda db: db.execute("DELETE FROM marks WHERE 0"))
-            if database.trouble:
+        with closing(SessionState("", env)) as state:
+            state.database.try_write()
+            if state.storage_error:
                 hint = f"move {folder} away; it will be recreated"
-                return problem("state", database.trouble, hint)
+                return problem("state", state.storage_error, hint)
     return Row(Level.OK, "state", str(folder))
 
 

@@ -107,7 +107,7 @@ class Library:
         return type_ if is_intended else None
 
     def is_module(self, folder: str) -> bool:
-        return globs.names_exactly(folder, self.settings.docs.modules)
+        return globs.matches_folder(folder, self.settings.docs.modules)
 
     def read(self, path: str) -> Document | None:
         """Return the document if it may steer an agent. Most files are ruled out by their head."""
@@ -150,7 +150,7 @@ class Library:
     def _listed(self, *patterns: str) -> list[str]:
         if self.git:
             deleted = self.git.fields("ls-files", "-z", "--deleted", "--", *patterns)
-            found = set(self.git.listed(*patterns)).difference(deleted)
+            found = set(self.git.list_files(*patterns)).difference(deleted)
         else:
             found = {self.name(file) for file in islice(walk(self.root), _MAX_WITHOUT_GIT)}
         return sorted(path for path in {*found, *self.overlay} if self.overlay.get(path, True))

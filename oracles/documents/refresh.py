@@ -33,7 +33,7 @@ def guarded(command: Callable[[Path], None], library: Library, env: Mapping[str,
     # Lock by vault, since several work trees may share its notes.
     root, name = library.root, f"refresh-{digest(str(library.vault))}"
     backups = dirs.data(env) / "originals" / name
-    with locks.one_of([name], env, Deadline()):
+    with locks.acquire_any([name], env, Deadline()):
         _clear_old_backups(backups)
         before = _notes(library)
         links = {path: os.readlink(path) for path in _lineage(root, before) if path.is_symlink()}
@@ -58,7 +58,7 @@ def guarded(command: Callable[[Path], None], library: Library, env: Mapping[str,
                     moved = _move_obstacle(root / path, links)
                     _restore(path, before[path], root, rejected, result)
                     if moved:
-                        result.restored[path] = f"replaced; what stood there is in {moved}"
+                        result.restored[path] = f"replaced; the rejected version is in {moved}"
                 except (OraclesError, OSError) as error:
                     copy = f"{backups}{root / path}"
                     failures.append(f"{path} was not restored ({error}); its original is {copy}")

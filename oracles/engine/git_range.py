@@ -60,7 +60,7 @@ def unselected_documents(selection: Selection, context: RunContext) -> frozenset
 
 
 def all_paths(context: RunContext) -> list[str]:
-    pairs = diffs.everything(context.git) if context.git else _from_disk([Path()], context)
+    pairs = diffs.all_files(context.git) if context.git else _from_disk([Path()], context)
     return [after.path for _, after in pairs if after]
 
 
@@ -93,7 +93,7 @@ def _relative(path: Path, context: RunContext) -> Path:
 
 def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
     if selection.everything:
-        return diffs.everything(git)
+        return diffs.all_files(git)
     if selection.commit:
         return diffs.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
@@ -109,7 +109,7 @@ def _merge_base(base: str, git: Git) -> str:
         return found
     problem = f'HEAD shares no history with "{base}"' if commit else f'git does not know "{base}"'
     if log.is_shallow(git):
-        problem += f"; {log.DEEPEN} and fetch that branch"
+        problem += f"; {log.UNSHALLOW_HINT} and fetch that branch"
     raise OraclesError(problem)
 
 

@@ -46,7 +46,7 @@ class _Job:
     def check(self) -> list[Finding]:
         context = self.run.context
         slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
-        with self.run.noting_errors(), locks.one_of(slots, context.env, context.deadline):
+        with self.run.noting_errors(), locks.acquire_any(slots, context.env, context.deadline):
             try:
                 with self._tree("after", context.overlay) as (tree, _):
                     after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
@@ -131,7 +131,10 @@ class _Job:
             return
         copy, deadline = home / side, context.deadline
         synced = baseline_tree.synced(context.root, copy, overrides, context.git, deadline)
-        with locks.one_of([f"{side}-{home.name}"], context.env, deadline), synced as (state, lacks):
+        with (
+            locks.acquire_any([f"{side}-{home.name}"], context.env, deadline),
+            synced as (state, lacks),
+        ):
             # Only a finding leads to the "before" tree, so a clean run stays quiet.
             if lacks and side == "before":
                 doubt = "findings may be wrongly called new or old"

@@ -40,7 +40,7 @@ def replay(
         raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
     commits = log.recent(git, count)
     if not commits:
-        why = log.DEEPEN if log.is_shallow(git) else "the branch has none yet"
+        why = log.UNSHALLOW_HINT if log.is_shallow(git) else "the branch has none yet"
         raise OraclesError(f"there is no commit to replay; {why}")
     done: list[Commit] = []
 

@@ -65,7 +65,7 @@ def prepare_runs(
         scoped = replace(context, tempo=tempo)
         if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
             # The guard against secrets is never deferred.
-            scoped = replace(scoped, deadline=scoped.deadline.lifted())
+            scoped = replace(scoped, deadline=scoped.deadline.without_limit())
         if isinstance(oracle, ChangeOracle) and not scoped.from_scratch:
             settings = before_change.for_oracle(
                 oracle.name, changes, context.settings, context.root, context.env

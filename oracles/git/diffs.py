@@ -66,7 +66,7 @@ def _pairs(raw_diff: list[str], stored: bool) -> list[Pair]:
     return pairs
 
 
-def everything(git: Git) -> list[Pair]:
+def all_files(git: Git) -> list[Pair]:
     """List every file that git would commit, as if it were new."""
     return _created(git, "--others", "--cached")
 
@@ -101,7 +101,7 @@ def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Chang
         if version.blob is None:
             return files.source(root, version.path)
         if version.blob not in contents:
-            raise files.UnreadableError(f"git does not hold it, or {files.TOO_LARGE}")
+            raise files.UnreadableError(f"git does not have it, or {files.TOO_LARGE}")
         return Source(version.path, files.decode(contents[version.blob]).text)
 
     def old_source(version: Version) -> Source | None:
@@ -118,7 +118,7 @@ def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Chang
             new = source(after) if after else None
         except files.UnreadableError as error:
             if after and (after.blob or os.path.lexists(root / after.path)):
-                unread.append(error.about(after.path))
+                unread.append(error.for_path(after.path))
             continue
         if old != new:
             changes.append(Change.between(old, new))

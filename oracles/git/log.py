@@ -10,7 +10,7 @@ from oracles.git.repo import Git
 _LARGEST_COUNT = 2**31 - 1
 """Git refuses a larger one, or wraps it round."""
 
-DEEPEN = "this clone is shallow, so run `git fetch --unshallow`"
+UNSHALLOW_HINT = "this clone is shallow, so run `git fetch --unshallow`"
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,11 @@ class Commit:
 def find(git: Git, revision: str) -> Commit:
     found = git.commit(revision)
     if found is None:
-        hint = DEEPEN if is_shallow(git) else "`git log` lists those that it does"
+        hint = UNSHALLOW_HINT if is_shallow(git) else "`git log` lists those that it does"
         raise OraclesError(f'git does not know the commit "{revision}"; {hint}')
     (commit,) = _log(git, "--max-count=1", found)
     if _is_cut_off(git, commit):
-        raise OraclesError(f"git does not hold the parent of {commit.short_id}; {DEEPEN}")
+        raise OraclesError(f"git does not have the parent of {commit.short_id}; {UNSHALLOW_HINT}")
     return commit
 
 

@@ -88,7 +88,7 @@ class Git:
         found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok={0, 1})
         return found.decode().strip() or None
 
-    def listed(self, *pathspecs: str) -> list[str]:
+    def list_files(self, *pathspecs: str) -> list[str]:
         """List the tracked files, even deleted ones, and the untracked that are not ignored."""
         options = ("--cached", "--others", "--exclude-standard")
         return self.fields("ls-files", "-z", *options, "--", *pathspecs)
@@ -100,7 +100,7 @@ class Git:
         found = self.fields("check-ignore", "-z", "--stdin", *options, stdin=names, ok={0, 1})
         return {name.removeprefix("./") for name in found}
 
-    def ignorable(self, paths: Collection[str]) -> set[str]:
+    def matching_ignore_rules(self, paths: Collection[str]) -> set[str]:
         """Like `ignored`, but include force-added files, which avoids reading a large index."""
         return self.ignored(paths, "--no-index")
 
@@ -126,7 +126,7 @@ class Git:
             body = output.index(b"\n", start) + 1
             header = output[start:body].split()
             if header[1] != b"blob":
-                raise OraclesError(f"git does not hold the object {blob}; run `git fetch`")
+                raise OraclesError(f"git does not have the object {blob}; run `git fetch`")
             found[blob] = output[body : body + int(header[2])]
             start = body + int(header[2]) + 1
         return found

@@ -121,5 +121,5 @@ def _pushed(path: Path, server: "Server", deadline: Deadline) -> list[dict[str, 
     while server.signals.wait(partial(is_newer_than, latest), _QUIET_SECONDS):
         latest = pushes[path]
         if not deadline.remaining:
-            raise OutOfTimeError("the language server is still at work")
+            raise OutOfTimeError("the language server is still busy")
     return latest.diagnostics

@@ -109,4 +109,4 @@ class Server:
             if self.connection.close_reason:
                 raise BrokenServerError(self.connection.close_reason)
             if not deadline.remaining:
-                raise OutOfTimeError("the language server is still at work")
+                raise OutOfTimeError("the language server is still busy")

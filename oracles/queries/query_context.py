@@ -90,7 +90,7 @@ class QueryClient:
     def request(self, method: str, params: object) -> Any:
         return self.server.request(method, params, self.lookup.context.deadline)
 
-    def about(self, file: Path, feature: str, **params: object) -> Any:
+    def for_path(self, file: Path, feature: str, **params: object) -> Any:
         if not self.offers(feature):
             name = self.server.launch.kind.name
             raise OraclesError(f"{name} does not answer `{feature}` requests; search the text")

@@ -17,7 +17,7 @@ _RESERVED_CHARS = 150
 
 def denial(findings: Sequence[Finding]) -> str:
     has_secret = any(finding.oracle == "secrets" for finding in findings)
-    reason = ", as the text holds a secret" if has_secret else ""
+    reason = ", because it contains a secret" if has_secret else ""
     return _listing(f"oracles: nothing was written{reason}.", findings)
 
 

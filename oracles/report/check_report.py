@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Verdict
-from oracles.core.new_findings import likeness
+from oracles.core.new_findings import match_key
 from oracles.leaks.mask import mask
 
 
@@ -35,7 +35,7 @@ class Report:
         seen: Counter[tuple[str, ...]] = Counter()
         pairs = []
         for finding in self.verdict.findings:
-            rule, message, _ = likeness(finding)
+            rule, message, _ = match_key(finding)
             line = "".join(self.line(finding)[0].split())
             key = (finding.oracle, rule, finding.path, message, line)
             seen[key] += 1

@@ -20,7 +20,7 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class Row:
-    mark: Level
+    level: Level
     name: str
     detail: str
     hint: str = ""
@@ -46,15 +46,15 @@ def problem(name: str, detail: str, hint: str) -> Row:
 
 
 def problems(sections: Sequence[Section]) -> int:
-    return sum(row.mark is Level.PROBLEM for section in sections for row in section.rows)
+    return sum(row.level is Level.PROBLEM for section in sections for row in section.rows)
 
 
 def as_text(section: Section, root: Path, *, colour: bool) -> str:
     lines = [_safe(section.title)]
     width = min(_WIDEST_NAME, max((len(row.name) for row in section.rows), default=0))
     for row in section.rows:
-        level = row.mark.ljust(_LEVEL_WIDTH)
-        level = f"\x1b[{_STYLES[row.mark]}m{level}\x1b[0m" if colour else level
+        level = row.level.ljust(_LEVEL_WIDTH)
+        level = f"\x1b[{_STYLES[row.level]}m{level}\x1b[0m" if colour else level
         parts = (row.detail, _paths(row.programs, root), _paths(row.configs, root, "reads "))
         detail = _safe("; ".join(part for part in parts if part))
         lines.append(f"  {level}  {_safe(row.name):{width}}  {detail}")
@@ -73,7 +73,7 @@ def as_json(sections: Sequence[Section]) -> str:
         {
             "section": section.key,
             "name": mask(row.name),
-            "status": row.mark,
+            "status": row.level,
             "detail": mask(row.detail),
             "cure": mask(row.hint) or None,
             "programs": [mask(str(path)) for path in row.programs],

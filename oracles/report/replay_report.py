@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracles.core.finding import Finding, Outcome, Status, Verdict
-from oracles.git.log import DEEPEN, Commit
+from oracles.git.log import UNSHALLOW_HINT, Commit
 from oracles.report.json import fields, outcome_fields
 from oracles.report.lines import plural, qualified_rule, skip_notices, table
 
@@ -99,7 +99,7 @@ def _caveats(replay: Replay) -> Iterator[str]:
         yield f"and {len(lines) - _MAX_NOTICES} more, which `--format json` lists"
     if len(replay.commits) < replay.asked:
         notice = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
-        yield f"{notice}; {DEEPEN}." if replay.is_shallow else f"{notice}."
+        yield f"{notice}; {UNSHALLOW_HINT}." if replay.is_shallow else f"{notice}."
 
 
 def _summary(replay: Replay) -> str:

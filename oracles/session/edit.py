@@ -138,7 +138,7 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
     try:
         content = files.read(write.file)
     except files.UnreadableError as error:
-        return _skip_unreadable(error.about(path), context)
+        return _skip_unreadable(error.for_path(path), context)
     if content is None:
         return _skip_unreadable(Unread(path, "it is no longer there"), context)
     if content.text.startswith("#!") or os.access(write.file, os.X_OK):

@@ -48,7 +48,7 @@ def check_work(
     if (verdict := cached_result(context, ledger)) is not None:
         return verdict
     root = context.root
-    with locks.one_of([f"gate-{digest(str(root))}"], context.env, context.deadline):
+    with locks.acquire_any([f"gate-{digest(str(root))}"], context.env, context.deadline):
         _forget_ignored(context, ledger)
         for _ in range(_ATTEMPTS):
             last_edit = ledger.latest(root)

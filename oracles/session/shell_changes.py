@@ -49,7 +49,7 @@ def agent_changes(
             changes.append(Change.between(state.snapshots.source(before, path), after))
         except files.UnreadableError as error:
             if os.path.lexists(git.root / path):
-                unread.append(error.about(path))
+                unread.append(error.for_path(path))
 
     changes = [change for change in changes if change.before != change.after]
     for move in moves:
@@ -127,7 +127,7 @@ def _without_move(move: Move, changes: list[Change], git: Git) -> list[Change]:
     remaining = []
     for change in changes:
         # The commit that ends a merge holds the agent's own resolution.
-        resolved = change.before and conflict_markers.are_in(change.before.text)
+        resolved = change.before and conflict_markers.has_markers(change.before.text)
         if not resolved and (theirs := brought.get(change.path)):
             text = rebase(text_of(change.before), text_of(theirs.before), text_of(theirs.after))
             baseline = None if text is None else Source(change.path, text)

@@ -14,7 +14,7 @@ from oracles.config.loader import FILE_NAME
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding, Tempo, Verdict
-from oracles.core.new_findings import likeness
+from oracles.core.new_findings import match_key
 from oracles.engine import exclusions
 from oracles.engine.oracle_run import mask_finding
 from oracles.engine.runner import run_oracles
@@ -70,8 +70,8 @@ def _inspect_files(context: RunContext) -> tuple[list[Finding], list[Finding]]:
 
 
 def _without(findings: Iterable[Finding], others: Iterable[Finding]) -> list[Finding]:
-    known = {(other.path, likeness(other)) for other in others}
-    return [finding for finding in findings if (finding.path, likeness(finding)) not in known]
+    known = {(other.path, match_key(other)) for other in others}
+    return [finding for finding in findings if (finding.path, match_key(finding)) not in known]
 
 
 def _should_report(finding: Finding, context: RunContext) -> bool:

@@ -61,10 +61,10 @@ _STORAGE_ERRORS = (sqlite3.Error, OSError, *_CORRUPT_ERRORS)
 
 
 class Database:
-    """Never raises a storage error: it falls back to memory, and sets `trouble`."""
+    """Never raises a storage error: it falls back to memory, and sets `storage_error`."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
-        self.trouble: str | None = None
+        self.storage_error: str | None = None
         self._path = dirs.state(env) / _FILE_NAME
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
@@ -95,6 +95,10 @@ class Database:
         """Run a writing statement once for each row of values."""
         if rows:
             self.write(lambda db: db.executemany(statement, rows))
+
+    def try_write(self) -> None:
+        """Take the lock that any write needs, and change nothing."""
+        self.write(lambda db: db.execute("DELETE FROM said WHERE 0"))
 
     def recreate(self) -> None:
         """Replace the file with an empty one that records only the time of the loss."""
@@ -137,7 +141,7 @@ class Database:
 
     def _fall_back(self, error: Exception) -> None:
         self.close()
-        self.trouble = (
+        self.storage_error = (
             f"the state in {self._path.parent} cannot be used ({str(error) or 'it is damaged'}), "
             "so the end of the turn may miss an edit; check that folder"
         )

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from oracles.core.finding import Finding, Tempo
-from oracles.core.new_findings import likeness
+from oracles.core.new_findings import match_key
 from oracles.state import event_log
 from oracles.state.cache import digest
 from oracles.state.database import Database
@@ -49,7 +49,7 @@ class ReportedFinding:
 
 def kind_of(finding: Finding) -> str:
     """Return a hash that identifies the finding, and stays the same when its line moves."""
-    return digest(finding.oracle, finding.severity, *likeness(finding))
+    return digest(finding.oracle, finding.severity, *match_key(finding))
 
 
 @dataclass(frozen=True)
@@ -116,13 +116,12 @@ class FindingLog:
         condition = "session = ? AND (root = ? OR project = ?) AND blocks"
         return _select(self._database, condition, self._session, *folders)
 
-
-def since(moment: float, root: Path | None, database: Database) -> list[ReportedFinding]:
-    """Return the findings of all sessions. With `root`, only those in that project's trees."""
-    if root is None:
-        return _select(database, "at >= ?", moment)
-    project = os.fsencode(event_log.project_of(root))
-    return _select(database, "at >= ? AND project = ?", moment, project)
+    def of_all_sessions(self, since: float, root: Path | None) -> list[ReportedFinding]:
+        """Return everybody's findings. With `root`, only those in that project's trees."""
+        if root is None:
+            return _select(self._database, "at >= ?", since)
+        project = os.fsencode(event_log.project_of(root))
+        return _select(self._database, "at >= ? AND project = ?", since, project)
 
 
 def _select(database: Database, condition: str, *values: object) -> list[ReportedFinding]:

@@ -108,7 +108,7 @@ class Ledger:
                     raise files.UnreadableError("git no longer holds its earlier text")
                 now = files.source(root, path)
             except files.UnreadableError as error:
-                work.unread.append(error.about(path))
+                work.unread.append(error.for_path(path))
                 continue
             history = histories[path]
             if (first := history.first_of(now)) != now:
@@ -168,12 +168,12 @@ class _History:
 
 def _without_conflict_markers(first: Source | None, git: Git | None) -> Source | None:
     """Strip uncommitted markers, so that they count as new but neither side's findings do."""
-    if first is None or git is None or not conflict_markers.are_in(first.text):
+    if first is None or git is None or not conflict_markers.has_markers(first.text):
         return first
     with contextlib.suppress(OraclesError):
         committed = git.run("cat-file", "blob", f"HEAD:{first.path}", ok={0, 128})
-        if not conflict_markers.are_in(committed.decode(errors="replace")):
-            return Source(first.path, conflict_markers.removed(first.text))
+        if not conflict_markers.has_markers(committed.decode(errors="replace")):
+            return Source(first.path, conflict_markers.strip_markers(first.text))
     return first
 
 

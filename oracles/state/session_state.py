@@ -28,7 +28,7 @@ class SessionState:
     @property
     def storage_error(self) -> str | None:
         """Why the state is only kept in memory, if it is."""
-        return self.database.trouble
+        return self.database.storage_error
 
     def close(self) -> None:
         self.database.close()

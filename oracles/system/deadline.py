@@ -21,5 +21,5 @@ class Deadline:
         """Return this deadline, or one `seconds` from now if that is sooner."""
         return replace(self, at=min(self.at, time.monotonic() + seconds))
 
-    def lifted(self) -> "Deadline":
+    def without_limit(self) -> "Deadline":
         return replace(self, at=math.inf)

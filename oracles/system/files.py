@@ -31,7 +31,7 @@ _SNIFF_SIZE = 8000
 class UnreadableError(OraclesError):
     """Its message gives only the reason, and is shown after a path."""
 
-    def about(self, path: str) -> Unread:
+    def for_path(self, path: str) -> Unread:
         return Unread(path, str(self), binary=isinstance(self, BinaryError))
 
 
@@ -47,11 +47,11 @@ class Content:
     text: str
     """With LF line ends and no BOM."""
     encoding: str
-    mark: bytes
+    bom: bytes
     newline: str
 
     def encode(self, text: str) -> bytes:
-        return self.mark + text.replace("\n", self.newline).encode(self.encoding)
+        return self.bom + text.replace("\n", self.newline).encode(self.encoding)
 
     def encode_or_widen(self, text: str) -> bytes:
         """Encode the text, falling back to UTF-8 if the file's own encoding cannot hold it."""

@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.02
 
 
 @contextmanager
-def one_of(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> Iterator[None]:
+def acquire_any(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> Iterator[None]:
     """Acquire any one of the named locks, waiting until the deadline."""
     with ExitStack() as stack:
         try:
@@ -27,7 +27,7 @@ def one_of(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> 
             raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
         while not any(_try_lock(lock.fileno()) for lock in locks):
             if not deadline.remaining:
-                raise OutOfTimeError("another run was still at work")
+                raise OutOfTimeError("another run was still in progress")
             time.sleep(_POLL_SECONDS)
         yield
 

@@ -42,7 +42,7 @@ class Completed:
     def error_text(self) -> str:
         return self.stderr.decode(errors="replace")
 
-    def without(self, values: Iterable[str]) -> "Completed":
+    def masked(self, values: Iterable[str]) -> "Completed":
         """Mask in the output each of `values` that could be a secret."""
         stdout, stderr = self.stdout, self.stderr
         for value in values:
@@ -114,7 +114,7 @@ def end(child: Child, grace_seconds: float = 0) -> int:
 
 
 def kill_all() -> None:
-    """Kill every running program, before this process exits with threads still at work."""
+    """Kill every running program, before this process exits with threads still running."""
     deadline = Deadline().within(1)
     while _starting - {threading.get_ident()} and deadline.remaining:
         time.sleep(0.001)

@@ -22,7 +22,7 @@ def test_it_reports_what_is_new_since_head_untracked_files_included(box):
         report["findings"][0].items()
         >= {"oracle": "ruff", "severity": "block", "column": 7}.items()
     )
-    assert {(each["status"], each["reason"]) for each in report["outcomes"]} == {("ran", None)}
+    assert {(item["status"], item["reason"]) for item in report["outcomes"]} == {("ran", None)}
     assert box.oracles("check", "a.py").stdout == (
         "a.py:1:7 F821 Undefined name `fresh`\n"
         "    1 | print(fresh)\n"

@@ -11,14 +11,14 @@ def doctor(box, **options):
     ended = box.oracles("doctor", "--format=json", **options)
     assert ended.stdout, ended.stderr
     report = json.loads(ended.stdout)
-    problems = [each for each in report["checks"] if each["status"] == "problem"]
-    assert all(each["cure"] for each in problems)
+    problems = [item for item in report["checks"] if item["status"] == "problem"]
+    assert all(item["cure"] for item in problems)
     assert (report["problems"], ended.returncode) == (len(problems), int(bool(problems)))
     return report["checks"], problems
 
 
 def proven(checks):
-    return {each["name"] for each in checks if (each["section"], each["status"]) == ("proof", "ok")}
+    return {item["name"] for item in checks if (item["section"], item["status"]) == ("proof", "ok")}
 
 
 def test_a_fresh_install_is_proven_whatever_the_person_switched_off_and_nothing_stays(box):

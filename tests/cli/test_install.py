@@ -22,7 +22,7 @@ def settings(box):
 
 def commands(path):
     events = json.loads(path.read_text(encoding="utf-8-sig"))["hooks"].values()
-    return [each["command"] for groups in events for group in groups for each in group["hooks"]]
+    return [item["command"] for groups in events for group in groups for item in group["hooks"]]
 
 
 def test_install_merges_backs_up_and_is_idempotent(box, settings):
@@ -33,7 +33,7 @@ def test_install_merges_backs_up_and_is_idempotent(box, settings):
 
     assert settings.read_bytes() == installed
     assert {command.split()[0] for command in commands(settings)} == {"echo", f"{BIN}/oracles-hook"}
-    assert [each.read_bytes() for each in settings.parent.glob("*backup*")] == [original]
+    assert [item.read_bytes() for item in settings.parent.glob("*backup*")] == [original]
     assert b'\n    "model"' in installed
 
 

@@ -33,7 +33,7 @@ def call_tools(box, *calls):
             await session.initialize()
             offered = (await session.list_tools()).tools
             results = [await session.call_tool(*call) for call in calls]
-        return offered, [(each.is_error, each.content[0].text) for each in results]
+        return offered, [(item.is_error, item.content[0].text) for item in results]
 
     return anyio.run(converse)
 

@@ -19,7 +19,7 @@ def test_every_template_has_its_own_shape(box, language):
     assert "# Été: a/b\n" in box.read("docs/specs/ete-a-b.md")
     report = box.check()
     assert report["findings"] == []
-    assert "docs" in [each["oracle"] for each in report["outcomes"]]
+    assert "docs" in [item["oracle"] for item in report["outcomes"]]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_the_tools_search_read_list_and_reindex(box):
     found, section, outside, listed, rebuilt = conversing(box, converse)
     assert found[1].startswith("docs/purchasing.md:13 Purchasing > Business rules [spec]\n")
     assert "The documents are in English." in found[1]
-    assert "not trusted with memory.sources" in found[1]
+    assert "needs your trust for memory.sources" in found[1]
     assert "a.txt" not in found[1]
     assert section[1].startswith("## Carriers\n\nParcels leave the warehouse by lorry.")
     assert outside[0]

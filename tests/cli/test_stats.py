@@ -14,7 +14,7 @@ def stats(box, *args, **options):
 
 
 def runs(box, oracle):
-    found = (run for each in event_log.read(box.env) for run in each.runs)
+    found = (run for item in event_log.read(box.env) for run in item.runs)
     return [tempo for name, tempo, _ in found if name == oracle]
 
 

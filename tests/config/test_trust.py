@@ -8,7 +8,7 @@ def test_args_take_effect_in_hooks_only_once_a_user_trusts_that_text(box, agent)
     untrusted = agent.write("a.py", "print(missing)\n")
     assert "F821" in untrusted.agent
     assert "T201" not in untrusted.agent
-    assert "not trusted with oracle.ruff.args; run `oracles trust`" in untrusted.user
+    assert "needs your trust for oracle.ruff.args; run `oracles trust`" in untrusted.user
 
     assert 'oracle.ruff.args = ["--extend-select=T20"]' in box.trust().stdout
     box.git("worktree", "add", "--quiet", box.folder / "w")
@@ -36,7 +36,7 @@ def test_check_needs_trust_only_in_an_agents_shell(box):
 def test_rules_outside_the_project_need_trust(box, agent):
     box.put(box.folder / "outside/a.yml", rule("outside", "print($A)"))
     box.put("oracles.toml", 'rule_dirs = ["../outside"]')
-    assert "not trusted with rule_dirs" in agent.write("a.py", "print(1)\n").user
+    assert "needs your trust for rule_dirs" in agent.write("a.py", "print(1)\n").user
     box.trust()
     assert agent.write("b.py", "print(1)\n").blocked
 

@@ -27,7 +27,7 @@ def install(box, settings, file=None):
 
 def problems(box, examine=audit.audit, **env):
     rows = examine(merged_settings.read(box.root, box.env | env))
-    return "\n".join(f"{row.detail} -> {row.hint}" for row in rows if row.mark == "problem")
+    return "\n".join(f"{row.detail} -> {row.hint}" for row in rows if row.level == "problem")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,9 @@ def test_matchers_are_read_as_the_host_reads_them(box, matcher, fires):
 def test_hooks_in_two_scopes_are_installed_twice_except_where_those_are_one_file(box):
     install(box, hooks())
     assert not [
-        row for row in audit.audit(merged_settings.read(box.home, box.env)) if row.mark == "problem"
+        row
+        for row in audit.audit(merged_settings.read(box.home, box.env))
+        if row.level == "problem"
     ]
     install(box, hooks(f"env {HOOK}"), PROJECT)
     assert "installed twice" in problems(box)
@@ -111,7 +113,9 @@ def test_a_projects_command_that_is_not_plainly_this_installation_is_not_run(box
     install(box, hooks(command), PROJECT)
 
     assert "so it was not run" in problems(box)
-    assert [row.mark for row in self_test.prove(merged_settings.read(box.root, box.env))] == ["off"]
+    assert [row.level for row in self_test.prove(merged_settings.read(box.root, box.env))] == [
+        "off"
+    ]
     assert not (box.folder / "ran").exists()
 
 

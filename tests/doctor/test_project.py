@@ -10,8 +10,7 @@ from oracles.doctor import config_rows, samples, state_rows
 from oracles.doctor import oracle_rows as roster
 from oracles.doctor import server_rows as servers
 from oracles.engine import project_loader
-from oracles.hosts.claude import merged_settings
-from oracles.hosts.registry import agent_caller
+from oracles.hosts.registry import DEFAULT, agent_caller
 from oracles.state import error_log
 from tests.sandbox import BIN, GIT, rule
 
@@ -25,7 +24,7 @@ def by_name(rows):
 
 
 def problems(rows):
-    return {row.name: row.detail for row in rows if row.mark == "problem"}
+    return {row.name: row.detail for row in rows if row.level == "problem"}
 
 
 def oracle_rows(box):
@@ -35,7 +34,7 @@ def oracle_rows(box):
 def server_rows(box):
     project = opened(box)
     return list(
-        servers.examine(project, samples.take(project), merged_settings.read(box.root, box.env))
+        servers.examine(project, samples.take(project), DEFAULT.installation(box.root, box.env))
     )
 
 
@@ -47,9 +46,12 @@ def test_each_oracle_is_on_with_its_program_and_config_or_off_with_a_reason(box)
     assert problems(rows.values()) == {}
     assert rows["ruff"].programs == (BIN / "ruff",)
     assert rows["ruff"].configs == (box.root / "api/ruff.toml",)
-    assert (rows["pii"].mark, rows["pii"].detail) == ("off", "`enabled = false` under [oracle.pii]")
+    assert (rows["pii"].level, rows["pii"].detail) == (
+        "off",
+        "`enabled = false` under [oracle.pii]",
+    )
     assert rows["ruff-format"].detail == "formatting is off"
-    assert rows["eslint"].mark == "off"
+    assert rows["eslint"].level == "off"
 
 
 def test_what_the_project_calls_for_and_cannot_run_is_a_problem(box):
@@ -78,7 +80,7 @@ def test_an_untrusted_command_and_a_bad_key_are_problems_and_no_command_is_run(b
     found = problems(config_rows.examine(opened(box)))
     assert 'did you mean "exclude"' in found["config"]
     assert "oracle.own.command" in found["trust"]
-    assert by_name(oracle_rows(box))["own"].mark == "off"
+    assert by_name(oracle_rows(box))["own"].level == "off"
 
     box.personal(f'[project."{box.root}".oracle.own]\ncommand = ["touch", "ran"]\n')
     assert by_name(oracle_rows(box))["own"].programs[0].name == "touch"
@@ -91,13 +93,13 @@ def test_a_server_is_started_and_only_one_that_hooks_use_can_be_a_problem(box):
     box.commit({"a.py": "", "a.toy": ""})
     box.personal(table)
     rows = by_name(server_rows(box))
-    assert (rows["ty"].mark, rows["toy"].mark) == ("ok", "problem")
+    assert (rows["ty"].level, rows["toy"].level) == ("ok", "problem")
     assert "out of cheese" in rows["toy"].detail
     assert "starts a language server" in rows["toy"].hint
     assert "starts a language server" not in rows["toy"].detail
 
     box.personal(f"{table}diagnostics = false\n")
-    assert by_name(server_rows(box))["toy"].mark == "note"
+    assert by_name(server_rows(box))["toy"].level == "note"
 
 
 def test_a_server_that_never_shakes_hands_is_given_up_on(box):
@@ -116,7 +118,7 @@ def test_cargo_off_the_hosts_path_is_a_problem_once_a_plugin_of_the_host_needs_i
     box.put(".claude/settings.json", json.dumps(settings))
     box.env["PATH"] = f"{folder}:{box.env['PATH']}"
     row = by_name(server_rows(box))["PATH"]
-    assert (row.mark, str(folder) in row.hint) == ("note", True)
+    assert (row.level, str(folder) in row.hint) == ("note", True)
 
     settings["enabledPlugins"] = {"rust-analyzer-lsp@claude-plugins-official": True}
     box.put(".claude/settings.json", json.dumps(settings))

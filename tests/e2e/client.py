@@ -55,7 +55,7 @@ class Model:
         if not request.get("tools"):
             return "Fine."
         messages = request["messages"]
-        own = [index for index, each in enumerate(messages) if each["role"] == "assistant"]
+        own = [index for index, item in enumerate(messages) if item["role"] == "assistant"]
         if own:
             self.heard.append("\n".join(_strings(messages[own[-1] + 1 :])))
         else:
@@ -93,8 +93,8 @@ def _strings(value):
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
-        for each in value:
-            yield from _strings(each)
+        for item in value:
+            yield from _strings(item)
     elif isinstance(value, dict):
         yield from _strings([value.get("content"), value.get("text")])
 

@@ -64,5 +64,5 @@ def test_the_guide_comes_with_the_first_edit_and_drift_is_asked_once(box):
     box.commit({"a.md": spec(), "src/cart/a.py": "x = 1\n", "src/cart/AGENT.md": "In cents.\n"})
     code = box.root / "src/cart/a.py"
     heard = play(box, edit(code, "1", "2"), "Done.", edit(code, "2", "3"), "It still holds.")
-    assert ["In cents." in each for each in heard] == [True, False, False]
-    assert ["RG-ACH-01" in each for each in heard] == [False, True, False]
+    assert ["In cents." in item for item in heard] == [True, False, False]
+    assert ["RG-ACH-01" in item for item in heard] == [False, True, False]

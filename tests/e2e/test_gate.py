@@ -37,7 +37,7 @@ def test_a_clean_turn_adds_nothing(box):
 
 def test_a_refused_finding_does_not_loop(box):
     heard = play(box, break_the_caller(box), "Done.", bash("touch notes.txt"), "It should stay.")
-    assert ["call-arg" in each for each in heard] == [False, True, False]
+    assert ["call-arg" in item for item in heard] == [False, True, False]
 
 
 @pytest.mark.parametrize("ending", ["", "; exit 3"])

@@ -34,7 +34,7 @@ def test_a_second_session_is_briefed_on_the_first_ones_decision(box):
     assert "Amounts are in cents, SHOP-12" in opening
     assert "Prices are done." in opening
     (journal,) = box.root.glob(".oracles/memory/journal/*")
-    assert all(each in journal.read_text() for each in ("`prices.py`", "[[SHOP-12]]", "in cents"))
+    assert all(item in journal.read_text() for item in ("`prices.py`", "[[SHOP-12]]", "in cents"))
 
 
 def test_a_subagent_gets_the_note_that_names_it(box):
@@ -43,6 +43,6 @@ def test_a_subagent_gets_the_note_that_names_it(box):
     box.put("review.md", "---\nagents: [reviewer]\n---\nRead each diff twice.\n")
     task = {"description": "Review", "prompt": "Go.", "subagent_type": "reviewer"}
     openings = played(box, Tool("Agent", task | {"run_in_background": False})).openings
-    assert ["Read each diff twice." in each for each in openings] == [False, True]
+    assert ["Read each diff twice." in item for item in openings] == [False, True]
     audit = json.loads(box.oracles("memory", "stats", "--format=json").stdout)
     assert audit["agents_without_sections"] == ["other"]

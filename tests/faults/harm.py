@@ -18,8 +18,8 @@ REPORTED = "F821 Undefined name `typo`"
 def is_caught(agent, path="a.py"):
     """Whether a new mistake is reported at once and at Stop, with no trouble on the way."""
     heard = [agent.write(path, TYPO), agent.send("Stop")]
-    assert [each.user for each in heard] == ["", ""]
-    return all(each.blocked and REPORTED in each.agent for each in heard)
+    assert [item.user for item in heard] == ["", ""]
+    return all(item.blocked and REPORTED in item.agent for item in heard)
 
 
 def faults(box):

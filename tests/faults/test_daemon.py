@@ -90,7 +90,7 @@ def test_twenty_hooks_at_once_all_answer_and_leave_one_daemon(box, address):
         heard = list(
             pool.map(lambda n: box.hooked_agent().write("a.txt", github_token(n)), range(20))
         )
-    assert all(each.denied for each in heard)
+    assert all(item.denied for item in heard)
     assert answering(address)
     assert len(daemons(box, address)) == 1
 
@@ -109,11 +109,11 @@ def test_eight_agents_in_one_repository_each_answer_for_their_own(box, address):
         turns = list(pool.map(work, range(8)))
     for number, turn in enumerate(turns):
         named = [
-            [row.split(":")[0] for row in each.agent.split("\n") if "F821" in row] for each in turn
+            [row.split(":")[0] for row in item.agent.split("\n") if "F821" in row] for item in turn
         ]
         own = [f"edit_{number}.py", f"shell_{number}.py"]
         assert named == [own[:1], own[1:], own]
-        assert [each.user for each in turn] == ["", "", ""]
+        assert [item.user for item in turn] == ["", "", ""]
         assert [box.read(path) for path in own] == [f"print(typo_{number})\n"] * 2
     assert faults(box) == ""
 
@@ -217,10 +217,10 @@ def test_after_an_upgrade_no_hook_is_answered_by_the_old_code(box):
         try:
             assert answering(address)
             # As an installer that keeps the files' times would.
-            for name in ("hook.py", "host/replies.py"):
+            for name in ("hook.py", "hosts/claude/replies.py"):
                 new = shutil.copy2(package / name, package / "new")
                 os.rename(new, package / name)
-            replies = package / "host/replies.py"
+            replies = package / "hosts/claude/replies.py"
             replies.write_text(replies.read_text().replace("oracles: ", "upgraded: "))
 
             agent = FakeHost.running(python("hook", "oracles.hook.main()"), box.root, box.env)

@@ -50,7 +50,7 @@ def test_variables_for_other_programs_change_no_verdict_and_no_file(box, agent, 
     box.git("init", "--quiet", other)
     config = {"ruff.toml": "", ".gitignore": "out/\n", "old.py": "print(debt)\n"}
     box.commit(config)
-    box.env |= {name: each.format(other=other) for name, each in MEANT_FOR_OTHERS[kind].items()}
+    box.env |= {name: item.format(other=other) for name, item in MEANT_FOR_OTHERS[kind].items()}
 
     assert is_caught(agent)
     assert agent.write("out/a.py", TYPO).agent == ""

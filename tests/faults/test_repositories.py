@@ -146,7 +146,7 @@ def test_an_oddity_in_place_of_each_config_hides_no_mistake(box, agent, oddity):
         ODDITIES[oddity](box.root / name)
     start = agent.send("SessionStart", source="startup")
     heard = [agent.write("a.py", TYPO), agent.bash(BY_SHELL, box.env), agent.send("Stop")]
-    assert all(REPORTED in each.agent for each in heard)
+    assert all(REPORTED in item.agent for item in heard)
     assert "a fault" not in sum(heard, start + agent.send("Stop")).user, faults(box)
 
 

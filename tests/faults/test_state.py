@@ -98,7 +98,7 @@ def test_a_locked_ledger_is_told_and_left_whole(box, agent):
         holder.execute("BEGIN EXCLUSIVE")
         edit, stop = agent.write("a.py", TYPO), agent.send("Stop")
     assert REPORTED in edit.agent
-    assert all("database is locked" in each.user for each in (edit, stop))
+    assert all("database is locked" in item.user for item in (edit, stop))
     assert f"old.py:1:7 {REPORTED}" in agent.send("Stop").agent
 
 

@@ -1,11 +1,12 @@
 """Runs a query in this process, which is much faster than going through the daemon."""
 
+from oracles.hosts import registry
 from oracles.queries.handler import handle
 from oracles.queries.request import Query, Verb
 
 
 def ask(box, verb, target="", cwd=None, **options):
-    question = Query(Verb(verb), target, **options)
+    question = Query(Verb(verb), target, by_agent=registry.caller(box.env).is_agent, **options)
     return handle(question.request(str(cwd or box.root), box.env))
 
 

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from oracles.state import error_log, finding_log
-from oracles.state.database import Database
+from oracles.state import error_log
+from oracles.state.session_state import SessionState
 from tests.sandbox import github_token, rule
 
 TYPO = "print(missing)\n"
@@ -16,8 +16,8 @@ def no_fault(box):
 
 
 def reported(box):
-    with closing(Database(box.env)) as database:
-        return finding_log.since(0, box.root, database)
+    with closing(SessionState("", box.env)) as state:
+        return state.findings.of_all_sessions(0, box.root)
 
 
 def resolutions_of(box, name="F821"):

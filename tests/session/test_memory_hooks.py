@@ -23,9 +23,11 @@ def vault(box):
 
 
 def note(box, agent, kind, text, root=None):
-    env = box.env | ({"CLAUDE_CODE_SESSION_ID": agent.session} if agent else {})
+    env = box.env
     project = project_loader.open_project(root or box.root, box.root, env, agent_caller(box.env))
-    return notes.add(kind, text, store.require(project.library, env)).id
+    return notes.add(
+        kind, text, store.require(project.library, env), agent.session if agent else ""
+    ).id
 
 
 def journals(vault):

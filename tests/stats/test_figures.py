@@ -29,7 +29,7 @@ def test_a_noisy_rule_fires_often_and_is_mostly_not_fixed(fixed, suppressed, lef
         [Resolution.FIXED] * fixed + [Resolution.SUPPRESSED] * suppressed + [Resolution.LEFT] * left
     )
     (rule,) = figures.of_rules(map(reported, resolutions))
-    assert (rule.cries_wolf, bool(rule.hint)) == (cries_wolf, cries_wolf)
+    assert (rule.cries_wolf, bool(rule.cure)) == (cries_wolf, cries_wolf)
 
 
 def test_only_fixes_count_towards_the_time_to_fix():
@@ -45,7 +45,7 @@ def test_only_fixes_count_towards_the_time_to_fix():
 
 def test_a_kind_of_secret_is_never_to_be_ignored():
     (rule,) = figures.of_rules([reported(Resolution.LEFT, oracle="secrets")] * 5)
-    assert "`ignore`" not in rule.hint
+    assert "`ignore`" not in rule.cure
 
 
 def test_a_name_cannot_steer_the_terminal():

@@ -63,6 +63,6 @@ def readable_with_imports(
 
 def _code_files(plan: Plan, context: RunContext) -> list[Path]:
     git = context.git
-    paths = git.listed() if git else []
+    paths = git.list_files() if git else []
     files = (context.root / path for path in paths if path.endswith((*js_config.CODE, ".json")))
     return [file for file in files if file.is_relative_to(plan.folder or context.root)]

@@ -36,7 +36,7 @@ def self_contained(
 
     Borrowed modules link to the main checkout's workspace packages. A copy's link to its own.
     """
-    borrows = not tree.is_copy and baseline_tree.lender_of_packages(tree.live)
+    borrows = not tree.is_copy and baseline_tree.node_modules_owner(tree.live)
     return project_env.private_copy(tree, context) if writable or borrows else nullcontext(tree)
 
 

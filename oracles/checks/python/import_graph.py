@@ -95,7 +95,7 @@ def without_clashes(paths: Collection[str]) -> list[list[str]]:
 
 def _list_files(context: RunContext) -> list[str]:
     if git := context.git:
-        paths = git.listed(*(f"*{suffix}" for suffix in languages.PYTHON))
+        paths = git.list_files(*(f"*{suffix}" for suffix in languages.PYTHON))
         return [path for path in paths if "/site-packages/" not in path]
     paths = []
     for parent, children, filenames in os.walk(context.root):

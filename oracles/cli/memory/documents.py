@@ -71,7 +71,7 @@ def ack(
                     f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
                 )
             code = _fingerprints(covered_files.code_of(document, library.files, library), root)
-            with locks.one_of([f"ack-{digest(str(root))}"], context.env, context.deadline):
+            with locks.acquire_any([f"ack-{digest(str(root))}"], context.env, context.deadline):
                 acks.record(root, path, code)
             print(f"{path} holds for {plural(len(code), 'file')}.")
     print(f"Commit {acks.FILE} along with the code.")

@@ -3,7 +3,7 @@
 Keeping it between runs makes updates quick, and keeps the tools' own caches warm.
 """
 
-from oracles.git.baseline_tree.layout import lender_of_packages
+from oracles.git.baseline_tree.layout import node_modules_owner
 from oracles.git.baseline_tree.sync import add_repository, synced
 
-__all__ = ["add_repository", "lender_of_packages", "synced"]
+__all__ = ["add_repository", "node_modules_owner", "synced"]

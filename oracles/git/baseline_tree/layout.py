@@ -59,7 +59,7 @@ def survey(root: Path, copy: Path, git: Git | None) -> Layout:
         layout.folders.update(part.folders)
         layout.links.update(part.links)
         layout.environments.extend(part.environments)
-    if lender := lender_of_packages(root):
+    if lender := node_modules_owner(root):
         layout.links.update(_packages("node_modules", lender, copy))
         layout.environments.append(lender / "node_modules")
     return layout
@@ -96,7 +96,7 @@ def _gather(top: str, part: Layout) -> int:
     return _MAX_BYTES + 1
 
 
-def lender_of_packages(root: Path) -> Path | None:
+def node_modules_owner(root: Path) -> Path | None:
     """Return the main checkout if `root` is inside it and Node gets all its packages from there."""
     main = main_checkout(root)
     lends = root.is_relative_to(main) and (main / "node_modules").is_dir()
@@ -105,7 +105,7 @@ def lender_of_packages(root: Path) -> Path | None:
 
 def _list_with_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
     """Yield each path, those of nested repositories too, and whether it is the project's own."""
-    for path in dict.fromkeys(git.listed()):
+    for path in dict.fromkeys(git.list_files()):
         live = git.root / path
         if live.is_symlink() or not live.is_dir():
             yield prefix + path, True

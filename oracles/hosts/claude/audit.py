@@ -42,7 +42,7 @@ def _layer_rows(layer: Layer) -> Iterator[Row]:
         hint = "fix it; until then, Claude Code may ignore all that is in it"
         yield problem("settings", f"{layer.file}: {layer.error}", hint)
     rows = [row for entry in layer.entries if (row := _entry_row(entry))]
-    if layer.entries and not any(row.mark is Level.PROBLEM for row in rows):
+    if layer.entries and not any(row.level is Level.PROBLEM for row in rows):
         programs = dict.fromkeys(Path(entry.files[0]) for entry in layer.entries)
         yield Row(Level.OK, "hooks", f"in {layer.file}", programs=tuple(programs))
     yield from rows

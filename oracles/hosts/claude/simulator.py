@@ -114,7 +114,7 @@ class FakeHost:
     def edit(self, path: str, old: str, new: str) -> HookResult:
         content = files.read(self.cwd / path)
         if content is None or old not in content.text:
-            raise ValueError(f"{path} does not hold the text to replace")
+            raise ValueError(f"{path} does not contain the text to replace")
         data = content.encode(content.text.replace(old, new, 1))
         call = {"old_string": old, "new_string": new}
         return self._use_file_tool("Edit", path, call, data, {"originalFile": content.text})

@@ -134,7 +134,7 @@ def detect(text: str) -> Iterator[Candidate]:
 
 def _in_map(name: str, meaning: Meaning, text: str, position: int) -> Iterator[Candidate]:
     mapping = _MAP.match(text, position) if meaning in {Meaning.PASSWORD, Meaning.SECRET} else None
-    # Credentials come in pairs, of which one half is no secret.
+    # Credentials come in pairs, of which one half is not secret.
     if mapping is None or "cred" in name.lower():
         return
     for entry in _MAP_ENTRY.finditer(text, *mapping.span(1)):

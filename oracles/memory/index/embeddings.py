@@ -98,7 +98,7 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
     """
     key = models.identity(model)
     try:
-        with locks.one_of([f"model-{digest(key)}"], env, Deadline()):
+        with locks.acquire_any([f"model-{digest(key)}"], env, Deadline()):
             loaded = models.fetch(model, env)
     except ModelError as error:
         _failed_models.add(model)
@@ -109,7 +109,7 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
 
     while True:
         # Two builders take turns, so that no chunk is embedded twice.
-        with locks.one_of([f"vectors-{digest(str(root))}"], env, Deadline()):
+        with locks.acquire_any([f"vectors-{digest(str(root))}"], env, Deadline()):
             batch, built, chunks = index_db.using(root, env, partial(_next_batch, key))
             progress(built, chunks)
             if not batch:

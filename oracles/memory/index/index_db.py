@@ -56,7 +56,7 @@ COMMIT;
 
 def using(root: Path, env: Mapping[str, str], work: Callable[[sqlite3.Connection], T]) -> T:
     """Run `work` in one transaction. If the file is damaged, recreate it and run `work` again."""
-    with locks.one_of([f"memory-{digest(str(root))}"], env, Deadline()):
+    with locks.acquire_any([f"memory-{digest(str(root))}"], env, Deadline()):
         try:
             file = prune.tree_folder(root, env) / _FILE_NAME
             try:

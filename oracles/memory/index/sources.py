@@ -51,7 +51,7 @@ def is_linked(name: str, library: Library) -> bool:
 def _project_files(library: Library) -> list[str]:
     if library.git:
         # `library.markdown` would run git twice, and take longer than all the rest of a search.
-        names = library.git.listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
+        names = library.git.list_files(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
     else:
         names = list(filter(is_markdown, library.files))
     if excluded := library.settings.exclude:

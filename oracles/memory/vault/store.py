@@ -98,7 +98,7 @@ class Vault:
 
     def _locked(self) -> AbstractContextManager[object]:
         name = f"vault-{digest(str(self.folder))}"
-        return locks.one_of([name], self.env, Deadline().within(_LOCK_SECONDS))
+        return locks.acquire_any([name], self.env, Deadline().within(_LOCK_SECONDS))
 
 
 def find(library: Library, env: Mapping[str, str]) -> Vault | None:

@@ -49,15 +49,15 @@ def test_a_command_that_is_said_only_to_read_writes_nothing_in_bash(command):
     st.lists(st.sampled_from(["", '// "a, ]\n', '/* " \n// **/', "/**/"]), min_size=1),
 )
 def test_comments_and_trailing_commas_change_neither_the_value_nor_any_place(value, comments):
-    def written(each):
-        if isinstance(each, dict):
-            items = [f"{json.dumps(key)}{gap()}:{written(item)}" for key, item in each.items()]
-        elif isinstance(each, list):
-            items = list(map(written, each))
+    def written(item):
+        if isinstance(item, dict):
+            items = [f"{json.dumps(key)}{gap()}:{written(item)}" for key, item in item.items()]
+        elif isinstance(item, list):
+            items = list(map(written, item))
         else:
-            return gap() + json.dumps(each)
+            return gap() + json.dumps(item)
         body = "".join(f"{item}{gap()},{gap()}" for item in items)
-        return f"{{{body}}}" if isinstance(each, dict) else f"[{body}]"
+        return f"{{{body}}}" if isinstance(item, dict) else f"[{body}]"
 
     def gap():
         comments.append(comments.pop(0))
@@ -117,7 +117,7 @@ def test_a_glob_matches_what_git_would_ignore(box, pattern, paths):
 def test_any_glob_matches_alike_one_path_at_a_time_and_in_a_sorted_list(glob):
     paths = sorted(["a", "a/a", "1/a", "a,", "é/1", "[a]/a"])
     assert globs.matches_any(paths, glob) == any(globs.matches(path, [glob]) for path in paths)
-    assert all(each == each.lower() for each in globs.rule_patterns([glob]))
+    assert all(item == item.lower() for item in globs.rule_patterns([glob]))
 
 
 LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n", "<<<\n", " =======\n"]), max_size=6)
@@ -129,8 +129,8 @@ LINES = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "\n", "<<<\n", " =======\
 def test_the_markers_that_git_writes_are_seen_and_removed(box, style, ours, base, theirs):
     sides = [box.put(f"{n}", "".join(side)) for n, side in enumerate([ours, base, theirs])]
     merge = box.run("git", "merge-file", "--stdout", style, *sides)
-    assert conflict_markers.are_in(merge.stdout) == (merge.returncode > 0)
-    kept = conflict_markers.removed(merge.stdout).splitlines(keepends=True)
+    assert conflict_markers.has_markers(merge.stdout) == (merge.returncode > 0)
+    kept = conflict_markers.strip_markers(merge.stdout).splitlines(keepends=True)
     assert kept == [line for line in merge.stdout.splitlines(True) if line in ours + base + theirs]
 
 

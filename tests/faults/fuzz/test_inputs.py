@@ -94,7 +94,7 @@ def test_a_message_arrives_whole_or_not_at_all(message, lost):
 @given(st.data(), st.booleans())
 def test_a_spoiled_config_gives_problems_that_name_the_file_and_no_error(box, data, personal):
     valid = CONFIG | ({"project": {str(box.root): CONFIG}} if personal else {})
-    table = data.draw(spoiled(valid, [each for each in ODD_VALUES if each != "\ud83d"]))
+    table = data.draw(spoiled(valid, [item for item in ODD_VALUES if item != "\ud83d"]))
     rows = table.items() if isinstance(table, dict) else [("unknown", table)]
     text = "".join(f"{key} = {as_toml(value)}\n" for key, value in rows)
     box.personal(text * personal)
@@ -102,10 +102,10 @@ def test_a_spoiled_config_gives_problems_that_name_the_file_and_no_error(box, da
 
     settings = loader.load(box.root, box.env, registry.CONFIG_KEYS, needs_trust=True)
 
-    assert all("oracles.toml: " in each and len(each) < 1000 for each in settings.problems)
+    assert all("oracles.toml: " in item and len(item) < 1000 for item in settings.problems)
     assert settings.budget_ms > 0
     assert settings.format in ("fix", "check", "off")
-    assert personal or not any(each.command or each.args for each in settings.oracles.values())
+    assert personal or not any(item.command or item.args for item in settings.oracles.values())
 
 
 FILE_NAMES = soup("a", "1 ", "? ", "# branch.oid ", '"', "u ", "-", ":", "*", most=4).map(

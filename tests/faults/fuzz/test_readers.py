@@ -189,7 +189,7 @@ def test_a_spoiled_config_is_compared_without_a_fault_and_is_no_weaker_than_itse
 
     def losses(before, after):
         context = RunContext(box.root, box.env, Settings())
-        return [each.rule for each in configs.find([Change.between(before, after)], context)]
+        return [item.rule for item in configs.find([Change.between(before, after)], context)]
 
     valid, odd = CONFIGS[path], data.draw(spoiled(CONFIGS[path]))
     said = losses(source(valid), source(odd)) + losses(source(odd), source(valid))
@@ -209,7 +209,7 @@ def test_a_rule_file_gives_documents_that_stand_alone_or_a_defect_that_names_it(
     assert documents or defects
     assert all(defect.text.startswith("rules/a.yml: ") for defect in defects)
     for document in documents:
-        assert [each.id for each in read(document.text)[0]] == [document.id]
+        assert [item.id for item in read(document.text)[0]] == [document.id]
 
 
 def parsed(box, parser, output):
@@ -223,7 +223,7 @@ def parsed(box, parser, output):
 def test_no_other_line_of_a_commands_output_hides_a_finding(box, noise):
     findings = parsed(box, "lines", f"{noise}\na.py:2:3: wrong\n")
     assert (findings[-1].span.line, findings[-1].message) == (2, "wrong")
-    assert all(each.path == "a.py" and each.span.line >= 1 for each in findings)
+    assert all(item.path == "a.py" and item.span.line >= 1 for item in findings)
 
 
 PLACE = {"artifactLocation": {"uri": "a.py"}, "region": {"startLine": 1, "startColumn": 1}}
@@ -238,9 +238,9 @@ def test_spoiled_sarif_gives_sound_findings_or_an_error_that_the_engine_expects(
         findings = parsed(box, "sarif", json.dumps({"runs": [{"results": [result]}]}))
     except (ValueError, LookupError, TypeError, AttributeError):
         return
-    for each in findings:
-        assert all(isinstance(text, str) for text in (each.rule, each.message, each.path))
-        assert min(each.span.line, each.span.column) >= 1
+    for item in findings:
+        assert all(isinstance(text, str) for text in (item.rule, item.message, item.path))
+        assert min(item.span.line, item.span.column) >= 1
 
 
 AROUND = soup(
@@ -256,7 +256,7 @@ def test_a_token_is_found_and_masked_whatever_stands_around_it(before, after, pa
     token = github_token()
     text = f"{before} {token} {after}"
     start = len(before) + 1
-    assert any(each.start <= start + 4 < each.end for each in secrets.find(text, path))
+    assert any(item.start <= start + 4 < item.end for item in secrets.find(text, path))
     assert token[4:16] not in mask(text)
     assert token[4:16] not in mask(f"`{token[:20]}...` is unused", quoting=text)
 

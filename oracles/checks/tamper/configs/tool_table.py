@@ -23,7 +23,6 @@ from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core import languages
 
-
 _Files = dict[str, readers.Reader]
 
 
