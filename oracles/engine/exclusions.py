@@ -46,9 +46,7 @@ def is_ignored(path: str, context: RunContext) -> bool:
         )
         # Better to check one file too many than to let a broken git stop every check.
         with suppress(OraclesError):
-            matched = _matched.get(
-                key, lambda: bool(git.matching_ignore_rules([path])), git.deadline
-            )
+            matched = _matched.get(key, lambda: bool(git.match_ignore_rules([path])), git.deadline)
             return matched and bool(git.ignored([path]))
     return bool(_LOCAL_ENV_FILE.fullmatch(file.name))
 

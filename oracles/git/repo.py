@@ -100,7 +100,7 @@ class Git:
         found = self.fields("check-ignore", "-z", "--stdin", *options, stdin=names, ok={0, 1})
         return {name.removeprefix("./") for name in found}
 
-    def matching_ignore_rules(self, paths: Collection[str]) -> set[str]:
+    def match_ignore_rules(self, paths: Collection[str]) -> set[str]:
         """Like `ignored`, but include force-added files, which avoids reading a large index."""
         return self.ignored(paths, "--no-index")
 

@@ -90,7 +90,7 @@ class QueryClient:
     def request(self, method: str, params: object) -> Any:
         return self.server.request(method, params, self.lookup.context.deadline)
 
-    def for_path(self, file: Path, feature: str, **params: object) -> Any:
+    def about(self, file: Path, feature: str, **params: object) -> Any:
         if not self.offers(feature):
             name = self.server.launch.kind.name
             raise OraclesError(f"{name} does not answer `{feature}` requests; search the text")
@@ -133,4 +133,4 @@ class QueryClient:
 
 def _has_bom(file: Path) -> bool:
     content = files.read_or_none(file)
-    return bool(content and content.mark)
+    return bool(content and content.bom)

@@ -93,7 +93,7 @@ def _once_tracked(paths: list[str], library: Library, deleted: Collection[str]) 
             known.update(filter(None, map(str.strip, git.fields(*log, *names))))
     # `git check-ignore` rejects paths behind a symlink.
     plain = [path for path in known if (git.root / path).resolve() == git.root / path]
-    return known - git.matching_ignore_rules(plain)
+    return known - git.match_ignore_rules(plain)
 
 
 def _resolve(name: str, document: str) -> list[str]:

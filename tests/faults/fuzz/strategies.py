@@ -67,7 +67,7 @@ memory = {vault = "notes", sources = ["docs"], model = "off"}
 
 def as_toml(value):
     if isinstance(value, dict):
-        return "{" + ", ".join(f'"{key}" = {as_toml(each)}' for key, item in value.items()) + "}"
+        return "{" + ", ".join(f'"{key}" = {as_toml(item)}' for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(as_toml, value)) + "]"
     return "2000-01-01" if value is None else json.dumps(value)
