@@ -188,5 +188,5 @@ def test_a_handler_with_no_command_is_left_alone_and_nothing_is_read_from_stdin(
     settings.write_text(json.dumps(theirs))
 
     # `shlex.split(None)` would wait for stdin, and take this for the handler's command.
-    assert box.oracles("uninstall", input="oracles-hook").stdout.startswith("There are no hooks")
+    assert box.oracles("uninstall", input="oracles-hook").stdout.startswith("There are no oracles")
     assert json.loads(settings.read_text()) == theirs

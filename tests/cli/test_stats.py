@@ -40,7 +40,7 @@ def test_it_counts_fates_and_names_the_rule_that_cries_wolf(box, agent):
     assert {row["hook"]: row["calls"] for row in report["hooks"]}["PostToolUse Edit"] == 2
     text = " ".join(box.oracles("stats").stdout.split())
     assert "ruff/T201 5 1 1 3" in text
-    assert 'ruff/T201: 1 of 5 findings fixed Cure: add "T201" to `ignore`' in text
+    assert 'ruff/T201: 1 of 5 findings fixed Hint: add "T201" to `ignore`' in text
 
 
 def test_it_covers_this_project_with_its_work_trees_or_all_and_the_days_asked_for(box):

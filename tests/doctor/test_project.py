@@ -144,7 +144,7 @@ def test_only_recent_faults_are_a_problem(box):
     box.put(error_log.path(box.env), "2020-01-01T00:00:00+0000 KeyError\n\n")
     assert problems(state_rows.examine(box.root, box.env)) == {}
     error_log.log_fault(IndexError(), box.env)
-    assert "1 fault of ours" in problems(state_rows.examine(box.root, box.env))["faults"]
+    assert "1 fault in oracles" in problems(state_rows.examine(box.root, box.env))["faults"]
 
 
 def test_it_says_when_a_hook_last_ran_here_or_else_anywhere(box, agent):
