@@ -37,7 +37,8 @@ def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     defects = [defect.text for defect in inventory.defects if defect.id == rule.id]
     if error := load_error(entry, context):
         return Result(entry, (*defects, error), ())
-    if _only_switches_off(entry, inventory):
+    overrides = any(other.overridden_by == rule for other in inventory.entries)
+    if overrides and rule.severity == "off" and not entry.examples:
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
     failures = [*defects, *_gaps(entry, inventory, context)] or failed_cases(entry, context)
     return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.project_files, context)))
@@ -61,11 +62,6 @@ def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
         text = "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
     rule_folders.create({path: text})
     return path
-
-
-def _only_switches_off(entry: Entry, inventory: Inventory) -> bool:
-    overrides = any(other.overridden_by == entry.rule for other in inventory.entries)
-    return overrides and entry.rule.severity == "off" and not entry.examples
 
 
 def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[str]:

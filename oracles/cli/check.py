@@ -2,9 +2,8 @@
 
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,28 +23,16 @@ from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.check_report import Report
 from oracles.report.replay_report import Replay, as_json, as_text
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    SARIF = "sarif"
-    GITHUB = "github"
-    GITLAB = "gitlab"
-
-
-class Depth(StrEnum):
-    EDIT = "edit"
-    STOP = "stop"
-
+Format = Literal["text", "json", "sarif", "github", "gitlab"]
 
 _RENDERERS = {
-    Format.TEXT: text.render,
-    Format.JSON: json.render,
-    Format.SARIF: sarif.render,
-    Format.GITHUB: github.render,
-    Format.GITLAB: gitlab.render,
+    "text": text.render,
+    "json": json.render,
+    "sarif": sarif.render,
+    "github": github.render,
+    "gitlab": gitlab.render,
 }
-_REPLAY_RENDERERS = {Format.TEXT: as_text, Format.JSON: as_json}
+_REPLAY_RENDERERS = {"text": as_text, "json": as_json}
 
 
 def check(
@@ -64,14 +51,15 @@ def check(
         ),
     ] = None,
     tempo: Annotated[
-        Depth | None, typer.Option(help="`edit` leaves out what waits for the end of a turn.")
+        Literal["edit", "stop"] | None,
+        typer.Option(help="`edit` leaves out what waits for the end of a turn."),
     ] = None,
     only: Annotated[str, typer.Option(metavar="ORACLE,...", help="Only these oracles.")] = "",
     rules: Annotated[
         list[Path] | None,
         typer.Option(metavar="DIR", exists=True, file_okay=False, help="Also use these rules."),
     ] = None,
-    output: Annotated[Format, typer.Option("--format", help="How to report.")] = Format.TEXT,
+    output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
 ) -> None:
     """Report what is new since HEAD, untracked files included. It never writes a file.
 
@@ -81,9 +69,9 @@ def check(
         raise OraclesError("choose one of --base, --staged, --all and --replay")
     if base == "":
         raise OraclesError("--base needs a branch or a commit")
-    if replayed is not None and tempo is Depth.STOP:
+    if replayed is not None and tempo == "stop":
         raise OraclesError("--replay runs the edit oracles only; leave out --tempo stop")
-    run_tempo = Tempo.STOP if replayed is None and tempo is not Depth.EDIT else Tempo.EDIT
+    run_tempo = Tempo.STOP if replayed is None and tempo != "edit" else Tempo.EDIT
     with open_project(_folder(paths or [])) as context:
         context = _with_rules(rules or [], context)
         names = _names(only, [*registry.NAMES, *context.settings.oracles])
@@ -101,18 +89,14 @@ def check(
 
 
 def _check(
-    selection: Selection,
-    context: RunContext,
-    run_tempo: Tempo,
-    oracles: list[Oracle],
-    output: Format,
+    selection: Selection, context: RunContext, tempo: Tempo, oracles: list[Oracle], output: Format
 ) -> Verdict:
     with progress.shown() as watch:
         context = replace(context, watch=watch)
-        verdict, sources = check_range(selection, context, run_tempo, for_users(oracles))
+        verdict, sources = check_range(selection, context, tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
-    if output in (Format.SARIF, Format.GITLAB):
+    if output in ("sarif", "gitlab"):
         # These go to a file, and a job's log should still say why it failed.
         for line in lines.skip_notices(verdict.outcomes).values():
             print(f"oracles: {line}", file=sys.stderr)

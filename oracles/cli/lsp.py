@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from oracles.cli.options import Format, FormatOption
+from oracles.cli.options import FormatOption
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
 from oracles.hosts import registry
@@ -63,13 +63,13 @@ def symbols(
 
 @app.command()
 def diagnostics(
-    file: Annotated[str, typer.Argument(metavar="FILE")], output: FormatOption = Format.TEXT
+    file: Annotated[str, typer.Argument(metavar="FILE")], output: FormatOption = "text"
 ) -> None:
     """List all of a file's errors and warnings, old ones too.
 
     The exit status is 0 if there is no error, 1 if there is, and 2 if the server cannot tell.
     """
-    _ask(Query(Verb.DIAGNOSTICS, file, as_json=output is Format.JSON))
+    _ask(Query(Verb.DIAGNOSTICS, file, as_json=output == "json"))
 
 
 @app.command()

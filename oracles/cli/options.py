@@ -4,9 +4,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,13 +13,7 @@ from oracles.checks.context import RunContext
 from oracles.engine import project_loader
 from oracles.hosts import registry
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-
-
-FormatOption = Annotated[Format, typer.Option("--format", help="How to report.")]
+FormatOption = Annotated[Literal["text", "json"], typer.Option("--format", help="How to report.")]
 
 
 def wants_colour() -> bool:

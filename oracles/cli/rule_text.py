@@ -13,6 +13,7 @@ from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
 from oracles.core.finding import Finding
 from oracles.git.log import Commit
+from oracles.report import lines
 from oracles.report.lines import finding_line, list_some, one_line, plural, skip_notices, table
 
 _MOST_SHOWN = 20
@@ -78,11 +79,9 @@ def _commit(commit: Commit) -> str:
     return f"{commit.short_id} ({one_line(commit.subject)})"
 
 
-def _first_lines(findings: Sequence[Finding]) -> Iterator[str]:
-    for finding in findings[:_MOST_SHOWN]:
-        yield f"  {finding_line(finding)}"
-    if len(findings) > _MOST_SHOWN:
-        yield f"  and {len(findings) - _MOST_SHOWN} more"
+def _first_lines(findings: Sequence[Finding]) -> list[str]:
+    listed = [f"  {finding_line(finding)}" for finding in findings]
+    return lines.capped(listed, _MOST_SHOWN, "  and {} more")
 
 
 def listing(

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.options import Format, FormatOption
+from oracles.cli.options import FormatOption
 from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
 from oracles.state import event_log
@@ -27,7 +27,7 @@ def stats(
     days: Annotated[
         int, typer.Option(metavar="N", min=1, max=event_log.KEPT_DAYS, help="How far to look back.")
     ] = event_log.KEPT_DAYS,
-    output: FormatOption = Format.TEXT,
+    output: FormatOption = "text",
 ) -> None:
     """Show how fast the hooks are, and which rules cry wolf.
 
@@ -52,5 +52,5 @@ def stats(
         figures.of_oracles(calls),
         figures.of_rules(findings),
     )
-    print(json.dumps(asdict(found), indent=2) if output is Format.JSON else render(found))
+    print(json.dumps(asdict(found), indent=2) if output == "json" else render(found))
     raise typer.Exit(2 if state.storage_error else 0)

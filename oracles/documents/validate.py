@@ -54,7 +54,8 @@ def _check_part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:
         names = " or ".join(f'"{name}"' for name in dict.fromkeys([part.name(), part.name("fr")]))
         message = f"A {type_.name} needs a section {names}"
         yield Flaw("missing-section", 1, message, "Add it, if only to say that there is nothing.")
-    if sections and part.managed and not _has_marker(document, sections):
+    lines = (line for section in sections for line in document.prose[section.start : section.end])
+    if sections and part.managed and not any(map(managed_sections.is_marked, lines)):
         message = f'The section "{sections[0].heading}" lacks the comment {managed_sections.MARKER}'
         yield Flaw("missing-marker", sections[0].start + 1, message)
     coded = [at for _, at in rule_codes.defined(document, type_)] if part.codes else []
@@ -63,11 +64,6 @@ def _check_part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:
             yield from _check_codes(document, section, coded)
         if part.states:
             yield from _check_states(document, section, part.states)
-
-
-def _has_marker(document: Document, sections: list[Section]) -> bool:
-    lines = (line for section in sections for line in document.prose[section.start : section.end])
-    return any(managed_sections.is_marked(line) for line in lines)
 
 
 def _items(document: Document, section: Section) -> Iterator[range]:

@@ -36,14 +36,15 @@ def slot(launch: Launch) -> Slot:
     with _lock:
         found = _slots.setdefault(launch.key, Slot(launch))
         found.last_used = time.monotonic()
-    for spare in _oldest_first()[:-MOST_SERVERS]:
+    for spare in slots()[:-MOST_SERVERS]:
         _evict(spare)
     return found
 
 
 def slots() -> list[Slot]:
+    """List the slots, least recently used first."""
     with _lock:
-        return list(_slots.values())
+        return sorted(_slots.values(), key=lambda entry: entry.last_used)
 
 
 def megabytes() -> dict[Slot, float]:
@@ -59,7 +60,7 @@ def tidy() -> None:
             _evict(entry)
     used = megabytes()
     # Keep the most recent one however large it is, or it would only be started again.
-    for entry in _oldest_first()[:-1]:
+    for entry in slots()[:-1]:
         if sum(used.values()) > MOST_MEGABYTES and _evict(entry):
             used.pop(entry, None)
 
@@ -70,10 +71,6 @@ def stop_all(under: Path = Path("/")) -> None:
         leaving = [_slots.pop(key) for key in keys]
     for entry in leaving:
         entry.stop()
-
-
-def _oldest_first() -> list[Slot]:
-    return sorted(slots(), key=lambda entry: entry.last_used)
 
 
 def _evict(entry: Slot) -> bool:

@@ -1,5 +1,6 @@
 """Answers one query, in the daemon or in the calling process."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +33,7 @@ _NAVIGATORS = {Verb.HOVER: navigation.hover, Verb.SYMBOLS: navigation.symbols}
 def handle(request: Request) -> Reply:
     notices: list[str] = []
     try:
-        lines, status = _answer(Query.of(request), request, notices)
+        lines, status = _answer(request, notices)
     except Exception as error:
         is_expected = isinstance(error, OraclesError)
         notices.append(str(error) if is_expected else error_log.log_fault(error, request.env))
@@ -43,7 +44,9 @@ def handle(request: Request) -> Reply:
     return Reply("".join(f"{line}\n" for line in lines), stderr, status)
 
 
-def _answer(query: Query, request: Request, notices: list[str]) -> tuple[list[str], int]:
+def _answer(request: Request, notices: list[str]) -> tuple[list[str], int]:
+    fields = json.loads(request.stdin)
+    query = Query(**fields | {"verb": Verb(fields["verb"])})
     cwd = Path(request.cwd)
     target = _TARGET_PARSERS.get(query.verb, targets.symbol)(query.target, cwd)
     if target.file:

@@ -6,7 +6,7 @@ from pathlib import Path
 from oracles.leaks.mask import mask, mask_message
 from oracles.queries.outline import Symbol
 from oracles.queries.query_context import Location, QueryContext
-from oracles.report.lines import one_line
+from oracles.report.lines import one_line, printable_path
 
 _WIDTH = 140
 _LEAD = 40
@@ -20,7 +20,7 @@ def location_line(location: Location, lookup: QueryContext, label: str = "") -> 
     shown = mask(line, text)
     if shown == line and len(line) > _WIDTH and line[: max(0, span.column - _LEAD)].strip():
         shown = "…" + line[span.column - _LEAD :]
-    where = f"{path if path.isprintable() else ascii(path)}:{span.line}:{span.column}"
+    where = f"{printable_path(path)}:{span.line}:{span.column}"
     parts = [where, one_line(mask(label, text)), _cut(one_line(shown), _WIDTH)]
     return " ".join(filter(None, parts))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.documents.document import Document, Role
 from oracles.leaks.mask import mask
-from oracles.report.lines import one_line
+from oracles.report.lines import capped, one_line
 
 MAX_FOR_RULES = 9000
 """The host moves any longer text into a file."""
@@ -30,9 +30,8 @@ def documents(unseen: Sequence[Document], prefix: str) -> str:
         return ""
     text = "oracles: the code that you have just edited has documents. Keep to them."
     titles = [_title(doc, prefix) for doc in unseen if doc.role is not Role.MODULE]
-    text += "".join(f"\n- {title}" for title in titles[:_MAX_TITLES])
-    if rest := titles[_MAX_TITLES:]:
-        text += f"\n- and {len(rest)} more; `oracles memory search` finds them"
+    titles = capped(titles, _MAX_TITLES, "and {} more; `oracles memory search` finds them")
+    text += "".join(f"\n- {title}" for title in titles)
     guides = [doc for doc in unseen if doc.role is Role.MODULE]
     return text + texts(guides, prefix, MAX_FOR_A_MODULE - len(text))
 

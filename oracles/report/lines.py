@@ -55,6 +55,11 @@ def list_some(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + rest
 
 
+def capped(lines: Sequence[str], most: int, note: str) -> list[str]:
+    """Keep the first lines, and put the number of the others in the `{}` of a last line, `note`."""
+    return [*lines[:most], note.format(len(lines) - most)] if len(lines) > most else list(lines)
+
+
 def table(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
     """Lay out rows without cutting or wrapping cells. Right-align the columns in `right`."""
     cells = [[one_line(str(cell)) for cell in row] for row in rows]

@@ -9,7 +9,7 @@ from functools import cached_property
 from oracles.core.finding import Finding, Outcome, Status, Verdict
 from oracles.git.log import UNSHALLOW_HINT, Commit
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import plural, qualified_rule, skip_notices, table
+from oracles.report.lines import capped, plural, qualified_rule, skip_notices, table
 
 _MAX_NOTICES = 10
 
@@ -94,9 +94,7 @@ def _caveats(replay: Replay) -> Iterator[str]:
     # Failures first, since they decide the exit status.
     outcomes = sorted(replay.verdict.outcomes, key=lambda run: run.status is not Status.FAILED)
     lines = list(skip_notices(outcomes).values())
-    yield from lines[:_MAX_NOTICES]
-    if len(lines) > _MAX_NOTICES:
-        yield f"and {len(lines) - _MAX_NOTICES} more, which `--format json` lists"
+    yield from capped(lines, _MAX_NOTICES, "and {} more, which `--format json` lists")
     if len(replay.commits) < replay.asked:
         notice = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
         yield f"{notice}; {UNSHALLOW_HINT}." if replay.is_shallow else f"{notice}."

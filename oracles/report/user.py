@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from oracles.core.finding import Finding, Tempo
-from oracles.report.lines import finding_line, one_line, plural
+from oracles.report.lines import capped, finding_line, one_line, plural
 
 _MAX_FINDINGS = 5
 _MAX_LINE_CHARS = 200
@@ -42,7 +42,6 @@ def tampering(findings: Sequence[Finding]) -> str:
 
 
 def _listing(opening: str, findings: Sequence[Finding]) -> str:
-    lines = [finding_line(finding)[:_MAX_LINE_CHARS] for finding in findings[:_MAX_FINDINGS]]
-    if len(findings) > len(lines):
-        lines.append(f"… and {len(findings) - len(lines)} more; `oracles check` lists them.")
+    lines = [finding_line(finding)[:_MAX_LINE_CHARS] for finding in findings]
+    lines = capped(lines, _MAX_FINDINGS, "… and {} more; `oracles check` lists them.")
     return "\n  ".join([opening, *lines])

@@ -11,7 +11,7 @@ from oracles.core.finding import Severity
 from oracles.state.event_log import LogEntry, Trouble
 from oracles.state.finding_log import ReportedFinding, Resolution
 
-WOLF_MINIMUM = 5
+NOISY_MINIMUM = 5
 """A rule with fewer findings than this is never reported as noisy."""
 
 
@@ -108,7 +108,7 @@ def _rule(findings: Sequence[ReportedFinding]) -> RuleFigures:
     first, resolutions = findings[0], Counter(finding.resolution for finding in findings)
     fixed = [finding for finding in findings if finding.resolution is Resolution.FIXED]
     delays = [finding.ended - finding.at for finding in fixed if finding.ended]
-    cries_wolf = len(findings) >= WOLF_MINIMUM and len(fixed) < len(findings) / 2
+    cries_wolf = len(findings) >= NOISY_MINIMUM and len(fixed) < len(findings) / 2
     return RuleFigures(
         first.oracle,
         first.rule,

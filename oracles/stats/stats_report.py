@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.core.finding import Severity
 from oracles.report.lines import one_line, plural, table
-from oracles.stats.figures import WOLF_MINIMUM, Figures, HookFigures, OracleFigures, RuleFigures
+from oracles.stats.figures import NOISY_MINIMUM, Figures, HookFigures, OracleFigures, RuleFigures
 
 _NOTHING = "-"
 
@@ -52,7 +52,7 @@ def _rules(rules: Sequence[RuleFigures]) -> list[str]:
 
 
 def _noisy_rules(rules: Sequence[RuleFigures]) -> list[str]:
-    criterion = f"fired {WOLF_MINIMUM} times or more, and fixed less than half the time"
+    criterion = f"fired {NOISY_MINIMUM} times or more, and fixed less than half the time"
     lines = []
     for rule in rules:
         if rule.cure:

@@ -3,9 +3,7 @@
 import os
 from typing import Annotated
 
-from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from oracles.cli.mcp.tool_call import encodable, project_folder
@@ -71,11 +69,7 @@ def lsp_status(folder: _Folder = "") -> str:
     return _ask(Query(Verb.STATUS), folder)
 
 
-def register(server: MCPServer) -> None:
-    harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    for tool in (hover, definition, references, implementations, symbols, diagnostics, lsp_status):
-        # Structured output would only repeat the text, at twice the tokens.
-        server.add_tool(tool, annotations=harmless, structured_output=False)
+TOOLS = (hover, definition, references, implementations, symbols, diagnostics, lsp_status)
 
 
 def _ask(query: Query, folder: str) -> str:

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,10 +12,11 @@ import typer
 
 from oracles.checks.context import RunContext
 from oracles.cli.options import open_project
+from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.documents import acks, covered_files, doc_types
 from oracles.documents import refresh as refreshing
-from oracles.documents.doc_types import Type
+from oracles.documents.doc_types import Language, Type
 from oracles.documents.document import MODULE_FILE
 from oracles.engine import project_loader
 from oracles.hosts import registry
@@ -28,18 +28,13 @@ from oracles.system import files, locks, process
 _REFRESH_SECONDS = 600
 
 
-class Language(StrEnum):
-    EN = "en"
-    FR = "fr"
-
-
 def new(
     name: Annotated[str, typer.Argument(metavar="TYPE", help="Such as spec, decision or module.")],
     title: Annotated[str, typer.Argument(metavar="TITLE", help="For a module, its folder.")],
     paths: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Code that it is about.")
     ] = None,
-    language: Annotated[Language, typer.Option(help="Of the headings.")] = Language.EN,
+    language: Annotated[Language, typer.Option(help="Of the headings.")] = "en",
     human: Annotated[bool, typer.Option("--human", help="Mark it `owner: human`.")] = False,
 ) -> None:
     """Write a new document from a template, and print its path."""
@@ -49,8 +44,7 @@ def new(
         fields: dict[str, object] = {"paths": paths} if paths else {}
         if human:
             fields["owner"] = "human"
-        code: doc_types.Language = "fr" if language is Language.FR else "en"
-        doc_types.create_file(file, type_.template(" ".join(title.split()), code, fields))
+        doc_types.create_file(file, type_.template(" ".join(title.split()), language, fields))
         print(context.library.name(file))
 
 
@@ -70,7 +64,11 @@ def ack(
                     f"{path} describes no code: it is neither a spec with `paths` "
                     f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
                 )
-            code = _fingerprints(covered_files.code_of(document, library.files, library), root)
+            code = {}
+            for name in covered_files.code_of(document, library.files, library):
+                # The drift check skips an unreadable file too.
+                if content := files.read_or_none(root / name):
+                    code[name] = acks.fingerprint(Source(name, content.text))
             with locks.acquire_any([f"ack-{digest(str(root))}"], context.env, context.deadline):
                 acks.record(root, path, code)
             print(f"{path} holds for {plural(len(code), 'file')}.")
@@ -115,18 +113,6 @@ def _new_path(type_: Type, title: str, context: RunContext) -> Path:
     if not library.holds(file):
         raise OraclesError(f"{file} is outside the project and its vault")
     return file
-
-
-def _fingerprints(paths: list[str], root: Path) -> dict[str, str]:
-    found = {}
-    for path in paths:
-        try:
-            source = files.source(root, path)
-        except files.UnreadableError:
-            continue  # The drift check cannot read it either.
-        if source:
-            found[path] = acks.fingerprint(source)
-    return found
 
 
 def _run(context: RunContext, pid_file: Path) -> None:

@@ -2,17 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from oracles.cli.options import Format, FormatOption, open_project
+from oracles.cli.options import FormatOption, open_project
 from oracles.memory import lookup
-from oracles.memory.index import embeddings, rebuild
+from oracles.memory.index import rebuild
 from oracles.memory.index import search as searching
 from oracles.report import memory_report
 from oracles.report.lines import one_line
@@ -28,7 +26,7 @@ def search(
     limit: Annotated[
         int, typer.Option(metavar="N", min=1, help="The most hits.")
     ] = searching.LIMIT,
-    output: FormatOption = Format.TEXT,
+    output: FormatOption = "text",
 ) -> None:
     """Find the documents that answer a question, best first."""
     with open_project(Path.cwd()) as context:
@@ -38,7 +36,7 @@ def search(
         if word.startswith("--") and len(query) > 1:
             _warn([f"{word} is no option here, so it was searched for"])
     _warn(answer.notices)
-    if output is Format.JSON:
+    if output == "json":
         print(json.dumps(asdict(answer), indent=2))
     else:
         print(memory_report.search_results(answer.hits))
@@ -46,8 +44,18 @@ def search(
 
 def reindex() -> None:
     """Read every document again. It returns once the index and its vectors are complete."""
-    with open_project(Path.cwd()) as context, _progress() as progress:
-        summary, notices = rebuild.reindex(context.library, context.env, progress)
+    # Imported here, so that a search does not pay for it.
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    task = bar.add_task("Reading documents and model", total=None)
+
+    def advance(built: int, chunks: int) -> None:
+        bar.update(task, description="Building vectors", completed=built, total=chunks)
+
+    with open_project(Path.cwd()) as context, bar:
+        summary, notices = rebuild.reindex(context.library, context.env, advance)
     _warn(notices)
     print(summary)
 
@@ -55,18 +63,3 @@ def reindex() -> None:
 def _warn(notices: list[str]) -> None:
     for notice in notices:
         print(f"oracles: {one_line(notice)}", file=sys.stderr)
-
-
-@contextmanager
-def _progress() -> Iterator[embeddings.Progress]:
-    # Imported here, so that no other command pays for it.
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task("Reading documents and model", total=None)
-        yield lambda built, chunks: bar.update(
-            task, description="Building vectors", completed=built, total=chunks
-        )

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from oracles.cli.options import Format, FormatOption, open_project
+from oracles.cli.options import FormatOption, open_project
 from oracles.core.errors import OraclesError
 from oracles.hosts import registry
 from oracles.memory.memory_stats import audit
@@ -73,8 +73,8 @@ def accept(
             print("\n".join(map(one_line, lines)) or "No draft is waiting.")
 
 
-def stats(output: FormatOption = Format.TEXT) -> None:
+def stats(output: FormatOption = "text") -> None:
     """Show the memory's sizes, and what in it waits for someone."""
     with open_project(Path.cwd()) as context:
         found = audit(context.library, context.env)
-    print(json.dumps(asdict(found), indent=2) if output is Format.JSON else stats_text(found))
+    print(json.dumps(asdict(found), indent=2) if output == "json" else stats_text(found))

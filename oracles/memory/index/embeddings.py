@@ -102,7 +102,8 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
             loaded = models.fetch(model, env)
     except ModelError as error:
         _failed_models.add(model)
-        index_db.using(root, env, partial(_record_failure, key, str(error)))
+        insert, row = "INSERT OR REPLACE INTO failures VALUES (?, ?)", (key, str(error))
+        index_db.using(root, env, lambda db: db.execute(insert, row))
         return
     _failed_models.discard(model)
     from oracles.memory.index import vectors
@@ -152,10 +153,6 @@ def _next_batch(key: str, db: sqlite3.Connection) -> tuple[list[sqlite3.Row], in
 def _store(rows: list[tuple[str, str, bytes]], db: sqlite3.Connection) -> None:
     db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
     index_db.mark_changed(db)
-
-
-def _record_failure(key: str, reason: str, db: sqlite3.Connection) -> None:
-    db.execute("INSERT OR REPLACE INTO failures VALUES (?, ?)", (key, reason))
 
 
 def _finish(key: str, db: sqlite3.Connection) -> None:
