@@ -73,7 +73,8 @@ def check(
         raise OraclesError("--replay runs the edit oracles only; leave out --tempo stop")
     run_tempo = Tempo.STOP if replayed is None and tempo != "edit" else Tempo.EDIT
     with open_project(_folder(paths or [])) as context:
-        context = _with_rules(rules or [], context)
+        folders = (*context.settings.rule_dirs, *(folder.resolve() for folder in rules or ()))
+        context = replace(context, settings=replace(context.settings, rule_dirs=folders))
         names = _names(only, [*registry.NAMES, *context.settings.oracles])
         oracles = enabled_oracles(context, run_tempo, names)
         if not oracles:
@@ -126,12 +127,6 @@ def _replay(
 def _folder(paths: list[Path]) -> Path:
     first = paths[0].resolve() if paths else Path.cwd()
     return first if first.is_dir() else first.parent
-
-
-def _with_rules(rule_dirs: list[Path], context: RunContext) -> RunContext:
-    settings = context.settings
-    folders = (*settings.rule_dirs, *(folder.resolve() for folder in rule_dirs))
-    return replace(context, settings=replace(settings, rule_dirs=folders))
 
 
 def _names(only: str, known: list[str]) -> list[str]:

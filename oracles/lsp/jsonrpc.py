@@ -102,7 +102,7 @@ class Connection:
 
     def _receive(self) -> None:
         def give_up(error: Exception, _: object) -> None:
-            raise _GarbageError from error
+            raise BrokenServerError from error
 
         assert self._child.stdout
         with self._child.stdout as pipe:
@@ -113,14 +113,10 @@ class Connection:
                 stderr = b"".join(self._stderr_tail).decode(errors="replace")
                 words = stderr.strip().split("\n")[-1].split()[:40]
                 close_reason = f"it ended with status {status}: {' '.join(words) or 'no message'}"
-            except _GarbageError:
+            except BrokenServerError:
                 close_reason = "it sent something that is not the language server protocol"
         self.close_reason = self.close_reason or close_reason
         self.close()
-
-
-class _GarbageError(Exception):
-    pass
 
 
 class _Reader:
@@ -132,12 +128,12 @@ class _Reader:
     def readline(self) -> bytes:
         line = self._pipe.readline(_MAX_HEADER_BYTES)
         if line.strip() and not line.lower().startswith(b"content-"):
-            raise _GarbageError
+            raise BrokenServerError
         return line
 
     def read(self, n: int) -> bytes:
         if n > process.OUTPUT_LIMIT:
-            raise _GarbageError
+            raise BrokenServerError
         return self._pipe.read(n)
 
 

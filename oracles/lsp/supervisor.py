@@ -24,8 +24,6 @@ _STABLE_SECONDS = 60
 _HUNG_SECONDS = 120
 """A server whose queries have all timed out for this long is restarted."""
 
-_UNEXPECTED = (LookupError, TypeError, ValueError, AttributeError)
-
 
 class Slot:
     def __init__(self, launch: Launch) -> None:
@@ -138,7 +136,7 @@ class Slot:
             is_empty = self.launch.is_rustup_proxy and not has_answered
             proxy = f"{self.launch.command[0]} is only rustup's proxy, with no server behind it: "
             self._fail(f"{proxy if is_empty else ''}{error}")
-        except _UNEXPECTED:
+        except (LookupError, TypeError, ValueError, AttributeError):
             self._fail("its answer to the handshake makes no sense")
         finally:
             self._loaded.set()

@@ -1,7 +1,6 @@
 """Answers one query, in the daemon or in the calling process."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from oracles.leaks.mask import mask
 from oracles.queries import file_diagnostics, health, navigation, targets
 from oracles.queries.query_context import QueryContext
 from oracles.queries.request import Query, Verb
-from oracles.queries.targets import Target
 from oracles.report.lines import one_line
 from oracles.state import error_log
 from oracles.system.deadline import Deadline
@@ -22,11 +20,7 @@ from oracles.system.deadline import Deadline
 _SECONDS = 100
 """Less than the two minutes after which an agent's shell gives up on a command."""
 
-_TARGET_PARSERS: dict[Verb, Callable[[str, Path], Target]] = {
-    Verb.SYMBOLS: targets.file_or_name,
-    Verb.DIAGNOSTICS: targets.whole_file,
-    Verb.STATUS: lambda text, cwd: Target(),
-}
+_TARGET_PARSERS = {Verb.SYMBOLS: targets.file_or_name, Verb.DIAGNOSTICS: targets.whole_file}
 _NAVIGATORS = {Verb.HOVER: navigation.hover, Verb.SYMBOLS: navigation.symbols}
 
 
@@ -48,7 +42,8 @@ def _answer(request: Request, notices: list[str]) -> tuple[list[str], int]:
     fields = json.loads(request.stdin)
     query = Query(**fields | {"verb": Verb(fields["verb"])})
     cwd = Path(request.cwd)
-    target = _TARGET_PARSERS.get(query.verb, targets.symbol)(query.target, cwd)
+    parse = _TARGET_PARSERS.get(query.verb, targets.symbol)
+    target = targets.Target() if query.verb is Verb.STATUS else parse(query.target, cwd)
     if target.file:
         targets.check_readable(target.file)
     folder = target.file.parent if target.file else cwd
@@ -63,7 +58,7 @@ def _answer(request: Request, notices: list[str]) -> tuple[list[str], int]:
     if query.verb is Verb.STATUS:
         found = health.survey(lookup)
         failed = any(server.has_failed for server in found)
-        return [mask(line) for line in health.table(found, lookup)], 2 if failed else 0
+        return [mask(line) for line in health.describe(found, lookup)], 2 if failed else 0
     if query.verb is Verb.DIAGNOSTICS and target.file:
         return file_diagnostics.report(target.file, query.as_json, lookup)
     lines = _NAVIGATORS.get(query.verb, navigation.locations)(query, target, lookup)

@@ -16,7 +16,7 @@ from oracles.lsp.server_errors import ServerDownError
 from oracles.lsp.servers import Launch
 from oracles.queries import symbol_search
 from oracles.queries.query_context import QueryContext
-from oracles.report.lines import one_line
+from oracles.report.lines import one_line, table
 from oracles.system import threads
 
 
@@ -61,16 +61,15 @@ def survey(lookup: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
     return found + missing
 
 
-def table(found: list[Health], lookup: QueryContext) -> list[str]:
+def describe(found: list[Health], lookup: QueryContext) -> list[str]:
     rows = []
     for health in found:
-        root = one_line(lookup.path(health.root)) if health.root else "-"
-        rows.append((health.name, root, health.state))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for health, row in zip(found, rows, strict=True):
+        root = lookup.path(health.root) if health.root else "-"
         memory = f"{health.megabytes:.0f} MB" if health.megabytes else ""
-        lines.append("  ".join([*map(str.ljust, row, widths), memory]).rstrip())
+        rows.append((health.name, root, health.state, memory))
+    lines = []
+    for health, row in zip(found, table(rows), strict=True):
+        lines.append(row)
         if health.reason:
             lines.append("  " + one_line("; ".join(filter(None, [health.reason, health.hint]))))
     return lines or [f"No file in {lookup.context.root} needs a language server."]

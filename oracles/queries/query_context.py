@@ -39,8 +39,7 @@ class QueryContext:
     """Why the answer may be incomplete, each with a hint."""
 
     def path(self, file: Path) -> str:
-        root = self.context.root
-        return str(file.relative_to(root) if file.is_relative_to(root) else file)
+        return self.context.library.name(file)
 
     def launch(self, file: Path) -> Launch:
         return select_server.for_questions(self.path(file), self.context)

@@ -73,9 +73,9 @@ def search(
         outdated = staleness.outdated({hit.card.path: hit.card.code for hit in ranked}, library)
         hits = [_hit(db, hit, query, hit.card.path in outdated) for hit in ranked]
         notices = [*_skipped(metadata.unreadable(db, library)), *_notices(semantic, stays)]
-        if wanted and wanted not in metadata.types(db):
-            types = ", ".join(metadata.types(db)) or "none"
-            notices.append(f"no document has that type; the types are: {types}")
+        if wanted and wanted not in (types := metadata.types(db)):
+            known = ", ".join(types) or "none"
+            notices.append(f"no document has that type; the types are: {known}")
         return Answer(hits, tokenize.language_names(languages), notices), semantic
 
     answer, semantic = update.using(library, env, work)

@@ -89,7 +89,9 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     def terms(text: str) -> str:
         return " ".join(tokenize.terms(text, language))
 
-    title = terms(entry.title if entry.record else f"{entry.title} {_short_path(document)}")
+    # Only the folder and the file name distinguish one README from another.
+    short_path = " ".join(os.path.splitext(document.path)[0].split("/")[-2:])
+    title = terms(entry.title if entry.record else f"{entry.title} {short_path}")
     summary = terms(" ".join(map(document.front.text, chunks.SUMMARY_KEYS)))
     bodies = [terms(part.text) for part in parts]
     bodies[0] += f" {terms(_labels(document))}"
@@ -115,11 +117,6 @@ def _type_of(document: Document) -> str:
     if isinstance(document, ingest.PlainText):
         return "source"
     return document.type or ("module" if document.role is Role.MODULE else "")
-
-
-def _short_path(document: Document) -> str:
-    """Return the folder and file name, which is all that distinguishes one README from another."""
-    return " ".join(os.path.splitext(document.path)[0].split("/")[-2:])
 
 
 def _labels(document: Document) -> str:

@@ -1,9 +1,10 @@
-"""`oracles memory new`, `ack` and `refresh`."""
+"""`oracles memory`: search, documents and the vault."""
 
+import json
 import os
 import shutil
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ from typing import Annotated
 import typer
 
 from oracles.checks.context import RunContext
-from oracles.cli.options import open_project
+from oracles.cli.options import FormatOption, open_project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.documents import acks, covered_files, doc_types
@@ -21,13 +22,70 @@ from oracles.documents.document import MODULE_FILE
 from oracles.engine import project_loader
 from oracles.hosts import registry
 from oracles.leaks.mask import mask
-from oracles.report.lines import plural
+from oracles.memory import lookup
+from oracles.memory.index import rebuild
+from oracles.memory.index import search as searching
+from oracles.memory.memory_stats import audit
+from oracles.memory.vault import drafts, notes, store
+from oracles.memory.vault.notes import Outcome
+from oracles.report import memory_report
+from oracles.report.lines import one_line, plural
 from oracles.state.cache import digest
 from oracles.system import files, locks, process
+
+app = typer.Typer()
 
 _REFRESH_SECONDS = 600
 
 
+# A query may start with a dash, as `--no-verify` does.
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[
+        list[str], typer.Argument(metavar="QUERY", help="A question, words or an identifier.")
+    ],
+    type_: Annotated[
+        str, typer.Option("--type", metavar="TYPE", help="Such as spec or decision.")
+    ] = "",
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The most hits.")
+    ] = searching.LIMIT,
+    output: FormatOption = "text",
+) -> None:
+    """Find the documents that answer a question, best first."""
+    with open_project(Path.cwd()) as context:
+        answer = lookup.search(context.library, context.env, " ".join(query), type_, limit)
+    # A query may hold `--no-verify`, so a mistyped option cannot be refused.
+    for word in query:
+        if word.startswith("--") and len(query) > 1:
+            _warn([f"{word} is no option here, so it was searched for"])
+    _warn(answer.notices)
+    if output == "json":
+        print(json.dumps(asdict(answer), indent=2))
+    else:
+        print(memory_report.search_results(answer.hits))
+
+
+@app.command()
+def reindex() -> None:
+    """Read every document again. It returns once the index and its vectors are complete."""
+    # Imported here, so that a search does not pay for it.
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    task = bar.add_task("Reading documents and model", total=None)
+
+    def advance(built: int, chunks: int) -> None:
+        bar.update(task, description="Building vectors", completed=built, total=chunks)
+
+    with open_project(Path.cwd()) as context, bar:
+        summary, notices = rebuild.reindex(context.library, context.env, advance)
+    _warn(notices)
+    print(summary)
+
+
+@app.command()
 def new(
     name: Annotated[str, typer.Argument(metavar="TYPE", help="Such as spec, decision or module.")],
     title: Annotated[str, typer.Argument(metavar="TITLE", help="For a module, its folder.")],
@@ -48,6 +106,7 @@ def new(
         print(context.library.name(file))
 
 
+@app.command()
 def ack(
     documents: Annotated[list[Path], typer.Argument(metavar="DOC", help="Specs or AGENT.md.")],
 ) -> None:
@@ -75,6 +134,7 @@ def ack(
     print(f"Commit {acks.FILE} along with the code.")
 
 
+@app.command()
 def refresh() -> None:
     """Update managed sections with the configured command.
 
@@ -100,6 +160,80 @@ def refresh() -> None:
     if not result.updated and not result.restored:
         print("No note has changed.")
     raise typer.Exit(int(bool(result.restored)))
+
+
+@app.command()
+def init() -> None:
+    """Make the vault, which keeps journals, notes and lessons."""
+    with open_project(Path.cwd()) as context:
+        library = context.library
+        if store.find(library, context.env):
+            print(f"The vault is already at {library.name(library.vault)}.")
+            return
+        store.initialise(library)
+        print(f"The vault is at {library.name(library.vault)}.")
+        if not library.vault.is_relative_to(context.root):
+            print("If the project's own config names it, hooks need `oracles trust` to use it.")
+
+
+@app.command()
+def note(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="decision, open or discovery.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+) -> None:
+    """Write a short note for later agent sessions."""
+    with open_project(Path.cwd()) as context:
+        vault = store.require(context.library, context.env)
+        made = notes.add(kind, text, vault, context.caller.session)
+    print(f"Noted as {made.id}.")
+
+
+@app.command()
+def sort(
+    id_: Annotated[str, typer.Argument(metavar="ID")],
+    outcome: Annotated[Outcome, typer.Argument(metavar="OUTCOME", help=", ".join(Outcome))],
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="A lesson's title, the result or the reason.")
+    ],
+) -> None:
+    """Say what becomes of a discovery or an open point."""
+    with open_project(Path.cwd()) as context:
+        print(one_line(notes.sort(id_, outcome, text, store.require(context.library, context.env))))
+
+
+@app.command()
+def accept(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="DRAFT", help="Leave out to list them.")
+    ] = None,
+) -> None:
+    """Publish drafts that an agent wrote."""
+    if names and registry.caller(os.environ).is_agent:
+        raise OraclesError("only the user can accept a draft; run this in a terminal of your own")
+    with open_project(Path.cwd()) as context:
+        library = context.library
+        vault = store.require(library, context.env)
+        for name in names or ():
+            path = library.name(Path(name).resolve()) if os.path.isfile(name) else name
+            print(f"Published as {one_line(drafts.accept(path, vault))}")
+        if not names:
+            lines = [f"{draft.path}: {draft.type}, {draft.title}" for draft in drafts.every(vault)]
+            print("\n".join(map(one_line, lines)) or "No draft is waiting.")
+
+
+@app.command()
+def stats(output: FormatOption = "text") -> None:
+    """Show the memory's sizes, and what in it waits for someone."""
+    with open_project(Path.cwd()) as context:
+        found = audit(context.library, context.env)
+    print(
+        json.dumps(asdict(found), indent=2) if output == "json" else memory_report.stats_text(found)
+    )
+
+
+def _warn(notices: list[str]) -> None:
+    for notice in notices:
+        print(f"oracles: {one_line(notice)}", file=sys.stderr)
 
 
 def _new_path(type_: Type, title: str, context: RunContext) -> Path:
