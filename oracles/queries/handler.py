@@ -1,6 +1,5 @@
 """Answers one query, in the daemon or in the calling process."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,7 +26,7 @@ _NAVIGATORS = {Verb.HOVER: navigation.hover, Verb.SYMBOLS: navigation.symbols}
 def handle(request: Request) -> Reply:
     notices: list[str] = []
     try:
-        lines, status = _answer(request, notices)
+        lines, status = _answer(Query.of(request), request, notices)
     except Exception as error:
         is_expected = isinstance(error, OraclesError)
         notices.append(str(error) if is_expected else error_log.log_fault(error, request.env))
@@ -38,9 +37,7 @@ def handle(request: Request) -> Reply:
     return Reply("".join(f"{line}\n" for line in lines), stderr, status)
 
 
-def _answer(request: Request, notices: list[str]) -> tuple[list[str], int]:
-    fields = json.loads(request.stdin)
-    query = Query(**fields | {"verb": Verb(fields["verb"])})
+def _answer(query: Query, request: Request, notices: list[str]) -> tuple[list[str], int]:
     cwd = Path(request.cwd)
     parse = _TARGET_PARSERS.get(query.verb, targets.symbol)
     target = targets.Target() if query.verb is Verb.STATUS else parse(query.target, cwd)

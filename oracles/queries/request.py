@@ -34,10 +34,18 @@ class Query:
     as_json: bool = False
     by_agent: bool = True
 
+    def request(self, cwd: str, env: Mapping[str, str]) -> Request:
+        return Request([], cwd, dict(env), json.dumps(asdict(self)).encode(), time.monotonic())
+
+    @classmethod
+    def of(cls, request: Request) -> "Query":
+        fields = json.loads(request.stdin)
+        return cls(**fields | {"verb": Verb(fields["verb"])})
+
 
 def ask(query: Query, cwd: str, env: Mapping[str, str]) -> Reply:
     """Ask the daemon, starting it if needed. If it cannot run, answer in this process."""
-    request = Request([], cwd, dict(env), json.dumps(asdict(query)).encode(), time.monotonic())
+    request = query.request(cwd, env)
     try:
         address = client.address(dict(env))
         lifecycle.reach(address, env)
