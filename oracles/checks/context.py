@@ -11,8 +11,8 @@ from oracles.core.change import Source
 from oracles.core.finding import Tempo
 from oracles.documents.collection import Library
 from oracles.git.repo import Git
+from oracles.system import process
 from oracles.system.deadline import Deadline
-from oracles.system.process import Completed
 
 _GIT_OVERTIME_SECONDS = 10
 _SLOW_START_SECONDS = 5
@@ -59,5 +59,12 @@ class RunContext(Workspace):
             "library", lambda: Library(self.root, self.git, self.settings, self.overlay)
         )
 
-    def run(self, plan: Plan, *args: str, stdin: str = "") -> Completed:
-        return self.tools.run(plan, args, stdin, self.deadline)
+    def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
+        assert plan.program
+        return process.run(
+            [str(plan.program), *plan.args, *args],
+            cwd=plan.folder or self.root,
+            env={**self.env, "NO_COLOR": "1", **dict(plan.env)},
+            deadline=self.deadline,
+            stdin=stdin.encode(),
+        )

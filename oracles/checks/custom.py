@@ -44,7 +44,7 @@ def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
     word, *args = config.command
     if os.sep not in word:
         hint = f"install it, or fix [oracle.{name}]"
-        return Plan(workspace.tools.find(word, "", hint=hint, allow_bundled=False), tuple(args))
+        return Plan(workspace.find_tool(word, "", hint=hint, allow_bundled=False), tuple(args))
     program = workspace.root / word
     if not program.is_file():
         raise UnavailableError(f"{word} does not exist; fix [oracle.{name}]")

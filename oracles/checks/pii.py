@@ -14,6 +14,7 @@ from oracles.core.errors import OutOfTimeError
 from oracles.core.finding import Finding
 from oracles.leaks import logs, pii
 from oracles.leaks.leak import as_findings
+from oracles.leaks.pii import presidio
 from oracles.state.cache import digest
 
 _LITERAL_REMEDY = "Use a made-up value, such as an address at example.com, or load it at run time."
@@ -21,19 +22,15 @@ _LOG_REMEDY = "Log an id instead, or mask or hash the value."
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
-    cannot_load_presidio = context.is_short_of_time and not pii.is_warm()
+    cannot_load_presidio = context.is_short_of_time and not presidio.is_warm()
     for source in sources:
         if cannot_load_presidio and pii.needs_presidio(source.text, source.path):
             raise OutOfTimeError("its recognizers are still loading")
-        yield from _find_literals(source)
+        leaks = pii.find(source.text, source.path)
+        for leak, finding in as_findings("pii", leaks, source, _LITERAL_REMEDY):
+            # Replacing one address with another is a new leak.
+            yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
         yield from _find_in_logs(source, context)
-
-
-def _find_literals(source: Source) -> Iterator[Finding]:
-    leaks = pii.find(source.text, source.path)
-    for leak, finding in as_findings("pii", leaks, source, _LITERAL_REMEDY):
-        # Replacing one address with another is a new leak.
-        yield replace(finding, identity=digest(source.text[leak.start : leak.end]))
 
 
 def _find_in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
@@ -49,7 +46,7 @@ def _find_in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
 
 def _warm() -> None:
     logs.warm()
-    pii.warm()
+    presidio.warm()
 
 
 ORACLE = TextOracle(

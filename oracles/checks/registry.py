@@ -5,9 +5,8 @@ test. `shellcheck.py` is a short example that wraps a linter. Hooks, `oracles ch
 schema and `oracles doctor` all read this list.
 """
 
-from oracles.checks import conflicts, docs, pii, rules, secrets, shellcheck, syntax, tamper
+from oracles.checks import conflicts, docs, go, pii, rules, secrets, shellcheck, syntax, tamper
 from oracles.checks.base import Oracle
-from oracles.checks.go import gofmt, vet
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.lsp import lsp_oracle as lsp
@@ -36,13 +35,13 @@ ORACLES: tuple[Oracle, ...] = (
     knip.ORACLE,
     cargo.ORACLE,
     machete.ORACLE,
-    vet.ORACLE,
+    go.VET,
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,
     prettier.FORMATTER,
     rustfmt.FORMATTER,
-    gofmt.FORMATTER,
+    go.FORMATTER,
 )
 
 CONFIG_KEYS = {oracle.name: oracle.config_keys for oracle in ORACLES}

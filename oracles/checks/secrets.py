@@ -10,8 +10,8 @@ from oracles.config import schema
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 from oracles.leaks import secrets
-from oracles.leaks.leak import as_findings
-from oracles.leaks.secrets import baseline
+from oracles.leaks.leak import as_findings, fingerprint
+from oracles.leaks.secrets import baseline, tokens
 
 _BASELINE = ".secrets.baseline"
 _REMEDY = (
@@ -34,13 +34,13 @@ def _inspect(
     for source in sources:
         leaks = secrets.find(source.text, source.path)
         for leak, finding in as_findings("secrets", leaks, source, _REMEDY):
-            fingerprint = secrets.fingerprint(source.text[leak.start : leak.end])
+            identity = fingerprint(source.text[leak.start : leak.end])
             in_baseline = accepted and accepted.allows(source.path, source.text, leak)
-            if fingerprint in allowed or in_baseline:
+            if identity in allowed or in_baseline:
                 continue
             # An advisory finding may be a weak password, which its fingerprint would give away.
-            suffix = f" (fingerprint {fingerprint})" if leak.blocks else ""
-            yield replace(finding, message=leak.kind + suffix, identity=fingerprint)
+            suffix = f" (fingerprint {identity})" if leak.blocks else ""
+            yield replace(finding, message=leak.kind + suffix, identity=identity)
 
 
 ORACLE = TextOracle(
@@ -52,5 +52,5 @@ ORACLE = TextOracle(
     sample=ALWAYS_ON,
     respects_excludes=False,
     config_keys={"allow": schema.WORDS},
-    warm=secrets.warm,
+    warm=tokens.warm,
 )

@@ -47,7 +47,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         return None
     config = workspace.nearest(path, *CONFIGS)
     try:
-        program = workspace.tools.find("shellcheck", path, hint=_INSTALL_HINT)
+        program = workspace.find_tool("shellcheck", path, hint=_INSTALL_HINT)
     except UnavailableError:
         if config:  # Only a project that configures ShellCheck expects it to be installed.
             raise

@@ -57,7 +57,8 @@ def copied(
 ) -> Iterator[Shown]:
     """Write the sources to a scratch folder for a tool to rewrite. `others` are copied too."""
     # A tool may follow a link to its config, and read that one's patterns from the real folder.
-    real = [file for file in (*plan.configs, *others) if _is_inside(file, context.root)]
+    inside = (file for file in (*plan.configs, *others) if file.is_relative_to(context.root))
+    real = [file for file in inside if ".." not in file.parts and os.path.isfile(file)]
     texts = {str(file.relative_to(context.root)): context.files.text(file) for file in real}
     texts |= {source.path: source.text for source in sources}
     files = {f"project/{path}": text for path, text in texts.items()}
@@ -66,10 +67,6 @@ def copied(
         # Every file is written before any link is made, so that no write can go through one.
         _link_the_rest(scratch, texts, context)
         yield _shown(sources, plan, context, scratch)
-
-
-def _is_inside(file: Path, root: Path) -> bool:
-    return file.is_relative_to(root) and ".." not in file.parts and os.path.isfile(file)
 
 
 def _is_on_disk(source: Source, workspace: Workspace) -> bool:

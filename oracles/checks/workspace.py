@@ -1,18 +1,62 @@
-"""A work tree, with the settings and the environment that apply to it."""
+"""A work tree, with the settings, environment and cached files of one request."""
 
 import os
+import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
-from oracles.checks.file_cache import FileCache
-from oracles.checks.tools import Tools
 from oracles.config.caller import Caller
 from oracles.config.settings import Settings
 from oracles.core.change import Source
-from oracles.system import dirs
-from oracles.system.files import read_or_none
+from oracles.core.errors import UnavailableError
+from oracles.git import repo
+from oracles.system import dirs, executables
+from oracles.system.files import read_or_none, text_or_empty
+
+T = TypeVar("T")
+
+
+class FileCache:
+    """Reads each file once in a request, however many oracles ask for it."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Path, str] = {}
+        self._memos: dict[object, object] = {}
+
+    def text(self, file: Path) -> str:
+        if file not in self._texts:
+            self._texts[file] = text_or_empty(file)
+        return self._texts[file]
+
+    def lines(self, file: Path) -> list[str]:
+        return self.memo(("lines", file), lambda: self.text(file).split("\n"))
+
+    def toml(self, file: Path, *keys: str) -> dict[str, Any] | None:
+        """Return the table under `keys`, or `None` if it is missing or the file does not parse."""
+        table: object = _parse_toml(self.text(file))
+        for key in keys:
+            table = table.get(key) if isinstance(table, dict) else None
+        return table if isinstance(table, dict) else None
+
+    def memo(self, key: object, compute: Callable[[], T]) -> T:
+        """Return the value cached under `key`, computing it on first use."""
+        if key not in self._memos:
+            self._memos[key] = compute()
+        return cast(T, self._memos[key])
+
+    def paths_read(self) -> set[Path]:
+        return set(self._texts)
+
+
+@lru_cache(maxsize=64)
+def _parse_toml(text: str) -> dict[str, Any] | None:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return None
 
 
 @dataclass(frozen=True)
@@ -24,11 +68,6 @@ class Workspace:
     caller: Caller = field(default_factory=Caller)
     is_agents_program: Callable[[Path], bool] = lambda _: False
     files: FileCache = field(default_factory=FileCache)
-
-    @cached_property
-    def tools(self) -> Tools:
-        trusted = self.settings.may_run_project_code
-        return Tools(self.root, self.env, trusted, self.is_agents_program, self.files)
 
     def parents(self, path: str) -> tuple[Path, ...]:
         """List the folders that contain `path`, from the nearest up to the root."""
@@ -46,3 +85,23 @@ class Workspace:
         """Return whether a tool that opens the file itself would read exactly this text."""
         content = read_or_none(self.root / source.path)
         return bool(content and content.encoding == "utf-8" and content.text == source.text)
+
+    def find_tool(self, name: str, path: str, *, hint: str, allow_bundled: bool = True) -> Path:
+        """Find the program for a file: the project's, else the bundled one, else one on PATH."""
+        key = ("tool", name, os.path.dirname(path), allow_bundled)
+        return self.files.memo(key, lambda: self._search(name, path, hint, allow_bundled))
+
+    def _search(self, name: str, path: str, hint: str, allow_bundled: bool) -> Path:
+        bundled = executables.bundled(name) if allow_bundled else None
+        if self.settings.may_run_project_code:
+            # A new worktree has no environment yet, so it uses that of its main checkout.
+            folders = [*self.parents(path), repo.main_checkout(self.root)]
+            local = executables.in_project(name, folders)
+            candidates = [local, bundled, executables.on_path(name, self.env)]
+        else:
+            candidates, hint = [bundled], "run `oracles trust` to let this project's tools run"
+        for program in filter(None, candidates):
+            if not self.is_agents_program(program):
+                return program
+            hint = f"an agent wrote {program}, so it is not run; reinstall it"
+        raise UnavailableError(f"{name} is not available: {hint}")

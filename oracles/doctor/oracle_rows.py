@@ -1,8 +1,9 @@
-"""Reports whether each oracle is on in this project, and its programs and configs."""
+"""Reports whether each oracle is on in this project, by trying it on a few sample files."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,36 @@ from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.finding import Severity, Status, Tempo
-from oracles.doctor.samples import Samples
-from oracles.engine import file_checks, format_checks
+from oracles.engine import exclusions, file_checks, format_checks, git_range
 from oracles.engine.oracle_run import Run
 from oracles.engine.runner import all_oracles
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs, threads
 
+_FOLDERS_PER_SUFFIX = 50
+
 _MAX_TRIALS = 4
 _TEMPOS = {Tempo.WRITE: "before a write", Tempo.EDIT: "at each edit", Tempo.STOP: "at a turn's end"}
+
+
+@dataclass(frozen=True)
+class Samples:
+    all_paths: list[str]
+    """Sorted with those nearest the root first."""
+    representative: list[str]
+    """One linted file per suffix and folder, since those two decide the tool and its config."""
+
+
+def take_samples(context: RunContext) -> Samples:
+    """Pick a few files to represent a project of any size."""
+    paths = sorted(git_range.all_paths(context), key=lambda path: (path.count("/"), path))
+    excluded = exclusions.unlinted(paths, (), context)
+    by_suffix: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for path in paths:
+        by_folder = by_suffix[os.path.splitext(path)[1]]
+        if path not in excluded and len(by_folder) < _FOLDERS_PER_SUFFIX:
+            by_folder.setdefault(os.path.dirname(path), path)
+    return Samples(paths, [path for by_folder in by_suffix.values() for path in by_folder.values()])
 
 
 def examine(context: RunContext, files: Samples) -> list[Row]:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
-from oracles.doctor import config_rows, oracle_rows, samples, server_rows, state_rows
+from oracles.doctor import config_rows, oracle_rows, server_rows, state_rows
 from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.hosts import registry
@@ -57,7 +57,7 @@ def _project_sections(context: RunContext, setup: Installation) -> Iterator[tupl
         row = Row(Level.OFF, "project", f"{context.root} is in no project, so no files were tried")
         yield "oracles", "Oracles", lambda: [row]
         return
-    files = threads.start(partial(samples.take, context))
+    files = threads.start(partial(oracle_rows.take_samples, context))
     title = f"Oracles in {context.root}"
     yield "oracles", title, lambda: oracle_rows.examine(context, files.result())
     yield "servers", "Language servers", lambda: server_rows.examine(context, files.result(), setup)

@@ -9,7 +9,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.lsp import lsp_oracle, select_server
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnavailableError
-from oracles.doctor.samples import Samples
+from oracles.doctor.oracle_rows import Samples
 from oracles.hosts.base import Installation
 from oracles.lsp import pool
 from oracles.lsp.servers import Launch

@@ -1,5 +1,6 @@
-"""What the finders of this package return."""
+"""A leak, as the finders of this package return it, and how it is reported."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -41,3 +42,8 @@ def merge_ranges(ranges: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         else:
             kept.append((start, end))
     return kept
+
+
+def fingerprint(value: str) -> str:
+    """Return the id by which a config allows a value. Users store these: never change it."""
+    return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()[:16]

@@ -74,10 +74,8 @@ def _manager_folders(user_home: str, data_home: str, overrides: tuple[str, ...])
     folders = []
     for override, (_, defaults, programs) in zip(overrides, _MANAGERS, strict=True):
         homes = [home for home in override.split(os.pathsep) if os.path.isabs(home)]
-        if not homes:
-            for default in defaults:
-                homes.append(default.replace("~", user_home).replace("$XDG_DATA_HOME", data_home))
-        folders += [os.path.normpath(os.path.join(home, programs)) for home in homes]
+        usual = [d.replace("~", user_home).replace("$XDG_DATA_HOME", data_home) for d in defaults]
+        folders += [os.path.normpath(os.path.join(home, programs)) for home in homes or usual]
     return tuple(folders)
 
 

@@ -135,7 +135,7 @@ def test_a_project_may_name_this_installation_by_its_own_folder_but_not_set_our_
     [
         ("true", "not kept off the disk; `~/oracles-hook` at PreToolUse said nothing"),
         ("echo no module >&2; exit 1", "exit status 1: no module"),
-        ("echo Welcome", "prints what is no reply: Welcome"),
+        ("echo Welcome", "prints something that is not a reply: Welcome"),
         ("""echo '{"decision": "block", "reason": "No."}'""", "not let through; the hook said"),
     ],
 )

@@ -6,9 +6,10 @@ import sys
 
 import pytest
 
-from oracles.doctor import config_rows, samples, state_rows
+from oracles.doctor import config_rows, state_rows
 from oracles.doctor import oracle_rows as roster
 from oracles.doctor import server_rows as servers
+from oracles.doctor.oracle_rows import take_samples
 from oracles.engine import project_loader
 from oracles.hosts.registry import DEFAULT, agent_caller
 from oracles.state import error_log
@@ -28,13 +29,13 @@ def problems(rows):
 
 
 def oracle_rows(box):
-    return roster.examine(opened(box), samples.take(opened(box)))
+    return roster.examine(opened(box), take_samples(opened(box)))
 
 
 def server_rows(box):
     project = opened(box)
     return list(
-        servers.examine(project, samples.take(project), DEFAULT.installation(box.root, box.env))
+        servers.examine(project, take_samples(project), DEFAULT.installation(box.root, box.env))
     )
 
 

@@ -22,7 +22,7 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     library = context.library
     revised = {change.path for change in changes if _is_revised_document(change)}
     by_path = {path: change for change in changes for path in paths_of([change])}
-    changes_code = cache(_changes_code)
+    normalized = cache(lambda side: normalize(side) if side else "")
     record = cache(lambda: acks.parse(library.text(acks.FILE)))
     for document in library.documents:
         path = symlink_target(document.path, library) or document.path
@@ -30,7 +30,7 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
             continue
         covered = set(covered_files.code_of(document, by_path, library))
         restricted = {_restrict(covered, by_path[file]) for file in covered}
-        changed = [change for change in restricted if changes_code(change)]
+        changed = [c for c in restricted if normalized(c.before) != normalized(c.after)]
         paths = [change.path for change in changed if not _is_reviewed(change, document, record())]
         if paths:
             yield _finding(document, sorted(paths), context)
@@ -46,11 +46,6 @@ def _is_revised_document(change: Change) -> bool:
     if not is_markdown(change.path):
         return False
     before, after = (side and side.text.split() for side in (change.before, change.after))
-    return before != after
-
-
-def _changes_code(change: Change) -> bool:
-    before, after = (normalize(side) if side else "" for side in (change.before, change.after))
     return before != after
 
 

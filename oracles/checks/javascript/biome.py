@@ -109,7 +109,7 @@ def _max_size(plan: Plan, workspace: Workspace) -> int:
 
 
 def _is_skipped(name: str, files: temp_files.Shown, context: RunContext) -> bool:
-    """Say whether biome skips the file for its size, which shows only in the exit status."""
+    """Check whether biome skips the file for its size, which shows only in the exit status."""
     completed = context.run(files.plan, *_REPORT_ARGS, "--error-on-warnings", name)
     return bool(completed.status) and not completed.output_text.strip()
 

@@ -47,7 +47,7 @@ _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 def program(name: str, path: str, workspace: Workspace) -> Path:
     hint = "install the project's packages, as with `npm install`"
-    return workspace.tools.find(name, path, hint=hint)
+    return workspace.find_tool(name, path, hint=hint)
 
 
 def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[Path]:

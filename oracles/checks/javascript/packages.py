@@ -115,14 +115,8 @@ class Packages:
         return next((Path(os.path.realpath(link)) for link in links if os.path.lexists(link)), None)
 
     def _uninstalled(self, reason: str) -> UnavailableError:
-        return UnavailableError(f"{reason}; run `{self._install_command()}` in this work tree")
-
-    def _install_command(self) -> str:
-        for package in self.folders:
-            for lockfile, command in _INSTALLERS.items():
-                if (package / lockfile).exists():
-                    return command
-        return "npm install"
+        command = project_env.install_command(self.folders, _INSTALLERS) or "npm install"
+        return UnavailableError(f"{reason}; run `{command}` in this work tree")
 
 
 def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:

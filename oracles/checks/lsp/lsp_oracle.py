@@ -132,7 +132,7 @@ def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
 def _is_uninstalled(
     diagnostic: Diagnostic, source: Source, launch: Launch, workspace: Workspace
 ) -> bool:
-    """Say whether an import fails only because the project's dependencies are not installed."""
+    """Check whether an import fails only because the project's dependencies are not installed."""
     message, parents = diagnostic.message, workspace.parents(source.path)
     match = _MODULE.search(message)
     name = match[1] if match else ""

@@ -5,8 +5,8 @@ import json
 import os
 from pathlib import Path
 
+from oracles.checks import go
 from oracles.checks.context import RunContext
-from oracles.checks.go import vet
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.python import environments, pyright, ty
 from oracles.checks.rust import cargo
@@ -16,7 +16,7 @@ from oracles.core.errors import UnavailableError
 from oracles.lsp import servers
 from oracles.lsp.servers import Launch, ServerSpec
 
-_COMPILER_ORACLES = (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, vet.ORACLE)
+_COMPILER_ORACLES = (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, go.VET)
 _COMPILERS = {oracle.name: oracle for oracle in _COMPILER_ORACLES}
 
 
@@ -50,7 +50,7 @@ def for_edits(path: str, context: RunContext) -> Launch | None:
 
 
 def is_compiled(path: str, context: RunContext) -> bool:
-    """Say whether the compiler behind the file's server will check it at the end of the turn."""
+    """Check whether the compiler behind the file's server will check it at the end of the turn."""
     server = for_edits(path, context)
     name = server.kind.compiler if server else None
     if not name or name in context.skipped_oracles:
@@ -123,7 +123,7 @@ def _program(spec: ServerSpec, path: str, workspace: Workspace) -> list[str]:
             raise UnavailableError(f"{executable} is not a program that hooks may run; {spec.hint}")
     else:
         is_bundled = executable == "ty"
-        program = workspace.tools.find(executable, path, hint=spec.hint, allow_bundled=is_bundled)
+        program = workspace.find_tool(executable, path, hint=spec.hint, allow_bundled=is_bundled)
     if spec.typescript and _major_version(program, workspace) < spec.typescript:
         hint = "run `npm install --save-dev typescript-language-server`"
         raise UnavailableError(f"before TypeScript {spec.typescript}, tsc is no server; {hint}")

@@ -15,7 +15,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     config = black_config(path, workspace) if path.endswith(languages.PYTHON) else None
     if config is None:
         return None
-    program = workspace.tools.find("black", path, hint="install it in the project's .venv")
+    program = workspace.find_tool("black", path, hint="install it in the project's .venv")
     table = workspace.files.toml(config, "tool", "black") or {}
     # For a file passed by name, black honours only `force-exclude`. It treats a multi-line
     # pattern as a verbose regex.

@@ -25,7 +25,7 @@ _INSTALL_COMMANDS = {
     "Pipfile": "PIPENV_VENV_IN_PROJECT=1 pipenv install --dev",
     "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
 }
-
+_DEFAULT_INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 _PROBE = """
 import importlib.util, json, sys, sysconfig
 def origin(name):
@@ -104,9 +104,10 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     completed = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
     version, entries, origins, missing = json.loads(completed.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
+        command = project_env.install_command(dirs.upwards(folder, tree.root), _INSTALL_COMMANDS)
         raise UnavailableError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
-            f"activate the project's, or run `{_install_command(folder, tree)}`"
+            f"activate the project's, or run `{command or _DEFAULT_INSTALL}`"
         )
 
     search_path = [Path(entry) for entry in entries if os.path.isdir(entry)]
@@ -155,11 +156,3 @@ def _third_party(paths: list[str], tree: Tree, folder: Path) -> set[str]:
     for path in (*paths, *tree.touched):
         imported -= import_graph.names(PurePosixPath(path))
     return imported.difference(sys.stdlib_module_names, ["_typeshed", "typing_extensions"])
-
-
-def _install_command(folder: Path, tree: Tree) -> str:
-    for parent in dirs.upwards(folder, tree.root):
-        for name, command in _INSTALL_COMMANDS.items():
-            if (parent / name).exists():
-                return command
-    return "python3 -m venv .venv && .venv/bin/pip install -e ."

@@ -59,7 +59,7 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     program = environment.program("mypy", context)
     if program is None and options.get("plugins"):
         raise UnavailableError(f"only the project's own mypy can load its plugins; {hint}")
-    program = program or executables.bundled("mypy") or context.tools.find("mypy", path, hint=hint)
+    program = program or executables.bundled("mypy") or context.find_tool("mypy", path, hint=hint)
     return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
 
 

@@ -48,7 +48,7 @@ def _program(names: list[str], path: str, environment: Environment, context: Run
             return program
     for name in names:
         with contextlib.suppress(UnavailableError):
-            return context.tools.find(name, path, hint=_HINT, allow_bundled=False)
+            return context.find_tool(name, path, hint=_HINT, allow_bundled=False)
     raise UnavailableError(f"{names[0]} is not available: {_HINT}")
 
 

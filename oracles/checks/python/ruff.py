@@ -32,7 +32,7 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 
 
 def _plan(path: str, workspace: Workspace, *args: str) -> Plan:
-    program = workspace.tools.find("ruff", path, hint=REINSTALL)
+    program = workspace.find_tool("ruff", path, hint=REINSTALL)
     configs = tuple(ruff_configs(path, workspace))
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     if pyproject := workspace.nearest(path, "pyproject.toml"):

@@ -24,7 +24,7 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
     configured = (context.files.toml(config, *keys) or {}).get("python")
     environment = environments.find(config.parent, context, configured)
-    program = environment.program("ty", context) or context.tools.find("ty", path, hint=REINSTALL)
+    program = environment.program("ty", context) or context.find_tool("ty", path, hint=REINSTALL)
     return environment.plan(program, config.parent, "check", configs=(config,))
 
 

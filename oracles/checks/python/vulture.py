@@ -42,7 +42,7 @@ _PLAIN_DECORATORS |= {"lru_cache", "contextmanager", "asynccontextmanager", "dat
 def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(".py"):
         return None
-    program = workspace.tools.find("vulture", "", hint=REINSTALL)
+    program = workspace.find_tool("vulture", "", hint=REINSTALL)
     return Plan(program, configs=(workspace.root / "pyproject.toml",))
 
 
@@ -119,7 +119,7 @@ def _scan(
 
 
 def _is_hook(finding: Finding, text: str) -> bool:
-    """Say whether the definition has a decorator that may register it."""
+    """Check whether the definition has a decorator that may register it."""
     # vulture places a definition at its first decorator.
     head = _DEFINED.split(text.split("\n", finding.span.line - 1)[-1], maxsplit=1)[0]
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))

@@ -22,7 +22,7 @@ _CAUSE = re.compile(r"^╰▻ (.*)", re.MULTILINE)
 
 
 def program(path: str, workspace: Workspace) -> Path:
-    return workspace.tools.find("ast-grep", path, hint=REINSTALL)
+    return workspace.find_tool("ast-grep", path, hint=REINSTALL)
 
 
 @contextmanager

@@ -41,17 +41,14 @@ _FOREIGN_WORKSPACE = re.compile(r"believes it's in a workspace.*?^workspace: ([^
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
     manifest = workspace.nearest(path, cargo_workspace.MANIFEST)
-    if manifest is None or not _is_input(workspace.root / path, manifest.parent):
+    # Any file among the sources may be read with `include_str!`.
+    in_sources = manifest and (workspace.root / path).is_relative_to(manifest.parent / "src")
+    if manifest is None or not (in_sources or path.endswith((*languages.RUST, *_CONFIGS))):
         return None
     folder = cargo_workspace.root(manifest, workspace).parent
-    program = workspace.tools.find("cargo", path, hint=_INSTALL, allow_bundled=False)
+    program = workspace.find_tool("cargo", path, hint=_INSTALL, allow_bundled=False)
     configs = tuple(folder / name for name in _CONFIGS)
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
-
-
-def _is_input(file: Path, crate: Path) -> bool:
-    # Any file among the sources may be read with `include_str!`.
-    return str(file).endswith((*languages.RUST, *_CONFIGS)) or file.is_relative_to(crate / "src")
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
@@ -94,7 +91,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
 def _lint_listing(compiler: str, plan: Plan, context: RunContext) -> str:
     """List every lint with its default level. Return "" if `compiler` is not installed."""
     try:
-        program = context.tools.find(compiler, "", hint=_INSTALL, allow_bundled=False)
+        program = context.find_tool(compiler, "", hint=_INSTALL, allow_bundled=False)
     except UnavailableError:
         return ""
     completed = context.run(replace(plan, program=program), "-W", "help")

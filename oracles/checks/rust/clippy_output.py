@@ -110,7 +110,7 @@ class _Levels:
         return self._always_denied(group[1]) if group else None
 
     def _always_denied(self, name: str) -> bool:
-        """Say whether it was only ever seen denied. If it was also a warning, either may apply."""
+        """Check whether it was only ever seen denied. If it also warned, either may apply."""
         return self._seen[name] == {True}
 
     def _is_denying_attribute(self, span: _Json) -> bool:

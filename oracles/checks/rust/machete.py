@@ -34,7 +34,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     configs = (manifest, cargo_workspace.root(manifest, workspace))
     hint = f"run `cargo install {_NAME}`"
     try:
-        program = workspace.tools.find(_NAME, path, hint=hint, allow_bundled=False)
+        program = workspace.find_tool(_NAME, path, hint=hint, allow_bundled=False)
     except UnavailableError:
         if any(_NAME in workspace.files.text(config) for config in configs):
             raise

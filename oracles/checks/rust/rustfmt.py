@@ -28,7 +28,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     edition = _edition(manifest, workspace) if manifest else None
     toolchain = workspace.nearest(path, *cargo_workspace.TOOLCHAIN_FILES)
     return Plan(
-        workspace.tools.find("rustfmt", path, hint=_INSTALL_HINT),
+        workspace.find_tool("rustfmt", path, hint=_INSTALL_HINT),
         (f"--edition={edition}",) if edition else (),
         env=cargo_workspace.NO_DOWNLOAD,
         # For stdin, both the config and the toolchain are looked up from the working directory.
@@ -38,7 +38,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _ignores(config: Path, path: str, workspace: Workspace) -> bool:
-    """Say whether the config's `ignore` list matches the file. rustfmt cannot tell for stdin."""
+    """Check whether the config's `ignore` list matches the file. rustfmt cannot tell for stdin."""
     patterns = (workspace.files.toml(config) or {}).get("ignore")
     relative = str((workspace.root / path).relative_to(config.parent))
     return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))

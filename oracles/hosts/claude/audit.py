@@ -49,7 +49,7 @@ def _layer_rows(layer: Layer) -> Iterator[Row]:
 
 
 def _entry_row(entry: Entry) -> Row | None:
-    hint = f"run `{entry.install}`"
+    hint = f"run {entry.setup_command()}"
     if missing := entry.missing_file:
         if missing != entry.files[0]:
             missing = f"an entry point in {os.path.dirname(missing)}"
@@ -111,7 +111,7 @@ def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:
 def _missing_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
     if gaps := [label for label, firing in _slots(entries) if not firing]:
         detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
-        yield problem("events", detail, f"run `{entries[0].install}`")
+        yield problem("events", detail, f"run {entries[0].setup_command()}")
 
 
 def _duplicate_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
@@ -123,17 +123,17 @@ def _duplicate_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
         # Claude Code runs a repeated command once, but only if the text is identical.
         are_same = len({entry.command for entry in firing}) == 1
         effect = "both will run as soon as they differ" if are_same else "both run"
-        hint = f"run `{last.uninstall}` or `{first.uninstall}`"
+        hint = f"run {last.setup_command('uninstall')} or {first.setup_command('uninstall')}"
         if first.file == last.file:
-            hint = f"run `{first.install}`"
+            hint = f"run {first.setup_command()}"
         yield problem("hooks", f"installed twice, in {files}; {effect}", hint)
 
 
 def _plugin_rows(setup: Setup) -> Iterator[Row]:
-    found = {plugin_folder.locate(entry.file): entry.install for entry in reversed(setup.entries)}
+    found = {plugin_folder.locate(entry.file): entry for entry in reversed(setup.entries)}
     programs = {folder: plugin_folder.program(folder) for folder in found}
     for folder, program in programs.items():
-        hint = f"run `{found[folder]}`"
+        hint = f"run {found[folder].setup_command()}"
         if program and os.path.exists(program):
             yield Row(Level.OK, "plugin", f"in {folder}")
         elif program:

@@ -45,13 +45,10 @@ class Entry:
         seconds = self.fields.get("timeout")
         return seconds if type(seconds) in (int, float) else None
 
-    @property
-    def install(self) -> str:
-        return "oracles install" + _scope_option(self.scope)
-
-    @property
-    def uninstall(self) -> str:
-        return "oracles uninstall" + _scope_option(self.scope)
+    def setup_command(self, verb: str = "install") -> str:
+        """Return the quoted command that installs or uninstalls the hooks of this scope."""
+        option = "" if self.scope is Scope.USER else f" --scope {self.scope}"
+        return f"`oracles {verb}{option}`"
 
     @property
     def files(self) -> list[str]:
@@ -117,10 +114,6 @@ def read_entries(
         if wiring.is_ours({"command": command}):
             words = tuple(_expand(word, variables) for word in shlex.split(command))
             yield Entry(scope, file, event, matcher, fields, command, words)
-
-
-def _scope_option(scope: Scope) -> str:
-    return "" if scope is Scope.USER else f" --scope {scope}"
 
 
 def _expand(word: str, variables: Mapping[str, str]) -> str:

@@ -1,20 +1,44 @@
 """Claude Code as a `Host`. What only `install` and `doctor` need is not loaded for a hook."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from oracles.config.caller import Caller, HostSettings
+from oracles.daemon.protocol import Reply
 from oracles.hosts.base import Installation, Scope
-from oracles.hosts.claude import payload, replies, weakened_hooks
+from oracles.hosts.claude import payload, weakened_hooks
 from oracles.hosts.claude.environment import ATTENDED, NAME, PROJECT_VARIABLE, user_folder
-from oracles.session.events import Capabilities
+from oracles.session.events import Capabilities, Event, Response
 
 GATE_SECONDS = 1740
-"""A minute short of the Stop hook's timeout, after which Claude Code kills it in silence."""
+"""A minute short of the Stop hook's timeout, after which Claude Code kills it silently."""
 
 parse = payload.parse
-render = replies.render
+
+
+def render(event: Event | None, response: Response) -> Reply:
+    """Write the reply. None allows a call or changes its input: that would bypass permissions."""
+    hook = event.name.partition(" ")[0] if event else ""
+    if response.blocks and hook == "Stop":
+        # The only form that wakes an agent from the background, and that the host does not repeat.
+        return Reply(stderr=response.to_agent + "\n", status=2)
+    output: dict[str, object] = {}
+    context = [response.context]
+    if response.blocks and hook == "PreToolUse":
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": response.to_agent}
+        output["hookSpecificOutput"] = {"hookEventName": hook, **denial}
+    elif response.blocks and hook == "PostToolUse":
+        output |= {"decision": "block", "reason": response.to_agent}
+    else:
+        context.insert(0, response.to_agent)
+    if text := "\n\n".join(filter(None, context)):
+        output["hookSpecificOutput"] = {"hookEventName": hook, "additionalContext": text}
+    if response.notices:
+        lines = response.notices.values()
+        output["systemMessage"] = "\n".join(f"oracles: {line}" for line in lines)
+    return Reply(json.dumps(output) + "\n" if output else "")
 
 
 def capabilities(env: Mapping[str, str]) -> Capabilities:
@@ -57,7 +81,7 @@ def installation(root: Path, env: Mapping[str, str]) -> Installation:
     return Installation(
         NAME,
         setup.env,
-        setup.host_path,
+        setup.variable("PATH")[0],
         setup.plugin_that_starts,
         partial(audit.audit, setup),
         partial(self_test.prove, setup),

@@ -17,8 +17,8 @@ def install(scope: Scope, dry_run: bool, server_names: Sequence[str]) -> Iterato
     executable = wiring.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
-    servers = lsp_plugin.declare(server_names, cli, folder, Path.cwd(), os.environ)
-    contents = plugin_folder.contents(cli) | servers.files
+    server_files, messages = lsp_plugin.declare(server_names, cli, folder, Path.cwd(), os.environ)
+    contents = plugin_folder.contents(cli) | server_files
     if scope is Scope.LOCAL and not _sibling_with_hooks(path):
         contents[".gitignore"] = b"*\n"
     plugin = plugin_folder.update(folder, contents)
@@ -31,7 +31,7 @@ def install(scope: Scope, dry_run: bool, server_names: Sequence[str]) -> Iterato
     else:
         yield f"The hooks are already in {path}."
     yield from _save_plugin(plugin, f"Installed the plugin in {plugin.folder}.", dry_run)
-    yield from map(mask, servers.messages)
+    yield from map(mask, messages)
 
 
 def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:

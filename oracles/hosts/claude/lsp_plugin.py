@@ -7,7 +7,7 @@ The host starts a server with its own PATH, which no hook can repair. So every e
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from oracles.config.caller import Caller
@@ -28,16 +28,10 @@ _SUFFIX = re.compile(r"\.[^./\s]+")
 """Claude Code picks a server by a file's last suffix alone."""
 
 
-@dataclass(frozen=True)
-class Declaration:
-    files: dict[str, bytes]
-    messages: list[str]
-
-
 def declare(
     named: Sequence[str], cli: Path, plugin: Path, cwd: Path, env: Mapping[str, str]
-) -> Declaration:
-    """Declare the servers named now or at an earlier install, and installed default ones."""
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return files and messages for the servers named now or before, and installed defaults."""
     # The plugin serves many projects, so only the personal config counts, and `/` has no other.
     caller = Caller(is_agent=True)
     personal = project_loader.open_project(Path("/"), Path("/"), env, caller).settings
@@ -74,7 +68,7 @@ def declare(
         messages.append(f"Claude Code's LSP tool gets these servers: {', '.join(entries)}.")
     documents = {".lsp.json": entries, _CHOSEN: chosen}
     contents = {name: encode_json(value) for name, value in documents.items() if value}
-    return Declaration(contents, messages)
+    return contents, messages
 
 
 def _chosen(plugin: Path) -> list[str]:

@@ -51,10 +51,6 @@ class Setup:
         return [entry for layer in self.layers for entry in layer.entries]
 
     @property
-    def host_path(self) -> str:
-        return self.variable("PATH")[0]
-
-    @property
     def env(self) -> dict[str, str]:
         """The environment of a hook in an attended session.
 

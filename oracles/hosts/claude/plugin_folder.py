@@ -60,10 +60,7 @@ def contents(cli: Path) -> dict[str, bytes]:
     # A plugin's `bin` is on the agent's PATH, which our own environment may not be.
     launcher = f'#!/bin/sh\nexec {shlex.quote(str(cli))} "$@"\n'
     servers = {"mcpServers": {"oracles": {"command": str(cli), "args": ["mcp"]}}}
-    return bundled | {
-        "bin/oracles": os.fsencode(launcher),
-        ".mcp.json": encode_json(servers),
-    }
+    return bundled | {"bin/oracles": os.fsencode(launcher), ".mcp.json": encode_json(servers)}
 
 
 def encode_json(value: object) -> bytes:

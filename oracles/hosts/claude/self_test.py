@@ -35,12 +35,11 @@ def prove(setup: Setup) -> list[Row]:
     entries = audit.runnable(setup)
     if not entries:
         return [Row(Level.OFF, "proof", "there is no hook that could be tried")]
-    rows = []
+    rows: list[Row] = []
     with simulator.repository(_FILES) as root:
         env = simulator.isolated_env(setup, root.parent)
         try:
-            for row in _run_steps(_Host(entries, root, env)):
-                rows.append(row)
+            rows.extend(_run_steps(_Host(entries, root, env)))
         except _HookError as error:
             rows.append(error.row)
     return rows
@@ -49,7 +48,7 @@ def prove(setup: Setup) -> list[Row]:
 class _HookError(Exception):
     def __init__(self, entry: Entry, why: str) -> None:
         detail = f"`{entry.command}` in {entry.file} {why}"
-        hint = f"run `{entry.install}`; if that does not help, reinstall oracles"
+        hint = f"run {entry.setup_command()}; if that does not help, reinstall oracles"
         self.row = problem(entry.event, detail, hint)
 
 
@@ -90,7 +89,9 @@ class _Host:
         try:
             HookResult.of(reply)
         except (ValueError, AttributeError, TypeError) as error:
-            raise _HookError(entry, f"prints what is no reply: {reply.stdout[:200]}") from error
+            raise _HookError(
+                entry, f"prints something that is not a reply: {reply.stdout[:200]}"
+            ) from error
         return reply
 
 
@@ -145,5 +146,7 @@ def _row(
         why = f"`{on_event[0].command}` at {event} said nothing"
     else:
         why = f"there is no working hook at {event}"
-    hint = f"run `{(on_event or entries)[0].install}`; if that does not help, reinstall oracles"
+    hint = (
+        f"run {(on_event or entries)[0].setup_command()}; if that does not help, reinstall oracles"
+    )
     return problem(name, f"not {expected}; {why}", hint)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from oracles.core.finding import Severity
-from oracles.leaks.logs import functions, vocabulary
+from oracles.leaks.logs import names, vocabulary
 from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.flow import Exposure
 from oracles.leaks.logs.names import Meaning
@@ -73,9 +73,8 @@ class Context:
             return Severity.BLOCK
         # Code that parses requests has both kinds of token.
         if is_credential and self._is_near(_LOGINS, call):
-            blocks = _is_labelled(meaning.word, arguments) and not other_sense.search(
-                arguments.lower()
-            )
+            has_other_sense = other_sense.search(arguments.lower())
+            blocks = _is_labelled(meaning.word, arguments) and not has_other_sense
             return Severity.BLOCK if blocks else Severity.ADVISE
         return None
 
@@ -119,7 +118,7 @@ class Context:
             return expression.isupper() and joined(name[1]).endswith(joined(expression))
         if callee := _CALLEE.match(value):
             *owners, function = re.split(r"[.:]+", callee[1])
-            return functions.is_masker(function, "".join(owners[-1:]), self.maskers)
+            return names.is_masker(function, "".join(owners[-1:]), self.maskers)
         return False
 
 

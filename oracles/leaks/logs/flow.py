@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from ast_grep_py import SgNode
 
-from oracles.leaks.logs import expressions, functions, vocabulary
+from oracles.leaks.logs import expressions, names, vocabulary
 from oracles.leaks.logs.expressions import children, name_of
-from oracles.leaks.logs.functions import Effect
-from oracles.leaks.logs.names import Meaning, meaning_of
+from oracles.leaks.logs.names import Effect, Meaning, meaning_of
 from oracles.leaks.words import joined, word_set, words_of
 
 _SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
@@ -146,9 +145,9 @@ def _call(node: SgNode, additions: Additions) -> _Step:
     receiver = expressions.receiver_of(callee)
     function = name_of(callee)
     owner = name_of(receiver) if receiver and receiver.kind() not in expressions.STRINGS else ""
-    if functions.is_masker(function, owner, additions.maskers):
+    if names.is_masker(function, owner, additions.maskers):
         return _Step()
-    if joined(function) in functions.LOOKUPS:
+    if joined(function) in names.LOOKUPS:
         key = next((name_of(key) for key in arguments[:2] if key.kind() in expressions.STRINGS), "")
         return _Step(meaning_of(key, owner, additions.names) if _KEY.fullmatch(key) else None)
     if receiver and function == "map" and arguments and arguments[0].kind() in _CALLBACKS:
@@ -156,7 +155,7 @@ def _call(node: SgNode, additions: Additions) -> _Step:
     if (
         receiver
         and callee.kind() in expressions.MEMBERS
-        and joined(function) in functions.SHOWING_METHODS
+        and joined(function) in names.SHOWING_METHODS
     ):
         return _Step(shown=(receiver, *arguments))
     # Swapping one fixed text for another, such as a line break, hides nothing.
@@ -165,7 +164,7 @@ def _call(node: SgNode, additions: Additions) -> _Step:
     if not arguments:
         is_getter = receiver is not None or words_of(function)[:1] == ("get",)
         return _Step(meaning_of(function, owner, additions.names) if is_getter else None)
-    effect = functions.effect_of(function, owner, additions.maskers)
+    effect = names.effect_of(function, owner, additions.maskers)
     if effect is Effect.UNKNOWN:
         return _Step(wrapped=arguments)
     return _Step(shown=arguments if effect is Effect.SHOWS else ())

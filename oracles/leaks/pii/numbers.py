@@ -1,10 +1,10 @@
-"""Finds cards, social security numbers and phone numbers by shape and check digits."""
+"""Finds cards, IBANs, social security numbers and phone numbers by shape and check digits."""
 
 import re
 from collections.abc import Iterator
 
 from oracles.leaks.pii import sample_values
-from oracles.leaks.pii.candidate import Candidate, Kind
+from oracles.leaks.pii.labels import Candidate, Kind
 
 # One quick pass finds the few places that are worth the slower patterns.
 _STRETCH = re.compile(r"[0-9][0-9AB .()-]{8,}")
@@ -25,6 +25,33 @@ _ISSUERS = re.compile(
     """,
     re.VERBOSE,
 )
+
+_COUNTRIES_BY_IBAN_LENGTH = {
+    15: "NO",
+    16: "BE",
+    18: "DK FI FO GL NL",
+    19: "MK SI",
+    20: "AT BA EE KZ LT LU XK",
+    21: "CH HR LI LV",
+    22: "BG BH CR DE GB GE IE ME RS VA",
+    23: "AE GI IL TL",
+    24: "AD CZ ES MD PK RO SA SE SK TN VG",
+    25: "PT",
+    26: "IS TR",
+    27: "FR GR IT MC MR SM",
+    28: "AL AZ BY CY DO GT HU LB PL",
+    29: "BR PS QA UA",
+    30: "JO KW MU",
+    31: "MT",
+}
+# What follows the country and the check digits.
+_ACCOUNTS = {
+    country: re.compile(rf"(?:[ -]?[0-9A-Za-z]){{{length - 4}}}(?![\w+])")
+    for length, countries in _COUNTRIES_BY_IBAN_LENGTH.items()
+    for country in countries.split()
+}
+# Led by a digit, since a search for letters would stop at every word.
+_CHECK_DIGITS = re.compile(r"[0-9][0-9](?<=(?<![A-Za-z0-9+])[A-Za-z]{2}[0-9]{2})")
 
 
 def compact(value: str) -> str:
@@ -111,3 +138,29 @@ def candidates(text: str) -> Iterator[Candidate]:
             for match in pattern.finditer(text, start, end):
                 if match.end() <= stretch.end() and _VALIDATORS[kind](compact(match.group())):
                     yield Candidate(kind, *match.span(), needs_label, blocks=kind is not Kind.PHONE)
+
+
+def has_iban_check_digits(iban: str) -> bool:
+    rotated = iban[4:] + iban[:4]
+    return int("".join(str(int(character, 36)) for character in rotated)) % 97 == 1
+
+
+def ibans(text: str) -> Iterator[Candidate]:
+    for check_digits in _CHECK_DIGITS.finditer(text):
+        start = check_digits.start() - 2
+        pattern = _ACCOUNTS.get(text[start : start + 2].upper())
+        account = pattern.match(text, check_digits.end()) if pattern else None
+        if account is None:
+            continue
+        value = text[start : account.end()]
+        if _is_iban(compact(value).upper()):
+            yield Candidate(Kind.IBAN, start, account.end(), needs_label=not value.isupper())
+
+
+def _is_iban(iban: str) -> bool:
+    return (
+        has_iban_check_digits(iban)
+        and iban not in sample_values.IBANS
+        and not sample_values.IBAN_FAMILIES.fullmatch(iban)
+        and not sample_values.has_sequence(iban)
+    )

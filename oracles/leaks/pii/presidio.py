@@ -6,7 +6,7 @@ They see one short value at a time: on a whole file they are slow, and one is qu
 import threading
 from collections.abc import Callable, Mapping
 
-from oracles.leaks.pii.candidate import Kind
+from oracles.leaks.pii.labels import Kind
 from oracles.leaks.pii.numbers import compact, has_nir_key
 
 _Validator = Callable[[str], bool]

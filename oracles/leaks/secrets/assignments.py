@@ -6,12 +6,11 @@ So the scan starts from each such name, and looks for syntax that links it to a 
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
-from oracles.leaks.secrets import tuples
-from oracles.leaks.secrets.candidate import Candidate, Evidence
+from oracles.leaks.secrets.evidence import Candidate, Evidence, rate_password, rate_token
 from oracles.leaks.secrets.key_names import STEMS, Meaning, has_unknown_suffix, meaning_of
-from oracles.leaks.secrets.values import rate_password, rate_token
 
 _LONGEST_NAME = 60
 _LONG_VALUE = 100
@@ -98,11 +97,27 @@ _PGP_KEY_ID = re.compile(r"(?:0x)?(?:[0-9A-F]{16}|[0-9A-F]{40})")
 _AWS_SECRET_NAME = re.compile(r"aws.*secret|secret.?access.?key", re.IGNORECASE)
 _AWS_SECRET = re.compile(r"(?=.*[A-Z])[A-Za-z0-9+/]{40}")
 
+_LONGEST_TARGETS = 200
+
+_TUPLE_ITEM = re.compile(
+    r"""b?"(?P<double>[^"\n]{0,500}+)"|b?'(?P<single>[^'\n]{0,500}+)'"""
+    r"""|[\w.]{1,60}+(?:[(\[][^()\[\]\n]{0,100}+[)\]])?"""
+)
+_ANY_ITEM = re.sub(r"\?P<\w+>", "?:", _TUPLE_ITEM.pattern)
+_TUPLE_VALUES = re.compile(
+    # Commas are rarer than assignments, so the search starts from the one before the last name.
+    r", ?[\w$@.]{1,60}+[)\]]? :?(?P<equals>=)"
+    rf" [(\[]?\s{{0,40}}+(?P<items>(?:{_ANY_ITEM})(?:,\s{{0,40}}+(?:{_ANY_ITEM})){{1,8}})"
+)
+_TUPLE_TARGETS = re.compile(
+    r"\s*+(?:(?:const|let|var|my) )?[(\[]?(?P<names>[\w$@.]++(?:, ?[\w$@.]++)++)[)\]]? :?"
+)
+
 
 def detect(text: str) -> Iterator[Candidate]:
     # The dotted capital I is the one character that grows when lowered, and would shift offsets.
     lowered = text.replace("İ", "I").lower()
-    bindings = {binding.name_end: binding for binding in tuples.bindings(text)}
+    bindings = {binding.name_end: binding for binding in _tuple_bindings(text)}
     for binding in bindings.values():
         if binding.literal and (meaning := meaning_of(binding.name)):
             start, end = binding.literal
@@ -246,3 +261,28 @@ def _match_links(
 @cache
 def _compile(links: tuple[str, ...], value: str) -> re.Pattern[str]:
     return re.compile(f"(?:{'|'.join(links)}){value}")
+
+
+@dataclass(frozen=True)
+class _Binding:
+    name: str
+    name_end: int
+    literal: tuple[int, int] | None
+    """The span of the value, if it is a string."""
+
+
+def _tuple_bindings(text: str) -> Iterator[_Binding]:
+    """Pair the names of a statement like `user, password = "a", "b"` with their values."""
+    for values in _TUPLE_VALUES.finditer(text):
+        equals = values.start("equals")
+        floor = max(0, equals - _LONGEST_TARGETS)
+        line_start = max(floor, text.rfind("\n", floor, equals) + 1)
+        targets = _TUPLE_TARGETS.fullmatch(text, line_start, equals)
+        if targets is None:
+            continue
+        names = list(re.finditer(r"[\w.]+", targets["names"]))
+        items = list(_TUPLE_ITEM.finditer(text, *values.span("items")))
+        if len(names) == len(items):
+            for name, item in zip(names, items, strict=True):
+                literal = item.span(item.lastgroup) if item.lastgroup else None
+                yield _Binding(name[0], targets.start("names") + name.end(), literal)

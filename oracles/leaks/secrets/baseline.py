@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from oracles.leaks.leak import Leak
-from oracles.leaks.secrets.policy import find
+from oracles.leaks.secrets import find
 
 # For these kinds detect-secrets hashes only a marker, which every secret of the kind shares.
 _MARKER = re.compile(

@@ -1,6 +1,7 @@
 """The formats in which providers issue their tokens."""
 
 from dataclasses import dataclass
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -22,22 +23,17 @@ class Format:
     """The token is for a test mode, or its shape is ambiguous, so tests may contain it."""
 
 
-def _alnum(least: int, most: int | None = None) -> str:
-    return f"[A-Za-z0-9]{{{least},{most or least}}}+"
-
-
-def _hex(least: int, most: int | None = None) -> str:
-    return f"[0-9a-fA-F]{{{least},{most or least}}}+"
-
-
-def _urlsafe(least: int, most: int | None = None) -> str:
-    return f"[A-Za-z0-9_-]{{{least},{most or least}}}+"
+def _run_of(characters: str, least: int, most: int | None = None) -> str:
+    return f"[{characters}]{{{least},{most or least}}}+"
 
 
 def _base64(least: int, most: int | None = None) -> str:
-    return f"[A-Za-z0-9+/_-]{{{least},{most or least}}}+={{0,2}}"
+    return _run_of("A-Za-z0-9+/_-", least, most) + "={0,2}"
 
 
+_alnum = partial(_run_of, "A-Za-z0-9")
+_hex = partial(_run_of, "0-9a-fA-F")
+_urlsafe = partial(_run_of, "A-Za-z0-9_-")
 _UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 # Where two formats match the same text, the first one names it.

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
-from oracles.leaks.secrets.candidate import Candidate, Evidence
 from oracles.leaks.secrets.entropy import looks_random
-from oracles.leaks.secrets.values import rate_password, rate_token
+from oracles.leaks.secrets.evidence import Candidate, Evidence, rate_password, rate_token
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def detect(text: str) -> Iterator[Candidate]:
         for opening in syntax.openings:
             if (syntax.requires or opening) not in text:
                 continue
-            for match in _compile(re.escape(opening) + syntax.rest).finditer(text):
+            for match in re.finditer(re.escape(opening) + syntax.rest, text, re.ASCII):
                 if evidence := _rate(match, syntax):
                     yield Candidate(syntax.rule, syntax.kind, *match.span("value"), evidence)
 
@@ -104,8 +103,3 @@ def _rate(match: re.Match[str], syntax: _Syntax) -> Evidence | None:
     if evidence and "." in host and looks_random(match["value"]):
         return Evidence.LIKELY
     return evidence
-
-
-@cache
-def _compile(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)

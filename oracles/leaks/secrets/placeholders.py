@@ -4,8 +4,8 @@ import base64
 import hashlib
 import re
 
+from oracles.leaks.leak import fingerprint
 from oracles.leaks.secrets.entropy import is_patterned
-from oracles.leaks.secrets.fingerprints import fingerprint
 
 # Published for anyone to use. A token is listed without its prefix.
 _DOCUMENTED = frozenset(

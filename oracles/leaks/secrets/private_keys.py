@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from oracles.leaks.secrets.candidate import Candidate, Evidence
 from oracles.leaks.secrets.entropy import looks_random
+from oracles.leaks.secrets.evidence import Candidate, Evidence
 from oracles.leaks.secrets.placeholders import decode_base64
 
 _HEADER = re.compile(

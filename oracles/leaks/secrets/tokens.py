@@ -1,4 +1,4 @@
-"""Finds tokens in the formats of their providers."""
+"""Finds tokens in the formats of their providers, and signed JSON Web Tokens."""
 
 import importlib
 import re
@@ -6,10 +6,10 @@ import threading
 from collections.abc import Iterator
 from functools import cache
 
-from oracles.leaks.secrets.candidate import Candidate, Evidence
 from oracles.leaks.secrets.entropy import wordiness
+from oracles.leaks.secrets.evidence import Candidate, Evidence
 from oracles.leaks.secrets.formats import FORMATS, Format
-from oracles.leaks.secrets.placeholders import is_made_up
+from oracles.leaks.secrets.placeholders import decode_base64, is_made_up
 
 _SHORTEST_TOKEN = 20
 _RUN = re.compile(rf"[A-Za-z0-9_.:/+=~$-]{{{_SHORTEST_TOKEN},}}")
@@ -26,6 +26,12 @@ _FIREBASE_WEB_CONFIG = re.compile(r"authDomain|AUTH_DOMAIN|\.firebaseapp\.com|\"
 
 # detect-secrets has import cycles, which two threads entering at different modules would trip on.
 _IMPORT_LOCK = threading.Lock()
+
+# The last two parts are optional so that a long run is consumed once, not retried at each `eyJ`.
+_WEB_TOKEN = re.compile(r"(eyJ[\w-]{10,}+)(?:={0,2}\.([\w-]++)={0,2}\.([\w-]{20,}+))?", re.ASCII)
+# The sample on jwt.io, and the keys that Supabase means for browsers and for local work.
+_PUBLIC_CLAIM = re.compile(r'"1234567890"|"John Doe"|"role": ?"anon"|"supabase-demo"')
+_MADE_FOR_TESTS = re.compile(r"emulat|dummy|fake|mock|\"test_?data\"", re.IGNORECASE)
 
 
 def detect(text: str) -> Iterator[Candidate]:
@@ -99,3 +105,14 @@ def _denylist(plugin: str) -> tuple[re.Pattern[str], ...]:
     with _IMPORT_LOCK:
         module = importlib.import_module(f"detect_secrets.plugins.{module_name}")
     return tuple(getattr(module, class_name)().denylist)
+
+
+def detect_web_tokens(text: str) -> Iterator[Candidate]:
+    for match in _WEB_TOKEN.finditer(text):
+        header, payload, signature = match.groups()
+        if signature is None or '"alg"' not in (decode_base64(header) or ""):
+            continue
+        claims = decode_base64(payload) or ""
+        if not is_made_up(signature) and not _PUBLIC_CLAIM.search(claims):
+            evidence = Evidence.DOUBTFUL if _MADE_FOR_TESTS.search(claims) else Evidence.LIKELY
+            yield Candidate("jwt", "JSON Web Token", *match.span(), evidence)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from oracles.leaks import pii
-from oracles.leaks.pii import ibans, numbers, sample_values
+from oracles.leaks.pii import numbers, sample_values
 from tests.leaks.pii import samples
 
 ROOT = Path(__file__).parents[3]
@@ -126,7 +126,7 @@ def test_offsets_in_a_notebook_are_those_of_its_raw_text(address):
 
 def test_the_published_values_have_no_typing_mistakes():
     assert all(map(numbers.passes_luhn, sample_values.CARDS))
-    assert all(map(ibans.has_check_digits, sample_values.IBANS))
+    assert all(map(numbers.has_iban_check_digits, sample_values.IBANS))
     assert all(map(numbers.has_nir_key, sample_values.NIRS))
 
 
@@ -143,7 +143,7 @@ from oracles.leaks import logs, pii
 pii.find("created = 1734567812", "a.py")
 pii.spans({address!r})
 needs = [pii.needs_presidio(text, "a.py") for text in ("x = 1", {address!r})]
-print(json.dumps([needs, pii.is_warm(), "presidio_analyzer" in sys.modules]))
+print(json.dumps([needs, pii.presidio.is_warm(), "presidio_analyzer" in sys.modules]))
 """
     assert in_fresh_process(code, tmp_path) == [[False, True], False, False]
 
@@ -161,7 +161,7 @@ before = dict(os.environ)
 from oracles.leaks import pii
 from tests.leaks.pii.samples import positives
 rules = {leak.rule for s in positives(5, 60) for leak in pii.find(s.text, s.path)}
-print(json.dumps([attempts, len(rules), pii.is_warm(), before == dict(os.environ)]))
+print(json.dumps([attempts, len(rules), pii.presidio.is_warm(), before == dict(os.environ)]))
 """
     assert in_fresh_process(code, tmp_path) == [[], len(samples.KINDS), True, True]
     assert list(tmp_path.iterdir()) == []

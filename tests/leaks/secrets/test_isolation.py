@@ -35,7 +35,8 @@ def test_concurrent_first_scans_agree_with_serial_ones_and_use_no_network():
                 attempts.append(event)
                 raise OSError(event)
         sys.addaudithook(refuse)
-        from oracles.leaks.secrets import find, warm
+        from oracles.leaks.secrets import find
+        from oracles.leaks.secrets.tokens import warm
         from tests.leaks.secrets.samples import planted
         def scan(sample):
             return find(sample.text, sample.path)

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from oracles.leaks.secrets import find, fingerprint, spans
+from oracles.leaks.leak import fingerprint
+from oracles.leaks.secrets import find, spans
 from tests.leaks.secrets.samples import make, notebook, private_key, web_token
 
 TOKEN = make("ghp_<a36>")

@@ -54,7 +54,9 @@ def prepare(config: Path, options: dict[str, Any], index: Packages) -> Path:
     folder = Path(os.path.normpath(config.parent / named))
     if "outFile" in options or config.resolve() != config:
         path = config.relative_to(root)
-        raise UnavailableError(f"{path} has `outFile` or is a link, so it cannot be built apart")
+        raise UnavailableError(
+            f"{path} has `outFile` or is a link, so it cannot be built separately"
+        )
     if options.get("noEmit") or config.is_relative_to(folder) or not folder.is_relative_to(root):
         # Set it in the config, since that is where referencing projects look for it.
         folder = config.parent / ".declarations" / config.stem

@@ -35,7 +35,8 @@ class Graph:
                 if config not in found and inputs[config] & ancestry:
                     found.append(config)
                     changed.append(config)
-        return [config for config in found if self._is_for_tsc(config)]
+        declared = {config: self.packages.declared(self.package(config)) for config in found}
+        return [config for config in found if _OTHER_CHECKERS.isdisjoint(declared[config])]
 
     def in_order(self, wanted: Iterable[Path]) -> list[Path]:
         """List `wanted` and the projects that they depend on, dependencies first."""
@@ -87,7 +88,7 @@ class Graph:
         return [config for config in found if not self._is_solution(config)]
 
     def _contains(self, config: Path, file: Path) -> bool:
-        """Say whether the file is one of the project's sources, or a config that affects it."""
+        """Check whether the file is one of the project's sources, or a config that affects it."""
         if not file.name.endswith(INPUTS):
             if not file.is_relative_to(config.parent):
                 return False
@@ -126,20 +127,17 @@ class Graph:
         return found
 
     def _is_solution(self, config: Path) -> bool:
-        """Say whether the config has no files and only lists other projects."""
+        """Check whether the config has no files and only lists other projects."""
         table = self._table(config)
         lists = [table[key] for key in ("files", "include") if key in table]
         return bool(lists) and not any(lists)
 
     def _is_base(self, config: Path) -> bool:
-        """Say whether the config only exists to be extended. Running it would give false errors."""
+        """Check whether the config only exists to be extended, and would give false errors."""
         if self._table(config).keys() & {"files", "include"}:
             return False
         others = (other for other in self._all if other.parent != config.parent)
         return any(config in self._layers(other) for other in others)
-
-    def _is_for_tsc(self, config: Path) -> bool:
-        return _OTHER_CHECKERS.isdisjoint(self.packages.declared(self.package(config)))
 
     def _table(self, config: Path) -> dict[str, Any]:
         return js_config.table(config, self.packages.context)

@@ -85,14 +85,11 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
             index.require_dependencies(involved)
     # Two projects may contain the same file.
     for finding in dict.fromkeys(found):
+        is_stale = any(f"/{name}" in f"/{finding.path}" for name in _STALE)
         if finding.rule == _NOT_BUILT:
             yield Problem(f"a referenced project could not be built: {finding.message}")
-        elif finding.rule not in _NOT_PORTABLE and not _is_stale(finding):
+        elif finding.rule not in _NOT_PORTABLE and (finding.is_parse_error or not is_stale):
             yield finding
-
-
-def _is_stale(finding: Finding) -> bool:
-    return not finding.is_parse_error and any(f"/{name}" in f"/{finding.path}" for name in _STALE)
 
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:

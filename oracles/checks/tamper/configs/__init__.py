@@ -13,6 +13,7 @@ from oracles.checks.workspace import Workspace
 from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
+from oracles.core import languages
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
@@ -26,7 +27,7 @@ _Found = tuple[str, str, bool, Loss]
 
 
 def applies(path: str, workspace: Workspace) -> bool:
-    return bool(_tools_of(path, workspace)) or path.endswith(ast_grep_rules.SUFFIXES)
+    return bool(_tools_of(path, workspace)) or path.endswith(languages.YAML)
 
 
 def watched_files(workspace: Workspace) -> list[str]:
@@ -88,7 +89,7 @@ def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
                 # A deleted config can leave an untouched one active.
                 changed = path if path in absent or not old else old[0]
                 yield changed, tool.name, tool.runs_hooks, loss
-    rule_files = [path for path in absent if path.endswith(ast_grep_rules.SUFFIXES)]
+    rule_files = [path for path in absent if path.endswith(languages.YAML)]
     for path, loss in ast_grep_rules.losses(rule_files, before, after):
         yield path, "ast-grep", False, loss
 

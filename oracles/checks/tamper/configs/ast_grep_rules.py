@@ -11,8 +11,6 @@ from oracles.config.compare import Loss, added, items, narrowed, rank, table, wo
 from oracles.config.schema import Table
 from oracles.system import dirs
 
-SUFFIXES = (".yml", ".yaml")
-
 _Rules = dict[str, tuple[str, Table]]
 """The file and fields of each rule, by id."""
 

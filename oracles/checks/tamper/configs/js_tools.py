@@ -4,37 +4,34 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.readers import Side
-from oracles.config.compare import (
-    Flags,
-    Loss,
-    added,
-    flags,
-    levels,
-    narrowed,
-    removed,
-    table,
-    with_overrides,
-    words,
-)
+from oracles.checks.tamper.configs.readers import Side, UnparsedError
+from oracles.checks.tamper.suppressions.parse import syntax_tree
+from oracles.config import compare
+from oracles.config.compare import Loss, added, levels, narrowed, removed, table, words
 from oracles.config.schema import Table
 
-_TYPESCRIPT = Flags(
-    strict=flags("""
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_TYPESCRIPT = compare.Flags(
+    strict=compare.flags("""
         noImplicitAny noImplicitThis strictNullChecks strictFunctionTypes strictBindCallApply
         strictPropertyInitialization strictBuiltinIteratorReturn useUnknownInCatchVariables
     """),
-    optional=flags("""
+    optional=compare.flags("""
         checkJs noUnusedLocals noUnusedParameters noImplicitReturns noImplicitOverride
         noFallthroughCasesInSwitch noUncheckedIndexedAccess exactOptionalPropertyTypes
         noPropertyAccessFromIndexSignature
     """),
-    default=flags("!noCheck !allowUnreachableCode !allowUnusedLabels"),
+    default=compare.flags("!noCheck !allowUnreachableCode !allowUnusedLabels"),
 )
 _MAX_DEPTH = 8
 _PRESET_STRENGTHS = ("recommended", "strict", "all")
+
+_PRESET = r"""\b\w+\.(?:flatC|c)onfigs(?:\.\w+|\[["'][^"']+["']\])+"""
 
 
 def with_bases(config: Table, path: str, side: Side, depth: int = 0) -> Table:
@@ -70,9 +67,9 @@ def eslint(old: Table, new: Table) -> Iterator[Loss]:
     yield from _presets(*presets)
     yield from added("ignorePatterns", words(old, "ignorePatterns"), words(new, "ignorePatterns"))
     yield from levels(table(old, "categories"), table(new, "categories"))
-    compare = partial(levels, inherited=not set(presets[1]) <= set(presets[0]))
-    yield from with_overrides(
-        compare, old, new, named_by=("files",), options=lambda config: table(config, "rules")
+    rules = partial(levels, inherited=not set(presets[1]) <= set(presets[0]))
+    yield from compare.with_overrides(
+        rules, old, new, named_by=("files",), options=lambda config: table(config, "rules")
     )
 
 
@@ -97,7 +94,7 @@ def biome(old: Table, new: Table) -> Iterator[Loss]:
             if glob not in old_excluded:
                 yield Loss(f"`{glob}` is excluded", glob)
     scopes = ("include", "includes")
-    yield from with_overrides(levels, old, new, named_by=scopes, options=_biome_levels)
+    yield from compare.with_overrides(levels, old, new, named_by=scopes, options=_biome_levels)
 
 
 def _biome_paths(part: Table) -> tuple[list[str], list[str]]:
@@ -122,3 +119,48 @@ def _biome_levels(config: Table) -> Table:
         found[domain] = level != "none"
     # `recommended: true` only spells out the default.
     return {k: v for k, v in found.items() if not (k.endswith("recommended") and v is True)}
+
+
+def eslint_flat(text: str) -> Table:
+    """Convert the literals in a JavaScript eslint config to the shape of a JSON one.
+
+    The config is never run, so anything that it computes or imports is missed.
+    """
+    root = syntax_tree(text, "typescript")
+    if root.find(kind="ERROR"):
+        raise UnparsedError
+    config: Table = {"rules": {}, "overrides": [], "ignorePatterns": [], "extends": []}
+    for block in (table(_literal(node)) for node in root.find_all(kind="object")):
+        config["ignorePatterns"] += compare.items(
+            block.get("ignores") or block.get("ignorePatterns")
+        )
+        config["extends"] += compare.items(block.get("extends"))
+        if "files" in block:
+            config["overrides"].append(block | {"files": block["files"] or "some files"})
+        else:
+            config["rules"] |= table(block, "rules")
+    for call in root.find_all(kind="call_expression", regex=r"^globalIgnores\("):
+        config["ignorePatterns"] += compare.items(_literal(call.find(kind="array")))
+    for member in root.find_all(
+        any=[{"kind": "member_expression"}, {"kind": "subscript_expression"}]
+    ):
+        parent = member.parent()
+        is_outermost = not (parent and re.fullmatch(_PRESET, parent.text()))
+        if is_outermost and re.fullmatch(_PRESET, member.text()):
+            config["extends"].append(member.text().replace("'", '"'))
+    return config
+
+
+def _literal(node: "SgNode | None") -> object:
+    """Evaluate a literal. Return `None` for anything that would have to be computed."""
+    if node is None:
+        return None
+    match node.kind():
+        case "string" | "number" | "property_identifier":
+            return node.text().strip("\"'")
+        case "array":
+            return [child for child in map(_literal, node.named_children()) if child is not None]
+        case "object":
+            pairs = (child for child in node.named_children() if child.kind() == "pair")
+            return {str(_literal(p.field("key"))): _literal(p.field("value")) for p in pairs}
+    return None

@@ -5,18 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from oracles.checks.tamper.configs import readers
-from oracles.config.compare import (
-    Flags,
-    Loss,
-    added,
-    flags,
-    levels,
-    narrowed,
-    removed,
-    table,
-    with_overrides,
-    words,
-)
+from oracles.config import compare
+from oracles.config.compare import Loss, added, levels, narrowed, removed, table, words
 from oracles.config.schema import Table
 
 _SELECT = ("select", "extend-select")
@@ -25,17 +15,17 @@ _IN_EVERY_DEFAULT = ["F"]
 """The rules that every version of ruff selects by default."""
 _LIMITS = {("line-length",): 88, ("mccabe", "max-complexity"): 10}
 
-_MYPY = Flags(
-    strict=flags("""
+_MYPY = compare.Flags(
+    strict=compare.flags("""
         disallow_any_generics disallow_subclassing_any disallow_untyped_calls disallow_untyped_defs
         disallow_incomplete_defs check_untyped_defs disallow_untyped_decorators warn_redundant_casts
         warn_unused_ignores warn_return_any !implicit_reexport strict_equality extra_checks
     """),
-    optional=flags("""
+    optional=compare.flags("""
         disallow_any_unimported disallow_any_expr disallow_any_decorated disallow_any_explicit
         warn_unreachable
     """),
-    default=flags("""
+    default=compare.flags("""
         !ignore_errors !ignore_missing_imports !implicit_optional strict_optional warn_no_return
         !allow_untyped_globals !allow_redefinition
     """),
@@ -118,15 +108,15 @@ def mypy_ini(text: str) -> Table | None:
 
 
 def mypy(old: Table, new: Table) -> Iterator[Loss]:
-    yield from with_overrides(_mypy_options, old, new, named_by=("module",))
+    yield from compare.with_overrides(_mypy_options, old, new, named_by=("module",))
     yield from added("exclude", words(old, "exclude"), words(new, "exclude"))
     yield from narrowed("files", words(old, "files"), words(new, "files"))
 
 
 def _mypy_options(old: Table, new: Table) -> Iterator[Loss]:
     yield from _MYPY.losses(_normalize(old), _normalize(new))
-    for key, compare in (("disable_error_code", added), ("enable_error_code", removed)):
-        yield from compare(key, words(old, key), words(new, key))
+    for key, find in (("disable_error_code", added), ("enable_error_code", removed)):
+        yield from find(key, words(old, key), words(new, key))
     if words(new, "follow_imports") == ["skip"] != words(old, "follow_imports"):
         yield Loss("`follow_imports` was set to skip", "follow_imports")
 
@@ -144,10 +134,10 @@ def pyright(old: Table, new: Table) -> Iterator[Loss]:
     was, now = _mode(old), _mode(new)
     if now < was:
         yield Loss(f"`typeCheckingMode` was lowered to {_PYRIGHT_MODES[now]}", "typeCheckingMode")
-    for key, compare in (("exclude", added), ("ignore", added), ("strict", removed)):
-        yield from compare(key, words(old, key), words(new, key))
+    for key, find in (("exclude", added), ("ignore", added), ("strict", removed)):
+        yield from find(key, words(old, key), words(new, key))
     yield from narrowed("include", words(old, "include"), words(new, "include"))
-    yield from with_overrides(
+    yield from compare.with_overrides(
         partial(levels, inherited=now > was),
         old,
         new,

@@ -63,6 +63,16 @@ def section(read: Callable[[str], Table], *keys: str) -> Reader:
     return reader
 
 
+def in_pyproject(*names: str) -> dict[str, Reader]:
+    def read(text: str) -> Table | None:
+        for name in names:
+            if (settings := section(from_toml, "tool", name)(text)) is not None:
+                return settings
+        return None
+
+    return {"pyproject.toml": read}
+
+
 def yaml_documents(text: str) -> list[Table]:
     """Parse every scalar as a string, since `severity: off` would otherwise be a boolean."""
     # Most edits need no YAML.

@@ -7,15 +7,7 @@ from functools import lru_cache
 from oracles.checks import shellcheck
 from oracles.checks.javascript import js_config
 from oracles.checks.rules.discover import CONFIG_NAMES
-from oracles.checks.tamper.configs import (
-    ast_grep_rules,
-    eslint_flat,
-    js_tools,
-    misc_tools,
-    oracles_config,
-    python_tools,
-    readers,
-)
+from oracles.checks.tamper.configs import js_tools, misc_tools, own_config, python_tools, readers
 from oracles.checks.tamper.configs.readers import Side, from_json, from_toml, from_yaml
 from oracles.config.caller import HostSettings
 from oracles.config.compare import Loss
@@ -40,31 +32,21 @@ class Tool:
     complete: Callable[[Table, str, Side], Table] = lambda settings, path, side: settings
 
 
-def _in_pyproject(*names: str) -> _Files:
-    def read(text: str) -> Table | None:
-        for name in names:
-            if (settings := readers.section(from_toml, "tool", name)(text)) is not None:
-                return settings
-        return None
-
-    return {"pyproject.toml": read}
-
-
 def _by_suffix(*names: str) -> _Files:
     def reader(name: str) -> readers.Reader:
         if name.endswith(languages.SCRIPTS):
-            return eslint_flat.read
-        return from_yaml if name.endswith(ast_grep_rules.SUFFIXES) else from_json
+            return js_tools.eslint_flat
+        return from_yaml if name.endswith(languages.YAML) else from_json
 
     return {name: reader(name) for name in names}
 
 
-_RUFF: _Files = {".ruff.toml": from_toml, "ruff.toml": from_toml, **_in_pyproject("ruff")}
-_PYRIGHT = {"pyrightconfig.json": from_json, **_in_pyproject("pyright", "basedpyright")}
+_RUFF: _Files = {".ruff.toml": from_toml, "ruff.toml": from_toml, **readers.in_pyproject("ruff")}
+_PYRIGHT = {"pyrightconfig.json": from_json, **readers.in_pyproject("pyright", "basedpyright")}
 _SHELLCHECK = dict.fromkeys(shellcheck.CONFIGS, misc_tools.shellcheckrc)
 _SECRETS = {".secrets.baseline": misc_tools.allowed_secrets}
 _GIT = {".gitattributes": misc_tools.unlinted_paths}
-_ORACLES: _Files = {FILE_NAME: from_toml, **_in_pyproject("oracles")}
+_ORACLES: _Files = {FILE_NAME: from_toml, **readers.in_pyproject("oracles")}
 _ESLINTIGNORE = {".eslintignore": misc_tools.ignore_file}
 _ESLINT: _Files = {
     **_by_suffix(*js_config.ESLINT, *js_config.ESLINTRC),
@@ -72,7 +54,7 @@ _ESLINT: _Files = {
 }
 _MYPY: _Files = {
     **dict.fromkeys(("mypy.ini", ".mypy.ini"), lambda text: python_tools.mypy_ini(text) or {}),
-    **_in_pyproject("mypy"),
+    **readers.in_pyproject("mypy"),
     "setup.cfg": python_tools.mypy_ini,
 }
 
@@ -80,7 +62,7 @@ TOOLS = (
     Tool("ruff", _RUFF, python_tools.ruff, cascades=True),
     Tool("mypy", _MYPY, python_tools.mypy),
     Tool("pyright", _PYRIGHT, python_tools.pyright),
-    Tool("ty", {"ty.toml": from_toml, **_in_pyproject("ty")}, python_tools.ty),
+    Tool("ty", {"ty.toml": from_toml, **readers.in_pyproject("ty")}, python_tools.ty),
     Tool("shellcheck", _SHELLCHECK, misc_tools.exemptions, optional=False),
     Tool("biome", _by_suffix(*js_config.BIOME), js_tools.biome),
     Tool("oxlint", _by_suffix(*js_config.OXLINT), js_tools.eslint),
@@ -91,7 +73,7 @@ TOOLS = (
     Tool("ast-grep", _by_suffix(*CONFIG_NAMES), misc_tools.sgconfig),
     Tool("secrets", _SECRETS, misc_tools.secrets_baseline, optional=False),
     Tool("git", _GIT, misc_tools.attributes, optional=False),
-    Tool("oracles", _ORACLES, oracles_config.config, optional=False),
+    Tool("oracles", _ORACLES, own_config.config, optional=False),
 )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from oracles.checks.tamper.suppressions import by_language, parse, quick_scan
+from oracles.checks.tamper.suppressions.by_language import BLANKET, SERIOUS, Need, Skip
 from oracles.checks.tamper.suppressions.parse import Suppression
-from oracles.checks.tamper.suppressions.patterns import BLANKET, SERIOUS, Need, Skip
 from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
 from oracles.core.finding import Finding, Severity, Tempo

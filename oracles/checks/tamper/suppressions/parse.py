@@ -7,9 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from oracles.checks.tamper.suppressions import patterns
-from oracles.checks.tamper.suppressions.by_language import Language
-from oracles.checks.tamper.suppressions.patterns import Form, Skip
+from oracles.checks.tamper.suppressions.by_language import ANYWHERE, Form, Language, Skip
 from oracles.core.span import LineIndex
 
 if TYPE_CHECKING:
@@ -43,8 +41,6 @@ _FILLER = frozenset(
 
 @dataclass(frozen=True)
 class Suppression:
-    """One suppression or skip."""
-
     form: Form
     line: int
     column: int
@@ -60,14 +56,14 @@ _Snippet = tuple[int, str]
 
 
 def find_all(text: str, language: Language) -> list[Suppression]:
-    root = _parse(text, language.grammar) if language.grammar else None
+    root = syntax_tree(text, language.grammar) if language.grammar else None
     if root:
         comments = _snippets(root, language.comment_kinds)
     else:
         comments = [(hit.start(), hit[1]) for hit in re.finditer(_STRING_OR_HASH, text) if hit[1]]
     file = _File(text, LineIndex(text), {}, {})
-    directives = (*language.directives, *patterns.ANYWHERE)
-    found = []
+    directives = (*language.directives, *ANYWHERE)
+    found: list[Suppression] = []
     for comment in comments:
         found += _in_comment(comment, directives, file)
     if root and language.attributes:
@@ -102,7 +98,7 @@ class _File:
         return self.beside.get(line) or self.above.get(line, "")
 
 
-def _parse(text: str, grammar: str) -> SgNode:
+def syntax_tree(text: str, grammar: str) -> SgNode:
     # Only an edit with a candidate pays for this import.
     from ast_grep_py import SgRoot
 
@@ -115,8 +111,10 @@ def _snippets(root: SgNode, kinds: Sequence[str]) -> list[_Snippet]:
     return [(node.range().start.index, node.text().rstrip()) for node in nodes]
 
 
-def _in_comment(comment: _Snippet, directives: Sequence[Form], file: _File) -> list[Suppression]:
-    """Return the directives in a comment, and record its other words as possible reasons."""
+def _in_comment(
+    comment: _Snippet, directives: Sequence[Form], file: _File
+) -> Iterator[Suppression]:
+    """Yield the directives in a comment, and record its other words as possible reasons."""
     offset, full_text = comment
     text = rest = full_text[:_MAX_COMMENT]
     matches = [(form, hit) for form in directives for hit in re.finditer(form.pattern, text)]
@@ -130,14 +128,9 @@ def _in_comment(comment: _Snippet, directives: Sequence[Form], file: _File) -> l
         # A lone word above a line is more likely a heading than a reason.
         reason = "" if matches or text.startswith(_DOCUMENTATION) else _reason(text, min_words=2)
         file.above[line + full_text.count("\n") + 1] = file.above.get(line) or reason
-    return [
-        file.build(form, offset, match[0].lstrip("#/*<!- \n"), _codes(match), "")
-        for form, match in matches
-    ]
-
-
-def _codes(match: re.Match[str]) -> str:
-    return match.groupdict().get("codes") or ""
+    for form, match in matches:
+        codes = match.groupdict("").get("codes", "")
+        yield file.build(form, offset, match[0].lstrip("#/*<!- \n"), codes, "")
 
 
 def _in_attribute(attribute: _Snippet, language: Language, file: _File) -> Iterator[Suppression]:
@@ -151,7 +144,7 @@ def _in_attribute(attribute: _Snippet, language: Language, file: _File) -> Itera
         if match := re.search(form.pattern, re.sub(_STRING, '""', code), re.DOTALL):
             spelling = re.sub(rf",?\s*(?:\breason\s*)?=\s*{_STRING}\s*,?\s*(?=[)\]]+$)", "", code)
             why = _reason(reason[1][1:-1]) if reason else ""
-            yield file.build(form, offset, spelling, _codes(match), why)
+            yield file.build(form, offset, spelling, match.groupdict("").get("codes", ""), why)
 
 
 def _skips(root: SgNode, language: Language, file: _File) -> Iterator[Suppression]:

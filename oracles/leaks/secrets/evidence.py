@@ -1,8 +1,9 @@
-"""Rates a value of no known format, once its context says that it is a credential."""
+"""Rates how likely a value is to be a secret, once its context says that it is a credential."""
 
 import re
+from dataclasses import dataclass
+from enum import Enum, auto
 
-from oracles.leaks.secrets.candidate import Evidence
 from oracles.leaks.secrets.entropy import looks_random, wordiness
 from oracles.leaks.secrets.placeholders import decode_base64, is_harmless, is_stock_password
 
@@ -14,6 +15,26 @@ _SEPARATORS = re.compile(r"[_./:,=-]")
 _KEYWORD = re.compile(r"[Kk]ey|KEY|[Aa]uth|AUTH|[Tt]oken|TOKEN|[Cc]ert|[Cc]red")
 _ALGORITHM = re.compile(r"(?:[A-Z]{1,8}\d{0,4}[A-Z]{0,5}[+-])+[A-Z]{1,6}\d{0,4}[A-Z]{0,5}")
 _WEB_TOKEN = re.compile(r"eyJ[\w=-]+\.")
+
+
+class Evidence(Enum):
+    """How sure a detector is. `secrets.find` turns this into a severity."""
+
+    FORMAT = auto()
+    """A provider's own format: blocks wherever it is."""
+    LIKELY = auto()
+    """A heuristic: blocks, except in tests, docs and examples."""
+    DOUBTFUL = auto()
+    """As often harmless as not: only advice, and not reported in tests, docs and examples."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    rule: str
+    kind: str
+    start: int
+    end: int
+    evidence: Evidence
 
 
 def rate_token(value: str) -> Evidence | None:

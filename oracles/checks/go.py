@@ -1,4 +1,4 @@
-"""Checks Go modules with `go vet`, which also reports compile errors."""
+"""Checks Go modules with `go vet`, which also reports compile errors, and formats with gofmt."""
 
 import json
 import os
@@ -8,11 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import project_env
-from oracles.checks.base import Sample, Tree, TreeOracle
+from oracles.checks.base import Formatter, Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
+from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
@@ -37,6 +38,8 @@ _SKIP_REASONS = {
 _REPORT = re.compile(r"^\{(?:\}|$.*?^\})$", re.MULTILINE | re.DOTALL)
 _POSITION = r"(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ERROR = re.compile(rf"^(?:vet: |(?![#\s])){_POSITION}: (?P<message>.*(?:\n\t.*)*)", re.MULTILINE)
+
+_GOFMT_PARSE_ERROR = re.compile(r"<standard input>:\d+")
 
 
 def _dependents(module: Path, tree: Tree, context: RunContext) -> Iterator[Path]:
@@ -72,7 +75,7 @@ def _folders(directive: re.Pattern[str], file: Path, workspace: Workspace) -> li
     return [Path(os.path.normpath(file.parent / "".join(word))) for word in words]
 
 
-def _plan(path: str, workspace: Workspace) -> Plan | None:
+def _plan_vet(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(_INPUTS) or "testdata" in path.split("/"):
         return None
     config = workspace.nearest(path, "go.mod", "go.work")
@@ -84,7 +87,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         config = go_work
     elif config.name == "go.work":
         return None
-    program = workspace.tools.find("go", path, hint="install Go", allow_bundled=False)
+    program = workspace.find_tool("go", path, hint="install Go", allow_bundled=False)
     return Plan(program, env=_OFFLINE, folder=config.parent, configs=(config,))
 
 
@@ -158,6 +161,28 @@ def _parse(output: str) -> Iterator[tuple[str, re.Match[str], str]]:
                         yield rule, position, row["message"]
 
 
-ORACLE = TreeOracle(
-    name=_NAME, plan=_plan, inspect=_inspect, sample=Sample(version_option="version")
+def _plan_format(path: str, workspace: Workspace) -> Plan | None:
+    # `go fmt ./...` skips `testdata`, whose files are often malformed on purpose.
+    if not path.endswith(languages.GO) or "testdata" in path.split("/"):
+        return None
+    module = workspace.nearest(path, "go.mod", "go.work")
+    if module is None:
+        return None
+    program = workspace.find_tool("gofmt", path, hint="install Go, which brings it along")
+    # A version manager's shim picks the Go version from the working directory.
+    return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
+
+
+def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
+    completed = context.run(plan, stdin=source.text)
+    if completed.status and _GOFMT_PARSE_ERROR.match(completed.error_text):
+        return None
+    return completed.expect().output_text
+
+
+VET = TreeOracle(
+    name=_NAME, plan=_plan_vet, inspect=_inspect, sample=Sample(version_option="version")
+)
+FORMATTER = Formatter(
+    name="gofmt", plan=_plan_format, format=_format, command="gofmt -w", check_args=("-l",)
 )

@@ -1,1 +1,0 @@
-"""Go's formatter and `go vet`."""
