@@ -7,7 +7,7 @@ demo: .venv/.ready
 	@$(BIN)/oracles demo
 
 test: .venv/.ready
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.ready
 	$(BIN)/ruff check .
