@@ -66,7 +66,7 @@ def test_where_there_can_be_no_daemon_the_command_answers_and_leaves_no_server(b
 def test_other_commands_import_neither_the_mcp_sdk_nor_pygls(box):
     listing = (
         "import sys, oracles.serve; from oracles.cli.app import COMMANDS, load;"
-        "list(map(load, COMMANDS)); print(*sys.modules)"
+        "list(map(load, COMMANDS.keys() - {'mcp'})); print(*sys.modules)"
     )
     loaded = box.run(sys.executable, "-c", listing, check=True).stdout.split()
     assert {"mcp", "pygls"}.isdisjoint(loaded)
