@@ -115,6 +115,8 @@ class TextOracle(Oracle):
     """Check a batch of sources that have the same plan and different paths."""
     respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
+    reads_history: bool = False
+    """What it finds does harm in any commit, so each is read. Its findings need an `identity`."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,7 +40,8 @@ def _inspect(
                 continue
             # An advisory finding may be a weak password, which its fingerprint would give away.
             suffix = f" (fingerprint {identity})" if leak.blocks else ""
-            yield replace(finding, message=leak.kind + suffix, identity=identity)
+            message = leak.kind + suffix
+            yield replace(finding, message=message, identity=identity, is_certain=leak.is_certain)
 
 
 ORACLE = TextOracle(
@@ -51,6 +52,7 @@ ORACLE = TextOracle(
     any_file=True,
     sample=ALWAYS_ON,
     respects_excludes=False,
+    reads_history=True,
     config_keys={"allow": schema.WORDS},
     warm=tokens.warm,
 )

@@ -74,6 +74,7 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
         rule_dirs=tuple(dirs.expand(name, env, root) for name in merged.get("rule_dirs", ())),
         path=merged.get("path", ()),
         **merged.get("edit", {}),
+        **merged.get("gate", {}),
         oracles={name: OracleSettings.from_table(keys) for name, keys in oracle_tables.items()},
         servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
         docs=DocsSettings(**merged.get("docs", {})),

@@ -125,6 +125,7 @@ def for_project(oracles: OracleKeys, table: object) -> Section:
             "exclude": WORDS,
             "rule_dirs": WORDS,
             "edit": Section({"budget_ms": _COUNT, "format": _one_of("fix", "check", "off")}),
+            "gate": Section({"before_push": FLAG}),
             "oracle": Section(tables),
             "lsp": Section({}, others=_SERVER),
             "docs": _DOCS,

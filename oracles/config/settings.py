@@ -81,6 +81,7 @@ class Settings:
     path: tuple[str, ...] = ()
     budget_ms: int = 900
     format: Literal["fix", "check", "off"] = "fix"
+    before_push: bool = True
     oracles: Mapping[str, OracleSettings] = field(default_factory=dict)
     servers: Mapping[str, ServerSettings] = field(default_factory=dict)
     docs: DocsSettings = field(default_factory=DocsSettings)

@@ -52,6 +52,10 @@ class Finding:
     """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
     is_question: bool = False
     """The agent is asked once, and any answer is accepted."""
+    is_certain: bool = False
+    """It is no guess, and cannot be undone once published: a provider's token or a private key."""
+    commit: str = ""
+    """If set, it is in this commit's version of the file, which may differ from today's."""
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Finding":

@@ -12,7 +12,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.documents.document import is_markdown
-from oracles.engine import exclusions, runner
+from oracles.engine import commit_checks, exclusions, runner
 from oracles.git import diffs, log
 from oracles.git.repo import Git, work_tree
 
@@ -146,8 +146,31 @@ def check_range(
             new = set(also_new.findings)
             verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))
 
+    if git and selection.base:
+        verdict = _with_history(verdict, selection, context, oracles)
+
     checked = {**context.overlay, **{change.path: change.after for change in changes}}
     return verdict, {
         path: checked.get(path) or Source(path, context.files.text(context.root / path))
         for path in {finding.path for finding in verdict.findings}
     }
+
+
+def _with_history(
+    verdict: Verdict, selection: Selection, context: RunContext, oracles: Sequence[Oracle]
+) -> Verdict:
+    """Add the secrets that the commits since the base hold, and that its two ends do not show."""
+    assert context.git
+    assert selection.base
+    commits = log.commit_ids(context.git, "HEAD", f"^{context.git.commit(selection.base)}")
+    history = commit_checks.check(commits, context, oracles)
+    within = [_relative(path, context) for path in selection.paths] or [Path()]
+    reported = {finding.identity for finding in verdict.findings if finding.blocks}
+    findings = tuple(
+        finding
+        for finding in history.findings
+        if finding.identity not in reported and any(map(Path(finding.path).is_relative_to, within))
+    )
+    listed = {replace(outcome, ms=0) for outcome in verdict.outcomes}
+    outcomes = tuple(item for item in history.outcomes if replace(item, ms=0) not in listed)
+    return verdict + Verdict(findings, outcomes)

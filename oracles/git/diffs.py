@@ -1,7 +1,7 @@
 """Reads git's diffs as texts before and after."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -42,6 +42,21 @@ def unstaged(git: Git) -> list[Pair]:
     return _pairs(git.fields("diff-files", "-z"), stored=False) + _created(git, "--others")
 
 
+def by_path(pairs: Iterable[Pair]) -> dict[str, Version | None]:
+    """Map each path to its new version, or to `None` if it was deleted or renamed away."""
+    pairs = list(pairs)
+    gone: dict[str, Version | None] = {before.path: None for before, _ in pairs if before}
+    return gone | {after.path: after for _, after in pairs if after}
+
+
+def versions_at(git: Git, commit: str, paths: Collection[str]) -> list[Version]:
+    """List the versions that a commit has of `paths`."""
+    rows = (row.split("\t", 1) for row in git.fields("ls-tree", "-z", "-r", commit))
+    return [
+        Version(path, entry.split()[2]) for entry, path in rows if path in paths and is_file(entry)
+    ]
+
+
 def between(git: Git, old: str | None, new: str) -> list[Pair]:
     """Diff two commits. A renamed file is a deletion and a creation."""
     return _pairs(git.fields("diff-tree", "-z", "-r", old or _empty_tree(git), new), stored=True)
@@ -59,8 +74,8 @@ def _pairs(raw_diff: list[str], stored: bool) -> list[Pair]:
         old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
         old_path = next(fields)
         new_path = next(fields) if status.startswith("R") else old_path
-        before = Version(old_path, old_blob) if _is_file(old_mode) else None
-        after = Version(new_path, new_blob if stored else None) if _is_file(new_mode) else None
+        before = Version(old_path, old_blob) if is_file(old_mode) else None
+        after = Version(new_path, new_blob if stored else None) if is_file(new_mode) else None
         if before or after:
             pairs.append((before, after))
     return pairs
@@ -76,7 +91,7 @@ def _created(git: Git, *options: str) -> list[Pair]:
     return [(None, Version(path)) for path in paths if _is_regular_file(git.root / path)]
 
 
-def _is_file(mode: str) -> bool:
+def is_file(mode: str) -> bool:
     return mode.startswith("100")
 
 

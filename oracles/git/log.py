@@ -1,6 +1,8 @@
 """Commits and what they changed, read from git's objects without a checkout."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from oracles.core.change import Change, Unread
 from oracles.core.errors import OraclesError
@@ -24,6 +26,42 @@ class Commit:
     @property
     def short_id(self) -> str:
         return self.id[:10]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """The files that a commit changed. For a merge, those that differ from every parent."""
+
+    parents: Sequence[str]
+    before: list[diffs.Version] = field(default_factory=list)
+    after: list[diffs.Version] = field(default_factory=list)
+
+
+def commit_ids(git: Git, *selection: str) -> list[str]:
+    """List the commits that these arguments of `git rev-list` select, newest first."""
+    return git.run("rev-list", *selection, "--").decode().split()
+
+
+def patches(git: Git, commits: Sequence[str]) -> dict[str, Patch]:
+    """Read the patches of any number of commits, by full id, in two calls of git."""
+    ids = "".join(f"{commit}\n" for commit in commits).encode()
+    rows = git.run("rev-list", "--no-walk", "--parents", "--stdin", stdin=ids).decode().splitlines()
+    found = {commit: Patch(parents) for commit, *parents in map(str.split, rows)}
+    options = ("-z", "-r", "-c", "--raw", "--root", "--no-renames", "--no-abbrev")
+    fields = iter(os.fsdecode(git.run("diff-tree", "--stdin", *options, stdin=ids)).split("\0"))
+    commit = ""
+    for header in fields:
+        if not header.startswith(":"):
+            commit = header
+            continue
+        # A mode for each parent and for the commit, then as many blobs, then a status.
+        words, path = header.lstrip(":").split(), next(fields)
+        sides = len(words) // 2
+        for side in range(sides):
+            if diffs.is_file(words[side]):
+                versions = found[commit].after if side == sides - 1 else found[commit].before
+                versions.append(diffs.Version(path, words[sides + side]))
+    return found
 
 
 def find(git: Git, revision: str) -> Commit:

@@ -61,12 +61,16 @@ class Git:
     deadline: Deadline
     index: str | None = None
     """An alternative index file, such as the one that git gives its own hooks."""
+    folder: str | None = None
+    """A git folder to use for `root`, in place of its own."""
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)) -> bytes:
         program = executables.on_path("git", {"PATH": self.env.get("PATH", os.defpath)})
         if program is None:
             raise UnavailableError("git is not on PATH; install it")
         env = {name: value for name, value in self.env.items() if name not in REDIRECTIONS}
+        if self.folder:
+            env |= {"GIT_DIR": self.folder, "GIT_WORK_TREE": str(self.root)}
         completed = process.run(
             [str(program), *arguments],
             cwd=self.root,

@@ -21,6 +21,8 @@ class Leak:
     end: int
     blocks: bool = True
     """False if it is only advice."""
+    is_certain: bool = False
+    """It is a provider's token or a private key, rather than a value that looks like a secret."""
 
 
 def as_findings(

@@ -6,7 +6,7 @@ from oracles.core import diff, notebook
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.leaks.mask import mask
-from oracles.report.lines import finding_line, one_line, plural
+from oracles.report.lines import capped, finding_line, one_line, plural
 
 MAX_FINDINGS = 10
 MAX_CHARS = 2000
@@ -19,6 +19,21 @@ def denial(findings: Sequence[Finding]) -> str:
     has_secret = any(finding.oracle == "secrets" for finding in findings)
     reason = ", because it contains a secret" if has_secret else ""
     return _listing(f"oracles: nothing was written{reason}.", findings)
+
+
+def command_denial(action: str, findings: Sequence[Finding], *, is_final: bool) -> str:
+    """Explain why a command that would commit or push was denied."""
+    opening = f"oracles: no part of the command ran. Fix these before you {action}"
+    opening += ":" if is_final else ", or run it again if they should stay:"
+    text = _listing(opening, findings)
+    if any(finding.oracle == "secrets" for finding in findings):
+        text += f"\nRemove a secret, or stage without its file, in a separate command from the {action}."
+    return text
+
+
+def unchecked(action: str, reasons: Sequence[str]) -> str:
+    lines = capped([_clipped(reason) for reason in reasons], MAX_FINDINGS // 2, "… and {} more.")
+    return "\n".join([f"oracles: not everything was checked before this {action}:", *lines])
 
 
 def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:

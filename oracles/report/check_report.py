@@ -20,6 +20,8 @@ class Report:
 
     def line(self, finding: Finding) -> tuple[str, bool]:
         """Return the finding's masked source line, and whether its columns are still valid."""
+        if finding.commit:
+            return "", False
         source = self.sources[finding.path]
         line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
         # Pass the whole text: only the surrounding lines identify a private key's body.

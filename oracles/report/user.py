@@ -16,6 +16,16 @@ def unresolved(findings: Sequence[Finding]) -> str:
     return _listing(f"the agent stopped with {plural(len(findings), 'finding')} left:", findings)
 
 
+def let_through(action: str, findings: Sequence[Finding]) -> str:
+    count = plural(len(findings), "finding")
+    return _listing(f"the agent was told of {count}, and went on to {action}:", findings)
+
+
+def unchecked(action: str, reasons: Sequence[str]) -> str:
+    lines = capped(reasons, _SCREENFUL, "… and {} more.")
+    return "\n  ".join([f"not everything was checked before the agent's {action}:", *lines])
+
+
 def advice(findings: Sequence[Finding]) -> str:
     return _listing("advice on the agent's work:", findings)
 

@@ -7,12 +7,28 @@ from typing import Any
 
 from oracles.leaks.mask import mask
 from oracles.report.lines import one_line
-from oracles.session import edit, events, memory_hooks, metrics, path_rules, shell, start, stop
+from oracles.session import (
+    edit,
+    events,
+    git_guard,
+    memory_hooks,
+    metrics,
+    path_rules,
+    shell,
+    start,
+    stop,
+)
 from oracles.session.events import Response
 from oracles.session.hook_call import Call
 from oracles.state import error_log
 from oracles.state.database import CorruptStateError
 from oracles.state.session_state import SessionState
+
+
+def _before_shell(event: events.BeforeShell, call: Call) -> Response:
+    guard = git_guard.before(event, call)
+    return guard if guard.blocks else guard + shell.before(event, call)
+
 
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.Event: lambda event, call: Response(),
@@ -21,7 +37,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.RuleLoaded: path_rules.on_loaded,
     events.BeforeWrite: edit.before,
     events.AfterWrite: edit.after,
-    events.BeforeShell: shell.before,
+    events.BeforeShell: _before_shell,
     events.AfterShell: shell.after,
     events.SubagentStart: memory_hooks.at_subagent_start,
     events.TurnEnd: stop.on_turn_end,

@@ -11,6 +11,8 @@ class Capabilities:
 
     turn_end_seconds: float
     """How long the gate may run before the host would kill it."""
+    before_shell_seconds: Callable[[Path], float] = lambda root: 30
+    """Looks up how long the host waits for the hook before a command, in a project."""
     notices_with_wake: bool = True
     """The user sees the notices of a response that wakes the agent."""
     user_rules: Path | None = None

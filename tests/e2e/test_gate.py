@@ -3,6 +3,7 @@
 import pytest
 
 from tests.e2e.client import attend, bash, edit, play
+from tests.remotes import add_remote
 
 PROJECT = {
     "mypy.ini": "[mypy]\nfiles = .\n",
@@ -44,3 +45,14 @@ def test_a_refused_finding_does_not_loop(box):
 def test_a_typo_made_by_sed_is_reported_with_that_call(box, ending):
     heard = play(box, bash(f"sed -i.bak 's/return net/return nett/' prices.py{ending}"))
     assert "prices.py:2:12 F821 Undefined name `nett`" in heard[0]
+
+
+def test_a_push_of_a_broken_caller_is_denied_until_it_is_fixed(box):
+    remote = add_remote(box)
+    push = bash("git commit -qam 'Add tax' && git push -q")
+    fix = edit(box.root / "cart.py", "total(1)", "total(1, 2)")
+    _, denied, _, pushed = play(box, break_the_caller(box), push, fix, push, "Done.")
+    assert "cart.py:4:7 call-arg" in denied
+    assert "oracles" not in pushed
+    assert box.git("log", "--format=%s", "main", cwd=remote) == "Add tax\nWork"
+    assert "total(1, 2)" in box.git("show", "main:cart.py", cwd=remote)

@@ -14,6 +14,8 @@ from oracles.session.events import Capabilities, Event, Response
 
 GATE_SECONDS = 1740
 """A minute short of the Stop hook's timeout, after which Claude Code kills it silently."""
+_SHORTEST_TIMEOUT = 30
+"""What release 0.1.0 gave the hook before a command. Assumed where the settings do not say."""
 
 parse = payload.parse
 
@@ -44,10 +46,23 @@ def render(event: Event | None, response: Response) -> Reply:
 def capabilities(env: Mapping[str, str]) -> Capabilities:
     return Capabilities(
         turn_end_seconds=GATE_SECONDS,
+        before_shell_seconds=partial(_before_shell_seconds, env),
         notices_with_wake=False,
         user_rules=user_folder(env) / "rules",
         project_rules=".claude/rules",
     )
+
+
+def _before_shell_seconds(env: Mapping[str, str], root: Path) -> float:
+    from oracles.hosts.claude import merged_settings
+
+    entries = merged_settings.read(Path(env.get(PROJECT_VARIABLE) or root), env).entries
+    timeouts = [
+        entry.timeout or _SHORTEST_TIMEOUT
+        for entry in entries
+        if entry.event == "PreToolUse" and entry.fires_for("Bash")
+    ]
+    return min(timeouts, default=_SHORTEST_TIMEOUT)
 
 
 def caller(env: Mapping[str, str]) -> Caller:

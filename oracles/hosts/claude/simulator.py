@@ -122,6 +122,8 @@ class FakeHost:
     def bash(self, command: str, env: Mapping[str, str]) -> HookResult:
         call = {"tool_input": {"command": command}, "tool_use_id": os.urandom(8).hex()}
         result = self.send("PreToolUse", tool_name="Bash", **call)
+        if result.denied:
+            return result
         deadline = Deadline().within(_HOOK_SECONDS)
         ran = process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
         event = "PostToolUseFailure" if ran.status else "PostToolUse"

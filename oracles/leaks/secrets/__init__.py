@@ -47,7 +47,8 @@ def find(text: str, path: str) -> list[Leak]:
             in_docs = doc_comments.is_documentation(view.text, candidate.start, edges)
             blocks = not in_docs and not _is_labelled_digest(candidate, view.text)
         start, end = view.original(candidate.start), view.original(candidate.end)
-        leaks.append(Leak(candidate.rule, candidate.kind, start, end, blocks))
+        is_certain = candidate.evidence is Evidence.FORMAT or candidate.rule == "private-key"
+        leaks.append(Leak(candidate.rule, candidate.kind, start, end, blocks, is_certain))
     return leaks
 
 

@@ -18,6 +18,9 @@ def config(old: Table, new: Table) -> Iterator[Loss]:
     was, now = (table(side, "edit").get("budget_ms", Settings.budget_ms) for side in (old, new))
     if isinstance(was, int) and isinstance(now, int) and now < min(was, Settings.budget_ms):
         yield Loss(f"`budget_ms` was cut to {now}", "budget_ms")
+    was, now = (table(side, "gate").get("before_push") for side in (old, new))
+    if now is False and was is not False:
+        yield Loss("the gate before a push was switched off", "before_push")
     for name in table(old, "oracle") | table(new, "oracle"):
         yield from _oracle(name, table(old, "oracle", name), table(new, "oracle", name))
     for name in table(new, "lsp"):
