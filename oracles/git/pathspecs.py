@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from oracles.core import globs
-
 _MAGIC = re.compile(r":\((?P<long>[^)]*)\)|:(?P<short>[/!^]*):?|")
 _SHORT_FORMS = {"/": "top", "!": "exclude", "^": "exclude"}
 
@@ -29,12 +27,6 @@ def select(paths: Iterable[str], specs: Sequence[str], folder: Path, root: Path)
     if excluded and not included:
         included = ["."]
     return [path for path in paths if _covers(included, path) and not _covers(excluded, path)]
-
-
-def without_ignored(paths: Iterable[str], ignore_file: Iterable[str]) -> list[str]:
-    """Drop the paths that these lines of a `.gitignore` at the root would ignore."""
-    patterns = tuple(line.strip() for line in ignore_file if line.strip() and line[0] != "#")
-    return [path for path in paths if not globs.matches(path, patterns)]
 
 
 def _parse(spec: str, folder: Path, root: Path) -> tuple[set[str], str]:

@@ -108,6 +108,14 @@ class Git:
         """Like `ignored`, but include force-added files, which avoids reading a large index."""
         return self.ignored(paths, "--no-index")
 
+    def ignore_sources(self, paths: Collection[str]) -> dict[str, str]:
+        """Map each path that an ignore rule covers to the file which holds that rule."""
+        names = [f"./{path}" for path in paths]
+        options = ("-z", "--stdin", "--verbose", "--no-index")
+        fields = self.fields("check-ignore", *options, stdin=names, ok={0, 1})
+        rows = zip(fields[0::4], fields[2::4], fields[3::4], strict=True)
+        return {name.removeprefix("./"): file for file, rule, name in rows if rule[:1] != "!"}
+
     def attributes(self, paths: Collection[str], *names: str) -> dict[str, set[str]]:
         """Map each path to the values that `.gitattributes` gives to any of `names`."""
         fields = self.fields("check-attr", "-z", "--stdin", *names, stdin=paths)

@@ -27,7 +27,7 @@ def command_denial(action: str, findings: Sequence[Finding], *, is_final: bool) 
     opening += ":" if is_final else ", or run it again if they should stay:"
     text = _listing(opening, findings)
     if any(finding.oracle == "secrets" for finding in findings):
-        text += f"\nRemove a secret, or stage without its file, in a separate command from the {action}."
+        text += "\nRemove a secret, or stage without its file, in a command of its own."
     return text
 
 

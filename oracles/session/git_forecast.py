@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oracles.core import globs
 from oracles.core.change import Source
 from oracles.git import diffs, pathspecs, repo
 from oracles.git.diffs import Version
@@ -19,6 +20,7 @@ from oracles.system import files
 Files = dict[str, Version | Source | None]
 
 _EVERYTHING = (":/",)
+_IGNORE_FILE = ".gitignore"
 _ENCRYPTING_FILTER = re.compile("crypt|sops|secret")
 
 
@@ -122,7 +124,7 @@ class Forecast:
             del self.staged[path]
 
     def _tracked(self, specs: Sequence[str], folder: Path) -> Files:
-        """Read the tracked files that may differ from the last commit, as the work tree has them."""
+        """Take from the work tree the tracked files that may differ from the last commit."""
         paths = self._list(specs, folder, "--modified")
         paths += self._select([*self.staged, *self._also_tracked], specs, folder)
         if written := self._select(self._written, specs, folder):
@@ -135,12 +137,18 @@ class Forecast:
         paths = self._select(unlisted, specs, folder)
         if forced:
             paths += self._list(specs, folder, "--others")
+        elif _IGNORE_FILE in self._written:
+            # Git would read the file as it is now, so apply its coming lines here.
+            lines = map(str.strip, self._text(self.git.root / _IGNORE_FILE).split("\n"))
+            rules = [line for line in lines if line and not line.startswith("#")]
+            paths = [path for path in paths if not globs.matches(path, rules)]
+            paths += self._list(specs, folder, "--others", *(f"--exclude={rule}" for rule in rules))
+            sources = self.git.ignore_sources(paths)
+            paths = [path for path in paths if sources.get(path, _IGNORE_FILE) == _IGNORE_FILE]
         else:
             ignored = self.git.match_ignore_rules(paths) if paths else set()
             paths = [path for path in paths if path not in ignored]
             paths += self._list(specs, folder, "--others", "--exclude-standard")
-            if ignore_file := self._written.get(".gitignore"):
-                paths = pathspecs.without_ignored(paths, ignore_file.lines)
         return {path: self._content(path) for path in paths}
 
     def _removed(self) -> set[str]:

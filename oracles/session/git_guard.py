@@ -81,7 +81,7 @@ def before(event: BeforeShell, call: Call) -> Response:
             forecast = _check_secrets(own_steps, context, review, call)
         except OraclesError as error:
             call.tally.failed = True
-            review.unchecked.append(f"secrets in {root}: {one_line(str(error))}")
+            review.unchecked.append(f"nothing in {root} was checked: {one_line(str(error))}")
             continue
         if forecast.pushes and context.settings.before_push:
             gated[root] = forecast.pushes
@@ -103,7 +103,11 @@ def _run_gate(call: Call, seconds: float) -> tuple[dict[Path, Verdict], dict[str
     call = replace(call, capabilities=replace(call.capabilities, turn_end_seconds=seconds))
     with closing(call.state):
         projects = [stop._open_project(root, call) for root in call.state.ledger.roots()]
-        return stop._check_projects(projects, call, runs_gate=True)
+        verdicts, errors = stop._check_projects(projects, call, runs_gate=True)
+    if len(verdicts) < len(projects) and not errors:
+        line = "the gate gave no result, as files were edited while it ran"
+        errors = {line: line}
+    return verdicts, errors
 
 
 def _by_work_tree(steps: Sequence[Step]) -> dict[Path, list[Step]]:

@@ -59,6 +59,8 @@ def assert_denied_if_it_would_leak(box, agent, command, leaks):
         ("cat prod.local >> conf/site.cfg && git commit -am x", True),
         ("cat > new <<EOF\nKEY=@\nEOF\ngit add new && git commit -m x", True),
         ("sed -i 's/a/@/' conf/site.cfg && git commit -am x", True),
+        ("echo .env > .gitignore && git add -A && git commit -m x", True),
+        ("rm .gitignore conf/.env && git add -A && git commit -m x", True),
         ("git commit -am x", False),
         ("git add -u && git commit -m 'git add -A'", False),
         ("git add app.py conf/* && git commit -m x", False),
@@ -78,6 +80,8 @@ def test_a_commit_is_denied_only_if_it_would_record_an_untracked_secret(box, age
     box.git("config", "alias.save", "!git add -A && git commit -m")
     box.put("conf/.env", SECRET)
     box.put("prod.local", SECRET)
+    box.put(".git/info/exclude", "mine\n")
+    box.put("mine", SECRET)
     box.put("app.py", "A = 3\n")
     assert_denied_if_it_would_leak(box, agent, command.replace("@", TOKEN), leaks)
 
@@ -209,9 +213,9 @@ def test_a_finding_in_another_work_tree_denies_only_a_push_of_its_branch(box, ag
 
 def test_an_agent_that_turns_the_gate_off_is_reported_and_secrets_still_deny(box, agent):
     agent.edit("app.py", "A = 1", "A = missing")
-    written = agent.write("oracles.toml", "[gate]\nbefore_push = false\n")
+    agent.write("oracles.toml", "[gate]\nbefore_push = false\n")
     assert not propose(agent, "git push").denied
-    assert "gate before a push was switched off" in (written + agent.end_turn()).user
+    assert "gate before a push was switched off" in (agent.end_turn() + agent.end_turn()).user
     box.commit({"keys": SECRET})
     assert propose(agent, "git push").denied
 
