@@ -1,14 +1,17 @@
 """Finds credentials in any text that git would commit."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from oracles.checks.base import ALWAYS_ON, Problem, TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import Workspace
 from oracles.config import schema
 from oracles.core.change import Source
+from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Tempo
+from oracles.git import filters
 from oracles.leaks import secrets
 from oracles.leaks.leak import as_findings, fingerprint
 from oracles.leaks.secrets import baseline, tokens
@@ -21,18 +24,20 @@ _REMEDY = (
 
 
 def _inspect(
-    sources: Sequence[Source], plan: Plan, workspace: Workspace
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     accepted = None
-    if baseline_text := workspace.files.text(workspace.root / _BASELINE):
+    if baseline_text := context.files.text(context.root / _BASELINE):
         try:
             accepted = baseline.parse(baseline_text)
         except ValueError as error:
             yield Problem(f"{_BASELINE} allows nothing: {error}")
-    allowed = workspace.settings.of("secrets").get("allow", ())
+    allowed = context.settings.of("secrets").get("allow", ())
 
     for source in sources:
         leaks = secrets.find(source.text, source.path)
+        if leaks and _is_encrypted(source.path, context):
+            continue
         for leak, finding in as_findings("secrets", leaks, source, _REMEDY):
             identity = fingerprint(source.text[leak.start : leak.end])
             in_baseline = accepted and accepted.allows(source.path, source.text, leak)
@@ -42,6 +47,13 @@ def _inspect(
             suffix = f" (fingerprint {identity})" if leak.blocks else ""
             message = leak.kind + suffix
             yield replace(finding, message=message, identity=identity, is_certain=leak.is_certain)
+
+
+def _is_encrypted(path: str, context: RunContext) -> bool:
+    # A broken git must not let a secret through.
+    with suppress(OraclesError):
+        return bool(context.git and filters.is_encrypted(context.git, path))
+    return False
 
 
 ORACLE = TextOracle(

@@ -1,4 +1,4 @@
-"""Checks the syntax of JSON, YAML and TOML files."""
+"""Checks the syntax of JSON, YAML and TOML files, and finds NUL bytes in source files."""
 
 import json
 import re
@@ -10,10 +10,11 @@ from typing import Any
 from oracles.checks.base import TextOracle
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import jsonc
+from oracles.core import jsonc, languages
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Tempo
 from oracles.core.span import LineIndex, Span
+from oracles.system import files
 
 _Error = tuple[Span, str]
 
@@ -109,11 +110,27 @@ def _is_template(source: Source) -> bool:
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    return Plan() if PurePosixPath(path).suffix.lower() in _PARSERS else None
+    has_parser = PurePosixPath(path).suffix.lower() in _PARSERS
+    return Plan() if has_parser or languages.is_source(path) else None
+
+
+def _nul_bytes(source: Source) -> Iterator[Finding]:
+    # An installer script may end in an archive.
+    if "\0" not in source.text or files.is_binary(source.text, source.path):
+        return
+    message = "NUL byte in a source file, which makes git and grep treat it as binary"
+    remedy = "Remove it, or write it as an escape such as `\\0`."
+    for number, line in enumerate(source.lines, start=1):
+        if column := line.find("\0") + 1:
+            span = Span(number, column, number, column + 1)
+            yield Finding("syntax", "nul-byte", source.path, span, message, remedy)
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
     for source in sources:
+        yield from _nul_bytes(source)
+        if source.suffix not in _PARSERS:
+            continue
         language, parse = _PARSERS[source.suffix]
         try:
             error = parse(source)

@@ -3,15 +3,18 @@
 import os
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from oracles.checks import tracked_programs
+from oracles.config import trust_store
 from oracles.config.caller import Caller
 from oracles.config.settings import Settings
 from oracles.core.change import Source
-from oracles.core.errors import UnavailableError
+from oracles.core.errors import OraclesError, UnavailableError
 from oracles.git import repo
 from oracles.system import dirs, executables
 from oracles.system.files import read_or_none, text_or_empty
@@ -91,6 +94,28 @@ class Workspace:
         key = ("tool", name, os.path.dirname(path), allow_bundled)
         return self.files.memo(key, lambda: self._search(name, path, hint, allow_bundled))
 
+    def refusal(self, program: Path) -> str | None:
+        """Return why a program that was found may not be run, or `None` if it may."""
+        if self.is_agents_program(program):
+            return f"an agent wrote {program}, so it is not run; reinstall it"
+        if not self.caller.is_agent or program == executables.bundled(program.name):
+            return None
+        if not tracked_programs.is_tracked(program, self.root, self.env) or self._is_trusted():
+            return None
+        reason = f"git tracks {program}, so it is not run until you run `oracles trust`"
+        self.trust_notices.setdefault(f"tracked programs in {self.root}", reason)
+        return reason
+
+    @property
+    def trust_notices(self) -> dict[str, str]:
+        """A notice, by its cause, if this request has passed over a program that git tracks."""
+        return self.files.memo("trust notices", dict)
+
+    def _is_trusted(self) -> bool:
+        with suppress(OraclesError):
+            return trust_store.read(self.root, self.env) is not None
+        return False
+
     def _search(self, name: str, path: str, hint: str, allow_bundled: bool) -> Path:
         bundled = executables.bundled(name) if allow_bundled else None
         if self.settings.may_run_project_code:
@@ -101,7 +126,7 @@ class Workspace:
         else:
             candidates, hint = [bundled], "run `oracles trust` to let this project's tools run"
         for program in filter(None, candidates):
-            if not self.is_agents_program(program):
+            if (refusal := self.refusal(program)) is None:
                 return program
-            hint = f"an agent wrote {program}, so it is not run; reinstall it"
+            hint = refusal
         raise UnavailableError(f"{name} is not available: {hint}")

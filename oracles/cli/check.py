@@ -15,6 +15,7 @@ from oracles.cli.options import open_project, wants_colour
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
+from oracles.engine import pre_commit
 from oracles.engine.git_range import Selection, check_range
 from oracles.engine.replay import replay
 from oracles.engine.runner import enabled_oracles, for_users
@@ -59,6 +60,9 @@ def check(
         list[Path] | None,
         typer.Option(metavar="DIR", exists=True, file_okay=False, help="Also use these rules."),
     ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 2 if an oracle is skipped.")
+    ] = False,
     output: Annotated[Format, typer.Option("--format", help="How to report.")] = "text",
 ) -> None:
     """Report what is new since HEAD, untracked files included. It never writes a file.
@@ -83,9 +87,16 @@ def check(
         context = replace(context, skipped_oracles=skipped)
         if replayed is None:
             selection = Selection(paths or (), base, staged, everything)
+            if staged and context.git:
+                selection = pre_commit.widen(selection, context.git)
             verdict = _check(selection, context, run_tempo, oracles, output)
         else:
             verdict = _replay(replayed, paths or [], context, oracles, output)
+    if strict and verdict.incomplete_oracles:
+        names = sorted(verdict.incomplete_oracles)
+        raise OraclesError(
+            f"--strict allows no skip, and these did not run in full: {', '.join(names)}"
+        )
     raise typer.Exit(2 if verdict.failed else int(verdict.blocks))
 
 
@@ -97,6 +108,8 @@ def _check(
         verdict, sources = check_range(selection, context, tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
+    for notice in context.trust_notices.values():
+        print(f"oracles: {lines.one_line(notice)}", file=sys.stderr)
     if output in ("sarif", "gitlab"):
         # These go to a file, and a job's log should still say why it failed.
         for line in lines.skip_notices(verdict.outcomes).values():

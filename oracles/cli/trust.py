@@ -17,7 +17,8 @@ from oracles.hosts import registry as hosts
 def trust() -> None:
     """Trust this project's config.
 
-    Hooks may then use the commands, arguments and outside paths that it names.
+    Hooks may then use the commands, arguments and outside paths that it names, and run the
+    programs that git tracks.
     """
     if hosts.caller(os.environ).is_agent or not sys.stdin.isatty():
         raise OraclesError("only the user can trust a project; run this in a terminal of your own")
@@ -28,7 +29,8 @@ def trust() -> None:
         raise OraclesError("\n".join(problems.messages))
 
     grants = store.grants(layer, root, os.environ)
-    print(f"Hooks will run the tools of {root} without asking{', with:' if grants else '.'}")
+    tools = f"the tools of {root}, even those that git tracks,"
+    print(f"Hooks will run {tools} without asking{', with:' if grants else '.'}")
     for grant in grants:
         print(f"  {grant.text}")
     if not typer.confirm("Trust this?"):

@@ -68,3 +68,5 @@ class Unread:
     path: str
     reason: str
     binary: bool = False
+    best_effort: Change | None = None
+    """Set if git could not give the earlier text: the change, as if that text had been empty."""

@@ -2,26 +2,19 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from oracles.checks import foreign_files
 from oracles.checks.context import RunContext
 from oracles.core import globs
-from oracles.core.change import Change, Source
+from oracles.core.change import Change
 from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding, Severity, Tempo
 from oracles.git.repo import common_folder
 from oracles.state.cache import Cache, digest
-
-_GENERATED_NAME = re.compile(r".*(\.min\.(js|mjs|css)|_pb2(_grpc)?\.pyi?|\.pb\.go|\.(js|css)\.map)")
-_GENERATED_HEADER = re.compile(
-    r"^\W*(.*@generated|.*generated.*do not (edit|modify)|.*do not (edit|modify).*generated"
-    r"|(this (file|code) (is|was|has been) )?(auto-?|automatically )generated)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_HEADER_LENGTH = 400
-_HEADER_LINES = 5
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
 
@@ -53,17 +46,15 @@ def is_ignored(path: str, context: RunContext) -> bool:
 
 def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContext) -> set[str]:
     """Return the `paths` that are excluded, vendored or generated."""
-    by_header = {
-        change.after.path
-        for change in changes
-        # Putting the header on a hand-written file does not exempt it.
-        if change.after and all(map(_is_generated, filter(None, [change.first, change.after])))
-    }
-    excluded = {
-        path
-        for path in paths
-        if path in by_header or globs.is_vendored(path) or _GENERATED_NAME.fullmatch(path)
-    }
+    excluded = {path for path in paths if foreign_files.has_foreign_path(path, context)}
+    for change in changes:
+        # Neither a new header nor a move exempts a hand-written file.
+        sides = filter(None, [change.first, change.after])
+        if change.after and all(map(foreign_files.has_generated_header, sides)):
+            excluded.add(change.path)
+        elif foreign_files.was_moved_out_of_sight(change, context):
+            excluded.discard(change.path)
+    excluded.intersection_update(paths)
     for path, values in _linguist_attributes(paths, context).items():
         if values & {"set", "true"}:
             excluded.add(path)
@@ -72,10 +63,28 @@ def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContex
     return excluded | {path for path in paths if globs.matches(path, context.settings.exclude)}
 
 
-def _is_generated(source: Source) -> bool:
-    header = source.text[:_HEADER_LENGTH].split("\n")[:_HEADER_LINES]
-    comments = (line for line in header if line.lstrip().startswith(("#", "/", "*", "<!", "--")))
-    return any(_GENERATED_HEADER.match(line) for line in comments)
+def newly_generated(changes: Sequence[Change], context: RunContext) -> set[str]:
+    """Return the new files that only their own header exempts. An agent may have written it."""
+    paths = [
+        change.path
+        for change in changes
+        if not change.first and foreign_files.has_generated_header(change.after)
+    ]
+    if context.from_scratch or not paths:
+        return set()
+    return unlinted(paths, changes, context) - unlinted(paths, (), context)
+
+
+def as_advice(findings: Sequence[Finding], generated: Collection[str]) -> tuple[Finding, ...]:
+    """Reduce the findings in each `generated` file to one piece of advice for the user."""
+    kept = [finding for finding in findings if finding.path not in generated]
+    first = {found.path: found for found in reversed(findings) if found.path in generated}
+    for finding in first.values():
+        message = f"{finding.message} (in a new file whose header says that it is generated)"
+        remedy = "If no generator wrote the file, remove the header: it keeps linters away."
+        advice = replace(finding, severity=Severity.ADVISE, min_tempo=Tempo.STOP)
+        kept.append(replace(advice, message=message, remedy=remedy))
+    return tuple(kept)
 
 
 def _linguist_attributes(paths: Sequence[str], context: RunContext) -> dict[str, set[str]]:

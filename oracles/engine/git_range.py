@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from oracles.checks import foreign_files
 from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Tempo, Verdict
-from oracles.core.globs import VENDORED_FOLDERS
+from oracles.core.finding import Outcome, Status, Tempo, Verdict
 from oracles.documents.document import is_markdown
 from oracles.engine import commit_checks, exclusions, runner
 from oracles.git import diffs, log
 from oracles.git.repo import Git, work_tree
+from oracles.leaks.mask import mask
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,11 @@ class Selection:
     base: str | None = None
     staged: bool = False
     everything: bool = False
-    parent: str = "HEAD"
-    """What to compare with, unless there is a `base`."""
+    parent: str | None = "HEAD"
+    """What to compare with, unless there is a `base`. With `None`, every file is new."""
+    tip: str | None = None
+    """If set, select the changes up to this commit instead of the work tree's."""
+    untracked: bool = True
     commit: log.Commit | None = None
     """If set, select this commit's changes instead of the work tree's."""
 
@@ -68,10 +72,14 @@ def unstaged(context: RunContext) -> dict[str, Source | None]:
     """Return the staged version of each file that differs in the work tree."""
     assert context.git
     git = _with_hook_index(context.git)
-    pairs = diffs.unstaged(git)
-    staged, _ = diffs.load(context.root, git, [(None, old) for old, _ in pairs if old])
-    untracked = {new.path: None for old, new in pairs if new and not old}
-    return untracked | {change.after.path: change.after for change in staged if change.after}
+    return _old_sides(git, diffs.unstaged(git))
+
+
+def _old_sides(git: Git, pairs: Sequence[diffs.Pair]) -> dict[str, Source | None]:
+    """Map each path to its text on the old side of a diff, or to `None` if it was not there."""
+    stored, _ = diffs.read(git.root, git, [(None, old) for old, _ in pairs if old])
+    absent = {new.path: None for old, new in pairs if new and not (old and old.path == new.path)}
+    return absent | {change.after.path: change.after for change in stored if change.after}
 
 
 def _with_hook_index(git: Git) -> Git:
@@ -98,16 +106,21 @@ def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
         return diffs.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
         git = _with_hook_index(git)
-    commit = _merge_base(selection.base, git) if selection.base else git.commit(selection.parent)
-    return diffs.since(git, commit, staged=selection.staged)
+    if selection.base:
+        commit: str | None = _merge_base(selection.base, git, selection.tip or "HEAD")
+    else:
+        commit = git.commit(selection.parent) if selection.parent else None
+    if selection.tip:
+        return diffs.between(git, commit, selection.tip)
+    return diffs.since(git, commit, staged=selection.staged, untracked=selection.untracked)
 
 
-def _merge_base(base: str, git: Git) -> str:
+def _merge_base(base: str, git: Git, tip: str = "HEAD") -> str:
     commit = git.commit(base)
-    found = commit and git.run("merge-base", commit, "HEAD", ok={0, 1}).decode().strip()
+    found = commit and git.run("merge-base", commit, tip, ok={0, 1}).decode().strip()
     if found:
         return found
-    problem = f'HEAD shares no history with "{base}"' if commit else f'git does not know "{base}"'
+    problem = f'{tip} shares no history with "{base}"' if commit else f'git does not know "{base}"'
     if log.is_shallow(git):
         problem += f"; {log.UNSHALLOW_HINT} and fetch that branch"
     raise OraclesError(problem)
@@ -117,10 +130,20 @@ def _from_disk(within: list[Path], context: RunContext) -> list[diffs.Pair]:
     found = [context.root / path for path in within if (context.root / path).is_file()]
     for folder in within:
         for parent, children, names in os.walk(context.root / folder):
-            children[:] = sorted(set(children) - VENDORED_FOLDERS - {".git"})
+            above = Path(parent).relative_to(context.root)
+            children[:] = [
+                name
+                for name in sorted(set(children) - {".git"})
+                if not foreign_files.is_vendored_folder(above / name, context)
+            ]
             found += [Path(parent, name) for name in sorted(names)]
     paths = dict.fromkeys(str(file.relative_to(context.root)) for file in found)
     return [(None, diffs.Version(p)) for p in paths if not exclusions.is_ignored(p, context)]
+
+
+def _failed_comparison(file: Unread) -> Outcome:
+    reason = f"{file.path} was checked as a new file, since {file.reason}"
+    return Outcome("git", Status.FAILED, mask(reason))
 
 
 def check_range(
@@ -130,10 +153,16 @@ def check_range(
     git = context.git
     context = replace(context, from_scratch=selection.everything or git is None)
     changes, unread = select(selection, context)
+    without_before = [file for file in unread if file.best_effort]
+    unread = [file for file in unread if not file.best_effort]
+    changes += [file.best_effort for file in without_before if file.best_effort]
     context = replace(context, unselected=unselected_documents(selection, context))
     if selection.staged and changes:
         context = replace(context, overlay=unstaged(context))
+    elif git and selection.tip and changes:
+        context = replace(context, overlay=_old_sides(git, diffs.since(git, selection.tip)))
     verdict = runner.run_oracles(changes, context, tempo, oracles, unread)
+    verdict += Verdict(outcomes=tuple(map(_failed_comparison, without_before)))
     if tempo is Tempo.STOP:
         verdict = runner.run_fallbacks(verdict, changes, context, oracles)
 

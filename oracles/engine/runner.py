@@ -89,12 +89,15 @@ def run_oracles(
     unlinted = set()
     if any(map(_skips_excluded, oracles)):
         unlinted = exclusions.unlinted(paths, changes, context)
+    generated = exclusions.newly_generated(changes, context) if unlinted else set()
 
     runs = prepare_runs(oracles, changes, context, tempo)
     futures = {}
     # Start external tools first: they run on their own, while built-in oracles share the GIL.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
         excluded = unlinted if _skips_excluded(run.oracle) else set()
+        if excluded and tempo is Tempo.STOP and isinstance(run.oracle, TextOracle):
+            excluded = excluded - generated
         wanted = paths
         if isinstance(run.oracle, TreeOracle | ChangeOracle):
             wanted = paths_of(changes)
@@ -107,7 +110,9 @@ def run_oracles(
     for run in runs:
         future = futures.get(run.oracle)
         if future and future.done():
-            verdict += future.result()
+            result = future.result()
+            advisory = generated if _skips_excluded(run.oracle) else set()
+            verdict += replace(result, findings=exclusions.as_advice(result.findings, advisory))
             continue
         if future:
             run.note_timeout()

@@ -18,7 +18,9 @@ REDIRECTIONS = frozenset(
 )
 """These would point git at another repository, or change what a path means to it."""
 
-_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKIP_SMUDGE": "1"}
+"""An older git does not know the first."""
 
 
 def work_tree(folder: Path) -> Path | None:
@@ -39,6 +41,11 @@ def common_folder(root: Path) -> Path:
 def branch(root: Path) -> str:
     """Return the current branch, or an empty string if there is none."""
     return files.text_or_empty(_git_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
+
+
+def index_stamp(root: Path) -> str:
+    """Return a string that changes whenever the set of tracked files may have."""
+    return files.stamp(_git_folder(root) / "index")
 
 
 def _git_folder(root: Path) -> Path:
@@ -74,7 +81,7 @@ class Git:
         completed = process.run(
             [str(program), *arguments],
             cwd=self.root,
-            env=env | _QUIET | ({"GIT_INDEX_FILE": self.index} if self.index else {}),
+            env=env | _QUIET | _OFFLINE | ({"GIT_INDEX_FILE": self.index} if self.index else {}),
             deadline=self.deadline.within(_TIMEOUT_SECONDS),
             stdin=stdin,
         )
@@ -91,6 +98,9 @@ class Git:
         name = f"{revision}^{{commit}}"
         found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", name, ok={0, 1})
         return found.decode().strip() or None
+
+    def config(self, key: str, *options: str) -> str:
+        return os.fsdecode(self.run("config", *options, "--get", key, ok={0, 1})).strip()
 
     def list_files(self, *pathspecs: str) -> list[str]:
         """List the tracked files, even deleted ones, and the untracked that are not ignored."""

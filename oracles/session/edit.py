@@ -6,10 +6,12 @@ from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from oracles.checks import secrets
 from oracles.checks.base import Formatter, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.workspace import FileCache
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
@@ -28,6 +30,11 @@ _RECHECK_SECONDS = 0.12
 
 _FRESH_SECONDS = 0.25
 """An older prefetch only warms the cache, since a config may change during a permission prompt."""
+
+_SELF_CONTAINED = ("ruff", "ruff-format", "rules", "syntax", "pii")
+"""With the bundled programs, these oracles run nothing of a project's."""
+_edited_roots: set[Path] = set()
+"""The projects in which the user has allowed an edit."""
 
 
 def before(event: BeforeWrite, call: Call) -> Response:
@@ -58,12 +65,14 @@ def _before(write: Write, call: Call) -> Response:
     call.state.ledger.announce(context.root, proposed)
     if len(write.after) > files.SIZE_LIMIT:
         return Response(notices=for_user)
-    return Response(notices=for_user, afterwards=(partial(_prefetch, change, context, call),))
+    prefetch = _prefetch if context.root in _edited_roots else _prefetch_bundled
+    return Response(notices=for_user, afterwards=(partial(prefetch, change, context, call),))
 
 
 def _after(write: Write, call: Call) -> Response:
     context = call.on_budget(call.open(write.file.parent))
     path = str(write.file.relative_to(context.root))
+    _edited_roots.add(context.root)
     result = _check_edit(write, path, context, call.state)
     metrics.note_edit(result.verdict, context, call)
     return Response(
@@ -119,6 +128,18 @@ class _Assessment:
 _prefetches: dict[object, tuple[float, Future[_Assessment | None]]] = {}
 
 
+def _prefetch_bundled(change: Change, context: RunContext, call: Call) -> None:
+    """Warm the cache for an edit that the user may yet refuse."""
+    settings = replace(context.settings, may_run_project_code=False)
+    context = replace(call.on_budget(context), settings=settings, files=FileCache())
+    enabled = enabled_oracles(context, Tempo.EDIT, _SELF_CONTAINED)
+    # A command may have taken a built-in oracle's name.
+    oracles = [oracle for oracle in enabled if not isinstance(oracle, TreeOracle)]
+    with closing(call.state):
+        if not exclusions.is_ignored(change.path, context):
+            run_oracles([change], context, Tempo.EDIT, oracles)
+
+
 def _prefetch(change: Change, context: RunContext, call: Call) -> None:
     """Start checking an edit that the host is about to make."""
     key = (call.state.ledger.session, context.root, change)
@@ -126,6 +147,8 @@ def _prefetch(change: Change, context: RunContext, call: Call) -> None:
         assessment = threads.start(partial(_assess, change, call.on_budget(context), call.state))
         entry = _prefetches[key] = (time.monotonic(), assessment)
         wait([assessment])
+        if context.trust_notices:
+            call.state.store.queue_notices(notices(context, Verdict()))
         time.sleep(_FRESH_SECONDS)
         if _prefetches.get(key) is entry:
             _prefetches.pop(key, None)

@@ -99,4 +99,7 @@ class Call:
 def notices(context: RunContext, verdict: Verdict, *others: str) -> dict[str, str]:
     """Return notices for the user about config problems and oracles that could not run."""
     lines = filter(None, (*context.settings.problems, context.settings.trust_notice, *others))
-    return {line: one_line(line) for line in lines} | skip_notices(verdict.outcomes)
+    causes = {line: line for line in lines} | context.trust_notices
+    return {cause: one_line(line) for cause, line in causes.items()} | skip_notices(
+        verdict.outcomes
+    )

@@ -3,11 +3,13 @@
 import codecs
 import contextlib
 import os
+import re
 import stat
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from oracles.core import languages
 from oracles.core.change import Source, Unread
 from oracles.core.errors import OraclesError
 
@@ -26,6 +28,9 @@ CLOCK_SECONDS = 2
 """The coarsest timestamp resolution that we expect of a file system."""
 _SNIFF_SIZE = 8000
 """How far into a file git looks for a NUL."""
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f]")
+_MAX_STRAY_SHARE = 0.05
+"""Of compressed data, one byte in ten is a control character."""
 
 
 class UnreadableError(OraclesError):
@@ -65,7 +70,7 @@ def normalise(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def decode(data: bytes) -> Content:
+def decode(data: bytes, path: str = "") -> Content:
     if len(data) > SIZE_LIMIT:
         raise UnreadableError(TOO_LARGE)
     bom, encoding = _detect_encoding(data)
@@ -74,9 +79,19 @@ def decode(data: bytes) -> Content:
     except UnicodeDecodeError:
         # Any bytes are Latin-1, and the ASCII that oracles look at comes through it intact.
         encoding, text = "latin-1", data[len(bom) :].decode("latin-1")
-    if "\0" in text[:_SNIFF_SIZE]:
+    if is_binary(text[:_SNIFF_SIZE], path):
         raise BinaryError("it is binary")
     return Content(data, normalise(text), encoding, bom, "\r\n" if "\r\n" in text else "\n")
+
+
+def is_binary(text: str, path: str) -> bool:
+    """Tell binary data from text with a stray NUL, which git would take for binary too."""
+    if "\0" not in text:
+        return False
+    controls = len(_CONTROL.findall(text))
+    if languages.is_source(path):
+        return controls > _MAX_STRAY_SHARE * len(text)
+    return controls > 0 or text.count("\0") > _MAX_STRAY_SHARE * len(text)
 
 
 def _detect_encoding(data: bytes) -> tuple[bytes, str]:
@@ -94,7 +109,7 @@ def _detect_encoding(data: bytes) -> tuple[bytes, str]:
 def read(path: Path) -> Content | None:
     """Read and decode a file. Return `None` if it does not exist."""
     data = head(path, SIZE_LIMIT + 1)
-    return None if data is None else decode(data)
+    return None if data is None else decode(data, path.name)
 
 
 def head(path: Path, most: int) -> bytes | None:

@@ -141,3 +141,11 @@ def test_in_a_merge_what_either_parent_had_is_old(box):
     box.git("merge", "--no-ff", "--no-commit", "side")
     box.git("add", box.put("a.py", "x = fresh\n"))
     assert places(box.check("--staged")) == [("a.py", 1, "F821")]
+
+
+def test_strict_exits_with_2_on_a_skip_whatever_was_found(box):
+    box.put("a.py", "print(missing)\n")
+    assert box.check("--strict")["status"] == 1
+    box.put("big.json", " " * 2_000_001)
+    report = box.check("--strict")
+    assert (box.check()["status"], report["status"], len(report["findings"])) == (1, 2, 1)

@@ -183,7 +183,7 @@ def test_bad_input_gets_a_clear_error(box, verb, target, problem):
         "a.py": "x = 1\n",
         "a.txt": "x\n",
         "a.css": ".menu {}",
-        "b.py": "a\0\0",
+        "b.py": "a\0\0\1",
     }.items():
         box.put(path, text)
     assert problem in refusal(box, verb, target)

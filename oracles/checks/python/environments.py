@@ -49,7 +49,7 @@ class Environment:
         file = self.python.with_name(name)
         # A version manager has a shim for every program that any of its Pythons installed.
         usable = os.access(file, os.X_OK) and file.parent.name != "shims"
-        return file if usable and not context.is_agents_program(file) else None
+        return file if usable and not context.refusal(file) else None
 
     def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
         """Build a plan whose variables record this environment, for `view` to read back."""
@@ -124,13 +124,13 @@ def _search(folder: Path, workspace: Workspace, configured: str | None) -> Envir
     is_guess = False
     for candidate in _candidates(folder, workspace, configured):
         python = candidate if os.path.isfile(candidate) else candidate / "bin/python"
-        if os.path.isfile(python):
+        if os.path.isfile(python) and not workspace.refusal(python):
             break
     else:
         python = executables.on_path("python3", workspace.env) or Path(sys.executable)
         is_guess = True
-    if workspace.is_agents_program(python):
-        raise UnavailableError(f"an agent wrote {python}, so it is not run; reinstall it")
+    if is_guess and (refusal := workspace.refusal(python)):
+        raise UnavailableError(refusal)
     return Environment(python, is_guess)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.checks.base import ALWAYS_ON, ChangeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.tamper import configs, suppressions
+from oracles.checks.tamper import configs, hidden_files, suppressions
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
@@ -16,7 +16,11 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _inspect(changes: Sequence[Change], context: RunContext) -> list[Finding]:
-    return [*suppressions.find(changes), *configs.find(changes, context)]
+    return [
+        *suppressions.find(changes),
+        *configs.find(changes, context),
+        *hidden_files.find(changes, context),
+    ]
 
 
 ORACLE = ChangeOracle(

@@ -1,0 +1,40 @@
+"""Finds hand-written files that a change has made look generated or vendored."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from oracles.checks import foreign_files
+from oracles.checks.workspace import Workspace
+from oracles.core.change import Change
+from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.span import Span
+
+_REMEDY = "Unless the user asked for this, undo it. It will be reported to them."
+
+
+def find(changes: Sequence[Change], workspace: Workspace) -> Iterator[Finding]:
+    for change in changes:
+        cause = _cause(change, workspace)
+        if cause and not _cause(replace(change, after=change.before), workspace):
+            yield Finding(
+                "tamper",
+                "weakened-check",
+                change.path,
+                Span.at(1),
+                f"{cause}, so it will no longer be linted",
+                _REMEDY,
+                Severity.ADVISE,
+                Tempo.EDIT,
+                identity=cause,
+                notify_user=True,
+            )
+
+
+def _cause(change: Change, workspace: Workspace) -> str | None:
+    if not change.first or foreign_files.has_generated_header(change.first):
+        return None
+    if foreign_files.has_generated_header(change.after):
+        return "the file was marked as generated"
+    if foreign_files.was_moved_out_of_sight(change, workspace):
+        return f"{change.first.path} was moved among vendored or generated files"
+    return None
