@@ -14,9 +14,12 @@ from oracles.core.change import Change
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.git.repo import common_folder
+from oracles.report.lines import list_some
 from oracles.state.cache import Cache, digest
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
+
+_MAX_NAMED = 5
 
 _GIT_SECONDS = 5
 """Well under the hook timeout, after which the host would let a secret through."""
@@ -76,15 +79,21 @@ def newly_generated(changes: Sequence[Change], context: RunContext) -> set[str]:
 
 
 def as_advice(findings: Sequence[Finding], generated: Collection[str]) -> tuple[Finding, ...]:
-    """Reduce the findings in each `generated` file to one piece of advice for the user."""
-    kept = [finding for finding in findings if finding.path not in generated]
-    first = {found.path: found for found in reversed(findings) if found.path in generated}
-    for finding in first.values():
-        message = f"{finding.message} (in a new file whose header says that it is generated)"
-        remedy = "If no generator wrote the file, remove the header: it keeps linters away."
-        advice = replace(finding, severity=Severity.ADVISE, min_tempo=Tempo.STOP)
-        kept.append(replace(advice, message=message, remedy=remedy))
-    return tuple(kept)
+    """Reduce the findings in the `generated` files to one piece of advice, which the user sees."""
+    kept = tuple(finding for finding in findings if finding.path not in generated)
+    hidden = [finding for finding in findings if finding.path in generated]
+    if not hidden:
+        return kept
+    paths = list_some(sorted({finding.path for finding in hidden}), _MAX_NAMED)
+    advice = replace(
+        min(hidden, key=lambda finding: (not finding.blocks, finding.path, finding.span)),
+        remedy="If no generator wrote the file, remove the header.",
+        severity=Severity.ADVISE,
+        min_tempo=Tempo.STOP,
+        notify_at_once=True,
+    )
+    message = f"{advice.message} (a generator's header exempts the findings in the new {paths})"
+    return (*kept, replace(advice, message=message))
 
 
 def _linguist_attributes(paths: Sequence[str], context: RunContext) -> dict[str, set[str]]:

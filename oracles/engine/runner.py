@@ -96,7 +96,7 @@ def run_oracles(
     # Start external tools first: they run on their own, while built-in oracles share the GIL.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
         excluded = unlinted if _skips_excluded(run.oracle) else set()
-        if excluded and tempo is Tempo.STOP and isinstance(run.oracle, TextOracle):
+        if isinstance(run.oracle, TextOracle):
             excluded = excluded - generated
         wanted = paths
         if isinstance(run.oracle, TreeOracle | ChangeOracle):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.errors import CrashError, OraclesError, UnavailableError
 from oracles.system import executables, files, process
 from oracles.system.deadline import Deadline
 
@@ -136,7 +136,14 @@ class Git:
 
     def sizes(self, blobs: Sequence[str]) -> dict[str, int]:
         """Return the size of each of `blobs` that the repository has."""
-        lines = self.run("cat-file", "--batch-check", stdin="\n".join(blobs).encode())
+        names = "".join(f"{blob}\n" for blob in blobs).encode()
+        try:
+            lines = self.run("cat-file", "--batch-check", stdin=names)
+        except CrashError:
+            # In a partial clone, git gives up at the first blob that it may not fetch.
+            options = ("--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any")
+            present = self.run("rev-list", *options, "--stdin", stdin=names)
+            lines = self.run("cat-file", "--batch-check", stdin=present)
         rows = (line.split() for line in lines.decode().splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 

@@ -64,9 +64,8 @@ def test_the_user_hears_of_findings_under_a_new_header_and_nothing_blocks(box, a
     text = HEADER + TYPO + "print( other )\n"
     box.put(box.folder / "output", text)
     result = agent.bash("cp ../output a.py", box.env) if by_shell else agent.write("a.py", text)
-    result += agent.end_turn()
-    assert not result.blocked
-    assert result.user.count("F821") == 1
+    assert result.user.count("a.py: Undefined name") == 1
+    assert not (result + agent.end_turn()).blocked
     assert box.read("a.py") == text
 
 

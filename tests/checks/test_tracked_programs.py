@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.sandbox import BIN, GIT
@@ -36,7 +38,7 @@ def test_the_bundled_tool_stands_in_until_the_user_trusts(box, agent, program, l
 def test_a_tracked_python_is_not_run_for_a_type_check(box, agent):
     ran = spy(box, ".venv/bin/python", "python")
     box.commit({"mypy.ini": "[mypy]\n"})
-    result = agent.write("a.py", 'x: int = "one"\n') + agent.end_turn()
+    result = agent.write("a.py", 'x: int = "one"\n') + agent.end_turn() + agent.end_turn()
     assert "assignment" in result.agent
     assert "oracles trust" in result.user
     assert not ran.exists()
@@ -57,3 +59,21 @@ def test_git_is_asked_once_while_the_index_stays_the_same(box, agent):
     agent.write("a.py", "x = 1\n")
     agent.write("b.py", "x = 2\n")
     assert (box.folder / "calls").read_text().count(".venv/bin/ruff") == 1
+
+
+def test_a_proposed_edit_runs_the_projects_tool_only_once_an_edit_was_allowed(box, agent):
+    ran = spy(box, ".venv/bin/ruff")
+
+    def propose(text):
+        call = {"file_path": str(box.root / "b.py"), "content": text}
+        payload = {"session_id": agent.session, "cwd": str(box.root), "tool_input": call}
+        payload |= {"hook_event_name": "PreToolUse", "tool_name": "Write"}
+        for work in agent.hook(json.dumps(payload).encode(), ()).afterwards:
+            work()
+
+    propose("x = 1\n")
+    assert not ran.exists()
+    agent.write("a.py", "x = 2\n")
+    ran.unlink()
+    propose("x = 3\n")
+    assert ran.exists()

@@ -69,7 +69,7 @@ def test_cached_results_and_oracles_that_do_not_apply_are_not_timed(box, agent):
     agent.send("Stop")
     assert runs(box, "ruff") == ["stop", "edit", "edit"]
     assert runs(box, "secrets") == ["stop", "write", "write"]
-    assert runs(box, "syntax") == runs(box, "docs") == []
+    assert runs(box, "shellcheck") == runs(box, "docs") == []
 
 
 def test_the_daemon_times_a_rehearsal_once_and_notices_a_fix(box):
