@@ -14,12 +14,9 @@ from oracles.core.change import Change
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.git.repo import common_folder
-from oracles.report.lines import list_some
 from oracles.state.cache import Cache, digest
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
-
-_MAX_NAMED = 5
 
 _GIT_SECONDS = 5
 """Well under the hook timeout, after which the host would let a secret through."""
@@ -84,7 +81,8 @@ def as_advice(findings: Sequence[Finding], generated: Collection[str]) -> tuple[
     hidden = [finding for finding in findings if finding.path in generated]
     if not hidden:
         return kept
-    paths = list_some(sorted({finding.path for finding in hidden}), _MAX_NAMED)
+    count = len({finding.path for finding in hidden})
+    where = "this new file" if count == 1 else f"{count} new files"
     advice = replace(
         min(hidden, key=lambda finding: (not finding.blocks, finding.path, finding.span)),
         remedy="If no generator wrote the file, remove the header.",
@@ -92,7 +90,7 @@ def as_advice(findings: Sequence[Finding], generated: Collection[str]) -> tuple[
         min_tempo=Tempo.STOP,
         notify_at_once=True,
     )
-    message = f"{advice.message} (a generator's header exempts the findings in the new {paths})"
+    message = f"{advice.message} (a generator's header exempts the findings in {where})"
     return (*kept, replace(advice, message=message))
 
 
