@@ -1,6 +1,7 @@
 """`oracles check`."""
 
 import sys
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -23,6 +24,9 @@ from oracles.git import log
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.check_report import Report
 from oracles.report.replay_report import Replay, as_json, as_text
+from oracles.session import unheard
+from oracles.state.session_state import SessionState
+from oracles.system import dirs
 
 Format = Literal["text", "json", "sarif", "github", "gitlab"]
 
@@ -108,13 +112,21 @@ def _check(
         verdict, sources = check_range(selection, context, tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
-    for notice in context.trust_notices.values():
+    for notice in [*context.trust_notices.values(), *_unheard(context)]:
         print(f"oracles: {lines.one_line(notice)}", file=sys.stderr)
     if output in ("sarif", "gitlab"):
         # These go to a file, and a job's log should still say why it failed.
         for line in lines.skip_notices(verdict.outcomes).values():
             print(f"oracles: {line}", file=sys.stderr)
     return verdict
+
+
+def _unheard(context: RunContext) -> list[str]:
+    """Return what unattended sessions could not check. It is for the user, not for an agent."""
+    if context.caller.is_agent or not dirs.state(context.env).is_dir():
+        return []
+    with closing(SessionState("", context.env)) as state:
+        return unheard.take(unheard.Reader.CHECK, context.root, state)
 
 
 def _replay(

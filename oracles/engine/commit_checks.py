@@ -95,7 +95,7 @@ class _Scan:
                 return files.source(self.run.context.root, version.path)
             if version.blob not in blobs:
                 raise files.UnreadableError(f"git does not have it, or {files.TOO_LARGE}")
-            return Source(version.path, files.decode(blobs[version.blob]).text)
+            return Source(version.path, files.decode(blobs[version.blob], version.path).text)
         except files.BinaryError:
             return None
         except files.UnreadableError as error:

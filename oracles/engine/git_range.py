@@ -191,7 +191,8 @@ def _with_history(
     """Add the secrets that the commits since the base hold, and that its two ends do not show."""
     assert context.git
     assert selection.base
-    commits = log.commit_ids(context.git, "HEAD", f"^{context.git.commit(selection.base)}")
+    base = context.git.commit(selection.base)
+    commits = log.commit_ids(context.git, selection.tip or "HEAD", f"^{base}")
     history = commit_checks.check(commits, context, oracles)
     within = [_relative(path, context) for path in selection.paths] or [Path()]
     reported = {finding.identity for finding in verdict.findings if finding.blocks}

@@ -16,6 +16,7 @@ from oracles.system import files, process
 _BYTES_PER_CALL = process.OUTPUT_LIMIT // 2
 _MAX_COMPARISONS = 5000
 """Deleted files times created files. Past this, a moved file must keep its text or its name."""
+_MAX_ARGUMENTS = 1000
 _LOST = "git does not have it; the clone is partial or damaged, so fetch or clone it in full"
 
 
@@ -61,15 +62,32 @@ def by_path(pairs: Iterable[Pair]) -> dict[str, Version | None]:
 
 def versions_at(git: Git, commit: str, paths: Collection[str]) -> list[Version]:
     """List the versions that a commit has of `paths`."""
-    rows = (row.split("\t", 1) for row in git.fields("ls-tree", "-z", "-r", commit))
+    only = [f"./{path}" for path in paths] if len(paths) <= _MAX_ARGUMENTS else []
+    rows = (row.split("\t", 1) for row in git.fields("ls-tree", "-z", "-r", commit, "--", *only))
     return [
         Version(path, entry.split()[2]) for entry, path in rows if path in paths and is_file(entry)
     ]
 
 
-def between(git: Git, old: str | None, new: str) -> list[Pair]:
+def path_of(pair: Pair) -> str:
+    return next(side.path for side in pair if side)
+
+
+def of_each(
+    git: Git, commits: Sequence[tuple[str | None, str]], paths: Collection[str]
+) -> list[Pair]:
+    """Diff each pair of an old and a new commit within `paths`, in one call."""
+    lines = "".join(f"{new} {old or ''}".strip() + "\n" for old, new in commits)
+    options = ("--stdin", "-z", "-r", "--root", "--no-commit-id")
+    literal = [f":(literal){path}" for path in paths]
+    output = git.run("diff-tree", *options, "--", *literal, stdin=lines.encode())
+    return _pairs(os.fsdecode(output).split("\0")[:-1], stored=True)
+
+
+def between(git: Git, old: str | None, new: str | None) -> list[Pair]:
     """Diff two commits. A renamed file is a deletion and a creation."""
-    return _pairs(git.fields("diff-tree", "-z", "-r", old or _empty_tree(git), new), stored=True)
+    trees = (commit or _empty_tree(git) for commit in (old, new))
+    return _pairs(git.fields("diff-tree", "-z", "-r", *trees), stored=True)
 
 
 def _empty_tree(git: Git) -> str:

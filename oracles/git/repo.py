@@ -34,21 +34,21 @@ def work_tree(folder: Path) -> Path | None:
 
 def common_folder(root: Path) -> Path:
     """Return the git folder that all the work trees of a repository share."""
-    folder = _git_folder(root)
+    folder = git_folder(root)
     return Path(os.path.realpath(folder / files.text_or_empty(folder / "commondir").strip()))
 
 
 def branch(root: Path) -> str:
     """Return the current branch, or an empty string if there is none."""
-    return files.text_or_empty(_git_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
+    return files.text_or_empty(git_folder(root) / "HEAD").partition("refs/heads/")[2].strip()
 
 
 def index_stamp(root: Path) -> str:
     """Return a string that changes whenever the set of tracked files may have."""
-    return files.stamp(_git_folder(root) / "index")
+    return files.stamp(git_folder(root) / "index")
 
 
-def _git_folder(root: Path) -> Path:
+def git_folder(root: Path) -> Path:
     dot_git = root / ".git"
     if dot_git.is_file():
         return root / files.text_or_empty(dot_git).removeprefix("gitdir:").strip()

@@ -57,6 +57,14 @@ def after_command(findings: Sequence[Finding]) -> str:
     return _listing(f"oracles: the command ran, and its edits were applied.{request}", findings)
 
 
+def not_checked(lines: Sequence[str]) -> str:
+    opening = (
+        "oracles: some of your work could not be checked. Run any command that is named here; "
+        "otherwise say so in your last message."
+    )
+    return "\n".join([opening, *(_clipped(line) for line in lines[: MAX_FINDINGS // 2])])
+
+
 def at_stop(findings: Sequence[Finding]) -> str:
     opening = "oracles: your changes introduced these. Fix them, or say why one should stay:"
     if all(finding.is_question for finding in findings if finding.blocks):

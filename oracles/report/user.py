@@ -26,6 +26,13 @@ def unchecked(action: str, reasons: Sequence[str]) -> str:
     return "\n  ".join([f"not everything was checked before the agent's {action}:", *lines])
 
 
+def now_ignored(findings: Sequence[Finding]) -> str:
+    count = plural(len(findings), "finding")
+    return _listing(
+        f"git now ignores the agent's files with {count}, so none is checked:", findings
+    )
+
+
 def advice(findings: Sequence[Finding]) -> str:
     return _listing("advice on the agent's work:", findings)
 

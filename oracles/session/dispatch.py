@@ -11,18 +11,19 @@ from oracles.session import (
     edit,
     events,
     git_guard,
+    handover,
     memory_hooks,
     metrics,
     path_rules,
     shell,
     start,
     stop,
+    unheard,
 )
 from oracles.session.events import Response
 from oracles.session.hook_call import Call
 from oracles.state import error_log
 from oracles.state.database import CorruptStateError
-from oracles.state.session_state import SessionState
 
 
 def _before_shell(event: events.BeforeShell, call: Call) -> Response:
@@ -33,6 +34,7 @@ def _before_shell(event: events.BeforeShell, call: Call) -> Response:
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.Event: lambda event, call: Response(),
     events.SessionStart: start.on_session_start,
+    events.SessionEnd: handover.on_session_end,
     events.Prompt: start.on_prompt,
     events.RuleLoaded: path_rules.on_loaded,
     events.BeforeWrite: edit.before,
@@ -42,11 +44,6 @@ _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.SubagentStart: memory_hooks.at_subagent_start,
     events.TurnEnd: stop.on_turn_end,
 }
-
-_LEDGER_LOST = (
-    "the record of the agent's edits was damaged and has been recreated, "
-    "so its earlier edits are no longer checked at the end of a turn; run `oracles check`"
-)
 
 
 def respond(call: Call) -> Response:
@@ -69,18 +66,19 @@ def _handle(call: Call) -> Response:
     except Exception as error:
         call.tally.failed = True
         line = one_line(error_log.describe(error, call.request.env))
-        return Response(notices={line: line})
+        return Response(gaps={line: line})
 
 
 def _with_notices(response: Response, call: Call) -> Response:
     """Queue the response's notices, and replace them with those that the user should see now."""
-    state, event = call.state, call.event
+    state, event, for_user = call.state, call.event, {**response.notices, **response.gaps}
     # Before a write or a command there is seldom a notice, so avoid opening the database.
     is_before = isinstance(event, events.BeforeWrite | events.BeforeShell)
-    if is_before and not response.notices and not state.storage_error:
+    if is_before and not for_user and not state.storage_error:
         return response
-    state.store.queue_notices({cause: mask(line) for cause, line in response.notices.items()})
-    _queue_ledger_loss(event, state)
+    state.store.queue_notices({cause: mask(line) for cause, line in for_user.items()})
+    if not call.caller.is_attended:
+        unheard.keep({cause: mask(line) for cause, line in response.gaps.items()}, call.root, state)
 
     wakes = isinstance(event, events.TurnEnd) and response.blocks
     if event.can_notify and (call.capabilities.notices_with_wake or not wakes):
@@ -91,11 +89,3 @@ def _with_notices(response: Response, call: Call) -> Response:
         state.close()
         state.store.queue_notices({error: error})
     return replace(response, notices={})
-
-
-def _queue_ledger_loss(event: events.Event, state: SessionState) -> None:
-    """Warn that the ledger was recreated, so that an unchecked turn does not look clean."""
-    is_new = isinstance(event, events.SessionStart) and event.is_new
-    if (is_new or isinstance(event, events.TurnEnd)) and (moment := state.database.recreated_at()):
-        # A new session has lost nothing, so it only marks the warning as shown.
-        state.store.queue_notices({f"loss {moment}": None if is_new else _LEDGER_LOST})

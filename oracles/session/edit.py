@@ -22,6 +22,7 @@ from oracles.report import agent
 from oracles.session import doc_context, metrics, path_rules, tamper_notices, watched_files
 from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
 from oracles.session.hook_call import Call, notices
+from oracles.state.ledger import Kind
 from oracles.state.session_state import SessionState
 from oracles.system import files, threads
 
@@ -62,11 +63,19 @@ def _before(write: Write, call: Call) -> Response:
     if current is None and (rules := path_rules.before_creating(path, context, call)):
         return Response(rules, blocks=True, notices=for_user)
 
-    call.state.ledger.announce(context.root, proposed)
     if len(write.after) > files.SIZE_LIMIT:
         return Response(notices=for_user)
+    call.tally.after_reply.append(partial(_record_proposal, change, context, call))
     prefetch = _prefetch if context.root in _edited_roots else _prefetch_bundled
     return Response(notices=for_user, afterwards=(partial(prefetch, change, context, call),))
+
+
+def _record_proposal(change: Change, context: RunContext, call: Call) -> None:
+    """Record the write in case its second hook never comes, or another agent's command sees it."""
+    ledger = call.state.ledger
+    is_done = change.path in ledger.paths(context.root, call.tally.began)
+    if not is_done and not exclusions.is_ignored(change.path, context):
+        ledger.record(context.root, [change], context.git, Kind.PROPOSED)
 
 
 def _after(write: Write, call: Call) -> Response:
@@ -179,8 +188,6 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
         return _EditResult(watched_files.check_edit(change, context, state))
     tamper_notices.notify_now(assessment.as_written.findings, state)
 
-    if assessment.formatted:
-        state.ledger.announce(context.root, assessment.formatted)
     result = _apply(assessment, path, content, context)
     left = result.rewrite.after if result.rewrite else change.after
     change = replace(assessment.change, after=left)

@@ -13,6 +13,8 @@ class Capabilities:
     """How long the gate may run before the host would kill it."""
     before_shell_seconds: Callable[[Path], float] = lambda root: 30
     """Looks up how long the host waits for the hook before a command, in a project."""
+    upgrade_notice: Callable[[Path], str] = lambda root: ""
+    """Says what the hooks miss because a project's settings come from an earlier release."""
     notices_with_wake: bool = True
     """The user sees the notices of a response that wakes the agent."""
     user_rules: Path | None = None
@@ -44,8 +46,16 @@ class InvalidEvent(Event):
 class SessionStart(Event):
     is_new: bool
     is_compacted: bool = False
+    is_cleared: bool = False
+    """It replaces the session that the same host was in."""
     env_file: Path | None = None
     """A script that the host runs before each shell command."""
+    host_pid: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionEnd(Event):
+    is_cleared: bool
     host_pid: str = ""
 
 
@@ -81,15 +91,27 @@ class AfterWrite(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
-class BeforeShell(Event):
-    command: str
+class ShellCall(Event):
+    """A call that may write any file: of the shell, or of a tool that we know nothing about."""
+
     call_id: str
+    command: str | None
+    """`None` for such a tool."""
+    arguments: tuple[str, ...] = ()
+    """That tool's short arguments, which may be paths."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class AfterShell(Event):
-    command: str
-    call_id: str
+class BeforeShell(ShellCall):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class AfterShell(ShellCall):
+    goes_on: bool = False
+    """The command is still running, in the background."""
+    seconds: float | None = None
+    """How long it ran, without the wait for permission."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +125,7 @@ class TurnEnd(Event):
     """If not, another hook runs it, and this one only reports what is known."""
     last_message: str = ""
     follows_wake: bool = False
+    has_background_work: bool = False
 
 
 @dataclass(frozen=True)
@@ -118,6 +141,8 @@ class Response:
     """Work for the daemon once the host has its reply. It is skipped without a daemon."""
     record: Callable[[], None] = lambda: None
     """Bookkeeping that runs before `afterwards`, also without a daemon."""
+    gaps: Mapping[str, str] = field(default_factory=dict)
+    """Notices of what could not be checked. Where no user is present, the agent gets them too."""
 
     def __add__(self, other: "Response") -> "Response":
         return Response(
@@ -126,4 +151,5 @@ class Response:
             {**self.notices, **other.notices},
             "\n\n".join(filter(None, [self.context, other.context])),
             self.afterwards + other.afterwards,
+            gaps={**self.gaps, **other.gaps},
         )

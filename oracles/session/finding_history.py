@@ -10,7 +10,7 @@ from oracles.checks.tamper import configs
 from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo, Verdict
 from oracles.engine.runner import enabled_oracles, run_oracles
-from oracles.git import diffs
+from oracles.session import own_work
 from oracles.session.resolutions import Evidence
 from oracles.state.finding_log import ReportedFinding, Resolution, kind_of
 from oracles.state.session_state import SessionState
@@ -35,7 +35,7 @@ def after_edit(reported: Verdict, began: float, context: RunContext, state: Sess
     if not touched:
         return
     # Use the ledger's texts, since the disk may already hold the agent's next edit.
-    changes = diffs.follow_moves(state.ledger.as_left(context.root, context.git))
+    changes = own_work.as_left(context, state.ledger)
     evidence = Evidence(changes, context)
     affected = _follow_renames(earlier, changes, state)
     if not any(configs.applies(path, context) for path in touched):
@@ -60,7 +60,7 @@ def after_edit(reported: Verdict, began: float, context: RunContext, state: Sess
 def at_stop(verdict: Verdict, context: RunContext, state: SessionState) -> None:
     """Resolve the findings that are missing from `verdict`, which covers all the agent's work."""
     if unresolved := state.findings.unresolved(context.root):
-        changes = diffs.follow_moves(state.ledger.work(context.root, context.git).changes)
+        changes = own_work.current(context, state.ledger).changes
         findings = _follow_renames(unresolved, changes, state)
         resolutions = Evidence(changes, context).resolutions(findings, verdict)
         # Date them by the agent's last edit, however long the turn went on after it.

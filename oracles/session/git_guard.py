@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from oracles.git import diffs, log, repo
 from oracles.git.repo import Git
 from oracles.report import agent, user
 from oracles.report.lines import one_line, skip_notices
-from oracles.session import git_commands, stop
+from oracles.session import gate, git_commands, windows
 from oracles.session.events import BeforeShell, Response
 from oracles.session.git_commands import Push
 from oracles.session.git_forecast import Forecast
@@ -65,7 +65,7 @@ class _Review:
 def before(event: BeforeShell, call: Call) -> Response:
     deadline = Deadline(abandoned=call.request.abandoned)
     env = call.request.env
-    steps = git_commands.steps(event.command, event.cwd, env, deadline.within(_ALIAS_SECONDS))
+    steps = git_commands.steps(event.command or "", event.cwd, env, deadline.within(_ALIAS_SECONDS))
     pushes = any(map(git_commands.push_of, steps))
     if not pushes and not any(map(git_commands.commits, steps)):
         return Response()
@@ -91,6 +91,7 @@ def before(event: BeforeShell, call: Call) -> Response:
         review.unchecked += errors.values()
         for root, verdict in verdicts.items():
             if _is_pushed(root, gated):
+                review.unchecked += skip_notices(verdict.outcomes).values()
                 review.add([finding for finding in verdict.findings if finding.blocks], root, call)
     if review.unchecked and time.monotonic() >= deadline.at:
         hint = "`oracles install` sets the full time"
@@ -100,14 +101,12 @@ def before(event: BeforeShell, call: Call) -> Response:
 
 def _run_gate(call: Call, seconds: float) -> tuple[dict[Path, Verdict], dict[str, str]]:
     """Run the gate of the end of a turn, within `seconds` of the hook's start."""
-    call = replace(call, capabilities=replace(call.capabilities, turn_end_seconds=seconds))
-    with closing(call.state):
-        projects = [stop._open_project(root, call) for root in call.state.ledger.roots()]
-        verdicts, errors = stop._check_projects(projects, call, runs_gate=True)
-    if len(verdicts) < len(projects) and not errors:
+    gaps = windows.catch_up_with_background(call, is_running=True)
+    results = gate.check_session(call, seconds)
+    if not results.is_complete and not results.errors:
         line = "the gate gave no result, as files were edited while it ran"
-        errors = {line: line}
-    return verdicts, errors
+        gaps[line] = line
+    return results.verdicts, gaps | results.errors
 
 
 def _by_work_tree(steps: Sequence[Step]) -> dict[Path, list[Step]]:

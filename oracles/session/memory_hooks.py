@@ -84,6 +84,12 @@ def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: 
     return Response(memory_report.to_sort(texts), blocks=True)
 
 
+def is_written_by_hooks(path: str, context: RunContext) -> bool:
+    """Say whether a file is one of the journals or stubs that each turn's end may rewrite."""
+    folders = (context.library.vault / name for name in ("journal", "stubs"))
+    return path.endswith(".md") and any(map((context.root / path).is_relative_to, folders))
+
+
 def _error_notice(error: Exception, call: Call) -> Response:
     line = f"the memory is not kept up: {one_line(error_log.describe(error, call.request.env))}"
     return Response(notices={line: line})

@@ -29,11 +29,6 @@ _GIT_READERS = {
     *("tag", "add"),
 }
 """These leave the work tree alone. `commit` and `push` may not, as they run hooks."""
-_GIT_CHECKOUTS = {
-    *("checkout", "cherry-pick", "merge", "pull", "rebase", "reset", "restore", "revert"),
-    *("stash", "switch"),
-}
-_GIT_STAGERS = {"add", "am", "apply", "commit", "mv", "rm"}
 
 _PUNCTUATION = "();<>|&\n"
 _HARMLESS_REDIRECTION = re.compile(r"(?<![\w\\])[\d&]?(>>? ?/dev/null|>&[12])(?![^\s;|&)])")
@@ -49,21 +44,12 @@ class Command:
     """Its simple commands, as words."""
     opaque: bool
     """It redirects to a file, or holds more than its steps show."""
+    detaches: bool
+    """It leaves something running, with `&`."""
 
     @property
-    def is_read_only_or_checkout(self) -> bool:
-        """Whether it only reads, or changes files only to versions from git's history."""
-        others = [step for step in self.steps if not _is_read_only(step) and not _is_checkout(step)]
-        if any(map(_is_checkout, self.steps)):
-            # A commit after a checkout, as of a squashed merge, adds no new work.
-            others = [step for step in others if _git_words(step)[0] != "commit"]
-        return not self.opaque and not others
-
-    @property
-    def is_checkout_without_staging(self) -> bool:
-        """Whether everything that it leaves in the index comes from git's history."""
-        stages = any(_git_words(step)[0] in _GIT_STAGERS for step in self.steps)
-        return any(map(_is_checkout, self.steps)) and not stages
+    def is_read_only(self) -> bool:
+        return not self.opaque and all(map(_is_read_only, self.steps))
 
     @property
     def makes_a_work_tree(self) -> bool:
@@ -72,18 +58,8 @@ class Command:
 
     @property
     def names(self) -> set[str]:
-        """The names of the files that it may mention."""
-        return {os.path.basename(word) for step in self.steps for word in step[1:]}
-
-    @property
-    def applied_stash(self) -> str | None:
-        """The stash from before the command that it applies, if any."""
-        stashes = [words[1:] for words in map(_git_words, self.steps) if words[0] == "stash"]
-        first = next((words for words in stashes if words[:1] not in (["list"], ["show"])), [])
-        if first[:1] not in (["pop"], ["apply"]):
-            return None
-        name = next((word for word in first[1:] if not word.startswith("-")), "0")
-        return f"stash@{{{name}}}" if name.isdecimal() else name
+        """The names of the programs and the files that it may mention."""
+        return {os.path.basename(word) for step in self.steps for word in step}
 
     @property
     def paths(self) -> list[str]:
@@ -103,6 +79,7 @@ def parse(text: str) -> Command:
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     opaque = len(bare) > _MAX_CHARS or bool(_OPAQUE.search(text))
     steps: list[list[str]] = [[]]
+    detaches = False
     try:
         for word in lexer:
             if not word or word.strip(_PUNCTUATION):
@@ -113,11 +90,11 @@ def parse(text: str) -> Command:
                 opaque = True
             elif word != "<":
                 steps.append([])
-    except ValueError:  # An open quote. The rest may do anything, such as stage its own edits.
+                detaches = detaches or word.strip("()\n") == "&"
+    except ValueError:  # An open quote. The rest may do anything.
         opaque = True
-        steps.append(["git", "add"])
     programs = (tuple(dropwhile(_ASSIGNMENT.match, step)) for step in steps)
-    return Command(tuple(filter(None, programs)), opaque)
+    return Command(tuple(filter(None, programs)), opaque, detaches)
 
 
 def _without_heredocs(text: str) -> str:
@@ -141,10 +118,6 @@ def _is_read_only(step: tuple[str, ...]) -> bool:
         plain = not any(word.startswith("-") for word in args[1:])
         return plain and args[:1] == ["-n"] and bool(_PRINTS_LINES.fullmatch("".join(args[1:2])))
     return program in _READERS or _git_words(step)[0] in _GIT_READERS
-
-
-def _is_checkout(step: tuple[str, ...]) -> bool:
-    return _git_words(step)[0] in _GIT_CHECKOUTS and not _has_writing_option(step)
 
 
 def _has_writing_option(step: tuple[str, ...]) -> bool:

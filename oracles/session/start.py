@@ -8,7 +8,7 @@ from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
-from oracles.session import doc_context, memory_hooks
+from oracles.session import doc_context, handover, memory_hooks, unheard, windows
 from oracles.session.events import Prompt, Response, SessionStart
 from oracles.session.hook_call import Call, notices
 from oracles.system import search_path
@@ -22,14 +22,30 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
         _export(folders, event.env_file)
     if event.is_compacted:
         call.state.store.forget_given(event.agent)
+    elif event.is_cleared:
+        handover.take_over(event, call)
+    # The host is starting, so none of the session's calls can be running.
+    gaps = {} if event.is_compacted else windows.settle(call, is_over=lambda _: True)
+    if not (event.is_compacted or event.is_cleared):
+        gaps |= windows.catch_up_with_background(call, is_running=False)
 
     def prepare() -> None:
         doc_context.refresh_listing(context.root, call)
         with closing(call.state):
             call.state.prune()
 
-    response = Response(notices=notices(context, Verdict()), afterwards=(prepare,))
+    for_user = notices(context, Verdict(), *_news(context.root, call))
+    response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)
     return response + memory_hooks.at_start(event, context, call)
+
+
+def _news(root: Path, call: Call) -> list[str]:
+    """Return the notices that the user should get once, rather than once in each session."""
+    is_attended = call.caller.is_attended
+    lines = unheard.take(unheard.Reader.SESSION, root, call.state) if is_attended else []
+    if upgrade := call.capabilities.upgrade_notice(root):
+        lines += call.state.store_of("user").give(f"attended {is_attended}", [upgrade])
+    return lines
 
 
 def _export(folders: list[str], env_file: Path) -> None:
@@ -51,5 +67,9 @@ def _export(folders: list[str], env_file: Path) -> None:
 def on_prompt(event: Prompt, call: Call) -> Response:
     call.state.store.reset_wakes()
     memory_hooks.at_prompt(event, call)
+    # A subagent's call may still be running.
+    gaps = windows.settle(call, is_over=lambda snapshot: snapshot.agent == event.agent)
+    if call.caller.is_attended:
+        windows.skip_background(call, idle_since=handover.last_checked(call.state.store))
     refresh = partial(doc_context.refresh_listing, call.root, call, even_if_fresh=True)
-    return Response(afterwards=(refresh,))
+    return Response(afterwards=(refresh,), gaps=gaps)

@@ -1,83 +1,102 @@
 """The end of a turn: runs the gate, and decides what to report to the agent and the user."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.leaks.mask import mask
 from oracles.report import agent, user
-from oracles.session import finding_history, gate, memory_hooks, metrics, tamper_notices
+from oracles.report.lines import skip_notices
+from oracles.session import (
+    finding_history,
+    gate,
+    handover,
+    memory_hooks,
+    metrics,
+    tamper_notices,
+    unheard,
+    windows,
+)
 from oracles.session.events import Response, TurnEnd
 from oracles.session.hook_call import Call, notices
 from oracles.state import finding_log
 from oracles.state.cache import digest
 from oracles.state.session_store import WHOLE_SESSION
 
+_LEDGER_LOST = (
+    "the record of the agent's edits was lost or damaged, "
+    "so its earlier edits are no longer checked at the end of a turn; run `oracles check`"
+)
+
 
 def on_turn_end(event: TurnEnd, call: Call) -> Response:
-    projects = [_open_project(root, call) for root in call.state.ledger.roots()]
+    gaps: dict[str, str] = {}
+    if event.runs_gate:
+        gaps |= windows.settle(call, is_over=lambda _: True)
+        gaps |= windows.catch_up_with_background(call, is_running=event.has_background_work)
+    began = time.time()
+    seconds = call.capabilities.turn_end_seconds
+    results = gate.check_session(call, seconds, only_cached=not event.runs_gate)
     call.tally.after_reply.append(lambda: finding_history.resolve_denied(call.state))
-    verdicts, errors = _check_projects(projects, call, event.runs_gate)
     if call.request.abandoned.is_set():
         return Response()
-    response = _respond(projects, verdicts, errors, call, runs_gate=event.runs_gate)
+    if lost_at := call.state.ledger.take_loss():
+        gaps[f"loss {lost_at}"] = _LEDGER_LOST
+    unchecked = dict(results.errors)
+    for context in results.projects:
+        if verdict := results.verdicts.get(context.root):
+            unchecked |= notices(context, verdict)
+            metrics.note_stop(verdict, context, call, is_fresh=event.runs_gate)
+    if event.runs_gate and results.is_complete:
+        handover.note_checked(began, call)
+
+    response = _respond(results, call, runs_gate=event.runs_gate)
     may_ask = event.runs_gate and not response.blocks
-    memory = memory_hooks.at_stop(event, projects, call, may_ask=may_ask)
-    for_user = {**response.notices, **memory.notices}
-    return replace(memory if memory.blocks else response, notices=for_user)
+    memory = memory_hooks.at_stop(event, results.projects, call, may_ask=may_ask)
+    for_user = {**unchecked, **response.notices, **memory.notices}
+    response = replace(memory if memory.blocks else response, notices=for_user, gaps=gaps)
+    return _with_unchecked(response, unchecked, results, call) if event.runs_gate else response
 
 
-def _check_projects(
-    projects: list[RunContext], call: Call, runs_gate: bool
-) -> tuple[dict[Path, Verdict], dict[str, str]]:
-    """Return the verdict on each work tree that has one, and notices of what was not checked."""
-    verdicts: dict[Path, Verdict] = {}
-    for_user: dict[str, str] = {}
-    for context in projects:
-        root, ledger = context.root, call.state.ledger
-        try:
-            if runs_gate:
-                verdict = gate.check_work(context, partial(_open_project, root, call), ledger)
-            else:
-                verdict = gate.cached_result(context, ledger)
-        except OraclesError as error:
-            line = f"the turn's work in {root} was not checked: {error}"
-            for_user[line] = line
-            call.tally.failed = True
-            continue
-        if verdict is not None:
-            for_user |= notices(context, verdict)
-            metrics.note_stop(verdict, context, call, is_fresh=runs_gate)
-            verdicts[root] = verdict
-    return verdicts, for_user
-
-
-def _open_project(root: Path, call: Call) -> RunContext:
-    context = call.open(root)
-    end = call.request.started + call.capabilities.turn_end_seconds
-    return replace(context, deadline=replace(context.deadline, at=end))
-
-
-def _respond(
-    projects: Sequence[RunContext],
-    verdicts: Mapping[Path, Verdict],
-    errors: Mapping[str, str],
-    call: Call,
-    *,
-    runs_gate: bool,
+def _with_unchecked(
+    response: Response, unchecked: Mapping[str, str], results: gate.Results, call: Call
 ) -> Response:
+    """Tell the agent, once, of the skips that it can fix. With no user present, of all of them."""
+    state = call.state
+    if call.caller.is_attended:
+        outcomes = (
+            outcome for verdict in results.verdicts.values() for outcome in verdict.outcomes
+        )
+        lines = list(skip_notices(item for item in outcomes if item.agent_can_fix).values())
+    else:
+        lines = [mask(line) for line in unchecked.values()]
+        unheard.replace_for_turn(lines, call.root, state)
+        lines += filter(None, [*map(mask, response.gaps.values()), state.storage_error])
+    # Without the ledger nothing counts the repeats, and each would start another turn.
+    is_repeat = state.storage_error and isinstance(call.event, TurnEnd) and call.event.follows_wake
+    if response.blocks or is_repeat:
+        return response
+    if new := unheard.take_for_agent(lines, state):
+        # From the background, only a wake reaches the agent.
+        return replace(response, to_agent=agent.not_checked(new), blocks=call.event.in_background)
+    return response
+
+
+def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     """Wake the agent or notify the user. Only the call that runs the gate may wake the agent."""
-    is_complete = all(context.root in verdicts for context in projects)
+    projects, verdicts, is_complete = results.projects, results.verdicts, results.is_complete
     if not (runs_gate or is_complete):
         return Response(notices=_tamper_notice(projects, call))
 
-    store, combined, for_user = call.state.store, Verdict(), dict(errors)
+    store, combined = call.state.store, Verdict()
+    for_user: dict[str, str] = {}
     keys: list[str] = []
     questions: list[str] = []
     for root, verdict in verdicts.items():

@@ -9,8 +9,8 @@ from oracles.checks.base import ChangeOracle
 from oracles.checks.context import RunContext
 from oracles.core.finding import Finding, Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
-from oracles.git import diffs
 from oracles.leaks.mask import mask
+from oracles.session import own_work
 from oracles.state.cache import digest
 from oracles.state.session_state import SessionState
 
@@ -42,7 +42,7 @@ def take_saved(state: SessionState) -> list[Finding]:
 
 def take_new(context: RunContext, state: SessionState) -> list[Finding]:
     """Return the findings that have appeared since the last call, without starting any tool."""
-    changes = diffs.follow_moves(state.ledger.work(context.root, context.git).changes)
+    changes = own_work.current(context, state.ledger).changes
     verdict = run_oracles(changes, context, Tempo.STOP, oracles(context))
     if verdict.failed:
         return []

@@ -5,7 +5,6 @@ import os
 import re
 import sqlite3
 import threading
-import time
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
@@ -15,11 +14,17 @@ from oracles.system import dirs
 T = TypeVar("T")
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS files (
-    session TEXT, root BLOB, path BLOB,
-    first_path BLOB, first_blob TEXT, first BLOB, left BLOB, at REAL,
-    PRIMARY KEY (session, root, path)
+CREATE TABLE IF NOT EXISTS visits (
+    session TEXT, root BLOB, repository BLOB, head TEXT, at REAL,
+    PRIMARY KEY (session, root)
 );
+CREATE TABLE IF NOT EXISTS steps (
+    session TEXT, repository BLOB, root BLOB, kind TEXT, at REAL, path BLOB,
+    before_path BLOB, before TEXT, after_path BLOB, after TEXT, first_path BLOB, first TEXT
+);
+CREATE INDEX IF NOT EXISTS steps_of_file ON steps (session, root, path);
+CREATE INDEX IF NOT EXISTS steps_by_time ON steps (root, at);
+CREATE TABLE IF NOT EXISTS texts (id TEXT PRIMARY KEY, text BLOB);
 CREATE TABLE IF NOT EXISTS programs (path BLOB, digest TEXT, PRIMARY KEY (path, digest));
 CREATE TABLE IF NOT EXISTS said (
     session TEXT, kind TEXT, key TEXT, line BLOB, at REAL,
@@ -40,7 +45,7 @@ CREATE TABLE IF NOT EXISTS dirty (
 );
 """
 
-_FILE_NAME = "ledger-3.sqlite"
+_FILE_NAME = "ledger-4.sqlite"
 """Numbered with the schema, so that two installed versions never rebuild each other's."""
 _VERSION = 1
 
@@ -48,7 +53,6 @@ _BUSY_SECONDS = 0.5
 _CORRUPT_CODES = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
 _BAD_FORMAT = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
 """SQLite has no specific error code for these."""
-_RECORD_LOSS = "REPLACE INTO said VALUES ('', 'loss', '', NULL, ?)"
 
 
 class CorruptStateError(Exception):
@@ -101,7 +105,7 @@ class Database:
         self.write(lambda db: db.execute("DELETE FROM said WHERE 0"))
 
     def recreate(self) -> None:
-        """Replace the file with an empty one that records only the time of the loss."""
+        """Replace the file with an empty one."""
         with self._lock:
             try:
                 # Another hook may have hit the same corruption, and be using the new file by now.
@@ -109,13 +113,9 @@ class Database:
                     if self._path.stat().st_ino == self._inode:
                         self._path.unlink()
                 self.close()
-                self._connect().execute(_RECORD_LOSS, (time.time(),))
+                self._connect()
             except _STORAGE_ERRORS as error:
                 self._fall_back(error)
-
-    def recreated_at(self) -> float | None:
-        rows = self.read("SELECT at FROM said WHERE (session, kind) = ('', 'loss')")
-        return rows[0][0] if rows else None
 
     def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._lock:

@@ -106,7 +106,7 @@ class FindingLog:
 
     def denied_only(self) -> list[ReportedFinding]:
         """Return the unresolved findings in work trees where all the writes were denied."""
-        untouched = "root NOT IN (SELECT root FROM files WHERE session = findings.session)"
+        untouched = "root NOT IN (SELECT root FROM steps WHERE session = findings.session)"
         condition = f"session = ? AND fate = 'left' AND tempo = ? AND {untouched}"
         return _select(self._database, condition, self._session, Tempo.WRITE)
 

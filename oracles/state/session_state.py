@@ -9,6 +9,7 @@ from oracles.state.agent_programs import AgentPrograms
 from oracles.state.database import Database
 from oracles.state.finding_log import FindingLog
 from oracles.state.ledger import Ledger
+from oracles.state.loss_marker import LossMarker
 from oracles.state.session_store import SessionStore
 from oracles.state.shell_snapshots import ShellSnapshots
 
@@ -19,7 +20,7 @@ class SessionState:
     def __init__(self, session: str, env: Mapping[str, str]) -> None:
         self._env = env
         self.database = Database(env)
-        self.ledger = Ledger(self.database, session)
+        self.ledger = Ledger(self.database, session, LossMarker(session, env))
         self.store = SessionStore(self.database, session)
         self.findings = FindingLog(self.database, session)
         self.snapshots = ShellSnapshots(self.database, session)
@@ -29,6 +30,10 @@ class SessionState:
     def storage_error(self) -> str | None:
         """Why the state is only kept in memory, if it is."""
         return self.database.storage_error
+
+    def store_of(self, owner: str) -> SessionStore:
+        """Open the store of another session, or of anything else with a name."""
+        return SessionStore(self.database, owner)
 
     def close(self) -> None:
         self.database.close()

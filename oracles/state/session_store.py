@@ -112,20 +112,25 @@ class SessionStore:
         """Return the findings under `key`, and forget them."""
         return [Finding.from_fields(fields) for fields in self.swap(key, [])]
 
+    def take_all(self) -> list[Any]:
+        """Return the items that `swap` has stored under any key, and forget them."""
+        return [item for row in self._read("disclosure") for item in self.swap(row.key, [])]
+
     def swap(self, key: str, items: list[Any]) -> list[Any]:
         """Store `items` and return what was under `key`, so that of two hooks only one gets it."""
 
-        def stored() -> list[Any]:
-            texts = [row.text for row in self._read("disclosure") if row.key == key]
-            return list(json.loads(texts[0] or "[]")) if texts else []
-
         def exchange(_: object) -> list[Any]:
-            earlier = stored()
+            earlier = self.peek(key)
             self._delete("disclosure", [key])
             self._put("disclosure", {key: json.dumps(items)} if items else {})
             return earlier
 
-        return self._database.write(exchange) if items or stored() else []
+        return self._database.write(exchange) if items or self.peek(key) else []
+
+    def peek(self, key: str) -> list[Any]:
+        """Return the items that `swap` has stored under `key`."""
+        texts = [row.text for row in self._read("disclosure") if row.key == key]
+        return list(json.loads(texts[0] or "[]")) if texts else []
 
     def _read(self, kind: str) -> list[_Row]:
         query = f"SELECT key, line, at {_ROWS} ORDER BY rowid"

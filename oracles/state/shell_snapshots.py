@@ -1,4 +1,4 @@
-"""Stores the state of a work tree from just before a shell command until it ends."""
+"""Stores the state of a work tree from just before a command or a tool's call until it ends."""
 
 import json
 import os
@@ -8,13 +8,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from oracles.core.change import Source, text_of
+from oracles.git.reflog import Position
 from oracles.state.cache import digest
 from oracles.state.database import CorruptStateError, Database, pack, unpack
 from oracles.system import files
 
-_EXPIRY_SECONDS = 6 * 3600
-"""A denied command never ends, so its snapshot is dropped after this long."""
-_COMMAND_SECONDS = 600
+BACKGROUND = "background"
+"""Replaces the call's id in the one snapshot that covers all of a session's background commands."""
+_EXPIRY_SECONDS = 7 * 24 * 3600
+"""For a session that ended during a call, and is never resumed."""
+COMMAND_SECONDS = 600
 """The longest that the host lets a command run."""
 _MAX_NEW_BYTES = 20_000_000
 """Per command. The smallest files are stored first, and the rest with a later command."""
@@ -23,14 +26,15 @@ _MAX_NEW_BYTES = 20_000_000
 @dataclass(frozen=True)
 class Snapshot:
     root: Path
-    head: str | None
-    stash: str | None
-    """The stash that the command is going to apply."""
+    position: Position
     dirty: dict[str, str]
     """The version of each file that differed from HEAD; empty for one that was absent."""
+    conflicts: list[str]
     at: float
     names: list[str]
     """Hashes of the file names that the command mentions."""
+    agent: str
+    """The subagent that made the call."""
 
 
 def version(root: Path, path: str) -> str:
@@ -69,10 +73,14 @@ class ShellSnapshots:
         query = "SELECT mark FROM marks WHERE (session, call) = (?, ?)"
         return [_parse(data) for (data,) in self._database.read(query, self._session, call_id)]
 
+    def open_calls(self) -> list[str]:
+        query = "SELECT DISTINCT call FROM marks WHERE session = ?"
+        return [call_id for (call_id,) in self._database.read(query, self._session)]
+
     def of_other_agents(self, root: Path) -> list[Snapshot]:
         """Return the snapshots of other sessions' running commands in the same work tree."""
         query = "SELECT mark FROM marks WHERE root = ? AND session != ? AND at > ?"
-        values = (os.fsencode(root), self._session, time.time() - _COMMAND_SECONDS)
+        values = (os.fsencode(root), self._session, time.time() - COMMAND_SECONDS)
         return [_parse(data) for (data,) in self._database.read(query, *values)]
 
     def drop(self, call_id: str) -> None:
@@ -109,6 +117,6 @@ def _pack_files(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
 def _parse(stored: str) -> Snapshot:
     try:
         fields = json.loads(stored)
-        return Snapshot(Path(fields.pop("root")), **fields)
+        return Snapshot(Path(fields.pop("root")), Position(**fields.pop("position")), **fields)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise CorruptStateError from error

@@ -44,7 +44,7 @@ def survey(root: Path, copy: Path, git: Git | None) -> Layout:
         is_project_file = in_project and live.is_file() and not live.is_symlink()
         if is_project_file and files.size(live) <= files.SIZE_LIMIT:
             layout.project_files.add(path)
-        elif in_project or not _is_output(path):
+        elif in_project or not is_output(path):
             part = Layout(root, copy)
             extras.append((_gather(path, part), path, is_project_file, part))
 
@@ -65,7 +65,7 @@ def survey(root: Path, copy: Path, git: Git | None) -> Layout:
     return layout
 
 
-def _is_output(path: str) -> bool:
+def is_output(path: str) -> bool:
     return any(fnmatchcase(part, name) for part in path.split("/") for name in _OUTPUTS)
 
 
@@ -123,7 +123,7 @@ def _list_by_walking(root: Path) -> Iterator[tuple[str, bool]]:
     for parent, children, names in os.walk(root):
         for name in [*children, *names]:
             path = os.path.relpath(os.path.join(parent, name), root)
-            if name in {".venv", "venv", "node_modules"} or _is_output(name):
+            if name in {".venv", "venv", "node_modules"} or is_output(name):
                 yield path, False
                 children[:] = [child for child in children if child != name]
             elif name in names or os.path.islink(root / path):

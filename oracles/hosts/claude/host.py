@@ -47,6 +47,7 @@ def capabilities(env: Mapping[str, str]) -> Capabilities:
     return Capabilities(
         turn_end_seconds=GATE_SECONDS,
         before_shell_seconds=partial(_before_shell_seconds, env),
+        upgrade_notice=partial(_upgrade_notice, env),
         notices_with_wake=False,
         user_rules=user_folder(env) / "rules",
         project_rules=".claude/rules",
@@ -63,6 +64,19 @@ def _before_shell_seconds(env: Mapping[str, str], root: Path) -> float:
         if entry.event == "PreToolUse" and entry.fires_for("Bash")
     ]
     return min(timeouts, default=_SHORTEST_TIMEOUT)
+
+
+def _upgrade_notice(env: Mapping[str, str], root: Path) -> str:
+    from oracles.hosts.claude import merged_settings
+
+    entries = merged_settings.read(Path(env.get(PROJECT_VARIABLE) or root), env).entries
+    before_tools = [entry for entry in entries if entry.event == "PreToolUse"]
+    if not before_tools or any(entry.fires_for("mcp__any__tool") for entry in before_tools):
+        return ""
+    return (
+        "the hooks' settings do not cover MCP tools, and leave little time for the checks before "
+        f"a push; run {before_tools[0].setup_command()} to widen them"
+    )
 
 
 def caller(env: Mapping[str, str]) -> Caller:

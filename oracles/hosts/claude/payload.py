@@ -16,6 +16,10 @@ from oracles.session import events
 
 _Fields = Mapping[str, Any]
 
+_SHELLS = ("Bash", "Monitor", "PowerShell")
+_OUR_TOOLS = "mcp__plugin_oracles_"
+_MAX_PATH_CHARS = 250
+
 
 def parse(request: Request) -> events.Event:
     fields = payload_fields.load(request.stdin, NAME)
@@ -31,7 +35,7 @@ def parse(request: Request) -> events.Event:
         "agent": ascii(fields.get("agent_id")),
         "in_background": in_background,
         # Claude Code drops what these hooks print.
-        "can_notify": not in_background and hook != "InstructionsLoaded",
+        "can_notify": not in_background and hook not in ("InstructionsLoaded", "SessionEnd"),
     }
     try:
         return _event(hook, fields, request.env, common)
@@ -48,10 +52,15 @@ def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) 
             return events.SessionStart(
                 is_new=fields.get("source") in ("startup", "clear"),
                 is_compacted=fields.get("source") == "compact",
+                is_cleared=fields.get("source") == "clear",
                 env_file=Path(env_file) if env_file else None,
                 host_pid=env.get("CLAUDE_PID", ""),
                 **common,
             )
+        case "SessionEnd":
+            is_cleared = fields.get("reason") == "clear"
+            host_pid = env.get("CLAUDE_PID", "")
+            return events.SessionEnd(is_cleared=is_cleared, host_pid=host_pid, **common)
         case "UserPromptSubmit":
             text = optional_text(fields, "prompt")
             # Our own wake arrives as a prompt too.
@@ -74,10 +83,8 @@ def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) 
 def _tool_event(hook: str, fields: _Fields, common: _Fields) -> events.Event:
     tool = optional_text(fields, "tool_name")
     tool_input, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
-    if tool == "Bash":
-        event_type = events.BeforeShell if hook == "PreToolUse" else events.AfterShell
-        call_id = ascii(fields.get("tool_use_id"))
-        return event_type(command=required_text(tool_input, "command"), call_id=call_id, **common)
+    if tool in _SHELLS or (tool.startswith("mcp__") and not tool.startswith(_OUR_TOOLS)):
+        return _shell_event(hook, tool, fields, common)
     # A staged change is held for review, and the file is as it was.
     if tool not in file_tools.PATH_KEYS or hook == "PostToolUseFailure" or result.get("staged"):
         return events.Event(**common)
@@ -87,6 +94,25 @@ def _tool_event(hook: str, fields: _Fields, common: _Fields) -> events.Event:
     return events.AfterWrite(writes=(file_tools.completed(tool, file, result),), **common)
 
 
+def _shell_event(hook: str, tool: str, fields: _Fields, common: _Fields) -> events.Event:
+    tool_input, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
+    call: dict[str, Any] = {"call_id": ascii(fields.get("tool_use_id")), "command": None, **common}
+    if tool == "Bash" or (tool == "Monitor" and "command" in tool_input):
+        call["command"] = required_text(tool_input, "command")
+    else:
+        texts = (value for value in tool_input.values() if isinstance(value, str))
+        call["arguments"] = tuple(text for text in texts if len(text) < _MAX_PATH_CHARS)
+    if hook == "PreToolUse":
+        return events.BeforeShell(**call)
+    in_background = tool_input.get("run_in_background") or result.get("backgroundTaskId")
+    ms = fields.get("duration_ms")
+    return events.AfterShell(
+        goes_on=bool(in_background) or tool == "Monitor",
+        seconds=ms / 1000 if isinstance(ms, int) and 0 <= ms < 10**9 else None,
+        **call,
+    )
+
+
 def _turn_end(fields: _Fields, is_attended: bool, common: _Fields) -> events.Event:
     """Decide which of our two Stop entries runs the gate.
 
@@ -94,14 +120,14 @@ def _turn_end(fields: _Fields, is_attended: bool, common: _Fields) -> events.Eve
     run would lose that wake, so there the plain entry runs it and holds the stop.
     """
     tasks = map(table, items(fields.get("background_tasks")))
-    states = [task.get("status") for task in tasks if task.get("type") == "subagent"]
+    running = [task.get("type") for task in tasks if task.get("status") in ("running", "pending")]
     # Another Stop comes once the subagents are done.
-    is_early = "running" in states or "pending" in states
-    if is_early or (common["in_background"] and not is_attended):
+    if "subagent" in running or (common["in_background"] and not is_attended):
         return events.Event(**common)
     return events.TurnEnd(
         runs_gate=common["in_background"] or not is_attended,
         last_message=optional_text(fields, "last_assistant_message"),
+        has_background_work=bool(running),
         follows_wake=fields.get("stop_hook_active") is True,
         **common,
     )

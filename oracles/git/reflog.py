@@ -1,0 +1,116 @@
+"""Asks git what it did to a work tree between two moments."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from oracles.git import repo
+from oracles.git.repo import Git
+from oracles.system import files
+
+_COMMITS_THE_TREE = re.compile(r"commit( \([\w-]+\))?:|rebase( -i)? \(continue\):")
+_REWRITES_A_COMMIT = re.compile(r"[^:]*\((pick|reword|squash|fixup|edit)\):|am:")
+_MERGE_TRACES = ("ORIG_HEAD", "MERGE_MSG", "SQUASH_MSG")
+_BOOKMARK_ENTRIES = 3
+_MAX_ENTRIES = 1000
+_MAX_STASHES = 20
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where git stood at one moment."""
+
+    head: str | None
+    entries: list[str]
+    """The newest entries of HEAD's reflog, by which that moment is found again."""
+    stashes: list[list[str]]
+    """Each stash's commit and its parents: HEAD, the index and any untracked files."""
+    merge_traces: list[str]
+    """Stamps that change when git merges, even if it commits nothing."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """Git changed the files from one commit's to another's. `None` has no files."""
+
+    old: str | None
+    new: str | None
+
+
+@dataclass(frozen=True)
+class History:
+    moves: list[Move]
+    """The checkouts, merges, rebases, resets and new stashes, oldest first."""
+    commits: list[Move]
+    """What was committed from the work tree."""
+    created: list[str]
+    """Those commits, and the copies that a rebase made."""
+
+
+def position(git: Git, head: str | None) -> Position:
+    listed = git.run("stash", "list", f"-{_MAX_STASHES}", "--format=%H %P").decode()
+    traces = [files.stamp(repo.git_folder(git.root) / name) for name in _MERGE_TRACES]
+    entries = _entries(git, _BOOKMARK_ENTRIES) if head else []
+    return Position(head, entries, [line.split() for line in listed.splitlines()], traces)
+
+
+def at_creation(git: Git) -> Position:
+    """Return the position of a new clone or linked work tree, just after its first checkout."""
+    now = position(git, git.commit("HEAD"))
+    first = _entries(git, _MAX_ENTRIES)[-1:] if now.head else []
+    return Position(first[0].split()[0] if first else now.head, first, now.stashes, [])
+
+
+def between(git: Git, old: Position, new: Position, since: float) -> History:
+    history = History([], [], [])
+    previous, follows_move = old.head, False
+    for commit, subject in _steps(git, old, new, since):
+        if is_commit := bool(_COMMITS_THE_TREE.match(subject)):
+            history.commits.append(Move(previous, commit))
+        else:
+            history.moves.append(
+                Move(history.moves.pop().old if follows_move else previous, commit)
+            )
+        if is_commit or _REWRITES_A_COMMIT.match(subject):
+            history.created.append(commit)
+        previous, follows_move = commit, not is_commit
+    for stash in reversed([stash for stash in new.stashes if stash not in old.stashes]):
+        arrivals = [n for n, move in enumerate(history.moves, start=1) if move.new == stash[1]]
+        place = 0 if stash[1] == old.head else max(arrivals, default=0)
+        history.moves[place:place] = [Move(move.new, move.old) for move in applying(stash)]
+    return history
+
+
+def applying(stash: Sequence[str]) -> list[Move]:
+    """Return what a stash changes when it is applied."""
+    return [Move(stash[1], stash[0]), *(Move(None, untracked) for untracked in stash[3:])]
+
+
+def elsewhere(git: Git, head: str | None, most: int, but: Collection[str]) -> list[Move]:
+    """List the newest commits of any branch or tag, leaving out the ancestors of `head`."""
+    tips = ("--exclude=refs/stash", "--all", "--ignore-missing", "FETCH_HEAD", "MERGE_HEAD")
+    excluded = [f"^{head}"] if head else []
+    options = ("--parents", "--no-merges", "--date-order", f"--max-count={most}")
+    rows = git.run("rev-list", *options, *tips, *excluded, "--").decode().splitlines()
+    pairs = (row.partition(" ")[::2] for row in rows)
+    return [Move(parent or None, commit) for commit, parent in pairs if commit not in but]
+
+
+def _entries(git: Git, most: int) -> list[str]:
+    options = ("-z", f"-{most}", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
+    return git.fields("reflog", "show", *options, "HEAD", "--")
+
+
+def _steps(git: Git, old: Position, new: Position, since: float) -> list[tuple[str, str]]:
+    """Return each commit that HEAD went to and the reflog's reason, oldest first."""
+    if new.head is None or (old.head, old.entries) == (new.head, new.entries):
+        return []
+    entries = _entries(git, _MAX_ENTRIES)
+    size = len(old.entries) or _MAX_ENTRIES
+    for count in range(1, len(entries) + 1):
+        if entries[count : count + size] == old.entries:
+            rows = (entry.split(" ", 2) for entry in reversed(entries[:count]))
+            return [(commit, subject) for commit, _, subject in rows]
+    # The reflog is off or has been cut, so go by the age of the commit.
+    made_at = int(git.run("log", "-1", "--no-show-signature", "--format=%ct", new.head, "--"))
+    return [(new.head, "commit:" if made_at >= int(since) else "checkout:")]
