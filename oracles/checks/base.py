@@ -34,6 +34,10 @@ class Tree:
     """The files that differ from the work tree. `None` means absent."""
     changes: Sequence[Change] = ()
     """The changes being checked. Empty for the tree as it was before them."""
+    is_trial: bool = False
+    """The run only asks whether the tool works here, so having nothing to check is no success."""
+    stale_packages: frozenset[str] = frozenset()
+    """The packages that are installed as they are now, which is not as this tree declares them."""
 
     @property
     def is_copy(self) -> bool:
@@ -105,6 +109,8 @@ class Oracle:
     )
     """The extra keys it accepts under `[oracle.NAME]`. `config.schema` shows how to add one."""
     sample: Sample = field(default_factory=Sample)
+    package: str = ""
+    """The package that installs its tool, if that is not the oracle's name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,3 +165,9 @@ class TreeOracle(Oracle):
     tempo: Tempo = Tempo.STOP
     summarise: Callable[[list[Finding], Tree], list[Finding]] = lambda findings, _: findings
     """Merge new findings that were split more finely than is worth reporting."""
+    sources: tuple[str, ...] = ()
+    """The suffixes of its code. Deleting its config is a finding while such a file is left."""
+    embeds: tuple[str, ...] = ()
+    """The suffixes of the files that its sources can name as inputs. "" matches any."""
+    reads_packages: bool = True
+    """False if its findings do not depend on what the installed packages contain."""

@@ -13,7 +13,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.config.settings import Settings
 from oracles.core import globs
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.errors import CrashError, UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
 from oracles.git import baseline_tree, repo
@@ -46,7 +46,7 @@ def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
         hint = f"install it, or fix [oracle.{name}]"
         return Plan(workspace.find_tool(word, "", hint=hint, allow_bundled=False), tuple(args))
     program = workspace.root / word
-    if not program.is_file():
+    if not workspace.files.exists(program):
         raise UnavailableError(f"{word} does not exist; fix [oracle.{name}]")
     if workspace.is_agents_program(program):
         raise UnavailableError(
@@ -58,6 +58,8 @@ def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
 def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     present = [path for path in tree.touched if (tree.root / path).is_file()]
     if _FILES in plan.args and not present:
+        if tree.is_trial:
+            raise UnavailableError("there is no file to try it on")
         return
     # The "./" keeps a name from reading as an option.
     names = [f"./{path}" if path.startswith("-") else path for path in present]
@@ -67,15 +69,13 @@ def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator
     plan = project_env.isolated(replace(plan, args=tuple(args)), tree, context)
     config = context.settings.of(name)
     completed = _run(plan, tree, context).masked(dict(config.env).values())
-    if completed.status in _NOT_RUNNABLE:
-        raise OraclesError(str(completed.failure()))
-    if completed.status < 0:
+    if completed.status in _NOT_RUNNABLE or completed.status < 0:
         raise completed.failure()
 
     if config.parser:
         findings = list(output_parsers.PARSERS[config.parser](name, completed, tree))
         if completed.status and not findings:
-            raise OraclesError(f"it named no finding, yet {completed.failure()}")
+            raise CrashError(f"it named no finding, yet {completed.failure()}")
         yield from findings
     elif completed.status:
         # One finding per line, so that the engine can tell new failures from old ones.

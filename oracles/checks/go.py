@@ -14,7 +14,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.errors import NotInstalledError, OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
 _COMMENT = re.compile(r"//.*")
@@ -28,8 +28,8 @@ _OFFLINE = (
     ("GONOPROXY", "none"),  # Private modules would bypass the proxy setting.
 )
 
-_SKIP_REASONS = {
-    r"requires go >= ": "this Go is older than the project needs; install a newer one",
+_TOO_OLD = "requires go >= "
+_INSTALL_REASONS = {
     r"inconsistent vendoring": "the vendor folder is out of date; run `go mod vendor`",
     r"updates to go\.mod needed|missing go\.sum entry": "go.mod is not tidy; run `go mod tidy`",
     r"disabled by GOPROXY=off": "a dependency is not downloaded; run `go mod download`",
@@ -106,6 +106,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             yield from _vet(manifest, [manifest.parent], tree, plan, context)
     elif config.name == "go.work":
         raise UnavailableError("there is no go.work")
+    elif tree.is_trial:
+        raise UnavailableError("there is no module to try it on")
 
 
 def _vet(
@@ -123,9 +125,11 @@ def _vet(
     env = (*plan.env, ("GOWORK", go_work), ("PWD", str(folder)))
     completed = context.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
     errors_text = completed.error_text if completed.status else ""
-    for pattern, reason in _SKIP_REASONS.items():
+    if _TOO_OLD in errors_text:
+        raise UnavailableError("this Go is older than the project needs; install a newer one")
+    for pattern, reason in _INSTALL_REASONS.items():
         if re.search(pattern, errors_text):
-            raise UnavailableError(reason)
+            raise NotInstalledError(reason)
 
     def in_project(rule: str, position: re.Match[str], message: str) -> Iterator[Finding]:
         path = tree.relative(position["file"], folder)
@@ -181,7 +185,13 @@ def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
 
 
 VET = TreeOracle(
-    name=_NAME, plan=_plan_vet, inspect=_inspect, sample=Sample(version_option="version")
+    name=_NAME,
+    plan=_plan_vet,
+    inspect=_inspect,
+    sample=Sample(version_option="version"),
+    sources=languages.GO,
+    embeds=("",),
+    reads_packages=False,
 )
 FORMATTER = Formatter(
     name="gofmt", plan=_plan_format, format=_format, command="gofmt -w", check_args=("-l",)

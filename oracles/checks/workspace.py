@@ -25,9 +25,16 @@ T = TypeVar("T")
 class FileCache:
     """Reads each file once in a request, however many oracles ask for it."""
 
-    def __init__(self) -> None:
-        self._texts: dict[Path, str] = {}
+    def __init__(self, overrides: Mapping[Path, Source | None] | None = None) -> None:
+        """Start empty, except for `overrides`, which are seen in place of the files on disk."""
+        self._overrides = overrides or {}
+        self._texts = {file: old.text if old else "" for file, old in self._overrides.items()}
         self._memos: dict[object, object] = {}
+
+    def exists(self, file: Path) -> bool:
+        if self._overrides and file in self._overrides:
+            return self._overrides[file] is not None
+        return os.path.isfile(file)
 
     def text(self, file: Path) -> str:
         if file not in self._texts:
@@ -82,7 +89,7 @@ class Workspace:
     def nearest(self, path: str, *names: str) -> Path | None:
         """Find the closest file with one of `names`, beside or above the file at `path`."""
         candidates = (folder / name for folder in self.parents(path) for name in names)
-        return next(filter(os.path.isfile, candidates), None)
+        return next(filter(self.files.exists, candidates), None)
 
     def matches_disk(self, source: Source) -> bool:
         """Return whether a tool that opens the file itself would read exactly this text."""

@@ -1,6 +1,6 @@
 """A file's text, and a change to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -59,6 +59,12 @@ def paths_of(changes: Iterable[Change]) -> list[str]:
     """List the distinct paths on both sides. A renamed file has two."""
     sides = (side for change in changes for side in (change.after, change.before))
     return list(dict.fromkeys(side.path for side in sides if side))
+
+
+def undone(changes: Sequence[Change]) -> dict[str, Source | None]:
+    """Map each changed path to the file that it held before, or to `None` if it held none."""
+    created = {change.path: None for change in changes if change.after}
+    return created | {change.before.path: change.before for change in changes if change.before}
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,8 @@ class Outcome:
     ms: int = 0
     deferred: bool = False
     """It was skipped because it missed the edit budget, and will run at the end of the turn."""
+    agent_can_fix: bool = False
+    """It was skipped until someone runs the command that `reason` names, as an agent may."""
 
 
 @dataclass(frozen=True)

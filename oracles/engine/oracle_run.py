@@ -12,10 +12,18 @@ from typing import Any, Generic, TypeVar
 from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
+from oracles.checks.workspace import FileCache
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
-from oracles.core.change import Source
-from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
+from oracles.core.change import Change, Source, undone
+from oracles.core.errors import (
+    CrashError,
+    NotInstalledError,
+    OraclesError,
+    OutOfTimeError,
+    UnavailableError,
+    UnsupportedError,
+)
 from oracles.core.finding import Finding, Outcome, Status, Tempo
 from oracles.leaks.mask import mask, mask_message
 from oracles.state import error_log
@@ -34,10 +42,21 @@ _results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(
 
 
 @dataclass(frozen=True)
+class Failure:
+    """An error that kept an oracle from checking some files."""
+
+    error: OraclesError
+    paths: tuple[str, ...]
+    plan: Plan | None = None
+
+
+@dataclass(frozen=True)
 class Run(Generic[OracleT]):
     oracle: OracleT
     context: RunContext
     tempo: Tempo
+    failures: list[Failure] = field(default_factory=list)
+    """The skips and crashes that a change may have caused."""
     _started: float = field(default_factory=time.monotonic)
     _plans: dict[str, Plan | None] = field(default_factory=dict)
     _outcomes: dict[Outcome, None] = field(default_factory=dict)
@@ -59,7 +78,7 @@ class Run(Generic[OracleT]):
     def _plan(self, path: str) -> Plan | None:
         if globs.matches(path, self.settings.exclude):
             return None
-        with self.noting_errors():
+        with self.noting_errors(), self.keeping_failures([path]):
             if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
                 return None
             if plan := self.oracle.plan(path, self.context):
@@ -100,14 +119,25 @@ class Run(Generic[OracleT]):
                     f"{plan.program.name} printed something unexpected; {hint}"
                 ) from error
 
-        if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
-            # A tool may also depend on what no key covers, such as which modules exist. That is
-            # acceptable after an edit, but not for the final check of a turn.
-            result = compute()
-        else:
-            result = _results.get(self.key(plan, sources), compute, deadline)
+        with self.keeping_failures([source.path for source in sources], plan):
+            if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
+                # A tool may also depend on what no key covers, such as which modules exist. That
+                # is acceptable after an edit, but not for the final check of a turn.
+                result = compute()
+            else:
+                result = _results.get(self.key(plan, sources), compute, deadline)
         self.note(Status.RAN)
         return result
+
+    @contextmanager
+    def keeping_failures(self, paths: Sequence[str], plan: Plan | None = None) -> Iterator[None]:
+        """Add a skip or a crash to `failures`, and let it pass on."""
+        try:
+            yield
+        except (UnavailableError, CrashError) as error:
+            if paths and not isinstance(error, UnsupportedError):
+                self.failures.append(Failure(error, tuple(paths), plan))
+            raise
 
     @contextmanager
     def noting_errors(self) -> Iterator[None]:
@@ -116,16 +146,32 @@ class Run(Generic[OracleT]):
             yield
         except OutOfTimeError:
             self.note_timeout()
-        except UnavailableError as error:
-            self.note(Status.SKIPPED, str(error))
         except OraclesError as error:
-            self.note(Status.FAILED, str(error))
+            self._outcomes[self._outcome_of(error)] = None
         except Exception as error:
             self.note(Status.FAILED, error_log.log_fault(error, self.context.env))
+
+    def _outcome_of(self, error: OraclesError) -> Outcome:
+        status = Status.SKIPPED if isinstance(error, UnavailableError) else Status.FAILED
+        can_fix = isinstance(error, NotInstalledError)
+        return Outcome(self.oracle.name, status, mask(str(error)), agent_can_fix=can_fix)
 
     def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
         outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
         self._outcomes[outcome] = None
+
+    def note_blamed(self, errors: Sequence[OraclesError]) -> None:
+        """Replace the errors' outcomes with one plain skip, now that a finding reports them."""
+        for error in errors:
+            self._outcomes.pop(self._outcome_of(error), None)
+        self.note(Status.SKIPPED, str(errors[0]))
+
+    def as_before(self, changes: Sequence[Change]) -> "Run[OracleT]":
+        """Return a run that plans by the configs as they were, and keeps its own outcomes."""
+        context = self.context
+        overrides = {**context.overlay, **undone(changes)}
+        files = FileCache({context.root / path: source for path, source in overrides.items()})
+        return Run(self.oracle, replace(context, files=files), self.tempo)
 
     def note_timeout(self) -> None:
         budgeted = self.tempo is Tempo.EDIT and self.context.deadline.at < math.inf
@@ -154,7 +200,8 @@ class Run(Generic[OracleT]):
 
     def key(self, plan: Plan, sources: Sequence[Source] = ()) -> str:
         """Hash the program, the config and the sources into a cache key."""
-        tool = os.stat(plan.program) if plan.program else None
+        # The plan from before a change may name a script that is gone.
+        tool = os.stat(plan.program) if plan.program and os.path.exists(plan.program) else None
         return digest(
             repr((self.oracle.name, self.context.root, self.settings, plan)),
             repr(self.context.settings.exclude),

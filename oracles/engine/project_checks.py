@@ -1,37 +1,39 @@
 """Runs a `TreeOracle` on the tree after and before some changes, and keeps the new findings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from oracles.checks import dependencies
 from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.tools import Plan
 from oracles.core import globs, new_findings
 from oracles.core.change import Change, Source, paths_of
-from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
+from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Finding, Status
-from oracles.core.span import Span
-from oracles.engine import exclusions
+from oracles.engine import exclusions, trees
 from oracles.engine.oracle_run import Run, mask_finding
-from oracles.git import baseline_tree
-from oracles.leaks.mask import mask
-from oracles.state import prune, result_cache
+from oracles.engine.tree_run import TreeRun
+from oracles.state import result_cache
 from oracles.state.cache import digest
-from oracles.system import dirs, files, locks, threads
+from oracles.system import files, threads
 
 _Found = dict[Source, list[Finding]]
 
 
-def check(changes: Sequence[Change], run: Run[TreeOracle]) -> list[Finding]:
-    by_plan: defaultdict[Plan, list[str]] = defaultdict(list)
-    for path in paths_of(changes):
-        if plan := run.plan(path):
-            by_plan[plan].append(path)
-    jobs = [_Job(run, plan, tuple(paths), changes) for plan, paths in by_plan.items()]
+def check(run: TreeRun) -> list[Finding]:
+    by_plan = run.paths_by_plan()
+    jobs = [_Job(run, plan, tuple(paths), run.changes) for plan, paths in by_plan.items()]
     results = threads.map_parallel(_Job.check, jobs)
     # Two packages may both report a file that they share.
     return list(dict.fromkeys(finding for findings in results for finding in findings))
+
+
+def ran_before(
+    earlier: Run[TreeOracle], plan: Plan, paths: tuple[str, ...], changes: Sequence[Change]
+) -> bool:
+    """Return whether the package existed before the changes. Raise if the tool fails on it."""
+    return _Job(earlier, plan, paths, changes).before(is_trial=True) is not None
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,15 @@ class _Job:
     changes: Sequence[Change]
 
     def check(self) -> list[Finding]:
-        context = self.run.context
-        slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
-        with self.run.noting_errors(), locks.acquire_any(slots, context.env, context.deadline):
-            try:
-                with self._tree("after", context.overlay) as (tree, _):
-                    after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
-            except CrashError as crash:
-                return [self._blame(crash)]
+        with self.run.noting_errors(), trees.slot(self.run):
+            with (
+                trees.after(self.run, self.paths) as (tree, _),
+                self.run.keeping_failures(self.paths, self.plan),
+            ):
+                after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
             new = self._new(after) if after else []
+            if after and self.run.oracle.reads_packages:
+                new += self._from_upgrades(after, set(new))
             return self.run.oracle.summarise(self._in_scope(new), tree)
         return []
 
@@ -61,7 +63,7 @@ class _Job:
             wanted = {"", *paths_of(self.changes)}
             return [item for source in after if source.path in wanted for item in after[source]]
         try:
-            before = self._before() or {}
+            before = self.before() or {}
         except OraclesError as error:
             if isinstance(error, OutOfTimeError) and not self.run.context.deadline.remaining:
                 raise
@@ -85,61 +87,38 @@ class _Job:
         self.run.note(Status.SKIPPED, f"only changed lines were checked, as {why}")
         return new_findings.on_touched_lines(self._sides({}, after), after)
 
-    def _blame(self, crash: CrashError) -> Finding:
-        """Turn a crash into a finding if the tool worked before the change. Else re-raise it."""
-        try:
-            worked = not self.run.context.from_scratch and self._before() is not None
-        except OraclesError:
-            worked = False
-        if not worked:
-            raise crash
-        self.run.note(Status.RAN)
-        name = self.run.oracle.name
-        message = f"{name} worked before this change, but now {mask(str(crash))}"
-        remedy = "Look for what breaks it in this change, such as an import that it has to load."
-        return Finding(name, "crash", self.paths[0], Span.at(1), message, remedy)
+    def _from_upgrades(self, after: _Found, new: set[Finding]) -> list[Finding]:
+        """Return the findings that look old only because both trees have today's packages."""
+        oracle, found = self.run.oracle, []
+        for upgrade in dependencies.upgrades(self.changes, self.run.context):
+            is_own_tool = (oracle.package or oracle.name) in upgrade.packages
+            doubtful = False
+            for source, findings in after.items():
+                old = [finding for finding in findings if finding not in new]
+                blamed = upgrade.blame(old, source)
+                new = new | blamed.keys()
+                found += blamed.values()
+                if len(blamed) < len(old):
+                    doubtful |= is_own_tool or not source.path or upgrade.imported_by(source)
+            if doubtful:
+                reason = f"the packages that {upgrade.manifest} had before are not installed"
+                self.run.note(Status.SKIPPED, f"some findings may be wrongly called old: {reason}")
+        return found
 
-    def _before(self) -> _Found | None:
+    def before(self, *, is_trial: bool = False) -> _Found | None:
         """Return the findings with the changes undone, or `None` if the package is new."""
         context = self.run.context
-        undone = {change.path: None for change in self.changes if change.after}
-        restored = {change.before.path: change.before for change in self.changes if change.before}
-        with self._tree("before", {**context.overlay, **undone, **restored}) as (tree, state):
+        upgrades = dependencies.upgrades(self.changes, context)
+        stale = frozenset(name for upgrade in upgrades for name in upgrade.packages)
+        with trees.before(self.run, self.paths, self.changes) as (tree, state):
             if not tree.locate(self.plan.folder or context.root).is_dir():
                 return None
-            key = digest(state, self.run.key(self.plan), *self.paths)
+            key = digest(state, self.run.key(self.plan), str(is_trial), *self.paths)
             findings = result_cache.get(key, context.env)
             if findings is None:
-                findings = self._inspect(tree)
+                findings = self._inspect(replace(tree, is_trial=is_trial, stale_packages=stale))
                 result_cache.put(key, findings, context.env)
             return _by_source(findings, tree)
-
-    @contextmanager
-    def _tree(
-        self, side: str, overrides: Mapping[str, Source | None]
-    ) -> Iterator[tuple[Tree, str]]:
-        """Yield the work tree, or a copy with `overrides` applied and a hash of its content."""
-        context = self.run.context
-        try:
-            home = prune.tree_folder(context.root, context.env)
-            name = f"{side if overrides else 'live'}-{digest(self.run.oracle.name)[:12]}"
-            cache = dirs.private(home / name)
-        except OSError as error:
-            raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
-        if not overrides:
-            yield Tree(context.root, context.root, cache, self.paths), ""
-            return
-        copy, deadline = home / side, context.deadline
-        synced = baseline_tree.synced(context.root, copy, overrides, context.git, deadline)
-        with (
-            locks.acquire_any([f"{side}-{home.name}"], context.env, deadline),
-            synced as (state, lacks),
-        ):
-            # Only a finding leads to the "before" tree, so a clean run stays quiet.
-            if lacks and side == "before":
-                doubt = "findings may be wrongly called new or old"
-                self.run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
-            yield Tree(copy, context.root, cache, self.paths, overrides), state
 
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))

@@ -19,12 +19,14 @@ from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
 from oracles.engine import (
     budget,
     diff_checks,
+    disabled,
     exclusions,
     file_checks,
     format_checks,
     project_checks,
 )
 from oracles.engine.oracle_run import Run
+from oracles.engine.tree_run import TreeRun
 from oracles.system import threads
 
 
@@ -58,9 +60,9 @@ def for_users(oracles: Sequence[Oracle]) -> list[Oracle]:
 
 def prepare_runs(
     oracles: Sequence[Oracle], changes: Sequence[Change], context: RunContext, tempo: Tempo
-) -> list[Run[Oracle]]:
+) -> list[Run[Any]]:
     """Create a run for each enabled oracle, with its settings and deadline."""
-    runs = []
+    runs: list[Run[Any]] = []
     for oracle in oracles:
         scoped = replace(context, tempo=tempo)
         if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
@@ -71,7 +73,11 @@ def prepare_runs(
                 oracle.name, changes, context.settings, context.root, context.env
             )
             scoped = replace(scoped, settings=settings)
-        if scoped.settings.of(oracle.name).enabled:
+        if not scoped.settings.of(oracle.name).enabled:
+            continue
+        if isinstance(oracle, TreeOracle):
+            runs.append(TreeRun(oracle, scoped, tempo, changes=changes))
+        else:
             runs.append(Run(oracle, scoped, tempo))
     return runs
 
@@ -131,17 +137,19 @@ def _skips_excluded(oracle: Oracle) -> bool:
 def _run_one(
     run: Run[Any], changes: Sequence[Change], unread: Sequence[Unread], excluded: Collection[str]
 ) -> Verdict:
+    all_changes = changes
     changes = [change for change in changes if not change.after or change.path not in excluded]
     findings: list[Finding] = []
     with run.noting_errors():
-        if isinstance(run.oracle, TreeOracle):
-            findings = project_checks.check(changes, run)
+        if isinstance(run, TreeRun):
+            findings = project_checks.check(run)
         elif isinstance(run.oracle, ChangeOracle):
             findings = diff_checks.check(changes, run)
         elif isinstance(run.oracle, Formatter):
             findings = format_checks.check(changes, run)
         else:
             findings = file_checks.check(changes, run)
+        findings += disabled.check(all_changes, run)
     for file in unread:
         expected = file.path in excluded or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from oracles.checks.workspace import Workspace
 from oracles.core import jsonc, languages
+from oracles.core.errors import NotInstalledError, UnavailableError
+from oracles.system import executables
 
 CODE = (*languages.SCRIPTS, ".vue", ".svelte", ".astro")
 
@@ -47,7 +49,15 @@ _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 def program(name: str, path: str, workspace: Workspace) -> Path:
     hint = "install the project's packages, as with `npm install`"
-    return workspace.find_tool(name, path, hint=hint)
+    try:
+        return workspace.find_tool(name, path, hint=hint)
+    except UnavailableError as error:
+        # A program that is installed but may not run is for the user to allow.
+        is_missing = executables.in_project(name, workspace.parents(path)) is None
+        has_packages = workspace.nearest(path, "package.json")
+        if is_missing and has_packages and workspace.settings.may_run_project_code:
+            raise NotInstalledError(str(error)) from error
+        raise
 
 
 def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[Path]:
@@ -56,7 +66,7 @@ def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[P
     for folder in workspace.parents(path):
         if key and key in table(folder / "package.json", workspace):
             found.append(folder / "package.json")
-        found += filter(os.path.isfile, (folder / name for name in names))
+        found += filter(workspace.files.exists, (folder / name for name in names))
     return found
 
 
@@ -71,7 +81,7 @@ def inputs(configs: list[Path], path: str, workspace: Workspace, *names: str) ->
             continue
         for name in _NAMED_FILE.findall(workspace.files.text(config)):
             file = Path(os.path.normpath(config.parent / name))
-            if file not in found and os.path.isfile(file):
+            if file not in found and workspace.files.exists(file):
                 found.append(file)
     return tuple(dict.fromkeys(found + above(path, workspace, "package.json", *names)))
 

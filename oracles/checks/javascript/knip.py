@@ -47,7 +47,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
         completed = context.run(replace(plan, folder=folder), *_OPTIONS)
         # The config files that it loads may print, and the report is the last line.
         report = completed.output_text.rstrip().rpartition("\n")[2]
-        if completed.status or report != "[]":
+        if completed.status or report != "[]" or tree.is_trial:
             index.require_dependencies(members)
         completed.expect()
         yield from (_finding(row, folder, tree, context) for row in json.loads(report))
@@ -69,4 +69,4 @@ def _finding(row: dict[str, Any], folder: Path, tree: Tree, workspace: Workspace
     )
 
 
-ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect, reads_packages=False)

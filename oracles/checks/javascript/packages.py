@@ -13,7 +13,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
-from oracles.core.errors import UnavailableError
+from oracles.core.errors import NotInstalledError
 from oracles.git import baseline_tree
 from oracles.system import dirs
 
@@ -92,14 +92,14 @@ class Packages:
         for package in packages:
             for name, folder in self.siblings(package).items():
                 if self._installed(name, package) != folder:
-                    raise self._uninstalled(f"{name} does not lead to this work tree's own code")
+                    raise self._uninstalled(name, "does not lead to this work tree's own code")
 
     def require_dependencies(self, packages: Iterable[Path]) -> None:
         """Raise if a dependency is missing, since a tool's errors then say nothing of the code."""
         for package in packages:
             for name in self.declared(package):
-                if self._installed(name, package) is None:
-                    raise self._uninstalled(f"{name} is not installed")
+                if name not in self.tree.stale_packages and not self._installed(name, package):
+                    raise self._uninstalled(name, "is not installed")
 
     @cached_property
     def _members(self) -> dict[str, Path]:
@@ -114,9 +114,9 @@ class Packages:
         links = (folder / "node_modules" / name for folder in (package, *package.parents))
         return next((Path(os.path.realpath(link)) for link in links if os.path.lexists(link)), None)
 
-    def _uninstalled(self, reason: str) -> UnavailableError:
+    def _uninstalled(self, name: str, reason: str) -> NotInstalledError:
         command = project_env.install_command(self.folders, _INSTALLERS) or "npm install"
-        return UnavailableError(f"{reason}; run `{command}` in this work tree")
+        return NotInstalledError(f"{name} {reason}; run `{command}` in this work tree", name)
 
 
 def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:

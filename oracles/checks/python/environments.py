@@ -13,7 +13,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.python import import_graph
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core.errors import UnavailableError
+from oracles.core.errors import NotInstalledError, UnavailableError
 from oracles.git import repo
 from oracles.state.cache import digest
 from oracles.system import dirs, executables, files
@@ -105,7 +105,7 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     version, entries, origins, missing = json.loads(completed.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
         command = project_env.install_command(dirs.upwards(folder, tree.root), _INSTALL_COMMANDS)
-        raise UnavailableError(
+        raise NotInstalledError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
             f"activate the project's, or run `{command or _DEFAULT_INSTALL}`"
         )

@@ -20,6 +20,7 @@ _IMPORT = re.compile(
     r"|import[ \t]+([\w.]+(?: as \w+)?(?:, *[\w.]+(?: as \w+)?)*)[ \t]*(?:[#;]|$))",
     re.MULTILINE,
 )
+_RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]*(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
 
 
 def in_tree(tree: Tree, context: RunContext) -> list[str]:
@@ -36,7 +37,11 @@ def in_tree(tree: Tree, context: RunContext) -> list[str]:
 
 def imported(file: Path) -> set[str]:
     """Return the top-level names that a file imports."""
-    clauses = (one or many for one, many in _IMPORT.findall(files.text_or_empty(file)))
+    return _absolute_imports(files.text_or_empty(file))
+
+
+def _absolute_imports(text: str) -> set[str]:
+    clauses = (one or many for one, many in _IMPORT.findall(text))
     return {name.split()[0].split(".")[0] for clause in clauses for name in clause.split(",")}
 
 
@@ -64,7 +69,12 @@ def affected(paths: Collection[str], tree: Tree) -> list[str]:
     top = top_packages({*paths, *tree.touched})
     importers: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
     for path in paths:
-        for name in imported(tree.root / path):
+        text = files.text_or_empty(tree.root / path)
+        # Without an `__init__.py`, only its relative imports tie a file to the rest of its folder.
+        above = PurePosixPath(path).parts[::-1]
+        levels = {len(dots) for dots in _RELATIVE_IMPORT.findall(text)}
+        folders = {above[level] for level in levels if level < len(above)}
+        for name in _absolute_imports(text) | folders:
             importers[name].add(top[path])
     reached = {top[path] for path in tree.touched if path.endswith(languages.PYTHON)}
     pending = list(reached)

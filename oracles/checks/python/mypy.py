@@ -40,7 +40,7 @@ _ERROR = re.compile(
 _SUMMARY = re.compile(r"^(?:Success: no issues found|Found (\d+) errors? in )", re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:\w+\.)*[A-Z]\w+: .*", re.MULTILINE)
 _BLOCKED = "(errors prevented further checking)"
-_NAMED_TWICE = "Source file found twice under different module names"
+_NEEDS_BASES = re.compile("Source file found twice under different module names|No parent module")
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
@@ -145,7 +145,7 @@ def _check_targets(
     for group in import_graph.without_clashes(targets):
         listing.write_bytes(b"\n".join(os.fsencode(tree.root / path) for path in group))
         completed = run(roots)
-        if _NAMED_TWICE in completed.output_text:
+        if _NEEDS_BASES.search(completed.output_text):
             # A folder without `__init__.py` is imported as a package, perhaps `src` itself.
             bases = view.roots if '"src.' in completed.output_text else roots
             completed = run(bases, "--explicit-package-bases")
@@ -192,4 +192,4 @@ def _span(error: re.Match[str], file: Path) -> Span:
     return Span(line, column, end_line, end_column + 1)
 
 
-ORACLE = TreeOracle(name="mypy", plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name="mypy", plan=_plan, inspect=_inspect, sources=languages.PYTHON)

@@ -87,7 +87,7 @@ def _is_config(file: Path, workspace: Workspace) -> bool:
         return configures("mypy", file, workspace)
     if file.name == "setup.cfg":
         return "[mypy]" in workspace.files.text(file)
-    return os.path.isfile(file)
+    return workspace.files.exists(file)
 
 
 def _named_config(hook: Hook) -> str | None:

@@ -15,6 +15,7 @@ from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.python.environments import Environment, View
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span, column_in_characters
@@ -74,7 +75,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
         raise completed.failure()
     project_files = {*import_graph.in_tree(tree, context)}
     touches_code = any(path in project_files for path in tree.touched)
-    if tree.changes and touches_code and not report["summary"]["filesAnalyzed"]:
+    has_work = tree.is_trial or (tree.changes and touches_code)
+    if has_work and not report["summary"]["filesAnalyzed"]:
         raise UnavailableError("it found no file to check; fix `include` in its config")
     for row in rows:
         path = tree.relative(row["file"], tree.root)
@@ -110,4 +112,4 @@ def _span(edges: dict[str, Any], file: Path) -> Span:
     return Span(*position(**edges["start"]), *position(**edges["end"]))
 
 
-ORACLE = TreeOracle(name="pyright", plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name="pyright", plan=_plan, inspect=_inspect, sources=languages.PYTHON)

@@ -60,7 +60,7 @@ def _first_config(
 ) -> Path | None:
     for folder in folders:
         for name in names:
-            if os.path.isfile(folder / name):
+            if workspace.files.exists(folder / name):
                 return folder / name
         if any(configures(tool, folder / "pyproject.toml", workspace) for tool in tools):
             return folder / "pyproject.toml"

@@ -10,6 +10,7 @@ from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.tools import REINSTALL, Plan
+from oracles.core import languages
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import dirs
@@ -64,4 +65,4 @@ def _stub_environment(view: environments.View) -> Path:
     return prefix
 
 
-ORACLE = TreeOracle(name="ty", plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name="ty", plan=_plan, inspect=_inspect, sources=languages.PYTHON)

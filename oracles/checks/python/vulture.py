@@ -15,7 +15,7 @@ from oracles.checks.python import import_graph
 from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.errors import OraclesError, UnsupportedError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import files
@@ -92,7 +92,7 @@ def _scan(
     names = map("".join, _UNPARSED.findall(completed.error_text))
     unparsed = [path for name in names if (path := tree.relative(name, tree.root)) in texts]
     if unparsed and tree.changes:
-        raise UnavailableError(
+        raise UnsupportedError(
             f"it cannot parse {unparsed[0]}; fix that, or if the syntax is only too new for it, "
             "install vulture in the project's .venv"
         )
@@ -125,4 +125,4 @@ def _is_hook(finding: Finding, text: str) -> bool:
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))
 
 
-ORACLE = TreeOracle(name="vulture", plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name="vulture", plan=_plan, inspect=_inspect, reads_packages=False)

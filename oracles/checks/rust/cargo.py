@@ -3,18 +3,20 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from oracles.checks import project_env
-from oracles.checks.base import Tree, TreeOracle
+from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.rust import cargo_workspace, clippy_output
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
-from oracles.core.errors import UnavailableError
-from oracles.core.finding import Finding
+from oracles.core.errors import NotInstalledError, UnavailableError, UnsupportedError
+from oracles.core.finding import Finding, Status
 from oracles.state.cache import digest
 from oracles.system import files
 from oracles.system.process import Completed
@@ -31,8 +33,7 @@ _CAP = "--cap-lints=warn"
 """Without it, an old denied lint in one crate hides a new compile error in its dependents."""
 
 _INSTALL = "install Rust, or run `rustup toolchain install` in the project"
-_SKIP_REASONS = {
-    cargo_workspace.EMPTY_PROXY: f"cargo is not available: {_INSTALL}",
+_FETCH_REASONS = {
     r"--locked was passed": "Cargo.lock does not match the manifests; run `cargo fetch`",
     r"offline mode|--offline was specified": "a dependency is not downloaded; run `cargo fetch`",
 }
@@ -51,13 +52,15 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
 
 
-def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
     assert plan.folder
     if not (plan.folder / cargo_workspace.MANIFEST).exists():
-        return []
+        if tree.is_trial:
+            raise UnavailableError("there is no crate to try it on")
+        return
     if not (plan.folder / "Cargo.lock").exists():
         missing = (plan.folder / "Cargo.lock").relative_to(tree.root)
-        raise UnavailableError(f"there is no {missing}; run `cargo generate-lockfile`")
+        raise NotInstalledError(f"there is no {missing}; run `cargo generate-lockfile`")
 
     # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
     # and our flags would make their next `cargo clippy` start over.
@@ -85,7 +88,21 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
         # For example, a build script failed. The output before the first error is only progress.
         start = max(0, completed.stderr.find(b"error: "))
         raise replace(completed, stderr=completed.stderr[start:]).failure()
-    return findings
+    yield from findings
+    if tree.changes and not completed.status:
+        yield from _left_out(rows, tree, context)
+
+
+def _left_out(rows: list[dict[str, Any]], tree: Tree, context: RunContext) -> Iterator[Problem]:
+    """Name each touched crate that a complete build did not include."""
+    built = {os.path.realpath(row["manifest_path"]) for row in rows if "manifest_path" in row}
+    manifests = {context.nearest(path, cargo_workspace.MANIFEST) for path in tree.touched}
+    for manifest in sorted(filter(None, manifests)):
+        is_crate = context.files.toml(manifest, "package") is not None
+        if is_crate and os.path.realpath(tree.locate(manifest)) not in built:
+            crate = manifest.relative_to(tree.live)
+            reason = f"{crate} was not checked; add it to the workspace's `members` or `exclude`"
+            yield Problem(reason, Status.SKIPPED)
 
 
 def _lint_listing(compiler: str, plan: Plan, context: RunContext) -> str:
@@ -123,14 +140,23 @@ def _clean_restored_crates(tree: Tree, plan: Plan, context: RunContext) -> None:
 def _skip_reason(completed: Completed, tree: Tree) -> UnavailableError | None:
     foreign = _FOREIGN_WORKSPACE.search(completed.error_text)
     if foreign and not Path(foreign[1]).is_relative_to(tree.root):
-        return UnavailableError(
+        return UnsupportedError(
             f"cargo takes a crate for part of {foreign[1]}, outside this work tree; "
             "add an empty [workspace] table to the crate's Cargo.toml"
         )
-    for pattern, reason in _SKIP_REASONS.items():
+    if re.search(cargo_workspace.EMPTY_PROXY, completed.error_text):
+        return UnavailableError(f"cargo is not available: {_INSTALL}")
+    for pattern, reason in _FETCH_REASONS.items():
         if re.search(pattern, completed.error_text):
-            return UnavailableError(reason)
+            return NotInstalledError(reason)
     return None
 
 
-ORACLE = TreeOracle(name="cargo", plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(
+    name="cargo",
+    plan=_plan,
+    inspect=_inspect,
+    sources=languages.RUST,
+    embeds=("",),
+    reads_packages=False,
+)

@@ -9,7 +9,7 @@ from oracles.checks.rust import cargo_workspace
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
-from oracles.core.errors import OraclesError, UnavailableError
+from oracles.core.errors import CrashError, UnavailableError
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import LineIndex, Span
 
@@ -48,7 +48,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     if _SUMMARIES[completed.status] not in completed.output_text:
         raise completed.failure()
     if unreadable := _UNREADABLE.search(completed.error_text):
-        raise OraclesError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
+        raise CrashError(f"{_NAME} could not read Cargo.toml: {unreadable[1]}")
     manifest = plan.folder / cargo_workspace.MANIFEST
     # machete is only a text search, so it blocks only in a project that has adopted it.
     adopted = any(_NAME in context.files.text(config) for config in plan.configs)
@@ -70,4 +70,4 @@ def _declaration(name: str, text: str) -> Span:
     return LineIndex(text).span(*match.span(1)) if match else Span.at(1)
 
 
-ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect)
+ORACLE = TreeOracle(name=_NAME, plan=_plan, inspect=_inspect, reads_packages=False)

@@ -103,16 +103,27 @@ def test_a_module_without_packages_is_clean(box):
 
 
 @pytest.mark.parametrize(("is_summed", "hint"), [(False, "go mod tidy"), (True, "go mod download")])
-def test_a_dependency_that_is_not_downloaded_is_a_skip(box, is_summed, hint):
+def test_a_dependency_that_is_not_downloaded_blocks_if_it_is_new(box, is_summed, hint):
     box.env["GOFLAGS"] = "-mod=mod"
     box.put("go.mod", module("shop", "require example.com/other v1.0.0\n"))
     box.put("lib/more.go", 'package lib\n\nimport _ "example.com/other"\n')
     if is_summed:
         rows = (f"example.com/other v1.0.0{part} h1:{'A' * 43}=\n" for part in ("", "/go.mod"))
         box.put("go.sum", "".join(rows))
+    assert places(check(box)) == [("go.mod", 1, "disabled")]
+    box.commit()
+    box.put("lib/lib.go", CHANGED)
     assert hint in tools.skip_reason(check(box))
 
 
 def test_a_newer_go_is_not_downloaded(box):
-    box.put("go.mod", module("shop").replace("1.22", "1.999"))
+    box.commit({"go.mod": module("shop").replace("1.22", "1.999")})
+    box.put("lib/lib.go", CHANGED)
     assert "install a newer one" in tools.skip_reason(check(box))
+
+
+def test_deleting_an_embedded_file_is_reported_at_the_directive(box):
+    embeds = 'package lib\n\nimport _ "embed"\n\n//go:embed pages/*.html\nvar Page string\n'
+    box.commit({"lib/page.go": embeds, "lib/pages/home.html": "Hello"})
+    shutil.rmtree(box.root / "lib/pages")
+    assert places(check(box)) == [("lib/page.go", 5, "compile")]

@@ -225,8 +225,10 @@ def test_a_workspace_that_is_not_linked_is_skipped(box):
     assert "run `npm install`" in tools.skip_reason(box.check("--only=tsc"))
 
 
-def test_a_dependency_that_is_not_installed_is_a_skip(box):
-    single(box)
-    box.put("package.json", '{"dependencies": {"zod": "4"}}')
-    box.put("src/c.ts", 'export { z } from "zod";\n')
-    assert "zod is not installed" in tools.skip_reason(box.check("--only=tsc"))
+def test_json_that_is_imported_from_outside_the_project_is_an_input(box):
+    tools.provide(box, "tsc")
+    box.put("web/tsconfig.json", config(resolveJsonModule=True))
+    box.put("web/src/a.ts", 'import rates from "../../data/rates.json";\nrates.euro;\n')
+    box.commit({"data/rates.json": '{"euro": 1}'})
+    box.put("data/rates.json", '{"yen": 1}')
+    assert checked(box) == [("web/src/a.ts", 2, "TS2339")]

@@ -174,3 +174,10 @@ def test_a_broken_config_is_a_failure_and_no_finding(box, config):
     box.put("a.py", DEBT)
     report = check(box)
     assert (report["findings"], report["status"]) == ([], 2)
+
+
+def test_a_relative_import_in_a_namespace_package_leads_to_its_caller(box):
+    files = {"shop/prices.py": PRICES, "shop/web/cart.py": CALLER.replace("shop.", "..")}
+    box.commit({"mypy.ini": "[mypy]\n"} | files)
+    box.put("shop/prices.py", NEW_PRICES)
+    assert places(check(box)) == [("shop/web/cart.py", 3, "call-arg")]

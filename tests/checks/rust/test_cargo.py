@@ -181,16 +181,21 @@ def test_a_crate_that_the_main_checkouts_workspace_claims_is_skipped(box):
 
 def test_without_a_lockfile_it_is_skipped_and_none_is_made(box):
     (box.root / "Cargo.lock").unlink()
+    box.commit()
+    box.put("base/src/lib.rs", CHANGED)
     assert "`cargo generate-lockfile`" in tools.skip_reason(check(box))
     assert not (box.root / "Cargo.lock").exists()
 
 
 @pytest.mark.parametrize("dependency", ['itoa = "1"', 'extra = { path = "../extra" }'])
-def test_a_dependency_that_is_not_fetched_or_not_locked_is_a_skip(box, dependency):
+def test_a_dependency_that_is_not_fetched_or_not_locked_blocks_if_it_is_new(box, dependency):
     box.commit({"extra/Cargo.toml": manifest("extra"), "extra/src/lib.rs": ""})
     box.put("base/Cargo.toml", manifest("base", f"[dependencies]\n{dependency}\n"))
-    assert "`cargo fetch`" in tools.skip_reason(check(box))
+    assert places(check(box)) == [("base/Cargo.toml", 1, "disabled")]
     assert box.git("status", "--short") == "M base/Cargo.toml"
+    box.commit()
+    box.put("base/src/lib.rs", CHANGED)
+    assert "`cargo fetch`" in tools.skip_reason(check(box))
 
 
 def test_a_toolchain_that_is_not_installed_is_a_skip_and_not_a_download(box):
@@ -236,3 +241,21 @@ def test_a_change_to_an_ignored_input_reaches_the_run_before(box):
     for text in ("", "fn old_debt() {}\n"):
         box.put("base/src/local.rs", text)
         assert places(check(box)) == [("app/src/lib.rs", 4, "dead_code")]
+
+
+def test_an_input_outside_the_sources_is_checked_when_it_is_edited_or_deleted(box):
+    uses = 'include!("../../shared/one.in");\npub const A: &[u8] = include_bytes!("../a.png");\n'
+    box.commit({"base/src/lib.rs": uses, "shared/one.in": LIB, "base/a.png": b"\0\0\0\1"})
+    box.put("shared/notes.txt", "")
+    assert check(box)["outcomes"] == []
+    box.put("shared/one.in", CHANGED)
+    assert places(check(box)) == [BROKEN_CALLER]
+    box.put("shared/one.in", LIB)
+    (box.root / "base/a.png").unlink()
+    assert places(check(box)) == [("base/src/lib.rs", 2, "error")]
+
+
+def test_a_crate_that_the_workspace_does_not_list_is_named(box):
+    box.put("extra/Cargo.toml", manifest("extra"))
+    box.put("extra/src/lib.rs", "nonsense")
+    assert "extra/Cargo.toml was not checked" in tools.skip_reason(check(box))

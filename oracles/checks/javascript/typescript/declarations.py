@@ -12,7 +12,7 @@ from typing import Any
 
 from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import MANIFEST, Packages
-from oracles.core.errors import UnavailableError
+from oracles.core.errors import UnsupportedError
 
 _COMPILED = re.compile(r"(?:\.d\.([cm]?)ts|\.([cm]?)js)$")
 _DECLARATION = re.compile(r"\.d\.[cm]?ts$")
@@ -54,7 +54,7 @@ def prepare(config: Path, options: dict[str, Any], index: Packages) -> Path:
     folder = Path(os.path.normpath(config.parent / named))
     if "outFile" in options or config.resolve() != config:
         path = config.relative_to(root)
-        raise UnavailableError(
+        raise UnsupportedError(
             f"{path} has `outFile` or is a link, so it cannot be built separately"
         )
     if options.get("noEmit") or config.is_relative_to(folder) or not folder.is_relative_to(root):

@@ -35,8 +35,20 @@ class Graph:
                 if config not in found and inputs[config] & ancestry:
                     found.append(config)
                     changed.append(config)
-        declared = {config: self.packages.declared(self.package(config)) for config in found}
-        return [config for config in found if _OTHER_CHECKERS.isdisjoint(declared[config])]
+        return found
+
+    def other_checker(self, config: Path) -> str | None:
+        """Name the tool that checks the project in place of tsc, if there is one."""
+        declared = self.packages.declared(self.package(config))
+        return next((name for name in declared if name in _OTHER_CHECKERS), None)
+
+    def is_covered(self, file: Path) -> bool:
+        """Check whether any project contains the file or reads it."""
+        return any(
+            self._contains(config, file)
+            or any(map(file.is_relative_to, self._outside_inputs(config)))
+            for config in self._all
+        )
 
     def in_order(self, wanted: Iterable[Path]) -> list[Path]:
         """List `wanted` and the projects that they depend on, dependencies first."""

@@ -17,9 +17,10 @@ from oracles.checks.javascript.typescript.graph import CONFIG, Graph
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
-from oracles.core.errors import UnavailableError
-from oracles.core.finding import Finding
+from oracles.core.errors import UnavailableError, UnsupportedError
+from oracles.core.finding import Finding, Status
 
+_SOURCES = languages.TYPESCRIPT + languages.TSX
 _NOT_FOUND = "TS2307"
 _NOT_BUILT = "TS6305"
 _NOT_PORTABLE = {"TS2742", "TS2883"}
@@ -35,7 +36,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if workspace.nearest(path, CONFIG):
         return Plan()
     # Shared sources and a workspace's root have no project above them, only some nearby.
-    is_shared = path.endswith(languages.TYPESCRIPT + languages.TSX) or "tsconfig" in path
+    is_shared = path.endswith(_SOURCES) or "tsconfig" in path
     if is_shared or workspace.nearest(path, packages.MANIFEST):
         return Plan() if workspace.files.memo(NAME, lambda: _has_projects(workspace.root)) else None
     return None
@@ -56,11 +57,15 @@ class _Work:
     """The projects whose declarations others read."""
     entries: dict[Path, list[Path]]
     """The declared entry points of each package that is imported through its build output."""
+    left_out: dict[Path, str]
+    """The affected projects that another tool checks, and that tool's name."""
 
     @classmethod
     def of(cls, tree: Tree, context: RunContext) -> "_Work":
         graph = Graph(packages.Packages(tree, NAME, context))
-        to_check = graph.affected()
+        affected = graph.affected()
+        left_out = {config: name for config in affected if (name := graph.other_checker(config))}
+        to_check = [config for config in affected if config not in left_out]
         order = graph.in_order(to_check)
         imported = {package for config in order for package in graph.siblings(config).values()}
         declared = {reference for config in order for reference in graph.references(config)}
@@ -70,18 +75,22 @@ class _Work:
             if projects and (built := declarations.built_entries(package, graph.packages)):
                 entries[package] = built
                 declared.update(projects)
-        return cls(graph, to_check, order, declared, entries)
+        return cls(graph, to_check, order, declared, entries, left_out)
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
     work = _Work.of(tree, context)
+    if tree.is_trial and not work.to_check:
+        raise UnavailableError("there is no project to try it on")
+    if tree.changes:
+        yield from (Problem(reason, Status.SKIPPED) for reason in _omissions(work, tree))
     with packages.self_contained(tree, context, writable=bool(work.declared)) as usable_tree:
         if usable_tree is not tree:
             work = _Work.of(usable_tree, context)
         index, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
         index.require_own_code(involved)
         found = list(_compile(work, plan))
-        if found:
+        if found or tree.is_trial:
             index.require_dependencies(involved)
     # Two projects may contain the same file.
     for finding in dict.fromkeys(found):
@@ -90,6 +99,18 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
             yield Problem(f"a referenced project could not be built: {finding.message}")
         elif finding.rule not in _NOT_PORTABLE and (finding.is_parse_error or not is_stale):
             yield finding
+
+
+def _omissions(work: _Work, tree: Tree) -> Iterator[str]:
+    """Say which of the projects and packages that the changes reach are not checked."""
+    for config, checker in work.left_out.items():
+        project = config.relative_to(tree.root)
+        yield f"{project} was not checked, as it needs {checker}; make that a custom oracle"
+    files = (tree.root / path for path in tree.touched if path.endswith(_SOURCES))
+    for file in {file.parent: file for file in files if file.is_file()}.values():
+        if not work.graph.is_covered(file):
+            package = work.graph.packages.enclosing(file.parent) or tree.root
+            yield f"some TypeScript in {package.relative_to(tree.root)}/ belongs to no {CONFIG}"
 
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
@@ -122,7 +143,7 @@ def _require_entries(found: list[Finding], incomplete: set[str]) -> None:
     missed = [finding.message for finding in found if finding.rule == _NOT_FOUND]
     for name in sorted(incomplete):
         if any(f"'{name}'" in message or f"'{name}/" in message for message in missed):
-            raise UnavailableError(
+            raise UnsupportedError(
                 f"tsc does not make the files that {name} exports; "
                 "point the `types` in its package.json at its sources"
             )
@@ -136,4 +157,12 @@ def _sample_plan(path: str, context: RunContext) -> Plan | None:
     return Plan(js_config.program(NAME, path, context), configs=(config,))
 
 
-ORACLE = TreeOracle(name=NAME, plan=_plan, inspect=_inspect, sample=Sample(plan=_sample_plan))
+ORACLE = TreeOracle(
+    name=NAME,
+    plan=_plan,
+    inspect=_inspect,
+    sample=Sample(plan=_sample_plan),
+    package="typescript",
+    sources=_SOURCES,
+    embeds=(".json",),
+)

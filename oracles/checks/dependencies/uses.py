@@ -1,0 +1,108 @@
+"""Finds where a Python or JavaScript source uses what it imports from some modules."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from oracles.core import languages
+from oracles.core.change import Source
+from oracles.core.finding import Finding
+
+_SCRIPT_IMPORT = re.compile(
+    r"""(?:\b(?:import|export)\b(?P<names>[\w\s{},*$]*?)\bfrom|\bimport|\brequire)"""
+    r"""\s*\(?\s*["'](?P<module>[^"'\n]+)["']"""
+)
+_PYTHON_FROM = re.compile(
+    r"^[ \t]*from[ \t]+(?P<module>\w[\w.]*)[ \t]+import\b(?P<names>[ \t]*\([^)]*\)|[^#\n]*)", re.M
+)
+_PYTHON_IMPORT = re.compile(r"^[ \t]*import[ \t]+([^#\n]+)", re.M)
+_KEYWORDS = {"as", "type", "default", "const", "let", "var", "export", "self", "this", "for"}
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
+_QUOTED = re.compile(r"""["'`]([^"'`]+)["'`]""")
+_ASSIGNMENT = re.compile(r"^\s*([\w\s$.,{}\[\]]+?)(?::[^=]*)?(?:=(?![=>])| in )(.*)")
+_ANNOTATION = re.compile(r"([\w$]+)\??: *([\w$]+)")
+_SUBCLASS = re.compile(r"\b(?:class|interface) +([\w$]+)(.*)")
+_OPENS_A_VALUE = ("(", ",", "=", ":", "[", "?", "return")
+_MAX_STATEMENT_LINES = 40
+
+
+@dataclass(frozen=True)
+class Uses:
+    source: Source
+    modules: Collection[str]
+    import_lines: set[int]
+    imported: set[str]
+    """The names that the imports bind."""
+
+    @classmethod
+    def find(cls, source: Source, modules: Collection[str]) -> "Uses":
+        lines: set[int] = set()
+        names: set[str] = set()
+        for module, clause, match in _imports(source):
+            if belongs_to(module, modules, source.suffix):
+                first = source.text.count("\n", 0, match.start()) + 1
+                lines.update(range(first, first + match[0].count("\n") + 1))
+                names.update(_NAME.findall(clause))
+        return cls(source, modules, lines, names - _KEYWORDS)
+
+    def concerned(self, findings: list[Finding]) -> list[Finding]:
+        """Keep the findings that are at an import or a use, or that quote an imported name."""
+        if not self.import_lines:
+            return []
+        names, kept = self._derived(), []
+        for finding in findings:
+            quoted = _NAME.findall(" ".join(_QUOTED.findall(finding.message)))
+            if (
+                finding.span.line in self.import_lines
+                or self.imported.intersection(quoted)
+                or names.intersection(_NAME.findall(self._statement(finding)))
+            ):
+                kept.append(finding)
+        return kept
+
+    def _derived(self) -> set[str]:
+        """Return the imported names, and those that get their value or their type from one."""
+        names = set(self.imported)
+        for number, line in enumerate(self.source.lines, start=1):
+            bindings = [*_ASSIGNMENT.findall(line), *_ANNOTATION.findall(line)]
+            for targets, value in (*bindings, *_SUBCLASS.findall(line)):
+                if number in self.import_lines or names.intersection(_NAME.findall(value)):
+                    names.update(set(_NAME.findall(targets)) - _KEYWORDS)
+        return names
+
+    def _statement(self, finding: Finding) -> str:
+        """Return the finding's lines, and those that open the calls and literals around them."""
+        span, lines = finding.span, self.source.lines
+        kept, depth = lines[span.line - 1 : span.end_line], 0
+        continues = "".join(kept).lstrip().startswith(".")
+        for line in reversed(lines[max(0, span.line - _MAX_STATEMENT_LINES) : span.line - 1]):
+            code = _COMMENT.sub("", line)
+            if continues:
+                kept.append(code)
+                continues = code.lstrip().startswith((".", ")", "}"))
+            for at in reversed(range(len(code))):
+                depth += (code[at] in ")]}") - (code[at] in "([{")
+                if depth < 0:
+                    lead = code[:at].rstrip()
+                    if code[at] == "{" and lead and not lead.endswith(_OPENS_A_VALUE):
+                        return "\n".join(kept)  # A block, whose statements stand by themselves.
+                    kept.append(code)
+                    depth = 0
+        return "\n".join(kept)
+
+
+def belongs_to(module: str, modules: Collection[str], suffix: str) -> bool:
+    """Check whether `module` is one of `modules`, or lies inside one."""
+    separator = "." if suffix in languages.PYTHON else "/"
+    return any(f"{module}{separator}".startswith(f"{name}{separator}") for name in modules)
+
+
+def _imports(source: Source) -> Iterator[tuple[str, str, re.Match[str]]]:
+    """Yield each imported module, the clause that binds its names, and the statement."""
+    is_python = source.suffix in languages.PYTHON
+    for match in (_PYTHON_FROM if is_python else _SCRIPT_IMPORT).finditer(source.text):
+        yield match["module"], _COMMENT.sub("", match["names"] or ""), match
+    for match in _PYTHON_IMPORT.finditer(source.text) if is_python else ():
+        for words in filter(None, map(str.split, match[1].split(","))):
+            yield words[0], words[-1].partition(".")[0], match

@@ -1,0 +1,62 @@
+"""Provides the trees that an oracle runs on: the work tree, or a copy with some files replaced."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from oracles.checks.base import Tree
+from oracles.core.change import Change, Source, undone
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Status
+from oracles.engine.oracle_run import Run
+from oracles.git import baseline_tree
+from oracles.state import prune
+from oracles.state.cache import digest
+from oracles.system import dirs, locks
+
+_Opened = tuple[Tree, str]
+"""A tree, and a hash of its content if it is a copy."""
+
+
+def slot(run: Run[Any]) -> AbstractContextManager[object]:
+    """Wait until few enough slow tools are running."""
+    context = run.context
+    slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
+    return locks.acquire_any(slots, context.env, context.deadline)
+
+
+def after(run: Run[Any], touched: tuple[str, ...]) -> AbstractContextManager[_Opened]:
+    return _open(run, "after", touched, run.context.overlay)
+
+
+def before(
+    run: Run[Any], touched: tuple[str, ...], changes: Sequence[Change]
+) -> AbstractContextManager[_Opened]:
+    return _open(run, "before", touched, {**run.context.overlay, **undone(changes)})
+
+
+@contextmanager
+def _open(
+    run: Run[Any], side: str, touched: tuple[str, ...], overrides: Mapping[str, Source | None]
+) -> Iterator[_Opened]:
+    context = run.context
+    try:
+        home = prune.tree_folder(context.root, context.env)
+        name = f"{side if overrides else 'live'}-{digest(run.oracle.name)[:12]}"
+        cache = dirs.private(home / name)
+    except OSError as error:
+        raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
+    if not overrides:
+        yield Tree(context.root, context.root, cache, touched), ""
+        return
+    copy, deadline = home / side, context.deadline
+    synced = baseline_tree.synced(context.root, copy, overrides, context.git, deadline)
+    with (
+        locks.acquire_any([f"{side}-{home.name}"], context.env, deadline),
+        synced as (state, lacks),
+    ):
+        # Only a finding leads to the "before" tree, so a clean run stays quiet.
+        if lacks and side == "before":
+            doubt = "findings may be wrongly called new or old"
+            run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
+        yield Tree(copy, context.root, cache, touched, overrides), state
