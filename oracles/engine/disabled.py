@@ -44,7 +44,7 @@ def check(changes: Sequence[Change], run: Run[Any]) -> list[Finding]:
         if is_due and (finding := _blame(failure, changes, earlier)) and run.is_due(finding):
             run.note_blamed([failure.error for failure in group])
             findings.append(finding)
-    if is_tree and run.tempo is Tempo.STOP:
+    if is_tree and run.oracle.sources and run.tempo is Tempo.STOP:
         findings += filter(run.is_due, _lost_configs(changes, run, earlier))
     return list(dict.fromkeys(findings))
 
@@ -107,6 +107,9 @@ def _worked(
     failure: Failure, plan: Plan, changes: Sequence[Change], earlier: Run[Any], suspected: bool
 ) -> bool:
     """Try the oracle on the tree as it was before."""
+    if plan.program and not os.path.exists(plan.program):
+        # The changes deleted the script. An agent may have written its old text, so it is not run.
+        return True
     paths = tuple(path for path in failure.paths if earlier.plan(path) == plan)
     with suppress(OraclesError):
         if isinstance(earlier.oracle, TreeOracle):
@@ -152,7 +155,7 @@ def _lost_configs(
     """Report each config that is gone, or no longer names the tool, while its code is left."""
     oracle, context = run.oracle, run.context
     for path, old in undone(changes).items():
-        if old is None or path.endswith(oracle.sources) or not oracle.sources:
+        if old is None or path.endswith(oracle.sources) or dependencies.is_lock_file(path):
             continue
         file = context.root / path
         if not _is_config(file, oracle, earlier.context) or _is_config(file, oracle, context):

@@ -89,7 +89,8 @@ class _Job:
 
     def _from_upgrades(self, after: _Found, new: set[Finding]) -> list[Finding]:
         """Return the findings that look old only because both trees have today's packages."""
-        oracle, found = self.run.oracle, []
+        oracle = self.run.oracle
+        found: list[Finding] = []
         for upgrade in dependencies.upgrades(self.changes, self.run.context):
             is_own_tool = (oracle.package or oracle.name) in upgrade.packages
             doubtful = False

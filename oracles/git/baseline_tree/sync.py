@@ -162,7 +162,9 @@ def _sync(path: str, layout: Layout, override: Source | None, known: _Entry | No
             # It may have been built from the current code, so `make` must see it as out of date.
             mtime = _LONG_AGO + int(content[:7], 16)
         _clear(copied)
-        copied.touch(0o700 if os.access(live, os.X_OK) else 0o600, exist_ok=False)
+        # A deleted file has left no mode behind.
+        is_program = os.access(live, os.X_OK) if live.exists() else data.startswith(b"#!")
+        copied.touch(0o700 if is_program else 0o600, exist_ok=False)
         copied.write_bytes(data)
         os.utime(copied, (mtime, mtime))
     return [origin, content, files.stamp(copied)]
