@@ -191,7 +191,6 @@ VET = TreeOracle(
     sample=Sample(version_option="version"),
     sources=languages.GO,
     embeds=("",),
-    reads_packages=False,
 )
 FORMATTER = Formatter(
     name="gofmt", plan=_plan_format, format=_format, command="gofmt -w", check_args=("-l",)

@@ -81,7 +81,7 @@ def _suspects(
     names = {config.name for config in configs}
     suspects = [path for path in changed if context.root / path in configs]
     suspects += [path for path in failure.paths if os.path.basename(path) in names]
-    manifests = filter(dependencies.is_manifest, changed)
+    manifests = (path for path in changed if dependencies.serves(path, failure.paths))
     suspects += [path for path in manifests if (context.root / path).parent in folders]
     return [path for path in suspects if path in changed]
 

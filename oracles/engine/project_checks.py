@@ -53,8 +53,6 @@ class _Job:
             ):
                 after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
             new = self._new(after) if after else []
-            if after and self.run.oracle.reads_packages:
-                new += self._from_upgrades(after, set(new))
             return self.run.oracle.summarise(self._in_scope(new), tree)
         return []
 
@@ -62,13 +60,20 @@ class _Job:
         if self.run.context.from_scratch:
             wanted = {"", *paths_of(self.changes)}
             return [item for source in after if source.path in wanted for item in after[source]]
+        upgrades = dependencies.upgrades(self.changes, self.run.context)
+        upgrades = upgrades if self.run.oracle.reads_packages else []
         try:
             before = self.before() or {}
         except OraclesError as error:
             if isinstance(error, OutOfTimeError) and not self.run.context.deadline.remaining:
                 raise
-            return self._guess(after, f"it did not run on the code as it was before ({error})")
+            new = self._guess(after, f"it did not run on the code as it was before ({error})")
+            return new + self._from_upgrades(upgrades, after, set(new))
+        new = self._compare(before, after)
+        linked = [upgrade for upgrade in upgrades if not upgrade.keeps_versions]
+        return new + self._from_upgrades(linked, after, set(new))
 
+    def _compare(self, before: _Found, after: _Found) -> list[Finding]:
         new = new_findings.new_in_tree(self._sides(before, after), before, after)
         errors, old_errors = _parse_errors(after), _parse_errors(before)
         # Fixing one crate can reveal an old error in the next, which leaves the count the same.
@@ -87,11 +92,13 @@ class _Job:
         self.run.note(Status.SKIPPED, f"only changed lines were checked, as {why}")
         return new_findings.on_touched_lines(self._sides({}, after), after)
 
-    def _from_upgrades(self, after: _Found, new: set[Finding]) -> list[Finding]:
-        """Return the findings that look old only because both trees have today's packages."""
+    def _from_upgrades(
+        self, upgrades: list[dependencies.Upgrade], after: _Found, new: set[Finding]
+    ) -> list[Finding]:
+        """Return the findings that look old only because the earlier packages are gone."""
         oracle = self.run.oracle
         found: list[Finding] = []
-        for upgrade in dependencies.upgrades(self.changes, self.run.context):
+        for upgrade in upgrades:
             is_own_tool = (oracle.package or oracle.name) in upgrade.packages
             doubtful = False
             for source, findings in after.items():

@@ -57,8 +57,8 @@ class TreeRun(Run[TreeOracle]):
             and not (path.endswith(oracle.sources) and self.own_plan(path))
         ]
         readers = mentions.of_files(inputs, oracle.sources, context)
-        if oracle.reads_packages:
-            for upgrade in dependencies.upgrades(self.changes, context):
+        for upgrade in dependencies.upgrades(self.changes, context):
+            if oracle.reads_packages and not upgrade.keeps_versions:
                 importers = mentions.importers(upgrade, context)
                 readers[upgrade.manifest] = readers.get(upgrade.manifest, []) + importers
         return readers

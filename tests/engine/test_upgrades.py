@@ -89,6 +89,8 @@ def test_requirements_reach_a_checker_below_them_by_the_name_of_the_module(
         ("pnpm-lock.yaml", "packages:\n  '@a/b@1.2.0':\n", "@a/b", "1.2.0"),
         ("pnpm-workspace.yaml", "catalog:\n  b: ^1.2.0\n", "b", "^1.2.0"),
         ("bun.lock", '{"packages": {"b": ["b@1.2.0", ""],}}', "b", "1.2.0"),
+        ("Cargo.lock", '[[package]]\nname = "b"\nversion = "1"\nsource = "x"\n', "b", "1"),
+        ("Cargo.toml", '[workspace.dependencies]\nb = "1"\n', "b", "1"),
         ("uv.lock", '[[package]]\nname = "A_b"\nversion = "1"\n', "a-b", "1"),
         ("Pipfile.lock", '{"default": {"b": {"version": "==1"}}}', "b", "==1"),
         ("pyproject.toml", '[dependency-groups]\ndev = ["b[x] >= 1; os_name"]\n', "b", ">=1"),
@@ -98,3 +100,27 @@ def test_requirements_reach_a_checker_below_them_by_the_name_of_the_module(
 )
 def test_each_format_gives_its_versions(path, text, name, version):
     assert manifests.versions(Source(path, text), manifests.format_of(path)) == {name: {version}}
+
+
+def test_a_go_caller_is_reported_although_the_old_version_is_gone(box):
+    tools.provide(box, "go")
+    module = "module example.com/shop\n\ngo 1.22\n\nrequire example.com/coins v1.0.0\n"
+    code = 'package shop\n\nimport "example.com/coins"\n\nvar A = coins.Old\nvar B int = "debt"\n'
+    box.commit({".gitignore": "vendor\n", "go.mod": module, "shop.go": code})
+    box.put("go.mod", module.replace("v1.0.0", "v1.1.0"))
+    box.put("vendor/modules.txt", "# example.com/coins v1.1.0\n## explicit\nexample.com/coins\n")
+    box.put("vendor/example.com/coins/coins.go", "package coins\n\nvar New = 1\n")
+    assert places(box.check("--only=go-vet")) == [("shop.go", 5, "compile")]
+
+
+def test_a_rust_caller_is_reported_although_the_old_version_is_gone(box):
+    tools.provide(box, "cargo")
+    crate = '[package]\nname = "{}"\nversion = "{}"\nedition = "2021"\n'
+    shop = crate.format("shop", "1.0.0") + '[dependencies.my-coins]\npath = "coins"\nversion = '
+    code = 'pub const A: u8 = my_coins::OLD;\npub const B: u8 = "debt";\n'
+    box.commit({".gitignore": "coins\n*.lock\n", "Cargo.toml": f'{shop}"1"', "src/lib.rs": code})
+    box.put("Cargo.toml", f'{shop}"2"')
+    box.put("coins/Cargo.toml", crate.format("my-coins", "2.0.0"))
+    box.put("coins/src/lib.rs", "")
+    box.run("cargo", "generate-lockfile", "--offline", check=True)
+    assert places(box.check("--only=cargo")) == [("src/lib.rs", 1, "E0425")]

@@ -1,7 +1,7 @@
 """Finds the packages that some changes upgrade, downgrade or remove.
 
 The tree as it was before links to the packages as they are now, so a caller that such a change
-broke fails in both trees. Cargo and Go keep every version, and need none of this.
+broke fails in both trees. Cargo and Go keep old versions, and need this only where one is gone.
 """
 
 import os
@@ -32,6 +32,7 @@ class Upgrade:
 
     manifest: str
     suffixes: tuple[str, ...]
+    keeps_versions: bool
     packages: frozenset[str]
     removed: frozenset[str]
     modules: frozenset[str]
@@ -64,8 +65,10 @@ class Upgrade:
         return source.suffix in self.suffixes and self.covers(source.path)
 
 
-def is_manifest(path: str) -> bool:
-    return manifests.format_of(path) is not None
+def serves(manifest: str, paths: Sequence[str]) -> bool:
+    """Check whether `manifest` is one, and is among `paths` or for the language of one of them."""
+    kind = manifests.format_of(manifest)
+    return bool(kind and any(path == manifest or path.endswith(kind.suffixes) for path in paths))
 
 
 def is_lock_file(path: str) -> bool:
@@ -78,7 +81,7 @@ def upgrades(changes: Sequence[Change], workspace: Workspace) -> list[Upgrade]:
     found = (
         workspace.files.memo(("upgrade", change), partial(_upgrade, change, workspace))
         for change in changes
-        if is_manifest(change.path)
+        if manifests.format_of(change.path)
     )
     return sorted(filter(None, found), key=lambda upgrade: is_lock_file(upgrade.manifest))
 
@@ -95,6 +98,10 @@ def _upgrade(change: Change, workspace: Workspace) -> Upgrade | None:
     packages |= set(filter(_STUBS.search, new.keys() - old.keys()))
     if kind.suffixes == languages.PYTHON:
         modules = _python_modules(packages, change.path, workspace)
+    elif kind.suffixes == languages.RUST:
+        modules = {name.replace("-", "_") for name in packages}
+    elif kind.suffixes == languages.GO:
+        modules = packages
     else:
         packages = {name for name in packages if not _is_own_code(name, change.path, workspace)}
         modules = {_STUBS.sub("@" if "__" in name else "", name) for name in packages}
@@ -102,7 +109,14 @@ def _upgrade(change: Change, workspace: Workspace) -> Upgrade | None:
     if not packages:
         return None
     removed = frozenset(packages - new.keys())
-    return Upgrade(change.path, kind.suffixes, frozenset(packages), removed, frozenset(modules))
+    return Upgrade(
+        change.path,
+        kind.suffixes,
+        kind.keeps_versions,
+        frozenset(packages),
+        removed,
+        frozenset(modules),
+    )
 
 
 def _is_own_code(name: str, manifest: str, workspace: Workspace) -> bool:

@@ -20,6 +20,8 @@ _NPM_NAME = r"(?:@[\w.-]+/)?[\w.-]+"
 _NAME_AT_VERSION = re.compile(rf"""[\s"'/]({_NPM_NAME})@(\d[\w.+-]*)""")
 _YARN_ENTRY = re.compile(rf'^"?({_NPM_NAME})@(?!workspace:).*\n +version:? "?([^"\n]+)', re.M)
 _CATALOG_ENTRY = re.compile(rf"""^ +["']?({_NPM_NAME})["']?: +["']?([~^]?\d[^"'\s]*)""", re.M)
+_GO_REQUIREMENT = re.compile(r"^(?:require)?[ \t]+(\S+) (v\S+)", re.M)
+_CARGO_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 _REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)(?:\[.*?\])?([^#;\\\n]*)", re.M)
 
 
@@ -77,11 +79,20 @@ def _pipfile_lock(text: str) -> _Pairs:
     return _table({name: entry.get("version") for name, entry in entries.items()})
 
 
-def _python_lock(text: str) -> _Pairs:
+def _toml_lock(text: str) -> _Pairs:
     document = tomllib.loads(text)
     for entry in document.get("package") or document.get("packages") or ():
-        if not entry.get("source", {}).keys() & {"editable", "virtual"}:
+        source = entry.get("source")
+        is_own = isinstance(source, dict) and source.keys() & {"editable", "virtual"}
+        if not is_own:
             yield normalised(entry["name"]), entry.get("version", "")
+
+
+def _cargo_toml(text: str) -> _Pairs:
+    document = tomllib.loads(text)
+    for section in (document, document.get("workspace", {}), *document.get("target", {}).values()):
+        for table in _CARGO_TABLES:
+            yield from _table(section.get(table, {}))
 
 
 def _table(table: dict[str, Any]) -> _Pairs:
@@ -94,6 +105,8 @@ class Format:
     """Those of the sources that import its packages."""
     read: Callable[[str], _Pairs]
     is_lock: bool = False
+    keeps_versions: bool = False
+    """Its tool keeps old versions beside new ones, so each tree gets those that it asks for."""
 
 
 _SCRIPTS = (*languages.SCRIPTS, ".vue", ".svelte", ".astro")
@@ -106,11 +119,14 @@ _FORMATS = {
     "bun.lock": Format(_SCRIPTS, _matches(_NAME_AT_VERSION), is_lock=True),
     "yarn.lock": Format(_SCRIPTS, _matches(_YARN_ENTRY), is_lock=True),
     "pyproject.toml": Format(languages.PYTHON, _pyproject),
+    "Cargo.toml": Format(languages.RUST, _cargo_toml, keeps_versions=True),
+    "Cargo.lock": Format(languages.RUST, _toml_lock, is_lock=True, keeps_versions=True),
+    "go.mod": Format(languages.GO, _matches(_GO_REQUIREMENT), keeps_versions=True),
     "Pipfile": Format(languages.PYTHON, _pipfile),
     "Pipfile.lock": Format(languages.PYTHON, _pipfile_lock, is_lock=True),
     **dict.fromkeys(
         ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
-        Format(languages.PYTHON, _python_lock, is_lock=True),
+        Format(languages.PYTHON, _toml_lock, is_lock=True),
     ),
 }
 _REQUIREMENTS = ("*requirements*.txt", "*requirements*.in", "*constraints*.txt")

@@ -1,4 +1,4 @@
-"""Finds where a Python or JavaScript source uses what it imports from some modules."""
+"""Finds where a source uses what it imports from some modules."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -16,7 +16,23 @@ _PYTHON_FROM = re.compile(
     r"^[ \t]*from[ \t]+(?P<module>\w[\w.]*)[ \t]+import\b(?P<names>[ \t]*\([^)]*\)|[^#\n]*)", re.M
 )
 _PYTHON_IMPORT = re.compile(r"^[ \t]*import[ \t]+([^#\n]+)", re.M)
-_KEYWORDS = {"as", "type", "default", "const", "let", "var", "export", "self", "this", "for"}
+_RUST_PATH = re.compile(r"\buse +(?:::)?(\w+)[^;]*|(?<![\w:])(\w+)::")
+_GO_IMPORT = re.compile(r'^(?:import)?[ \t]+(?:(\w+) +)?"([^"\n]+)"[ \t]*(?://.*)?$', re.M)
+_GO_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
+_KEYWORDS = {
+    "use",
+    "mut",
+    "as",
+    "type",
+    "default",
+    "const",
+    "let",
+    "var",
+    "export",
+    "self",
+    "this",
+    "for",
+}
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 _QUOTED = re.compile(r"""["'`]([^"'`]+)["'`]""")
@@ -100,9 +116,20 @@ def belongs_to(module: str, modules: Collection[str], suffix: str) -> bool:
 
 def _imports(source: Source) -> Iterator[tuple[str, str, re.Match[str]]]:
     """Yield each imported module, the clause that binds its names, and the statement."""
-    is_python = source.suffix in languages.PYTHON
-    for match in (_PYTHON_FROM if is_python else _SCRIPT_IMPORT).finditer(source.text):
-        yield match["module"], _COMMENT.sub("", match["names"] or ""), match
-    for match in _PYTHON_IMPORT.finditer(source.text) if is_python else ():
-        for words in filter(None, map(str.split, match[1].split(","))):
-            yield words[0], words[-1].partition(".")[0], match
+    text = source.text
+    if source.suffix in languages.PYTHON:
+        for match in _PYTHON_FROM.finditer(text):
+            yield match["module"], _COMMENT.sub("", match["names"]), match
+        for match in _PYTHON_IMPORT.finditer(text):
+            for words in filter(None, map(str.split, match[1].split(","))):
+                yield words[0], words[-1].partition(".")[0], match
+    elif source.suffix in languages.RUST:
+        for match in _RUST_PATH.finditer(text):
+            yield match[1] or match[2], match[0], match
+    elif source.suffix in languages.GO:
+        for match in _GO_IMPORT.finditer(text):
+            name = _GO_MAJOR_VERSION.sub("", match[2]).rpartition("/")[2]
+            yield match[2], match[1] or name, match
+    else:
+        for match in _SCRIPT_IMPORT.finditer(text):
+            yield match["module"], match["names"] or "", match

@@ -158,5 +158,4 @@ ORACLE = TreeOracle(
     inspect=_inspect,
     sources=languages.RUST,
     embeds=("",),
-    reads_packages=False,
 )

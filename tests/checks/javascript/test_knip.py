@@ -53,6 +53,9 @@ def test_a_config_that_the_change_breaks_is_a_finding(box):
     assert places(check(box)) == [("knip.json", 1, "crash")]
 
 
-def test_a_dependency_that_is_not_installed_is_a_skip(box):
+def test_a_dependency_that_is_not_installed_blocks_if_it_is_new(box):
     box.put("packages/lib/package.json", '{"name": "@acme/lib", "dependencies": {"zod": "4"}}')
+    assert [rule for _, _, rule in places(check(box))] == ["disabled"]
+    box.commit()
+    box.put("more.ts", "")
     assert "zod is not installed; run `npm install`" in tools.skip_reason(check(box))
