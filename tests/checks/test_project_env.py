@@ -92,6 +92,7 @@ def test_a_checker_runs_only_where_it_is_configured(box, checker):
 def test_without_an_environment_a_checker_is_skipped_with_a_hint(box, checker):
     box.program("node_modules/.bin/pyright", "exit 9")
     box.commit({"pyproject.toml": CHECKERS[checker], "uv.lock": ""})
+    box.commit({"a.py": "import not_installed\n"})
     box.put("a.py", "import os, not_installed\n")
     report = box.check(f"--only={checker}")
     ((status, reason),) = endings(report)

@@ -19,20 +19,7 @@ _PYTHON_IMPORT = re.compile(r"^[ \t]*import[ \t]+([^#\n]+)", re.M)
 _RUST_PATH = re.compile(r"\buse +(?:::)?(\w+)[^;]*|(?<![\w:])(\w+)::")
 _GO_IMPORT = re.compile(r'^(?:import)?[ \t]+(?:(\w+) +)?"([^"\n]+)"[ \t]*(?://.*)?$', re.M)
 _GO_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
-_KEYWORDS = {
-    "use",
-    "mut",
-    "as",
-    "type",
-    "default",
-    "const",
-    "let",
-    "var",
-    "export",
-    "self",
-    "this",
-    "for",
-}
+_KEYWORDS = {"as", "type", "default", "use", "self"}
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//) .*")
 _QUOTED = re.compile(r"""["'`]([^"'`]+)["'`]""")
@@ -84,7 +71,9 @@ class Uses:
             bindings = [*_ASSIGNMENT.findall(line), *_ANNOTATION.findall(line)]
             for targets, value in (*bindings, *_SUBCLASS.findall(line)):
                 if number in self.import_lines or names.intersection(_NAME.findall(value)):
-                    names.update(set(_NAME.findall(targets)) - _KEYWORDS)
+                    # Words such as `pub const` come before a name.
+                    words = (_NAME.findall(target) for target in targets.split(","))
+                    names.update(found[-1] for found in words if found)
         return names
 
     def _statement(self, finding: Finding) -> str:

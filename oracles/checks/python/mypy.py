@@ -40,7 +40,10 @@ _ERROR = re.compile(
 _SUMMARY = re.compile(r"^(?:Success: no issues found|Found (\d+) errors? in )", re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:\w+\.)*[A-Z]\w+: .*", re.MULTILINE)
 _BLOCKED = "(errors prevented further checking)"
-_NEEDS_BASES = re.compile("Source file found twice under different module names|No parent module")
+_NEEDS_BASES = re.compile(
+    "Source file found twice under different module names"
+    "|No parent module|Relative import climbs too many"
+)
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
