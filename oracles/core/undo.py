@@ -21,7 +21,7 @@ def undo(
     read: Read,
     find_renamed: Callable[[Change], str | None] = lambda edit: None,
 ) -> list[Change]:
-    """Return the changes from the tree without `edits`, oldest first, to the tree that `read` gives.
+    """Return the changes from the tree without `edits`, oldest first, to the one of `read`.
 
     `find_renamed` is asked for the path of an edit's file if none like it is under its old name.
     """

@@ -28,9 +28,7 @@ def unchecked(action: str, reasons: Sequence[str]) -> str:
 
 def now_ignored(findings: Sequence[Finding]) -> str:
     count = plural(len(findings), "finding")
-    return _listing(
-        f"git now ignores the agent's files with {count}, so none is checked:", findings
-    )
+    return _listing(f"files with {count} are now ignored by git, and go unchecked:", findings)
 
 
 def advice(findings: Sequence[Finding]) -> str:

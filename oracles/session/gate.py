@@ -73,12 +73,15 @@ def check_session(call: Call, seconds: float, *, only_cached: bool = False) -> R
     # A merge may have brought the work of another work tree here.
     if repo.common_folder(call.root) in map(repo.common_folder, roots):
         roots = list(dict.fromkeys([*roots, call.root]))
-    results = Results(list(map(open_project, roots)))
-    for context in results.projects:
+    results = Results([])
+    for context in map(open_project, roots):
+        if ignored_files.forget_hidden(context, call.state):
+            context = open_project(context.root)
+        results.projects.append(context)
         try:
             verdict = _cached_result(context, call.state.ledger)
             if verdict is None and not only_cached:
-                verdict = _check_work(context, partial(open_project, context.root), call)
+                verdict = _check_tree(context, partial(open_project, context.root), call)
             if verdict is not None:
                 results.verdicts[context.root] = _with_other_secrets(verdict, context, call)
         except OraclesError as error:
@@ -88,13 +91,12 @@ def check_session(call: Call, seconds: float, *, only_cached: bool = False) -> R
     return results
 
 
-def _check_work(
+def _check_tree(
     context: RunContext, reopen: Callable[[], RunContext], call: Call
 ) -> Verdict | None:
     """Run the oracles. Return `None` if that was cancelled, or the agent edited during the run."""
     root, ledger = context.root, call.state.ledger
     with locks.acquire_any([f"gate-{digest(str(root))}"], context.env, context.deadline):
-        ignored_files.forget_hidden(context, call.state)
         # The config may have changed while the gate waited or ran.
         plan = _make_plan(reopen(), ledger)
         for attempts_left in reversed(range(_ATTEMPTS)):
@@ -164,11 +166,8 @@ def _make_plan(context: RunContext, ledger: Ledger) -> _GatePlan:
             continue
         programs = {tool_plan.program for tool_plan in tool_plans if tool_plan.program}
         # A tool's plugins and stubs are installed beside it, which may be outside the tree.
-        packages = sorted(
-            folder
-            for program in programs
-            for folder in tree_state.site_packages(program.parent.parent)
-        )
+        environments = sorted({program.parent.parent for program in programs})
+        packages = [found for env in environments for found in tree_state.site_packages(env)]
         consulted.update(programs, packages, *(tool_plan.configs for tool_plan in tool_plans))
         name = run.oracle.name
         tools[name] = digest(*map(run.key, tool_plans), *map(files.stamp, packages))

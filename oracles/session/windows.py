@@ -132,8 +132,7 @@ def _record(window: Window, context: RunContext, call: Call) -> tuple[list[Chang
     written = [c for c in effects.written if not memory_hooks.is_written_by_hooks(c.path, context)]
     on_disk = ledger.recall(root, undo(written, lambda path: _source(root, path)), git)
     ledger.record(root, ledger.recall(root, written, git), git)
-    restored = [replace(change, first=change.after) for change in effects.restored]
-    ledger.record(root, restored, git, Kind.RESTORED)
+    ledger.record(root, ledger.recall(root, effects.restored, git), git, Kind.RESTORED)
     return on_disk, effects.unread
 
 
@@ -165,7 +164,7 @@ def _was_made(proposed: Change, root: Path) -> bool:
 
 def _source(root: Path, path: str) -> Source | None:
     content = files.read_or_none(root / path)
-    return content and Source(path, content.text)
+    return Source(path, content.text) if content else None
 
 
 def _always(moment: float) -> bool:

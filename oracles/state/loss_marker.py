@@ -1,4 +1,4 @@
-"""Proves that a session had a record in the ledger, so that its loss cannot pass for a clean turn."""
+"""Proves that a session had a record in the ledger, so that a loss cannot look clean."""
 
 import os
 import sqlite3

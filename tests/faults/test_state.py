@@ -12,7 +12,7 @@ from oracles.state.database import Database
 from oracles.system import dirs
 from tests.faults.harm import REPORTED, TYPO, full_disk, is_caught, read_only
 
-LOST = "was damaged and has been recreated"
+LOST = "was lost or damaged"
 
 
 def ledger_file(box):
@@ -29,7 +29,7 @@ def sql(script):
 
 def of_another_program(file):
     file.unlink()
-    sql("CREATE TABLE files (name); CREATE TABLE said (what)")(file)
+    sql("CREATE TABLE steps (name); CREATE TABLE said (what)")(file)
 
 
 def past_the_first_page(file):
@@ -42,20 +42,21 @@ DAMAGE = {
     "cut short": lambda file: file.write_bytes(file.read_bytes()[:6000]),
     "garbled pages": past_the_first_page,
     "garbled schema": lambda file: file.write_bytes(
-        file.read_bytes().replace(b"TABLE files", b"\xffABLE files")
+        file.read_bytes().replace(b"TABLE steps", b"\xffABLE steps")
     ),
+    "deleted": lambda file: shutil.rmtree(file.parent),
     "unknown version": sql("PRAGMA user_version = 99"),
     "other tables": of_another_program,
     "missing table": sql("DROP TABLE said"),
-    "other columns": sql("ALTER TABLE files RENAME COLUMN first TO second"),
-    "garbled text": sql("UPDATE files SET left = x'789c0102'"),
-    "text for bytes": sql("UPDATE files SET left = 'plain'"),
-    "not UTF-8": sql("UPDATE files SET first_blob = CAST(x'ff' AS TEXT)"),
+    "other columns": sql("ALTER TABLE steps RENAME COLUMN first TO second"),
+    "garbled text": sql("UPDATE texts SET text = x'789c0102'"),
+    "text for bytes": sql("UPDATE texts SET text = 'plain'"),
+    "not UTF-8": sql("UPDATE steps SET after = CAST(x'ff' AS TEXT)"),
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_ledger_is_made_anew_and_its_loss_is_told_once(box, agent, damage):
+def test_a_damaged_ledger_is_recreated_and_its_loss_is_reported_once(box, agent, damage):
     agent.write("old.py", TYPO)
     DAMAGE[damage](ledger_file(box))
     heard = agent.send("Stop") + agent.send("Stop")

@@ -16,8 +16,7 @@ from oracles.session.shell_command import parse
     ],
 )
 def test_a_plainly_read_only_command_is_recognised(command):
-    assert parse(command).is_read_only_or_checkout
-    assert not parse(command).is_checkout_without_staging
+    assert parse(command).is_read_only
 
 
 @pytest.mark.parametrize(
@@ -38,18 +37,18 @@ def test_a_plainly_read_only_command_is_recognised(command):
         "sort -uo a a",
         "git diff --output=a",
         "git commit -m x",
+        "git checkout main",
         "git apply a.patch",
         "cat a | tee b",
         "./ls",
     ],
 )
 def test_anything_else_may_write(command):
-    assert not parse(command).is_read_only_or_checkout
+    assert not parse(command).is_read_only
 
 
 @given(st.text(alphabet="ab git-C'\"\\;&|<>()$#\n=/", max_size=40))
 def test_any_text_can_be_asked_about(text):
     command = parse(text)
-    assert not (command.is_read_only_or_checkout and command.opaque)
-    assert command.applied_stash is None
+    assert not (command.is_read_only and command.opaque)
     assert all(isinstance(path, str) for path in command.paths)

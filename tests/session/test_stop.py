@@ -130,7 +130,7 @@ def test_a_leak_is_fixed_by_having_git_ignore_the_file(box, agent):
     agent.write(".gitignore", ".env\n")
     assert silent(agent.send("Stop"))
     (ledger,) = (box.home / ".local/state/oracles").glob("*.sqlite")
-    assert sqlite3.connect(ledger).execute("SELECT path FROM files").fetchall() == [
+    assert sqlite3.connect(ledger).execute("SELECT path FROM steps").fetchall() == [
         (b".gitignore",)
     ]
 

@@ -36,7 +36,7 @@ COMMANDS = st.builds(
 
 @given(COMMANDS)
 def test_a_command_that_is_said_only_to_read_writes_nothing_in_bash(command):
-    if shell_command.parse(command).is_read_only_or_checkout:
+    if shell_command.parse(command).is_read_only:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "a").write_text("2\n1\n")
             quiet = {"input": b"", "capture_output": True, "env": {"PATH": "/usr/bin:/bin"}}
