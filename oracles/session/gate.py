@@ -65,9 +65,8 @@ def check_session(call: Call, seconds: float, *, only_cached: bool = False) -> R
 
     def open_project(root: Path) -> RunContext:
         context = call.open(root)
-        return replace(
-            context, deadline=replace(context.deadline, at=call.request.started + seconds)
-        )
+        deadline = replace(context.deadline, at=call.request.started + seconds)
+        return replace(context, deadline=deadline)
 
     roots = call.state.ledger.roots()
     # A merge may have brought the work of another work tree here.

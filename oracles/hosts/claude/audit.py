@@ -16,6 +16,8 @@ _SUBJECTS = {
     "InstructionsLoaded": ("path_glob_match",),
 }
 """The values that a matcher must accept, for events on which our wiring has no matcher."""
+_ADDED_LATER = ("SessionEnd", "Monitor", "PowerShell", "mcp__.*")
+"""The events and tools that the settings of release 0.1.0 lack. Those settings still work."""
 
 
 def audit(setup: Setup) -> list[Row]:
@@ -95,7 +97,7 @@ def _expected_handlers() -> list[tuple[str, object, dict[str, Any]]]:
     return list(wiring.handlers({"hooks": wiring.wiring(Path(wiring.EXECUTABLE))}))
 
 
-def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:
+def _slots(entries: Sequence[Entry], but: Sequence[str] = ()) -> Iterator[tuple[str, list[Entry]]]:
     """Yield each case in which exactly one of our hooks should run, with the entries that do."""
     for event, matcher, handler in _expected_handlers():
         background = BACKGROUND in handler["command"]
@@ -105,13 +107,16 @@ def _slots(entries: Sequence[Entry]) -> Iterator[tuple[str, list[Entry]]]:
         subjects = str(matcher).split("|") if matcher else _SUBJECTS.get(event, [""])
         for subject in subjects:
             label = f"{name} of {subject}" if subject and candidates else name
-            yield label, [entry for entry in candidates if entry.fires_for(subject)]
+            if event not in but and subject not in but:
+                yield label, [entry for entry in candidates if entry.fires_for(subject)]
 
 
 def _missing_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
-    if gaps := [label for label, firing in _slots(entries) if not firing]:
-        detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
-        yield problem("events", detail, f"run {entries[0].setup_command()}")
+    for level, left_out in ((Level.PROBLEM, _ADDED_LATER), (Level.NOTE, ())):
+        if gaps := [label for label, firing in _slots(entries, left_out) if not firing]:
+            detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
+            yield Row(level, "events", detail, f"run {entries[0].setup_command()}")
+            return
 
 
 def _duplicate_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
