@@ -16,7 +16,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.config import schema
 from oracles.core.change import Change, Source
-from oracles.core.finding import Finding, Severity, Status, Tempo
+from oracles.core.finding import Basis, Finding, Severity, Status, Tempo
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,8 @@ class Oracle:
     """False if it only restrains agents. Its findings are then advice in `oracles check`."""
     severity: Severity | None = None
     """Overrides the severity of all its findings. The user's config overrides this in turn."""
+    basis: Basis = Basis.PROJECT
+    """The basis of its findings, except those that set `PROOF` or `GUESS` themselves."""
     needs_checkout: bool = False
     """It reads the rest of the work tree, so it cannot check an old commit."""
     needs_file: bool = False

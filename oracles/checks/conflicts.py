@@ -8,7 +8,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import conflict_markers
 from oracles.core.change import Source
-from oracles.core.finding import Finding
+from oracles.core.finding import Basis, Finding
 from oracles.core.span import Span
 
 _FENCE = re.compile(r" {0,3}(```|~~~)")
@@ -41,6 +41,7 @@ ORACLE = TextOracle(
     name="conflicts",
     plan=lambda path, context: Plan(),
     inspect=_inspect,
+    basis=Basis.PROOF,
     any_file=True,
     sample=ALWAYS_ON,
     config_keys={},

@@ -11,7 +11,7 @@ from oracles.config import schema
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
-from oracles.core.finding import Finding
+from oracles.core.finding import Basis, Finding
 from oracles.leaks import logs, pii
 from oracles.leaks.leak import as_findings
 from oracles.leaks.pii import presidio
@@ -53,6 +53,7 @@ ORACLE = TextOracle(
     name="pii",
     plan=lambda path, context: Plan(),
     inspect=_inspect,
+    basis=Basis.GUESS,
     any_file=True,
     sample=ALWAYS_ON,
     warm=_warm,

@@ -10,7 +10,7 @@ from oracles.checks.tools import Plan
 from oracles.config import schema
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Finding, Tempo
+from oracles.core.finding import Basis, Finding, Tempo
 from oracles.git import filters
 from oracles.leaks import secrets
 from oracles.leaks.leak import as_findings, fingerprint
@@ -46,7 +46,8 @@ def _inspect(
             # An advisory finding may be a weak password, which its fingerprint would give away.
             suffix = f" (fingerprint {identity})" if leak.blocks else ""
             message = leak.kind + suffix
-            yield replace(finding, message=message, identity=identity, is_certain=leak.is_certain)
+            basis = Basis.PROOF if leak.is_certain else Basis.GUESS
+            yield replace(finding, message=message, identity=identity, basis=basis)
 
 
 def _is_encrypted(path: str, context: RunContext) -> bool:

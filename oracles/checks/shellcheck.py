@@ -19,7 +19,7 @@ from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnavailableError
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Basis, Finding, Severity, Tempo
 from oracles.core.span import Span
 
 CONFIGS = (".shellcheckrc", "shellcheckrc")
@@ -91,6 +91,7 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
 def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
     code = row["code"]
     blocks = row["level"] == "error" and (configured or code in _PARSE_ERRORS | _CERTAIN_BUGS)
+    unconfigured = Basis.PROOF if blocks else Basis.GUESS
     return Finding(
         "shellcheck",
         f"SC{code}",
@@ -100,6 +101,7 @@ def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
         min_tempo=Tempo.STOP if code in _WORK_IN_PROGRESS else Tempo.EDIT,
         is_parse_error=code in _PARSE_ERRORS,
+        basis=Basis.PROJECT if configured else unconfigured,
     )
 
 

@@ -12,7 +12,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import jsonc, languages
 from oracles.core.change import Source
-from oracles.core.finding import Finding, Tempo
+from oracles.core.finding import Basis, Finding, Tempo
 from oracles.core.span import LineIndex, Span
 from oracles.system import files
 
@@ -123,7 +123,9 @@ def _nul_bytes(source: Source) -> Iterator[Finding]:
     for number, line in enumerate(source.lines, start=1):
         if column := line.find("\0") + 1:
             span = Span(number, column, number, column + 1)
-            yield Finding("syntax", "nul-byte", source.path, span, message, remedy)
+            yield Finding(
+                "syntax", "nul-byte", source.path, span, message, remedy, basis=Basis.GUESS
+            )
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
@@ -151,4 +153,4 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
         )
 
 
-ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect, config_keys={})
+ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect, basis=Basis.PROOF, config_keys={})

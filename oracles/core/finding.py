@@ -21,6 +21,17 @@ class Severity(StrEnum):
     ADVISE = "advise"
 
 
+class Basis(StrEnum):
+    """What a finding rests on."""
+
+    PROOF = "proof"
+    """It is certain: a provider's token, a private key, a file that its own parser refuses."""
+    PROJECT = "project"
+    """The project's own tool, test or rule says so."""
+    GUESS = "guess"
+    """It is our heuristic or our taste."""
+
+
 class Tempo(IntEnum):
     """When an oracle runs. Each tempo includes the ones before it."""
 
@@ -52,8 +63,8 @@ class Finding:
     """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
     is_question: bool = False
     """The agent is asked once, and any answer is accepted."""
-    is_certain: bool = False
-    """It is no guess, and cannot be undone once published: a provider's token or a private key."""
+    basis: Basis = Basis.PROJECT
+    """The engine replaces this default with the oracle's own."""
     commit: str = ""
     """If set, it is in this commit's version of the file, which may differ from today's."""
 
@@ -64,6 +75,8 @@ class Finding:
         fields["span"] = Span(**fields["span"])
         fields["min_tempo"] = Tempo(fields["min_tempo"])
         fields["severity"] = Severity(fields["severity"])
+        default = Basis.PROOF if fields.pop("is_certain", False) else Basis.PROJECT
+        fields["basis"] = Basis(fields.get("basis", default))
         return cls(**fields)
 
     @property

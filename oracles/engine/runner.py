@@ -15,7 +15,7 @@ from oracles.checks.workspace import Workspace
 from oracles.config import before_change
 from oracles.core.change import Change, Unread, paths_of
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Finding, Severity, Status, Tempo, Verdict
+from oracles.core.finding import Basis, Finding, Severity, Status, Tempo, Verdict
 from oracles.engine import (
     budget,
     diff_checks,
@@ -156,6 +156,10 @@ def _run_one(
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
     if severity := run.settings.severity or run.oracle.severity:
         findings = [replace(finding, severity=severity) for finding in findings]
+    findings = [
+        replace(finding, basis=run.oracle.basis) if finding.basis is Basis.PROJECT else finding
+        for finding in findings
+    ]
     return Verdict(tuple(findings), run.outcomes())
 
 

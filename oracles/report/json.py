@@ -18,6 +18,7 @@ def fields(finding: Finding) -> dict[str, object]:
         "oracle": finding.oracle,
         "rule": finding.rule,
         "severity": finding.severity,
+        "basis": finding.basis,
         "path": finding.path,
         **asdict(finding.span),
         "message": finding.message,

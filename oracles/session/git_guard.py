@@ -11,7 +11,7 @@ from pathlib import Path
 from oracles.checks import secrets
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Finding, Verdict
+from oracles.core.finding import Basis, Finding, Verdict
 from oracles.engine import commit_checks
 from oracles.git import diffs, log, repo
 from oracles.git.repo import Git
@@ -46,7 +46,7 @@ class _Review:
     unchecked: list[str] = field(default_factory=list)
 
     def add_secrets(self, verdict: Verdict, root: Path, call: Call) -> None:
-        self.always_denies |= any(finding.is_certain for finding in verdict.findings)
+        self.always_denies |= any(finding.basis is Basis.PROOF for finding in verdict.findings)
         self.unchecked += skip_notices(verdict.outcomes).values()
         self.add(verdict.findings, root, call)
 

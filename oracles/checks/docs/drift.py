@@ -6,7 +6,7 @@ from functools import cache
 from oracles.checks.context import RunContext
 from oracles.checks.docs.link_index import defined_codes, symlink_target
 from oracles.core.change import Change, paths_of
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Basis, Finding, Severity, Tempo
 from oracles.core.span import Span
 from oracles.documents import acks, covered_files
 from oracles.documents.document import Document, is_markdown
@@ -76,6 +76,7 @@ def _finding(document: Document, paths: list[str], context: RunContext) -> Findi
         severity=Severity.BLOCK if blocks or asks else Severity.ADVISE,
         min_tempo=Tempo.STOP,
         is_question=asks,
+        basis=Basis.GUESS,
     )
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from oracles.checks.docs.link_index import LinkIndex, defined_codes, with_folders
 from oracles.core import globs
-from oracles.core.finding import Finding, Severity
+from oracles.core.finding import Basis, Finding, Severity
 from oracles.core.span import Span
 from oracles.documents import rule_codes
 from oracles.documents.collection import Library
@@ -118,7 +118,16 @@ def _missing_paths(document: Document, lines: list[str], index: LinkIndex) -> It
                 continue
             span = Span(row + 1, column + 1, row + 1, column + 1 + len(name))
             message, remedy = f"`{name}` is gone", "Point to where it is now, or take it out."
-            yield Finding("docs", _DEAD_PATH, document.path, span, message, remedy, identity=name)
+            yield Finding(
+                "docs",
+                _DEAD_PATH,
+                document.path,
+                span,
+                message,
+                remedy,
+                identity=name,
+                basis=Basis.GUESS,
+            )
 
 
 def _candidates(line: str) -> Iterator[tuple[str, int, bool]]:

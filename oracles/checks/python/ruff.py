@@ -12,7 +12,7 @@ from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages, notebook
 from oracles.core.change import Source
-from oracles.core.finding import Finding, Tempo
+from oracles.core.finding import Basis, Finding, Tempo
 from oracles.core.span import Span
 
 _SUFFIXES = languages.PYTHON + languages.NOTEBOOK
@@ -91,6 +91,7 @@ def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterato
             remedy=(row["fix"] or {}).get("message") or "",
             min_tempo=Tempo.STOP if _WORK_IN_PROGRESS.fullmatch(rule) else Tempo.EDIT,
             is_parse_error=rule == _SYNTAX and not too_new,
+            basis=Basis.PROOF if "--isolated" in plan.args else Basis.PROJECT,
         )
         yield cells.from_cell(row["cell"], finding) if cells else finding
 

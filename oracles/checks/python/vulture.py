@@ -16,7 +16,7 @@ from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, UnsupportedError
-from oracles.core.finding import Finding, Severity
+from oracles.core.finding import Basis, Finding, Severity
 from oracles.core.span import Span
 from oracles.system import files
 
@@ -125,4 +125,6 @@ def _is_hook(finding: Finding, text: str) -> bool:
     return not _PLAIN_DECORATORS.issuperset(re.findall(r"@(?:\w+\.)*(\w+)", head))
 
 
-ORACLE = TreeOracle(name="vulture", plan=_plan, inspect=_inspect, reads_packages=False)
+ORACLE = TreeOracle(
+    name="vulture", plan=_plan, inspect=_inspect, basis=Basis.GUESS, reads_packages=False
+)

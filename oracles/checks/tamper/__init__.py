@@ -8,7 +8,7 @@ from oracles.checks.tamper import configs, hidden_files, suppressions
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
-from oracles.core.finding import Finding
+from oracles.core.finding import Basis, Finding
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
@@ -29,6 +29,7 @@ ORACLE = ChangeOracle(
     inspect=_inspect,
     watched_files=configs.watched_files,
     notifies_user=True,
+    basis=Basis.GUESS,
     any_file=True,
     sample=ALWAYS_ON,
     config_keys={},
