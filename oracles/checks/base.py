@@ -15,6 +15,7 @@ from pathlib import Path
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.config import schema
+from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Basis, Finding, Severity, Status, Tempo
 
@@ -113,6 +114,10 @@ class Oracle:
     sample: Sample = field(default_factory=Sample)
     package: str = ""
     """The package that installs its tool, if that is not the oracle's name."""
+
+    def is_enabled(self, settings: Settings) -> bool:
+        config = settings.of(self.name)
+        return config.opted_in if schema.is_opt_in(self.config_keys) else config.enabled
 
 
 @dataclass(frozen=True, kw_only=True)

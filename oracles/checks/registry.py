@@ -5,7 +5,18 @@ test. `shellcheck.py` is a short example that wraps a linter. Hooks, `oracles ch
 schema and `oracles doctor` all read this list.
 """
 
-from oracles.checks import conflicts, docs, go, pii, rules, secrets, shellcheck, syntax, tamper
+from oracles.checks import (
+    conflicts,
+    docs,
+    go,
+    pii,
+    rules,
+    secrets,
+    shellcheck,
+    syntax,
+    tamper,
+    testing,
+)
 from oracles.checks.base import Oracle
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
@@ -36,6 +47,7 @@ ORACLES: tuple[Oracle, ...] = (
     cargo.ORACLE,
     machete.ORACLE,
     go.VET,
+    testing.ORACLE,
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,

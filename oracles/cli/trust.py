@@ -28,7 +28,7 @@ def trust() -> None:
     if problems.messages:
         raise OraclesError("\n".join(problems.messages))
 
-    grants = store.grants(layer, root, os.environ)
+    grants = store.grants(layer, root, os.environ, registry.CONFIG_KEYS)
     tools = f"the tools of {root}, even those that git tracks,"
     print(f"Hooks will run {tools} without asking{', with:' if grants else '.'}")
     for grant in grants:

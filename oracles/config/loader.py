@@ -41,7 +41,7 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
 
     untrusted: list[str] = []
     confined = needs_trust and personal.get("project_tools", _default_tools(env)) == "trusted"
-    grants = trust_store.grants(project, root, env) if needs_trust else []
+    grants = trust_store.grants(project, root, env, oracles) if needs_trust else []
     if confined or grants:
         try:
             trusted = trust_store.read(root, env)
@@ -54,7 +54,7 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
                 grant.withdraw_from(project)
                 untrusted.append(grant.name)
 
-    overrides = _project_overrides(personal, root, env)
+    overrides = list(_project_overrides(personal, root, env))
     layers = [personal, project, *overrides, _env_layer(env, problems)]
     if problems.has_unread_file:
         # The broken file may be the one that says not to rewrite anything.
@@ -64,6 +64,8 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
     problems.messages += _incomplete_oracles(oracle_tables, oracles)
     for name, keys in oracle_tables.items():
         if name in oracles and keys.get("command") == ():
+            if schema.is_opt_in(oracles[name]) and not _opted_in(name, [personal, *overrides]):
+                continue
             # An agent can edit the config, so a built-in oracle stays until the user trusts its
             # replacement. The arguments were not meant for it.
             for key in ("command", "args", "env"):
@@ -100,6 +102,10 @@ def project_layer(root: Path, oracles: OracleKeys, problems: Problems) -> Table:
     section = schema.for_project(oracles, wrapped.get("oracles"))
     valid = schema.check(wrapped, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
+
+
+def _opted_in(oracle: str, layers: list[Table]) -> bool:
+    return any(layer.get("oracle", {}).get(oracle, {}).get("enabled") for layer in layers)
 
 
 def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:

@@ -46,9 +46,29 @@ OracleKeys = Mapping[str, Mapping[str, Value]]
 """The `config_keys` of each built-in oracle, by name."""
 
 
-def _one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
+def one_of(*choices: str, convert: Callable[[Any], object] = str) -> Value:
     expected = " or ".join(f'"{choice}"' for choice in choices)
     return Value(expected, lambda value: value in choices, convert, choices)
+
+
+def tables(keys: Mapping[str, Value], required: str) -> Value:
+    """Describe a list of tables. They stay as written, so that trust can show them."""
+
+    def accepts(table: object) -> bool:
+        if not isinstance(table, dict) or required not in table:
+            return False
+        return all(key in keys and keys[key].accepts(value) for key, value in table.items())
+
+    described = "; ".join(f'"{key}", {value.expected}' for key, value in keys.items())
+    return Value(
+        f'a list of tables, each with "{required}" and no key but these ({described})',
+        lambda value: isinstance(value, list) and all(map(accepts, value)),
+    )
+
+
+def is_opt_in(keys: Mapping[str, Value]) -> bool:
+    """Return whether the oracle with these `config_keys` is off until the user turns it on."""
+    return keys.get("enabled") is CONSENT
 
 
 def _are_strings(values: Iterable[object]) -> bool:
@@ -56,6 +76,8 @@ def _are_strings(values: Iterable[object]) -> bool:
 
 
 FLAG = Value("true or false", lambda value: isinstance(value, bool))
+CONSENT = Value("true or false", lambda value: isinstance(value, bool))
+"""As an oracle's `enabled` key: the oracle is off by default, and `true` needs trust."""
 _SECONDS = Value(
     "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf
 )
@@ -77,7 +99,7 @@ _ENV = Value(
 
 _COMMON_KEYS = {
     "enabled": FLAG,
-    "severity": _one_of(*Severity, convert=Severity),
+    "severity": one_of(*Severity, convert=Severity),
     "exclude": WORDS,
     "ignore": WORDS,
     "timeout_s": _SECONDS,
@@ -86,9 +108,9 @@ TOOL_KEYS = {"args": WORDS, "env": _ENV}
 """The default `config_keys`, for an oracle that wraps a program."""
 _COMMAND = {
     "command": _ARGV,
-    "tempo": _one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
+    "tempo": one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
     "files": WORDS,
-    "parser": _one_of("sarif", "lines"),
+    "parser": one_of("sarif", "lines"),
 }
 COMMAND_KEYS = frozenset(_COMMAND)
 _CUSTOM_ORACLE = Section({**_COMMON_KEYS, **TOOL_KEYS, **_COMMAND})
@@ -106,7 +128,7 @@ _DOCS = Section(
     {
         "rules_before_write": FLAG,
         "modules": WORDS,
-        "drift": _one_of("advise", "block"),
+        "drift": one_of("advise", "block"),
         "refresh": _ARGV,
         **dict.fromkeys(("agent_lines", "claude_md_lines", "rule_lines", "critical"), _COUNT),
     }
@@ -116,17 +138,18 @@ _MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
 
 def for_project(oracles: OracleKeys, table: object) -> Section:
     """Build the schema of a project's config. `table` is read for its custom oracles' names."""
-    tables = {name: Section({**_COMMON_KEYS, **keys}) for name, keys in oracles.items()}
+    sections = {name: Section({**_COMMON_KEYS, **keys}) for name, keys in oracles.items()}
     for name, keys in _subtables(table, "oracle").items():
         if not COMMAND_KEYS.isdisjoint(keys):
-            tables[name] = Section({**tables.get(name, _CUSTOM_ORACLE).keys, **_CUSTOM_ORACLE.keys})
+            built_in = sections.get(name, _CUSTOM_ORACLE)
+            sections[name] = Section({**built_in.keys, **_CUSTOM_ORACLE.keys})
     return Section(
         {
             "exclude": WORDS,
             "rule_dirs": WORDS,
-            "edit": Section({"budget_ms": _COUNT, "format": _one_of("fix", "check", "off")}),
+            "edit": Section({"budget_ms": _COUNT, "format": one_of("fix", "check", "off")}),
             "gate": Section({"before_push": FLAG}),
-            "oracle": Section(tables),
+            "oracle": Section(sections),
             "lsp": Section({}, others=_SERVER),
             "docs": _DOCS,
             "memory": _MEMORY,
@@ -145,7 +168,7 @@ def for_user(oracles: OracleKeys, table: object) -> Section:
         {
             **for_project(oracles, table).keys,
             "path": WORDS,
-            "project_tools": _one_of("all", "trusted"),
+            "project_tools": one_of("all", "trusted"),
             "slow_oracles": _COUNT,
             "project": Section(projects, others=Section({})),
         }
@@ -199,6 +222,8 @@ def _show(value: object) -> str:
     # A table here is usually `env`, whose values may be secret.
     if isinstance(value, dict):
         return "a table with other values"
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return "tables with other values"
     shown = json.dumps(value, ensure_ascii=False, default=str)
     # Never truncate: half a secret would no longer be recognised and masked.
     return shown if len(shown) <= _MAX_SHOWN else "a long value"

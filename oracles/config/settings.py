@@ -16,6 +16,8 @@ class OracleSettings:
     """One `[oracle.NAME]` table."""
 
     enabled: bool = True
+    opted_in: bool = False
+    """`enabled = true` was written out, as an oracle that is off by default needs."""
     severity: Severity | None = None
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -34,7 +36,7 @@ class OracleSettings:
     def from_table(cls, table: Mapping[str, Any]) -> "OracleSettings":
         common = {key: value for key, value in table.items() if key in cls.__dataclass_fields__}
         own = tuple((key, value) for key, value in table.items() if key not in common)
-        return cls(**common, own=own)
+        return cls(**common, own=own, opted_in=table.get("enabled") is True)
 
     def get(self, key: str, default: T) -> T:
         return cast(T, dict(self.own).get(key, default))

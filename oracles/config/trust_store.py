@@ -11,13 +11,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.config.schema import Table
+from oracles.config.schema import OracleKeys, Table, is_opt_in
 from oracles.core.errors import OraclesError
 from oracles.git import repo
 from oracles.system import dirs, files
 
 _FORMAT = 1
-_GUARDED_KEYS = ("command", "args", "env")
+_GUARDED_KEYS = ("command", "args", "env", "suites")
 _FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"), ("memory", "sources"), ("memory", "model"))
 """These need trust if they lead out of the project."""
 
@@ -45,10 +45,13 @@ class Grant:
     def withdraw_from(self, layer: Table) -> None:
         for key in self.keys[:-1]:
             layer = layer[key]
-        layer[self.keys[-1]] = ()
+        if self.value is True:
+            del layer[self.keys[-1]]
+        else:
+            layer[self.keys[-1]] = ()
 
 
-def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
+def grants(layer: Table, root: Path, env: Mapping[str, str], oracles: OracleKeys) -> list[Grant]:
     found = [
         Grant((section, name, key), table[key])
         for section in ("oracle", "lsp")
@@ -56,6 +59,9 @@ def grants(layer: Table, root: Path, env: Mapping[str, str]) -> list[Grant]:
         for key in _GUARDED_KEYS
         if key in table
     ]
+    for name, table in layer.get("oracle", {}).items():
+        if is_opt_in(oracles.get(name, {})) and table.get("enabled") and "command" not in table:
+            found.append(Grant(("oracle", name, "enabled"), True))
     if refresh := layer.get("docs", {}).get("refresh"):
         found.append(Grant(("docs", "refresh"), refresh))
     for keys in _FOLDER_KEYS:

@@ -88,6 +88,8 @@ def _why_off(oracle: Oracle, workspace: Workspace) -> str | None:
     settings = workspace.settings.of(oracle.name)
     if not settings.enabled:
         return f"`enabled = false` under [oracle.{oracle.name}]"
+    if not oracle.is_enabled(workspace.settings):
+        return "off until `oracles init` or the config turns it on"
     if isinstance(oracle, Formatter) and workspace.settings.format == "off":
         return "formatting is off"
     return "its command is not trusted" if settings.command == () else None

@@ -45,7 +45,7 @@ def enabled_oracles(workspace: Workspace, tempo: Tempo, only: Collection[str] = 
         if oracle.tempo <= tempo
         and (oracle.name in only or not only)
         # The changes themselves may have disabled a ChangeOracle, so `prepare_runs` decides.
-        and (settings.of(oracle.name).enabled or isinstance(oracle, ChangeOracle))
+        and (oracle.is_enabled(settings) or isinstance(oracle, ChangeOracle))
         and not (isinstance(oracle, Formatter) and settings.format == "off")
     ]
 
@@ -73,7 +73,7 @@ def prepare_runs(
                 oracle.name, changes, context.settings, context.root, context.env
             )
             scoped = replace(scoped, settings=settings)
-        if not scoped.settings.of(oracle.name).enabled:
+        if not oracle.is_enabled(scoped.settings):
             continue
         if isinstance(oracle, TreeOracle):
             runs.append(TreeRun(oracle, scoped, tempo, changes=changes))
