@@ -1,9 +1,10 @@
-"""The same clean edit in a file ten times as long, and in a repository of 70,000 files."""
+"""A clean edit in a file ten times as long, and an edit and a Stop among 70,000 files."""
 
 from benchmarks import scene, timing
 from tests.sandbox import sandbox
 
 ROUNDS = 60
+STOP_ROUNDS = 20
 FILES = 70_000
 
 
@@ -29,6 +30,18 @@ def main():
             f"{FILES:,} files": scene.editing(agents[large], "lexer.py"),
         }
         timing.table(timing.interleaved(contenders, ROUNDS), "the usual")
+
+        def stop():
+            heard = agents[large].send("Stop")
+            assert (heard.agent, heard.user) == ("", ""), heard
+            return heard.seconds
+
+        def reference():
+            return timing.timed(lambda: large.git("status")) + timing.bare_python(large)()
+
+        name = "`git status` and a bare Python start"
+        idle = {"Stop, nothing changed": stop, name: reference}
+        timing.table(timing.interleaved(idle, STOP_ROUNDS), name)
 
 
 if __name__ == "__main__":

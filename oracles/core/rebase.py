@@ -18,9 +18,10 @@ def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
         return now
     original = (first or "").split("\n")
     edited, current = left.split("\n"), now.split("\n")
-    in_place = diff.unchanged(edited, current)
+    edited_keys, current_keys = list(map(_key, edited)), list(map(_key, current))
+    in_place = diff.unchanged(edited_keys, current_keys)
     by_others = set(range(len(current))) - set(in_place.values())
-    survivors = in_place | _moved(edited, in_place, {current[i]: i for i in by_others})
+    survivors = in_place | _moved(edited_keys, in_place, {current_keys[i]: i for i in by_others})
     added_since = significant(current[index] for index in by_others)
     in_place |= {-1: -1, len(edited): len(current)}
 
@@ -53,12 +54,17 @@ def rebase(first: str | None, left: str | None, now: str | None) -> str | None:
 
 def significant(lines: Iterable[str]) -> Counter[str]:
     """Count the lines that are not blank."""
-    return Counter(line for line in lines if line.strip())
+    return Counter(filter(None, map(_key, lines)))
+
+
+def _key(line: str) -> str:
+    """Reduce a line to what a formatter leaves of it, since it stays its author's."""
+    return "".join(line.replace("'", '"').split())
 
 
 def _moved(edited: list[str], in_place: dict[int, int], others: dict[str, int]) -> dict[int, int]:
     """Find the unique lines that now stand somewhere else, as after a conflict was resolved."""
-    counts = significant(edited)
+    counts = Counter(filter(None, edited))
     return {
         index: others[line]
         for index, line in enumerate(edited)

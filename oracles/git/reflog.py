@@ -8,7 +8,7 @@ from oracles.git import repo
 from oracles.git.repo import Git
 from oracles.system import files
 
-_COMMITS_THE_TREE = re.compile(r"commit( \([\w-]+\))?:|rebase( -i)? \(continue\):")
+_COMMITS_THE_TREE = re.compile(r"commit( \([\w-]+\))?:|rebase( -i)? \(continue\):|revert:")
 _REWRITES_A_COMMIT = re.compile(r"[^:]*\((pick|reword|squash|fixup|edit)\):|am:")
 _MERGE_TRACES = ("ORIG_HEAD", "MERGE_MSG", "SQUASH_MSG")
 _BOOKMARK_ENTRIES = 3
@@ -43,8 +43,10 @@ class History:
     """The checkouts, merges, rebases, resets and new stashes, oldest first."""
     commits: list[Move]
     """What was committed from the work tree."""
+    reverts: list[Move]
+    """Those of `commits` that only put older lines back."""
     created: list[str]
-    """Those commits, and the copies that a rebase made."""
+    """All of `commits`, and the copies that a rebase made."""
 
 
 def position(git: Git, head: str | None) -> Position:
@@ -62,15 +64,16 @@ def at_creation(git: Git) -> Position:
 
 
 def between(git: Git, old: Position, new: Position, since: float) -> History:
-    history = History([], [], [])
+    history = History([], [], [], [])
     previous, follows_move = old.head, False
     for commit, subject in _steps(git, old, new, since):
         if is_commit := bool(_COMMITS_THE_TREE.match(subject)):
             history.commits.append(Move(previous, commit))
         else:
-            history.moves.append(
-                Move(history.moves.pop().old if follows_move else previous, commit)
-            )
+            start = history.moves.pop().old if follows_move else previous
+            history.moves.append(Move(start, commit))
+        if subject.startswith("revert:"):
+            history.reverts.append(Move(previous, commit))
         if is_commit or _REWRITES_A_COMMIT.match(subject):
             history.created.append(commit)
         previous, follows_move = commit, not is_commit

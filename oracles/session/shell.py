@@ -48,6 +48,8 @@ def after(event: AfterShell, call: Call) -> Response:
     snapshots = call.state.snapshots.get(event.call_id)
     if command.makes_a_work_tree:
         snapshots += _of_new_work_trees(command, snapshots, call)
+    elif not snapshots:
+        return Response(gaps=windows.unwatched_notice(_roots(command, call), call))
     combined, response = Verdict(), Response()
     for snapshot in snapshots:
         root = snapshot.root

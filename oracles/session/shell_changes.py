@@ -182,7 +182,8 @@ def _without_history(window: Window, history: History, old: _Tree, new: _Tree) -
     if old == new:
         return new
     unmerged = reflog.elsewhere(git, before.position.head, _MAX_UNMERGED_COMMITS, history.created)
-    typed = _without_arrivals(_edits_of_each(unmerged, old, new, git), old, new)
+    typed = _without([edit for move in history.reverts for edit in _edits(move, new, git)], new)
+    typed = _without_arrivals(_edits_of_each(unmerged, old, typed, git), old, typed)
     # Without git's help, an old text is no restore. The agent has made an old mistake again.
     staged = {path for path, entry in window.status.dirty.items() if entry.as_staged}
     suspects = [

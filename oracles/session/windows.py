@@ -27,6 +27,7 @@ from oracles.system import files
 
 _STATUS_SECONDS = 5
 _MAX_FILES = 5000
+_NO_START = "a command's start was not recorded, so its edits are not checked; run `oracles check`"
 
 
 class TooLargeError(OraclesError):
@@ -117,7 +118,15 @@ def unchecked_notice(root: Path, error: OraclesError) -> dict[str, str]:
     if isinstance(error, TooLargeError):
         hint = "have git ignore what is not source, and start a new session"
         return {_too_large_cause(root): f"{line}; {hint}"}
-    return {line: line}
+    return {_failure_cause(root): line}
+
+
+def unwatched_notice(roots: Iterable[Path], call: Call) -> dict[str, str]:
+    """Report a call that has ended without a snapshot, unless the cause is known already."""
+    causes = [(_too_large_cause(root), _failure_cause(root)) for root in roots]
+    if all(any(map(call.state.store.has_notice, known)) for known in causes):
+        return {}
+    return {} if call.state.storage_error else {_NO_START: _NO_START}
 
 
 def commits(root: Path, call: Call) -> list[str]:
@@ -173,6 +182,10 @@ def _always(moment: float) -> bool:
 
 def _too_large_cause(root: Path) -> str:
     return f"too large: {root}"
+
+
+def _failure_cause(root: Path) -> str:
+    return f"cannot watch: {root}"
 
 
 def _commits_subject(root: Path) -> str:

@@ -20,12 +20,19 @@ def lines(words):
         pytest.param("abc", "ac", "abc", "abc", id="a checkout undid the deletion"),
         pytest.param("abc", "aXc", "pqr", "pqr", id="a checkout replaced everything"),
         pytest.param(None, "XY", "XYP", "P", id="the user added to the agent's new file"),
+        pytest.param("abcd", "aXbcd", "abcdX", "abcd", id="the user moved the agent's line"),
+        pytest.param("abc", "aXc", "aXbc", "abc", id="a merge kept both lines"),
+        pytest.param("abc", "ac", "aPc", "abPc", id="the user wrote where the agent deleted"),
         pytest.param("abc", "aXc", None, None, id="the user deleted the file"),
         pytest.param("abc", None, "pq", "pq", id="the user made the file again"),
     ],
 )
 def test_the_work_of_others_becomes_part_of_the_first_text(first, left, now, expected):
     assert rebase(lines(first), lines(left), lines(now)) == lines(expected)
+
+
+def test_a_line_stays_the_agents_when_the_user_formats_it():
+    assert rebase("a\n", "a\nx='b'\n", 'a\nx = "b"\n') == "a\n"
 
 
 @given(st.dictionaries(st.integers(0, 9), st.tuples(st.booleans(), st.integers(0, 2))))

@@ -60,6 +60,16 @@ def test_a_switch_counts_unless_a_later_scope_takes_it_back(box):
     assert problems(box, ORACLES_DISABLE="1") == ""
 
 
+def test_settings_that_only_lack_the_newer_tools_are_no_problem(box):
+    settings = hooks()
+    del settings["hooks"]["SessionEnd"]
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Edit|Write|NotebookEdit|Bash"
+    install(box, settings)
+    rows = audit.audit(merged_settings.read(box.root, box.env))
+    assert problems(box) == ""
+    assert any("PreToolUse of mcp__.*" in row.detail and row.level == "note" for row in rows)
+
+
 def test_a_missing_event_is_named(box):
     settings = hooks()
     del settings["hooks"]["SubagentStart"], settings["hooks"]["Stop"][0]["hooks"][1]

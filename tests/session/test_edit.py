@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+from oracles.state.database import unpack
 from tests.sandbox import BIN, GUARD_RULE, rule
 
 LINTED = 'lint.select = ["E", "F", "I"]\n'
@@ -161,12 +162,12 @@ def test_a_tool_that_the_agent_wrote_is_never_run(box, agent):
     assert not (box.folder / "ran").exists()
 
 
-def test_the_ledger_is_private_and_holds_neither_ignored_nor_committed_text(box, agent):
+def test_the_ledger_is_private_and_holds_no_ignored_text(box, agent):
     box.commit({".gitignore": "*.log", "a.py": "x = 1\n"})
     agent.write("debug.log", "private")
     agent.edit("a.py", "1", "2")
     (ledger,) = (box.home / ".local/state/oracles").glob("*.sqlite")
-    rows = sqlite3.connect(ledger).execute("SELECT path, first_blob, first FROM files").fetchall()
-    assert rows == [(b"a.py", box.git("rev-parse", "HEAD:a.py"), None)]
+    rows = sqlite3.connect(ledger).execute("SELECT text FROM texts").fetchall()
+    assert sorted(unpack(text) for (text,) in rows) == ["x = 1\n", "x = 2\n"]
     assert (ledger.stat().st_mode | ledger.parent.stat().st_mode) & 0o077 == 0
     assert list((box.folder / "tmp").iterdir()) == []
