@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from oracles.checks.base import TextOracle
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import jsonc, languages
+from oracles.core import jsonc, languages, toml
 from oracles.core.change import Source
 from oracles.core.finding import Basis, Finding, Tempo
 from oracles.core.span import LineIndex, Span
@@ -84,8 +83,8 @@ def _mark_span(mark: Any) -> Span:
 
 def _toml(source: Source) -> _Error | None:
     try:
-        tomllib.loads(source.text)
-    except tomllib.TOMLDecodeError as error:
+        toml.loads(source.text)
+    except toml.TOMLDecodeError as error:
         # Before Python 3.14, the position is only in the message.
         match = _TOML_POSITION.fullmatch(str(error))
         if match and match[2]:

@@ -1,10 +1,40 @@
 """Describes how to run the program that an oracle wraps."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 REINSTALL = "reinstall oracles, which includes it"
 """The hint for a missing tool that we depend on."""
+
+
+class Origin(Enum):
+    """Where a program was found, in the order of the search."""
+
+    PROJECT = auto()
+    ACTIVATED = auto()
+    HOOK = auto()
+    """The store of pre-commit or prek."""
+    FETCHED = auto()
+    BUNDLED = auto()
+    PATH = auto()
+
+
+@dataclass(frozen=True)
+class Tool:
+    program: Path
+    origin: Origin
+    mismatch: str = ""
+    """Says how its version differs from the project's pin. Empty if it does not."""
+
+    @property
+    def is_stand_in(self) -> bool:
+        return bool(self.mismatch)
+
+    @property
+    def is_projects(self) -> bool:
+        """Whether it was installed for this project, rather than with us or for the machine."""
+        return self.origin not in (Origin.BUNDLED, Origin.PATH)
 
 
 @dataclass(frozen=True)

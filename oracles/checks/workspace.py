@@ -1,7 +1,6 @@
 """A work tree, with the settings, environment and cached files of one request."""
 
 import os
-import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,12 +9,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from oracles.checks import tracked_programs
+from oracles.checks.tools import Tool
 from oracles.config import trust_store
 from oracles.config.caller import Caller
 from oracles.config.settings import Settings
+from oracles.core import toml
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError, UnavailableError
-from oracles.git import repo
+from oracles.core.errors import OraclesError
 from oracles.system import dirs, executables
 from oracles.system.files import read_or_none, text_or_empty
 
@@ -64,8 +64,8 @@ class FileCache:
 @lru_cache(maxsize=64)
 def _parse_toml(text: str) -> dict[str, Any] | None:
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
+        return toml.loads(text)
+    except (toml.TOMLDecodeError, RecursionError):
         return None
 
 
@@ -97,9 +97,15 @@ class Workspace:
         return bool(content and content.encoding == "utf-8" and content.text == source.text)
 
     def find_tool(self, name: str, path: str, *, hint: str, allow_bundled: bool = True) -> Path:
-        """Find the program for a file: the project's, else the bundled one, else one on PATH."""
+        """Find the program for a file. `locate_tool` also says whose it is."""
+        return self.locate_tool(name, path, hint=hint, allow_bundled=allow_bundled).program
+
+    def locate_tool(self, name: str, path: str, *, hint: str, allow_bundled: bool = True) -> Tool:
+        """Find the tool for a file in the order of `Origin`, preferring the pinned version."""
+        from oracles.checks.tool_search import locate  # It reads configs through a workspace.
+
         key = ("tool", name, os.path.dirname(path), allow_bundled)
-        return self.files.memo(key, lambda: self._search(name, path, hint, allow_bundled))
+        return self.files.memo(key, lambda: locate(name, path, self, hint, allow_bundled))
 
     def refusal(self, program: Path) -> str | None:
         """Return why a program that was found may not be run, or `None` if it may."""
@@ -122,18 +128,3 @@ class Workspace:
         with suppress(OraclesError):
             return trust_store.read(self.root, self.env) is not None
         return False
-
-    def _search(self, name: str, path: str, hint: str, allow_bundled: bool) -> Path:
-        bundled = executables.bundled(name) if allow_bundled else None
-        if self.settings.may_run_project_code:
-            # A new worktree has no environment yet, so it uses that of its main checkout.
-            folders = [*self.parents(path), repo.main_checkout(self.root)]
-            local = executables.in_project(name, folders)
-            candidates = [local, bundled, executables.on_path(name, self.env)]
-        else:
-            candidates, hint = [bundled], "run `oracles trust` to let this project's tools run"
-        for program in filter(None, candidates):
-            if (refusal := self.refusal(program)) is None:
-                return program
-            hint = refusal
-        raise UnavailableError(f"{name} is not available: {hint}")

@@ -1,6 +1,5 @@
 """Rebuilds the settings from before some changes, so that a change cannot excuse itself."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from oracles.config import schema
 from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.config.settings import OracleSettings, Settings
+from oracles.core import toml
 from oracles.core.change import Change, Source
 from oracles.core.finding import Severity
 from oracles.system import dirs
@@ -34,7 +34,7 @@ def _layer(source: Source | None, name: str) -> Table:
     if source is None or (source.path == _SHARED_FILE and "oracles" not in source.text):
         return {}
     try:
-        table = tomllib.loads(source.text)
+        table = toml.loads(source.text)
         table = table["tool"]["oracles"] if source.path == _SHARED_FILE else table
         return schema.check(table, schema.for_project({name: {}}, table), report=lambda _: None)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

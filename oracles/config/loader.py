@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -17,6 +16,7 @@ from oracles.config.settings import (
     ServerSettings,
     Settings,
 )
+from oracles.core import toml
 from oracles.core.errors import OraclesError
 from oracles.git import repo
 from oracles.system import dirs, files
@@ -149,7 +149,7 @@ def _incomplete_oracles(tables: Table, built_in: Collection[str]) -> Iterator[st
 
 
 def _incomplete_servers(tables: Table) -> Iterator[str]:
-    known = tomllib.loads((dirs.bundled("lsp") / "servers.toml").read_text()) if tables else {}
+    known = toml.loads((dirs.bundled("lsp") / "servers.toml").read_text()) if tables else {}
     for name, keys in tables.items():
         if name not in known and not ("command" in keys and keys.get("extensions")):
             hint = schema.suggestion(name, known)
@@ -169,10 +169,10 @@ def _env_layer(env: Mapping[str, str], problems: Problems) -> Table:
 def _read(path: Path, name: str, problems: Problems) -> Table:
     try:
         content = files.read(path)
-        return tomllib.loads(content.text) if content else {}
+        return toml.loads(content.text) if content else {}
     except files.UnreadableError as error:
         problems.add(name, str(error))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (toml.TOMLDecodeError, RecursionError) as error:
         problems.add(name, f"not valid TOML: {error}")
     problems.has_unread_file = True
     return {}

@@ -1,7 +1,6 @@
 """Document types: the sections that each requires, and its template."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from oracles.config import schema
+from oracles.core import toml
 from oracles.core.errors import OraclesError
 from oracles.documents import frontmatter
 from oracles.documents.document import Document
@@ -116,8 +116,8 @@ def _parse(text: str) -> dict[str, Type]:
         raise OraclesError(f"{FILE}: {problem}")
 
     try:
-        tables = schema.check(tomllib.loads(text), _TYPES, refuse)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        tables = schema.check(toml.loads(text), _TYPES, refuse)
+    except (toml.TOMLDecodeError, RecursionError) as error:
         raise OraclesError(f"{FILE}: not valid TOML: {error}") from error
     types = {}
     for name, table in tables.items():

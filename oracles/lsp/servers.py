@@ -1,7 +1,6 @@
 """Loads the known language servers from `lsp/servers.toml` and the user's config."""
 
 import json
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from oracles.config.settings import ServerSettings
+from oracles.core import toml
 from oracles.state import prune
 from oracles.system import dirs
 
@@ -95,7 +95,7 @@ class Launch:
 
 @cache
 def bundled() -> dict[str, ServerSpec]:
-    tables = tomllib.loads((dirs.bundled("lsp") / "servers.toml").read_text())
+    tables = toml.loads((dirs.bundled("lsp") / "servers.toml").read_text())
     specs: dict[str, ServerSpec] = {}
     for name, table in tables.items():
         if like := table.pop("like", None):

@@ -16,6 +16,11 @@ def in_project(name: str, folders: Iterable[Path]) -> Path | None:
     return _first(f"{folder}/{bin_}/{name}" for folder in folders for bin_ in PROJECT_FOLDERS)
 
 
+def in_prefixes(name: str, prefixes: Iterable[Path]) -> Path | None:
+    """Find a program in the `bin` of the first environment that has it."""
+    return _first(f"{prefix}/bin/{name}" for prefix in prefixes)
+
+
 def bundled(name: str) -> Path | None:
     """Find a program that was installed with oracles, whether or not its folder is on PATH."""
     return _first(f"{folder}/{name}" for folder in _script_folders())

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from oracles.core import languages
+from oracles.core import languages, toml
 from oracles.core.change import Source
 
 _Pairs = Iterator[tuple[str, str]]
@@ -53,7 +52,7 @@ def _requirements(text: str) -> _Pairs:
 
 
 def _pyproject(text: str) -> _Pairs:
-    document = tomllib.loads(text)
+    document = toml.loads(text)
     project, tools = document.get("project", {}), document.get("tool", {})
     lists = [
         project.get("dependencies", []),
@@ -69,7 +68,7 @@ def _pyproject(text: str) -> _Pairs:
 
 
 def _pipfile(text: str) -> _Pairs:
-    document = tomllib.loads(text)
+    document = toml.loads(text)
     return _table(document.get("packages", {}) | document.get("dev-packages", {}))
 
 
@@ -80,7 +79,7 @@ def _pipfile_lock(text: str) -> _Pairs:
 
 
 def _toml_lock(text: str) -> _Pairs:
-    document = tomllib.loads(text)
+    document = toml.loads(text)
     for entry in document.get("package") or document.get("packages") or ():
         source = entry.get("source")
         is_own = isinstance(source, dict) and source.keys() & {"editable", "virtual"}
@@ -89,7 +88,7 @@ def _toml_lock(text: str) -> _Pairs:
 
 
 def _cargo_toml(text: str) -> _Pairs:
-    document = tomllib.loads(text)
+    document = toml.loads(text)
     for section in (document, document.get("workspace", {}), *document.get("target", {}).values()):
         for table in _CARGO_TABLES:
             yield from _table(section.get(table, {}))

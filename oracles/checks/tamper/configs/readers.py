@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,7 @@ from typing import Any
 from oracles.checks.context import RunContext
 from oracles.config.compare import table
 from oracles.config.schema import Table
-from oracles.core import jsonc
+from oracles.core import jsonc, toml
 from oracles.core.change import Source, text_of
 
 
@@ -50,7 +49,7 @@ def from_json(text: str) -> Table:
 
 @lru_cache(maxsize=16)
 def from_toml(text: str) -> Table:
-    return table(parsed(tomllib.loads, text))
+    return table(parsed(toml.loads, text))
 
 
 def section(read: Callable[[str], Table], *keys: str) -> Reader:
