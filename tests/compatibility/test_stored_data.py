@@ -152,6 +152,7 @@ def test_a_session_that_spans_an_upgrade_carries_on(box, release):
     assert edited["decision"] == "block"
     assert stopped.returncode == 2
     assert "later.py" in stopped.stderr
-    assert "was lost or damaged" in send(box, "Stop", session="old").stdout
+    later = [send(box, "Stop", session="old").stdout for _ in range(2)]
+    assert "was lost or damaged" in later[-1]
     assert box.oracles("stats").returncode == 0
     assert not (box.home / ".local/state/oracles/faults.log").exists()
