@@ -13,6 +13,12 @@ from tests.sandbox import CHECKOUT
 _NODE_MODULES = CHECKOUT / ".tools/node_modules"
 _ANALYZER = CHECKOUT / ".tools/analyzer"
 _FOLDERS = (_NODE_MODULES / ".bin", CHECKOUT / ".tools/conda/bin")
+_NODE_LINTERS = CHECKOUT / ".tools/node-linters/node_modules"
+_LINTER_FOLDERS = (
+    CHECKOUT / ".tools/linters/bin",
+    CHECKOUT / ".tools/conda-linters/bin",
+    _NODE_LINTERS / ".bin",
+)
 
 _NPM_PACKAGES = {
     "biome": "@biomejs/biome",
@@ -65,8 +71,24 @@ def provide(box, *names, package="."):
         box.env["PATH"] = os.pathsep.join(dict.fromkeys(entries))
 
 
+def provide_linter(box, name, package="."):
+    """Installs a row's tool in the project, alone or, for npm's, with the other Node linters."""
+    program = find(name)
+    box.put(".git/info/exclude", "node_modules\n.venv\n")
+    if program.is_relative_to(_NODE_LINTERS):
+        provide(box, "node")
+        link, target = box.root / package / "node_modules", _NODE_LINTERS
+    else:
+        link, target = box.root / package / ".venv/bin" / name, program
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(target)
+
+
 @cache
 def _locate(name):
+    for folder in _LINTER_FOLDERS if name != "tsc" and "python" not in name else ():
+        if (folder / name).exists():
+            return folder / name
     if name == "rust-analyzer":
         return next(_ANALYZER.glob(f"bin/{name}"), None)
     if name.startswith("tsc"):

@@ -71,6 +71,9 @@ class Sample:
 
     path: str | None = None
     """The file name to test with if the project has no files."""
+    text: str = "\n"
+    """The content of the file that it is tried on."""
+    is_listed_when_off: bool = True
     plan: Callable[[str, RunContext], Plan | None] | None = None
     """Replaces `Oracle.plan`, for an oracle whose usual plan names no program."""
     version_option: str = "--version"
@@ -157,6 +160,8 @@ class Formatter(Oracle):
     """The command that a finding suggests for formatting the file."""
     check_args: tuple[str, ...] = ()
     """The options that make it list the unformatted files among many, without writing any."""
+    prints_text: bool = True
+    """False if it rewrites a copy of the file, so no message can be mistaken for the text."""
 
 
 @dataclass(frozen=True, kw_only=True)

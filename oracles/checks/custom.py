@@ -1,87 +1,94 @@
-"""Custom oracles: any command from the config, checked by its exit status or its output."""
+"""Builds an oracle from a row, ours or the user's, and runs those that check a whole project."""
 
 import os
 import shlex
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from oracles.checks import output_parsers, project_env
-from oracles.checks.base import Tree, TreeOracle
+from oracles.checks.base import Formatter, Oracle, Problem, Sample, TextOracle, Tree, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.rows import arguments, per_file, results, usage
+from oracles.checks.rows.row import FILES, Row, of_user
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import Workspace
+from oracles.config import schema
 from oracles.config.settings import Settings
-from oracles.core import globs
-from oracles.core.errors import CrashError, UnavailableError
+from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
 from oracles.git import baseline_tree, repo
 from oracles.system.process import Completed
 
-_FILES = "{files}"
-_NOT_RUNNABLE = {126, 127}
-"""The exit statuses of a shell or `env` that could not start its program."""
+_KEYS = {**schema.TOOL_KEYS, "files": schema.WORDS}
 
 
-def oracles(settings: Settings) -> Iterator[TreeOracle]:
+def oracles(settings: Settings) -> Iterator[Oracle]:
     for name, config in settings.oracles.items():
-        if config.command is None:
-            continue
-        plan, inspect = partial(_plan, name), partial(_inspect, name)
-        oracle = TreeOracle(name=name, plan=plan, inspect=inspect, tempo=config.tempo)
-        if not config.parser:
-            oracle = replace(oracle, summarise=partial(_merge_failures, config.command))
-        yield oracle
+        if config.command is not None:
+            yield from_row(of_user(name, config))
 
 
-def _plan(name: str, path: str, workspace: Workspace) -> Plan | None:
-    config = workspace.settings.of(name)
-    if not globs.matches(path, config.files):
-        return None
-    if not config.command:
-        raise UnavailableError(workspace.settings.trust_notice)
-    word, *args = config.command
-    if os.sep not in word:
-        hint = f"install it, or fix [oracle.{name}]"
-        return Plan(workspace.find_tool(word, "", hint=hint, allow_bundled=False), tuple(args))
-    program = workspace.root / word
-    if not workspace.files.exists(program):
-        raise UnavailableError(f"{word} does not exist; fix [oracle.{name}]")
-    if workspace.is_agents_program(program):
-        raise UnavailableError(
-            f"an agent wrote {word}, so hooks do not run it; `oracles check` does"
+def from_row(row: Row) -> Oracle:
+    common: dict[str, Any] = {
+        "name": row.name,
+        "plan": partial(usage.plan, row),
+        "tempo": row.tempo,
+    }
+    if row.is_bundled:
+        path, text = row.sample["path"], row.sample["good"]
+        sample = Sample(path=path, text=text, is_listed_when_off=False, version_option="--help")
+        common |= {"sample": sample, "package": row.package, "config_keys": _KEYS}
+    if row.scope == "project":
+        oracle = TreeOracle(**common, inspect=partial(_inspect, row))
+        if row.parser or row.pattern:
+            return oracle
+        return replace(oracle, summarise=partial(_merge_failures, row.command))
+    if row.formats:
+        return Formatter(
+            **common,
+            format=partial(per_file.format_text, row),
+            command=row.fix_command or shlex.join(word for word in row.command if word != FILES),
+            check_args=row.check_args,
+            prints_text=FILES not in row.command,
         )
-    return Plan(program, tuple(args))
+    return TextOracle(
+        **common,
+        inspect=partial(per_file.inspect, row),
+        any_file=row.files in (("*",), ("**",)),
+        reads_others=row.reads_others,
+        needs_checkout=row.reads_others,
+    )
 
 
-def _inspect(name: str, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
-    present = [path for path in tree.touched if (tree.root / path).is_file()]
-    if _FILES in plan.args and not present:
+def _inspect(row: Row, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
+    assert plan.folder
+    present = [tree.root / path for path in tree.touched if (tree.root / path).is_file()]
+    if FILES in row.command and not present:
         if tree.is_trial:
             raise UnavailableError("there is no file to try it on")
         return
+    paths = [os.path.relpath(file, plan.folder) for file in present]
     # The "./" keeps a name from reading as an option.
-    names = [f"./{path}" if path.startswith("-") else path for path in present]
-    args: list[str] = []
-    for arg in plan.args:
-        args += names if arg == _FILES else [arg]
-    plan = project_env.isolated(replace(plan, args=tuple(args)), tree, context)
-    config = context.settings.of(name)
-    completed = _run(plan, tree, context).masked(dict(config.env).values())
-    if completed.status in _NOT_RUNNABLE or completed.status < 0:
-        raise completed.failure()
-
-    if config.parser:
-        findings = list(output_parsers.PARSERS[config.parser](name, completed, tree))
-        if completed.status and not findings:
-            raise CrashError(f"it named no finding, yet {completed.failure()}")
-        yield from findings
-    elif completed.status:
+    names = [f"./{path}" if path.startswith("-") else path for path in paths]
+    folder = plan.folder.relative_to(tree.root)
+    needs_copy = row.writes and not tree.is_copy
+    with project_env.private_copy(tree, context) if needs_copy else nullcontext(tree) as tree:
+        plan = arguments.complete(row, replace(plan, folder=tree.root / folder), names, tree.cache)
+        plan = project_env.isolated(plan, tree, context)
+        completed = _run(plan, tree, context)
+        completed = completed.masked(dict(context.settings.of(row.name).env).values())
+        if row.parser or row.pattern:
+            yield from results.read(row, completed, tree, plan, context)
+            return
+    results.require_success(row, completed)
+    if completed.status:
         # One finding per line, so that the engine can tell new failures from old ones.
         for line in ["", *output_parsers.signs_of_failure(completed)]:
             identity = output_parsers.parameters_digest(line)
-            yield Finding(name, "failed", "", Span.at(1), line, identity=identity)
+            yield Finding(row.name, "failed", "", Span.at(1), line, identity=identity)
 
 
 def _run(plan: Plan, tree: Tree, context: RunContext) -> Completed:

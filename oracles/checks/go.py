@@ -1,4 +1,4 @@
-"""Checks Go modules with `go vet`, which also reports compile errors, and formats with gofmt."""
+"""Checks Go modules with `go vet`, which also reports compile errors."""
 
 import json
 import os
@@ -8,12 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import project_env
-from oracles.checks.base import Formatter, Sample, Tree, TreeOracle
+from oracles.checks.base import Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
-from oracles.core.change import Source
 from oracles.core.errors import NotInstalledError, OraclesError, UnavailableError
 from oracles.core.finding import Finding
 
@@ -38,8 +37,6 @@ _INSTALL_REASONS = {
 _REPORT = re.compile(r"^\{(?:\}|$.*?^\})$", re.MULTILINE | re.DOTALL)
 _POSITION = r"(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?"
 _ERROR = re.compile(rf"^(?:vet: |(?![#\s])){_POSITION}: (?P<message>.*(?:\n\t.*)*)", re.MULTILINE)
-
-_GOFMT_PARSE_ERROR = re.compile(r"<standard input>:\d+")
 
 
 def _dependents(module: Path, tree: Tree, context: RunContext) -> Iterator[Path]:
@@ -165,25 +162,6 @@ def _parse(output: str) -> Iterator[tuple[str, re.Match[str], str]]:
                         yield rule, position, row["message"]
 
 
-def _plan_format(path: str, workspace: Workspace) -> Plan | None:
-    # `go fmt ./...` skips `testdata`, whose files are often malformed on purpose.
-    if not path.endswith(languages.GO) or "testdata" in path.split("/"):
-        return None
-    module = workspace.nearest(path, "go.mod", "go.work")
-    if module is None:
-        return None
-    program = workspace.find_tool("gofmt", path, hint="install Go, which brings it along")
-    # A version manager's shim picks the Go version from the working directory.
-    return Plan(program, env=(("GOTOOLCHAIN", "local"),), folder=module.parent)
-
-
-def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
-    completed = context.run(plan, stdin=source.text)
-    if completed.status and _GOFMT_PARSE_ERROR.match(completed.error_text):
-        return None
-    return completed.expect().output_text
-
-
 VET = TreeOracle(
     name=_NAME,
     plan=_plan_vet,
@@ -191,7 +169,4 @@ VET = TreeOracle(
     sample=Sample(version_option="version"),
     sources=languages.GO,
     embeds=("",),
-)
-FORMATTER = Formatter(
-    name="gofmt", plan=_plan_format, format=_format, command="gofmt -w", check_args=("-l",)
 )

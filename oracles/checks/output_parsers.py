@@ -1,9 +1,10 @@
-"""Parses the output of a custom oracle's command."""
+"""Parses the output of a row's command."""
 
 import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from oracles.checks.base import Tree
@@ -30,16 +31,16 @@ _MAX_WORDS = 40
 """Lines are cut between words, because half a secret would no longer be masked."""
 
 
-def _lines(completed: Completed) -> list[str]:
+def lines(completed: Completed) -> list[str]:
     return _COLOUR.sub("", f"{completed.output_text}\n{completed.error_text}").splitlines()
 
 
 def signs_of_failure(completed: Completed) -> list[str]:
     """Return the lines that say what failed, minus the parts that vary between runs."""
-    lines = [
-        line for line in _lines(completed) if _FAILED_TEST.match(line) or not _NOISE.search(line)
+    kept = [
+        line for line in lines(completed) if _FAILED_TEST.match(line) or not _NOISE.search(line)
     ]
-    failures = [line for line in lines if _FAILURE.search(line)] or lines
+    failures = [line for line in kept if _FAILURE.search(line)] or kept
     stable = (" ".join(_VOLATILE.sub("", line).split()[:_MAX_WORDS]) for line in failures)
     return list(dict.fromkeys(line for line in stable if line))[-_MAX_LINES:]
 
@@ -49,9 +50,9 @@ def parameters_digest(line: str) -> str:
     return digest(*re.findall(r"(?<=\w)\[[^\]]{0,1000}+\]", line))
 
 
-def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:
-    for match in filter(None, (_LINE.fullmatch(line.strip()) for line in _lines(completed))):
-        path = tree.relative(match["path"], tree.root)
+def _from_lines(name: str, completed: Completed, tree: Tree, folder: Path) -> Iterator[Finding]:
+    for match in filter(None, (_LINE.fullmatch(line.strip()) for line in lines(completed))):
+        path = tree.relative(match["path"], folder)
         # A timestamp has the same shape, but names no file.
         if path and os.path.isfile(tree.root / path):
             span = Span.at(max(1, int(match["line"])), max(1, int(match["column"] or 1)))
@@ -59,7 +60,7 @@ def _from_lines(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
             yield Finding(name, name, path, span, match["message"], severity=severity)
 
 
-def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding]:
+def _from_sarif(name: str, completed: Completed, tree: Tree, folder: Path) -> Iterator[Finding]:
     for run in json.loads(completed.output_text)["runs"]:
         rules = run.get("tool", {}).get("driver", {}).get("rules") or []
         levels = {rule["id"]: rule.get("defaultConfiguration", {}).get("level") for rule in rules}
@@ -68,7 +69,7 @@ def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
                 continue
             location = (result.get("locations") or [{}])[0].get("physicalLocation", {})
             uri = location.get("artifactLocation", {}).get("uri")
-            path = uri and tree.relative(unquote(urlsplit(uri).path), tree.root)
+            path = uri and tree.relative(unquote(urlsplit(uri).path), folder)
             region, rule = location.get("region", {}), result.get("ruleId") or name
             # If the tool gives no level, its exit status decides.
             level = result.get("level") or levels.get(rule) or ("error" if completed.status else "")
@@ -83,7 +84,7 @@ def _from_sarif(name: str, completed: Completed, tree: Tree) -> Iterator[Finding
             )
 
 
-PARSERS: dict[str, Callable[[str, Completed, Tree], Iterator[Finding]]] = {
+PARSERS: dict[str, Callable[[str, Completed, Tree, Path], Iterator[Finding]]] = {
     "lines": _from_lines,
     "sarif": _from_sarif,
 }

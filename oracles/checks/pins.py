@@ -186,32 +186,23 @@ def _mentions(tool: str, path: str, workspace: Workspace) -> list[Pin]:
 def _required_version(tool: str, folder: Path, workspace: Workspace) -> Iterator[Pin]:
     """Yield the version without which ruff or black refuses to run."""
     places = {f".{tool}.toml": (), f"{tool}.toml": (), "pyproject.toml": ("tool", tool)}
-    for name in filter(_names(folder, workspace).__contains__, places):
+    for name in filter(workspace.files.names(folder).__contains__, places):
         table = workspace.files.toml(folder / name, *places[name]) or {}
         if wanted := table.get("required-version") or table.get("required_version"):
             wanted = "".join(str(wanted).split())
             yield Pin(tool, f"=={wanted}.*" if wanted.isdigit() else wanted, folder / name, "pypi")
 
 
-def _names(folder: Path, workspace: Workspace) -> frozenset[str]:
-    def read() -> frozenset[str]:
-        try:
-            return frozenset(os.listdir(folder))
-        except OSError:
-            return frozenset()
-
-    return workspace.files.memo(("names", folder), read)
-
-
 def _package_lists(folder: Path, workspace: Workspace) -> list[tuple[Path, Registry]]:
     """List a folder's lock files, then its requirements files, then its manifests."""
 
     def find() -> list[tuple[Path, Registry]]:
-        names = _names(folder, workspace)
+        names = workspace.files.names(folder)
         found = [(folder / name, _LOCKS[name]) for name in _LOCKS if name in names]
         lists = {name for name in names if name.endswith((".txt", ".in"))}
         if "requirements" in names:
-            lists |= {f"requirements/{name}" for name in _names(folder / "requirements", workspace)}
+            inner = workspace.files.names(folder / "requirements")
+            lists |= {f"requirements/{name}" for name in inner}
         found += [(folder / name, "pypi") for name in sorted(lists) if manifests.format_of(name)]
         return found + [(folder / name, _MANIFESTS[name]) for name in _MANIFESTS if name in names]
 

@@ -1,12 +1,13 @@
 """The list of built-in oracles.
 
-To add one, write a module that builds one of the types in `base`, list it in `ORACLES`, and add a
-test. `shellcheck.py` is a short example that wraps a linter. Hooks, `oracles check`, the config
-schema and `oracles doctor` all read this list.
+Most linters need only a file in `rows/data`. For one with quirks, write a module that builds one of
+the types in `base`, list it in `ORACLES`, and add a test; `shellcheck.py` is a short example.
+Hooks, `oracles check`, the config schema and `oracles doctor` all read this list.
 """
 
 from oracles.checks import (
     conflicts,
+    custom,
     docs,
     go,
     pii,
@@ -22,6 +23,7 @@ from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.lsp import lsp_oracle as lsp
 from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
+from oracles.checks.rows import row
 from oracles.checks.rust import cargo, machete, rustfmt
 
 ORACLES: tuple[Oracle, ...] = (
@@ -48,12 +50,13 @@ ORACLES: tuple[Oracle, ...] = (
     machete.ORACLE,
     go.VET,
     testing.ORACLE,
+    # Before the formatters, so that black has the last word on what isort wrote.
+    *map(custom.from_row, row.bundled()),
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,
     prettier.FORMATTER,
     rustfmt.FORMATTER,
-    go.FORMATTER,
 )
 
 CONFIG_KEYS = {oracle.name: oracle.config_keys for oracle in ORACLES}

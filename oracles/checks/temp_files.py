@@ -23,6 +23,7 @@ class Shown:
     """Sources as files on disk, and the plan that runs a tool on them."""
 
     plan: Plan
+    root: Path
     folder: Path
     sources: Mapping[Path, Source]
 
@@ -78,7 +79,7 @@ def _is_on_disk(source: Source, workspace: Workspace) -> bool:
 def _shown(sources: Sequence[Source], plan: Plan, workspace: Workspace, root: Path) -> Shown:
     folder = root / (plan.folder or workspace.root).relative_to(workspace.root)
     files = {root / source.path: source for source in sources}
-    return Shown(replace(plan, folder=folder), folder, files)
+    return Shown(replace(plan, folder=folder), root, folder, files)
 
 
 def _link_the_rest(scratch: Path, texts: Mapping[str, str], context: RunContext) -> None:

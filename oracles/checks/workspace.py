@@ -36,6 +36,17 @@ class FileCache:
             return self._overrides[file] is not None
         return os.path.isfile(file)
 
+    def names(self, folder: Path) -> frozenset[str]:
+        """List what a folder may hold, which is quicker than asking for many files by name."""
+
+        def read() -> frozenset[str]:
+            names = [file.name for file in self._overrides if file.parent == folder]
+            with suppress(OSError):
+                names += os.listdir(folder)
+            return frozenset(names)
+
+        return self.memo(("names", folder), read)
+
     def text(self, file: Path) -> str:
         if file not in self._texts:
             self._texts[file] = text_or_empty(file)

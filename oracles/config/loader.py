@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
@@ -137,14 +137,14 @@ def _project_overrides(personal: Table, root: Path, env: Mapping[str, str]) -> I
             yield table
 
 
-def _incomplete_oracles(tables: Table, built_in: Collection[str]) -> Iterator[str]:
+def _incomplete_oracles(tables: Table, built_in: OracleKeys) -> Iterator[str]:
     for name, keys in tables.items():
         if "command" in keys:
             continue
         if name not in built_in:
             hint = schema.suggestion(name, built_in)
             yield f'{FILE_NAME}: [oracle.{name}] is not built in, and has no "command"{hint}'
-        elif stray := sorted(schema.COMMAND_KEYS.intersection(keys)):
+        elif stray := sorted(schema.COMMAND_KEYS.intersection(keys) - set(built_in[name])):
             yield f'{FILE_NAME}: "{stray[0]}" in [oracle.{name}] needs a "command"'
 
 

@@ -10,6 +10,7 @@ the key can run a program or read outside the project, list it in `trust_store`.
 
 import json
 import math
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -75,6 +76,13 @@ def _are_strings(values: Iterable[object]) -> bool:
     return all(isinstance(value, str) and "\0" not in value for value in values)
 
 
+def _is_regex(value: object) -> bool:
+    try:
+        return isinstance(value, str) and bool(re.compile(value))
+    except (re.error, RecursionError, OverflowError):
+        return False
+
+
 FLAG = Value("true or false", lambda value: isinstance(value, bool))
 CONSENT = Value("true or false", lambda value: isinstance(value, bool))
 """As an oracle's `enabled` key: the oracle is off by default, and `true` needs trust."""
@@ -97,6 +105,13 @@ _ENV = Value(
     lambda value: tuple(sorted(value.items())),
 )
 
+REGEX = Value("a regular expression", _is_regex)
+_STATUSES = Value(
+    "a list of exit statuses",
+    lambda value: isinstance(value, list) and all(type(item) is int for item in value),
+    tuple,
+)
+
 _COMMON_KEYS = {
     "enabled": FLAG,
     "severity": one_of(*Severity, convert=Severity),
@@ -111,9 +126,19 @@ _COMMAND = {
     "tempo": one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
     "files": WORDS,
     "parser": one_of("sarif", "lines"),
+    # `checks/rows/row.py` explains these.
+    "scope": one_of("file", "project"),
+    "registry": one_of("pypi", "npm"),
+    "exit_codes": _STATUSES,
+    "config_options": _ENV,
+    **dict.fromkeys(("formats", "needs_config", "reads_others", "writes"), FLAG),
+    **dict.fromkeys(("configs", "comes_with", "exclude_options", "subcommands"), WORDS),
+    **dict.fromkeys(("drop_args", "check_args", "parse_errors", "stop_rules"), WORDS),
+    **dict.fromkeys(("replaced_by", "install", "run_beside", "message", "fix_command"), TEXT),
+    **dict.fromkeys(("pattern", "advice", "strict", "lenient", "declines", "unsupported"), REGEX),
 }
 COMMAND_KEYS = frozenset(_COMMAND)
-_CUSTOM_ORACLE = Section({**_COMMON_KEYS, **TOOL_KEYS, **_COMMAND})
+CUSTOM_ORACLE = Section({**_COMMON_KEYS, **TOOL_KEYS, **_COMMAND})
 _SERVER = Section(
     {
         "enabled": FLAG,
@@ -141,8 +166,8 @@ def for_project(oracles: OracleKeys, table: object) -> Section:
     sections = {name: Section({**_COMMON_KEYS, **keys}) for name, keys in oracles.items()}
     for name, keys in _subtables(table, "oracle").items():
         if not COMMAND_KEYS.isdisjoint(keys):
-            built_in = sections.get(name, _CUSTOM_ORACLE)
-            sections[name] = Section({**built_in.keys, **_CUSTOM_ORACLE.keys})
+            built_in = sections.get(name, CUSTOM_ORACLE)
+            sections[name] = Section({**built_in.keys, **CUSTOM_ORACLE.keys})
     return Section(
         {
             "exclude": WORDS,

@@ -26,7 +26,7 @@ class OracleSettings:
     env: tuple[tuple[str, str], ...] = ()
     command: tuple[str, ...] | None = None
     """Set only for a custom oracle. It is empty until the user trusts it."""
-    tempo: Tempo = Tempo.STOP
+    tempo: Tempo | None = None
     files: tuple[str, ...] = ("**",)
     parser: Literal["sarif", "lines"] | None = None
     own: tuple[tuple[str, Any], ...] = ()

@@ -17,7 +17,16 @@ from oracles.git import repo
 from oracles.system import dirs, files
 
 _FORMAT = 1
-_GUARDED_KEYS = ("command", "args", "env", "suites")
+_GUARDED_KEYS = (
+    "command",
+    "args",
+    "env",
+    "suites",
+    "config_options",
+    "check_args",
+    "drop_args",
+    "formats",
+)
 _FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"), ("memory", "sources"), ("memory", "model"))
 """These need trust if they lead out of the project."""
 

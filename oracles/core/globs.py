@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -11,17 +12,26 @@ VENDORED_FOLDERS = frozenset(
     {"vendor", "_vendor", "vendored", "third_party", "third-party", "node_modules"}
     | {"bower_components", "site-packages", ".venv", ".yarn"}
 )
+_SIMPLE = re.compile(r"[\w.*-]+")
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:
     """Check whether `globs` match `path` or one of its folders. A later `!glob` negates."""
     matched = False
     for pattern in globs:
-        glob = _anchored(pattern.removeprefix("!"))
-        # Test the prefix first: compiling the globs of hundreds of specs is too slow for an edit.
-        if path.startswith(_literal_prefix(glob)) and _compiled(glob, f"{glob}/**").match(path):
+        if _matches_one(path, pattern.removeprefix("!")):
             matched = not pattern.startswith("!")
     return matched
+
+
+def _matches_one(path: str, pattern: str) -> bool:
+    if _SIMPLE.fullmatch(pattern):
+        return any(fnmatchcase(name, pattern) for name in path.split("/"))
+    glob = _anchored(pattern)
+    # Test the prefix first: compiling the globs of hundreds of specs is too slow for an edit.
+    if not path.startswith(_literal_prefix(glob)):
+        return False
+    return bool(_compiled(glob, f"{glob}/**").match(path))
 
 
 def matches_folder(folder: str, globs: Sequence[str]) -> bool:

@@ -55,8 +55,11 @@ def examine(context: RunContext, files: Samples) -> list[Row]:
 def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
     name, settings = oracle.name, context.settings.of(oracle.name)
     if why := _why_off(oracle, context):
-        return [Row(Level.OFF, name, why)]
+        is_listed = oracle.sample.is_listed_when_off or name in context.settings.oracles
+        return [Row(Level.OFF, name, why)] if is_listed else []
     paths = files.representative or ([oracle.sample.path] if oracle.sample.path else [])
+    if oracle.sample.path in files.all_paths:
+        paths = [*paths, oracle.sample.path]
     if settings.command:
         paths = [path for path in files.all_paths if globs.matches(path, settings.files)]
     oracle = replace(oracle, plan=oracle.sample.plan or oracle.plan)
@@ -76,7 +79,8 @@ def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
     if failures := [outcome for outcome in run.outcomes() if outcome.status is not Status.RAN]:
         return [problem(name, outcome.reason or outcome.status, hint) for outcome in failures]
     if not plans:
-        return [Row(Level.OFF, name, "no file or config here needs it")]
+        unused = Row(Level.OFF, name, "no file or config here needs it")
+        return [unused] if oracle.sample.is_listed_when_off else []
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
     configs = tuple(_configs(plans)) if programs else ()
     advice = ", as advice" if settings.severity is Severity.ADVISE else ""
@@ -100,7 +104,7 @@ def _try(run: Run[Any], plan: Plan, path: str) -> None:
 
     A slow tool only prints its version, which exposes a stale environment or a missing toolchain.
     """
-    changes = [Change.between(None, Source(path, "\n"))]
+    changes = [Change.between(None, Source(path, run.oracle.sample.text))]
     with run.noting_errors():
         if isinstance(run.oracle, TextOracle):
             file_checks.check(changes, run)

@@ -91,7 +91,7 @@ def _was_formatted(change: Change, path: str, plan: Plan, run: Run[Formatter]) -
 def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
     def work(context: RunContext) -> str | None:
         text = run.oracle.format(source, plan, context)
-        if text is not None and not _is_same_code(source.text, text):
+        if text is not None and run.oracle.prints_text and not _is_same_code(source.text, text):
             raise OraclesError("it printed something other than the formatted file")
         return text and files.normalise(text)
 

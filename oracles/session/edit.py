@@ -222,13 +222,17 @@ def _assess(change: Change, context: RunContext, state: SessionState) -> _Assess
 
     sooner = replace(context.deadline, at=context.deadline.at - _RECHECK_SECONDS)
     runs = tuple(Run(fixer, replace(context, deadline=sooner), Tempo.EDIT) for fixer in fixers)
+    reformatted, writers = change, []
     if not exclusions.unlinted([change.path], [change], context):
         for run in runs:
-            if formatted := format_checks.reformat(change, run):
+            if formatted := format_checks.reformat(reformatted, run):
                 reformatted = replace(change, after=formatted)
-                verdict = run_oracles([reformatted], context, Tempo.EDIT, checkers)
-                return _Assessment(change, as_written.result(), (run,), formatted, verdict)
-    return _Assessment(change, as_written.result(), runs)
+                writers.append(run)
+    if reformatted == change:
+        return _Assessment(change, as_written.result(), runs)
+    verdict = run_oracles([reformatted], context, Tempo.EDIT, checkers)
+    runs = (*writers, *(run for run in runs if run not in writers))
+    return _Assessment(change, as_written.result(), runs, reformatted.after, verdict)
 
 
 def _apply(
