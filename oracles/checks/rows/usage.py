@@ -115,7 +115,7 @@ def _is_left_out(
     _, targets = arguments.split(row, args, folder)
     if targets and not any(map(file.is_relative_to, targets)):
         return True
-    lists = []
+    lists: list[str] = []
     for option in row.exclude_options:
         lists += arguments.values(args, option)
         lists += configs.values(config, option, workspace) if config else []
