@@ -111,4 +111,4 @@ def _merge_failures(command: tuple[str, ...], findings: list[Finding], tree: Tre
     message = f"`{shlex.join(command)}` fails"
     if details := " | ".join(finding.message for finding in findings if finding.message):
         message += f": {details}"
-    return [replace(findings[0], rule=findings[0].oracle, path=tree.touched[0], message=message)]
+    return [replace(findings[0], rule=findings[0].oracle, message=message)]

@@ -77,7 +77,7 @@ def _from_sarif(name: str, completed: Completed, tree: Tree, folder: Path) -> It
             yield Finding(
                 name,
                 str(rule),
-                path or tree.touched[0],
+                path or "",
                 Span.at(line, column),
                 str(result["message"].get("text") or rule),
                 severity=Severity.BLOCK if level == "error" else Severity.ADVISE,

@@ -45,6 +45,7 @@ class Finding:
     oracle: str
     rule: str
     path: str
+    """Empty if it is about no file, as when a command fails without naming one."""
     span: Span
     message: str
     remedy: str = ""

@@ -67,6 +67,8 @@ def _blame(failure: Failure, changes: Sequence[Change], earlier: Run[Any]) -> Fi
     elif plan is None or not _worked(failure, plan, changes, earlier, bool(suspects)):
         return None
     path, line = _place(error, suspects or failure.paths, changes)
+    if not suspects and len(failure.paths) > 1 and isinstance(error, CrashError):
+        path = ""  # Any of them may be the cause.
     rule = "crash" if isinstance(error, CrashError) else "disabled"
     message = f"{oracle.name} worked before this change, but now {mask(str(error))}"
     return Finding(oracle.name, rule, path, Span.at(line), message, _REMEDIES[rule])

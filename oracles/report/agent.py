@@ -6,6 +6,7 @@ from oracles.core import diff, notebook
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.leaks.mask import mask
+from oracles.report import grouping
 from oracles.report.lines import capped, finding_line, one_line, plural
 
 MAX_FINDINGS = 10
@@ -76,7 +77,8 @@ def _listing(opening: str, findings: Sequence[Finding]) -> str:
     text = opening
     remedies = {""}
     shown = 0
-    for finding in sorted(findings, key=lambda finding: not finding.blocks)[:MAX_FINDINGS]:
+    findings = grouping.for_short_list(findings, MAX_FINDINGS)
+    for finding in findings[:MAX_FINDINGS]:
         entry = f"\n{_clipped(finding_line(finding))}"
         if finding.remedy not in remedies:
             entry += f"\n  {_clipped(one_line(finding.remedy))}"

@@ -20,7 +20,7 @@ class Report:
 
     def line(self, finding: Finding) -> tuple[str, bool]:
         """Return the finding's masked source line, and whether its columns are still valid."""
-        if finding.commit:
+        if finding.commit or not finding.path:
             return "", False
         source = self.sources[finding.path]
         line = "".join(source.lines[finding.span.line - 1 : finding.span.line])

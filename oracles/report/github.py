@@ -24,6 +24,8 @@ def _annotation(finding: Finding) -> str:
     # GitHub rejects columns on an annotation of several lines.
     if span.line == span.end_line:
         properties |= {"col": span.column, "endColumn": span.end_column}
+    if not finding.path:
+        properties = {}
     level = "error" if finding.blocks else "warning"
     properties["title"] = qualified_rule(finding)
     return _command(level, properties, message_and_remedy(finding))

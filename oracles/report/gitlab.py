@@ -14,7 +14,7 @@ def render(report: Report) -> str:
             "severity": "major" if finding.blocks else "minor",
             "fingerprint": fingerprint,
             "location": {
-                "path": finding.path,
+                "path": finding.path or ".",
                 "lines": {"begin": finding.span.line, "end": finding.span.end_line},
             },
         }

@@ -1,5 +1,6 @@
 """The wording that the renderers share."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -22,6 +23,10 @@ def finding_line(finding: Finding, *, mark_advice: bool = True) -> str:
     path = printable_path(finding.path)
     advice = " (advice)" if mark_advice and not finding.blocks else ""
     rule, message = one_line(finding.rule), one_line(finding.message)
+    if not os.path.basename(finding.path):
+        # It is about no file. In another work tree, its path is that folder.
+        name = one_line(finding.oracle) + (f" in {path}" if path else "")
+        return f"{name}: {message}{advice}"
     return f"{path}:{span.line}:{span.column} {rule} {message}{advice}"
 
 

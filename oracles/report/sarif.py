@@ -32,8 +32,10 @@ def render(report: Report) -> str:
 
 def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
     span = finding.span
+    # Code scanning refuses a result without a location.
+    uri = quote(os.fsencode(finding.path or "."))
     location = {
-        "artifactLocation": {"uri": quote(os.fsencode(finding.path)), "uriBaseId": "%SRCROOT%"},
+        "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
         "region": {
             "startLine": span.line,
             "startColumn": span.column,

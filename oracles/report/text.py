@@ -2,8 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 
 from oracles.core.finding import Finding, Verdict
+from oracles.report import grouping
 from oracles.report.check_report import Report
 from oracles.report.lines import finding_line, one_line, plural, skip_notices
 
@@ -18,7 +20,7 @@ def render(report: Report) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if report.colour else text
 
     lines = []
-    verdict = report.verdict
+    verdict = replace(report.verdict, findings=tuple(grouping.condensed(report.verdict.findings)))
     for finding in verdict.findings:
         style = _RED if finding.blocks else _YELLOW
         lines.append(paint(finding_line(finding), style))

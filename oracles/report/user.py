@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from oracles.core.finding import Finding, Tempo
+from oracles.report import grouping
 from oracles.report.lines import capped, finding_line, one_line, plural
 
 _MAX_FINDINGS = 5
@@ -13,11 +14,11 @@ _MAX_FILES = 60
 
 
 def unresolved(findings: Sequence[Finding]) -> str:
-    return _listing(f"the agent stopped with {plural(len(findings), 'finding')} left:", findings)
+    return _listing(f"the agent stopped with {_count(findings)} left:", findings)
 
 
 def let_through(action: str, findings: Sequence[Finding]) -> str:
-    count = plural(len(findings), "finding")
+    count = _count(findings)
     return _listing(f"the agent was told of {count}, and went on to {action}:", findings)
 
 
@@ -27,7 +28,7 @@ def unchecked(action: str, reasons: Sequence[str]) -> str:
 
 
 def now_ignored(findings: Sequence[Finding]) -> str:
-    count = plural(len(findings), "finding")
+    count = _count(findings)
     return _listing(f"files with {count} are now ignored by git, and go unchecked:", findings)
 
 
@@ -56,7 +57,12 @@ def tampering(findings: Sequence[Finding]) -> str:
     return "\n  ".join([opening, *(line[:_MAX_LINE_CHARS] for line in lines)])
 
 
+def _count(findings: Sequence[Finding]) -> str:
+    return plural(len(grouping.condensed(findings)), "finding")
+
+
 def _listing(opening: str, findings: Sequence[Finding]) -> str:
+    findings = grouping.for_short_list(findings, _MAX_FINDINGS)
     lines = [finding_line(finding)[:_MAX_LINE_CHARS] for finding in findings]
     lines = capped(lines, _MAX_FINDINGS, "… and {} more; `oracles check` lists them.")
     return "\n  ".join([opening, *lines])

@@ -29,7 +29,7 @@ def test_a_command_is_checked_by_its_exit_status_for_its_own_files_only(box):
     assert box.check("--only=team")["outcomes"] == []
     box.put("api/a.txt", "3")
     (finding,) = box.check()["findings"]
-    assert (finding["path"], finding["message"]) == ("api/a.txt", "`./check.sh` fails: Apart")
+    assert (finding["path"], finding["message"]) == ("", "`./check.sh` fails: Apart")
     assert box.check("--tempo=edit")["status"] == 0
 
 
