@@ -11,6 +11,7 @@ from oracles.checks import (
     docs,
     go,
     pii,
+    pre_commit,
     rules,
     secrets,
     shellcheck,
@@ -52,6 +53,7 @@ ORACLES: tuple[Oracle, ...] = (
     testing.ORACLE,
     # Before the formatters, so that black has the last word on what isort wrote.
     *map(custom.from_row, row.bundled()),
+    pre_commit.ORACLE,
     ruff.FORMATTER,
     black.FORMATTER,
     biome.FORMATTER,

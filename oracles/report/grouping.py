@@ -9,7 +9,7 @@ from oracles.core.finding import Finding
 from oracles.core.new_findings import match_key
 from oracles.core.span import Span
 
-_QUOTED = re.compile(r"""(?<!\w)[`'"‘]([^\s`'"’]{1,200})[`'"’]""")
+_QUOTED = re.compile(r"""(?<!\w)[`'"\u2018]([^\s`'"\u2019]{1,200})[`'"\u2019]""")
 
 
 def condensed(findings: Sequence[Finding]) -> list[Finding]:

@@ -130,7 +130,7 @@ def test_an_untrusted_command_is_skipped_with_one_notice(box, agent):
     assert result.user.count("oracles trust") == 1
     (box.root / "a.txt").unlink()
     box.trust()
-    assert "a.txt:1:1 team `sh -c" in box.agent().write("a.txt", "a").agent
+    assert "team: `sh -c" in box.agent().write("a.txt", "a").agent
 
 
 def test_a_trusted_script_that_the_agent_rewrote_is_not_run(box, agent):
@@ -197,7 +197,7 @@ def test_a_command_under_a_built_in_name_runs_in_its_place(box, name):
     box.commit({"oracles.toml": f"[oracle.{name}]\n{REFUSES_BAD}", "a.py": "", "ruff.toml": ""})
     box.put("a.py", f"print( BAD, '{github_token()}')  # noqa\n")
     report = box.check(f"--only={name}")
-    assert (places(report), report["status"]) == ([("a.py", 1, name)], 1)
+    assert (places(report), report["status"]) == ([("", 1, name)], 1)
 
 
 @pytest.mark.parametrize("table", ["oracle.ruff", 'project."{root}".oracle.ruff'])

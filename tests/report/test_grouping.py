@@ -59,7 +59,7 @@ def test_a_failure_without_a_file_goes_under_its_oracles_name_in_every_format(bo
     agent = box.agent()
     agent.write("bystander.txt", "a\n")
     agent.write("z.txt", "z\n")
-    assert "\napi: `test '!' -e z.txt` fails" in agent.end_turn().to_agent
+    assert "\napi: `test '!' -e z.txt` fails" in agent.end_turn().agent
     shown = {
         name: box.oracles("check", f"--format={name}").stdout
         for name in ("text", "json", "github", "gitlab", "sarif")
