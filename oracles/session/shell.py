@@ -112,5 +112,7 @@ def _running_time(event: AfterShell, before: Snapshot, call: Call) -> Callable[[
     """Leave out the time that the call waited for permission, when the user may have edited."""
     if event.seconds is None:
         return lambda moment: True
-    start = call.tally.began - event.seconds - files.CLOCK_SECONDS
+    # Count from the start of the hook's process: without a daemon, its imports can take seconds.
+    ended = time.time() - (time.monotonic() - call.request.started)
+    start = ended - event.seconds - files.CLOCK_SECONDS
     return lambda moment: not before.at < moment < start

@@ -1,10 +1,13 @@
 """Writers other than Edit and a plain command, and calls whose second hook never came."""
 
+import json
 import time
 from dataclasses import replace
 
 import pytest
 
+from oracles.daemon.protocol import Request
+from oracles.hosts.hook_handler import handle
 from oracles.system import files
 
 TYPO = "print(typo)\n"
@@ -86,6 +89,19 @@ def test_what_the_user_saves_during_a_permission_prompt_is_not_the_commands(
     time.sleep(0.05)
     box.put("a.py", TYPO)
     assert agent.send("PostToolUse", **fields, duration_ms=0).agent == ""
+
+
+def test_a_hook_that_was_slow_to_start_still_sees_the_commands_edit(box, agent, monkeypatch):
+    fields = call("Bash", command="make")
+    agent.send("PreToolUse", **fields)
+    time.sleep(0.05)
+    box.put("a.py", TYPO)
+    payload = {"session_id": agent.session, "hook_event_name": "PostToolUse", "duration_ms": 50}
+    stdin = json.dumps(payload | fields).encode()
+    request = Request([], str(box.root), box.env, stdin, time.monotonic())
+    monkeypatch.setattr(files, "CLOCK_SECONDS", 0.3)
+    time.sleep(0.5)
+    assert "typo" in handle(request).stdout
 
 
 @pytest.mark.parametrize("known_by", ["SessionEnd", "process id"])
