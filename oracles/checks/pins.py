@@ -11,6 +11,7 @@ from typing import Literal
 from oracles.checks import pre_commit_config
 from oracles.checks.dependencies import manifests
 from oracles.checks.workspace import Workspace
+from oracles.config.loader import FILE_NAME
 from oracles.core.change import Source
 from oracles.system import files
 
@@ -173,7 +174,7 @@ def install_hint(tool: str, registry: Registry, path: str, workspace: Workspace)
 
 def _mentions(tool: str, path: str, workspace: Workspace) -> list[Pin]:
     def find() -> list[Pin]:
-        found: list[Pin] = []
+        found = list(_in_settings(tool, workspace))
         for folder in workspace.parents(path):
             found += _required_version(tool, folder, workspace)
             for file, registry in _package_lists(folder, workspace):
@@ -181,6 +182,14 @@ def _mentions(tool: str, path: str, workspace: Workspace) -> list[Pin]:
         return [*found, *_in_hooks(tool, path, workspace)]
 
     return workspace.files.memo(("pins", tool, os.path.dirname(path)), find)
+
+
+def _in_settings(tool: str, workspace: Workspace) -> Iterator[Pin]:
+    """Yield the version that an oracle's `requires` names, which `init` takes from a pipeline."""
+    for settings in workspace.settings.oracles.values():
+        named = _DEPENDENCY.match(settings.requires) if settings.requires else None
+        if named and named[1] in packages(tool):
+            yield Pin(named[1], named[3], workspace.root / FILE_NAME, "npm" if named[2] else "pypi")
 
 
 def _required_version(tool: str, folder: Path, workspace: Workspace) -> Iterator[Pin]:

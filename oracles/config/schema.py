@@ -112,11 +112,24 @@ _STATUSES = Value(
     tuple,
 )
 
+_REQUIREMENT = Value(
+    'a package and its version, such as "ruff==0.6.9" or "prettier@3.3.3"',
+    lambda value: (
+        isinstance(value, str) and bool(re.fullmatch(r"@?\w[\w./-]*(==|@)[\w.-]+", value))
+    ),
+)
+_FOLDER = Value(
+    "a relative path inside the project",
+    lambda value: TEXT.accepts(value) and not re.search(r"^/|(^|/)\.\.(/|$)", value),
+)
+
 _COMMON_KEYS = {
     "enabled": FLAG,
     "severity": one_of(*Severity, convert=Severity),
+    "paths": WORDS,
     "exclude": WORDS,
     "ignore": WORDS,
+    "requires": _REQUIREMENT,
     "timeout_s": _SECONDS,
 }
 TOOL_KEYS = {"args": WORDS, "env": _ENV}
@@ -125,6 +138,7 @@ _COMMAND = {
     "command": _ARGV,
     "tempo": one_of("edit", "stop", convert=lambda name: Tempo[name.upper()]),
     "files": WORDS,
+    "folder": _FOLDER,
     "parser": one_of("sarif", "lines"),
     # `checks/rows/row.py` explains these.
     "scope": one_of("file", "project"),

@@ -1,10 +1,12 @@
 """The merged settings, with their defaults. `schema` says how to add a key."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
+from oracles.core import globs
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Severity, Tempo
 
@@ -19,6 +21,8 @@ class OracleSettings:
     opted_in: bool = False
     """`enabled = true` was written out, as an oracle that is off by default needs."""
     severity: Severity | None = None
+    paths: tuple[str, ...] = ()
+    requires: str = ""
     exclude: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     timeout_s: float | None = None
@@ -37,6 +41,13 @@ class OracleSettings:
         common = {key: value for key, value in table.items() if key in cls.__dataclass_fields__}
         own = tuple((key, value) for key, value in table.items() if key not in common)
         return cls(**common, own=own, opted_in=table.get("enabled") is True)
+
+    def covers(self, path: str) -> bool:
+        """Return whether the file is within `paths`, whose globs all start at the root."""
+        anchored = [
+            "**" if glob == "." else re.sub(r"^(!?)(\./)?", r"\1/", glob) for glob in self.paths
+        ]
+        return not anchored or globs.matches(path, anchored)
 
     def get(self, key: str, default: T) -> T:
         return cast(T, dict(self.own).get(key, default))

@@ -22,6 +22,8 @@ _GUARDED_KEYS = (
     "args",
     "env",
     "suites",
+    "folder",
+    "requires",
     "config_options",
     "check_args",
     "drop_args",

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from oracles.checks.workspace import Workspace
+from oracles.adopt import news
+from oracles.checks.context import RunContext
 from oracles.config.loader import FILE_NAME
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs
@@ -11,7 +12,7 @@ from oracles.system import dirs
 _TRUST = "read the project's config, then run `oracles trust` at a terminal"
 
 
-def examine(workspace: Workspace) -> Iterator[Row]:
+def examine(workspace: RunContext) -> Iterator[Row]:
     settings = workspace.settings
     for mistake in settings.problems:
         yield problem("config", mistake, "fix it; until then, hooks go on without it")
@@ -29,3 +30,7 @@ def examine(workspace: Workspace) -> Iterator[Row]:
     elif not settings.may_run_project_code:
         detail = 'with project_tools = "trusted", hooks run none of this project\'s own tools'
         yield Row(Level.NOTE, "trust", detail, _TRUST)
+    if notice := news.stamp(workspace) and news.notice(workspace):
+        yield Row(
+            Level.NOTE, "init", notice.text, "`oracles init --dry-run` shows what it would do"
+        )

@@ -76,7 +76,7 @@ class Run(Generic[OracleT]):
         return self._plans[path]
 
     def _plan(self, path: str) -> Plan | None:
-        if globs.matches(path, self.settings.exclude):
+        if globs.matches(path, self.settings.exclude) or not self.settings.covers(path):
             return None
         with self.noting_errors(), self.keeping_failures([path]):
             if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):

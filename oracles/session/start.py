@@ -6,6 +6,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from oracles.adopt import news
+from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
 from oracles.session import doc_context, handover, memory_hooks, unheard, windows
@@ -34,7 +36,7 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
         with closing(call.state):
             call.state.prune()
 
-    for_user = notices(context, Verdict(), *_news(context.root, call))
+    for_user = notices(context, Verdict(), *_news(context.root, call), *_on_init(context, call))
     response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)
     return response + memory_hooks.at_start(event, context, call)
 
@@ -46,6 +48,14 @@ def _news(root: Path, call: Call) -> list[str]:
     if upgrade := call.capabilities.upgrade_notice(root):
         lines += call.state.store_of("user").give(f"attended {is_attended}", [upgrade])
     return lines
+
+
+def _on_init(context: RunContext, call: Call) -> list[str]:
+    """Say once what goes unchecked until `oracles init` is run."""
+    store, reader = call.state.store_of("user"), f"attended {call.caller.is_attended}"
+    stamp = news.stamp(context)
+    notice = stamp and store.give(reader, [stamp]) and news.notice(context)
+    return [notice.text] if notice and store.give(reader, [notice.key]) else []
 
 
 def _export(folders: list[str], env_file: Path) -> None:

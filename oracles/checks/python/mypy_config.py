@@ -23,6 +23,8 @@ CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 _MIRROR_ARGS = ["--ignore-missing-imports", "--scripts-are-modules"]
 """What pre-commit's mirror of mypy passes unless the entry has `args` of its own."""
 
+_TARGET_OPTIONS = ("-p", "--package", "-m", "--module")
+_PATH_OPTIONS = ("--config", "--config-file", "--exclude", "--custom-typeshed-dir")
 _NAMED_CONFIG = re.compile(r"(?:^|\0)--config(?:-file)?[=\0]([^\0]+)")
 
 
@@ -52,6 +54,8 @@ def find(path: str, workspace: Workspace) -> Setup | None:
     """Return how the file at `path` is checked, or `None` if its project does not use mypy."""
     key = ("mypy", os.path.dirname(path))
     config = workspace.files.memo(key, lambda: _nearest(path, workspace))
+    if setup := _from_settings(path, config, workspace):
+        return setup
     hooks = _hooks(workspace.files.text(workspace.root / PRE_COMMIT))
     hook = next((entry for entry in hooks if entry.matches(path)), None)
     if config and config.parent != workspace.root and not (hook and _named_config(hook)):
@@ -63,6 +67,27 @@ def find(path: str, workspace: Workspace) -> Setup | None:
         named = _named_config(hook)
         return Setup(workspace.root, workspace.root / named if named else config, hook)
     return Setup(workspace.root, config, Hook()) if config else None
+
+
+def _from_settings(path: str, config: Path | None, workspace: Workspace) -> Setup | None:
+    """Follow `[oracle.mypy]`, if it turns mypy on with a command line, as `oracles init` does."""
+    settings = workspace.settings.of("mypy")
+    if not (settings.opted_in and settings.args):
+        return None
+    folders = (
+        workspace.root / name for name in settings.paths if f"{path}/".startswith(f"{name}/")
+    )
+    folder = next(filter(Path.is_dir, folders), workspace.root)
+    if named := _NAMED_CONFIG.search("\0".join(settings.args)):
+        config = folder / named[1]
+    elif config is None or config.parent != folder:
+        config = next((folder / n for n in CONFIGS if _is_config(folder / n, workspace)), None)
+    names_targets = any(
+        arg.partition("=")[0] in _TARGET_OPTIONS
+        or (before not in _PATH_OPTIONS and os.path.exists(folder / arg))
+        for before, arg in zip(("", *settings.args), settings.args, strict=False)
+    )
+    return Setup(folder, config, Hook(takes_files=not names_targets))
 
 
 def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:

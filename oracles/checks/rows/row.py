@@ -51,6 +51,8 @@ class Row:
     """How to get a tool that is in no registry."""
 
     # How it runs.
+    folder: str = ""
+    """The working directory, relative to the root."""
     run_beside: str = ""
     """The file whose folder it runs in. By default that is its config."""
     config_options: tuple[tuple[str, str], ...] = ()

@@ -89,6 +89,8 @@ def _folder(
     workspace: Workspace,
 ) -> Path | None:
     """Choose the working directory. `base` is the one that the project's arguments may assume."""
+    if row.folder:
+        return workspace.root / row.folder
     if row.run_beside:
         marker = workspace.nearest(path, row.run_beside)
         return marker and marker.parent
@@ -138,7 +140,8 @@ def _program(row: Row, path: str, workspace: Workspace) -> tuple[Path, str]:
         return _script(row, workspace), ""
     if not row.is_bundled:
         hint = row.install or f"install it, or fix [oracle.{row.name}]"
-        return workspace.find_tool(row.program, "", hint=hint, allow_bundled=False), ""
+        beside = os.path.join(row.folder, row.program)
+        return workspace.find_tool(row.program, beside, hint=hint, allow_bundled=False), ""
     hint = row.install or "install it"
     if row.registry:
         hint = pins.install_hint(row.program, row.registry, path, workspace)
@@ -150,7 +153,7 @@ def _program(row: Row, path: str, workspace: Workspace) -> tuple[Path, str]:
 
 
 def _script(row: Row, workspace: Workspace) -> Path:
-    program = workspace.root / row.program
+    program = workspace.root / row.folder / row.program
     if not workspace.files.exists(program):
         raise UnavailableError(f"{row.program} does not exist; fix [oracle.{row.name}]")
     if workspace.is_agents_program(program):

@@ -26,9 +26,10 @@ _CONFIGS = (
     *(".cargo/config.toml", ".cargo/config", *cargo_workspace.TOOLCHAIN_FILES),
 )
 _OPTIONS = (
-    *("--offline", "--locked", "--workspace", "--all-targets", "--keep-going"),
+    *("--offline", "--locked", "--keep-going"),
     *("--message-format=json", "--color=never"),
 )
+_EVERYTHING = ("--workspace", "--all-targets")
 _CAP = "--cap-lints=warn"
 """Without it, an old denied lint in one crate hides a new compile error in its dependents."""
 
@@ -67,14 +68,17 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
     env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
     _clean_restored_crates(tree, bare, context)
+    # With CI's command line, a warning in a target that CI does not lint must not block.
+    is_as_in_ci = context.settings.of("cargo").opted_in and plan.args
+    options = _OPTIONS if is_as_in_ci else (*_OPTIONS, *_EVERYTHING)
     if listing := _lint_listing("clippy-driver", bare, context):
         args = plan.args if "--" in plan.args else (*plan.args, "--")
-        completed = context.run(bare, "clippy", *_OPTIONS, *args, _CAP)
+        completed = context.run(bare, "clippy", *options, *args, _CAP)
     else:
         listing = _lint_listing("rustc", bare, context)
         wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
         args = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
-        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *_OPTIONS, *args)
+        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *options, *args)
 
     # A procedural macro may print lines of its own.
     lines = completed.output_text.split("\n")

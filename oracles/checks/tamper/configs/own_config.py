@@ -60,4 +60,5 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
     for key in ("exclude", "ignore", "allow", "maskers"):
         yield from added(f"{name}.{key}", words(old, key), words(new, key))
     yield from removed(f"{name}.names", words(old, "names"), words(new, "names"))
-    yield from narrowed(f"{name}.files", words(old, "files"), words(new, "files"))
+    for key in ("files", "paths"):
+        yield from narrowed(f"{name}.{key}", words(old, key), words(new, key))

@@ -1,0 +1,183 @@
+"""Decides what a command is: a check that may be adopted, a run of tests, or something to leave."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from oracles.adopt import known_checks, steps
+from oracles.adopt.known_checks import KnownCheck
+from oracles.adopt.project_files import ProjectFiles
+from oracles.adopt.steps import Command
+from oracles.checks.testing import command_line as test_commands
+from oracles.checks.testing import options
+from oracles.checks.testing.suite import Suite
+
+SETS_UP = "it only sets up or reports"
+UNKNOWN = "it is not a check that we know"
+
+_SET_UP = re.compile(
+    r"(echo|printf|set|true|false|exit|:|\[|ls|cat|pwd|which|command|mkdir|rm|cp|mv|ln|touch|chmod"
+    r"|sleep|tee|grep|sed|awk|head|tail|sort|find|tr|wc|cut|trap|shift|unset|source|\.|dirname|env"
+    r"|sudo|apt|apt-get|apk|brew|rustup|corepack|nvm|pyenv|virtualenv|venv|ensurepip|husky"
+    r"|codecov|coveralls|coverage|pip[\d.]*|pipx|conda|git (?!push)\S+"
+    r"|\S+ (install|ci|i|sync|add|config|cache|venv|pip|python|env|fetch|mod download)|yarn$)( .*)?"
+    r"|.* (--version|-V|version|--help)",
+    re.DOTALL,
+)
+_DEPLOY = re.compile(r"deploy|publish|release|upload|\bpush\b")
+_NEVER_FAILS = {"--exit-zero", "--no-exit-code", "--no-fail", "--issues-exit-code=0"}
+_NO_CHECK = {"--version", "--help", "--watch", "--add-noqa", "--generate-config"}
+_GLOB = re.compile(r"[*?]|\{.*,.*\}")
+
+_TOOL_VARIABLES = re.compile(
+    r"(PYTHON|MYPY)PATH|DJANGO_SETTINGS_MODULE|RUST(DOC)?FLAGS|GO(FLAGS|EXPERIMENT)|NODE_OPTIONS"
+    r"|SHELLCHECK_OPTS"
+)
+_CI_VARIABLES = re.compile(
+    r"(CI|PATH|HOME|TERM|OS|PYTHON|TOXENV|\W.*)$|(PIP|UV|POETRY|PDM|TOX|GIT|GITHUB|CARGO|NPM|FF)_"
+    r"|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED)",
+    re.IGNORECASE,
+)
+_REPORT_FLAGS = "-v -vv -vvv --verbose -q --coverage --cov --cov-append --cov-branch --color"
+_REPORT_VALUES = "--cov-report --junitxml --junit-xml --durations --shard --splits --group"
+
+
+@dataclass(frozen=True)
+class Check:
+    command: Command
+    known: KnownCheck
+    args: tuple[str, ...]
+    """Its options and targets, without those that write or only change its report."""
+    targets: tuple[str, ...]
+    """The arguments that name what to check."""
+    is_strict: bool
+    env: tuple[tuple[str, str], ...]
+
+    @property
+    def options(self) -> list[str]:
+        places = _target_places(self.args, self.known, self.targets)
+        return [arg for at, arg in enumerate(self.args) if at not in places]
+
+
+@dataclass(frozen=True)
+class Tests:
+    command: Command
+    suite: Suite
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """A run of pre-commit's hooks."""
+
+    command: Command
+
+
+@dataclass(frozen=True)
+class Left:
+    command: Command
+    reason: str
+    kind: str = ""
+    """The check that it would have been."""
+
+
+Classified = Check | Tests | Hooks | Left
+
+
+def classify(command: Command, project: ProjectFiles) -> Classified:
+    words, step = command.words, command.step
+    result: Check | Tests | Hooks
+    if suite := test_commands.parse(words, step.folder or ".", step.env):
+        kind, args = "tests", _test_args(suite)
+        env = _variables(dict(suite.env), runs_code=True)
+        result = Tests(command, replace(suite, args=tuple(args), env=env))
+        runs_code = True
+    elif (found := known_checks.find(words)) and _NO_CHECK.isdisjoint(words):
+        result = _check(command, *found, project)
+        kind, args, runs_code = result.known.phrase, list(result.args), result.known.runs_code
+        if not {word.partition("=")[0] for word in words}.isdisjoint(result.known.refused.split()):
+            return Left(command, UNKNOWN)
+    elif words[0] in ("pre-commit", "pre_commit", "prek") and words[1:2] in ((), ("run",)):
+        result, kind, args, runs_code = Hooks(command), "pre-commit", [], False
+    elif _SET_UP.fullmatch(" ".join(words)):
+        return Left(command, SETS_UP)
+    else:
+        is_deploy = _DEPLOY.search(" ".join(words[:3]))
+        return Left(command, step.refusal or (steps.DEPLOYS if is_deploy else UNKNOWN))
+    reason = _refusal(command, args, runs_code, project)
+    return Left(command, reason, kind) if reason else result
+
+
+def _refusal(command: Command, args: list[str], runs_code: bool, project: ProjectFiles) -> str:
+    step = command.step
+    if step.refusal:
+        return step.refusal
+    if runs_code and step.sees_secret:
+        return steps.NEEDS_SECRET
+    if _NEVER_FAILS.intersection(command.words):
+        return steps.MAY_FAIL
+    if unknown := steps.unknowns(" ".join([step.folder, *args])):
+        return f"only CI knows the value of {unknown[0]}"
+    return "" if project.exists(step.folder) else f"there is no folder {step.folder}"
+
+
+def _test_args(suite: Suite) -> list[str]:
+    args = options.without(suite.args, valued=_REPORT_VALUES)
+    kept = []
+    for before, arg in zip(["", *args], args, strict=False):
+        # What follows a bare `--cov` is the package to measure.
+        if before != "--cov" or arg.startswith("-"):
+            kept.append(arg)
+    valued = "-n --numprocesses --basetemp -coverprofile --outputFile"
+    temporary = [name for name in valued.split() if _has_unknown(options.values(kept, name))]
+    return options.without(kept, _REPORT_FLAGS, " ".join(temporary))
+
+
+def _has_unknown(words: Sequence[str]) -> bool:
+    return bool(steps.unknowns(" ".join(words)))
+
+
+def _variables(env: Mapping[str, str], *, runs_code: bool) -> tuple[tuple[str, str], ...]:
+    """Keep the variables that bear on a check, and whose values are known here."""
+    kept = []
+    for name, value in sorted(env.items()):
+        matters = _TOOL_VARIABLES.fullmatch(name) or (runs_code and not _CI_VARIABLES.match(name))
+        value = value.replace("$GITHUB_WORKSPACE", ".")
+        if name.endswith("PATH"):
+            value = ":".join(part for part in value.split(":") if not steps.unknowns(part))
+        if matters and value and "$" not in value and not steps.unknowns(value):
+            kept.append((name, value))
+    return tuple(kept)
+
+
+def _check(command: Command, known: KnownCheck, given: list[str], project: ProjectFiles) -> Check:
+    pairs = [f"{name}={value}" for name, value in pairwise(given)]
+    is_strict = not {*given, *pairs}.isdisjoint(known.strict.split())
+    args = without(given, known.drops)
+    if known.implied == known_checks.ANY:
+        args = []
+
+    def is_target(word: str) -> bool:
+        is_path = project.exists(command.step.path(word)) and not word.startswith("/")
+        is_named = is_path or _GLOB.search(word) or word == steps.FILES
+        return bool(word and is_named) and not word.startswith("-")
+
+    candidates = [word for word in args if is_target(word)]
+    targets = tuple(args[at] for at in _target_places(args, known, candidates))
+    env = _variables(command.step.env, runs_code=known.runs_code)
+    return Check(command, known, tuple(args), targets, is_strict, env)
+
+
+def _target_places(args: Sequence[str], known: KnownCheck, targets: Sequence[str]) -> list[int]:
+    valued = known.values.split()
+    return [at for at, arg in enumerate(args) if arg in targets and ["", *args][at] not in valued]
+
+
+def without(args: Sequence[str], names: str) -> list[str]:
+    """Remove options. A name that ends in `=` takes a value, which may be the next word."""
+    valued = [name[:-1] for name in names.split() if name.endswith("=")]
+    return options.without(options.without(args, valued=" ".join(valued)), flags=names)
+
+
+def is_glob(word: str) -> bool:
+    return bool(_GLOB.search(word))

@@ -1,0 +1,130 @@
+"""Follows a command through launchers, task runners and scripts to the tools that it starts."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from oracles.adopt import shell
+from oracles.adopt.project_files import ProjectFiles
+from oracles.adopt.steps import Command, Step
+from oracles.adopt.tasks import makefile, package_scripts, python_tasks, tox
+from oracles.checks.testing import command_line as test_commands
+from oracles.checks.testing import options
+
+_TASK_RUNNERS: dict[str, Callable[[Command, ProjectFiles], list[Step] | None]] = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), package_scripts.package_manager),
+    **dict.fromkeys(("turbo", "lerna", "nx"), package_scripts.monorepo_runner),
+    **dict.fromkeys(("npm-run-all", "npm-run-all2", "run-s", "run-p"), package_scripts.run_all),
+    **dict.fromkeys(("lint-staged", "nano-staged"), package_scripts.lint_staged),
+    "concurrently": package_scripts.concurrently,
+    **dict.fromkeys(("poe", "task", "pdm"), python_tasks.task_runner),
+    "nox": python_tasks.nox,
+    "tox": tox.tox,
+    "make": makefile.make,
+    "just": makefile.just,
+}
+"""Each returns the steps that a command stands for, or `None` if it cannot tell."""
+
+_COMMON_VALUES = "--python -p --with --from --spec --package -e --env --environment"
+_LAUNCHERS = {
+    "uv run": "--group --only-group --no-group --extra --with-requirements --with-editable"
+    " --resolution --env-file --project --directory --index --prerelease",
+    **dict.fromkeys(("uv tool run", "uvx", "pipx run", "npx", "bunx", "pnpx"), ""),
+    **dict.fromkeys(("poetry run", "pdm run", "pipenv run", "hatch run", "rye run"), ""),
+    **dict.fromkeys(("pixi run", "bundle exec", "go run", "go tool", "corepack"), ""),
+    **dict.fromkeys(("env", "cross-env", "time", "exec", "xvfb-run", "nice"), "-u -n -s"),
+    **dict.fromkeys(("conda run", "micromamba run"), "-n --name"),
+    "xargs": "-n -P -I -L -d",
+    "dotenv": "-c -v",
+}
+"""Programs that only start the command after their options, and the options that take a value."""
+
+_PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
+_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
+_SHEBANG = re.compile(r"#!.*\b(ba|z|da)?sh\b")
+_INSTALLED = re.compile(r"(.*/)?(\.?bin|Scripts)/[^/]+|«.*»/[^/]+")
+_MAX_DEPTH = 16
+_MAX_SCRIPT_LINES = 200
+
+
+def follow(
+    command: Command, project: ProjectFiles, trail: tuple[Command, ...] = ()
+) -> list[Command]:
+    """List the commands that `command` comes down to, which may be just itself."""
+    if command in trail or len(trail) > _MAX_DEPTH:
+        return []
+    inner = None
+    with project.reading(command.step.origin):
+        inner = _inner(command, project)
+    if inner is None:
+        return [command]
+    return [last for one in inner for last in follow(one, project, (*trail, command))]
+
+
+def _inner(command: Command, project: ProjectFiles) -> list[Command] | None:
+    (program, *args), step = command.words, command.step
+    if re.match(r"\w+=", program):
+        name, _, value = program.partition("=")
+        return _command(args, step.with_env({name: value}))
+    if program in _SHELLS:
+        flags, rest = options.leading(args, {"-o", "-eo", "-euo", "-euxo"})
+        if rest and any(re.fullmatch(r"-\w*c", flag) for flag in flags):
+            return shell.commands(step.running(rest[0]), rest[1:])
+        return _script(rest, step, project) if rest else None
+    if "/" in program:
+        is_shell = program.endswith(".sh") or _SHEBANG.match(project.text(step.path(program)))
+        project.unread.pop(step.path(program), None)
+        if is_shell and not re.search(r"node_modules|venv", program):
+            return _script([program, *args], step, project)
+        if _INSTALLED.fullmatch(program):
+            return _command([posixpath.basename(program), *args], step)
+    if (launched := _launched(command, project)) is not None:
+        return launched
+    if _PYTHON.fullmatch(program) and not test_commands.parse(command.words):
+        flags, rest = options.leading(args, {"-W", "-X"})
+        return _command(rest, step) if flags and re.fullmatch(r"-\w*m", flags[-1]) else None
+    if program == "node" and args[:1] == ["--run"]:
+        return _command(["npm", "run", *args[1:]], step)
+    found = _TASK_RUNNERS[program](command, project) if program in _TASK_RUNNERS else None
+    return None if found is None else list(_split(found))
+
+
+def _command(words: list[str], step: Step) -> list[Command] | None:
+    return [Command(tuple(words), step)] if words else None
+
+
+def _split(steps: list[Step]) -> Iterator[Command]:
+    for step in steps:
+        yield from shell.commands(step)
+
+
+def _script(words: list[str], step: Step, project: ProjectFiles) -> list[Command] | None:
+    text = project.text(step.path(words[0]))
+    if not text or text.count("\n") > _MAX_SCRIPT_LINES:
+        return None
+    return shell.commands(step.running(text), words)
+
+
+def _launched(command: Command, project: ProjectFiles) -> list[Command] | None:
+    for phrase, valued in _LAUNCHERS.items():
+        start = tuple(phrase.split())
+        if command.words[: len(start)] != start:
+            continue
+        own, words = options.leading(
+            command.words[len(start) :], f"{valued} {_COMMON_VALUES}".split()
+        )
+        words = [word for word in words if not word.startswith("+")]
+        if not words or (start[0] == "go" and "." not in words[0][1:].partition("/")[0]):
+            return None
+        step = command.step.requiring(options.values(own, "--with --from --spec --package -p"))
+        for folder in options.values(own, "--directory"):
+            step = step.inside(folder)
+        if (task := python_tasks.named_task(start[0], words, step, project)) is not None:
+            return list(_split(task))
+        if versioned := re.fullmatch(r"(@?[\w./-]+)(@|==).*", words[0]):
+            step, words[0] = step.requiring([words[0]]), versioned[1]
+        if start[0] == "go" or words[0].startswith("@"):
+            words[0] = posixpath.basename(words[0])
+        return [replace(command, words=tuple(words), step=step)]
+    return None

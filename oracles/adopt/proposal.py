@@ -1,0 +1,301 @@
+"""Turns the checks that a survey found into `[oracle.NAME]` tables.
+
+A check becomes the settings of its tool's oracle where that oracle would then do what CI does.
+Otherwise it runs as CI's own command.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from oracles.adopt import steps
+from oracles.adopt.classify import Check, Hooks, Left, Tests, is_glob, without
+from oracles.adopt.known_checks import ANY
+from oracles.adopt.project_files import ProjectFiles, Table
+from oracles.adopt.steps import Command
+from oracles.adopt.survey import Survey
+from oracles.checks import pins, registry
+from oracles.checks.base import Oracle, TreeOracle
+from oracles.checks.context import RunContext
+from oracles.checks.workspace import FileCache
+from oracles.config.settings import OracleSettings
+from oracles.core import globs
+from oracles.core.errors import OraclesError
+from oracles.engine import git_range
+
+HOOKS = "pre-commit"
+TESTS = "tests"
+
+_MAX_VARIANTS = 3
+"""How many ways of running one tool in one folder are adopted. A matrix may have dozens."""
+_VARIANT = "it is one more variant of an adopted check"
+_MAX_TRIED = 30
+_REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:\[.*\])? *(?:==|@) *v?(\d+(?:\.\d+)+)")
+
+
+@dataclass
+class Adoption:
+    name: str
+    table: Table
+    commands: list[Command] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    """Files that it checks, to try it on."""
+
+
+@dataclass
+class Proposal:
+    adoptions: dict[str, Adoption]
+    left: list[Left]
+
+    @property
+    def tables(self) -> Table:
+        return {name: adoption.table for name, adoption in self.adoptions.items()}
+
+
+def make(survey: Survey, context: RunContext) -> Proposal:
+    proposal = Proposal({}, survey.left)
+    paths = sorted(git_range.all_paths(context), key=lambda path: (path.startswith("."), path))
+    checks = _distinct([item for item in survey.found if isinstance(item, Check)], proposal)
+    as_commands = []
+    # One with options of its own says more about the oracle than `cargo build` does.
+    for check in sorted(checks, key=lambda check: check.known.implied == ANY):
+        files = _files_of(check, paths)
+        if not _as_settings(check, files, proposal, survey.project, context):
+            as_commands.append((check, files))
+    for check, files in as_commands:
+        name = _free_name(check, proposal)
+        table = _command_table(check, survey.project)
+        proposal.adoptions[name] = Adoption(name, table, [check.command], files)
+    _add_requirements(checks, survey, proposal)
+    _add_hooks([item for item in survey.found if isinstance(item, Hooks)], paths, proposal)
+    _add_tests([item for item in survey.found if isinstance(item, Tests)], paths, proposal)
+    for name in list(proposal.adoptions):
+        if not context.settings.of(name).enabled:
+            reason = f"the config turns `{name}` off"
+            proposal.left += [Left(one, reason) for one in proposal.adoptions.pop(name).commands]
+    return proposal
+
+
+def _distinct(checks: list[Check], proposal: Proposal) -> list[Check]:
+    kept: dict[object, Check] = {}
+    counts: Counter[object] = Counter()
+    for check in checks:
+        place = (check.known.phrase, check.command.step.folder)
+        # A matrix repeats a check for each version of the language.
+        args = tuple(re.sub(r"\d+\.\d+", "", arg) for arg in check.args)
+        key = (place, args, check.is_strict)
+        if key not in kept and counts[place, check.targets] >= _MAX_VARIANTS:
+            proposal.left.append(Left(check.command, _VARIANT))
+        elif key not in kept:
+            kept[key] = check
+            counts[place, check.targets] += 1
+    return list(kept.values())
+
+
+def _target_paths(check: Check) -> list[str]:
+    """Return what a check is pointed at, from the root. An empty list means everything."""
+    step = check.command.step
+    targets = ["." if target == steps.FILES else target for target in check.targets]
+    if all(target.startswith("!") for target in targets):
+        targets.insert(0, ".")
+    paths = ["!" * t.startswith("!") + (step.path(t.lstrip("!")) or "**") for t in targets]
+    return [] if paths == ["**"] else list(dict.fromkeys(paths))
+
+
+def _files_of(check: Check, paths: Sequence[str]) -> list[str]:
+    scope, kinds = OracleSettings(paths=tuple(_target_paths(check))), check.known.files.split()
+    found = [path for path in paths if scope.covers(path) and globs.matches(path, kinds)]
+    # The first kind is the tool's source files, and later ones may be its configs.
+    return sorted(found, key=lambda path: not globs.matches(path, kinds[:1]))
+
+
+def _oracle(name: str) -> Oracle | None:
+    return next((oracle for oracle in registry.ORACLES if oracle.name == name), None)
+
+
+def _as_settings(
+    check: Check, files: list[str], proposal: Proposal, project: ProjectFiles, context: RunContext
+) -> bool:
+    """Add the check to its oracle's table, and return whether that could be done."""
+    known, oracle = check.known, _oracle(check.known.oracle)
+    if oracle is None:
+        return False
+    table = _settings_table(check, oracle, project)
+    earlier = proposal.adoptions.get(oracle.name)
+    if known.implied != ANY:
+        given = {arg.partition("=")[0] for arg in table.get("args", ())}
+        if given & set(known.unsupported.split()) or (given and known.unsupported == ANY):
+            return False
+        if not _runs_as_in_ci(check, oracle, table, files, context):
+            return False
+        if earlier and {**earlier.table, "paths": []} != {**table, "paths": []}:
+            return False
+    adoption = proposal.adoptions.setdefault(oracle.name, Adoption(oracle.name, table))
+    if "paths" in table and "paths" in adoption.table:
+        adoption.table["paths"] = list(dict.fromkeys(adoption.table["paths"] + table["paths"]))
+    elif known.implied != ANY:
+        adoption.table.pop("paths", None)
+    adoption.commands.append(check.command)
+    adoption.files += files
+    return True
+
+
+def _settings_table(check: Check, oracle: Oracle, project: ProjectFiles) -> Table:
+    known, folder = check.known, check.command.step.folder
+    is_whole = isinstance(oracle, TreeOracle)
+    args = _with_listed_files(check, project) if is_whole else check.options
+    args = without(args, f"{known.only_checks} {known.implied} {known.strict}")
+    paths = _target_paths(check)
+    if is_whole or known.implied == ANY:
+        # Its targets stay among the arguments, which hold only for the folder that CI runs it in.
+        paths = [folder] if folder and args else []
+    table = {
+        "enabled": True,
+        "args": [] if args == ["--"] else args,
+        "paths": paths,
+        "severity": "block" if check.is_strict else "",
+        "env": dict(check.env) if "env" in oracle.config_keys else {},
+    }
+    return {key: value for key, value in table.items() if value}
+
+
+def _with_listed_files(check: Check, project: ProjectFiles) -> list[str]:
+    """Return the arguments with each glob expanded, as CI's shell would."""
+    step, args = check.command.step, []
+    for arg in check.args:
+        if arg in check.targets and is_glob(arg):
+            matches = project.glob(step.path(arg))
+            args += [posixpath.relpath(path, step.folder or ".") for path in matches]
+        elif arg != steps.FILES:
+            args.append(arg)
+    return args
+
+
+def _runs_as_in_ci(
+    check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext
+) -> bool:
+    """Ask the oracle whether it would run with this table, in a folder that suits its args."""
+    args = tuple(table.get("args", ()))
+    if args and "args" not in oracle.config_keys:
+        return False
+    trial = OracleSettings(opted_in=True, args=args, paths=tuple(table.get("paths", ())))
+    settings = replace(context.settings, oracles={oracle.name: trial})
+    context = replace(context, settings=settings, files=FileCache())
+    folder = context.root / check.command.step.folder
+    names_files = any((folder / arg.rpartition("=")[2]).exists() for arg in args if arg[-1:] != "=")
+    for path in _spread(files):
+        try:
+            plan = oracle.plan(path, context)
+        except OraclesError:
+            return True  # It applies, and the trial will say what it lacks.
+        if plan:
+            needs_folder = names_files or (args and isinstance(oracle, TreeOracle))
+            return not needs_folder or (plan.folder or context.root) == folder
+    return not files
+
+
+def _spread(files: Sequence[str]) -> Sequence[str]:
+    return files[:: len(files) // _MAX_TRIED + 1]
+
+
+def _command_table(check: Check, project: ProjectFiles) -> Table:
+    known, step = check.known, check.command.step
+    kinds = [posixpath.join(step.folder, "**", kind) for kind in known.files.split()]
+    files = kinds if step.folder else known.files.split()
+    args = list(check.args)
+    if steps.FILES in args or any(map(is_glob, check.targets)):
+        # No shell expands a glob here, so it selects among the changed files.
+        args = [*check.options, steps.FILES]
+        files = list(_globs_within(_target_paths(check), known.files.split(), project)) or files
+    if known.only_checks:
+        args = [known.only_checks.split()[0], *without(args, known.only_checks)]
+    if "--" in check.args and known.only_checks:
+        args.remove("--")
+    if check.is_strict and set(known.strict.split()).isdisjoint(args):
+        args.insert(0, known.strict.split()[0])
+    start = ["python", "-m", known.phrase] if "." in known.program else known.phrase.split()
+    table = {
+        "command": [*start, *args],
+        "folder": step.folder,
+        "files": files if files != ["*"] else [],
+        "env": {**known.env, **dict(check.env)},
+        "writes": known.writes,
+    }
+    return {key: value for key, value in table.items() if value}
+
+
+def _globs_within(paths: list[str], kinds: list[str], project: ProjectFiles) -> Iterator[str]:
+    for path in paths:
+        if path.startswith("!"):
+            yield f"!/{path[1:]}"
+        elif path == "**" or (project.exists(path) and not project.is_file(path)):
+            yield from (f"/{path}/**/{kind}" for kind in kinds)
+        else:
+            yield f"/{path}"
+
+
+def _free_name(check: Check, proposal: Proposal) -> str:
+    """Name a command. Under the name of a whole-project oracle, it takes that oracle's place."""
+    known, folder = check.known, check.command.step.folder
+    name = re.sub(r"\W+", "-", known.oracle or known.phrase.removeprefix("python "))
+    if name in registry.NAMES and (folder or not isinstance(_oracle(name), TreeOracle)):
+        name = name if folder else f"{name}-ci"
+    name = "-".join([name, *re.findall(r"\w+", folder)])
+    names = (name if count == 1 else f"{name}-{count}" for count in range(1, 1000))
+    return next(name for name in names if name not in proposal.adoptions)
+
+
+def _add_requirements(checks: list[Check], survey: Survey, proposal: Proposal) -> None:
+    """Record the version of each tool that only the pipeline pins."""
+    installs = [item.command for item in survey.left if "install" in item.command.words[:3]]
+    for adoption in proposal.adoptions.values():
+        for check in (check for check in checks if check.command in adoption.commands):
+            step = check.command.step
+            beside = [one.words for one in installs if one.step.origin == step.origin]
+            named = [*step.requirements, *(word for words in beside for word in words)]
+            for match in filter(None, map(_REQUIREMENT.fullmatch, named)):
+                if check.known.fetch and match[1] in pins.packages(check.known.program):
+                    joint = "@" if check.known.fetch == "npm" else "=="
+                    adoption.table.setdefault("requires", f"{match[1]}{joint}{match[2]}")
+
+
+def _add_hooks(runs: list[Hooks], paths: list[str], proposal: Proposal) -> None:
+    if runs and HOOKS in registry.NAMES:
+        commands = [run.command for run in runs]
+        proposal.adoptions[HOOKS] = Adoption(HOOKS, {"enabled": True}, commands, paths)
+
+
+def _add_tests(runs: list[Tests], paths: list[str], proposal: Proposal) -> None:
+    adoption = Adoption(TESTS, {"enabled": True, "suites": []})
+    kept: dict[object, Tests] = {}
+    counts: Counter[object] = Counter()
+    # A job with no servers is the likeliest to work here.
+    for run in sorted(runs, key=lambda run: bool(run.command.step.services)):
+        place = (run.suite.runner, run.suite.folder)
+        if kept.setdefault((place, run.suite.args), run) is not run:
+            continue
+        counts[place] += 1
+        if counts[place] > _MAX_VARIANTS:
+            proposal.left.append(Left(run.command, _VARIANT))
+            continue
+        adoption.commands.append(run.command)
+        adoption.table["suites"].append(run.suite.table())
+        adoption.files += _test_files(run, paths)[:1]
+    if runs:
+        proposal.adoptions[TESTS] = adoption
+
+
+def _test_files(run: Tests, paths: list[str]) -> list[str]:
+    kinds = {"go": "*_test.go", "cargo": "*.rs"}
+    kinds |= dict.fromkeys(("pytest", "unittest", "django"), "{test*,*_test}.py")
+    kind = kinds.get(run.suite.runner, "{*.test,*.spec,test}.{js,jsx,mjs,cjs,ts,tsx}")
+    folder = posixpath.normpath(run.suite.folder)
+    named = [posixpath.normpath(f"{folder}/{arg}") for arg in run.suite.args]
+    found = [path for path in paths if globs.matches(path, [kind])]
+    for places in (named, [posixpath.normpath(f"{folder}/tests")], [folder]):
+        scope = OracleSettings(paths=tuple(places))
+        if places and (inside := list(filter(scope.covers, found))):
+            return inside
+    return []

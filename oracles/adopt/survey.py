@@ -1,0 +1,105 @@
+"""Gathers every command with which a project checks itself, and classifies each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oracles.adopt import shell
+from oracles.adopt.classify import SETS_UP, UNKNOWN, Check, Classified, Left, Tests, classify
+from oracles.adopt.follow import follow
+from oracles.adopt.project_files import ProjectFiles
+from oracles.adopt.readers import git_hooks, github, gitlab
+from oracles.adopt.steps import Command, Step
+from oracles.adopt.tasks import makefile, package_scripts
+
+_USUAL_TASK = re.compile(
+    r"(lint|check|checks|tests?|type-?check|types|tsc|mypy|vet|prettier|eslint|format[:_-]check"
+    r"|fmt[:_-]check|check[:_-]\w+|lint[:_-](?!fix)\w+|test[:_-](unit|types))"
+)
+
+
+@dataclass(frozen=True)
+class Survey:
+    found: list[Classified]
+    project: ProjectFiles
+
+    @property
+    def left(self) -> list[Left]:
+        return [item for item in self.found if isinstance(item, Left)]
+
+
+def take(root: Path) -> Survey:
+    """Read the pipelines, then the git hooks, then the usual tasks if the pipelines say little."""
+    project = ProjectFiles(root)
+    pipeline = [*github.read(project), *gitlab.read(project)]
+    found = _classify_all(pipeline, project)
+    says_little = not any(map(_kind, found)) or any(step.is_opaque for step in pipeline)
+    found += _not_yet_named(_classify_all(git_hooks.read(project), project), found)
+    if says_little:
+        for step in _usual_tasks(project):
+            tasks = [item for item in _classify_all([step], project) if _kind(item)]
+            found += _not_yet_named(tasks, found)
+    return Survey(found, project)
+
+
+def _kind(item: Classified) -> str:
+    if isinstance(item, Left):
+        return item.kind
+    if isinstance(item, Check):
+        return item.known.phrase
+    return "tests" if isinstance(item, Tests) else "pre-commit"
+
+
+def _not_yet_named(later: list[Classified], earlier: list[Classified]) -> list[Classified]:
+    """Drop the checks that an earlier source has had its say on, in the same folder or above."""
+    places = {(_kind(item), item.command.step.folder) for item in earlier if _kind(item)}
+    refused = {item.kind for item in earlier if isinstance(item, Left)} & {"tests"}
+    return [
+        item
+        for item in later
+        if _kind(item) not in refused and (_kind(item), item.command.step.folder) not in places
+    ]
+
+
+def _classify_all(steps: Sequence[Step], project: ProjectFiles) -> list[Classified]:
+    found: list[Classified] = []
+    seen: set[str] = set()
+    for step in steps:
+        if step.is_opaque or (step.refusal and not step.script):
+            found.append(Left(Command(tuple(step.script.split()), step), step.refusal))
+        elif repr(step) not in seen:
+            seen.add(repr(step))
+            for command in shell.commands(step):
+                found += _classify_one(command, project)
+    return found
+
+
+def _classify_one(command: Command, project: ProjectFiles) -> list[Classified]:
+    inner = [classify(last, project) for last in follow(command, project)]
+    if any(map(_kind, inner)):
+        return inner
+    # Nothing in it is a check, so name it as the pipeline does.
+    outer = classify(command, project)
+    is_set_up = all(isinstance(item, Left) and item.reason == SETS_UP for item in inner)
+    if isinstance(outer, Left) and not (outer.reason == UNKNOWN and is_set_up):
+        return [outer, *inner] if is_set_up and outer.reason == SETS_UP else [outer]
+    return [Left(command, SETS_UP if is_set_up else UNKNOWN)]
+
+
+def _usual_tasks(project: ProjectFiles) -> Iterator[Step]:
+    manifests = ["package.json"] if project.is_file("package.json") else []
+    for path in manifests or project.glob("*/package.json"):
+        step = Step(path).inside(path.rpartition("/")[0])
+        with project.reading(path):
+            for name in filter(_USUAL_TASK.fullmatch, package_scripts.scripts(step, project)):
+                yield step.running_words(["npm", "run", name])
+    for program, names in (("make", makefile.MAKEFILES), ("just", makefile.JUSTFILES)):
+        if file := project.first("", *names):
+            targets = re.findall(r"(?m)^([\w-]+)[^:=\n]*:(?!=)", project.text(file))
+            goals = list(filter(_USUAL_TASK.fullmatch, targets))
+            yield Step(file).running_words([program, *goals] if goals else [])
+    if file := project.first("", "tox.ini", "tox.toml", "pyproject.toml", "setup.cfg"):
+        yield Step(file, "tox")
+    if project.is_file("noxfile.py"):
+        yield Step("noxfile.py", "nox")

@@ -1,0 +1,167 @@
+"""Follows `make` and `just` into their recipes. Even `make -n` would run commands."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from oracles.adopt import steps
+from oracles.adopt.project_files import ProjectFiles
+from oracles.adopt.steps import Command, Step
+from oracles.checks.testing import options
+
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+JUSTFILES = ("justfile", "Justfile", ".justfile")
+
+_ASSIGNMENT = re.compile(r"(export +|override +)?([\w.-]+)\s*(:{0,2}=|[?+!]=)\s*(.*)")
+_RULE = re.compile(r"([^:=#\s][^:=#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
+_REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([@<^]))")
+_DOLLAR = "\0"
+_MAX_EXPANSIONS = 20
+_MAX_LENGTH = 100_000
+
+_JUST_RULE = re.compile(
+    r"@?([\w-]+)((?: +[+*$]*\w+(?:=(?:'[^']*'|\"[^\"]*\"|\S+?))?)*) *:(?!=)(.*)"
+)
+_JUST_PARAMETER = re.compile(r"(\w+)(?:=('[^']*'|\"[^\"]*\"|\S+))?")
+
+
+@dataclass
+class _Rule:
+    needs: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Recipes:
+    variables: dict[str, str]
+    rules: dict[str, _Rule] = field(default_factory=dict)
+    exported: list[str] = field(default_factory=list)
+
+    def in_order(self, goals: list[str], seen: set[str]) -> Iterator[tuple[str, _Rule]]:
+        for goal in goals:
+            if goal in self.rules and goal not in seen:
+                seen.add(goal)
+                yield from self.in_order(self.rules[goal].needs, seen)
+                yield goal, self.rules[goal]
+
+    @property
+    def default(self) -> list[str]:
+        first = [name for name in self.rules if name[:1] != "." and "%" not in name][:1]
+        return self.variables.get(".DEFAULT_GOAL", "").split() or first
+
+
+def make(command: Command, project: ProjectFiles) -> list[Step] | None:
+    step, args = command.step, command.words[1:]
+    for folder in options.values(args, "-C --directory"):
+        step = step.inside(folder)
+    path = project.first(step.folder, *(options.values(args, "-f --file") or MAKEFILES))
+    words = [word for word in options.without(args, valued="-C -f --directory") if word[:1] != "-"]
+    given = dict(word.split("=", 1) for word in words if "=" in word)
+    recipes = _Recipes({**step.env, "MAKE": "make", "CURDIR": ".", "PWD": ".", **given})
+    if path:
+        _read_makefile(path, step, recipes, given, project)
+    exported = {name: _expand(f"$({name})", recipes.variables) for name in recipes.exported}
+    goals = [word for word in words if "=" not in word] or recipes.default
+    found = []
+    for name, rule in recipes.in_order(goals, set()):
+        variables = {**recipes.variables, "@": name, "^": " ".join(rule.needs)}
+        for line in rule.lines:
+            script = _expand(line.replace("$$", _DOLLAR), variables).replace(_DOLLAR, "$")
+            found.append(_recipe_step(step.with_env(exported), script))
+    return found or None
+
+
+def _recipe_step(step: Step, line: str) -> Step:
+    script = line.lstrip("@+- \t")
+    may_fail = "-" in line.removesuffix(script)
+    return step.running(script).refused(steps.MAY_FAIL if may_fail else "")
+
+
+def _read_makefile(
+    path: str, step: Step, recipes: _Recipes, given: Mapping[str, str], project: ProjectFiles
+) -> None:
+    variables = recipes.variables
+    current: list[_Rule] = []
+    taken: list[bool] = []
+    for line in re.sub(r"\\\n\s*", " ", project.text(path)).splitlines():
+        word, _, rest = line.strip().partition(" ")
+        if line.startswith("\t") and current:
+            for rule in current if all(taken) else ():
+                rule.lines.append(line)
+        elif word in ("ifeq", "ifneq", "ifdef", "ifndef", "define"):
+            taken.append(_holds(word, rest, variables))
+        elif word == "else" and taken:
+            taken[-1] = not taken[-1]
+        elif word in ("endif", "endef"):
+            del taken[-1:]
+        elif not all(taken):
+            continue
+        elif word in ("include", "-include"):
+            for name in _expand(rest, variables).split():
+                for included in project.glob(step.path(name)):
+                    _read_makefile(included, step, recipes, given, project)
+        elif assignment := _ASSIGNMENT.fullmatch(line.partition("#")[0].strip()):
+            keyword, name, operator, value = assignment.groups()
+            if name not in given and not (operator == "?=" and name in variables):
+                value = _expand(value, variables) if operator.startswith(":") else value
+                start = variables.get(name, "") if operator == "+=" else ""
+                variables[name] = f"{start} {value}".strip().replace("$$", _DOLLAR)
+            recipes.exported += [name] if keyword else []
+        elif header := _RULE.fullmatch(line):
+            names = _expand(header[1], variables).split()
+            current = [recipes.rules.setdefault(name, _Rule()) for name in names]
+            for rule in current:
+                rule.needs += _expand(header[2], variables).split()
+                rule.lines += filter(None, [header[3]])
+
+
+def _holds(keyword: str, condition: str, variables: Mapping[str, str]) -> bool:
+    if keyword in ("ifdef", "ifndef"):
+        return bool(variables.get(condition.strip())) == (keyword == "ifdef")
+    left, _, right = _expand(condition, variables).strip().strip("()").partition(",")
+    return keyword != "define" and (left.strip() == right.strip()) == (keyword == "ifeq")
+
+
+def _expand(text: str, variables: Mapping[str, str]) -> str:
+    def value(match: re.Match[str]) -> str:
+        name = match[1] or match[2] or match[3] or ""
+        function, _, argument = name.partition(" ")
+        if function == "shell":
+            return f"`{argument}`"
+        if function in ("wildcard", "strip", "abspath", "realpath"):
+            return argument
+        if function == "if":
+            condition, then, otherwise = [*argument.split(",", 2), "", ""][:3]
+            return then if condition.strip() else otherwise
+        return steps.unknown(function) if argument else variables.get(name, "")
+
+    for _ in range(_MAX_EXPANSIONS):
+        text = _REFERENCE.sub(value, text)[:_MAX_LENGTH]
+    return text
+
+
+def just(command: Command, project: ProjectFiles) -> list[Step] | None:
+    path = project.first(command.step.folder, *JUSTFILES)
+    recipes = _read_justfile(project.text(path) if path else "")
+    goals = list(command.words[1:]) or recipes.default
+    rules = recipes.in_order(goals, set())
+    return [_recipe_step(command.step, line) for _, rule in rules for line in rule.lines] or None
+
+
+def _read_justfile(text: str) -> _Recipes:
+    recipes, rule = _Recipes({}), _Rule()
+    known: dict[str, str] = {}
+
+    def value(match: re.Match[str]) -> str:
+        return {**recipes.variables, **known}.get(match[1], steps.unknown(match[1])).strip("'\"")
+
+    for line in re.sub(r"\\\n\s*", " ", text).splitlines():
+        if line[:1].isspace():
+            rule.lines.append(re.sub(r"\{\{\s*(.*?)\s*\}\}", value, line))
+        elif assignment := _ASSIGNMENT.fullmatch(line):
+            is_literal = re.fullmatch(r"'[^']*'|\"[^\"]*\"", assignment[4])
+            recipes.variables[assignment[2]] = assignment[4] if is_literal else ""
+        elif header := _JUST_RULE.fullmatch(line):
+            known = dict(_JUST_PARAMETER.findall(header[2]))
+            rule = recipes.rules[header[1]] = _Rule(re.findall(r"[\w-]+", header[3]))
+    return recipes

@@ -1,0 +1,60 @@
+"""Runs an adopted check once, the way that a hook would, to see whether it works here."""
+
+import time
+from dataclasses import dataclass, replace
+
+from oracles.adopt.proposal import TESTS, Adoption
+from oracles.checks.base import Oracle, TreeOracle
+from oracles.checks.context import RunContext
+from oracles.core.change import Change
+from oracles.core.finding import Severity, Status, Tempo
+from oracles.engine import exclusions, runner
+from oracles.engine.oracle_run import Run
+from oracles.report.lines import one_line, plural
+from oracles.system import files
+from oracles.system.deadline import Deadline
+
+_SECONDS = 180
+_FILES = 3
+_MAX_CANDIDATES = 200
+_MAX_DETAIL = 200
+
+
+@dataclass(frozen=True)
+class Trial:
+    works: bool
+    seconds: float
+    detail: str = ""
+
+
+def run(adoption: Adoption, context: RunContext) -> Trial:
+    oracles = runner.enabled_oracles(context, Tempo.STOP, only=[adoption.name])
+    if not oracles:
+        return Trial(False, 0, "the config leaves it off")
+    context = replace(context, from_scratch=True, deadline=Deadline().within(_SECONDS))
+    started = time.monotonic()
+    changes = _changes(adoption, oracles[0], context)
+    verdict = runner.run_oracles(changes, context, Tempo.STOP, oracles)
+    seconds = time.monotonic() - started
+    reasons = [outcome.reason for outcome in verdict.outcomes if outcome.reason]
+    if not any(outcome.status is Status.RAN for outcome in verdict.outcomes):
+        return Trial(False, seconds, reasons[0] if reasons else "it found no file to check")
+    if old := [finding for finding in verdict.findings if finding.severity is Severity.BLOCK]:
+        first = one_line(old[0].message)[:_MAX_DETAIL].rsplit(
+            " ", len(old[0].message) > _MAX_DETAIL
+        )[0]
+        reasons.append(f"{plural(len(old), 'old finding')}, which will not block: {first}")
+    return Trial(True, seconds, "; ".join(reasons))
+
+
+def _changes(adoption: Adoption, oracle: Oracle, context: RunContext) -> list[Change]:
+    """Pretend that a few of the files that it checks are new."""
+    candidates = adoption.files[:_MAX_CANDIDATES]
+    unlinted = exclusions.unlinted(candidates, (), context)
+    planner = Run(oracle, context, Tempo.STOP)
+    candidates = [path for path in candidates if path not in unlinted]
+    chosen = [path for path in candidates if planner.plan(path)] or candidates
+    count = 1 if isinstance(oracle, TreeOracle) else _FILES
+    readable = (path for path in chosen if files.text_or_empty(context.root / path))
+    paths = list(readable)[: None if adoption.name == TESTS else count]
+    return [Change.between(None, files.source(context.root, path)) for path in paths]

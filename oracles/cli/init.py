@@ -1,0 +1,178 @@
+"""`oracles init`."""
+
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oracles.adopt import classify, config_file, fetch, news, proposal, record, survey, trial
+from oracles.adopt.config_file import Scope
+from oracles.adopt.project_files import Table
+from oracles.adopt.proposal import Proposal
+from oracles.adopt.survey import Survey
+from oracles.checks import registry
+from oracles.checks.context import RunContext
+from oracles.config.settings import OracleSettings
+from oracles.core.errors import OraclesError
+from oracles.engine import project_loader
+from oracles.hosts import registry as hosts
+from oracles.leaks.mask import mask
+from oracles.report.lines import list_some, one_line
+
+_Yes = Annotated[bool, typer.Option("--yes", help="Agree without being asked.")]
+_Scope = Annotated[
+    Scope, typer.Option(help="Write to your own config, or to the project's oracles.toml.")
+]
+_DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be adopted.")]
+
+_MAX_SET_UP = 12
+
+
+def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = False) -> None:
+    """Adopt the checks that this project's CI runs.
+
+    It reads the pipelines, git hooks and task files, and shows what it would adopt. Once you
+    agree, it writes the settings, fetches the pinned tools and tries each check.
+    """
+    if hosts.caller(os.environ).is_agent:
+        raise OraclesError("only the user can adopt checks; run this in a terminal of your own")
+    if not (yes or dry_run or sys.stdin.isatty()):
+        raise OraclesError("there is no terminal to ask at; pass --yes or --dry-run")
+    context = _open()
+    root, env = context.root, context.env
+    if project_loader.marked_root(root) is None:
+        raise OraclesError(f"{root} is in no project; run this in a repository")
+
+    found = survey.take(root)
+    offer = proposal.make(found, context)
+    place = config_file.place_of(scope, root, env)
+    earlier = record.load(root, env) or record.Record()
+    wanted = offer.tables
+    if scope is Scope.PERSONAL:
+        wanted = config_file.beyond(config_file.place_of(Scope.PROJECT, root, env).read(), wanted)
+    tables = config_file.merge(place.read(), earlier.tables.get(scope, {}), wanted)
+    downloads = fetch.missing(offer, _with_pins(context, offer.tables))
+    needs_hooks = fetch.needs_hook_environments(context)
+
+    _show_adopted(offer, wanted, tables)
+    _show_left(offer, found)
+    to_fetch = [*(["the environments of pre-commit's hooks"] * needs_hooks), *map(str, downloads)]
+    _section("To fetch", to_fetch)
+    if dry_run:
+        _say(f"This was a dry run. Without --dry-run, the settings go to {place.file}.")
+        return
+    if not (yes or typer.confirm(f"Let hooks run these, and write the settings to {place.file}?")):
+        raise typer.Exit(1)
+
+    config_file.write(place, tables)
+    config_file.trust(offer.tables, root, env, registry.CONFIG_KEYS)
+    proposed = {**earlier.tables, scope.value: wanted}
+    read = sorted(found.project.texts)
+    record.save(record.Record(news.commands_by_file(found), read, proposed), root, env)
+    if needs_hooks:
+        _fetch(to_fetch[0], partial(fetch.install_hook_environments, context))
+    for download in fetch.missing(offer, _open()):
+        _fetch(str(download), partial(fetch.install, download, context))
+    _try_each(offer)
+    if offer.adoptions:
+        _say(f"The settings are in {place.file}. Next, run `oracles doctor`.")
+
+
+def _open() -> RunContext:
+    context = project_loader.open_project(
+        Path.cwd(), Path.cwd(), os.environ, hosts.caller(os.environ)
+    )
+    context.settings.require_valid()
+    return context
+
+
+def _with_pins(context: RunContext, tables: Table) -> RunContext:
+    pinned = {
+        name: OracleSettings(requires=keys.get("requires", "")) for name, keys in tables.items()
+    }
+    return replace(_open(), settings=replace(context.settings, oracles=pinned))
+
+
+def _say(line: str) -> None:
+    # A pipeline's text could hide part of itself on a terminal, or hold a secret.
+    printable = "".join(char if char.isprintable() else "?" for char in line)
+    print(mask(printable), flush=True)
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        _say(title)
+        for line in dict.fromkeys(lines):
+            _say(f"  {line}")
+        print()
+
+
+def _show_adopted(offer: Proposal, wanted: Table, tables: Table) -> None:
+    width = max(map(len, offer.adoptions), default=0)
+    lines = []
+    for name, adoption in offer.adoptions.items():
+        details = []
+        for command in adoption.commands:
+            step = command.step
+            where = f" in {step.folder}" if step.folder else ""
+            servers = f"; CI gives it {', '.join(step.services)}" if step.services else ""
+            details.append(f"{one_line(command.text)}{where}  ({step.origin}{servers})")
+        for table in [adoption.table, *adoption.table.get("suites", ())]:
+            if "env" in table:
+                details.append("with " + " ".join(map("=".join, table["env"].items())))
+        if not wanted.get(name, {}).items() <= tables.get(name, {}).items():
+            details.append("your own edits of these settings stay")
+        for number, detail in enumerate(dict.fromkeys(details)):
+            lines.append(f"{'' if number else name:{width}}  {detail}")
+    _section("To adopt", lines)
+    if not lines:
+        _say("No check was found to adopt. The oracles that need no set-up still run.")
+        print()
+
+
+def _show_left(offer: Proposal, found: Survey) -> None:
+    adopted = {one.text for adoption in offer.adoptions.values() for one in adoption.commands}
+    by_file: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    set_up = []
+    for left in offer.left:
+        command = left.command
+        if left.reason == classify.SETS_UP:
+            set_up.append(" ".join(command.words[:2] if command.words[0] != "echo" else ["echo"]))
+        elif command.text not in adopted:
+            by_file[command.step.origin][left.reason].append(one_line(command.text))
+    lines = []
+    for origin, by_reason in by_file.items():
+        for reason, texts in by_reason.items():
+            lines.append(f"{origin}: {reason}")
+            lines += [f"    {text}" for text in texts if text]
+    if set_up:
+        lines.append(f"set-up: {list_some(list(dict.fromkeys(set_up)), _MAX_SET_UP)}")
+    _section("Left", lines)
+    _section("Not read", [f"{path}: {reason}" for path, reason in found.project.unread.items()])
+
+
+def _fetch(name: str, work: Callable[[], None]) -> None:
+    _say(f"Fetching {name}")
+    try:
+        work()
+    except OraclesError as error:
+        _say(f"  failed: {error}")
+
+
+def _try_each(offer: Proposal) -> None:
+    if not offer.adoptions:
+        return
+    _say("Trying each check")
+    context, width = _open(), max(map(len, offer.adoptions))
+    for name, adoption in offer.adoptions.items():
+        result = trial.run(adoption, context)
+        verdict = "works" if result.works else "DOES NOT WORK HERE"
+        detail = f": {one_line(result.detail)}" if result.detail else ""
+        _say(f"  {name:{width}}  {result.seconds:5.1f} s  {verdict}{detail}")
+    print()
