@@ -86,16 +86,14 @@ def provide_linter(box, name, package="."):
 
 @cache
 def _locate(name):
-    for folder in _LINTER_FOLDERS if name != "tsc" and "python" not in name else ():
-        if (folder / name).exists():
-            return folder / name
     if name == "rust-analyzer":
         return next(_ANALYZER.glob(f"bin/{name}"), None)
     if name.startswith("tsc"):
         # Either version may have won the name in `.bin`.
         program = _NODE_MODULES / _NPM_PACKAGES[name] / "bin/tsc"
         return program if program.exists() else None
-    found = shutil.which(name, path=os.pathsep.join([*map(str, _FOLDERS), *os.get_exec_path()]))
+    folders = [*map(str, _FOLDERS + _LINTER_FOLDERS), *os.get_exec_path()]
+    found = shutil.which(name, path=os.pathsep.join(folders))
     if found and name in _RUSTUP_PROXIES:
         # A proxy is there even when the component behind it is not.
         ended = subprocess.run([found, "--version"], env=os.environ | _RUSTUP, capture_output=True)

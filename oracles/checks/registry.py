@@ -46,6 +46,7 @@ ORACLES: tuple[Oracle, ...] = (
     ty.ORACLE,
     vulture.ORACLE,
     tsc.ORACLE,
+    tsc.VUE,
     knip.ORACLE,
     cargo.ORACLE,
     machete.ORACLE,

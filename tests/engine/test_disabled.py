@@ -151,8 +151,8 @@ def test_a_plugin_that_is_made_up_or_uninstalled_blocks(box):
     assert blocked(box, "eslint") == [("package.json", 1, "crash")]
 
 
-@pytest.mark.parametrize("checker", ["vue-tsc", "svelte-check"])
-def test_a_project_that_needs_another_checker_is_named(box, checker):
+def test_a_project_that_needs_a_checker_without_an_oracle_is_named(box):
+    checker = "@astrojs/check"
     web(box, checker, folder="site")
     box.put("site/src/a.ts", CHANGED)
     reason = tools.skip_reason(box.check("--only=tsc"))

@@ -40,6 +40,9 @@ _IMPORT_MODIFIERS = re.compile(
 )
 """Tailwind's, as in `@import "tailwindcss" source(none);`."""
 
+_COMPONENT = re.compile(r"""(?i)module '[^']*\.(vue|svelte|astro)"?'""")
+"""TypeScript's server cannot read components, so their imports are left to other checkers."""
+
 _FIRST_TYPE_ERROR = 2000
 _LOADING_SECONDS = 5
 """With less time than this left, only the daemon starts a server."""
@@ -111,7 +114,7 @@ def _diagnostics(path: Path, server: "Server", context: RunContext) -> list[Diag
     if found and is_typescript and not diagnostics.has_tsconfig(path, server, context.deadline):
         # The file gets default settings that the project never chose, so keep only syntax errors.
         return [row for row in found if row.code.isdecimal() and int(row.code) < _FIRST_TYPE_ERROR]
-    return found
+    return [row for row in found if not (is_typescript and _COMPONENT.search(row.message))]
 
 
 def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from oracles.checks.rows.row import FILES, Row
 from oracles.checks.tools import Plan
+from oracles.core import globs
 
 _CACHE = "{cache}"
 
 
 def split(row: Row, args: Sequence[str], folder: Path) -> tuple[list[str], list[Path]]:
-    """Separate the options to keep from the folders that a per-file tool is pointed at."""
+    """Separate the options to keep from the paths that a per-file tool is pointed at."""
     options: list[str] = []
     targets: list[Path] = []
     may_be_value = False
@@ -24,7 +25,7 @@ def split(row: Row, args: Sequence[str], folder: Path) -> tuple[list[str], list[
             next(words, None)
         if is_repeated or name in row.drop_args or f"{name}=" in row.drop_args:
             may_be_value = False
-        elif row.scope == "file" and row.is_bundled and not may_be_value and _is_in(word, folder):
+        elif not may_be_value and _is_target(row, word, folder):
             targets.append(Path(os.path.normpath(folder / word)))
         else:
             options.append(word)
@@ -32,8 +33,11 @@ def split(row: Row, args: Sequence[str], folder: Path) -> tuple[list[str], list[
     return options, targets
 
 
-def _is_in(word: str, folder: Path) -> bool:
-    return bool(word) and os.path.isdir(folder / word)
+def _is_target(row: Row, word: str, folder: Path) -> bool:
+    if not (word and row.is_bundled and row.scope == "file"):
+        return False
+    is_source = globs.matches(word, row.files) and os.path.isfile(folder / word)
+    return is_source or os.path.isdir(folder / word)
 
 
 def values(args: Sequence[str], option: str) -> Iterator[str]:

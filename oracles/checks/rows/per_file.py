@@ -27,7 +27,7 @@ def inspect(
             tree = Tree(shown.root, context.root, shown.root.parent, paths)
             command = arguments.complete(row, shown.plan, shown.names, tree.cache)
             completed = _run(row, command, batch[0], context)
-            found = list(results.read(row, completed, tree, command, context))
+            found = dict.fromkeys(results.read(row, completed, tree, command, context))
         yield from (item for item in found if isinstance(item, Problem) or item.path in paths)
 
 
@@ -38,7 +38,9 @@ def format_text(row: Row, source: Source, plan: Plan, context: RunContext) -> st
         text = completed.output_text
     else:
         with temp_files.copied([source], plan, context) as shown:
-            command = arguments.complete(row, shown.plan, shown.names, shown.root.parent)
+            # taplo does not match a path with "./" against its excludes.
+            names = [name if name.startswith("./-") else name[2:] for name in shown.names]
+            command = arguments.complete(row, shown.plan, names, shown.root.parent)
             completed = _run(row, command, source, context)
             text = (shown.root / source.path).read_bytes().decode()
     if results.declined(row, completed):

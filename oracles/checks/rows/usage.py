@@ -45,7 +45,10 @@ def plan(row: Row, path: str, workspace: Workspace) -> Plan | None:
     hook_args = (hook and _hook_args(row, hook)) or ()
     all_args = (*hook_args, *settings.args)
     folder = _folder(row, path, config, base, all_args, workspace)
-    if folder is None or _is_left_out(row, path, config, folder, all_args, workspace):
+    if folder is None:
+        return None
+    is_named = hook and hook.pass_filenames
+    if not is_named and _is_left_out(row, path, config, folder, all_args, workspace):
         return None
     read = [config.file] if config else []
     read += _named_files(all_args, folder) if row.is_bundled else []

@@ -15,8 +15,6 @@ from oracles.core.finding import Finding
 from oracles.state.cache import digest
 from oracles.system.process import Completed
 
-NAME = "tsc"
-
 _VERBOSE_OPTIONS = (
     *("--pretty", "--listFiles", "--listEmittedFiles", "--explainFiles"),
     *("--diagnostics", "--extendedDiagnostics", "--traceResolution"),
@@ -36,6 +34,8 @@ _TYPE_ERROR = re.compile(r"TS(23(?!18)\d\d|25\d\d|6133|7\d\d\d)")
 
 @dataclass(frozen=True)
 class Compiler:
+    name: str
+    """tsc, or a wrapper with the same options and output."""
     config: Path
     tree: Tree
     plan: Plan
@@ -77,7 +77,7 @@ class Compiler:
         return [replace(error, is_parse_error=error == firsts.get(error.path)) for error in found]
 
     def _run(self, *args: str) -> Completed:
-        program = js_config.program(NAME, self._path, self.context)
+        program = js_config.program(self.name, self._path, self.context)
         plan = replace(self.plan, program=program, folder=self.config.parent)
         return self.context.run(plan, "--project", str(self.config), *args)
 
@@ -99,7 +99,7 @@ class Compiler:
         # A type's name may include its file's path, which must be the same in every tree.
         for root in (self.tree.root, self.tree.live):
             message, reason = message.replace(f"{root}/", ""), reason.replace(f"{root}/", "")
-        return Finding(NAME, match["code"], path, span, _without_members(message), reason)
+        return Finding(self.name, match["code"], path, span, _without_members(message), reason)
 
 
 def _without_members(message: str) -> str:

@@ -12,8 +12,12 @@ from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import INPUTS, Packages
 
 CONFIG = "tsconfig.json"
-_OTHER_CHECKERS = {"vue-tsc", "svelte-check", "@astrojs/check"}
-"""Where one of these is used, tsc itself cannot follow the imports of components."""
+_OTHER_CHECKERS = {
+    "@astrojs/check": {"astro"},
+    "svelte-check": {"svelte"},
+    "vue-tsc": {"vue", "nuxt"},
+}
+"""The checkers that follow the imports of components, as tsc cannot, and their frameworks."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,14 @@ class Graph:
                     changed.append(config)
         return found
 
-    def other_checker(self, config: Path) -> str | None:
-        """Name the tool that checks the project in place of tsc, if there is one."""
+    def checker(self, config: Path) -> str:
+        """Name the tool that checks the project."""
         declared = self.packages.declared(self.package(config))
-        return next((name for name in declared if name in _OTHER_CHECKERS), None)
+        shared = self.packages.declared(self._root)
+        for name, frameworks in _OTHER_CHECKERS.items():
+            if name in declared or (name in shared and frameworks.intersection(declared)):
+                return name
+        return "tsc"
 
     def is_covered(self, file: Path) -> bool:
         """Check whether any project contains the file or reads it."""

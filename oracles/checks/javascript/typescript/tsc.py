@@ -1,4 +1,4 @@
-"""Type-checks TypeScript with the project's own tsc.
+"""Type-checks TypeScript with the project's own tsc or, in a Vue project, vue-tsc.
 
 `tsc --build` would write in the repository, so each project is compiled by itself. Where one reads
 the build output of another, that happens in a copy, with fresh declarations.
@@ -6,13 +6,15 @@ the build output of another, that happens in a copy, with fresh declarations.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from oracles.checks import pins
 from oracles.checks.base import Problem, Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, packages
 from oracles.checks.javascript.typescript import declarations
-from oracles.checks.javascript.typescript.compiler import NAME, Compiler
+from oracles.checks.javascript.typescript.compiler import Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -20,6 +22,9 @@ from oracles.core import languages
 from oracles.core.errors import UnavailableError, UnsupportedError
 from oracles.core.finding import Finding, Status
 
+NAME = "tsc"
+_VUE = "vue-tsc"
+_SVELTE = "svelte-check"
 _SOURCES = languages.TYPESCRIPT + languages.TSX
 _NOT_FOUND = "TS2307"
 _NOT_BUILT = "TS6305"
@@ -43,8 +48,31 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _has_projects(root: Path) -> bool:
-    tops = [folder for folder in root.glob("[!.]*/") if folder.name != "node_modules"]
+    tops = _top_folders(root)
     return any(any(top.glob(pattern)) for top in tops for pattern in (CONFIG, f"*/{CONFIG}"))
+
+
+def _plan_vue(path: str, workspace: Workspace) -> Plan | None:
+    if path.endswith(".vue"):
+        is_used = workspace.nearest(path, CONFIG) and pins.is_declared(_VUE, path, workspace)
+    else:
+        is_used = _plan(path, workspace) and (
+            pins.is_declared(_VUE, path, workspace)
+            or workspace.files.memo(_VUE, lambda: _has_vue_package(workspace))
+        )
+    return Plan() if is_used else None
+
+
+def _has_vue_package(workspace: Workspace) -> bool:
+    """Look near the root for a package with vue-tsc, which a change in another may break."""
+    patterns = (packages.MANIFEST, f"*/{packages.MANIFEST}")
+    tops = _top_folders(workspace.root)
+    manifests = (file for top in tops for pattern in patterns for file in top.glob(pattern))
+    return any(f'"{_VUE}"' in workspace.files.text(file) for file in manifests)
+
+
+def _top_folders(root: Path) -> list[Path]:
+    return [folder for folder in root.glob("[!.]*/") if folder.name != "node_modules"]
 
 
 @dataclass(frozen=True)
@@ -61,11 +89,11 @@ class _Work:
     """The affected projects that another tool checks, and that tool's name."""
 
     @classmethod
-    def of(cls, tree: Tree, context: RunContext) -> "_Work":
-        graph = Graph(packages.Packages(tree, NAME, context))
-        affected = graph.affected()
-        left_out = {config: name for config in affected if (name := graph.other_checker(config))}
-        to_check = [config for config in affected if config not in left_out]
+    def of(cls, checker: str, tree: Tree, context: RunContext) -> "_Work":
+        graph = Graph(packages.Packages(tree, checker, context))
+        checkers = {config: graph.checker(config) for config in graph.affected()}
+        left_out = {config: name for config, name in checkers.items() if name != checker}
+        to_check = [config for config in checkers if config not in left_out]
         order = graph.in_order(to_check)
         imported = {package for config in order for package in graph.siblings(config).values()}
         declared = {reference for config in order for reference in graph.references(config)}
@@ -78,15 +106,17 @@ class _Work:
         return cls(graph, to_check, order, declared, entries, left_out)
 
 
-def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
-    work = _Work.of(tree, context)
+def _inspect(
+    checker: str, tree: Tree, plan: Plan, context: RunContext
+) -> Iterator[Finding | Problem]:
+    work = _Work.of(checker, tree, context)
     if tree.is_trial and not work.to_check:
         raise UnavailableError("there is no project to try it on")
-    if tree.changes:
+    if tree.changes and checker == NAME:
         yield from (Problem(reason, Status.SKIPPED) for reason in _omissions(work, tree))
     with packages.self_contained(tree, context, writable=bool(work.declared)) as usable_tree:
         if usable_tree is not tree:
-            work = _Work.of(usable_tree, context)
+            work = _Work.of(checker, usable_tree, context)
         index, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
         index.require_own_code(involved)
         found = list(_compile(work, plan))
@@ -104,8 +134,12 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
 def _omissions(work: _Work, tree: Tree) -> Iterator[str]:
     """Say which of the projects and packages that the changes reach are not checked."""
     for config, checker in work.left_out.items():
-        project = config.relative_to(tree.root)
-        yield f"{project} was not checked, as it needs {checker}; make that a custom oracle"
+        project, package = config.relative_to(tree.root), work.graph.package(config)
+        is_touched = any((tree.root / path).is_relative_to(package) for path in tree.touched)
+        if checker == _SVELTE and not is_touched:
+            yield f"{project} was not checked, as {checker} only runs for changes in its package"
+        elif checker not in (_VUE, _SVELTE):
+            yield f"{project} was not checked, as it needs {checker}; make that a custom oracle"
     files = (tree.root / path for path in tree.touched if path.endswith(_SOURCES))
     for file in {file.parent: file for file in files if file.is_file()}.values():
         if not work.graph.is_covered(file):
@@ -115,7 +149,10 @@ def _omissions(work: _Work, tree: Tree) -> Iterator[str]:
 
 def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
     graph, index = work.graph, work.graph.packages
-    compilers = {config: Compiler(config, index.tree, plan, index.context) for config in work.order}
+    compilers = {}
+    for config in work.order:
+        name = _VUE if graph.checker(config) == _VUE else NAME
+        compilers[config] = Compiler(name, config, index.tree, plan, index.context)
     # Read every config before rewriting any, and clear every folder before writing to any.
     options = {config: compilers[config].options() for config in work.declared}
     outputs = {config: declarations.prepare(config, options[config], index) for config in options}
@@ -157,12 +194,25 @@ def _sample_plan(path: str, context: RunContext) -> Plan | None:
     return Plan(js_config.program(NAME, path, context), configs=(config,))
 
 
+def _sample_plan_vue(path: str, context: RunContext) -> Plan | None:
+    config = context.nearest(path, CONFIG)
+    if config is None or not pins.is_declared(_VUE, path, context) or not _plan_vue(path, context):
+        return None
+    return Plan(js_config.program(_VUE, path, context), configs=(config,))
+
+
 ORACLE = TreeOracle(
     name=NAME,
     plan=_plan,
-    inspect=_inspect,
+    inspect=partial(_inspect, NAME),
     sample=Sample(plan=_sample_plan),
     package="typescript",
     sources=_SOURCES,
     embeds=(".json",),
+)
+VUE = TreeOracle(
+    name=_VUE,
+    plan=_plan_vue,
+    inspect=partial(_inspect, _VUE),
+    sample=Sample(plan=_sample_plan_vue, is_listed_when_off=False),
 )
