@@ -136,7 +136,22 @@ def pinned_version(tool: str, path: str, workspace: Workspace) -> Pin | None:
 
 def is_declared(tool: str, path: str, workspace: Workspace) -> bool:
     """Return whether the project asks for the tool. A lock file also holds what others ask for."""
-    return any(pin.file.name not in _LOCKS for pin in _mentions(tool, path, workspace))
+
+    def find() -> set[str]:
+        found: set[str] = set()
+        for folder in workspace.parents(path):
+            for file, _ in _package_lists(folder, workspace):
+                if file.name not in _LOCKS:
+                    found.update(_asked_for(str(file), workspace.files.text(file)))
+        return found
+
+    names = workspace.files.memo(("declared", os.path.dirname(path)), find)
+    if not names.isdisjoint(packages(tool)) or pre_commit_config.running(path, workspace, tool):
+        return True
+    # Only these two have a `required-version`.
+    return tool in ("ruff", "black") and any(
+        any(_required_version(tool, folder, workspace)) for folder in workspace.parents(path)
+    )
 
 
 def package_manager(registry: Registry, path: str, workspace: Workspace) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -96,12 +96,16 @@ class Hook:
 
     def arguments(self, *command: str) -> tuple[str, ...] | None:
         """Return what it passes to a command such as `ruff check`. `None` if it runs another."""
-        name = _FLAVOUR.sub("", self.id)
-        entry = self.entry or _PUBLIC_ENTRIES.get(name, name)
-        for words in command_lines.in_words([*command_lines.split(entry), *self.args]):
+        for words in self._commands:
             if words[: len(command)] == command:
                 return words[len(command) :]
         return None
+
+    @cached_property
+    def _commands(self) -> list[tuple[str, ...]]:
+        name = _FLAVOUR.sub("", self.id)
+        entry = self.entry or _PUBLIC_ENTRIES.get(name, name)
+        return list(command_lines.in_words([*command_lines.split(entry), *self.args]))
 
     def is_given(self, file: Path) -> bool:
         """Return whether the runner would pass it the file, which need not exist yet."""

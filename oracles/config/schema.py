@@ -149,6 +149,7 @@ _COMMAND = {
     **dict.fromkeys(("configs", "comes_with", "exclude_options", "subcommands"), WORDS),
     **dict.fromkeys(("drop_args", "check_args", "parse_errors", "stop_rules"), WORDS),
     **dict.fromkeys(("replaced_by", "install", "run_beside", "message", "fix_command"), TEXT),
+    **dict.fromkeys(("exclude_file", "file_prefix"), TEXT),
     **dict.fromkeys(("pattern", "advice", "strict", "lenient", "declines", "unsupported"), REGEX),
 }
 COMMAND_KEYS = frozenset(_COMMAND)

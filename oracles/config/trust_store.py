@@ -27,6 +27,7 @@ _GUARDED_KEYS = (
     "config_options",
     "check_args",
     "drop_args",
+    "file_prefix",
     "formats",
 )
 _FOLDER_KEYS = (("rule_dirs",), ("memory", "vault"), ("memory", "sources"), ("memory", "model"))

@@ -26,7 +26,9 @@ def matches(path: str, globs: Sequence[str]) -> bool:
 
 def _matches_one(path: str, pattern: str) -> bool:
     if _SIMPLE.fullmatch(pattern):
-        return any(fnmatchcase(name, pattern) for name in path.split("/"))
+        # Most paths fail this first test, which spares a cold hook from compiling the pattern.
+        is_possible = all(piece in path for piece in pattern.split("*"))
+        return is_possible and any(fnmatchcase(name, pattern) for name in path.split("/"))
     glob = _anchored(pattern)
     # Test the prefix first: compiling the globs of hundreds of specs is too slow for an edit.
     if not path.startswith(_literal_prefix(glob)):

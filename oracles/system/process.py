@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -19,6 +20,8 @@ from oracles.system.deadline import Deadline
 OUTPUT_LIMIT = 64 * 1024 * 1024
 _POLL_SECONDS = 0.05
 _CHUNK = 65536
+_DRAWING = re.compile("[\u2500-\u25ff]")
+"""The characters of a logo or a frame, which would crowd out the message."""
 
 Child = subprocess.Popen[bytes]
 
@@ -58,7 +61,8 @@ class Completed:
 
     def failure(self) -> OraclesError:
         ending = f"exit status {self.status}" if self.status >= 0 else f"signal {-self.status}"
-        words = (self.error_text.strip() or self.output_text.strip())[:4000].split()
+        text = self.error_text.strip() or self.output_text.strip()
+        words = _DRAWING.sub("", text[:4000]).split()
         # Cut between words: half a token would no longer be recognised and masked.
         detail = " ".join(words[:60]) or "no message"
         # SIGKILL comes from outside, as when memory runs out.

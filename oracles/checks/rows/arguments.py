@@ -57,6 +57,6 @@ def complete(row: Row, plan: Plan, names: Sequence[str], cache: Path) -> Plan:
     place = words.index(FILES) if FILES in words and row.scope == "file" else len(words)
     args: list[str] = []
     for word in (*words[:place], *extra, *words[place:]):
-        args += names if word == FILES else [word]
+        args += [row.file_prefix + name for name in names] if word == FILES else [word]
     env = tuple((name, value.replace(_CACHE, str(cache))) for name, value in row.env)
     return replace(plan, args=tuple(args), env=(("PYTHONDONTWRITEBYTECODE", "1"), *env, *plan.env))

@@ -59,6 +59,9 @@ class Row:
     """For a tool that does not look for its config: the option that names it, by file or `*`."""
     exclude_options: tuple[str, ...] = ()
     """Its options that list folders to skip, which it obeys only when it looks for files itself."""
+    exclude_file: str = ""
+    """A file with more of those, one on each line."""
+    file_prefix: str = ""
     subcommands: tuple[str, ...] = ()
     """The subcommands with which a project runs this check."""
     drop_args: tuple[str, ...] = ()

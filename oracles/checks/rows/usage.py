@@ -121,6 +121,8 @@ def _is_left_out(
     if targets and not any(map(file.is_relative_to, targets)):
         return True
     lists: list[str] = []
+    if row.exclude_file:
+        lists.append(re.sub("#.*", "", workspace.files.text(folder / row.exclude_file)))
     for option in row.exclude_options:
         lists += arguments.values(args, option)
         lists += configs.values(config, option, workspace) if config else []

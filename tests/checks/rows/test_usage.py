@@ -63,7 +63,7 @@ def test_a_tool_that_is_only_installed_or_pulled_in_by_another_does_not_run(box)
         ("yamllint", {".yamllint": "ignore: /old/\nrules:\n  truthy: enable\n"}),
         ("markdownlint", {".markdownlintignore": "old/\n"}),
         ("isort", {".isort.cfg": "[settings]\nextend_skip = old\n"}),
-        ("yapf", {".yapfignore": "old/*\n"}),
+        ("yapf", {".yapfignore": "old\n"}),
         ("taplo", {"taplo.toml": "exclude = ['old/**']\n"}),
         ("shfmt", {".editorconfig": "[*]\nshell_variant = bash\n[old/**]\nignore = true\n"}),
     ],
@@ -74,6 +74,21 @@ def test_what_the_project_leaves_out_is_not_checked(box, name, setup):
     box.commit(sample["setup"] | setup)
     files = {f"{folder}/{sample['path']}": sample["bad"] for folder in ("old", "new")}
     assert flagged(box, name, files) == [f"new/{sample['path']}"]
+
+
+def test_a_name_that_looks_like_a_glob_is_checked(box):
+    sample = ROWS["markdownlint-cli2"].sample
+    tools.provide_linter(box, "markdownlint-cli2")
+    box.commit({".markdownlint-cli2.jsonc": '{"ignores": ["old/**"]}'})
+    files = dict.fromkeys(["[id] (a)/a.md", "old/a.md"], sample["bad"])
+    assert flagged(box, "markdownlint-cli2", files) == ["[id] (a)/a.md"]
+
+
+def test_a_misspelt_file_name_is_a_finding(box):
+    tools.provide_linter(box, "typos")
+    box.commit({"typos.toml": ""})
+    name = f"{MISSPELT.split()[1]}.txt"
+    assert flagged(box, "typos", {"a.txt": "fine\n", name: "fine\n"}) == [name]
 
 
 def test_each_package_gets_its_own_config_and_old_debt_stays_old(box, agent):
