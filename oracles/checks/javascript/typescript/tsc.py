@@ -53,14 +53,12 @@ def _has_projects(root: Path) -> bool:
 
 
 def _plan_vue(path: str, workspace: Workspace) -> Plan | None:
-    if path.endswith(".vue"):
-        is_used = workspace.nearest(path, CONFIG) and pins.is_declared(_VUE, path, workspace)
-    else:
-        is_used = _plan(path, workspace) and (
-            pins.is_declared(_VUE, path, workspace)
-            or workspace.files.memo(_VUE, lambda: _has_vue_package(workspace))
-        )
-    return Plan() if is_used else None
+    is_component = path.endswith(".vue") and workspace.nearest(path, CONFIG)
+    if not (is_component or _plan(path, workspace)):
+        return None
+    if pins.is_declared(_VUE, path, workspace):
+        return Plan()
+    return Plan() if workspace.files.memo(_VUE, lambda: _has_vue_package(workspace)) else None
 
 
 def _has_vue_package(workspace: Workspace) -> bool:
@@ -196,7 +194,7 @@ def _sample_plan(path: str, context: RunContext) -> Plan | None:
 
 def _sample_plan_vue(path: str, context: RunContext) -> Plan | None:
     config = context.nearest(path, CONFIG)
-    if config is None or not pins.is_declared(_VUE, path, context) or not _plan_vue(path, context):
+    if not (config and pins.is_declared(_VUE, path, context) and _plan_vue(path, context)):
         return None
     return Plan(js_config.program(_VUE, path, context), configs=(config,))
 
