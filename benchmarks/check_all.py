@@ -27,7 +27,7 @@ def copy_standard_library(box):
 def main():
     with sandbox() as box:
         files = copy_standard_library(box)
-        box.put("ruff.toml", 'lint.select = ["E4", "E7", "F"]\n')
+        box.put("ruff.toml", 'lint.select = ["E4", "E7", "F"]\n[format]\n')
         box.run(BIN / "ruff", "format", "--no-cache")
         box.commit()
         lines = sum(file.read_bytes().count(b"\n") for file in box.root.rglob("*.py"))

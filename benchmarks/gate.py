@@ -23,7 +23,7 @@ def main():
     with sandbox() as box:
         shutil.copytree(CHECKOUT / "oracles", box.root / "oracles")
         box.personal(f"[oracle.types]\ncommand = {json.dumps(SLOWEST_TOOL)}")
-        box.commit({".gitignore": "__pycache__\n", "ruff.toml": "line-length = 100\n"})
+        box.commit({".gitignore": "__pycache__\n", "ruff.toml": "line-length = 100\n[format]\n"})
         box.oracles("daemon", "start", check=True)
         agent, rounds = box.hooked_agent(), itertools.count()
         print(timing.machine())

@@ -23,7 +23,8 @@ def python_project(box):
         for n, entry in enumerate(LINTERS)
     ]
     box.put(".pre-commit-config.yaml", json.dumps({"repos": [{"repo": "local", "hooks": hooks}]}))
-    box.put("ruff.toml", 'line-length = 100\nlint.select = ["B", "E", "F", "N", "SIM", "UP"]\n')
+    rules = 'lint.select = ["B", "E", "F", "N", "SIM", "UP"]'
+    box.put("ruff.toml", f"line-length = 100\n{rules}\n[format]\n")
     box.put("sgconfig.yml", "ruleDirs: [rules]\n")
     shutil.copytree(CHECKOUT / "rules/rules", box.root / "rules")
     box.put(".gitignore", ".ruff_cache\n")

@@ -115,6 +115,8 @@ class Oracle:
     )
     """The extra keys it accepts under `[oracle.NAME]`. `config.schema` shows how to add one."""
     sample: Sample = field(default_factory=Sample)
+    is_certain: Callable[[Finding], bool] = lambda finding: False
+    """Return whether every version of the tool reports this. A parse error always counts."""
     package: str = ""
     """The package that installs its tool, if that is not the oracle's name."""
 

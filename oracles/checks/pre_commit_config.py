@@ -151,6 +151,7 @@ def _read_all(path: str, workspace: Workspace) -> tuple[tuple[Hook, ...], tuple[
                 found += parse(config, workspace.files.text(config)) if config else ()
             except UnreadableConfigError as error:
                 reasons.append(str(error))
+                workspace.notices.setdefault(f"unreadable {config}", f"{error}; it is ignored")
         return tuple(found), tuple(reasons)
 
     return workspace.files.memo(("pre-commit", os.path.dirname(path)), read)

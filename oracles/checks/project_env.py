@@ -1,7 +1,7 @@
 """Makes a tool resolve the project's code inside the tree that is being checked."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -70,12 +70,6 @@ def find_files(tree: Tree, oracle: str, context: RunContext, *names: str) -> lis
     # A copy may lack an ignored folder, so its files must not count in the work tree either.
     ignored = git.ignored(paths) if git and paths else set()
     return [tree.root / p for p in paths if p not in ignored and not globs.matches(p, excluded)]
-
-
-def install_command(folders: Iterable[Path], commands: Mapping[str, str]) -> str | None:
-    """Return the command for the first of the lockfiles in `commands` that a folder has."""
-    found = (name for folder in folders for name in commands if (folder / name).exists())
-    return next(map(commands.get, found), None)
 
 
 def span_in_file(file: Path, line: int, column: int, encoding: str, workspace: Workspace) -> Span:

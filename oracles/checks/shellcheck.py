@@ -8,12 +8,14 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracles.checks import temp_files
+from oracles.checks import invocations, temp_files
 from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
@@ -22,6 +24,12 @@ from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Basis, Finding, Severity, Tempo
 from oracles.core.span import Span
 
+_NAME = "shellcheck"
+_OPTIONS = Options(
+    flags="--norc",
+    valued="-e --exclude -i --include -o --enable -s --shell -S --severity -P --source-path",
+    paths="--rcfile",
+)
 CONFIGS = (".shellcheckrc", "shellcheckrc")
 _INSTALL_HINT = "install it with the system's packages"
 _SHEBANG = re.compile(r"#![^\n]*?[/ ](sh|bash|dash|ksh|bats)(\s|$)")
@@ -43,22 +51,26 @@ _WORK_IN_PROGRESS = frozenset({2034, 2317, 2329})
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    if not _may_be_a_script(path, workspace):
+    if not _may_be_a_script(path, workspace) or invocations.is_left_out(path, workspace, _NAME):
         return None
     config = workspace.nearest(path, *CONFIGS)
+    call = invocations.first_hook(path, workspace, _NAME)
+    configs = (*filter(None, [config]), *(call.inputs(_OPTIONS) if call else ()))
     try:
-        program = workspace.find_tool("shellcheck", path, hint=_INSTALL_HINT)
+        tool = workspace.locate_tool(_NAME, path, hint=_INSTALL_HINT)
     except UnavailableError:
-        if config:  # Only a project that configures ShellCheck expects it to be installed.
+        if configs:  # Only a project that configures ShellCheck expects it to be installed.
             raise
         return None
+    args = call.args(_OPTIONS) if call else ()
     return Plan(
-        program,
+        tool.program,
         # Without this flag, it follows `source` only into files in the same batch.
-        ("--external-sources", *(() if config else _DEFAULT_ARGS)),
+        ("--external-sources", *(args if configs else _DEFAULT_ARGS)),
         # The C locale would garble file names.
         env=(("SHELLCHECK_OPTS", ""), ("LC_ALL", "C.UTF-8")),
-        configs=(config,) if config else (),
+        configs=configs,
+        mismatch=tool.mismatch if configs else "",
     )
 
 
@@ -85,7 +97,10 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
             raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; fix it")
         source = files.source(row["file"])
         if source and row["code"] != _UNKNOWN_SHELL:
-            yield _finding(source, row, configured=bool(plan.configs))
+            # Under pre-commit, a note of any level fails the hook.
+            is_strict = invocations.first_hook(source.path, context, _NAME) is not None
+            finding = _finding(source, row, configured=bool(plan.configs))
+            yield replace(finding, severity=Severity.BLOCK) if is_strict else finding
 
 
 def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
@@ -105,4 +120,9 @@ def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
     )
 
 
-ORACLE = TextOracle(name="shellcheck", plan=_plan, inspect=_inspect)
+ORACLE = TextOracle(
+    name=_NAME,
+    plan=_plan,
+    inspect=_inspect,
+    is_certain=lambda finding: int(finding.rule.removeprefix("SC")) in _CERTAIN_BUGS,
+)

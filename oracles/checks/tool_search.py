@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from oracles.checks import fetched_tools, pins, pre_commit_config, pre_commit_store
@@ -16,13 +17,21 @@ from oracles.git import repo
 from oracles.system import executables, files
 
 
-def locate(name: str, path: str, workspace: Workspace, hint: str, allow_bundled: bool) -> Tool:
+def locate(
+    name: str,
+    path: str,
+    workspace: Workspace,
+    hint: str,
+    allow_bundled: bool,
+    first: Tool | None = None,
+) -> Tool:
     """Return the first copy that meets a pin, or else the first of all as a stand-in."""
     wanted = pins.pinned(name, path, workspace)
     if not workspace.settings.may_run_project_code:
         hint = "run `oracles trust` to let this project's tools run"
     stand_in = None
-    for program, origin in _candidates(name, path, workspace, wanted, allow_bundled):
+    candidates = _candidates(name, path, workspace, wanted, allow_bundled)
+    for program, origin in chain([(first.program, first.origin)] if first else [], candidates):
         if program is None:
             continue
         if refusal := workspace.refusal(program):

@@ -48,3 +48,5 @@ class Plan:
     """The working directory. The default is the project root."""
     configs: tuple[Path, ...] = ()
     """The other files that it reads, whether or not they exist."""
+    mismatch: str = ""
+    """`Tool.mismatch`. If set, only certain bugs block, and a formatter does not run."""

@@ -127,13 +127,13 @@ class Workspace:
         if not tracked_programs.is_tracked(program, self.root, self.env) or self._is_trusted():
             return None
         reason = f"git tracks {program}, so it is not run until you run `oracles trust`"
-        self.trust_notices.setdefault(f"tracked programs in {self.root}", reason)
+        self.notices.setdefault(f"tracked programs in {self.root}", reason)
         return reason
 
     @property
-    def trust_notices(self) -> dict[str, str]:
-        """A notice, by its cause, if this request has passed over a program that git tracks."""
-        return self.files.memo("trust notices", dict)
+    def notices(self) -> dict[str, str]:
+        """What this request has to tell the user once, by its cause."""
+        return self.files.memo("notices", dict)
 
     def _is_trusted(self) -> bool:
         with suppress(OraclesError):

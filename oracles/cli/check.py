@@ -112,7 +112,7 @@ def _check(
         verdict, sources = check_range(selection, context, tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
-    for notice in [*context.trust_notices.values(), *_unheard(context)]:
+    for notice in [*context.notices.values(), *_unheard(context)]:
         print(f"oracles: {lines.one_line(notice)}", file=sys.stderr)
     if output in ("sarif", "gitlab"):
         # These go to a file, and a job's log should still say why it failed.

@@ -9,7 +9,7 @@ from oracles.hosts.claude import wiring
 from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, repository
 
 _FILES = {
-    "ruff.toml": 'lint.select = ["E", "F"]\n',
+    "ruff.toml": 'lint.select = ["E", "F"]\n\n[format]\n',
     ".oracles/rules/refund-is-audited.yml": """\
 id: refund-is-audited
 language: python

@@ -60,6 +60,6 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
             if isinstance(item, Problem):
                 run.note(item.status, item.reason)
             else:
-                found[by_path[item.path]].append(item)
+                found[by_path[item.path]].append(run.as_judged(item, plan))
         return found
     return {}

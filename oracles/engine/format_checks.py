@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from oracles.checks.base import Formatter
@@ -13,7 +13,7 @@ from oracles.checks.tools import Plan
 from oracles.core import diff
 from oracles.core.change import Change, Source
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Finding
+from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
 from oracles.engine.oracle_run import Batch, Run
 from oracles.system import files, threads
@@ -21,6 +21,8 @@ from oracles.system import files, threads
 RULE = "unformatted"
 
 _PLAIN = re.compile(r"[\w.][\w./-]*", re.ASCII)
+_IMPORT = re.compile(r"""^import\s[\w\s{},*$]*["'][^"'\n]*["']""", re.MULTILINE)
+"""Some of prettier's plugins delete the imports that are not used."""
 
 
 def reformat(change: Change, run: Run[Formatter]) -> Source | None:
@@ -38,14 +40,25 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
     return None
 
 
-def check(changes: Sequence[Change], run: Run[Formatter]) -> list[Finding]:
+def check(
+    changes: Sequence[Change],
+    run: Run[Formatter],
+    refused: Callable[[Sequence[Change]], Collection[str]] = lambda _: (),
+) -> list[Finding]:
+    """Report unformatted files, except those for which `refused` rejects the formatted text."""
     clean = _already_formatted([change.after for change in changes if change.after], run)
     changes = [change for change in changes if change.after not in clean]
     proposals = threads.map_parallel(lambda change: reformat(change, run), changes)
-    return [
-        _finding(run.oracle, change.after, proposal)
+    rewrites = [
+        Change.between(change.after, proposal)
         for change, proposal in zip(changes, proposals, strict=True)
-        if change.after and proposal
+        if proposal
+    ]
+    unwanted = refused(rewrites) if rewrites else ()
+    return [
+        _finding(run.oracle, rewrite.before, rewrite.after)
+        for rewrite in rewrites
+        if rewrite.before and rewrite.after and rewrite.path not in unwanted
     ]
 
 
@@ -95,13 +108,22 @@ def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
             raise OraclesError("it printed something other than the formatted file")
         return text and files.normalise(text)
 
-    return run.call(work, plan, [source])
+    text = run.call(work, plan, [source])
+    # The next edit may use the import, so its removal waits for the end of the turn.
+    if text is not None and run.tempo < Tempo.STOP and _imported(source.text) - _imported(text):
+        return None
+    return text
+
+
+def _imported(text: str) -> set[str]:
+    return set(re.findall(r"[\w$]+", " ".join(_IMPORT.findall(text)))) - {"type", "as", "from"}
 
 
 def _is_same_code(text: str, formatted: str) -> bool:
     """Compare letter counts: a formatter moves spaces and punctuation, but rarely letters."""
     if text == formatted:
         return True
+    text, formatted = _IMPORT.sub("", text), _IMPORT.sub("", formatted)
     old, new = (Counter(filter(str.isalpha, side.lower())) for side in (text, formatted))
     differing = (old - new).total() + (new - old).total()
     return differing <= 2 + old.total() // 10 and bool(formatted.strip() or not text.strip())

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from oracles.checks.base import Oracle, TreeOracle
+from oracles.checks.base import Formatter, Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import FileCache
@@ -24,7 +24,7 @@ from oracles.core.errors import (
     UnavailableError,
     UnsupportedError,
 )
-from oracles.core.finding import Finding, Outcome, Status, Tempo
+from oracles.core.finding import Finding, Outcome, Severity, Status, Tempo
 from oracles.leaks.mask import mask, mask_message
 from oracles.state import error_log
 from oracles.state.cache import Cache, digest
@@ -82,9 +82,26 @@ class Run(Generic[OracleT]):
             if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
                 return None
             if plan := self.oracle.plan(path, self.context):
+                if plan.mismatch:
+                    self._announce_stand_in(plan)
+                    if isinstance(self.oracle, Formatter):
+                        return None
                 args, env = plan.args + self.settings.args, plan.env + self.settings.env
                 return replace(plan, args=args, env=env)
         return None
+
+    def _announce_stand_in(self, plan: Plan) -> None:
+        notice = (
+            f"{plan.mismatch}, so it blocks only on certain bugs and formats nothing; "
+            "install that version, or run `oracles init`"
+        )
+        self.context.notices.setdefault(plan.mismatch, notice)
+
+    def as_judged(self, finding: Finding, plan: Plan) -> Finding:
+        """Turn a stand-in's finding into advice, unless the pinned version would agree."""
+        if not plan.mismatch or finding.is_parse_error or self.oracle.is_certain(finding):
+            return finding
+        return replace(finding, severity=Severity.ADVISE)
 
     def batches(self, sources: Iterable[Source]) -> list[Batch]:
         """Group the sources that the oracle applies to into batches of one plan each."""

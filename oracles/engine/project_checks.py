@@ -136,6 +136,7 @@ class _Job:
             if isinstance(item, Problem):
                 self.run.note(item.status, item.reason)
             elif item.rule not in self.run.settings.ignore:
+                item = self.run.as_judged(item, plan)
                 message = item.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")
                 findings.append(replace(item, message=message, min_tempo=self.run.oracle.tempo))
         found = _by_source(findings, tree)

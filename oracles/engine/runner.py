@@ -146,7 +146,7 @@ def _run_one(
         elif isinstance(run.oracle, ChangeOracle):
             findings = diff_checks.check(changes, run)
         elif isinstance(run.oracle, Formatter):
-            findings = format_checks.check(changes, run)
+            findings = format_checks.check(changes, run, partial(refused_by_linters, run.context))
         else:
             findings = file_checks.check(changes, run)
         findings += disabled.check(all_changes, run)
@@ -161,6 +161,17 @@ def _run_one(
         for finding in findings
     ]
     return Verdict(tuple(findings), run.outcomes())
+
+
+def refused_by_linters(context: RunContext, rewrites: Sequence[Change]) -> set[str]:
+    """Return the paths in which a formatter's rewrite would bring a blocking finding."""
+    linters = [
+        oracle
+        for oracle in enabled_oracles(context, Tempo.EDIT)
+        if isinstance(oracle, TextOracle) and not (oracle.any_file or oracle.reads_others)
+    ]
+    verdict = run_oracles(rewrites, replace(context, from_scratch=False), Tempo.EDIT, linters)
+    return {finding.path for finding in verdict.findings if finding.blocks}
 
 
 def run_fallbacks(

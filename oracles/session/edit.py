@@ -17,7 +17,7 @@ from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import exclusions, format_checks
 from oracles.engine.oracle_run import Run
-from oracles.engine.runner import enabled_oracles, run_oracles
+from oracles.engine.runner import enabled_oracles, refused_by_linters, run_oracles
 from oracles.report import agent
 from oracles.session import doc_context, metrics, path_rules, tamper_notices, watched_files
 from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
@@ -156,7 +156,7 @@ def _prefetch(change: Change, context: RunContext, call: Call) -> None:
         assessment = threads.start(partial(_assess, change, call.on_budget(context), call.state))
         entry = _prefetches[key] = (time.monotonic(), assessment)
         wait([assessment])
-        if context.trust_notices:
+        if context.notices:
             call.state.store.queue_notices(notices(context, Verdict()))
         time.sleep(_FRESH_SECONDS)
         if _prefetches.get(key) is entry:
@@ -231,6 +231,9 @@ def _assess(change: Change, context: RunContext, state: SessionState) -> _Assess
     if reformatted == change:
         return _Assessment(change, as_written.result(), runs)
     verdict = run_oracles([reformatted], context, Tempo.EDIT, checkers)
+    rewrite = Change.between(change.after, reformatted.after)
+    if verdict.blocks and refused_by_linters(context, [rewrite]):
+        return _Assessment(change, as_written.result(), runs)
     runs = (*writers, *(run for run in runs if run not in writers))
     return _Assessment(change, as_written.result(), runs, reformatted.after, verdict)
 

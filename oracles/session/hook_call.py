@@ -99,7 +99,7 @@ class Call:
 def notices(context: RunContext, verdict: Verdict, *others: str) -> dict[str, str]:
     """Return notices for the user about config problems and oracles that could not run."""
     lines = filter(None, (*context.settings.problems, context.settings.trust_notice, *others))
-    causes = {line: line for line in lines} | context.trust_notices
+    causes = {line: line for line in lines} | context.notices
     return {cause: one_line(line) for cause, line in causes.items()} | skip_notices(
         verdict.outcomes
     )

@@ -194,7 +194,9 @@ REFUSES_BAD = 'command = ["sh", "-c", "! grep -q BAD a.py"]\n'
 
 @pytest.mark.parametrize("name", ["ruff", "ruff-format", "secrets", "tamper", "mypy"])
 def test_a_command_under_a_built_in_name_runs_in_its_place(box, name):
-    box.commit({"oracles.toml": f"[oracle.{name}]\n{REFUSES_BAD}", "a.py": "", "ruff.toml": ""})
+    box.commit(
+        {"oracles.toml": f"[oracle.{name}]\n{REFUSES_BAD}", "a.py": "", "ruff.toml": "[format]"}
+    )
     box.put("a.py", f"print( BAD, '{github_token()}')  # noqa\n")
     report = box.check(f"--only={name}")
     assert (places(report), report["status"]) == ([("", 1, name)], 1)

@@ -60,7 +60,7 @@ def test_only_a_vendor_folder_with_other_peoples_code_is_exempt(box):
 
 @pytest.mark.parametrize("by_shell", [False, True])
 def test_the_user_hears_of_findings_under_a_new_header_and_nothing_blocks(box, agent, by_shell):
-    box.commit({"ruff.toml": ""})
+    box.commit({"ruff.toml": "[format]"})
     text = HEADER + TYPO + "print( other )\n"
     box.put(box.folder / "output", text)
     result = agent.bash("cp ../output a.py", box.env) if by_shell else agent.write("a.py", text)

@@ -82,7 +82,7 @@ def test_a_value_is_masked_where_another_oracle_quotes_it(box, agent, value):
 
 
 def test_a_value_is_masked_in_reformatted_lines_and_in_a_tools_error(box, agent):
-    box.commit({"ruff.toml": "", "a.py": f'key = "{github_token()}"\n'})
+    box.commit({"ruff.toml": "[format]", "a.py": f'key = "{github_token()}"\n'})
     assert agent.edit("a.py", "key = ", "key  =  ").agent.endswith('key = "[masked]"')
     box.program(".venv/bin/ruff", f"[ $1 = format ] && exec '{BIN}/ruff' \"$@\"; cat >&2; exit 2")
     assert agent.edit("a.py", "key", "other").user.endswith('other = "[masked]"')

@@ -59,7 +59,7 @@ def test_a_damaged_trust_file_trusts_nothing_and_is_never_overwritten(box, agent
 
 def test_a_typo_in_a_config_switches_no_safeguard_off(box, agent):
     box.personal('project_tools = "trusted"\n[edit\n')
-    box.put("ruff.toml", "")
+    box.put("ruff.toml", "[format]")
     box.program(".venv/bin/ruff", "echo '[]'")
     assert agent.write("a.py", "print( missing )\n").blocked
     assert box.read("a.py") == "print( missing )\n"

@@ -59,7 +59,7 @@ def test_what_the_project_calls_for_and_cannot_run_is_a_problem(box):
     box.commit(
         {
             "a.py": "",
-            "ruff.toml": "lint.select = 3\n",
+            "ruff.toml": "lint.select = 3\n[format]\n",
             ".oracles/rules/bad.yml": rule("bad", "f()", extra="  kind: no_such_kind\n"),
             "web/tsconfig.json": "{}",
             "web/a.ts": "",

@@ -103,7 +103,7 @@ def test_the_model_hears_of_each_new_mistake_and_of_nothing_else(box, set_up):
 
 
 def test_the_next_edit_matches_the_reformatted_lines_that_the_model_was_shown(box):
-    box.commit({"ruff.toml": "", "a.py": b"x = 1\r\n"})
+    box.commit({"ruff.toml": "[format]", "a.py": b"x = 1\r\n"})
     by_command(box)
 
     reformatted, _ = play(

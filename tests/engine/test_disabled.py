@@ -131,8 +131,8 @@ def test_a_command_that_never_worked_is_not_held_against_a_new_file(box):
 
 
 def test_a_config_that_stops_a_linter_and_a_formatter_blocks_only_at_the_end_of_a_turn(box):
-    box.commit({"ruff.toml": "", "a.py": "", "b.py": ""})
-    box.put("ruff.toml", "no-such-key = 1\n")
+    box.commit({"ruff.toml": "[format]", "a.py": "", "b.py": ""})
+    box.put("ruff.toml", "no-such-key = 1\n[format]\n")
     for name in ("a.py", "b.py"):
         box.put(name, "A = 1\n")
     assert blocked(box, "ruff,ruff-format") == [("ruff.toml", 1, "crash")] * 2

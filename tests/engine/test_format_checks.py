@@ -9,7 +9,7 @@ BLACK = "[tool.black]\nskip-string-normalization = true\n"
 
 @pytest.fixture
 def ruff(box):
-    box.commit({"ruff.toml": 'lint.select = ["F"]\n'})
+    box.commit({"ruff.toml": 'lint.select = ["F"]\n[format]\n'})
 
 
 def test_the_agent_is_shown_the_rewritten_lines(box, agent, ruff):

@@ -41,7 +41,7 @@ def daemons(box, address):
 
 
 def test_a_daemon_that_is_killed_mid_request_costs_no_finding_and_is_replaced(box, address):
-    box.commit({"ruff.toml": "", ".gitignore": ".venv/\n"})
+    box.commit({"ruff.toml": "[format]", ".gitignore": ".venv/\n"})
     old = started(box, address)
     hooked, before = box.hooked_agent(), files_in(box.root)
 
@@ -96,7 +96,7 @@ def test_twenty_hooks_at_once_all_answer_and_leave_one_daemon(box, address):
 
 
 def test_eight_agents_in_one_repository_each_answer_for_their_own(box, address):
-    box.commit({"ruff.toml": "", "shared.py": "print(debt)\n"})
+    box.commit({"ruff.toml": "[format]", "shared.py": "print(debt)\n"})
     started(box, address)
 
     def work(number):

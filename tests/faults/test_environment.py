@@ -48,7 +48,7 @@ MEANT_FOR_OTHERS = {
 def test_variables_for_other_programs_change_no_verdict_and_no_file(box, agent, kind):
     other = box.folder / "other"
     box.git("init", "--quiet", other)
-    config = {"ruff.toml": "", ".gitignore": "out/\n", "old.py": "print(debt)\n"}
+    config = {"ruff.toml": "[format]", ".gitignore": "out/\n", "old.py": "print(debt)\n"}
     box.commit(config)
     box.env |= {name: item.format(other=other) for name, item in MEANT_FOR_OTHERS[kind].items()}
 
@@ -103,7 +103,7 @@ def latin_1_locale(box):
 
 @pytest.mark.parametrize("locale", [ascii_locale, latin_1_locale])
 def test_accented_paths_work_in_a_locale_that_is_not_utf8(box, locale):
-    box.commit({"ruff.toml": ""})
+    box.commit({"ruff.toml": "[format]"})
     box.env |= locale(box)
     agent, path = box.hooked_agent(), "été/日本.py"
 

@@ -110,7 +110,7 @@ def test_a_file_in_a_submodule_is_not_called_clean_from_above(box, submodule):
 
 def test_an_edit_through_a_symlink_to_outside_keeps_the_link(box, agent):
     target = box.put(box.folder / "outside/real.py", "")
-    box.put(target.with_name("ruff.toml"), "")
+    box.put(target.with_name("ruff.toml"), "[format]")
     (box.root / "a.py").symlink_to(target)
     assert f"real.py:1:7 {REPORTED}" in agent.write("a.py", "print( typo )\n").agent
     assert (box.root / "a.py").is_symlink()

@@ -16,7 +16,7 @@ SETTINGS = '{"model": "theirs"}\n'
 
 @pytest.fixture
 def formatted(box):
-    box.commit({"ruff.toml": "", ".gitignore": ".venv/\n"})
+    box.commit({"ruff.toml": "[format]", ".gitignore": ".venv/\n"})
 
 
 def test_a_disk_that_fills_during_a_format_leaves_the_agents_text(box, agent, formatted):

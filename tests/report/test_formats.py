@@ -110,7 +110,7 @@ def test_a_shallow_clone_without_the_base_gets_a_hint(box):
 
 
 def test_base_follows_a_committed_rename_and_writes_nothing(box):
-    box.commit({"ruff.toml": "", "a.py": "a = 1\nb = 2\nc = 3\nprint(old_debt)\n"})
+    box.commit({"ruff.toml": "[format]", "a.py": "a = 1\nb = 2\nc = 3\nprint(old_debt)\n"})
     box.git("switch", "--quiet", "--create", "work")
     box.git("mv", "a.py", "b.py")
     box.commit({"b.py": box.read("b.py") + "d  = 4\n"})
@@ -119,7 +119,7 @@ def test_base_follows_a_committed_rename_and_writes_nothing(box):
 
 
 def test_many_files_go_to_the_formatter_at_once_and_only_the_untidy_are_reported(box):
-    box.commit({"ruff.toml": "", ".gitignore": ".venv"})
+    box.commit({"ruff.toml": "[format]", ".gitignore": ".venv"})
     box.program(".venv/bin/ruff", f"echo >> '{box.folder}/calls'; exec '{BIN}/ruff' \"$@\"")
     for number in range(20):
         box.put(f"f{number}.py", "x = 1\ny  = 2\n" if number == 7 else "x = 1\n")

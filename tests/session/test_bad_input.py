@@ -61,7 +61,7 @@ def test_a_file_that_cannot_be_checked_is_reported_once_with_the_reason(box, age
 
 def test_a_file_that_is_not_utf8_is_checked_and_not_harmed(box, agent):
     data = "x = { 'é':missing }\n".encode("latin-1")
-    box.put("ruff.toml", "")
+    box.put("ruff.toml", "[format]")
     box.put("a.py", data)
     result = written(agent, "a.py")
     assert "Undefined name `missing`" in result.agent
@@ -92,7 +92,7 @@ def test_a_crashing_tool_is_a_notice_and_the_others_still_run(box, agent, script
 
 def test_a_hanging_tool_is_ended_at_the_budget_and_the_others_still_run(box, agent):
     box.env["ORACLES_BUDGET_MS"] = "3000"
-    box.put("ruff.toml", "")
+    box.put("ruff.toml", "[format]")
     box.program(".venv/bin/ruff", f"sleep 600 & echo $! >> '{box.folder}/pids'; wait")
 
     result = agent.write("a.py", "breakpoint( )\n")
@@ -127,7 +127,7 @@ def test_an_oracle_that_is_always_late_is_not_waited_for_until_it_is_in_time(box
 
 @pytest.mark.parametrize("script", ["true", "echo 'Welcome to the wrapper script'"])
 def test_a_formatter_that_prints_something_else_never_overwrites_the_file(box, agent, script):
-    box.put("ruff.toml", "")
+    box.put("ruff.toml", "[format]")
     box.program(".venv/bin/ruff", f'if [ "$1" = format ]; then {script}; else echo "[]"; fi')
     result = agent.write("a.py", "x = 1\n")
     assert box.read("a.py") == "x = 1\n"

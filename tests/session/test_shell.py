@@ -140,7 +140,7 @@ def test_what_the_budget_cannot_cover_is_left_to_the_gate(box, agent, bash):
 
 
 def test_the_file_is_not_reformatted_on_the_spot(box, agent, bash):
-    box.commit({"ruff.toml": ""})
+    box.commit({"ruff.toml": "[format]"})
     assert bash("echo 'c  = 2' >> b.py").agent == ""
     assert box.read("b.py") == "b = 1\nc  = 2\n"
     assert "b.py:2:1 unformatted" in agent.send("Stop").agent
@@ -227,6 +227,6 @@ def test_an_old_file_that_is_no_longer_ignored_counts_only_for_a_secret(box, bas
 
 
 def test_a_folder_of_many_files_can_be_moved_and_touched(box, agent, bash):
-    box.commit({"ruff.toml": "", **{f"p/f{n}.py": f"{DEBT}n  = {n}\n" for n in range(80)}})
+    box.commit({"ruff.toml": "[format]", **{f"p/f{n}.py": f"{DEBT}n  = {n}\n" for n in range(80)}})
     assert undefined_names(bash("git mv p q && for f in q/*; do echo 'm = 1' >> $f; done")) == []
     assert agent.send("Stop").agent == ""

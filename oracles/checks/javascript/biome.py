@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from oracles.checks import temp_files
+from oracles.checks import invocations, temp_files
 from oracles.checks.base import Formatter, Problem, TextOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.javascript import js_config, linters
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -38,6 +39,12 @@ _CODE_CATEGORIES = (
 )
 """The other categories are about biome's own run: a bad config, a panic, an unreadable file."""
 
+_LINT_OPTIONS = Options("--error-on-warnings", "--assist-enabled --linter-enabled")
+_STYLE_OPTIONS = Options(
+    valued="--indent-style --indent-width --line-width --quote-style --semicolons "
+    "--trailing-commas --javascript-formatter-quote-style"
+)
+
 _DEFAULT_MAX_SIZE = 1 << 20
 
 
@@ -46,9 +53,11 @@ def _plan(path: str, workspace: Workspace, *args: str) -> Plan | None:
     if not found:
         return None
     top = next((config for config in found if not _is_nested(config, workspace)), found[-1])
-    program = js_config.program("biome", path, workspace)
     configs = js_config.inputs(found, path, workspace, ".editorconfig", ".gitignore", ".ignore")
-    return Plan(program, args, folder=top.parent, configs=configs)
+    plan = Plan(args=args, folder=top.parent, configs=configs)
+    call = invocations.first_hook(path, workspace, "biome")
+    options = _STYLE_OPTIONS if args[0] == "format" else _LINT_OPTIONS
+    return js_config.for_project(plan, "biome", path, workspace, call, options)
 
 
 def _is_nested(config: Path, workspace: Workspace) -> bool:
@@ -66,22 +75,27 @@ def _run(files: temp_files.Shown, context: RunContext, *args: str) -> list[Findi
         name = unquote(row["file"])
         source = files.source(name)
         if source and row["category"].startswith(_CODE_CATEGORIES):
-            findings.append(_finding(source, row))
+            findings.append(_finding(source, row, files.plan))
         elif row["level"] == "error" or row["category"].startswith("internalError"):
             raise OraclesError(f"biome stopped at {Path(name).name}: {unquote(row['message'])}")
     # biome reports a parse error more than once.
     return list(dict.fromkeys(findings))
 
 
-def _finding(source: Source, row: re.Match[str]) -> Finding:
+def _finding(source: Source, row: re.Match[str], plan: Plan) -> Finding:
     rule = linters.SYNTAX if row["category"] == "parse" else row["category"]
     span = Span(*map(int, row.group("line", "column", "end_line", "end_column")))
     message = unquote(row["message"])
-    return linters.finding("biome", rule, source, span, message, is_error=row["level"] == "error")
+    is_error = row["level"] == "error" or (
+        row["level"] == "warning" and linters.fails_on_warnings(plan)
+    )
+    return linters.finding("biome", rule, source, span, message, is_error=is_error)
 
 
 def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith((*js_config.CODE, ".css")):
+        return None
+    if invocations.is_left_out(path, workspace, "biome"):
         return None
     # Import order is not part of `biome lint`.
     return _plan(path, workspace, "check", "--formatter-enabled=false")
@@ -110,7 +124,8 @@ def _max_size(plan: Plan, workspace: Workspace) -> int:
 
 def _is_skipped(name: str, files: temp_files.Shown, context: RunContext) -> bool:
     """Check whether biome skips the file for its size, which shows only in the exit status."""
-    completed = context.run(files.plan, *_REPORT_ARGS, "--error-on-warnings", name)
+    strict = () if linters.fails_on_warnings(files.plan) else ("--error-on-warnings",)
+    completed = context.run(files.plan, *_REPORT_ARGS, *strict, name)
     return bool(completed.status) and not completed.output_text.strip()
 
 
@@ -128,7 +143,7 @@ def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
         return copy.read_bytes().decode()
 
 
-LINTER = TextOracle(name="biome", plan=_plan_lint, inspect=_inspect)
+LINTER = TextOracle(name="biome", plan=_plan_lint, inspect=_inspect, is_certain=linters.is_certain)
 FORMATTER = Formatter(
     name="biome-format", plan=_plan_format, format=_format, command="biome format --write"
 )

@@ -4,9 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
+from oracles.checks import invocations, pins, pre_commit_config
+from oracles.checks.invocations import Invocation, Options
+from oracles.checks.tools import Origin, Plan, Tool
 from oracles.checks.workspace import Workspace
 from oracles.core import jsonc, languages
 from oracles.core.errors import NotInstalledError, UnavailableError
@@ -48,9 +52,38 @@ _PRETTIER_ONLY = (".scss", ".less", ".mdx")
 
 
 def program(name: str, path: str, workspace: Workspace) -> Path:
-    hint = "install the project's packages, as with `npm install`"
+    return tool(name, path, workspace).program
+
+
+def for_project(
+    plan: Plan,
+    name: str,
+    path: str,
+    workspace: Workspace,
+    call: Invocation | None,
+    options: Options,
+) -> Plan:
+    """Complete a plan with the project's copy of the tool, and the options that it passes."""
+    found, env = tool(name, path, workspace), plan.env
+    if found.origin is Origin.HOOK:
+        # The hook's plugins, and perhaps its node, are installed beside it.
+        folder = found.program.parent
+        search_path = os.pathsep.join([str(folder), workspace.env.get("PATH", "")])
+        env += (("NODE_PATH", str(folder.parent / "lib/node_modules")), ("PATH", search_path))
+    if call:
+        configs = tuple(dict.fromkeys(plan.configs + call.inputs(options)))
+        plan = replace(plan, args=plan.args + call.args(options), configs=configs)
+    return replace(plan, program=found.program, env=env, mismatch=found.mismatch)
+
+
+def tool(name: str, path: str, workspace: Workspace) -> Tool:
+    hint = (
+        f"install the project's packages, as with `{pins.install_command('npm', path, workspace)}`"
+    )
+    if any(hook.repo != "local" for hook in pre_commit_config.running(path, workspace, name)):
+        hint = pins.install_hint(name, "npm", path, workspace)
     try:
-        return workspace.find_tool(name, path, hint=hint)
+        return workspace.locate_tool(name, path, hint=hint)
     except UnavailableError as error:
         # A program that is installed but may not run is for the user to allow.
         is_missing = executables.in_project(name, workspace.parents(path)) is None
@@ -114,12 +147,43 @@ def choose_formatter(path: str, workspace: Workspace) -> Literal["biome", "prett
     if suffix not in (*_BIOME_LANGUAGES, *_BIOME_IN_PART, *_PRETTIER_ONLY):
         return None
     prettier = prettier_configs(path, workspace)
+    if call := prettier_call(path, workspace):
+        prettier = prettier or [call.folder / call.source.name]
+    elif invocations.in_hooks(path, workspace, "prettier", manual=True):
+        prettier = []
     biome = [] if suffix in _PRETTIER_ONLY else above(path, workspace, *BIOME)
     if not biome or not _is_enabled(_BIOME_LANGUAGES.get(suffix, ""), biome, workspace):
+        return "prettier" if prettier else None
+    if not _runs_biome_to_format(path, workspace, by_default=call is None):
         return "prettier" if prettier else None
     if prettier and (suffix in _BIOME_IN_PART or len(prettier[0].parts) > len(biome[0].parts)):
         return "prettier"
     return "biome"
+
+
+def prettier_call(path: str, workspace: Workspace) -> Invocation | None:
+    """Return the pre-commit entry, or else the script, that runs prettier on the file."""
+    calls = invocations.in_hooks(path, workspace, "prettier", manual=True)
+    if not calls:
+        scripts = invocations.in_scripts(path, workspace, "prettier")
+        # Without a target, the files come from a wrapper such as lint-staged.
+        calls = [call for call in scripts if call.targets()]
+        calls = [call for call in calls if not invocations.may_run_elsewhere(call, workspace)]
+    return next(iter(invocations.covering(calls, path, workspace)), None)
+
+
+def _runs_biome_to_format(path: str, workspace: Workspace, *, by_default: bool) -> bool:
+    """Judge by the biome commands that the project runs. Return `by_default` if it runs none."""
+    hooks = invocations.in_hooks(path, workspace, "biome")
+    calls = invocations.covering(hooks, path, workspace)
+    calls = calls if hooks else invocations.in_scripts(path, workspace, "biome")
+    if not (hooks or calls):
+        return by_default
+    return any(
+        call.words[:1] in (("format",), ("check",), ("ci",))
+        and "--formatter-enabled=false" not in call.words
+        for call in calls
+    )
 
 
 def prettier_configs(path: str, workspace: Workspace) -> list[Path]:

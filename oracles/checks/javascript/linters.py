@@ -26,6 +26,10 @@ _WORK_IN_PROGRESS = re.compile(
     r"|import(-x)?/(order|first|newline-after-import)|simple-import-sort/.*"
     rf"|suppressions/unused|{UNUSED_DIRECTIVE}"
 )
+_CERTAIN_BUGS = re.compile(
+    r"no-(undef|const-assign|import-assign|this-before-super)"
+    r"|lint/correctness/no(UndeclaredVariables|ConstAssign)"
+)
 _ACROSS_FILES = re.compile(
     r"no-cycle|noImportCycles|no(Unresolved|Private|Deprecated)Imports|no(Floating|Misused)Promises"
     r"|useExhaustiveSwitchCases|noUnnecessaryConditions|useAwaitThenable"
@@ -47,6 +51,14 @@ def finding(
         min_tempo=Tempo.STOP if _WORK_IN_PROGRESS.fullmatch(rule) else Tempo.EDIT,
         is_parse_error=rule == SYNTAX,
     )
+
+
+def is_certain(finding: Finding) -> bool:
+    return bool(_CERTAIN_BUGS.fullmatch(finding.rule))
+
+
+def fails_on_warnings(plan: Plan) -> bool:
+    return not {"--max-warnings=0", "--deny-warnings", "--error-on-warnings"}.isdisjoint(plan.args)
 
 
 def readable_with_imports(

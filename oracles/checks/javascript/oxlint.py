@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from oracles.checks import invocations
 from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.javascript import js_config, linters
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -17,6 +19,12 @@ from oracles.core.finding import Finding
 from oracles.core.span import LineIndex, Span
 
 _ALL_IGNORED = "No files found to lint"
+_OPTIONS = Options(
+    flags="--deny-warnings --import-plugin --react-plugin --jest-plugin --vitest-plugin "
+    "--jsx-a11y-plugin --nextjs-plugin --promise-plugin --node-plugin --vue-plugin",
+    valued="-A --allow -W --warn -D --deny --ignore-pattern --max-warnings",
+    paths="-c --config",
+)
 _CODE = re.compile(r"(?:eslint-plugin-)?(?P<plugin>.+)\((?P<name>.+)\)")
 
 
@@ -24,14 +32,15 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(js_config.CODE):
         return None
     found = js_config.above(path, workspace, *js_config.OXLINT)
-    if not found:
+    call = invocations.first_hook(path, workspace, "oxlint")
+    if not (found or call) or invocations.is_left_out(path, workspace, "oxlint"):
         return None
-    return Plan(
-        js_config.program("oxlint", path, workspace),
+    plan = Plan(
         # oxlint finds nested configs itself, but takes some options only from the outermost.
-        folder=found[-1].parent,
+        folder=found[-1].parent if found else None,
         configs=js_config.inputs(found, path, workspace, ".eslintignore", "tsconfig.json"),
     )
+    return js_config.for_project(plan, "oxlint", path, workspace, call, _OPTIONS)
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -50,7 +59,8 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         # For example, a plugin crashed or a tsconfig.json is unreadable.
         if source is None or not (row.get("code") or row["labels"]):
             raise OraclesError(f"oxlint could not finish: {row['message']}")
-        rule, span, is_error = _rule(row), _span(source, row), row["severity"] == "error"
+        rule, span = _rule(row), _span(source, row)
+        is_error = row["severity"] == "error" or linters.fails_on_warnings(plan)
         finding = linters.finding("oxlint", rule, source, span, row["message"], is_error=is_error)
         yield replace(finding, remedy=row.get("help", ""))
 
@@ -72,4 +82,4 @@ def _span(source: Source, row: dict[str, Any]) -> Span:
     return LineIndex(source.text).span(start, end)
 
 
-ORACLE = TextOracle(name="oxlint", plan=_plan, inspect=_inspect)
+ORACLE = TextOracle(name="oxlint", plan=_plan, inspect=_inspect, is_certain=linters.is_certain)

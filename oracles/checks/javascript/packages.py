@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oracles.checks import project_env
+from oracles.checks import pins, project_env
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config
@@ -18,14 +18,8 @@ from oracles.git import baseline_tree
 from oracles.system import dirs
 
 MANIFEST = "package.json"
-_INSTALLERS = {
-    "pnpm-lock.yaml": "pnpm install",
-    "yarn.lock": "yarn install",
-    "bun.lock": "bun install",
-    "bun.lockb": "bun install",
-    "package-lock.json": "npm install",
-}
-INPUTS = (".json", ".jsonc", "pnpm-workspace.yaml", *_INSTALLERS)
+_LOCK_FILES = ("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json")
+INPUTS = (".json", ".jsonc", "pnpm-workspace.yaml", *_LOCK_FILES)
 """The files other than code that can change a tool's result for a package."""
 
 
@@ -92,14 +86,16 @@ class Packages:
         for package in packages:
             for name, folder in self.siblings(package).items():
                 if self._installed(name, package) != folder:
-                    raise self._uninstalled(name, "does not lead to this work tree's own code")
+                    raise self._uninstalled(
+                        name, package, "does not lead to this work tree's own code"
+                    )
 
     def require_dependencies(self, packages: Iterable[Path]) -> None:
         """Raise if a dependency is missing, since a tool's errors then say nothing of the code."""
         for package in packages:
             for name in self.declared(package):
                 if name not in self.tree.stale_packages and not self._installed(name, package):
-                    raise self._uninstalled(name, "is not installed")
+                    raise self._uninstalled(name, package, "is not installed")
 
     @cached_property
     def _members(self) -> dict[str, Path]:
@@ -114,8 +110,9 @@ class Packages:
         links = (folder / "node_modules" / name for folder in (package, *package.parents))
         return next((Path(os.path.realpath(link)) for link in links if os.path.lexists(link)), None)
 
-    def _uninstalled(self, name: str, reason: str) -> NotInstalledError:
-        command = project_env.install_command(self.folders, _INSTALLERS) or "npm install"
+    def _uninstalled(self, name: str, package: Path, reason: str) -> NotInstalledError:
+        manifest = str((package / MANIFEST).relative_to(self.tree.root))
+        command = pins.install_command("npm", manifest, self.context)
         return NotInstalledError(f"{name} {reason}; run `{command}` in this work tree", name)
 
 

@@ -4,26 +4,36 @@ import re
 
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.javascript import js_config
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
 
 _IGNORE_FILE = ".prettierignore"
+_OPTIONS = Options(
+    flags="--single-quote --jsx-single-quote --no-semi --use-tabs --no-bracket-spacing "
+    "--bracket-same-line --single-attribute-per-line --vue-indent-script-and-style "
+    "--no-config --no-editorconfig --require-pragma",
+    valued="--print-width --tab-width --trailing-comma --prose-wrap --quote-props --arrow-parens "
+    "--object-wrap --embedded-language-formatting --config-precedence",
+    paths="--config --ignore-path --plugin",
+)
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
     if js_config.choose_formatter(path, workspace) != "prettier":
         return None
-    config = js_config.prettier_configs(path, workspace)[0]
+    configs = js_config.prettier_configs(path, workspace)[:1]
+    call = js_config.prettier_call(path, workspace)
     # By default prettier reads only the working directory's. Prettier 2 takes the last of several.
     ignore_files = reversed(js_config.above(path, workspace, _IGNORE_FILE))
-    return Plan(
-        js_config.program("prettier", path, workspace),
-        tuple(f"--ignore-path={file}" for file in ignore_files),
-        folder=config.parent,
-        configs=js_config.inputs([config], path, workspace, _IGNORE_FILE, ".editorconfig"),
+    plan = Plan(
+        args=tuple(f"--ignore-path={file}" for file in ignore_files),
+        folder=configs[0].parent if configs else None,
+        configs=js_config.inputs(configs, path, workspace, _IGNORE_FILE, ".editorconfig"),
     )
+    return js_config.for_project(plan, "prettier", path, workspace, call, _OPTIONS)
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:

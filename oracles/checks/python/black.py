@@ -1,28 +1,48 @@
 """Formats Python files with black."""
 
+from pathlib import Path
+
+from oracles.checks import invocations, pins
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
-from oracles.checks.python.python_config import black_config
+from oracles.checks.invocations import Options
+from oracles.checks.python import formatter_choice, python_config
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.change import Source
 
 _EXCLUSIONS = ("exclude", "extend-exclude", "extend_exclude", "force-exclude", "force_exclude")
+_OPTIONS = Options(
+    flags="-S --skip-string-normalization -C --skip-magic-trailing-comma --preview --unstable "
+    "-x --skip-source-first-line --pyi --fast",
+    valued="-l --line-length -t --target-version --enable-unstable-feature",
+    paths="--config",
+)
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    config = black_config(path, workspace) if path.endswith(languages.PYTHON) else None
-    if config is None:
+    choice = formatter_choice.choose(path, workspace) if path.endswith(languages.PYTHON) else None
+    if choice is None or choice.tool != "black":
         return None
-    program = workspace.find_tool("black", path, hint="install it in the project's .venv")
-    table = workspace.files.toml(config, "tool", "black") or {}
+    hint = pins.install_hint("black", "pypi", path, workspace)
+    tool, call = workspace.locate_tool("black", path, hint=hint), choice.call
+    args = call.args(_OPTIONS) if call else ()
+    configs = [*map(Path, invocations.values(args, "--config")), *_configs(path, workspace)][:1]
+    table = (workspace.files.toml(configs[0], "tool", "black") if configs else None) or {}
     # For a file passed by name, black honours only `force-exclude`. It treats a multi-line
     # pattern as a verbose regex.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
+    patterns += invocations.values(call.words if call else (), *(f"--{key}" for key in _EXCLUSIONS))
     excluded = "|".join(f"(?x:{rule}\n)" if "\n" in rule else f"(?-x:{rule})" for rule in patterns)
-    args = ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
-    return Plan(program, args, configs=(config,))
+    args += ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
+    inputs = (*configs, *(call.inputs(_OPTIONS) if call else ()))
+    return Plan(tool.program, args, configs=inputs, mismatch=tool.mismatch)
+
+
+def _configs(path: str, workspace: Workspace) -> list[Path]:
+    files = (folder / "pyproject.toml" for folder in workspace.parents(path))
+    return [file for file in files if python_config.configures("black", file, workspace)]
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:

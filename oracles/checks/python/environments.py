@@ -7,25 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from oracles.checks import project_env
+from oracles.checks import pins, project_env, tool_search
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
 from oracles.checks.python import import_graph
-from oracles.checks.tools import Plan
+from oracles.checks.tools import Origin, Plan, Tool
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import NotInstalledError, UnavailableError
 from oracles.git import repo
 from oracles.state.cache import digest
 from oracles.system import dirs, executables, files
 
-_INSTALL_COMMANDS = {
-    "uv.lock": "uv sync",
-    "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install",
-    "pdm.lock": "pdm install",
-    "Pipfile": "PIPENV_VENV_IN_PROJECT=1 pipenv install --dev",
-    "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
-}
-_DEFAULT_INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 _PROBE = """
 import importlib.util, json, sys, sysconfig
 def origin(name):
@@ -51,13 +43,27 @@ class Environment:
         usable = os.access(file, os.X_OK) and file.parent.name != "shims"
         return file if usable and not context.refusal(file) else None
 
-    def plan(self, program: Path, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
+    def tool(self, name: str, path: str, context: RunContext, *, is_bundled: bool = True) -> Tool:
+        """Find a checker, starting with this environment's own."""
+
+        def locate() -> Tool:
+            own, origin = (
+                self.program(name, context),
+                Origin.PATH if self.is_guess else Origin.PROJECT,
+            )
+            hint = pins.install_hint(name, "pypi", path, context)
+            first = Tool(own, origin) if own else None
+            return tool_search.locate(name, path, context, hint, is_bundled, first)
+
+        return context.files.memo(("checker", self, name, os.path.dirname(path)), locate)
+
+    def plan(self, tool: Tool, folder: Path, *args: str, configs: tuple[Path, ...]) -> Plan:
         """Build a plan whose variables record this environment, for `view` to read back."""
         # Installed packages affect results too, and a borrowed environment is outside the tree.
         installed = " ".join(map(files.stamp, site_packages(self.python)))
         env = {"ORACLES_PYTHON": str(self.python), "ORACLES_INSTALLED": installed}
         env["ORACLES_GUESSED"] = "1" if self.is_guess else ""
-        return Plan(program, args, tuple(env.items()), folder, configs)
+        return Plan(tool.program, args, tuple(env.items()), folder, configs, tool.mismatch)
 
 
 @dataclass(frozen=True)
@@ -104,10 +110,12 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     completed = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
     version, entries, origins, missing = json.loads(completed.expect().output_text.splitlines()[-1])
     if lacking := sorted(needed.intersection(missing)):
-        command = project_env.install_command(dirs.upwards(folder, tree.root), _INSTALL_COMMANDS)
+        command = pins.install_command(
+            "pypi", str(folder.relative_to(tree.root) / "any.py"), context
+        )
         raise NotInstalledError(
             f"no Python environment with {', '.join(lacking[:3])} was found; "
-            f"activate the project's, or run `{command or _DEFAULT_INSTALL}`"
+            f"activate the project's, or run `{command}`"
         )
 
     search_path = [Path(entry) for entry in entries if os.path.isdir(entry)]
@@ -142,10 +150,7 @@ def _candidates(folder: Path, workspace: Workspace, configured: str | None) -> I
             yield start / configured
         for parent in dirs.upwards(start, root):
             yield from (parent / ".venv", parent / "venv")
-    activated = [workspace.env.get("VIRTUAL_ENV", "")]
-    if workspace.env.get("CONDA_DEFAULT_ENV") != "base":
-        activated.append(workspace.env.get("CONDA_PREFIX", ""))
-    yield from map(Path, filter(os.path.isabs, activated))
+    yield from tool_search.activated_environments(workspace.env)
 
 
 def _third_party(paths: list[str], tree: Tree, folder: Path) -> set[str]:

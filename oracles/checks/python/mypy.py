@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from oracles.checks import pins, pre_commit_config
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, mypy_config
 from oracles.checks.python.environments import View
 from oracles.checks.python.mypy_config import Setup
-from oracles.checks.python.python_config import PRE_COMMIT
-from oracles.checks.tools import Plan
+from oracles.checks.tools import Origin, Plan
 from oracles.core import globs, languages
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
-from oracles.system import executables, files
+from oracles.system import files
 from oracles.system.process import Completed
 
 _FORCED_ARGS = (
@@ -39,6 +39,7 @@ _ERROR = re.compile(
 )
 _SUMMARY = re.compile(r"^(?:Success: no issues found|Found (\d+) errors? in )", re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:\w+\.)*[A-Z]\w+: .*", re.MULTILINE)
+_NOT_IN_MODULE = re.compile(r'Module ("[\w.]+" )?has no attribute')
 _BLOCKED = "(errors prevented further checking)"
 _NEEDS_BASES = re.compile(
     "Source file found twice under different module names"
@@ -48,22 +49,27 @@ _NEEDS_BASES = re.compile(
 
 def _plan(path: str, context: RunContext) -> Plan | None:
     is_code = path.endswith(languages.PYTHON)
-    if not (is_code or path.endswith((".ini", ".toml", ".cfg", PRE_COMMIT))):
+    if not (is_code or path.endswith((".ini", ".toml", ".cfg", *pre_commit_config.FILES))):
         return None
     setup = mypy_config.find(path, context)
     if setup is None:
         return None
-    configs = (context.root / PRE_COMMIT, *filter(None, [setup.config]))
+    hooks = (
+        setup.hook.entry.config if setup.hook.entry else context.root / ".pre-commit-config.yaml"
+    )
+    configs = (hooks, *filter(None, [setup.config]))
     if not (is_code or context.root / path in configs):
         return None
     options = mypy_config.options(setup.config, context)
     environment = environments.find(setup.folder, context, options.get("python_executable"))
-    hint = "install mypy in the project's environment, as with `uv add --dev mypy`"
-    program = environment.program("mypy", context)
-    if program is None and options.get("plugins"):
+    tool = environment.tool("mypy", path, context)
+    if tool.origin is Origin.HOOK:
+        # Under pre-commit, mypy sees only the packages that its entry lists.
+        environment = environments.Environment(tool.program.with_name("python"))
+    if options.get("plugins") and tool.program.parent != environment.python.parent:
+        hint = pins.install_hint("mypy", "pypi", path, context)
         raise UnavailableError(f"only the project's own mypy can load its plugins; {hint}")
-    program = program or executables.bundled("mypy") or context.find_tool("mypy", path, hint=hint)
-    return environment.plan(program, setup.folder, *setup.hook.args, configs=configs)
+    return environment.plan(tool, setup.folder, *setup.hook.args, configs=configs)
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -118,7 +124,7 @@ def _targets(setup: Setup, options: dict[str, Any], tree: Tree, context: RunCont
         stem = os.path.splitext(path)[0]
         return (
             mypy_config.find(path, context) == setup
-            and setup.hook.matches(path)
+            and setup.hook.matches(context.root / path)
             and not any(re.search(regex, os.path.relpath(path, folder)) for regex in patterns)
             and not globs.matches(path, context.settings.exclude)
             and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # These would shadow it.
@@ -195,4 +201,11 @@ def _span(error: re.Match[str], file: Path) -> Span:
     return Span(line, column, end_line, end_column + 1)
 
 
-ORACLE = TreeOracle(name="mypy", plan=_plan, inspect=_inspect, sources=languages.PYTHON)
+def _is_certain(finding: Finding) -> bool:
+    lost_name = finding.rule == "attr-defined" and _NOT_IN_MODULE.match(finding.message)
+    return bool(lost_name) or finding.rule in ("name-defined", "used-before-def", "call-arg")
+
+
+ORACLE = TreeOracle(
+    name="mypy", plan=_plan, inspect=_inspect, sources=languages.PYTHON, is_certain=_is_certain
+)

@@ -5,23 +5,20 @@ import contextlib
 import json
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.python.python_config import PRE_COMMIT, configures
+from oracles.checks import pre_commit_config
+from oracles.checks.python.python_config import configures
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import CrashError
 
 CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 """In mypy's order of preference."""
-
-_MIRROR_ARGS = ["--ignore-missing-imports", "--scripts-are-modules"]
-"""What pre-commit's mirror of mypy passes unless the entry has `args` of its own."""
 
 _TARGET_OPTIONS = ("-p", "--package", "-m", "--module")
 _PATH_OPTIONS = ("--config", "--config-file", "--exclude", "--custom-typeshed-dir")
@@ -33,14 +30,12 @@ class Hook:
     """A mypy entry in pre-commit's config. `Hook()` means that there is none."""
 
     args: tuple[str, ...] = ()
-    files: str = ""
-    excludes: tuple[str, ...] = ()
+    entry: pre_commit_config.Hook | None = None
     takes_files: bool = True
     has_own_stubs: bool = False
 
-    def matches(self, path: str) -> bool:
-        excluded = any(re.search(pattern, path) for pattern in self.excludes)
-        return bool(re.search(self.files, path)) and not excluded
+    def matches(self, file: Path) -> bool:
+        return self.entry is None or self.entry.is_given(file)
 
 
 @dataclass(frozen=True)
@@ -56,8 +51,8 @@ def find(path: str, workspace: Workspace) -> Setup | None:
     config = workspace.files.memo(key, lambda: _nearest(path, workspace))
     if setup := _from_settings(path, config, workspace):
         return setup
-    hooks = _hooks(workspace.files.text(workspace.root / PRE_COMMIT))
-    hook = next((entry for entry in hooks if entry.matches(path)), None)
+    hooks = workspace.files.memo(("mypy hooks", key), lambda: _hooks(path, workspace))
+    hook = next((entry for entry in hooks if entry.matches(workspace.root / path)), None)
     if config and config.parent != workspace.root and not (hook and _named_config(hook)):
         # The targets that an entry names are relative to the root.
         return Setup(config.parent, config, hook if hook and hook.takes_files else Hook())
@@ -65,7 +60,8 @@ def find(path: str, workspace: Workspace) -> Setup | None:
     if hooks:
         hook = hook or hooks[0]
         named = _named_config(hook)
-        return Setup(workspace.root, workspace.root / named if named else config, hook)
+        folder = hook.entry.config.parent if hook.entry else workspace.root
+        return Setup(folder, folder / named if named else config, hook)
     return Setup(workspace.root, config, Hook()) if config else None
 
 
@@ -130,36 +126,23 @@ def _ini_section(text: str) -> dict[str, Any] | None:
     return dict(parser["mypy"]) if "mypy" in parser else {}
 
 
-@lru_cache(maxsize=16)
-def _hooks(text: str) -> tuple[Hook, ...]:
-    if "mypy" not in text:
-        return ()
-    import yaml
-
-    try:
-        document = yaml.safe_load(text)
-        return tuple(
-            _hook(entry, repo["repo"], document.get("exclude", "^$"))
-            for repo in document["repos"]
-            for entry in repo["hooks"]
-            if entry["id"] == "mypy"
-        )
-    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError) as error:
-        raise CrashError(f"{PRE_COMMIT} cannot be parsed; fix it") from error
-
-
-def _hook(entry: dict[str, Any], repo: str, global_exclude: str) -> Hook:
-    hook = Hook(
-        files=entry.get("files", ""),
-        excludes=(entry.get("exclude", "^$"), global_exclude),
-        has_own_stubs=bool(entry.get("additional_dependencies")),
+def _hooks(path: str, workspace: Workspace) -> list[Hook]:
+    config = workspace.nearest(path, *pre_commit_config.FILES)
+    problems = pre_commit_config.problems(path, workspace)
+    if problems and config and "mypy" in workspace.files.text(config):
+        raise CrashError(f"{config.name} cannot be parsed; fix it")
+    entries = sorted(
+        pre_commit_config.hooks(path, workspace), key=lambda hook: not hook.is_automatic
     )
-    words = shlex.split(entry.get("entry", "mypy"))
-    start = next((at for at, word in enumerate(words) if os.path.basename(word) == "mypy"), None)
-    if start is None:
-        return hook  # A script of the project's own, whose arguments need not be mypy's.
-    args = [*words[start + 1 :], *entry.get("args", _MIRROR_ARGS if "mirrors-mypy" in repo else [])]
-    return replace(hook, args=tuple(map(str, args)), takes_files=entry.get("pass_filenames", True))
+    hooks = []
+    for entry in entries:
+        args, has_own_stubs = entry.arguments("mypy"), bool(entry.additional_dependencies)
+        if args is not None:
+            hooks.append(Hook(args, entry, entry.pass_filenames, has_own_stubs))
+        elif entry.id == "mypy":
+            # A script of the project's own, whose arguments need not be mypy's.
+            hooks.append(Hook((), entry, has_own_stubs=has_own_stubs))
+    return hooks
 
 
 @contextlib.contextmanager

@@ -9,11 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from oracles.checks import invocations, pins
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.python import environments, import_graph, python_config
 from oracles.checks.python.environments import Environment, View
-from oracles.checks.tools import Plan
+from oracles.checks.tools import Plan, Tool
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.errors import UnavailableError
@@ -22,7 +24,9 @@ from oracles.core.span import Span, column_in_characters
 from oracles.system import dirs, executables, files
 
 _BASED = "basedpyright"
-_HINT = "install it in the project's environment, as with `uv add --dev 'pyright[nodejs]'`"
+_HINT = "install `pyright[nodejs]` in the project's environment"
+_OPTIONS = Options("--warnings --skipunannotated", "--level --pythonversion --pythonplatform")
+_CERTAIN_BUGS = ("reportUndefinedVariable", "reportCallIssue")
 _SEVERITIES = {"error": Severity.BLOCK, "warning": Severity.ADVISE}
 
 # A regex, because the config may be TOML or JSON with comments.
@@ -37,20 +41,20 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     configured = os.path.join(venv.get("venvPath", ""), venv["venv"]) if "venv" in venv else None
     environment = environments.find(config.parent, context, configured)
     names = [_BASED] if python_config.configures(_BASED, config, context) else ["pyright", _BASED]
-    program, *args = context.files.memo(
-        ("pyright", config), lambda: command(_program(names, path, environment, context), context)
-    )
-    return environment.plan(program, config.parent, *map(str, args), configs=(config,))
+    tool = _tool(names, path, environment, context)
+    program, *args = context.files.memo(("pyright", tool), lambda: command(tool.program, context))
+    call = invocations.first_hook(path, context, tool.program.name)
+    options = (*map(str, args), *(call.args(_OPTIONS) if call else ()))
+    tool = replace(tool, program=program)
+    return environment.plan(tool, config.parent, *options, configs=(config,))
 
 
-def _program(names: list[str], path: str, environment: Environment, context: RunContext) -> Path:
-    for name in names:
-        if program := environment.program(name, context):
-            return program
-    for name in names:
+def _tool(names: list[str], path: str, environment: Environment, context: RunContext) -> Tool:
+    for name in sorted(names, key=lambda name: environment.program(name, context) is None):
         with contextlib.suppress(UnavailableError):
-            return context.find_tool(name, path, hint=_HINT, allow_bundled=False)
-    raise UnavailableError(f"{names[0]} is not available: {_HINT}")
+            return environment.tool(name, path, context, is_bundled=False)
+    hint = pins.install_hint(names[0], "pypi", path, context)
+    raise UnavailableError(f"{names[0]} is not available: {hint}")
 
 
 def command(program: Path, workspace: Workspace, entry: str = "index.js") -> list[Path]:
@@ -80,11 +84,18 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
         raise UnavailableError("it found no file to check; fix `include` in its config")
     for row in rows:
         path = tree.relative(row["file"], tree.root)
-        if path in project_files and (severity := _SEVERITIES.get(row["severity"])):
+        if path not in project_files or _is_left_out(path, context):
+            continue
+        if severity := _SEVERITIES.get(row["severity"]):
+            severity = Severity.BLOCK if "--warnings" in plan.args else severity
             span = _span(row["range"], tree.root / path) if "range" in row else Span.at(1)
             message = " ".join(row["message"].split())
             rule = row.get("rule", "error")
             yield Finding("pyright", rule, path, span, message, severity=severity)
+
+
+def _is_left_out(path: str, workspace: Workspace) -> bool:
+    return any(invocations.is_left_out(path, workspace, name) for name in ("pyright", _BASED))
 
 
 def _full_plan(view: View, workspace: Workspace) -> Plan:
@@ -112,4 +123,10 @@ def _span(edges: dict[str, Any], file: Path) -> Span:
     return Span(*position(**edges["start"]), *position(**edges["end"]))
 
 
-ORACLE = TreeOracle(name="pyright", plan=_plan, inspect=_inspect, sources=languages.PYTHON)
+ORACLE = TreeOracle(
+    name="pyright",
+    plan=_plan,
+    inspect=_inspect,
+    sources=languages.PYTHON,
+    is_certain=lambda finding: finding.rule in _CERTAIN_BUGS,
+)

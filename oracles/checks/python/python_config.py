@@ -1,45 +1,29 @@
 """Finds which Python tools a file's project has configured, and where."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 
-PRE_COMMIT = ".pre-commit-config.yaml"
 _RUFF_FILES = (".ruff.toml", "ruff.toml")
-_BLACK_HOOK = re.compile(r"^[ \t-]*id:[ \t]*['\"]?black(-jupyter)?['\"]?[ \t]*(#.*)?$", re.M)
 
 
-def ruff_configs(path: str, workspace: Workspace) -> list[Path]:
-    """Return the nearest ruff config, followed by those that it extends."""
-    key = ("ruff", os.path.dirname(path))
-    return workspace.files.memo(key, lambda: _ruff_chain(path, workspace))
+def ruff_configs(path: str, workspace: Workspace, named: Path | None = None) -> list[Path]:
+    """Return the `named` ruff config or else the nearest, followed by those that it extends."""
+    key = ("ruff", os.path.dirname(path), named)
+    return workspace.files.memo(key, lambda: _ruff_chain(path, workspace, named))
 
 
-def _ruff_chain(path: str, workspace: Workspace) -> list[Path]:
+def _ruff_chain(path: str, workspace: Workspace, named: Path | None) -> list[Path]:
     chain: list[Path] = []
-    config = _first_config(workspace.parents(path), _RUFF_FILES, ["ruff"], workspace)
+    config = named or _first_config(workspace.parents(path), _RUFF_FILES, ["ruff"], workspace)
     while config and config not in chain:
         chain.append(config)
-        parent = _ruff_table(config, workspace).get("extend")
+        parent = ruff_table(config, workspace).get("extend")
         config = (config.parent / parent).resolve() if isinstance(parent, str) else None
     return chain
-
-
-def black_config(path: str, workspace: Workspace) -> Path | None:
-    """Return the file that selects black, unless a nearer one configures ruff's formatter."""
-    for folder in workspace.parents(path):
-        if configures("black", folder / "pyproject.toml", workspace):
-            return folder / "pyproject.toml"
-        if _BLACK_HOOK.search(workspace.files.text(folder / PRE_COMMIT)):
-            return folder / PRE_COMMIT
-        ruff = _first_config([folder], _RUFF_FILES, ["ruff"], workspace)
-        if ruff and "format" in _ruff_table(ruff, workspace):
-            return None
-    return None
 
 
 def for_checker(path: str, workspace: Workspace, name: str, *tools: str) -> Path | None:
@@ -67,7 +51,7 @@ def _first_config(
     return None
 
 
-def _ruff_table(config: Path, workspace: Workspace) -> dict[str, object]:
+def ruff_table(config: Path, workspace: Workspace) -> dict[str, object]:
     keys = ("tool", "ruff") if config.name == "pyproject.toml" else ()
     return workspace.files.toml(config, *keys) or {}
 

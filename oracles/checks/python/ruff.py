@@ -1,25 +1,47 @@
 """Lints and formats Python files and notebooks with ruff."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from oracles.checks import invocations
 from oracles.checks.base import Formatter, TextOracle
 from oracles.checks.context import RunContext
-from oracles.checks.python.python_config import black_config, ruff_configs
+from oracles.checks.invocations import Invocation, Options
+from oracles.checks.python import formatter_choice, ruff_config
+from oracles.checks.python.python_config import ruff_configs
 from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages, notebook
 from oracles.core.change import Source
 from oracles.core.finding import Basis, Finding, Tempo
 from oracles.core.span import Span
+from oracles.system import executables
 
 _SUFFIXES = languages.PYTHON + languages.NOTEBOOK
 _SYNTAX = "invalid-syntax"
 
-_CERTAIN_BUGS = ("--isolated", "--select=F821,F822,F823,F701,F702,F706,F707")
-"""For a project without a ruff config: undefined names, and code that Python will not compile."""
+_CERTAIN_BUGS = ("F821", "F822", "F823", "F701", "F702", "F706", "F707")
+"""Undefined names, and code that Python will not compile."""
+
+_ISOLATED = "--isolated"
+_OLDEST_TARGET, _NEWEST_TARGET = 7, 14
+_NEWEST_TARGET_OF_ANY_RUFF = 11
+
+_FORMAT_OPTIONS = Options(
+    flags="--preview --no-preview --isolated",
+    valued="--line-length --target-version --exclude --extend-exclude --extension",
+    paths="--config",
+)
+_LINT_OPTIONS = replace(
+    _FORMAT_OPTIONS,
+    valued=f"{_FORMAT_OPTIONS.valued} --select --extend-select --ignore --extend-ignore "
+    "--per-file-ignores --extend-per-file-ignores",
+)
 
 _WORK_IN_PROGRESS = re.compile(
     r"F401|F841|F842|B007|RUF059|RUF100|ARG\d+|PYI0(18|46|47|49)"  # not used yet
@@ -31,20 +53,77 @@ _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifyin
 """Valid in a later Python than ruff's target, which without a config is only ruff's guess."""
 
 
-def _plan(path: str, workspace: Workspace, *args: str) -> Plan:
-    program = workspace.find_tool("ruff", path, hint=REINSTALL)
-    configs = tuple(ruff_configs(path, workspace))
+def _plan(path: str, workspace: Workspace, args: Sequence[str], inputs: Sequence[Path]) -> Plan:
+    tool = workspace.locate_tool("ruff", path, hint=REINSTALL)
+    configs = (*_configs(path, args, workspace), *inputs)
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     if pyproject := workspace.nearest(path, "pyproject.toml"):
         configs += (pyproject,)
-    return Plan(program, (*args, "--no-cache", "--force-exclude"), configs=configs)
+    args = (*args, "--no-cache", "--force-exclude")
+    return Plan(tool.program, args, configs=tuple(dict.fromkeys(configs)), mismatch=tool.mismatch)
+
+
+def _configs(path: str, args: Sequence[str], workspace: Workspace) -> list[Path]:
+    if _ISOLATED in args:
+        return []
+    named = filter(os.path.isabs, invocations.values(args, "--config"))
+    return ruff_configs(path, workspace, next(map(Path, named), None))
 
 
 def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
-    if not path.endswith(_SUFFIXES):
+    if not path.endswith(_SUFFIXES) or invocations.is_left_out(path, workspace, "ruff", "check"):
         return None
-    rules = () if ruff_configs(path, workspace) else _CERTAIN_BUGS
-    return _plan(path, workspace, "check", *rules)
+    calls = _lint_calls(path, workspace)
+    args = _merged_args(calls)
+    configs = _configs(path, args, workspace)
+    exempt = _exemptions(path, workspace)
+    rules = ",".join(rule for rule in _CERTAIN_BUGS if not exempt.ignores(rule))
+    inputs = (*(call.source for call in calls), *exempt.configs)
+    plan = _plan(path, workspace, ("check", *args), inputs)
+    if (configs or calls) and not plan.mismatch:
+        return replace(plan, args=(*plan.args, f"--extend-select={rules}")) if rules else plan
+    if exempt.is_excluded:
+        return None
+    # Another version may refuse the project's config, or read more rules into it.
+    # E902 is a file that cannot be read: it keeps the list from being empty.
+    args = ("check", _ISOLATED, f"--select={rules or 'E902'}", "--no-cache", "--force-exclude")
+    plan = replace(plan, args=args, mismatch=plan.mismatch if configs or calls else "")
+    return _targeting(
+        plan, ruff_config.target_version(path, configs, _merged_args(calls), workspace)
+    )
+
+
+def _lint_calls(path: str, workspace: Workspace) -> list[Invocation]:
+    calls = invocations.in_hooks(path, workspace, "ruff", "check")
+    return invocations.covering(calls, path, workspace)
+
+
+def _merged_args(calls: Sequence[Invocation]) -> tuple[str, ...]:
+    """Combine entries, such as one that sorts imports and one that applies the config."""
+    by_breadth = sorted(calls, key=lambda call: bool(invocations.values(call.words, "--select")))
+    args = by_breadth[0].args(_LINT_OPTIONS) if calls else ()
+    for call in by_breadth[1:]:
+        selected = invocations.values(call.words, "--select", "--extend-select")
+        args += tuple(f"--extend-select={rules}" for rules in selected)
+    return args
+
+
+def _exemptions(path: str, workspace: Workspace) -> ruff_config.Exemptions:
+    def read() -> ruff_config.Exemptions:
+        args = (*_merged_args(_lint_calls(path, workspace)), *workspace.settings.of("ruff").args)
+        own = ruff_config.of_ruff(path, _configs(path, args, workspace), args, workspace)
+        return own + ruff_config.of_flake8(path, workspace)
+
+    return workspace.files.memo(("ruff exemptions", path), read)
+
+
+def _targeting(plan: Plan, minor: int | None) -> Plan:
+    if minor is None:
+        return plan
+    if minor > _NEWEST_TARGET_OF_ANY_RUFF:
+        plan = replace(plan, program=executables.bundled("ruff") or plan.program)
+    target = min(max(minor, _OLDEST_TARGET), _NEWEST_TARGET)
+    return replace(plan, args=(*plan.args, f"--target-version=py3{target}"))
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -62,7 +141,10 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         if source not in rows:
             name = f"--stdin-filename={source.path}"
             rows[source] = _check(plan, context, name, "-", stdin=source.text)
-        yield from _findings(source, rows[source], plan)
+        names = _exemptions(source.path, context).names if rows[source] else ()
+        declared = {f"Undefined name `{name}`" for name in names}
+        kept = [row for row in rows[source] if row["message"].split(". ")[0] not in declared]
+        yield from _findings(source, kept, plan)
 
 
 def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
@@ -76,11 +158,15 @@ def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list
 
 def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterator[Finding]:
     cells = notebook.Notebook(source) if rows and source.suffix == notebook.SUFFIX else None
+    basis = Basis.PROOF if _ISOLATED in plan.args else Basis.PROJECT
     for row in rows:
         too_new = bool(_TOO_NEW.search(row["message"]))
-        if too_new and "--isolated" in plan.args:
-            continue
         rule = _SYNTAX if row["code"] in (None, "E999") else row["code"]
+        is_doubtful = too_new and _ISOLATED in plan.args
+        if is_doubtful and (
+            rule != _SYNTAX or not invocations.values(plan.args, "--target-version")
+        ):
+            continue
         start, end = row["location"], row["end_location"]
         finding = Finding(
             "ruff",
@@ -91,15 +177,20 @@ def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterato
             remedy=(row["fix"] or {}).get("message") or "",
             min_tempo=Tempo.STOP if _WORK_IN_PROGRESS.fullmatch(rule) else Tempo.EDIT,
             is_parse_error=rule == _SYNTAX and not too_new,
-            basis=Basis.PROOF if "--isolated" in plan.args else Basis.PROJECT,
+            # The file may be meant for a later Python than the rest of the project.
+            basis=Basis.GUESS if is_doubtful else basis,
         )
         yield cells.from_cell(row["cell"], finding) if cells else finding
 
 
 def _plan_format(path: str, workspace: Workspace) -> Plan | None:
-    if not path.endswith(_SUFFIXES) or not ruff_configs(path, workspace):
+    choice = formatter_choice.choose(path, workspace) if path.endswith(_SUFFIXES) else None
+    if choice is None or choice.tool != "ruff":
         return None
-    return None if black_config(path, workspace) else _plan(path, workspace, "format")
+    if choice.call is None:
+        return _plan(path, workspace, ("format",), ())
+    args = ("format", *choice.call.args(_FORMAT_OPTIONS))
+    return _plan(path, workspace, args, choice.call.inputs(_FORMAT_OPTIONS))
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
@@ -116,7 +207,12 @@ def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     return formatted.text
 
 
-LINTER = TextOracle(name="ruff", plan=_plan_lint, inspect=_inspect)
+LINTER = TextOracle(
+    name="ruff",
+    plan=_plan_lint,
+    inspect=_inspect,
+    is_certain=lambda finding: finding.rule in (*_CERTAIN_BUGS, _SYNTAX),
+)
 FORMATTER = Formatter(
     name="ruff-format",
     plan=_plan_format,

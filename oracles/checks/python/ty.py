@@ -6,16 +6,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from oracles.checks import invocations
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.python import environments, import_graph, python_config
-from oracles.checks.tools import REINSTALL, Plan
+from oracles.checks.tools import Plan
 from oracles.core import languages
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import dirs
 
 _CONFIG = "ty.toml"
+_OPTIONS = Options("--error-on-warning", "--error --warn --ignore --python-version --exclude")
+_CERTAIN_BUGS = (
+    "unresolved-reference",
+    "missing-argument",
+    "too-many-positional-arguments",
+    "unknown-argument",
+    "invalid-syntax",
+)
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
@@ -25,8 +35,9 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
     configured = (context.files.toml(config, *keys) or {}).get("python")
     environment = environments.find(config.parent, context, configured)
-    program = environment.program("ty", context) or context.find_tool("ty", path, hint=REINSTALL)
-    return environment.plan(program, config.parent, "check", configs=(config,))
+    tool, call = environment.tool("ty", path, context), invocations.first_hook(path, context, "ty")
+    args = call.args(_OPTIONS) if call else ()
+    return environment.plan(tool, config.parent, "check", *args, configs=(config,))
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -44,7 +55,10 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     project_files = {*import_graph.in_tree(tree, context)}
     for row in rows:
         path = tree.relative(row["location"]["path"], plan.folder)
-        if path in project_files and row["severity"] != "info":
+        if path not in project_files or invocations.is_left_out(path, context, "ty"):
+            continue
+        if row["severity"] != "info":
+            is_advice = row["severity"] == "minor" and "--error-on-warning" not in plan.args
             start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
             yield Finding(
                 "ty",
@@ -52,7 +66,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
                 path,
                 Span(start["line"], start["column"], end["line"], end["column"]),
                 row["description"].removeprefix(f"{row['check_name']}: "),
-                severity=Severity.ADVISE if row["severity"] == "minor" else Severity.BLOCK,
+                severity=Severity.ADVISE if is_advice else Severity.BLOCK,
             )
 
 
@@ -65,4 +79,10 @@ def _stub_environment(view: environments.View) -> Path:
     return prefix
 
 
-ORACLE = TreeOracle(name="ty", plan=_plan, inspect=_inspect, sources=languages.PYTHON)
+ORACLE = TreeOracle(
+    name="ty",
+    plan=_plan,
+    inspect=_inspect,
+    sources=languages.PYTHON,
+    is_certain=lambda finding: finding.rule in _CERTAIN_BUGS,
+)

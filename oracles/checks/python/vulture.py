@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from oracles.checks import project_env
+from oracles.checks import invocations, project_env
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.invocations import Options
 from oracles.checks.python import import_graph
 from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
@@ -21,6 +22,8 @@ from oracles.core.span import Span
 from oracles.system import files
 
 _INVALID_INPUT, _DEAD_CODE = 1, 3
+
+_OPTIONS = Options(valued="--exclude --ignore-names --ignore-decorators --min-confidence")
 
 _ROW = re.compile(r"(?P<path>.+?):(?P<line>\d+): (?P<message>.+) \(\d+% confidence.*\)")
 _UNPARSED = re.compile(r"^Error: Could not read file (.+?\.py) - |^(.+?\.py):", re.MULTILINE)
@@ -43,7 +46,12 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(".py"):
         return None
     program = workspace.find_tool("vulture", "", hint=REINSTALL)
-    return Plan(program, configs=(workspace.root / "pyproject.toml",))
+    calls = invocations.in_hooks(path, workspace, "vulture")
+    return Plan(
+        program,
+        calls[0].args(_OPTIONS) if calls else (),
+        configs=(workspace.root / "pyproject.toml",),
+    )
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
