@@ -14,7 +14,9 @@ def test_the_configs_and_rules_give_the_same_findings(box, release):
 
     current = surface.findings(report)
     assert report["status"] == 1
-    assert set(release.surface["findings"]) - set(current) == set()
+    # This project shows no formatter, and a ruff config alone no longer selects one.
+    withdrawn = {"lint.py ruff-format/unformatted block"}
+    assert set(release.surface["findings"]) - set(current) - withdrawn == set()
     assert [finding for finding in current if finding.startswith("quiet/")] == []
     assert {"retired", "mypy", "vulture"}.isdisjoint(row["oracle"] for row in report["outcomes"])
 

@@ -14,7 +14,6 @@ from pathlib import PurePosixPath
 
 from oracles.checks.dependencies import manifests
 from oracles.checks.dependencies.uses import Uses, belongs_to
-from oracles.checks.python import environments
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.change import Change, Source
@@ -128,6 +127,8 @@ def _is_own_code(name: str, manifest: str, workspace: Workspace) -> bool:
 
 def _python_modules(packages: set[str], manifest: str, workspace: Workspace) -> set[str]:
     """Name the modules that the distributions install, or guess for those that are gone."""
+    from oracles.checks.python import environments  # It reads manifests through this package.
+
     names = packages | {_STUBS.sub("", name) for name in packages}
     guesses = names | {_PYTHON_AFFIX.sub("", name) for name in names}
     modules = {name.replace("-", separator) for name in guesses for separator in "_."}
