@@ -119,6 +119,12 @@ def values(words: Sequence[str], *names: str) -> list[str]:
     return [value for name, value in parse_options(words, names) if name in names and value]
 
 
+def unless_given(args: Sequence[str], later: Sequence[str], *names: str) -> tuple[str, ...]:
+    """Drop each of the options `names` that `later` has too. Some tools refuse one twice."""
+    given = {name for name, _ in parse_options(later, ())}.intersection(names)
+    return tuple(arg for arg in args if arg.partition("=")[0] not in given)
+
+
 def in_hooks(
     path: str, workspace: Workspace, *command: str, manual: bool = False
 ) -> list[Invocation]:

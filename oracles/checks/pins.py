@@ -237,7 +237,13 @@ def _listed(tool: str, file: Path, registry: Registry, workspace: Workspace) -> 
     if file.name in _LOCKS:
         versions = _locked(file, files.stamp(file))
     else:
-        versions = _asked_for(str(file), workspace.files.text(file))
+        text = workspace.files.text(file)
+        if not any(package in text.lower().replace("_", "-") for package in packages(tool)):
+            return
+        versions = _asked_for(str(file), text)
+        if file.suffix == ".toml" and workspace.files.toml(file) is None:
+            notice = f"{file} is not valid TOML, so the versions that it pins are not known"
+            workspace.notices.setdefault(f"unreadable {file}", notice)
     for package in packages(tool):
         for wanted in sorted(versions.get(package, ()), reverse=True):
             yield Pin(package, wanted.strip("()"), file, registry)

@@ -81,6 +81,8 @@ def _rows(files: Samples, context: RunContext, oracle: Oracle) -> list[Row]:
     if not plans:
         unused = Row(Level.OFF, name, "no file or config here needs it")
         return [unused] if oracle.sample.is_listed_when_off else []
+    if mismatch := next((plan.mismatch for plan in plans if plan.mismatch), None):
+        return [problem(name, mismatch, "install that version, or run `oracles init`")]
     programs = tuple(dict.fromkeys(plan.program for plan in plans if plan.program))
     configs = tuple(_configs(plans)) if programs else ()
     advice = ", as advice" if settings.severity is Severity.ADVISE else ""

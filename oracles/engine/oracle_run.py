@@ -95,7 +95,11 @@ class Run(Generic[OracleT]):
             f"{plan.mismatch}, so it blocks only on certain bugs and formats nothing; "
             "install that version, or run `oracles init`"
         )
-        self.context.notices.setdefault(plan.mismatch, notice)
+        if isinstance(self.oracle, Formatter) and not self.context.by_agent:
+            # A report lists each oracle, and this one did not run.
+            self.note(Status.SKIPPED, notice)
+        else:
+            self.context.notices.setdefault(plan.mismatch, notice)
 
     def as_judged(self, finding: Finding, plan: Plan) -> Finding:
         """Turn a stand-in's finding into advice, unless the pinned version would agree."""

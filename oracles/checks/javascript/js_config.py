@@ -72,7 +72,9 @@ def for_project(
         env += (("NODE_PATH", str(folder.parent / "lib/node_modules")), ("PATH", search_path))
     if call:
         configs = tuple(dict.fromkeys(plan.configs + call.inputs(options)))
-        plan = replace(plan, args=plan.args + call.args(options), configs=configs)
+        once = (*options.flags.split(), "--max-warnings", "--config")
+        args = invocations.unless_given(call.args(options), workspace.settings.of(name).args, *once)
+        plan = replace(plan, args=plan.args + args, configs=configs)
     return replace(plan, program=found.program, env=env, mismatch=found.mismatch)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from oracles.checks import invocations
 from oracles.checks.base import Problem, Sample, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
@@ -154,7 +155,13 @@ def _is_uninstalled(
 
 def _plan(path: str, context: RunContext) -> Plan | None:
     launch = select_server.for_edits(path, context)
-    return Plan(Path(launch.command[0]), launch.command[1:], folder=launch.root) if launch else None
+    if launch is None:
+        return None
+    checker = launch.kind.compiler if launch.python else None
+    if checker and invocations.is_left_out(path, context, checker):
+        return None
+    mismatch = select_server.compiler_mismatch(launch.kind, path, context) if checker else ""
+    return Plan(Path(launch.command[0]), launch.command[1:], folder=launch.root, mismatch=mismatch)
 
 
 def _inspect(
@@ -179,6 +186,7 @@ ORACLE = TextOracle(
     plan=_plan,
     inspect=_inspect,
     reads_others=True,
+    is_certain=select_server.is_certain,
     is_superseded=select_server.is_compiled,
     # `oracles doctor` checks servers in a section of their own.
     sample=Sample(starts_program=False),

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from oracles.checks import go
+from oracles.checks import go, pins
 from oracles.checks.context import RunContext
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.python import environments, pyright, ty
@@ -13,6 +13,7 @@ from oracles.checks.rust import cargo
 from oracles.checks.workspace import Workspace
 from oracles.config.settings import ServerSettings
 from oracles.core.errors import UnavailableError
+from oracles.core.finding import Finding
 from oracles.lsp import servers
 from oracles.lsp.servers import Launch, ServerSpec
 
@@ -61,6 +62,18 @@ def is_compiled(path: str, context: RunContext) -> bool:
     with contextlib.suppress(UnavailableError):
         return _COMPILERS[name].plan(path, context) is not None
     return False
+
+
+def compiler_mismatch(spec: ServerSpec, path: str, context: RunContext) -> str:
+    """Say how the checker behind a server differs from the version that the project pins."""
+    with contextlib.suppress(UnavailableError):
+        if spec.compiler and (plan := _COMPILERS[spec.compiler].plan(path, context)):
+            return plan.mismatch
+    return ""
+
+
+def is_certain(finding: Finding) -> bool:
+    return any(compiler.is_certain(finding) for compiler in _COMPILERS.values())
 
 
 def launch(spec: ServerSpec, path: str, workspace: Workspace) -> Launch:
@@ -125,7 +138,7 @@ def _program(spec: ServerSpec, path: str, workspace: Workspace) -> list[str]:
         is_bundled = executable == "ty"
         program = workspace.find_tool(executable, path, hint=spec.hint, allow_bundled=is_bundled)
     if spec.typescript and _major_version(program, workspace) < spec.typescript:
-        hint = "run `npm install --save-dev typescript-language-server`"
+        hint = pins.install_hint("typescript-language-server", "npm", path, workspace)
         raise UnavailableError(f"before TypeScript {spec.typescript}, tsc is no server; {hint}")
     if executable == "pyright-langserver":
         return list(map(str, pyright.command(program, workspace, "langserver.index.js")))

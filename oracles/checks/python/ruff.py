@@ -29,6 +29,7 @@ _CERTAIN_BUGS = ("F821", "F822", "F823", "F701", "F702", "F706", "F707")
 """Undefined names, and code that Python will not compile."""
 
 _ISOLATED = "--isolated"
+_ONCE = ("--line-length", "--target-version", "--config")
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
 _NEWEST_TARGET_OF_ANY_RUFF = 11
 
@@ -59,7 +60,8 @@ def _plan(path: str, workspace: Workspace, args: Sequence[str], inputs: Sequence
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     if pyproject := workspace.nearest(path, "pyproject.toml"):
         configs += (pyproject,)
-    args = (*args, "--no-cache", "--force-exclude")
+    configured = workspace.settings.of("ruff" if args[0] == "check" else "ruff-format").args
+    args = (*invocations.unless_given(args, configured, *_ONCE), "--no-cache", "--force-exclude")
     return Plan(tool.program, args, configs=tuple(dict.fromkeys(configs)), mismatch=tool.mismatch)
 
 
@@ -88,6 +90,8 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     # E902 is a file that cannot be read: it keeps the list from being empty.
     args = ("check", _ISOLATED, f"--select={rules or 'E902'}", "--no-cache", "--force-exclude")
     plan = replace(plan, args=args, mismatch=plan.mismatch if configs or calls else "")
+    if invocations.values(workspace.settings.of("ruff").args, "--target-version"):
+        return plan
     return _targeting(
         plan, ruff_config.target_version(path, configs, _merged_args(calls), workspace)
     )
