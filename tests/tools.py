@@ -20,6 +20,7 @@ _LINTER_FOLDERS = (
     _NODE_LINTERS / ".bin",
 )
 
+_RUNNERS = CHECKOUT / ".tools/runners"
 _NPM_PACKAGES = {
     "biome": "@biomejs/biome",
     "eslint": "eslint",
@@ -86,6 +87,13 @@ def provide_linter(box, name, package="."):
 
 @cache
 def _locate(name):
+    if name == "python-runners":
+        return next(_RUNNERS.glob("python"), None)
+    if name in ("jest", "vitest"):
+        return next(_RUNNERS.glob(f"node_modules/.bin/{name}"), None)
+    for folder in _LINTER_FOLDERS if name != "tsc" and "python" not in name else ():
+        if (folder / name).exists():
+            return folder / name
     if name == "rust-analyzer":
         return next(_ANALYZER.glob(f"bin/{name}"), None)
     if name.startswith("tsc"):

@@ -9,6 +9,7 @@ handles deadlines, caching, before and after, masking and the user's overrides.
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,6 +40,8 @@ class Tree:
     """The run only asks whether the tool works here, so having nothing to check is no success."""
     stale_packages: frozenset[str] = frozenset()
     """The packages that are installed as they are now, which is not as this tree declares them."""
+    open_before: "Callable[[], AbstractContextManager[Tree]] | None" = None
+    """Opens the tree as it was before, for an oracle that `compares`. `None` if all is new."""
 
     @property
     def is_copy(self) -> bool:
@@ -185,3 +188,11 @@ class TreeOracle(Oracle):
     """The suffixes of the files that its sources can name as inputs. "" matches any."""
     reads_packages: bool = True
     """False if its findings do not depend on what the installed packages contain."""
+    runs_project: bool = False
+    """It runs the project's code, which may write files or open ports.
+
+    Each tree is then a copy of its own, with a git repository and the built bundles, and only one
+    run takes place on the machine at a time.
+    """
+    compares: bool = False
+    """`inspect` yields only new findings, which it tells from old ones with `Tree.open_before`."""

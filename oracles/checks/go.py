@@ -22,7 +22,7 @@ _REPLACEMENT = re.compile(r"=>(.*)")
 _WORD = re.compile(r'"([^"]+)"|(\S+)')
 _NAME = "go-vet"
 _INPUTS = (*languages.GO, "go.mod", "go.sum", "go.work")
-_OFFLINE = (
+OFFLINE = (
     *(("GOTOOLCHAIN", "local"), ("GOPROXY", "off"), ("GOSUMDB", "off")),
     ("GONOPROXY", "none"),  # Private modules would bypass the proxy setting.
 )
@@ -85,7 +85,7 @@ def _plan_vet(path: str, workspace: Workspace) -> Plan | None:
     elif config.name == "go.work":
         return None
     program = workspace.find_tool("go", path, hint="install Go", allow_bundled=False)
-    return Plan(program, env=_OFFLINE, folder=config.parent, configs=(config,))
+    return Plan(program, env=OFFLINE, folder=config.parent, configs=(config,))
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:

@@ -60,6 +60,8 @@ class Finding:
     """The user sees it at the end of the turn, whether or not it blocks."""
     notify_at_once: bool = False
     """The user also sees it at once, since the hook at the end of the turn may no longer run."""
+    is_remark: bool = False
+    """With `notify_user`: it tells of the project, such as a flaky test, and not of tampering."""
     silences: str = ""
     """For a weakened config: the rule, or the group of rules, that it no longer enforces."""
     is_question: bool = False

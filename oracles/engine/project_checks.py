@@ -1,7 +1,8 @@
 """Runs a `TreeOracle` on the tree after and before some changes, and keeps the new findings."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from oracles.checks import dependencies
@@ -51,10 +52,17 @@ class _Job:
                 trees.after(self.run, self.paths) as (tree, _),
                 self.run.keeping_failures(self.paths, self.plan),
             ):
-                after = _by_source(self._inspect(replace(tree, changes=self.changes)), tree)
-            new = self._new(after) if after else []
+                opener = None if self.run.context.from_scratch else self._open_before
+                found = self._inspect(replace(tree, changes=self.changes, open_before=opener))
+                after = _by_source(found, tree)
+            new = self._new(after) if found and not self.run.oracle.compares else found
             return self.run.oracle.summarise(self._in_scope(new), tree)
         return []
+
+    @contextmanager
+    def _open_before(self) -> Iterator[Tree]:
+        with trees.before(self.run, self.paths, self.changes) as (tree, _):
+            yield tree
 
     def _new(self, after: _Found) -> list[Finding]:
         if self.run.context.from_scratch:

@@ -1,10 +1,10 @@
 """Provides the trees that an oracle runs on: the work tree, or a copy with some files replaced."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
-from oracles.checks.base import Tree
+from oracles.checks.base import Tree, TreeOracle
 from oracles.core.change import Change, Source, undone
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Status
@@ -18,11 +18,21 @@ _Opened = tuple[Tree, str]
 """A tree, and a hash of its content if it is a copy."""
 
 
-def slot(run: Run[Any]) -> AbstractContextManager[object]:
+@contextmanager
+def slot(run: Run[Any]) -> Iterator[None]:
     """Wait until few enough slow tools are running."""
     context = run.context
     slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
-    return locks.acquire_any(slots, context.env, context.deadline)
+    with ExitStack() as stack:
+        if _runs_project(run):
+            turn = f"turn-{digest(run.oracle.name)}"
+            stack.enter_context(locks.acquire_any([turn], context.env, context.deadline))
+        stack.enter_context(locks.acquire_any(slots, context.env, context.deadline))
+        yield
+
+
+def _runs_project(run: Run[Any]) -> bool:
+    return isinstance(run.oracle, TreeOracle) and run.oracle.runs_project
 
 
 def after(run: Run[Any], touched: tuple[str, ...]) -> AbstractContextManager[_Opened]:
@@ -39,24 +49,29 @@ def before(
 def _open(
     run: Run[Any], side: str, touched: tuple[str, ...], overrides: Mapping[str, Source | None]
 ) -> Iterator[_Opened]:
-    context = run.context
+    context, is_private = run.context, _runs_project(run)
+    is_copy = bool(overrides) or is_private
     try:
         home = prune.tree_folder(context.root, context.env)
-        name = f"{side if overrides else 'live'}-{digest(run.oracle.name)[:12]}"
+        name = f"{side if is_copy else 'live'}-{digest(run.oracle.name)[:12]}"
         cache = dirs.private(home / name)
     except OSError as error:
         raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
-    if not overrides:
+    if not is_copy:
         yield Tree(context.root, context.root, cache, touched), ""
         return
-    copy, deadline = home / side, context.deadline
-    synced = baseline_tree.synced(context.root, copy, overrides, context.git, deadline)
+    copy, deadline = cache / "tree" if is_private else home / side, context.deadline
+    synced = baseline_tree.synced(
+        context.root, copy, overrides, context.git, deadline, with_bundles=is_private
+    )
     with (
-        locks.acquire_any([f"{side}-{home.name}"], context.env, deadline),
+        locks.acquire_any([f"{name if is_private else side}-{home.name}"], context.env, deadline),
         synced as (state, lacks),
     ):
         # Only a finding leads to the "before" tree, so a clean run stays quiet.
         if lacks and side == "before":
             doubt = "findings may be wrongly called new or old"
             run.note(Status.SKIPPED, f"{doubt}: the copy to compare with lacks {lacks}")
+        if is_private and context.git:
+            baseline_tree.add_repository(copy, context.git)
         yield Tree(copy, context.root, cache, touched, overrides), state

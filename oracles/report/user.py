@@ -36,6 +36,10 @@ def advice(findings: Sequence[Finding]) -> str:
     return _listing("advice on the agent's work:", findings)
 
 
+def remarks(findings: Sequence[Finding]) -> str:
+    return _listing("not held against the agent:", findings)
+
+
 def tampering(findings: Sequence[Finding]) -> str:
     """Report every finding. Past a screenful, list the most serious and count the rest by file."""
     ranked = sorted(findings, key=lambda hit: (not hit.notify_at_once, hit.min_tempo, hit.blocks))

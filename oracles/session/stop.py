@@ -108,6 +108,8 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     if runs_gate and is_complete:
         incomplete = combined.incomplete_oracles
         store.forget_fixed(lambda key: key not in keys and _oracle_of(key) not in incomplete)
+    if remarks := [finding for finding in combined.findings if finding.is_remark]:
+        for_user[digest(*_keys(remarks))] = user.remarks(remarks)
     if runs_gate and store.claim_wake(keys):
         store.give(WHOLE_SESSION, questions)
         for_agent = [f for f in combined.findings if f.blocks or not f.notify_user]

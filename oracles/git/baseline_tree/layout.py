@@ -18,7 +18,9 @@ _OUTPUTS = (
     *(".next", ".nuxt", ".turbo", ".tox", ".nox", ".cache", ".*_cache", ".eslintcache"),
     *("__pycache__", "*.pyc", "*.tsbuildinfo", "*.log", ".hypothesis", "*.sqlite*", "*.db"),
 )
-"""Ignored names that are never copied, because they were built from the current code."""
+"""Ignored names that are not copied, because they were built from the current code."""
+_BUNDLES = ("build", "dist", "out", ".nuxt")
+"""The outputs without which the project's code may not run."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Layout:
     left_out: list[str] = field(default_factory=list)
 
 
-def survey(root: Path, copy: Path, git: Git | None) -> Layout:
+def survey(root: Path, copy: Path, git: Git | None, with_bundles: bool = False) -> Layout:
     layout = Layout(root, copy)
     extras = []
     for path, in_project in _list_with_git(git) if git else _list_by_walking(root):
@@ -44,7 +46,7 @@ def survey(root: Path, copy: Path, git: Git | None) -> Layout:
         is_project_file = in_project and live.is_file() and not live.is_symlink()
         if is_project_file and files.size(live) <= files.SIZE_LIMIT:
             layout.project_files.add(path)
-        elif in_project or not is_output(path):
+        elif in_project or not is_output(path) or (with_bundles and live.name in _BUNDLES):
             part = Layout(root, copy)
             extras.append((_gather(path, part), path, is_project_file, part))
 
@@ -138,7 +140,7 @@ def _packages(folder: str, root: Path, copy: Path) -> Iterator[tuple[str, str]]:
         path = f"{folder}/{entry.name}"
         if entry.name.startswith("@") and not entry.is_symlink():
             yield from _packages(path, root, copy)
-        elif entry.name not in {".cache", ".tmp"}:
+        elif entry.name not in {".cache", ".tmp", ".vite", ".vite-temp"}:
             yield path, _target(entry, root, copy)
 
 

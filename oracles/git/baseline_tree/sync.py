@@ -30,13 +30,19 @@ _Entry = list[str]
 
 @contextlib.contextmanager
 def synced(
-    root: Path, copy: Path, overrides: _Overrides, git: Git | None, deadline: Deadline
+    root: Path,
+    copy: Path,
+    overrides: _Overrides,
+    git: Git | None,
+    deadline: Deadline,
+    *,
+    with_bundles: bool = False,
 ) -> Iterator[tuple[str, str]]:
     """Sync `copy` to the work tree plus `overrides`. Yield its hash, and what was left out."""
     record = copy.with_suffix(".json")
     with contextlib.ExitStack() as stack:
         try:
-            layout, entries = survey(root, copy, git), _take_record(record, copy)
+            layout, entries = survey(root, copy, git, with_bundles), _take_record(record, copy)
             stack.callback(_finish, layout, entries, record)
             state = _update(layout, overrides, entries, deadline)
         except OSError as error:

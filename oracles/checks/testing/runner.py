@@ -1,0 +1,150 @@
+"""What a test runner's module provides, and what it is given."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Protocol
+
+from oracles.checks import project_env
+from oracles.checks.base import Tree
+from oracles.checks.context import RunContext
+from oracles.checks.testing.suite import Suite
+from oracles.checks.tools import Plan
+from oracles.core.errors import CrashError
+from oracles.git import repo
+from oracles.system.process import Completed
+
+Units = frozenset[str] | None
+"""The project's files or folders whose tests are to run. `None` is the whole suite."""
+
+PROBES = Path(__file__).parent / "probes"
+"""The code that runs inside a runner, to report each test."""
+
+_FRAME = re.compile(r'File "([^"]+)", line (\d+)|^\s*(\S[^:\n]*):(\d+):', re.MULTILINE)
+_LAST_WORDS = 40
+
+
+@dataclass(frozen=True)
+class Failure:
+    unit: str
+    """What to run to see it again. Empty if that takes all the tests that were selected."""
+    name: str
+    """The test's name within its unit. Empty if the unit could not be loaded."""
+    message: str
+    path: str = ""
+    line: int = 1
+    in_setup: bool = False
+
+    @property
+    def test(self) -> tuple[str, str]:
+        return self.unit, self.name
+
+
+@dataclass(frozen=True)
+class Report:
+    failures: Sequence[Failure] = ()
+    passed: Collection[tuple[str, str]] = ()
+    """The unit and name of each test that passed."""
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class Job:
+    """One suite in one tree."""
+
+    suite: Suite
+    tree: Tree
+    context: RunContext
+    files: Sequence[str] = field(repr=False)
+    """The project's files, some of which this tree may lack."""
+
+    @property
+    def folder(self) -> Path:
+        return self.tree.root / self.suite.folder
+
+    @property
+    def live_folder(self) -> Path:
+        return self.tree.live / self.suite.folder
+
+    def text(self, path: str) -> str:
+        return self.context.files.text(self.tree.root / path)
+
+    def tool(self, name: str, hint: str) -> Path:
+        beside = os.path.normpath(f"{self.suite.folder}/{name}")
+        return self.context.find_tool(name, beside, hint=hint, allow_bundled=False)
+
+    def scratch_file(self, name: str) -> Path:
+        """Return a path outside the tree at which nothing exists."""
+        file = self.tree.cache / name
+        file.unlink(missing_ok=True)
+        return file
+
+    def take(self, file: Path) -> str:
+        """Read and delete a runner's report, whose messages may quote secrets."""
+        text = file.read_text(errors="replace") if file.exists() else ""
+        file.unlink(missing_ok=True)
+        return text
+
+    def variable(self, name: str) -> str:
+        return dict(self.suite.env).get(name, self.context.env.get(name, ""))
+
+    def run(
+        self, program: Path, args: Iterable[str], env: Mapping[str, str] | None = None
+    ) -> Completed:
+        """Run a program in the suite's folder, so that it finds the code of this tree."""
+        variables = {"PWD": str(self.folder), **dict(self.suite.env), **(env or {})}
+        plan = Plan(program, tuple(args), tuple(variables.items()), self.folder)
+        # In a git hook, these would lead the tests' git commands to the real repository.
+        outer = {k: v for k, v in self.context.env.items() if k not in repo.REDIRECTIONS}
+        context = replace(self.context, env=outer)
+        return context.run(project_env.isolated(plan, self.tree, context))
+
+    def path_of(self, reported: str) -> str:
+        """Convert a path that a runner printed to a project path. Empty if it is not one."""
+        path = self.tree.relative(reported, self.folder) or ""
+        is_installed = {"node_modules", "site-packages"}.intersection(path.split("/"))
+        return path if not is_installed and os.path.isfile(self.tree.root / path) else ""
+
+    def frames(self, traceback: str) -> list[tuple[str, int]]:
+        """List the project's places in a Python traceback or a compiler's output."""
+        places = ((a or c, b or d) for a, b, c, d in _FRAME.findall(traceback))
+        return [(path, int(line)) for name, line in places if (path := self.path_of(name))]
+
+    def report(self, report: Report, completed: Completed, fine: Collection[int] = (0,)) -> Report:
+        """Return `report`, with a failure of the whole run if no test explains the exit status."""
+        if report.failures or completed.status in fine:
+            return report
+        error = completed.failure()
+        if not isinstance(error, CrashError):
+            raise error
+        output = completed.error_text.strip() or completed.output_text.strip()
+        path, line = [("", 1), *self.frames(output)][-1]
+        message = _last_words(output) or str(error)
+        return replace(report, failures=[Failure("", "", message, path, line)])
+
+
+def _last_words(output: str) -> str:
+    """Return the end of a crash's output, from its last line that names an error."""
+    lines = [line for line in output.splitlines() if not re.match(r"\s+at ", line)]
+    errors = [i for i, line in enumerate(lines) if re.search(r"(?i)(error|exception)\S*:", line)]
+    if errors:
+        return " ".join(" ".join(lines[errors[-1] :]).split()[:_LAST_WORDS]).removeprefix("E ")
+    return " ".join(" ".join(lines).split()[-_LAST_WORDS:])
+
+
+class Runner(Protocol):
+    """A module of `runners`."""
+
+    @property
+    def SOURCES(self) -> tuple[str, ...]:  # noqa: N802 - a module's constant
+        """The suffixes of the files that `select` can follow."""
+
+    def select(self, job: Job, changed: Sequence[str]) -> Units:
+        """Return the units that the changed sources can reach."""
+
+    def run(self, job: Job, units: Units) -> Report: ...
+
+    def command(self, job: Job, failure: Failure) -> list[str]:
+        """Return the words with which the agent can run the test in the suite's folder."""

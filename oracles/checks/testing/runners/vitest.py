@@ -1,0 +1,48 @@
+"""Runs vitest."""
+
+import os
+from collections.abc import Sequence
+
+from oracles.checks.testing import jest_report, options, script_reach
+from oracles.checks.testing.runner import Failure, Job, Report, Units
+
+SOURCES = script_reach.SOURCES
+
+_BOOLEANS = "-- --run --coverage --globals --dom --silent --passWithNoTests --typecheck --isolate"
+_FLAGS = (
+    "--run --watch -w --ui --update -u --changed --coverage --coverage.enabled --passWithNoTests "
+    "--cache --no-cache --no-coverage --includeTaskLocation"
+)
+_VALUED = "--reporter --outputFile --outputFile.json --bail --shard"
+_OWN = (
+    *("--run", "--reporter=json", "--reporter=dot", "--includeTaskLocation", "--no-cache"),
+    *("--coverage.enabled=false", "--bail=0", "--passWithNoTests"),
+)
+
+
+def select(job: Job, changed: Sequence[str]) -> Units:
+    _, filters = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    # `vitest related` takes no filters.
+    return None if filters else script_reach.select(job, changed)
+
+
+def run(job: Job, units: Units) -> Report:
+    args, filters = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    args = options.without(args, _FLAGS, _VALUED)
+    targets = ["run", *filters]
+    if units is not None:
+        mode = "run" if all(map(script_reach.is_test, units)) else "related"
+        targets = [mode, *(str(job.tree.root / unit) for unit in sorted(units))]
+    program = job.tool("vitest", "install the project's packages")
+    results = job.scratch_file("results.json")
+    try:
+        own = (*_OWN, f"--outputFile.json={results}")
+        completed = job.run(program, [*targets, *args, *own], {"CI": "true"})
+    finally:
+        text = job.take(results)
+    return job.report(jest_report.read(text, job), completed)
+
+
+def command(job: Job, failure: Failure) -> list[str]:
+    file = [os.path.relpath(failure.unit, job.suite.folder)] if failure.unit else []
+    return ["npx", "vitest", "run", *file]

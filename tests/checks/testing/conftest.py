@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _turned_on(box):
+    box.personal("[oracle.tests]\nenabled = true\n")
