@@ -11,6 +11,7 @@ from typing import Any
 from oracles.checks import output_parsers, project_env
 from oracles.checks.base import Formatter, Oracle, Problem, Sample, TextOracle, Tree, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.derived import regenerates
 from oracles.checks.rows import arguments, per_file, results, usage
 from oracles.checks.rows.row import FILES, Row, of_user
 from oracles.checks.tools import Plan
@@ -41,6 +42,9 @@ def from_row(row: Row) -> Oracle:
         path, text = row.sample["path"], row.sample["good"]
         sample = Sample(path=path, text=text, is_listed_when_off=False, version_option="--help")
         common |= {"sample": sample, "package": row.package, "config_keys": _KEYS}
+    if row.regenerates:
+        inspect = partial(regenerates.inspect, row, _generate)
+        return TreeOracle(**common, inspect=inspect, summarise=partial(regenerates.summarise, row))
     if row.scope == "project":
         oracle = TreeOracle(**common, inspect=partial(_inspect, row))
         if row.parser or row.pattern:
@@ -65,14 +69,9 @@ def from_row(row: Row) -> Oracle:
 
 def _inspect(row: Row, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
     assert plan.folder
-    present = [tree.root / path for path in tree.touched if (tree.root / path).is_file()]
-    if FILES in row.command and not present:
-        if tree.is_trial:
-            raise UnavailableError("there is no file to try it on")
+    names = _names(row, tree, plan)
+    if names is None:
         return
-    paths = [os.path.relpath(file, plan.folder) for file in present]
-    # The "./" keeps a name from reading as an option.
-    names = [f"./{path}" if path.startswith("-") else path for path in paths]
     folder = plan.folder.relative_to(tree.root)
     needs_copy = row.writes and not tree.is_copy
     with project_env.private_copy(tree, context) if needs_copy else nullcontext(tree) as tree:
@@ -89,6 +88,26 @@ def _inspect(row: Row, tree: Tree, plan: Plan, context: RunContext) -> Iterator[
         for line in ["", *output_parsers.signs_of_failure(completed)]:
             identity = output_parsers.parameters_digest(line)
             yield Finding(row.name, "failed", "", Span.at(1), line, identity=identity)
+
+
+def _generate(row: Row, copy: Tree, plan: Plan, context: RunContext) -> Completed | None:
+    names = _names(row, copy, plan)
+    if names is None:
+        return None
+    plan = project_env.isolated(arguments.complete(row, plan, names, copy.cache), copy, context)
+    return _run(plan, copy, context).masked(dict(context.settings.of(row.name).env).values())
+
+
+def _names(row: Row, tree: Tree, plan: Plan) -> list[str] | None:
+    """Name the touched files for the command. `None` if it takes files and there are none."""
+    present = [tree.root / path for path in tree.touched if (tree.root / path).is_file()]
+    if FILES in row.command and not present:
+        if tree.is_trial:
+            raise UnavailableError("there is no file to try it on")
+        return None
+    paths = [os.path.relpath(file, plan.folder) for file in present]
+    # The "./" keeps a name from reading as an option.
+    return [f"./{path}" if path.startswith("-") else path for path in paths]
 
 
 def _run(plan: Plan, tree: Tree, context: RunContext) -> Completed:

@@ -20,6 +20,7 @@ from oracles.checks import (
     testing,
 )
 from oracles.checks.base import Oracle
+from oracles.checks.derived import alembic, django_migrations, locks
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.lsp import lsp_oracle as lsp
@@ -51,6 +52,9 @@ ORACLES: tuple[Oracle, ...] = (
     cargo.ORACLE,
     machete.ORACLE,
     go.VET,
+    locks.ORACLE,
+    django_migrations.ORACLE,
+    alembic.ORACLE,
     testing.ORACLE,
     # Before the formatters, so that black has the last word on what isort wrote.
     *map(custom.from_row, row.bundled()),

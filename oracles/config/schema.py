@@ -142,6 +142,7 @@ _COMMAND = {
     "parser": one_of("sarif", "lines"),
     # `checks/rows/row.py` explains these.
     "scope": one_of("file", "project"),
+    "regenerates": WORDS,
     "registry": one_of("pypi", "npm"),
     "exit_codes": _STATUSES,
     "config_options": _ENV,

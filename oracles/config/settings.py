@@ -39,6 +39,9 @@ class OracleSettings:
     @classmethod
     def from_table(cls, table: Mapping[str, Any]) -> "OracleSettings":
         common = {key: value for key, value in table.items() if key in cls.__dataclass_fields__}
+        if "files" in common:
+            # An edit to a generated file makes it stale, too.
+            common["files"] = (*table.get("regenerates", ()), *common["files"])
         own = tuple((key, value) for key, value in table.items() if key not in common)
         return cls(**common, own=own, opted_in=table.get("enabled") is True)
 

@@ -68,6 +68,8 @@ class Finding:
     """The agent is asked once, and any answer is accepted."""
     basis: Basis = Basis.PROJECT
     """The engine replaces this default with the oracle's own."""
+    needs_install: bool = False
+    """Running the package manager fixes it, and any other such finding of its language."""
     commit: str = ""
     """If set, it is in this commit's version of the file, which may differ from today's."""
 

@@ -17,7 +17,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import FileCache
 from oracles.core.change import Change, Source, paths_of, undone
 from oracles.core.errors import CrashError, NotInstalledError, OraclesError
-from oracles.core.finding import Finding, Status, Tempo
+from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.core.span import Span
 from oracles.engine import exclusions, project_checks, trees
 from oracles.engine.oracle_run import Failure, Run
@@ -49,6 +49,20 @@ def check(changes: Sequence[Change], run: Run[Any]) -> list[Finding]:
     return list(dict.fromkeys(findings))
 
 
+def without_echoes(verdict: Verdict) -> Verdict:
+    """Drop the finding of a tool that a stale lock file has disabled, if the lock has its own."""
+    installs = [finding for finding in verdict.findings if finding.needs_install]
+    causes = [finding for finding in installs if finding.blocks and finding.rule not in _REMEDIES]
+    echoes = {
+        finding
+        for finding in installs
+        if finding.rule in _REMEDIES
+        and any(dependencies.share_packages(cause.path, finding.path) for cause in causes)
+    }
+    kept = tuple(finding for finding in verdict.findings if finding not in echoes)
+    return replace(verdict, findings=kept)
+
+
 def _alike(failures: Sequence[Failure]) -> list[list[Failure]]:
     """Group the failures that have one cause, so that a single trial settles them all."""
     groups: defaultdict[object, list[Failure]] = defaultdict(list)
@@ -71,7 +85,8 @@ def _blame(failure: Failure, changes: Sequence[Change], earlier: Run[Any]) -> Fi
         path = ""  # Any of them may be the cause.
     rule = "crash" if isinstance(error, CrashError) else "disabled"
     message = f"{oracle.name} worked before this change, but now {mask(str(error))}"
-    return Finding(oracle.name, rule, path, Span.at(line), message, _REMEDIES[rule])
+    finding = Finding(oracle.name, rule, path, Span.at(line), message, _REMEDIES[rule])
+    return replace(finding, needs_install=isinstance(error, NotInstalledError))
 
 
 def _suspects(

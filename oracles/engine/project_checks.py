@@ -53,7 +53,8 @@ class _Job:
                 self.run.keeping_failures(self.paths, self.plan),
             ):
                 opener = None if self.run.context.from_scratch else self._open_before
-                found = self._inspect(replace(tree, changes=self.changes, open_before=opener))
+                tree = replace(tree, changes=self.changes, open_before=opener)
+                found = self._inspect(tree)
                 after = _by_source(found, tree)
             new = self._new(after) if found and not self.run.oracle.compares else found
             return self.run.oracle.summarise(self._in_scope(new), tree)

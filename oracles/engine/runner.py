@@ -124,7 +124,7 @@ def run_oracles(
             run.note_timeout()
         verdict += Verdict(outcomes=run.outcomes())
     findings = sorted(verdict.findings, key=attrgetter("path", "span", "oracle", "rule"))
-    return replace(verdict, findings=tuple(findings))
+    return disabled.without_echoes(replace(verdict, findings=tuple(findings)))
 
 
 def _skips_excluded(oracle: Oracle) -> bool:

@@ -15,7 +15,8 @@ _QUOTED = re.compile(r"""(?<!\w)[`'"\u2018]([^\s`'"\u2019]{1,200})[`'"\u2019]"""
 def condensed(findings: Sequence[Finding]) -> list[Finding]:
     """Merge what several oracles say of one place. Put advice last, and repeats before it."""
     seen: set[Hashable] = set()
-    firsts, repeats = [], []
+    firsts: list[Finding] = []
+    repeats: list[Finding] = []
     for group in _by_place(findings):
         cause = (group[0].oracle, match_key(group[0]))
         (repeats if cause in seen else firsts).append(_merged(group))

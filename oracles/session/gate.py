@@ -11,7 +11,7 @@ from oracles.checks.rules.discover import OWN_FOLDER, RULES_FOLDER
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Status, Tempo, Verdict
-from oracles.engine import commit_checks
+from oracles.engine import commit_checks, disabled
 from oracles.engine.runner import enabled_oracles, prepare_runs, run_fallbacks, run_oracles
 from oracles.git import diffs, log, repo, tree_state
 from oracles.session import ignored_files, memory_hooks, own_work, windows
@@ -82,6 +82,8 @@ def check_session(call: Call, seconds: float, *, only_cached: bool = False) -> R
             if verdict is None and not only_cached:
                 verdict = _check_tree(context, partial(open_project, context.root), call)
             if verdict is not None:
+                # The cached and the fresh results meet only here.
+                verdict = disabled.without_echoes(verdict)
                 results.verdicts[context.root] = _with_other_secrets(verdict, context, call)
         except OraclesError as error:
             line = f"the turn's work in {context.root} was not checked: {error}"

@@ -70,6 +70,12 @@ def serves(manifest: str, paths: Sequence[str]) -> bool:
     return bool(kind and any(path == manifest or path.endswith(kind.suffixes) for path in paths))
 
 
+def share_packages(manifest: str, path: str) -> bool:
+    """Check whether `path` is a manifest, a lock file or a source of the manifest's language."""
+    kind, other = manifests.format_of(manifest), manifests.format_of(path.replace(".sum", ".mod"))
+    return serves(manifest, [path]) or bool(kind and other and kind.suffixes == other.suffixes)
+
+
 def is_lock_file(path: str) -> bool:
     kind = manifests.format_of(path)
     return kind.is_lock if kind else path.endswith((".lock", ".sum"))

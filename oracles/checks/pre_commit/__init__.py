@@ -81,6 +81,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
         text = files.text_or_empty(tree.locate(config))
         chosen = []
         for entry in hooks.read(config, text, plan.program.name, context):
+            if entry.hook.id in context.settings.of(results.NAME).ignore:
+                continue
             given = [path for path in tree.touched if entry.hook.is_given(tree.live / path)]
             if not (given or entry.hook.always_run) or hooks.is_covered(entry.hook, given, context):
                 continue

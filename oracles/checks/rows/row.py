@@ -71,6 +71,8 @@ class Row:
     reads_others: bool = False
     writes: bool = False
     """It may write in the project, so it runs in a copy. With the file scope, every tool does."""
+    regenerates: tuple[str, ...] = ()
+    """The files that it generates. They are stale if a run would change them."""
 
     # How its output is read.
     parser: Literal["sarif", "lines"] | None = None

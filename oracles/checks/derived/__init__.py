@@ -1,0 +1,1 @@
+"""Finds derived files that went stale: lock files, migrations and generated code."""
