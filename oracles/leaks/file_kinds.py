@@ -55,7 +55,9 @@ def is_sample(path: str) -> bool:
 
 def is_command_line(path: str) -> bool:
     """Check whether the file is part of a command-line tool, whose output a user reads."""
-    file = PurePosixPath(path)
+    file = PurePosixPath(path.lower())
+    if file.suffix == ".rake" or file.name == "seeds.rb":
+        return True
     return file.stem == "__main__" or not _COMMAND_WORDS.isdisjoint([*file.parent.parts, file.stem])
 
 

@@ -16,13 +16,13 @@ from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.context import Context
 from oracles.leaks.logs.expressions import parse
 from oracles.leaks.logs.flow import Additions, exposures
-from oracles.leaks.logs.loggers import GO, language_of
+from oracles.leaks.logs.loggers import language_of
 from oracles.leaks.logs.names import LOOKUPS, Effect, effect_of, meaning_of
 from oracles.leaks.words import joined
 
 _NAME = re.compile(r"\w+")
 # The parts of strings that are not prose: what is interpolated, and keys.
-_CODE_IN_STRINGS = re.compile(r"""\{[^{}]*|["'`][\w.-]+["'`]""")
+_CODE_IN_STRINGS = re.compile(r"""\{[^{}]*|\$\w+(?:->\w+)?|["'`][\w.-]+["'`]""")
 _INNER_CALL = re.compile(r"\b(?:(?P<owner>\w++)\.)?(?P<function>\w++)\([^()]++\)")
 
 
@@ -44,7 +44,7 @@ def find(
         # Showing users their own data is what a command is for.
         only_advises = in_sample or (in_command and calls.is_print(call, source))
         offset = call.opening - 1
-        for exposure in exposures(parse(call, source), additions, has_pairs=language is GO):
+        for exposure in exposures(parse(call, source), additions, language):
             start, end = offset + exposure.start, min(offset + exposure.end, call.end)
             severity = context.severity(exposure, text[start:end], call)
             blocks = severity is Severity.BLOCK and not only_advises

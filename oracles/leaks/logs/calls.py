@@ -6,10 +6,10 @@ So calls are cut out by their brackets, and only the promising ones are parsed, 
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from oracles.leaks.logs.loggers import RUST, Language
+from oracles.leaks.logs.loggers import KOTLIN, PHP, RUST, Language
 from oracles.leaks.words import words_of
 
 _LONGEST_CALL = 8000
@@ -18,32 +18,37 @@ _MAX_NESTING = 3
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
-_DEFINES = re.compile(r"(?:[\w$.]|\b(?:def|function|func|fn) )\Z")
+_DEFINES = re.compile(r"(?:[\w$.]|\b(?:def|function|func|fun|fn) )\Z")
 _BODY_FOLLOWS = re.compile(r" ?(?:\{|: ?void\b)")
 # Read from right to left: a name, after the dot and the white space that tie it to the next link.
-_LINK_REVERSED = re.compile(r"[?!]?([\w$#]+)(\s*\.\s*|::)?")
+_LINK_REVERSED = re.compile(r"[?!&]{0,2}([\w$#]+)(\s*(?:\.|>-)\s*|::)?")
 
 _LOGGER_WORDS = re.compile(
     r"\w*logger|(?:s|k|g|zero|struct|sys|app|audit)?log|logs|logging|logrus|loguru|logfire|console"
-    r"|consola|pino|winston|bunyan|signale|zap|sugar|sugared|lg|l|journal|span|contextvars"
+    r"|consola|pino|winston|bunyan|signale|zap|sugar|sugared|lg|l|journal|span|contextvars|timber"
 )
 # These mean logging on almost any receiver; `error` and `write` do not.
 _LEVELS = re.compile(r"a?(?:debug|info|warn|warning|critical|trace)(?:f|ln|w|context)?|logf?|silly")
 _SHOWN_TO_THE_USER = re.compile(
     r"messages?|toastr?|toaster|notifications?|notify|notifier|snackbar|alert|modal|st|ui|math|np"
 )
-_PRINTERS = {
+_PRINTERS: dict[str, Set[str]] = {
     "write": {"stdout", "stderr"},
     "echo": {"click", "typer"},
     "secho": {"click", "typer"},
-    "print": {"fmt", "rich", "builtins"},
-    "printf": {"fmt"},
-    "println": {"fmt"},
+    "print": {"fmt", "rich", "builtins", "system", "stdout", "stderr"},
+    "printf": {"fmt", "system"},
+    "println": {"fmt", "system"},
+    "puts": {"stdout", "stderr"},
+    **dict.fromkeys(
+        ("writeline", "traceinformation", "tracewarning"), frozenset({"debug", "trace"})
+    ),
+    "traceerror": {"trace"},
     "pprint": {"pprint"},
 }
 _TO_TERMINAL = re.compile(r"\(\s*os\.Std(?:out|err)\b")
 _INSTRUMENT = re.compile(r"instrument\([^\]]*\Z")
-_PRINTS = re.compile(r"[efpr]?print(?:f|ln)?!?|s?echo|write")
+_PRINTS = re.compile(r"[efpr]?print(?:f|ln)?!?|s?echo|write|puts|pp?|var_dump")
 _TO_FILE = re.compile(r"\bfile\s*=(?!\s*(?:\w+\.)?_*std(?:out|err))")
 
 
@@ -84,7 +89,7 @@ def possible_calls(source: Scanned) -> Iterator[Call]:
     unclosed = [head.start() for head in heads if head.end() - 1 not in source.partners]
     for head in heads:
         start, opening = head.start(), head.end() - 1
-        is_method = code[start] == "."
+        is_method = head.re is language.methods
         if not is_method and _DEFINES.search(code, max(0, start - len("function ")), start):
             continue
         while enclosing and enclosing[-1] <= start:
@@ -123,7 +128,8 @@ def is_log_call(call: Call, source: Scanned) -> bool:
 def is_print(call: Call, source: Scanned) -> bool:
     """Check whether a log call writes only to the terminal."""
     receiver = _receiver_words(source, call.start) if call.is_method else set()
-    if "console" in receiver:
+    # A console command of Laravel prints with `$this->info()`.
+    if "console" in receiver or (source.language is PHP and receiver == {"this"}):
         return True
     on_logger = any(_LOGGER_WORDS.fullmatch(word) for word in receiver)
     return _PRINTS.fullmatch(call.name.lower()) is not None and not on_logger
@@ -155,8 +161,12 @@ def _pair_brackets(code: str) -> dict[int, int]:
 
 def _end_of_call(source: Scanned, opening: int, limit: int) -> int:
     if opening in source.partners:
-        return min(source.partners[opening] + 1, opening + _LONGEST_CALL)
-    # Never closed: it goes on for as long as the lines are indented under it.
+        end = source.partners[opening] + 1
+        if source.language is KOTLIN and source.code.startswith(" {", end):
+            # The message is in a trailing lambda.
+            end = source.partners.get(end + 1, end - 1) + 1
+        return min(end, opening + _LONGEST_CALL)
+    # Never closed, or without brackets: it goes on for as long as the lines are indented under it.
     line = source.text[max(0, opening - _LONGEST_RECEIVER) : opening].rpartition("\n")[2]
     indent = len(line) - len(line.lstrip())
     dedent = re.compile(rf"\n(?![ \t]{{{indent + 1}}})|\Z")

@@ -9,10 +9,11 @@ from ast_grep_py import SgNode
 
 from oracles.leaks.logs import expressions, names, vocabulary
 from oracles.leaks.logs.expressions import children, name_of
+from oracles.leaks.logs.loggers import GO, RUST, Language
 from oracles.leaks.logs.names import Effect, Meaning, meaning_of
 from oracles.leaks.words import joined, word_set, words_of
 
-_SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|"}
+_SHOWING_OPERATORS = {"+", "%", "or", "||", "??", "|", "."}
 _GUARDS = {"and", "&&"}
 _CALLBACKS = {"arrow_function", "closure_expression"}
 _RUST_CAPTURE = re.compile(r"\{\{|\{([^\W\d]\w*)(?::[^{}]{0,20})?\}")
@@ -56,18 +57,18 @@ class _Step:
     wrapped: Sequence[SgNode] = ()
 
 
-def exposures(tree: SgNode, additions: Additions, *, has_pairs: bool) -> Iterator[Exposure]:
-    """Follow the arguments of a parsed call. With `has_pairs`, keys and values may alternate."""
+def exposures(tree: SgNode, additions: Additions, language: Language) -> Iterator[Exposure]:
+    """Follow the arguments of a parsed call."""
     pending = [(tree, False)]
     while pending:
         node, is_wrapped = pending.pop()
-        if node.kind() in {"string_literal", "raw_string_literal"}:
+        if language is RUST and node.kind() in {"string_literal", "raw_string_literal"}:
             yield from _captures(node, additions, is_wrapped)
             continue
         step = _step(node, additions)
         if step.meaning:
             yield _exposure(step.meaning, node, is_wrapped)
-        for key, value in _keyed_values(node, step, has_pairs):
+        for key, value in _keyed_values(node, step, has_pairs=language is GO):
             if meaning := _meaning_by_key(key, value, additions):
                 yield _exposure(meaning, value, is_wrapped)
         pending += [(child, is_wrapped) for child in step.shown]
@@ -81,6 +82,9 @@ def _exposure(meaning: Meaning, node: SgNode, is_wrapped: bool) -> Exposure:
 
 def _step(node: SgNode, additions: Additions) -> _Step:
     kind = node.kind()
+    if kind == "constant" and not node.text().isupper():
+        # A class of Ruby's.
+        return _Step()
     if kind in expressions.NAMES:
         return _Step(_meaning(node.text(), "", additions))
     if kind in expressions.MEMBERS:
@@ -91,12 +95,12 @@ def _step(node: SgNode, additions: Additions) -> _Step:
         return _call(node, additions)
     if kind in expressions.BINARY:
         return _binary(node)
-    if kind in expressions.SHOWN_CHILDREN:
-        return _Step(shown=children(node)[expressions.SHOWN_CHILDREN[kind]])
     is_pointer = kind == "unary_expression" and node.text().startswith(("*", "&"))
     # loguru calls a lambda that takes nothing, to log its result.
     is_lazy = kind == "lambda" and node.field("parameters") is None
-    return _Step(shown=children(node) if is_pointer or is_lazy else ())
+    return _Step(
+        shown=children(node) if is_pointer or is_lazy else expressions.shown_children(node)
+    )
 
 
 def _meaning(name: str, owner: str, additions: Additions) -> Meaning | None:
@@ -138,25 +142,25 @@ def _binary(node: SgNode) -> _Step:
 
 
 def _call(node: SgNode, additions: Additions) -> _Step:
-    callee, arguments = children(node)[0], expressions.arguments_of(node)
+    callee, arguments = expressions.callee_of(node), expressions.arguments_of(node)
     # This is the log call itself, which `expressions.parse` has renamed.
     if node.range().start.index == 0 and callee.text() == "f":
         return _Step(shown=_shown_in_full(arguments))
-    receiver = expressions.receiver_of(callee)
+    receiver = expressions.receiver_of(node)
     function = name_of(callee)
+    if node.range().start.index == 0 and function == "f":
+        # Kotlin reads `f(error) { message }` as a call of a call.
+        return _Step(shown=(callee, *arguments))
     owner = name_of(receiver) if receiver and receiver.kind() not in expressions.STRINGS else ""
-    if names.is_masker(function, owner, additions.maskers):
+    if function.endswith("?") or names.is_masker(function, owner, additions.maskers):
         return _Step()
     if joined(function) in names.LOOKUPS:
         key = next((name_of(key) for key in arguments[:2] if key.kind() in expressions.STRINGS), "")
         return _Step(meaning_of(key, owner, additions.names) if _KEY.fullmatch(key) else None)
     if receiver and function == "map" and arguments and arguments[0].kind() in _CALLBACKS:
         return _Step(shown=children(arguments[0])[-1:])
-    if (
-        receiver
-        and callee.kind() in expressions.MEMBERS
-        and joined(function) in names.SHOWING_METHODS
-    ):
+    is_method = callee.kind() != "scoped_identifier"
+    if receiver and is_method and joined(function) in names.SHOWING_METHODS:
         return _Step(shown=(receiver, *arguments))
     # Swapping one fixed text for another, such as a line break, hides nothing.
     if receiver and function == "replace" and all(map(_is_fixed_text, arguments)):

@@ -17,14 +17,27 @@ class Language:
     """A function or macro that logs, up to its opening bracket."""
     methods: re.Pattern[str]
     """A method that logs if its receiver is a logger, from the dot to the opening bracket."""
+    terminator: str
+    """What ends a statement."""
 
 
-def _language(grammar: str, literals: tuple[str, ...], functions: str, methods: str) -> Language:
+def _language(
+    grammar: str,
+    literals: tuple[str, ...],
+    functions: str,
+    methods: str,
+    *,
+    dot: str = r"\.",
+    opening: str = r" ?\(",
+    terminator: str = "\n",
+) -> Language:
+    """Build a language. `opening` ends on the character that the arguments follow."""
     return Language(
         grammar,
         re.compile("|".join(literals), re.DOTALL),
-        re.compile(rf"({'|'.join(functions.split())}) ?\("),
-        re.compile(rf"\.\s{{0,80}}({'|'.join(methods.split())})(?:\?\.)? ?\("),
+        re.compile(rf"({'|'.join(functions.split()) or '(?!)'}){opening}"),
+        re.compile(rf"{dot}\s{{0,80}}({'|'.join(methods.split())})(?:\?\.)?{opening}"),
+        terminator,
     )
 
 
@@ -87,6 +100,7 @@ RUST = _language(
         trace_span! debug_span! info_span! warn_span! error_span! fields
     """,
     methods="record",
+    terminator=";",
 )
 GO = _language(
     "go",
@@ -98,12 +112,85 @@ GO = _language(
     """,
 )
 
+_TEXT_BLOCK = r'""".*?(?:"{3,}|\Z)'
+_JVM_METHODS = """
+    trace debug info warn warning error fatal severe fine finer finest log
+    (?:info|debug|warn|error)[fv]
+    print println printf addArgument addKeyValue [vdiwe] wtf
+"""
+
+
+def _interpolating(sign: str) -> str:
+    """Match a string in which `sign{…}` holds code, and so may hold other strings."""
+    return rf'"(?:[^"\\\n{sign}]++|\\.|[{sign}]\{{[^{{}}\n]*+\}}|[{sign}])*+"?'
+
+
+JAVA = _language(
+    "java",
+    literals=(*_SLASH_COMMENTS, _TEXT_BLOCK, _DOUBLE_QUOTED, _CHARACTER),
+    functions="",
+    methods=_JVM_METHODS,
+    terminator=";",
+)
+KOTLIN = _language(
+    "kotlin",
+    literals=(*_SLASH_COMMENTS, _TEXT_BLOCK, _interpolating("$"), _CHARACTER, r"`[^`\n]*+`"),
+    functions="print println",
+    methods=_JVM_METHODS,
+    opening=r" ?[({]",
+)
+CSHARP = _language(
+    "csharp",
+    literals=(*_SLASH_COMMENTS, _TEXT_BLOCK, r'@\$?"(?:[^"]++|"")*+"?', _DOUBLE_QUOTED, _CHARACTER),
+    functions="",
+    methods="""
+        (?:Log|Trace)?(?:Trace|Verbose|Debug|Info|Information|Warn|Warning|Error|Critical|Fatal)
+        (?:Debug|Info|Warn|Error|Fatal|Log)Format Log Write WriteLine BeginScope ForContext
+    """,
+    terminator=";",
+)
+RUBY = _language(
+    "ruby",
+    literals=(
+        r"#[^\n]*",
+        r"\n=begin\b.*?(?:\n=end|\Z)",
+        r"""<<[~-]['"]?(?P<tag>[A-Z_]++).*?(?:\n[ \t]*+(?P=tag)\b|\Z)""",
+        _REGULAR_EXPRESSION,
+        _interpolating("#"),
+        _NO_APOSTROPHE,
+    ),
+    functions="(?<![:@])(?:puts|print|printf|pp?|warn|log)",
+    methods="debug info warn error fatal unknown log tagged puts print write",
+    # Brackets are optional, but an operator after the name makes it a variable.
+    opening=r"(?: ?[({]| (?![-=|&?:+*/<>!%]))",
+)
+PHP = _language(
+    "php",
+    literals=(
+        *_SLASH_COMMENTS,
+        r"#[^\n]*",
+        r"\?>.*?(?:<\?|\Z)",
+        r"""<<<['"]?(?P<tag>\w++).*?(?:\n[ \t]*+(?P=tag)\b|\Z)""",
+        r'"(?:[^"\\]++|\\.)*+"?',
+        r"'(?<![^\W\d]')(?:[^'\\]++|\\.)*+'?",
+    ),
+    functions="(?<![>:])(?:error_log|syslog|trigger_error|var_dump|logger|info|log_message)",
+    methods="debug info notice warn warning error critical alert emergency log withContext",
+    dot="(?:->|::)",
+    terminator=";",
+)
+
 _BY_SUFFIX = {
     **dict.fromkeys((".py", ".pyw"), PYTHON),
     **dict.fromkeys(languages.SCRIPTS, JAVASCRIPT),
     **dict.fromkeys((".vue", ".svelte"), COMPONENT),
     ".rs": RUST,
     ".go": GO,
+    ".java": JAVA,
+    **dict.fromkeys((".kt", ".kts"), KOTLIN),
+    ".cs": CSHARP,
+    **dict.fromkeys((".rb", ".rake"), RUBY),
+    ".php": PHP,
 }
 
 

@@ -102,14 +102,18 @@ _HIDING_WORDS = vocabulary.MASKED | word_set("""
     suffix preview domain len length size count type typeof bool boolean isinstance hasattr id any
     all is has exists contains includes equal equals compare match matches test check verify valid
     validate starts ends get find fetch load lookup query search send create delete update login
-    authenticate index keys
+    authenticate index keys nameof strlen isset empty gettype
 """)
 # Conversions, formatting and containers: what goes in can be read in what comes out.
 _SHOWING_WORDS = word_set("""
     str string strings repr ascii format fmt pformat sprint sprintf sprintln errorf stringify dumps
     dump inspect json join concat lower upper lowercase uppercase strip trim normalize normalise
     quote escape encode decode btoa b hex list tuple set dict sorted vec some ok from new error
-    exception display debug bytes byte unicode clone
+    exception display debug bytes byte unicode clone implode strtolower strtoupper
+""")
+# These show their arguments, though no word of their names says so.
+_SHOWING_FUNCTIONS = word_set("""
+    valueof mapof listof aslist printr varexport kv keyvalue serialize serializeobject
 """)
 _SHOWING_OWNERS = word_set("""
     zap slog attribute chalk clc colors pc kleur bold dim red green yellow blue cyan magenta gray
@@ -120,11 +124,14 @@ SHOWING_METHODS = word_set("""
     strftime tolowercase touppercase trim trimstart trimend tostring toisostring valueof
     normalize concat join clone cloned toowned asstr asref asderef asbytes into unwrap unwrapor
     unwrapordefault unwraporelse expect display string getsecretvalue exposesecret expose
+    downcase upcase tos inspect tojson tolower toupper tolowerinvariant toupperinvariant
+    lowercase uppercase formatted orelse orempty
 """)
 # These take the name of what they fetch: `form.get("email")`.
 LOOKUPS = word_set("""
     get getlist pop getattr getenv var header getheader formvalue postformvalue postform query param
-    getstring getitem getorthrow
+    getstring getitem getorthrow getparameter getproperty getenvironmentvariable getstringextra
+    input env fetch compact
 """)
 
 
@@ -135,6 +142,8 @@ def effect_of(function: str, owner: str, maskers: frozenset[str]) -> Effect:
         return Effect.HIDES
     if owner in _SHOWING_OWNERS:
         return Effect.HIDES if function.startswith(("Bool", "Int")) else Effect.SHOWS
+    if joined(function) in _SHOWING_FUNCTIONS:
+        return Effect.SHOWS
     words = words_of(function)
     if not _HIDING_WORDS.isdisjoint(words):
         return Effect.HIDES

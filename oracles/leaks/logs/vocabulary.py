@@ -198,7 +198,7 @@ FAINT = word_set("mail mobile pan passport passeport bankaccount authorization")
 # What these hold under a field's name is about the field: `errors.email`.
 ABOUT_FIELDS = word_set("""
     errors erreurs touched dirty labels placeholders rules validators messages features flags
-    counts counters stats metrics totals columns patterns templates
+    counts counters stats metrics totals columns patterns templates types
 """)
 
 # At the end of a name, these leave its meaning alone: `password_value`, `email_utilisateur`.
