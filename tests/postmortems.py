@@ -41,7 +41,7 @@ def start(box, *options, language="python"):
 
 
 def finish(box, file=RULE_FILE):
-    box.put(file, box.read(file).replace("rule:\n  any: []\n", MATCHER))
+    box.put(file, box.read(file).replace("rule:\n  any: []\n", MATCHER).replace("TODO: ", ""))
 
 
 def loaded(box, file):

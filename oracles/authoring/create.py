@@ -24,7 +24,7 @@ class Creation:
 
 
 def new(
-    rule_id: str, language: str, fix: str | None, personal: bool, context: RunContext
+    rule_id: str, language: str | None, fix: str | None, personal: bool, context: RunContext
 ) -> Creation:
     if not template.ID.fullmatch(rule_id):
         raise OraclesError(
@@ -32,8 +32,12 @@ def new(
             "dots, starting with a letter or digit, as in `refund-is-audited`"
         )
     advice = _clashes([rule_id], personal, context)
-    from_commit.in_language([], language, context)  # Raises for an unknown language.
+    if language is not None:
+        from_commit.in_language([], language, context)  # Raises for an unknown language.
     bug_fix = None if fix is None else from_commit.analyse(fix, language, context)
+    language = bug_fix.language if bug_fix else language
+    if language is None:
+        raise OraclesError("give the rule's --language, or --from-fix to take it from a commit")
     if bug_fix and bug_fix.left_out:
         advice.append(f"The fix changed {bug_fix.left_out} more places, which were left out.")
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,15 +20,19 @@ from oracles.git.repo import Git
 from oracles.leaks.file_kinds import is_sample
 from oracles.leaks.mask import mask
 from oracles.system import temp_tree
+from oracles.system.process import Completed
 
 _MAX_EXAMPLES = 10
 _GLOB_SYNTAX = re.compile(r"[\\*?\[\]{}]")
 _LANGUAGES_PAGE = "https://ast-grep.github.io/reference/languages.html"
+_PARSED_AS = re.compile(r"entity\|file\|(?:\./)?(.*): language=(\w+)")
+_NOT_PROGRAMS = {"css", "html", "json", "markdown", "yaml"}
 
 
 @dataclass(frozen=True)
 class BugFix:
     commit: Commit
+    language: str
     invalid: tuple[str, ...]
     valid: tuple[str, ...]
     globs: tuple[str, ...]
@@ -41,14 +46,19 @@ def repository(context: RunContext) -> Git:
     return context.git
 
 
-def analyse(revision: str, language: str, context: RunContext) -> BugFix:
+def analyse(revision: str, language: str | None, context: RunContext) -> BugFix:
+    """Describe a fix in `language`, or else in the language that most of it is in."""
     git = repository(context)
     commit = log.find(git, revision)
     hint = "name the commit that fixed the bug, or leave out --from-fix"
     if commit.parent is None:
         raise OraclesError(f"{commit.short_id} is the first commit, with no code before it; {hint}")
+    changes = log.changes(git, commit)[0]
+    language = language or _main_language(changes, context)
+    if language is None:
+        raise OraclesError(f"{commit.short_id} changes no code that ast-grep can read; {hint}")
     found = []
-    for change in _candidates(log.changes(git, commit)[0], language, context):
+    for change in _candidates(changes, language, context):
         if change.before:
             excerpts = _excerpts(change.before, change.after, language)
             found += [(change, excerpt) for excerpt in excerpts]
@@ -62,6 +72,7 @@ def analyse(revision: str, language: str, context: RunContext) -> BugFix:
     paths = (side.path for change, _ in found for side in (change.after, change.before) if side)
     return BugFix(
         replace(commit, subject=mask(commit.subject)),
+        language,
         invalid=tuple(dict.fromkeys(excerpt.before for excerpt in kept)),
         valid=tuple(dict.fromkeys(excerpt.after for excerpt in kept if excerpt.after)),
         globs=_globs(list(paths)),
@@ -71,18 +82,43 @@ def analyse(revision: str, language: str, context: RunContext) -> BugFix:
 
 def in_language(sources: Sequence[Source], language: str, context: RunContext) -> set[str]:
     """Return the paths that ast-grep parses as `language`. Raise if the language is unknown."""
+    completed = _match_all(sources, f"--lang={language}", context)
+    if "is not supported" in completed.error_text:
+        raise OraclesError(f'ast-grep knows no language "{language}"; see {_LANGUAGES_PAGE}')
+    return set(os.fsdecode(completed.expect({0, 1}).stdout).split("\n"))
+
+
+def _main_language(changes: Sequence[Change], context: RunContext) -> str | None:
+    """Pick the language with the most changed lines. Tests and data only count if they are all."""
+    unlinted = exclusions.unlinted([change.path for change in changes], changes, context)
+    sizes = {
+        change.before: len(
+            set(change.before.lines) ^ set(change.after.lines if change.after else ())
+        )
+        for change in changes
+        if change.before and change.path not in unlinted
+    }
+    completed = _match_all(list(sizes), "--inspect=entity", context).expect({0, 1})
+    parsed_as = dict(_PARSED_AS.findall(completed.error_text))
+    totals: Counter[tuple[bool, bool, str]] = Counter()
+    for source, size in sizes.items():
+        if size and (language := parsed_as.get(source.path, "").lower()):
+            totals[language in _NOT_PROGRAMS, is_sample(source.path), language] += size
+    if not totals:
+        return None
+    return min(totals, key=lambda key: (key[:2], -totals[key]))[2]
+
+
+def _match_all(sources: Sequence[Source], option: str, context: RunContext) -> Completed:
     catalogue = replace(discover.load(rule_folders.config_in(context.root), context), rules=())
     with temp_project.laid_out(catalogue, context) as tree:
         for source in sources:
             temp_tree.write(tree / source.path, source.text)
-        completed = context.run(
+        return context.run(
             Plan(temp_project.program("", context), folder=tree),
-            *("run", temp_project.CONFIG_OPTION, f"--lang={language}", "--pattern=$ANY"),
+            *("run", temp_project.CONFIG_OPTION, option, "--pattern=$ANY"),
             *("--files-with-matches", "--no-ignore=hidden", "--no-ignore=parent"),
         )
-    if "is not supported" in completed.error_text:
-        raise OraclesError(f'ast-grep knows no language "{language}"; see {_LANGUAGES_PAGE}')
-    return set(os.fsdecode(completed.expect({0, 1}).stdout).split("\n"))
 
 
 def _candidates(changes: Sequence[Change], language: str, context: RunContext) -> list[Change]:

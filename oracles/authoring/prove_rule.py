@@ -9,6 +9,8 @@ from oracles.authoring.listing import Entry
 from oracles.checks import rules
 from oracles.checks.context import RunContext
 from oracles.checks.rules import prefilter, scan
+from oracles.checks.rules.discover import Rule
+from oracles.config.compare import table
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Tempo, Verdict
@@ -16,6 +18,7 @@ from oracles.engine.git_range import Selection, select
 from oracles.engine.runner import run_oracles
 from oracles.git import log
 from oracles.git.log import Commit
+from oracles.git.repo import Git
 from oracles.system import threads
 
 
@@ -43,13 +46,13 @@ class Proof:
         return tuple({(outcome.status, outcome.reason): outcome for outcome in outcomes}.values())
 
 
-def prove(rule_id: str, revision: str, last: int, context: RunContext) -> Proof:
+def prove(rule_id: str, revision: str | None, last: int, context: RunContext) -> Proof:
     git = from_commit.repository(context)
     entries = listing.take(context).named(rule_id)
     for entry in entries:
         if error := run_tests.load_error(entry, context):
             raise OraclesError(error)
-    fix = log.find(git, revision)
+    fix = log.find(git, revision) if revision else _remembered_fix(entries[0].rule, git)
     run = partial(_run_rule, entries, _without_ignores(context))
 
     changes, unread = log.changes(git, fix)
@@ -65,6 +68,17 @@ def prove(rule_id: str, revision: str, last: int, context: RunContext) -> Proof:
         today=run(*select(Selection(everything=True), context)),
         replayed=tuple(zip(commits, replayed, strict=True)),
     )
+
+
+def _remembered_fix(rule: Rule, git: Git) -> Commit:
+    """Find the commit that `rule new --from-fix` recorded in the rule."""
+    hint = "name the commit that fixed the bug with --fix"
+    revision = table(rule.fields, "metadata").get("fix")
+    if not revision or not isinstance(revision, str):
+        raise OraclesError(f"`{rule.id}` has no `metadata.fix`; {hint}")
+    if git.commit(revision) is None:
+        raise OraclesError(f"the fix of `{rule.id}`, {revision}, is not in this repository; {hint}")
+    return log.find(git, revision)
 
 
 def _without_ignores(context: RunContext) -> RunContext:

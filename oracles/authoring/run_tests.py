@@ -17,11 +17,14 @@ from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import listed, shown
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
+from oracles.config.compare import table
 from oracles.system import temp_tree
 from oracles.system.process import Completed
 
 _TEST = ("test", "--test-dir=../examples", "--include-off", "--color=never")
 _FAILED_CASE = re.compile(r"^\[(?:Noisy|Missing|Error)\].*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
+_OTHER_DIALECT = {"typescript": (".ts", "tsx", ".tsx"), "tsx": (".tsx", "typescript", ".ts")}
+"""A language's suffix, then the language and the suffix that it leaves out."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,10 @@ def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     if overrides and rule.severity == "off" and not entry.examples:
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
     failures = [*defects, *_gaps(entry, inventory, context)] or failed_cases(entry, context)
-    return Result(entry, tuple(failures), tuple(_remarks(rule, inventory.project_files, context)))
+    if template.is_unwritten(str(rule.fields.get("note"))):
+        failures.append(f"{shown(rule.file, context)}: write its `note`, which is the remedy")
+    remarks = [*_remarks(rule, inventory.project_files, context), *_other_dialect(entry, inventory)]
+    return Result(entry, tuple(failures), tuple(remarks))
 
 
 def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
@@ -87,14 +93,33 @@ def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[
 def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator[str]:
     if rule.severity == "off":
         yield "its severity is `off`, so it never fires"
-    if template.is_placeholder(str(rule.fields.get("note"))):
-        yield "its `note` is still to be written; an agent reads it as the remedy"
     prefix = "" if rule.base == workspace.root else f"{rule.base.relative_to(workspace.root)}/"
     within = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
     for entry, glob in zip(listed(rule.fields.get("files")), rule.files, strict=True):
         any_case = isinstance(entry, dict) and entry.get("caseInsensitive") == "true"
         if not _matches_any(glob, within, any_case):
             yield f"`{glob}` under `files` matches no file in the project"
+
+
+def _other_dialect(entry: Entry, inventory: Inventory) -> Iterator[str]:
+    """Point out that TypeScript and TSX are two languages to ast-grep, unless both are covered."""
+    rule = entry.rule
+    if _language(rule) not in _OTHER_DIALECT:
+        return
+    own_suffix, other, suffix = _OTHER_DIALECT[_language(rule)]
+    remapped = table(entry.catalogue.languages, "languageGlobs").values()
+    if any(str(glob).endswith(suffix) for globs in remapped for glob in globs):
+        return
+    if rule.files and all(glob.endswith(own_suffix) for glob in rule.files):
+        return
+    twins = (twin.rule for twin in inventory.in_force if _language(twin.rule) == other)
+    if not any(twin.fields.get("rule") == rule.fields.get("rule") for twin in twins):
+        yield f"it does not cover {suffix} files; copy it with a new id and `language: {other}`"
+
+
+def _language(rule: Rule) -> str:
+    language = str(rule.fields.get("language")).lower()
+    return "typescript" if language == "ts" else language
 
 
 def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:

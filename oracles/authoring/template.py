@@ -72,6 +72,11 @@ def is_placeholder(text: str) -> bool:
     return text.startswith(_TODO)
 
 
+def is_unwritten(note: str) -> bool:
+    """Return whether a remedy is a TODO. A rule about such comments may well mention them."""
+    return re.match(r"\s*(?:TODO|FIXME|TBD)\s*(?:[:.(-]|$)", note, re.IGNORECASE) is not None
+
+
 def is_postmortem(rule: Rule) -> bool:
     metadata = rule.fields.get("metadata")
     return isinstance(metadata, dict) and "postmortem" in metadata

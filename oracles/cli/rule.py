@@ -24,7 +24,9 @@ _Personal = Annotated[
 @app.command()
 def new(
     rule_id: _Id,
-    language: Annotated[str, typer.Option(metavar="L", help="Such as python, rust or tsx.")],
+    language: Annotated[
+        str | None, typer.Option(metavar="L", help="Such as python or tsx. By default, the fix's.")
+    ] = None,
     from_fix: Annotated[
         str | None, typer.Option(metavar="COMMIT", help="Take examples and `files` from this fix.")
     ] = None,
@@ -32,7 +34,7 @@ def new(
 ) -> None:
     """Start a rule and its examples. It never fires until you write its `rule:`."""
     with open_project(Path.cwd()) as context:
-        created = create.new(rule_id, language.lower(), from_fix, personal, context)
+        created = create.new(rule_id, language and language.lower(), from_fix, personal, context)
         _print(rule_text.creation(created, context))
     print(f"Write the `rule:` and the TODOs, then run `oracles rule test {rule_id}`.")
 
@@ -59,7 +61,10 @@ def run_examples(
 @app.command()
 def prove(
     rule_id: _Id,
-    fix: Annotated[str, typer.Option(metavar="COMMIT", help="The commit that fixed the bug.")],
+    fix: Annotated[
+        str | None,
+        typer.Option(metavar="COMMIT", help="The bug's fix. By default, the one it was made from."),
+    ] = None,
     last: Annotated[int, typer.Option(metavar="N", min=0, help="Commits to replay.")] = 50,
 ) -> None:
     """Show that a rule fires before a fix, and not after it.

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.postmortems import BUG, FIXED, RULE, RULE_FILE, fix
+from tests.postmortems import BUG, FIXED, RULE, RULE_FILE, finish, fix, loaded
 
 
 def prove(box, commit, *options, **settings):
@@ -77,3 +77,21 @@ def test_the_oldest_commit_of_a_shallow_clone_is_neither_a_fix_nor_blamed_for_ev
     box.git("clone", "--quiet", "--depth=2", box.root.as_uri(), clone)
     assert "last 1 commit, it would have blocked 0" in prove(box, "HEAD", cwd=clone).stdout
     assert "git fetch --unshallow" in prove(box, "HEAD~", cwd=clone).stderr
+
+
+def test_a_rule_made_from_a_fix_takes_its_language_and_is_proven_by_it(box):
+    box.commit({"shop/refunds.py": BUG, "ci.yml": "a: 1\n", "tests/a.test.ts": "a();\n"})
+    longer = "".join(f"key{number}: 1\n" for number in range(9))
+    box.commit({"shop/refunds.py": FIXED, "ci.yml": longer, "tests/a.test.ts": longer})
+    box.oracles("rule", "new", "audited", "--from-fix=HEAD", check=True)
+    assert loaded(box, RULE_FILE)["language"] == "python"
+    finish(box)
+    box.commit()
+    assert "Proven" in box.oracles("rule", "prove", "audited", check=True).stdout
+
+
+@pytest.mark.parametrize("metadata", ["", f"metadata: {{fix: {'a' * 40}}}"])
+def test_a_rule_without_a_known_fix_asks_for_one(box, metadata):
+    box.commit({RULE_FILE: RULE + metadata})
+    ended = box.oracles("rule", "prove", "audited")
+    assert (ended.returncode, "--fix" in ended.stderr) == (2, True)

@@ -92,3 +92,18 @@ def test_the_list_shows_source_severity_scope_and_what_is_overridden_or_broken(b
     assert "no-breakpoint off python project .oracles/rules/off.yml all files" in listing
     assert ".oracles/rules/bad.yml: the rule `bad` is broken" in listing
     assert "job-needs-bypass-rls" in listing
+
+
+@pytest.mark.parametrize(
+    ("note", "status"), [("'TODO: say how'", 1), ("todo", 1), ("TODO comments need a ticket.", 0)]
+)
+def test_a_remedy_that_is_still_to_be_written_fails(box, note, status):
+    box.commit(SOUND | {".oracles/rules/r.yml": f"{RULE}note: {note}\n"})
+    assert box.oracles("rule", "test", "r").returncode == status
+
+
+def test_a_typescript_rule_is_said_to_miss_tsx_until_it_has_a_twin(box):
+    box.commit(SOUND | {".oracles/rules/r.yml": RULE.replace("python", "TypeScript")})
+    assert "does not cover .tsx" in box.oracles("rule", "test", "r", check=True).stdout
+    box.put(".oracles/rules/twin.yml", rule("twin", "f($A)").replace("python", "tsx"))
+    assert "does not cover" not in box.oracles("rule", "test").stdout
