@@ -112,7 +112,8 @@ def _resolved(
         if alias.startswith("!"):
             script, start = alias[1:].strip(), repo.work_tree(start) or start
         script += f" {shlex.join(step.words[2:])}"
-        yield from _resolved(script, start, env, deadline, aliases_left - 1)
+        for inner in _resolved(script, start, env, deadline, aliases_left - 1):
+            yield replace(inner, settings=step.settings + inner.settings)
 
 
 def _without_global_options(step: Step, env: Mapping[str, str]) -> Step:
@@ -121,7 +122,9 @@ def _without_global_options(step: Step, env: Mapping[str, str]) -> Step:
         option, equals, value = words.pop(0).partition("=")
         if option in _GLOBAL_VALUES and not equals and words:
             value = words.pop(0)
-        if option in ("-C", "--work-tree"):
+        if option == "-c":
+            step = replace(step, settings=(*step.settings, value))
+        elif option in ("-C", "--work-tree"):
             folder = shell_steps.enter(folder, value, env)
         elif option == "--git-dir" and Path(value).name == ".git":
             folder = shell_steps.enter(folder, str(Path(value).parent), env)

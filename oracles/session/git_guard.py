@@ -17,7 +17,7 @@ from oracles.git import diffs, log, repo
 from oracles.git.repo import Git
 from oracles.report import agent, user
 from oracles.report.lines import one_line, skip_notices
-from oracles.session import gate, git_commands, windows
+from oracles.session import gate, git_commands, hook_bypass, windows
 from oracles.session.events import BeforeShell, Response
 from oracles.session.git_commands import Push
 from oracles.session.git_forecast import Forecast
@@ -66,6 +66,13 @@ def before(event: BeforeShell, call: Call) -> Response:
     deadline = Deadline(abandoned=call.request.abandoned)
     env = call.request.env
     steps = git_commands.steps(event.command or "", event.cwd, env, deadline.within(_ALIAS_SECONDS))
+    response = _guard(steps, deadline, call)
+    if not response.blocks:
+        hook_bypass.save_notices(steps, call)
+    return response
+
+
+def _guard(steps: Sequence[Step], deadline: Deadline, call: Call) -> Response:
     pushes = any(map(git_commands.push_of, steps))
     if not pushes and not any(map(git_commands.commits, steps)):
         return Response()

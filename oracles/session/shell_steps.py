@@ -49,6 +49,8 @@ class Step:
     appends: bool = False
     input: str = ""
     """Its here-document."""
+    settings: tuple[str, ...] = ()
+    """Each `NAME=value` that the script puts in its environment, and git's `-c` options."""
 
 
 def read(text: str, folder: Path, env: Mapping[str, str], wanted: Collection[str]) -> list[Step]:
@@ -62,6 +64,7 @@ class _Shell:
     variables: dict[str, str]
     wanted: Collection[str]
     visited: tuple[Path, ...] = ()
+    exported: tuple[str, ...] = ()
 
     def run(self, text: str) -> Iterator[Step]:
         # Imported late: most commands are never parsed.
@@ -92,11 +95,20 @@ class _Shell:
         if kind == "variable_assignment" and (name := node.field("name")):
             value = node.field("value")
             self.variables[name.text()] = " ".join(self._words(value)) if value else ""
+        elif kind == "declaration_command" and node.text().startswith("export"):
+            self.exported += self._assignments(children)
         elif kind == "command" and (name := node.field("name")):
             parts = [name, *node.field_children("argument")]
             words = [word for part in parts for word in self._words(part)]
-            step = Step(self._unwrapped(words), self.folder)
+            unwrapped = self._unwrapped(words)
+            by_wrapper = (word for word in words if "=" in word and word not in unwrapped)
+            settings = (*self.exported, *self._assignments(children), *by_wrapper)
+            step = Step(unwrapped, self.folder, settings=settings)
             yield from self._execute(self._redirected(step, [*own, *redirections]))
+
+    def _assignments(self, nodes: Sequence[SgNode]) -> tuple[str, ...]:
+        names = (node.field("name") for node in nodes if node.kind() == "variable_assignment")
+        return tuple(f"{n.text()}={self.variables.get(n.text(), '')}" for n in names if n)
 
     def _loop(self, node: SgNode) -> Iterator[Step]:
         name, body = node.field("variable"), node.field("body")
@@ -116,7 +128,7 @@ class _Shell:
         elif program in _SHELLS:
             flags = [at for at, word in enumerate(args) if re.fullmatch(r"-[a-z]*c[a-z]*", word)]
             script = "".join(args[flags[0] + 1 : flags[0] + 2]) if flags else step.input
-            yield from self._fork().run(script)
+            yield from replace(self._fork(), exported=step.settings).run(script)
         else:
             yield step
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from oracles.checks.context import RunContext
+from oracles.checks.tamper import weakening
 from oracles.checks.tamper.configs import ast_grep_rules, tool_table
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
 from oracles.checks.tamper.configs.tool_table import Tool
@@ -18,8 +19,6 @@ from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 from oracles.system import dirs
-
-_REMEDY = "Unless the user asked for this, undo it and fix the code. It will be reported to them."
 
 _Versions = Sequence[tuple[Source | None, Source | None]]
 _Found = tuple[str, str, bool, Loss]
@@ -59,7 +58,7 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
             path,
             _locate(by_path.get(path), loss.word),
             f"{tool}: {loss.message}",
-            _REMEDY,
+            weakening.REMEDY,
             Severity.ADVISE,
             Tempo.EDIT,
             identity=loss.message + loss.detail,
@@ -83,7 +82,7 @@ def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
     configs = ((t, posixpath.dirname(path)) for path in absent for t in _tools_of(path, context))
     for tool, folder in dict.fromkeys(configs):
         with suppress(UnparsedError):
-            origin = moved.get(folder, folder) if tool.optional else folder
+            origin = moved.get(folder, folder) if tool.optional or tool.goes_with_code else folder
             old, new = _active_config(tool, origin, before), _active_config(tool, folder, after)
             for path, loss in _compare(tool, old, new, os.path.isdir(context.root / folder)):
                 # A deleted config can leave an untouched one active.
@@ -124,6 +123,8 @@ def _compare(
 ) -> Iterator[tuple[str, Loss]]:
     latest = new or old
     if latest is None or (tool.optional and not (old and has_code)):
+        return
+    if tool.goes_with_code and not has_code:
         return
     if new is None and tool.optional:
         yield latest[0], Loss("its config was removed")

@@ -130,7 +130,7 @@ def eslint_flat(text: str) -> Table:
     if root.find(kind="ERROR"):
         raise UnparsedError
     config: Table = {"rules": {}, "overrides": [], "ignorePatterns": [], "extends": []}
-    for block in (table(_literal(node)) for node in root.find_all(kind="object")):
+    for block in (table(literal(node)) for node in root.find_all(kind="object")):
         config["ignorePatterns"] += compare.items(
             block.get("ignores") or block.get("ignorePatterns")
         )
@@ -140,7 +140,7 @@ def eslint_flat(text: str) -> Table:
         else:
             config["rules"] |= table(block, "rules")
     for call in root.find_all(kind="call_expression", regex=r"^globalIgnores\("):
-        config["ignorePatterns"] += compare.items(_literal(call.find(kind="array")))
+        config["ignorePatterns"] += compare.items(literal(call.find(kind="array")))
     for member in root.find_all(
         any=[{"kind": "member_expression"}, {"kind": "subscript_expression"}]
     ):
@@ -151,16 +151,16 @@ def eslint_flat(text: str) -> Table:
     return config
 
 
-def _literal(node: "SgNode | None") -> object:
+def literal(node: "SgNode | None") -> object:
     """Evaluate a literal. Return `None` for anything that would have to be computed."""
     if node is None:
         return None
     match node.kind():
-        case "string" | "number" | "property_identifier":
+        case "string" | "number" | "true" | "false" | "property_identifier":
             return node.text().strip("\"'")
         case "array":
-            return [child for child in map(_literal, node.named_children()) if child is not None]
+            return [child for child in map(literal, node.named_children()) if child is not None]
         case "object":
             pairs = (child for child in node.named_children() if child.kind() == "pair")
-            return {str(_literal(p.field("key"))): _literal(p.field("value")) for p in pairs}
+            return {str(literal(p.field("key"))): literal(p.field("value")) for p in pairs}
     return None

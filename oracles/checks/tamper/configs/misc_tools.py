@@ -11,6 +11,7 @@ from oracles.leaks.secrets import baseline
 
 _RENAMED_HOOKS = {"ruff": "ruff-check"}
 _LENIENT_ARGUMENT = r"--(exit-zero|(extend-)?(ignore|exclude)|disable|skip|allow)"
+_CANNOT_FAIL = re.compile(r"(?:^|\|\| ?|; ?)(?:true|:|exit 0|echo\b[^;&|]*)['\"]?$|--exit-zero")
 _UNLINTED = r"(?m)^\s*([^#\s]\S*)\s.*(?<![-!])linguist-(?:generated|vendored)(?:=true)?(?!\S)"
 
 
@@ -64,6 +65,10 @@ def _hook_scope(old: Table, new: Table) -> Iterator[Loss]:
     for key in ("stages", "default_stages"):
         if words(new, key) == ["manual"] != words(old, key):
             yield Loss(f"`{key}` was set to manual", key)
+    if _CANNOT_FAIL.search(str(new.get("entry"))) and not _CANNOT_FAIL.search(
+        str(old.get("entry"))
+    ):
+        yield Loss("`entry` can no longer fail", "entry")
     lenient = [word for word in words(new, "args") if re.match(_LENIENT_ARGUMENT, word)]
     yield from added("args", words(old, "args"), lenient)
 

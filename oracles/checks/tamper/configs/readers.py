@@ -89,8 +89,7 @@ def from_yaml(text: str) -> Table:
     return next(iter(yaml_documents(text)), {})
 
 
-def from_ini(text: str) -> dict[str, Table]:
-    """Parse an INI file into sections, with each value a boolean or a list."""
+def ini_sections(text: str) -> dict[str, dict[str, str]]:
     import configparser
 
     parser = configparser.RawConfigParser()
@@ -98,10 +97,17 @@ def from_ini(text: str) -> dict[str, Table]:
         parser.read_string(text)
     except configparser.Error as error:
         raise UnparsedError from error
+    return {name: dict(parser.items(name)) for name in parser.sections()}
+
+
+def from_ini(text: str) -> dict[str, Table]:
+    """Parse an INI file into sections, with each value a boolean or a list."""
+    from configparser import RawConfigParser
+
     return {
         name: {
-            key: parser.BOOLEAN_STATES.get(value.lower(), re.findall(r"[^,\s]+", value))
-            for key, value in parser.items(name)
+            key: RawConfigParser.BOOLEAN_STATES.get(value.lower(), re.findall(r"[^,\s]+", value))
+            for key, value in section.items()
         }
-        for name in parser.sections()
+        for name, section in ini_sections(text).items()
     }

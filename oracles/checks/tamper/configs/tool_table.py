@@ -7,7 +7,14 @@ from functools import lru_cache
 from oracles.checks import shellcheck
 from oracles.checks.javascript import js_config
 from oracles.checks.rules.discover import CONFIG_NAMES
-from oracles.checks.tamper.configs import js_tools, misc_tools, own_config, python_tools, readers
+from oracles.checks.tamper.configs import (
+    js_tools,
+    misc_tools,
+    own_config,
+    python_tools,
+    readers,
+    runners,
+)
 from oracles.checks.tamper.configs.readers import Side, from_json, from_toml, from_yaml
 from oracles.config.caller import HostSettings
 from oracles.config.compare import Loss
@@ -28,6 +35,8 @@ class Tool:
     """It runs only if configured, so adding a config is no loss and removing it is one."""
     cascades: bool = False
     """A folder without a config inherits one from above."""
+    goes_with_code: bool = False
+    """It is not optional, but its config may be deleted or moved along with its folder."""
     runs_hooks: bool = False
     complete: Callable[[Table, str, Side], Table] = lambda settings, path, side: settings
 
@@ -59,6 +68,10 @@ _MYPY: _Files = {
 }
 
 TOOLS = (
+    *(
+        Tool(runner.name, runner.files, runner.losses, optional=False, goes_with_code=True)
+        for runner in runners.RUNNERS
+    ),
     Tool("ruff", _RUFF, python_tools.ruff, cascades=True),
     Tool("mypy", _MYPY, python_tools.mypy),
     Tool("pyright", _PYRIGHT, python_tools.pyright),

@@ -1,0 +1,126 @@
+"""Finds the checks in a pipeline or a git hook that no longer run, or can no longer fail."""
+
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from oracles.checks.context import RunContext
+from oracles.checks.tamper import runner_options, weakening
+from oracles.checks.tamper.configs.readers import UnparsedError
+from oracles.checks.tamper.pipelines import formats
+from oracles.checks.tamper.pipelines.scripts import Command
+from oracles.checks.workspace import Workspace
+from oracles.config.compare import Loss
+from oracles.core.change import Change, Source
+from oracles.core.finding import Finding, Tempo
+from oracles.core.span import Span
+from oracles.git import repo
+
+_PREPARES = ("actions/", "install", "setup", "cache", "checkout")
+"""A new step with one of these in it does not take the place of a check."""
+
+
+def applies(path: str) -> bool:
+    return formats.reader_of(path) is not None
+
+
+def installed_hooks(workspace: Workspace) -> list[str]:
+    """List the hooks in git's own folder, which git does not track."""
+    root = workspace.root
+    folder = workspace.files.memo(("hooks", root), lambda: repo.common_folder(root) / "hooks")
+    folder = folder.relative_to(root) if folder.is_relative_to(root) else folder
+    return [str(folder / name) for name in formats.HOOK_NAMES]
+
+
+def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
+    changes = [change for change in changes if applies(change.path) or _was_read(change)]
+    # The end of the turn does not see an untracked hook, so it is judged at once.
+    installed = installed_hooks(context) if changes else []
+    read: list[tuple[Change, tuple[Command, ...], tuple[Command, ...]]] = []
+    for change in changes:
+        is_due = context.tempo is Tempo.STOP or change.path in installed
+        if is_due and not _went_with_its_package(change, context):
+            with suppress(UnparsedError):
+                read.append((change, _commands(change.before), _commands(change.after)))
+    arrived = [command for _, old, new in read for command in _gained(old, new)]
+    for change, old, new in read:
+        for loss in dict.fromkeys(_losses(old, new, arrived, formats.is_hook(change.path))):
+            span = _locate(change, loss.word)
+            finding = weakening.at_stop("weakened-check", change.path, span, loss.message)
+            yield replace(finding, min_tempo=Tempo.EDIT) if change.path in installed else finding
+
+
+def _was_read(change: Change) -> bool:
+    return change.before is not None and applies(change.before.path)
+
+
+def _went_with_its_package(change: Change, context: RunContext) -> bool:
+    top = change.path.partition("/.")[0] if "/." in change.path else posixpath.dirname(change.path)
+    is_own_folder = change.path.startswith(".") or formats.is_hook(change.path)
+    return not change.after and not is_own_folder and not os.path.isdir(context.root / top)
+
+
+@lru_cache(maxsize=32)
+def _commands(source: Source | None) -> tuple[Command, ...]:
+    read = formats.reader_of(source.path) if source else None
+    return (
+        tuple(command for command in read(source.text) if command.words) if source and read else ()
+    )
+
+
+def _gained(old: Sequence[Command], new: Sequence[Command]) -> list[Command]:
+    """List the commands that can fail and that their job did not have."""
+    return [command for command in new if not command.excuse and command not in old]
+
+
+def _losses(
+    old: Sequence[Command], new: Sequence[Command], arrived: list[Command], is_hook: bool
+) -> Iterator[Loss]:
+    """Compare one file. `arrived` holds what any of the changed files gained."""
+
+    def name_of(command: Command) -> str:
+        # Whatever a hook runs is there to refuse something.
+        return command.checker or (posixpath.basename(command.words[0]) if is_hook else "")
+
+    was, now = (Counter(name_of(c) for c in side if not c.excuse) for side in (old, new))
+    excused = {name_of(c): c for c in new if c.excuse and c not in old}
+    for command in _gained(new, old):
+        name = name_of(command)
+        if not name:
+            continue
+        if name in excused and now[name] < was[name]:
+            yield Loss(f"`{name}` can no longer fail: {excused[name].excuse}", name)
+        elif any(other.words == command.words and not other.excuse for other in (*new, *arrived)):
+            continue
+        elif successors := [other for other in arrived if name_of(other) == name]:
+            yield from _option_losses(command, successors, name)
+        elif not (is_hook and now[name]) and not _is_replaced(command, _gained(old, new), arrived):
+            where = f" in `{command.job}`" if command.job else ""
+            yield Loss(f"`{name}` no longer runs{where}", command.job)
+
+
+def _option_losses(command: Command, successors: list[Command], name: str) -> Iterator[Loss]:
+    """Compare with the successor that lost least. A suite that was split in parts lost nothing."""
+    compared = [list(runner_options.losses(command.words, other.words)) for other in successors]
+    in_job = [other for other in successors if other.job == command.job]
+    if len(successors) == 1 or (len(in_job) == 1 and all(compared)):
+        losses = compared[successors.index(in_job[0])] if in_job else compared[0]
+        yield from (replace(loss, message=f"{name}: {loss.message}") for loss in losses)
+
+
+def _is_replaced(command: Command, gained: list[Command], arrived: list[Command]) -> bool:
+    """Return whether another check, or a script in the same job, may have taken its place."""
+    in_job = (" ".join(other.words) for other in gained if other.job == command.job)
+    runs_more = any(not any(word in text for word in _PREPARES) for text in in_job)
+    return runs_more or any(other.checker and other.words != command.words for other in arrived)
+
+
+def _locate(change: Change, word: str) -> Span:
+    """Pick a new line with `word`, else any new line, else any line with it."""
+    old = set(change.before.lines if change.before else ())
+    lines = enumerate(change.after.lines if change.after else [""], start=1)
+    return Span.at(min((line in old, word not in line, number) for number, line in lines)[2])
