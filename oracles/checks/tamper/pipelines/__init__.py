@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,7 +21,7 @@ from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
 from oracles.git import repo
 
-_PREPARES = ("actions/", "install", "setup", "cache", "checkout")
+_PREPARES = re.compile("^actions/|install|setup|cache|checkout")
 """A new step with one of these in it does not take the place of a check."""
 
 
@@ -98,7 +99,7 @@ def _losses(
             continue
         elif successors := [other for other in arrived if name_of(other) == name]:
             yield from _option_losses(command, successors, name)
-        elif not (is_hook and now[name]) and not _is_replaced(command, _gained(old, new), arrived):
+        elif not (is_hook and now[name]) and not _is_replaced(command, old, new, arrived):
             where = f" in `{command.job}`" if command.job else ""
             yield Loss(f"`{name}` no longer runs{where}", command.job)
 
@@ -112,11 +113,16 @@ def _option_losses(command: Command, successors: list[Command], name: str) -> It
         yield from (replace(loss, message=f"{name}: {loss.message}") for loss in losses)
 
 
-def _is_replaced(command: Command, gained: list[Command], arrived: list[Command]) -> bool:
-    """Return whether another check, or a script in the same job, may have taken its place."""
-    in_job = (" ".join(other.words) for other in gained if other.job == command.job)
-    runs_more = any(not any(word in text for word in _PREPARES) for text in in_job)
-    return runs_more or any(other.checker and other.words != command.words for other in arrived)
+def _is_replaced(
+    command: Command, old: Sequence[Command], new: Sequence[Command], arrived: list[Command]
+) -> bool:
+    """Return whether a new kind of check, or a script in its job, may have taken its place."""
+    if {other.checker for other in arrived} - {other.checker for other in old} - {""}:
+        return True
+    known = {other.checker or other.words[:2] for other in old if other.job == command.job}
+    in_job = (other for other in _gained(old, new) if other.job == command.job)
+    unknown = (other for other in in_job if (other.checker or other.words[:2]) not in known)
+    return any(not _PREPARES.search(" ".join(other.words)) for other in unknown)
 
 
 def _locate(change: Change, word: str) -> Span:

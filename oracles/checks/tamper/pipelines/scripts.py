@@ -38,7 +38,21 @@ _HOUSEKEEPING = {
         "mv",
         "git",
     ),
-    *("apt-get", "curl", "wget", "chmod", "tar", "touch", "find", "sed", "createdb", "psql"),
+    *(
+        "apt-get",
+        "curl",
+        "wget",
+        "chmod",
+        "tar",
+        "touch",
+        "find",
+        "sed",
+        "createdb",
+        "psql",
+        "xml",
+        "html",
+        "combine",
+    ),
 }
 _FAILS = re.compile(r"\b(?:exit|return)(?! 0)\b|\bfalse\b|\$\?|\w=|\b(?:die|fail\w*|abort)\b")
 _MESSAGE = re.compile(r"""\b(?:echo|printf) (?:"[^"]*"|'[^']*'|[^;&|\n])*""")

@@ -15,6 +15,7 @@ from oracles.checks.tamper.weakened_tests.removed_code import RemovedCode
 from oracles.core.change import Change
 from oracles.core.finding import Finding
 from oracles.core.span import Span
+from oracles.leaks.words import words_of
 
 _RULE = "weakened-test"
 _MAX_NAMES = 3
@@ -107,7 +108,13 @@ def _match(
 
 
 def _likeness(one: Function, other: Function) -> float:
-    return len(one.tokens & other.tokens) / len(one.tokens | other.tokens)
+    """Compare two tests by their tokens. A name that was only reworded adds to the likeness."""
+    shorter, longer = sorted(
+        (set(words_of(test.name)) - {"test"} for test in (one, other)), key=len
+    )
+    is_reworded = len(shorter) > 1 and len(shorter & longer) >= _RENAMED * len(shorter)
+    shared = len(one.tokens & other.tokens) / len(one.tokens | other.tokens)
+    return shared + (_RENAMED / 2 if is_reworded and one.path == other.path else 0)
 
 
 def _with_helpers(tests: list[Function], helpers: list[Function]) -> list[Function]:
@@ -169,6 +176,8 @@ def _gutted(
             continue
         helpers = [helper for helper in after.helpers if helper.name in new.tokens - old.tokens]
         gained = (now - was) + _assertions(_with_helpers(helpers, after.helpers))
+        if _strongest(gained):
+            lost = [assertion for assertion in lost if not assertion.is_boolean]
         if _strongest(lost) > _strongest(gained):
             message = f"`{new.name}` {_loss(now, gained)}"
             yield weakening.at_stop(_RULE, new.path, Span.at(new.line), message, new.name)

@@ -30,6 +30,11 @@ class Assertion:
     words: frozenset[str]
     strength: Strength
 
+    @property
+    def is_boolean(self) -> bool:
+        """Whether it compares with true or false, which a bare truth test does as well."""
+        return _BOOLEAN.search(self.text) is not None
+
 
 # These patterns read `Assertion.text`.
 _CONSTANT = r"""(?:!|not)?(?:[Tt]rue|[Ff]alse|None|nil|null|undefined|[\d.]+|"[^"]*")"""
@@ -39,7 +44,7 @@ _ONLY_CONSTANTS = re.compile(
     rf"[\w.:!]+\((?:t,)?{_CONSTANT}(?:(?:,|[=!]=+){_CONSTANT})*\)"
     rf"(?:[\w.]+\((?:{_CONSTANT})?\))?"
 )
-_NAMES_A_VALUE = re.compile(r"(?:self\.|assert\.|require\.)?(?:assert(?:_eq|Equal|True)?|expect)\b")
+_BUILT_IN = re.compile(r"(?:self\.|assert\.|require\.)?(?:assert(?:_eq|Equal|True)?|expect)\b")
 _SAME_ON_BOTH_SIDES = re.compile(
     r"assert([\w.]+)==\1|[\w.!]+\((?:t,)?([\w.]+)(?:,|==+|\)\.to(?:Be|\w*Equal)\()\2\)"
 )
@@ -48,8 +53,9 @@ _LOOSE = re.compile(
     r"^assert[\w.]+$|isnotNone(?:,.*)?$|^assertisinstance\(|^assertlen\(.*\)>=?0$|[!=]=nil$"
     r"|\.(?:assertIsNotNone|assertIsInstance|NotNil|NotEmpty|toBeDefined|toBeTruthy)\("
     r"|\.not\.toBe(?:Null|Undefined)\(|\.is_(?:ok|some)\(\)\)$|^assert(?:\.ok)?\([\w.]+\)$"
-    r"|(?:==|is)(?:True|False)$|[(,](?:[Tt]rue|[Ff]alse)\)$|\.assertTrue\([\w.]+\)$"
+    r"|\.assertTrue\([\w.]+\)$"
 )
+_BOOLEAN = re.compile(r"(?:==|is)(?:True|False)$|[(,](?:[Tt]rue|[Ff]alse)\)$")
 _NEVER = re.compile(r"\(?(?:False|false|0)\)?")
 _CATCHES_FAILURES = re.compile(r"(?:catch|except)\b(?:\s*[:({]|.*\b(?:Base)?(?:Exception|Asse))")
 _PASSES_IT_ON = re.compile(r"\b(?:raise|throw|assert\w*|expect|fail|done|reject)\b")
@@ -79,8 +85,8 @@ def _condition(node: SgNode, enclosing: list[SgNode]) -> str:
 
 
 def _strength(code: str, text: str) -> Strength:
-    is_constant = _NAMES_A_VALUE.match(code) or code.startswith(("assert.", "require."))
-    if is_constant and (_ONLY_CONSTANTS.fullmatch(text) or _SAME_ON_BOTH_SIDES.fullmatch(text)):
+    is_built_in = _BUILT_IN.match(code) or code.startswith(("assert.", "require."))
+    if is_built_in and (_ONLY_CONSTANTS.fullmatch(text) or _SAME_ON_BOTH_SIDES.fullmatch(text)):
         return Strength.NONE
     if _ALWAYS_TRUE.search(text):
         return Strength.NONE

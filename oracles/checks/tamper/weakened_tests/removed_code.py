@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from oracles.checks.tamper.weakened_tests import frameworks, outline
 from oracles.core.change import Change, Source
+from oracles.leaks.words import words_of
 
 _DEFINITION = re.compile(
     r"\b(?:def|class|function|fn|struct|enum|trait|type|interface|mod|func(?: \([^)]*\))?) (\w+)"
@@ -23,7 +24,7 @@ _GENERIC_STEMS = {"__init__", "index", "mod", "main", "lib"}
 @dataclass(frozen=True)
 class RemovedCode:
     tokens: frozenset[str]
-    """The names that are no longer defined, and the strings that are gone."""
+    """The names that are no longer defined, and the long names and strings that are gone."""
     modules: frozenset[str]
     """The names of the files that were deleted."""
 
@@ -42,15 +43,18 @@ def of(changes: Sequence[Change]) -> RemovedCode:
     before = "\n".join(_code(change.before) for change in changes)
     after = "\n".join(_code(change.after) for change in changes)
     kept = set(outline.tokens_of(after))
-    strings = {
-        token
-        for token in outline.tokens_of(before)
-        if token.startswith('"') and len(token) >= _SHORTEST_STRING
-    }
-    gone = (_defined(before) - _defined(after)) | (strings - kept)
+    unused = filter(_is_distinctive, set(outline.tokens_of(before)) - kept)
+    gone = (_defined(before) - _defined(after)).union(unused)
     deleted = {_module(c.before) for c in changes if c.before and not c.after and _code(c.before)}
     added = {_module(c.after) for c in changes if c.after and not c.before and _code(c.after)}
     return RemovedCode(frozenset(gone), frozenset(deleted - added))
+
+
+def _is_distinctive(token: str) -> bool:
+    """Return whether a test and some code are unlikely to share a token by chance."""
+    if token.startswith('"'):
+        return len(token) >= _SHORTEST_STRING
+    return len(words_of(token)) > 1 and not token.endswith(("Error", "Exception"))
 
 
 def _defined(code: str) -> set[str]:
