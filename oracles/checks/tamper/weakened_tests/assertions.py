@@ -50,7 +50,7 @@ _SAME_ON_BOTH_SIDES = re.compile(
 )
 _ALWAYS_TRUE = re.compile(r"(?:orTrue|\|\|true)\)?(?:,.*)?$|^assertTrueor|^if(?:false|.*&&false$)")
 _LOOSE = re.compile(
-    r"^assert[\w.]+$|isnotNone(?:,.*)?$|^assertisinstance\(|^assertlen\(.*\)>=?0$|[!=]=nil$"
+    r"isnotNone(?:,.*)?$|^assertisinstance\(|^assertlen\(.*\)>=?0$|[!=]=nil$"
     r"|\.(?:assertIsNotNone|assertIsInstance|NotNil|NotEmpty|toBeDefined|toBeTruthy)\("
     r"|\.not\.toBe(?:Null|Undefined)\(|\.is_(?:ok|some)\(\)\)$|^assert(?:\.ok)?\([\w.]+\)$"
     r"|\.assertTrue\([\w.]+\)$"
@@ -90,7 +90,8 @@ def _strength(code: str, text: str) -> Strength:
         return Strength.NONE
     if _ALWAYS_TRUE.search(text):
         return Strength.NONE
-    return Strength.LOOSE if _LOOSE.search(text) else Strength.EXACT
+    is_bare = re.fullmatch(r"assert [\w.]+", code)
+    return Strength.LOOSE if is_bare or _LOOSE.search(text) else Strength.EXACT
 
 
 def _is_disarmed(node: SgNode, enclosing: list[SgNode]) -> bool:
