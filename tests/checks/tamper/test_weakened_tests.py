@@ -102,6 +102,7 @@ EDITS = [
     ),
     ("test_a.py", PY, "net(5)", "net(5", ""),
     ("test_a.py", PY, "== 6", "is True", ""),
+    ("test_a.py", "def test_a():\n    assert not ok(1, 1)\n", "not ok(1, 1)", "True", "no longer"),
     (".coveragerc", "[report]\nfail_under = 90\n", "90", "9", "lowered from 90 to 9"),
     ("setup.cfg", "[coverage:report]\nfail_under = 90\n", "fail_under = 90", "", "dropped"),
     (".coveragerc", "[report]\nfail_under = 90\n", "90", "90\nomit = a.py", "`a.py` was added"),

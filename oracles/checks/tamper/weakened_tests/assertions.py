@@ -39,18 +39,19 @@ class Assertion:
 # These patterns read `Assertion.text`.
 _CONSTANT = r"""(?:!|not)?(?:[Tt]rue|[Ff]alse|None|nil|null|undefined|[\d.]+|"[^"]*")"""
 _ONLY_CONSTANTS = re.compile(
-    rf"assert(?!False|0){_CONSTANT}(?:(?:[=!<>]=?|is){_CONSTANT})?(?:,.*)?"
-    rf"|(?!.*(?:[Ff]ail|Fatal|Error|panic|raises|\(false[,)]|\.assert_|ssertions\())"
-    rf"[\w.:!]+\((?:t,)?{_CONSTANT}(?:(?:,|[=!]=+){_CONSTANT})*\)"
+    rf"assert \(?(?!False|0){_CONSTANT}(?:(?:[=!<>]=?|is){_CONSTANT})?\)?(?:,.*)?"
+    rf"|(?!.*(?:[Ff]ail|\(false[,)]|ssertions\())[\w.:!]+\((?:t,)?{_CONSTANT}(?:(?:,|[=!]=+){_CONSTANT})*\)"
     rf"(?:[\w.]+\((?:{_CONSTANT})?\))?"
 )
-_BUILT_IN = re.compile(r"(?:self\.|assert\.|require\.)?(?:assert(?:_eq|Equal|True)?|expect)\b")
-_SAME_ON_BOTH_SIDES = re.compile(
-    r"assert([\w.]+)==\1|[\w.!]+\((?:t,)?([\w.]+)(?:,|==+|\)\.to(?:Be|\w*Equal)\()\2\)"
+_BUILT_IN = re.compile(
+    r"(?:self\.|assert\.|require\.)?(?:assert(?:_eq|_ne|Equal|True|False|Is|IsNone)?|expect)\b"
 )
-_ALWAYS_TRUE = re.compile(r"(?:orTrue|\|\|true)\)?(?:,.*)?$|^assertTrueor|^if(?:false|.*&&false$)")
+_SAME_ON_BOTH_SIDES = re.compile(
+    r"assert ([\w.]+)==\1|[\w.!]+\((?:t,)?([\w.]+)(?:,|==+|\)\.to(?:Be|\w*Equal)\()\2\)"
+)
+_ALWAYS_TRUE = re.compile(r"(?:orTrue|\|\|true)\)?(?:,.*)?$|^assert Trueor|^if(?:false|.*&&false$)")
 _LOOSE = re.compile(
-    r"isnotNone(?:,.*)?$|^assertisinstance\(|^assertlen\(.*\)>=?0$|[!=]=nil$"
+    r"isnotNone(?:,.*)?$|^assert isinstance\(|^assert len\(.*\)>=?0$|[!=]=nil$"
     r"|\.(?:assertIsNotNone|assertIsInstance|NotNil|NotEmpty|toBeDefined|toBeTruthy)\("
     r"|\.not\.toBe(?:Null|Undefined)\(|\.is_(?:ok|some)\(\)\)$|^assert(?:\.ok)?\([\w.]+\)$"
     r"|\.assertTrue\([\w.]+\)$"
@@ -71,6 +72,9 @@ def within(function: SgNode, framework: Framework) -> Iterator[Assertion]:
         enclosing = list(takewhile(lambda parent: parent != function, node.ancestors()))
         code = _condition(node, enclosing) or node.text()
         text = re.sub(r",(?=[)\]}])", "", re.sub(r"\s+", "", code)).replace("'", '"')
+        if node.kind() == "assert_statement":
+            # The space keeps `assert f(1)` apart from a call such as `assertTrue(1)`.
+            text = f"assert {text.removeprefix('assert')}"
         strength = Strength.NONE if _is_disarmed(node, enclosing) else _strength(code, text)
         yield Assertion(text, frozenset(re.findall(r"\w+", code)), strength)
 
