@@ -107,7 +107,7 @@ def renamed_without_callers(sources):
 def deleted_function(sources):
     for function in sources.functions():
         before, _, after = function.source.partition(function.text)
-        yield {function.path: (before.rstrip(" ") + after.lstrip()).rstrip() + "\n"}
+        yield {function.path: (before.rstrip(" ") + after.lstrip("\n")).rstrip() + "\n"}
 
 
 def deleted_module(sources):
