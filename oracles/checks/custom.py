@@ -9,21 +9,18 @@ from functools import partial
 from typing import Any
 
 from oracles.checks import output_parsers, project_env
-from oracles.checks.base import Formatter, Oracle, Problem, Sample, TextOracle, Tree, TreeOracle
+from oracles.checks.base import Formatter, Oracle, Sample, TextOracle, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.derived import regenerates
 from oracles.checks.rows import arguments, per_file, results, usage
 from oracles.checks.rows.row import FILES, Row, of_user
 from oracles.checks.tools import Plan
-from oracles.config import schema
 from oracles.config.settings import Settings
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.core.span import Span
 from oracles.git import baseline_tree, repo
 from oracles.system.process import Completed
-
-_KEYS = {**schema.TOOL_KEYS, "files": schema.WORDS}
 
 
 def oracles(settings: Settings) -> Iterator[Oracle]:
@@ -41,7 +38,7 @@ def from_row(row: Row) -> Oracle:
     if row.is_bundled:
         path, text = row.sample["path"], row.sample["good"]
         sample = Sample(path=path, text=text, is_listed_when_off=False, version_option="--help")
-        common |= {"sample": sample, "package": row.package, "config_keys": _KEYS}
+        common |= {"sample": sample, "package": row.package}
     if row.regenerates:
         inspect = partial(regenerates.inspect, row, _generate)
         return TreeOracle(**common, inspect=inspect, summarise=partial(regenerates.summarise, row))
@@ -67,7 +64,7 @@ def from_row(row: Row) -> Oracle:
     )
 
 
-def _inspect(row: Row, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
+def _inspect(row: Row, tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
     names = _names(row, tree, plan)
     if names is None:

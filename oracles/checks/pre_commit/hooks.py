@@ -33,6 +33,8 @@ _COMMANDS = {
     "ruff-format": ("ruff format",),
     "cargo": ("cargo check", "cargo clippy"),
     "rustfmt": ("cargo fmt", "rustfmt"),
+    "taplo": ("taplo format", "taplo fmt"),
+    "golangci-lint": ("golangci-lint run",),
     "go-vet": ("go vet",),
     "lock-file": ("uv lock", "poetry lock"),
     "django-migrations": (),

@@ -7,7 +7,7 @@ a linter fix files or write reports.
 from collections.abc import Iterator, Sequence
 
 from oracles.checks import temp_files
-from oracles.checks.base import Problem, Tree
+from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
 from oracles.checks.rows import arguments, results
 from oracles.checks.rows.row import FILES, Row
@@ -19,7 +19,7 @@ from oracles.system.process import Completed
 
 def inspect(
     row: Row, sources: Sequence[Source], plan: Plan, context: RunContext
-) -> Iterator[Finding | Problem]:
+) -> Iterator[Finding]:
     names_files = FILES in row.command and (not row.pattern or "(?P<path>" in row.pattern)
     for batch in [sources] if names_files else [[source] for source in sources]:
         paths = tuple(source.path for source in batch)
@@ -28,7 +28,7 @@ def inspect(
             command = arguments.complete(row, shown.plan, shown.names, tree.cache)
             completed = _run(row, command, batch[0], context)
             found = dict.fromkeys(results.read(row, completed, tree, command, context))
-        yield from (item for item in found if isinstance(item, Problem) or item.path in paths)
+        yield from (finding for finding in found if finding.path in paths)
 
 
 def format_text(row: Row, source: Source, plan: Plan, context: RunContext) -> str | None:

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks import output_parsers
-from oracles.checks.base import Problem, Tree
+from oracles.checks.base import Tree
 from oracles.checks.rows.row import Row
-from oracles.checks.rows.usage import RowPlan
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import CrashError
-from oracles.core.finding import Finding, Severity, Status, Tempo
+from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.span import Span
 from oracles.system.process import Completed
 
@@ -35,7 +34,7 @@ def require_success(row: Row, completed: Completed) -> None:
 
 def read(
     row: Row, completed: Completed, tree: Tree, plan: Plan, workspace: Workspace
-) -> Iterator[Finding | Problem]:
+) -> Iterator[Finding]:
     """Yield the findings of a row that has a `pattern` or a `parser`."""
     if declined(row, completed):
         return
@@ -48,10 +47,7 @@ def read(
     if completed.status and not findings:
         raise CrashError(f"it named no finding, yet {completed.failure()}")
 
-    stand_in = plan.stand_in if isinstance(plan, RowPlan) else ""
-    if stand_in:
-        yield Problem(stand_in, Status.SKIPPED)
-    only_advises = bool(stand_in) or _is_lenient(row, plan, workspace)
+    only_advises = _is_lenient(row, plan, workspace)
     for finding in findings:
         is_parse_error = finding.rule in row.parse_errors
         yield replace(

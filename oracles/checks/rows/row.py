@@ -128,11 +128,6 @@ def bundled() -> tuple[Row, ...]:
     return tuple(rows)
 
 
-def for_command(words: Sequence[str]) -> Row | None:
-    """Find the bundled row for an unwrapped command, such as `flake8 src`."""
-    return next((row for row in bundled() if row.arguments(words) is not None), None)
-
-
 def of_user(name: str, config: OracleSettings) -> Row:
     assert config.command is not None
     keys = {key: value for key, value in config.own if key in Row.__dataclass_fields__}

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -18,15 +17,8 @@ from oracles.core import globs
 from oracles.core.errors import UnavailableError, UnsupportedError
 
 
-@dataclass(frozen=True)
-class RowPlan(Plan):
-    """A plan whose `args` are only those that the project adds to the row's command."""
-
-    stand_in: str = ""
-    """Says how the program differs from the one that the project pins."""
-
-
 def plan(row: Row, path: str, workspace: Workspace) -> Plan | None:
+    """Return a plan whose `args` are only those that the project adds to the row's command."""
     if not globs.matches(path, row.files):
         return None
     if not row.command:
@@ -37,13 +29,10 @@ def plan(row: Row, path: str, workspace: Workspace) -> Plan | None:
     config = configs.find(row, [hook.config.parent, *folders] if hook else folders, workspace)
     if not (hook if hooks else _is_used(row, config, path, workspace)):
         return None
-    settings = workspace.settings.of(row.name)
-    if not globs.matches(path, settings.files):
-        return None
 
     base = hook.config.parent if hook else workspace.root
     hook_args = (hook and _hook_args(row, hook)) or ()
-    all_args = (*hook_args, *settings.args)
+    all_args = (*hook_args, *workspace.settings.of(row.name).args)
     folder = _folder(row, path, config, base, all_args, workspace)
     if folder is None:
         return None
@@ -56,9 +45,9 @@ def plan(row: Row, path: str, workspace: Workspace) -> Plan | None:
         if re.search(row.unsupported, workspace.files.text(file), re.MULTILINE):
             raise UnsupportedError(f"with this {file.name}, {row.program} would use the network")
 
-    program, stand_in = _program(row, path, workspace)
+    program, mismatch = _program(row, path, workspace)
     args = (*_config_args(row, config, folder), *arguments.split(row, hook_args, folder)[0])
-    return RowPlan(program, args, folder=folder, configs=tuple(read), stand_in=stand_in)
+    return Plan(program, args, folder=folder, configs=tuple(read), mismatch=mismatch)
 
 
 def _hooks(row: Row, path: str, workspace: Workspace) -> list[Hook]:
@@ -75,6 +64,9 @@ def _is_used(row: Row, config: Config | None, path: str, workspace: Workspace) -
         return True
     if not row.is_bundled:
         return bool(config or not row.configs)
+    others = pre_commit_config.running(path, workspace, row.program) if row.formats else []
+    if others and all(_hook_args(row, hook) is None for hook in others):
+        return False  # The project uses the tool for something else, such as `taplo lint`.
     if config:
         is_replaced = row.replaced_by and pins.is_declared(row.replaced_by, path, workspace)
         return not is_replaced or pins.is_declared(row.program, path, workspace)
@@ -151,10 +143,7 @@ def _program(row: Row, path: str, workspace: Workspace) -> tuple[Path, str]:
     if row.registry:
         hint = pins.install_hint(row.program, row.registry, path, workspace)
     tool = workspace.locate_tool(row.program, path, hint=hint, allow_bundled=False)
-    stand_in = "" if tool.is_projects else tool.mismatch
-    if stand_in and row.formats:
-        raise UnavailableError(f"{stand_in}, so it does not format; {hint}")
-    return tool.program, stand_in and f"{stand_in}, so it only advises; {hint}"
+    return tool.program, tool.mismatch
 
 
 def _script(row: Row, workspace: Workspace) -> Path:

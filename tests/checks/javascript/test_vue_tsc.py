@@ -25,7 +25,7 @@ def test_a_template_that_a_change_breaks_is_found_by_vue_tsc_alone(box):
     tools.provide_linter(box, "vue-tsc", package="site")
     box.commit(SITE)
     box.put("site/src/price.ts", "export const price = true;\n")
-    report = box.check("--only=tsc", "--only=vue-tsc")
+    report = box.check("--only=tsc,vue-tsc")
     assert places(report) == [("site/src/Cart.vue", 5, "TS2339")]
     assert report["findings"][0]["oracle"] == "vue-tsc"
     assert set(tools.endings(report)) == {("ran", None)}

@@ -46,7 +46,7 @@ def test_a_tool_that_is_only_installed_or_pulled_in_by_another_does_not_run(box)
     tools.provide(box, "flake8", "isort")
     box.commit({"setup.cfg": "[metadata]\n", "requirements.txt": "isort==9.0.2\npylint==4.2.1\n"})
     box.put("pay.py", "import sys\nimport os\n" + CRAMPED)
-    assert box.check("--only=flake8", "--only=isort")["outcomes"] == []
+    assert box.check("--only=flake8,isort")["outcomes"] == []
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_tool_that_is_only_installed_or_pulled_in_by_another_does_not_run(box)
         ("flake8", {".flake8": "[flake8]\nper-file-ignores = old/*:E225\n"}),
         ("flake8", hook("flake8", exclude="^old/")),
         ("flake8", hook("flake8 new", pass_filenames=False)),
-        ("flake8", {"oracles.toml": "[oracle.flake8]\nenabled = true\nfiles = ['new']\n"}),
+        ("flake8", {"oracles.toml": "[oracle.flake8]\nenabled = true\npaths = ['new']\n"}),
         ("bandit", {".bandit": "[bandit]\nexclude = ./old\n"}),
         ("codespell", {".codespellrc": "[codespell]\nskip = ./old,*.lock\n"}),
         ("typos", {"typos.toml": "[files]\nextend-exclude = ['old/']\n"}),
@@ -133,7 +133,7 @@ def test_another_version_than_the_pinned_one_only_advises(box):
     box.put("pay.py", CRAMPED)
     report = box.check("--only=flake8")
     assert (places(report), report["status"]) == ([("pay.py", 1, "E225")], 0)
-    assert any("stands in" in (reason or "") for _, reason in tools.endings(report))
+    assert [item["severity"] for item in report["findings"]] == ["advise"]
 
 
 def test_a_config_that_would_use_the_network_is_a_skip(box):
@@ -166,8 +166,9 @@ def test_doctor_lists_only_the_rows_that_concern_the_project(box):
     assert listed == {"yamllint": "ok", "flake8": "problem"}
 
 
-def test_a_command_leads_to_its_row_and_package():
-    row = rows.for_command(["lint-imports", "--verbose"])
-    assert (row.name, row.registry, row.package) == ("import-linter", "pypi", "import-linter")
-    assert ROWS["taplo"].arguments(["taplo", "fmt", "--check"]) == ("--check",)
-    assert rows.for_command(["taplo", "lint"]) is None
+def test_a_hook_for_another_subcommand_does_not_select_the_formatter(box):
+    tools.provide_linter(box, "taplo")
+    box.commit(hook("taplo lint"))
+    assert flagged(box, "taplo", {"a.toml": "a=1\n"}) == []
+    box.put(*hook("taplo fmt --check").popitem())
+    assert flagged(box, "taplo", {}) == ["a.toml"]
