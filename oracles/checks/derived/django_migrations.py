@@ -31,8 +31,8 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     manage = workspace.nearest(path, "manage.py")
     if manage is None or "execute_from_command_line" not in workspace.files.text(manage):
         return None
-    environment = environments.find(manage.parent, workspace)
-    return environment.plan(environment.python, manage.parent, configs=(manage,))
+    python = environments.find(manage.parent, workspace).python
+    return Plan(python, folder=manage.parent, configs=(manage,))
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
