@@ -16,6 +16,9 @@ def test_the_configs_and_rules_give_the_same_findings(box, release):
     assert report["status"] == 1
     # This project shows no formatter, and a ruff config alone no longer selects one.
     withdrawn = {"lint.py ruff-format/unformatted block"}
+    # A command that names no file is now reported under its own name alone.
+    withdrawn.add("smoke/fire.txt smoke/smoke block")
+    assert " smoke/smoke block" in current
     assert set(release.surface["findings"]) - set(current) - withdrawn == set()
     assert [finding for finding in current if finding.startswith("quiet/")] == []
     assert {"retired", "mypy", "vulture"}.isdisjoint(row["oracle"] for row in report["outcomes"])
