@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -56,6 +57,12 @@ def activated_environments(env: Mapping[str, str]) -> list[Path]:
 
 def installed_version(program: Path) -> str | None:
     """Read a program's version from its package's metadata, without starting it."""
+    # An installer writes the program anew whenever it changes the version.
+    return _read_version(program, files.stamp(Path(os.path.realpath(program))))
+
+
+@lru_cache(maxsize=64)
+def _read_version(program: Path, stamp: str) -> str | None:
     names = pins.packages(program.name)
     for location in dict.fromkeys([program, Path(os.path.realpath(program))]):
         prefix = location.parent.parent

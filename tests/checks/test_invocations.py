@@ -166,3 +166,9 @@ def test_shellcheck_follows_its_entry(box):
     box.put("a.sh", "#!/bin/sh\ncd /tmp\necho $1\n")
     report = box.check("--only=shellcheck")
     assert (places(report), report["status"]) == ([("a.sh", 3, "SC2086")], 1)
+
+
+def test_a_formatter_that_the_user_turns_on_needs_no_other_sign(box, agent):
+    box.personal("[oracle.ruff-format]\nenabled = true\n")
+    agent.write("a.py", UNTIDY)
+    assert box.read("a.py") == TIDY

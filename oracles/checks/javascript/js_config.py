@@ -153,6 +153,8 @@ def choose_formatter(path: str, workspace: Workspace) -> Literal["biome", "prett
         prettier = prettier or [call.folder / call.source.name]
     elif invocations.in_hooks(path, workspace, "prettier", manual=True):
         prettier = []
+    elif workspace.settings.of("prettier").opted_in:
+        prettier = prettier or [workspace.root / "package.json"]
     biome = [] if suffix in _PRETTIER_ONLY else above(path, workspace, *BIOME)
     if not biome or not _is_enabled(_BIOME_LANGUAGES.get(suffix, ""), biome, workspace):
         return "prettier" if prettier else None
@@ -166,7 +168,7 @@ def choose_formatter(path: str, workspace: Workspace) -> Literal["biome", "prett
 def prettier_call(path: str, workspace: Workspace) -> Invocation | None:
     """Return the pre-commit entry, or else the script, that runs prettier on the file."""
     calls = invocations.in_hooks(path, workspace, "prettier", manual=True)
-    if not calls:
+    if not (calls or workspace.settings.of("prettier").opted_in):
         scripts = invocations.in_scripts(path, workspace, "prettier")
         # Without a target, the files come from a wrapper such as lint-staged.
         calls = [call for call in scripts if call.targets()]
@@ -176,6 +178,8 @@ def prettier_call(path: str, workspace: Workspace) -> Invocation | None:
 
 def _runs_biome_to_format(path: str, workspace: Workspace, *, by_default: bool) -> bool:
     """Judge by the biome commands that the project runs. Return `by_default` if it runs none."""
+    if workspace.settings.of("biome-format").opted_in:
+        return True
     hooks = invocations.in_hooks(path, workspace, "biome")
     calls = invocations.covering(hooks, path, workspace)
     calls = calls if hooks else invocations.in_scripts(path, workspace, "biome")

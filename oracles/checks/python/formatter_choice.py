@@ -8,6 +8,7 @@ from oracles.checks.invocations import Invocation
 from oracles.checks.python import python_config
 from oracles.checks.workspace import Workspace
 
+_ORACLES = {"ruff": "ruff-format", "black": "black"}
 _OTHERS = ("yapf", "autopep8", "blue", "pyink", "darker")
 _COMMANDS = (("ruff", "format"), ("black",), *((name,) for name in _OTHERS))
 
@@ -32,6 +33,9 @@ def _choose(path: str, workspace: Workspace) -> Choice | None:
             return Choice(command[0], calls[0])
         if not hooks:
             commands.append(command)
+    requested = next((tool for tool in _ORACLES if _is_requested(tool, path, workspace)), None)
+    if requested and any(command[0] == requested for command in commands):
+        return Choice(requested)
     configured = _configured(path, workspace)
     nearby = (configured, "ruff" if python_config.ruff_configs(path, workspace) else None)
     # If scripts run several, the config decides between them.
@@ -41,6 +45,11 @@ def _choose(path: str, workspace: Workspace) -> Choice | None:
             if command[0] in nearby or not invocations.may_run_elsewhere(call, workspace):
                 return Choice(command[0], call)
     return next((Choice(command[0]) for command in commands if command[0] == configured), None)
+
+
+def _is_requested(tool: str, path: str, workspace: Workspace) -> bool:
+    settings = workspace.settings.of(_ORACLES[tool])
+    return settings.opted_in and settings.covers(path)
 
 
 def _configured(path: str, workspace: Workspace) -> str | None:

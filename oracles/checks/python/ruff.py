@@ -82,14 +82,15 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     rules = ",".join(rule for rule in _CERTAIN_BUGS if not exempt.ignores(rule))
     inputs = (*(call.source for call in calls), *exempt.configs)
     plan = _plan(path, workspace, ("check", *args), inputs)
-    if (configs or calls) and not plan.mismatch:
+    is_chosen = bool(configs or calls) or workspace.settings.of("ruff").opted_in
+    if is_chosen and not plan.mismatch:
         return replace(plan, args=(*plan.args, f"--extend-select={rules}")) if rules else plan
     if exempt.is_excluded:
         return None
     # Another version may refuse the project's config, or read more rules into it.
     # E902 is a file that cannot be read: it keeps the list from being empty.
     args = ("check", _ISOLATED, f"--select={rules or 'E902'}", "--no-cache", "--force-exclude")
-    plan = replace(plan, args=args, mismatch=plan.mismatch if configs or calls else "")
+    plan = replace(plan, args=args, mismatch=plan.mismatch if is_chosen else "")
     if invocations.values(workspace.settings.of("ruff").args, "--target-version"):
         return plan
     return _targeting(
