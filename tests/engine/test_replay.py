@@ -93,7 +93,7 @@ def test_paths_oracles_rules_and_todays_config_apply(box, replay):
     report = replay(1, "app", "--only=rules", "--rules", box.folder / "trial")
     assert places(report) == [("app/a.py", 2, "no-exit")]
 
-    box.put("ruff.toml", 'lint.select = ["F401", "T201"]\n')
+    box.put("ruff.toml", 'lint.select = ["F401", "T201"]\nlint.ignore = ["F821"]\n[format]\n')
     assert [row[2] for row in places(replay(1))] == ["T201"]
     box.put("oracles.toml", '[edit]\nformat = "check"\n')
     assert [row[2] for row in places(replay(1))] == ["unformatted", "T201"]
