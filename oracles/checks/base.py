@@ -66,6 +66,8 @@ class Problem:
 
     reason: str
     status: Status = Status.FAILED
+    agent_can_fix: bool = False
+    """The reason names a command that an agent may run."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,8 @@ class TextOracle(Oracle):
 
     inspect: Callable[[Sequence[Source], Plan, RunContext], Iterable[Finding | Problem]]
     """Check a batch of sources that have the same plan and different paths."""
+    confirm: Callable[[Finding, Change], Finding | None] = lambda finding, change: finding
+    """Keep, soften or drop a new finding, where that depends on its file's earlier text."""
     respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
     reads_history: bool = False

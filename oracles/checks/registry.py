@@ -15,6 +15,7 @@ from oracles.checks import (
     rules,
     secrets,
     shellcheck,
+    sql,
     syntax,
     tamper,
     testing,
@@ -24,7 +25,7 @@ from oracles.checks.derived import alembic, django_migrations, locks
 from oracles.checks.javascript import biome, eslint, knip, oxlint, prettier
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.lsp import lsp_oracle as lsp
-from oracles.checks.python import black, mypy, pyright, ruff, ty, vulture
+from oracles.checks.python import black, imports, mypy, pyright, ruff, ty, vulture
 from oracles.checks.rows import row
 from oracles.checks.rust import cargo, machete, rustfmt
 
@@ -32,6 +33,7 @@ ORACLES: tuple[Oracle, ...] = (
     secrets.ORACLE,
     conflicts.ORACLE,
     syntax.ORACLE,
+    sql.ORACLE,
     ruff.LINTER,
     biome.LINTER,
     oxlint.ORACLE,
@@ -45,6 +47,7 @@ ORACLES: tuple[Oracle, ...] = (
     mypy.ORACLE,
     pyright.ORACLE,
     ty.ORACLE,
+    imports.ORACLE,
     vulture.ORACLE,
     tsc.ORACLE,
     tsc.VUE,

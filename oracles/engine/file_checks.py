@@ -33,7 +33,9 @@ def check(changes: Sequence[Change], run: Run[TextOracle]) -> list[Finding]:
         failed = _collect(earlier, run, found)
         changes = [change for change in changes if not {change.before, change.first} & failed]
         new = [finding for finding in new_findings(changes, found) if run.is_due(finding)]
-    return new
+    by_path = {change.path: change for change in changes if change.after}
+    confirmed = (run.oracle.confirm(finding, by_path[finding.path]) for finding in new)
+    return [finding for finding in confirmed if finding]
 
 
 def _collect(sources: Iterable[Source | None], run: Run[TextOracle], found: _Found) -> set[Source]:
@@ -58,7 +60,7 @@ def _inspect(batch: Batch, run: Run[TextOracle]) -> _Found:
         found: _Found = {source: [] for source in sources}
         for item in run.call(work, plan, sources):
             if isinstance(item, Problem):
-                run.note(item.status, item.reason)
+                run.note_problem(item)
             else:
                 found[by_path[item.path]].append(run.as_judged(item, plan))
         return found

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from oracles.checks.base import Formatter, Oracle, TreeOracle
+from oracles.checks.base import Formatter, Oracle, Problem, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import FileCache
@@ -179,6 +179,11 @@ class Run(Generic[OracleT]):
 
     def note(self, status: Status, reason: str | None = None, *, deferred: bool = False) -> None:
         outcome = Outcome(self.oracle.name, status, reason and mask(reason), deferred=deferred)
+        self._outcomes[outcome] = None
+
+    def note_problem(self, problem: Problem) -> None:
+        reason, can_fix = mask(problem.reason), problem.agent_can_fix
+        outcome = Outcome(self.oracle.name, problem.status, reason, agent_can_fix=can_fix)
         self._outcomes[outcome] = None
 
     def note_blamed(self, errors: Sequence[OraclesError]) -> None:

@@ -143,7 +143,7 @@ class _Job:
         inspect = self.run.oracle.inspect
         for item in self.run.call(lambda context: list(inspect(tree, plan, context)), plan):
             if isinstance(item, Problem):
-                self.run.note(item.status, item.reason)
+                self.run.note_problem(item)
             elif item.rule not in self.run.settings.ignore:
                 item = self.run.as_judged(item, plan)
                 message = item.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")

@@ -123,8 +123,23 @@ def run_oracles(
         if future:
             run.note_timeout()
         verdict += Verdict(outcomes=run.outcomes())
-    findings = sorted(verdict.findings, key=attrgetter("path", "span", "oracle", "rule"))
+    findings = _without_repeats(verdict.findings)
+    findings.sort(key=attrgetter("path", "span", "oracle", "rule"))
     return disabled.without_echoes(replace(verdict, findings=tuple(findings)))
+
+
+def _without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    """Drop our guess at a syntax error where the project's own tool has reported it."""
+    theirs = [found for found in findings if found.blocks and found.basis is not Basis.GUESS]
+    unparsed = {finding.path for finding in theirs if finding.is_parse_error}
+    # A language server does not say which of its errors are about syntax.
+    lines = {(finding.path, finding.span.line) for finding in theirs}
+
+    def is_repeat(finding: Finding) -> bool:
+        is_reported = finding.path in unparsed or (finding.path, finding.span.line) in lines
+        return is_reported and finding.is_parse_error and finding.basis is Basis.GUESS
+
+    return [finding for finding in findings if not is_repeat(finding)]
 
 
 def _skips_excluded(oracle: Oracle) -> bool:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from oracles.checks import invocations
 from oracles.checks.base import Tree, TreeOracle
@@ -16,6 +17,9 @@ from oracles.core import languages
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import dirs
+
+ISOLATION = (("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
+"""ty would put PYTHONPATH before the project's code, and may have uv download dependencies."""
 
 _CONFIG = "ty.toml"
 _OPTIONS = Options("--error-on-warning", "--error --warn --ignore --python-version --exclude")
@@ -43,11 +47,10 @@ def _plan(path: str, context: RunContext) -> Plan | None:
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
     view = environments.view(tree, plan, context)
-    # ty would put PYTHONPATH before the project's code, and may have uv download dependencies.
-    env = (*view.plan.env, ("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
+    env = (*view.plan.env, *ISOLATION)
     # A copy is under the user's home, whose ignore files may hide all of it.
     no_ignore = ["--no-respect-ignore-files"] if tree.is_copy else []
-    args = ("--output-format=gitlab", f"--python={_stub_environment(view)}", *no_ignore)
+    args = ("--output-format=gitlab", f"--python={stub_environment(view)}", *no_ignore)
     completed = context.run(replace(view.plan, env=env), *args).expect({0, 1})
     rows = json.loads(completed.output_text)
     if completed.status and not rows:
@@ -59,18 +62,22 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             continue
         if row["severity"] != "info":
             is_advice = row["severity"] == "minor" and "--error-on-warning" not in plan.args
-            start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
             yield Finding(
                 "ty",
                 row["check_name"],
                 path,
-                Span(start["line"], start["column"], end["line"], end["column"]),
+                span_of(row),
                 row["description"].removeprefix(f"{row['check_name']}: "),
                 severity=Severity.ADVISE if is_advice else Severity.BLOCK,
             )
 
 
-def _stub_environment(view: environments.View) -> Path:
+def span_of(row: dict[str, Any]) -> Span:
+    start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
+    return Span(start["line"], start["column"], end["line"], end["column"])
+
+
+def stub_environment(view: environments.View) -> Path:
     """Build an environment that points into this tree, since ty reads `.pth` files itself."""
     prefix = view.cache / "environment"
     packages = dirs.private(prefix / f"lib/python{view.version}/site-packages")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
-from oracles.checks.tamper.suppressions.parse import syntax_tree
 from oracles.config import compare
 from oracles.config.compare import Loss, added, levels, narrowed, removed, table, words
 from oracles.config.schema import Table

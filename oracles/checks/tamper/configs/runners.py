@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper import runner_options
 from oracles.checks.tamper.configs import js_tools, readers
 from oracles.checks.tamper.configs.readers import UnparsedError, from_json, from_toml, from_yaml
-from oracles.checks.tamper.suppressions.parse import syntax_tree
 from oracles.config.compare import Loss, added, items, narrowed, table, words
 from oracles.config.schema import Table
 

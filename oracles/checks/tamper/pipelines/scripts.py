@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper import runner_options
-from oracles.checks.tamper.suppressions.parse import syntax_tree
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper.suppressions.by_language import ANYWHERE, Form, Language, Skip
 from oracles.core.span import LineIndex
 
@@ -96,14 +97,6 @@ class _File:
 
     def reason_near(self, line: int) -> str:
         return self.beside.get(line) or self.above.get(line, "")
-
-
-def syntax_tree(text: str, grammar: str) -> SgNode:
-    # Only an edit with a candidate pays for this import.
-    from ast_grep_py import SgRoot
-
-    # A lone surrogate cannot cross into the parser.
-    return SgRoot(text.encode(errors="replace").decode(), grammar).root()
 
 
 def _snippets(root: SgNode, kinds: Sequence[str]) -> list[_Snippet]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from oracles.checks.tamper.suppressions.parse import syntax_tree
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper.weakened_tests import assertions, frameworks
 from oracles.checks.tamper.weakened_tests.assertions import Assertion
 from oracles.checks.tamper.weakened_tests.frameworks import Framework

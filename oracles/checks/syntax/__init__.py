@@ -1,4 +1,4 @@
-"""Checks the syntax of JSON, YAML and TOML files, and finds NUL bytes in source files."""
+"""Checks the syntax of code, JSON, YAML and TOML, and finds NUL bytes and elided code."""
 
 import json
 import re
@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from oracles.checks.base import TextOracle
+from oracles.checks.base import Problem, TextOracle
+from oracles.checks.syntax import elided, grammars
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import jsonc, languages, toml
-from oracles.core.change import Source
-from oracles.core.finding import Basis, Finding, Tempo
+from oracles.core.change import Change, Source
+from oracles.core.finding import Basis, Finding, Status, Tempo
 from oracles.core.span import LineIndex, Span
 from oracles.system import files
 
@@ -27,6 +28,10 @@ _CONTROL_TAG = re.compile(
 _VALUE_TAG = re.compile(r"(?<!\$)\{\{-? *[\w.$(].{0,300}?\}\}|<%=.{0,300}?%>")
 _QUOTED = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
 _TEMPLATE_FOLDERS = re.compile(r"(^|/)(templates?/|[^/]*\{\{)")
+
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+")
+_LARGEST_CODE = 1_000_000
+"""A grammar cannot be interrupted, and takes about a second for this many characters."""
 
 _NOT_A_NUMBER = re.compile(rf"({jsonc.STRING})|NaN|Infinity")
 _TOML_POSITION = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
@@ -109,7 +114,8 @@ def _is_template(source: Source) -> bool:
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    has_parser = PurePosixPath(path).suffix.lower() in _PARSERS
+    suffix = PurePosixPath(path).suffix.lower()
+    has_parser = suffix in _PARSERS or suffix in grammars.LANGUAGES
     return Plan() if has_parser or languages.is_source(path) else None
 
 
@@ -127,9 +133,33 @@ def _nul_bytes(source: Source) -> Iterator[Finding]:
             )
 
 
-def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:
+def _code(source: Source) -> Iterator[Finding | Problem]:
+    if len(source.text) > _LARGEST_CODE:
+        yield Problem(f"{source.path} is too large to parse", Status.SKIPPED)
+    elif "\0" not in source.text:
+        is_template = _TEMPLATE_FOLDERS.search(source.path) and _is_template(source)
+        yield from () if is_template else grammars.check(source)
+
+
+def _yaml_contents(source: Source) -> Iterator[Finding]:
+    # These import PyYAML.
+    from oracles.checks.syntax import workflows, yaml_keys
+
+    if _WORKFLOW.fullmatch(source.path):
+        yield from workflows.check(source)
+    elif _is_template(source):
+        return
+    yield from yaml_keys.duplicates(source)
+
+
+def _inspect(
+    sources: Sequence[Source], plan: Plan, workspace: Workspace
+) -> Iterator[Finding | Problem]:
     for source in sources:
         yield from _nul_bytes(source)
+        yield from elided.check(source)
+        if source.suffix in grammars.LANGUAGES:
+            yield from _code(source)
         if source.suffix not in _PARSERS:
             continue
         language, parse = _PARSERS[source.suffix]
@@ -139,6 +169,8 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
                 # Retry with a value of the same length in place of each template tag.
                 filled = _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text)
                 error = parse(Source(source.path, filled))
+            elif language == "yaml":
+                yield from _yaml_contents(source)
         except RecursionError:
             error = Span.at(1), "Nested too deeply to be read"
         if not error or _is_template(source):
@@ -152,4 +184,19 @@ def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Ite
         )
 
 
-ORACLE = TextOracle(name="syntax", plan=_plan, inspect=_inspect, basis=Basis.PROOF, config_keys={})
+_CONFIRMATIONS = {grammars.RULE: grammars.confirm, elided.RULE: elided.confirm}
+
+
+def _confirm(finding: Finding, change: Change) -> Finding | None:
+    confirm = _CONFIRMATIONS.get(finding.rule)
+    return confirm(finding, change) if confirm else finding
+
+
+ORACLE = TextOracle(
+    name="syntax",
+    plan=_plan,
+    inspect=_inspect,
+    confirm=_confirm,
+    basis=Basis.PROOF,
+    config_keys={},
+)

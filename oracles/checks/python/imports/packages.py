@@ -1,0 +1,83 @@
+"""Finds out which third-party packages are installed, and which are declared."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+
+from oracles.checks.base import Tree
+from oracles.checks.context import RunContext
+from oracles.checks.dependencies import manifests
+from oracles.checks.python import environments
+from oracles.core import languages
+from oracles.core.change import Source
+from oracles.system import dirs, files
+
+_PROBE = """
+import importlib.util, sys
+print("\\n", *(n for n in sys.argv[1:] if n not in sys.modules and not importlib.util.find_spec(n)))
+"""
+_DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv",
+    "sklearn": "scikitlearn",
+    "skimage": "scikitimage",
+    "MySQLdb": "mysqlclient",
+    "fitz": "pymupdf",
+    "Crypto": "pycryptodome",
+    "gi": "pygobject",
+    "pkg_resources": "setuptools",
+    **dict.fromkeys(("win32api", "win32con", "win32com", "pywintypes"), "pywin32"),
+}
+"""Popular packages whose name on PyPI does not contain the name that is imported."""
+_UNPARSED_MANIFESTS = ("setup.py", "setup.cfg", "environment.yml")
+
+
+def lacking(
+    names: Collection[str], tree: Tree, view: environments.View, context: RunContext
+) -> set[str]:
+    """Ask the environment's Python which top-level `names` it lacks. None is imported."""
+    if not names:
+        return set()
+    probe = replace(view.plan, program=view.python, args=("-B", "-c", _PROBE), folder=tree.cache)
+    return set(context.run(probe, *names).expect().output_text.splitlines()[-1].split())
+
+
+class Declared:
+    """The packages in the manifests and lock files above some source files."""
+
+    def __init__(self, paths: Collection[str], tree: Tree) -> None:
+        self._folders = {
+            folder
+            for path in paths
+            for folder in dirs.upwards((tree.root / path).parent, tree.root)
+        }
+
+    def has(self, package: str) -> bool:
+        return _squeezed(package) in self._names
+
+    def provides(self, package: str) -> bool:
+        """Guess whether one of them installs a top-level name, as `PyYAML` does `yaml`."""
+        wanted = _DISTRIBUTIONS.get(package) or _squeezed(package)
+        return any(wanted in name for name in self._names)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        names: set[str] = set()
+        for folder in self._folders:
+            for file in filter(os.path.isfile, [*folder.glob("*"), *folder.glob("requirements/*")]):
+                path = str(file.relative_to(folder))
+                kind = manifests.format_of(path)
+                if kind and kind.suffixes == languages.PYTHON:
+                    names.update(
+                        manifests.versions(Source(path, files.text_or_empty(file)), kind) or ()
+                    )
+                elif path in _UNPARSED_MANIFESTS:
+                    names.update(re.findall(r"[\w.-]+", files.text_or_empty(file)))
+        return set(map(_squeezed, names))
+
+
+def _squeezed(name: str) -> str:
+    return manifests.normalised(name).replace("-", "")
