@@ -120,11 +120,11 @@ def test_base_follows_a_committed_rename_and_writes_nothing(box):
 
 def test_many_files_go_to_the_formatter_at_once_and_only_the_untidy_are_reported(box):
     box.commit({"ruff.toml": "[format]", ".gitignore": ".venv"})
-    box.program(".venv/bin/ruff", f"echo >> '{box.folder}/calls'; exec '{BIN}/ruff' \"$@\"")
+    box.program(".venv/bin/ruff", f"echo $1 >> '{box.folder}/calls'; exec '{BIN}/ruff' \"$@\"")
     for number in range(20):
         box.put(f"f{number}.py", "x = 1\ny  = 2\n" if number == 7 else "x = 1\n")
     assert places(box.check("--only=ruff-format")) == [("f7.py", 2, "unformatted")]
-    assert (box.folder / "calls").read_text().count("\n") == 2
+    assert (box.folder / "calls").read_text().split().count("format") == 2
 
 
 def test_the_pre_commit_hook_stops_a_commit_under_the_real_prek(box):
