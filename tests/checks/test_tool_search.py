@@ -50,6 +50,16 @@ def test_another_version_blocks_only_on_certain_bugs_and_says_so_once(box, agent
     assert (second.blocked, second.user) == (True, "")
 
 
+def test_a_ruff_from_before_its_options_were_renamed_is_run_with_the_old_names(box):
+    box.commit({"ruff.toml": STRICT, "requirements.txt": "ruff==0.0.274\n", ".gitignore": ".venv"})
+    install_ruff(box, box.root / ".venv", "0.0.274")
+    cases = "--output-format*) exit 2;; --format=*) a=--output-${a#--};;"
+    renamed = f'for a; do shift; case $a in {cases} esac; set -- "$@" "$a"; done'
+    box.program(".venv/bin/ruff", f'{renamed}; {BIN / "ruff"} "$@"')
+    box.put("a.py", MISTAKES)
+    assert blocking(box) == ["T201", "F821"]
+
+
 def test_the_bundled_tool_is_the_projects_if_it_is_within_the_range(box, agent):
     box.commit({"ruff.toml": STRICT, "requirements.txt": "ruff>=0.4\n"})
     result = agent.write("a.py", "print(1)\n")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations
+from oracles.checks import invocations, tool_search
 from oracles.checks.base import Formatter, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Invocation, Options
@@ -154,11 +154,17 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
 
 def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
     # These come last, to override a config or `args` that would make ruff write files.
-    forced = ("--no-fix", "--no-fix-only", "--output-format=json")
+    forced = ("--no-fix", "--no-fix-only", f"{_format_option(plan)}=json")
     completed = context.run(plan, *forced, *args, stdin=stdin).expect({0, 1})
     if not (completed.status or completed.output_text):
         return []  # Before 0.9, ruff printed nothing at all for an excluded file.
     return list(json.loads(completed.output_text))
+
+
+def _format_option(plan: Plan) -> str:
+    """Name the option that selects the report's format, which ruff 0.1 renamed."""
+    version = plan.program and tool_search.installed_version(plan.program)
+    return "--format" if version and version.startswith("0.0.") else "--output-format"
 
 
 def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterator[Finding]:
