@@ -35,6 +35,10 @@ _LAUNCHERS = {
     **dict.fromkeys(("pixi run", "bundle exec", "go run", "go tool", "corepack"), ""),
     **dict.fromkeys(("env", "cross-env", "time", "exec", "xvfb-run", "nice"), "-u -n -s"),
     **dict.fromkeys(("conda run", "micromamba run"), "-n --name"),
+    **dict.fromkeys(
+        ("c8", "nyc"),
+        "--reporter -r --lines --branches --functions --statements --include -n --exclude -x",
+    ),
     "xargs": "-n -P -I -L -d",
     "dotenv": "-c -v",
 }

@@ -40,6 +40,8 @@ class KnownCheck:
     """It imports the project, and so may need what CI gives to tests."""
     writes: bool = False
     """As a command it leaves files behind, so it runs in a copy."""
+    is_suite: bool = False
+    """Its targets are tests, which it finds itself and which a change elsewhere can break."""
     env: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Keeps it off the network as a command."""
 

@@ -205,7 +205,7 @@ def _command_table(check: Check, project: ProjectFiles) -> Table:
     kinds = [posixpath.join(step.folder, "**", kind) for kind in known.files.split()]
     files = kinds if step.folder else known.files.split()
     args = list(check.args)
-    if steps.FILES in args or any(map(is_glob, check.targets)):
+    if steps.FILES in args or (any(map(is_glob, check.targets)) and not known.is_suite):
         # No shell expands a glob here, so it selects among the changed files.
         args = [*check.options, steps.FILES]
         files = list(_globs_within(_target_paths(check), known.files.split(), project)) or files
