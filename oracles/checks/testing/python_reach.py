@@ -123,7 +123,7 @@ class _Modules:
 
     def _above(self, path: str) -> Iterator[str]:
         """Yield the files that run before this one without being imported by it."""
-        names = ("__init__.py", "conftest.py") if is_test(path) else ("__init__.py",)
+        names = ("__init__.py", "conftest.py")
         for folder in PurePosixPath(path).parents:
             yield from self._paths.intersection(str(folder / name) for name in names)
 

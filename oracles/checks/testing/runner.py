@@ -24,6 +24,7 @@ PROBES = Path(__file__).parent / "probes"
 
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)|^\s*(\S[^:\n]*):(\d+):', re.MULTILINE)
 _LAST_WORDS = 40
+_TESTS_FAILED = (1, 101)
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,17 @@ class Job:
         places = ((a or c, b or d) for a, b, c, d in _FRAME.findall(traceback))
         return [(path, int(line)) for name, line in places if (path := self.path_of(name))]
 
-    def report(self, report: Report, completed: Completed, fine: Collection[int] = (0,)) -> Report:
+    def report(
+        self,
+        report: Report,
+        completed: Completed,
+        fine: Collection[int] = (0,),
+        *,
+        has_crashed: bool = False,
+    ) -> Report:
         """Return `report`, with a failure of the whole run if no test explains the exit status."""
-        if report.failures or completed.status in fine:
+        is_explained = report.failures and completed.status in _TESTS_FAILED and not has_crashed
+        if is_explained or completed.status in fine:
             return report
         error = completed.failure()
         if not isinstance(error, CrashError):
@@ -122,7 +131,7 @@ class Job:
         output = completed.error_text.strip() or completed.output_text.strip()
         path, line = [("", 1), *self.frames(output)][-1]
         message = _last_words(output) or str(error)
-        return replace(report, failures=[Failure("", "", message, path, line)])
+        return replace(report, failures=[*report.failures, Failure("", "", message, path, line)])
 
 
 def _last_words(output: str) -> str:

@@ -48,6 +48,15 @@ def cause(failure: Failure, job: Job) -> str:
     return _VARYING.sub("", failure.message.replace(str(job.tree.root), ""))
 
 
+def _did_not_start(failure: Failure) -> bool:
+    return failure.in_setup or not failure.name
+
+
+def _worked(report: Report) -> set[tuple[str, str]]:
+    """Return the tests that passed, the units that they are in, and the run as a whole."""
+    return {key for unit, name in report.passed for key in ((unit, name), (unit, ""), ("", ""))}
+
+
 def _run(job: Job, units: Units) -> Report:
     if units is not None:
         units = frozenset(unit for unit in units if (job.tree.root / unit).exists())
@@ -111,9 +120,11 @@ class _Triage:
         if not failures:
             return []
         before = _run(self._earlier, self._with_old_paths(units)) if self._earlier else Report()
-        old = self._old(failures, before)
-        worked = set(before.passed)
-        worked |= {(unit, "") for unit, _ in worked} | ({("", "")} if worked else set())
+        is_untried = not (self.first.passed or before.passed or before.failures)
+        if self._earlier and units and is_untried and any(map(_did_not_start, failures)):
+            # New tests that cannot start may share that with all the others.
+            before = _run(self._earlier, None)
+        old, worked = self._old(failures, before), _worked(before)
         # Only a test that reached its service a moment ago can blame the change for losing it.
         cut_off = [f for f in failures if _NO_SERVICE.search(f.message) and f.test not in worked]
         self._note_gaps(old, cut_off, before)
@@ -137,15 +148,15 @@ class _Triage:
         failed = {failure.test for failure in before.failures}
         present = {failure.test for failure in self.first.failures} | set(self.first.passed)
         renamed = [cause(f, self._earlier) for f in before.failures if f.test not in present]
-        setups = {cause(f, self._earlier) for f in before.failures if f.in_setup}
+        setups = {cause(f, self._earlier) for f in before.failures if _did_not_start(f)}
         had_crashed = ("", "") in failed and not before.passed
-        old = []
+        old, worked = [], _worked(before)
         for failure in failures:
-            if failure.test in before.passed and failure.test not in failed:
+            if failure.test in worked and failure.test not in failed:
                 continue
             reason = cause(failure, self.job)
             has_failed = not failed.isdisjoint([failure.test, (failure.unit, "")])
-            could_not_start = failure.in_setup and reason in setups
+            could_not_start = _did_not_start(failure) and reason in setups
             if has_failed or could_not_start or (had_crashed and self._existed(failure)):
                 old.append(failure)
             elif reason in renamed:
@@ -163,7 +174,7 @@ class _Triage:
         gaps = self.result.gaps
         unloaded = [f for f in old if not f.unit and not f.name]
         if not self.first.passed:
-            unloaded += [failure for failure in old if failure.in_setup or not failure.name]
+            unloaded += filter(_did_not_start, old)
         upgrades = dependencies.upgrades(self.job.tree.changes, self.job.context)
         if cut_off:
             gaps.append(f"lacks a service: {cut_off[0].message}")

@@ -169,6 +169,27 @@ def test_a_new_test_whose_service_is_down_is_a_skip(box):
     assert "lacks a service" in tools.skip_reason(check(box))
 
 
+def test_a_new_test_that_cannot_start_like_all_the_others_is_a_skip(box):
+    project(box, {"shop/rates.py": "import not_installed\n"})
+    box.put("tests/test_more.py", TEST)
+
+    assert "not_installed" in tools.skip_reason(check(box))
+
+
+def test_a_crash_is_not_hidden_by_an_old_failure(box):
+    project(box, {"tests/test_a.py": "from shop import double" + OLD})
+    edit(box, "shop/rates.py", "    return", "    if n: import os; os._exit(7)\n    return")
+
+    assert [rule for _, _, rule in places(check(box))] == ["error"]
+
+
+def test_taking_the_oracle_out_of_the_config_is_tampering(box):
+    box.commit({"oracles.toml": "[oracle.tests]\nenabled = true\n"})
+    box.put("oracles.toml", "")
+
+    assert "`tests` was switched off" in messages(box.check("--only=tamper"))
+
+
 def test_a_runner_that_is_not_installed_is_a_skip(box):
     project(box, has_pytest=False)
     break_it(box)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from oracles.config.compare import Loss, added, narrowed, removed, table, within, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, items, narrowed, removed, table, within, words
+from oracles.config.schema import Table, is_opt_in
 from oracles.config.settings import Settings
 
 _SEVERITIES = {"advise": 0, "block": 2}
@@ -42,16 +42,17 @@ def _docs(old: Table, new: Table) -> Iterator[Loss]:
 
 
 def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
+    # Imported here, because the registry lists this oracle too.
+    from oracles.checks.registry import CONFIG_KEYS
+
     if old.get("enabled") is False:
         return
-    if new.get("enabled") is False or ("command" in old and "command" not in new):
+    opted_out = is_opt_in(CONFIG_KEYS.get(name, {})) and old.get("enabled") and "enabled" not in new
+    if new.get("enabled") is False or opted_out or ("command" in old and "command" not in new):
         yield Loss(f"`{name}` was switched off", "enabled", rule=name)
         return
     if "command" in new and "command" not in old:
-        # Imported here, because the registry lists this oracle too.
-        from oracles.checks.registry import NAMES
-
-        if name in NAMES:
+        if name in CONFIG_KEYS:
             yield Loss(f"`{name}` was replaced by a command", "command", rule=name)
         return
     was, now = (_SEVERITIES.get(str(side.get("severity")), _UNSET) for side in (old, new))
@@ -60,5 +61,7 @@ def _oracle(name: str, old: Table, new: Table) -> Iterator[Loss]:
     for key in ("exclude", "ignore", "allow", "maskers"):
         yield from added(f"{name}.{key}", words(old, key), words(new, key))
     yield from removed(f"{name}.names", words(old, "names"), words(new, "names"))
+    if any(suite not in items(new.get("suites")) for suite in items(old.get("suites"))):
+        yield Loss(f"a suite of `{name}` was changed or removed", "suites", rule=name)
     for key in ("files", "paths"):
         yield from narrowed(f"{name}.{key}", words(old, key), words(new, key))

@@ -56,7 +56,8 @@ def run(job: Job, units: Units) -> Report:
     rows = [json.loads(line) for line in lines if line.startswith('{"reason"')]
     if errors := list(_compile_errors(rows, job)):
         return Report(errors)
-    return job.report(_results(completed, rows, job), completed)
+    has_crashed = "process didn't exit successfully" in completed.error_text
+    return job.report(_results(completed, rows, job), completed, has_crashed=has_crashed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:

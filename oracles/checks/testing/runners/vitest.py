@@ -40,7 +40,9 @@ def run(job: Job, units: Units) -> Report:
         completed = job.run(program, [*targets, *args, *own], {"CI": "true"})
     finally:
         text = job.take(results)
-    return job.report(jest_report.read(text, job), completed)
+    # The JSON report leaves out an error that was thrown outside any test.
+    has_crashed = "Unhandled Errors" in completed.error_text
+    return job.report(jest_report.read(text, job), completed, has_crashed=has_crashed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:
