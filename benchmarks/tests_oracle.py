@@ -3,6 +3,7 @@
 import itertools
 import os
 import statistics
+import sys
 import time
 from functools import partial
 
@@ -11,7 +12,7 @@ from benchmarks.ci_red import checkout
 from benchmarks.ci_red.languages import PYTHON
 from benchmarks.ci_red.projects import Project
 
-ROUNDS = 3
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 5
 PROJECT = Project(
     "boltons", "25.0.0", PYTHON, tools="pytest==8.4.2", ci=(), sources="boltons/*.py", tests=""
 )

@@ -92,7 +92,8 @@ def test_every_way_to_a_module_is_followed_and_other_tests_are_not_loaded(box):
 
 
 def test_coverage_and_xdist_options_do_not_change_the_verdict(box):
-    config = "[pytest]\naddopts = --cov=shop --cov-fail-under=100 -n 2\n"
+    config = "[pytest]\naddopts = -p pytest_cov.plugin -p xdist.plugin -n 1\n"
+    config += "  --cov=shop --cov-fail-under=100\n"
     with_django_and_coverage(project(box, {"pytest.ini": config}))
     box.put("shop/rates.py", RATES + "\n\ndef untested():\n    return 1\n")
     assert passes(check(box))
@@ -154,12 +155,12 @@ def test_a_flaky_test_is_named_to_the_user_and_not_to_the_agent(box, agent):
     flaky += f"    {marking(mark)}    assert not first\n"
     project(box, {"tests/test_rates.py": TEST + flaky})
     agent.write("shop/rates.py", RATES.replace("* 2", "* 3"))
-    reply = agent.stop()
+    reply = agent.send("Stop")
 
     assert reply.blocked
     assert "test_double" in reply.agent
     assert "test_moody" not in reply.agent
-    assert "test_moody is flaky" in reply.user + agent.stop().user
+    assert "test_moody is flaky" in reply.user + agent.send("Stop").user
 
 
 def test_a_new_test_whose_service_is_down_is_a_skip(box):
@@ -254,10 +255,10 @@ def test_a_projects_config_turns_it_on_only_once_trusted(box):
     project(box, {"oracles.toml": "[oracle.tests]\nenabled = true\n"})
     agent = box.agent()
     agent.write("shop/rates.py", RATES.replace("* 2", "* 3"))
-    assert not agent.stop().blocked
+    assert not agent.send("Stop").blocked
 
     assert "oracle.tests.enabled = true" in box.trust().stdout
-    assert agent.stop().blocked
+    assert agent.send("Stop").blocked
 
 
 def test_a_command_still_replaces_the_built_in_oracle(box):
@@ -265,4 +266,4 @@ def test_a_command_still_replaces_the_built_in_oracle(box):
     box.personal('[oracle.tests]\ncommand = ["grep", "-q", "* 2", "shop/rates.py"]\n')
     break_it(box)
 
-    assert places(check(box)) == [("shop/rates.py", 1, "tests")]
+    assert "`grep -q" in messages(check(box))

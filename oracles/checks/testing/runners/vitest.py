@@ -15,7 +15,7 @@ _FLAGS = (
 )
 _VALUED = "--reporter --outputFile --outputFile.json --bail --shard"
 _OWN = (
-    *("--run", "--reporter=json", "--reporter=dot", "--includeTaskLocation", "--no-cache"),
+    *("--run", "--reporter=json", "--reporter=dot", "--no-cache"),
     *("--coverage.enabled=false", "--bail=0", "--passWithNoTests"),
 )
 
