@@ -61,9 +61,8 @@ def main():
         }
         runs = [{name: run() for name, run in contenders.items()} for _ in range(1 + ROUNDS)][1:]
 
-    print(
-        f"{timing.machine()}\n\n| | wall | CPU | wall ÷ suite | CPU ÷ suite |\n|---|--:|--:|--:|--:|"
-    )
+    print(timing.machine())
+    print("\n| | wall | CPU | wall ÷ suite | CPU ÷ suite |\n|---|--:|--:|--:|--:|")
     medians = {
         name: [statistics.median(run[name][kind] for run in runs) for kind in (0, 1)]
         for name in contenders
