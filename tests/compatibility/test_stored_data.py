@@ -20,7 +20,9 @@ def test_the_configs_and_rules_give_the_same_findings(box, release):
     withdrawn.add("smoke/fire.txt smoke/smoke block")
     assert " smoke/smoke block" in current
     assert set(release.surface["findings"]) - set(current) - withdrawn == set()
-    assert [finding for finding in current if finding.startswith("quiet/")] == []
+    # A ruff config that merely leaves out undefined names no longer hides them.
+    quiet = [finding for finding in current if finding.startswith("quiet/")]
+    assert quiet == ["quiet/masked.py ruff/F821 block"]
     assert {"retired", "mypy", "vulture"}.isdisjoint(row["oracle"] for row in report["outcomes"])
 
 
