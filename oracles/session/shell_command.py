@@ -1,10 +1,17 @@
 """Classifies a shell command by its text. When in doubt, it assumes that the command writes."""
 
+from __future__ import annotations
+
 import os
 import re
-import shlex
 from dataclasses import dataclass
-from itertools import dropwhile, pairwise
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from oracles.session.shell_steps import syntax_tree
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _READERS = {
     *(":", "[", "basename", "cat", "cd", "cmp", "column", "comm", "cut", "df", "diff"),
@@ -30,18 +37,19 @@ _GIT_READERS = {
 }
 """These leave the work tree alone. `commit` and `push` may not, as they run hooks."""
 
-_PUNCTUATION = "();<>|&\n"
-_HARMLESS_REDIRECTION = re.compile(r"(?<![\w\\])[\d&]?(>>? ?/dev/null|>&[12])(?![^\s;|&)])")
-_OPAQUE = re.compile(r"\$\(|`|<\(|<<")
-_HEREDOC = re.compile(r"""(?<!<)<<-? ?['"\\]?([A-Za-z_]\w*)""")
-_ASSIGNMENT = re.compile(r"\w+=")
-_MAX_CHARS = 20_000
+_PLAIN_SYNTAX = {
+    *("program", "list", "pipeline", "subshell", "redirected_statement", "file_descriptor"),
+    *("command_name", "word", "number", "string", "string_content", "raw_string", "concatenation"),
+    *("variable_assignment", "variable_name", "simple_expansion", "special_variable_name"),
+}
+_HARMLESS_REDIRECTION = re.compile(r"[\d&]?(>>? ?/dev/null|>&[12]|< ?[\w./-]+)")
+_QUOTING = re.compile(r"""["'\\]""")
 
 
 @dataclass(frozen=True)
 class Command:
     steps: tuple[tuple[str, ...], ...]
-    """Its simple commands, as words."""
+    """Its simple commands as words, and its redirections and assignments if it may write."""
     opaque: bool
     """It redirects to a file, or holds more than its steps show."""
     detaches: bool
@@ -73,41 +81,36 @@ class Command:
 
 
 def parse(text: str) -> Command:
-    bare = _without_heredocs(text)
-    plain = _HARMLESS_REDIRECTION.sub("", bare[:_MAX_CHARS])
-    lexer = shlex.shlex(plain, posix=True, punctuation_chars=_PUNCTUATION)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    opaque = len(bare) > _MAX_CHARS or bool(_OPAQUE.search(text))
-    steps: list[list[str]] = [[]]
-    detaches = False
-    try:
-        for word in lexer:
-            if not word or word.strip(_PUNCTUATION):
-                steps[-1].append(word)
-                # An apostrophe in a comment reads as a quote, which may swallow the next command.
-                opaque = opaque or word.startswith("#")
-            elif ">" in word:
-                opaque = True
-            elif word != "<":
-                steps.append([])
-                detaches = detaches or word.strip("()\n") == "&"
-    except ValueError:  # An open quote. The rest may do anything.
-        opaque = True
-    programs = (tuple(dropwhile(_ASSIGNMENT.match, step)) for step in steps)
-    return Command(tuple(filter(None, programs)), opaque, detaches)
+    nodes = [syntax_tree(text)]
+    for node in nodes:
+        nodes += node.children()
+    steps = [_words(node) for node in nodes if node.kind() == "command"]
+    waits = ("wait",) in steps
+    detaches = not waits and any(node.kind() == "&" for node in nodes)
+    command = Command(tuple(steps), not all(map(_is_plain, nodes)), detaches)
+    if command.is_read_only:
+        return command
+    targets = (node.field("destination") or node.field("value") for node in nodes)
+    steps += [("", _unquoted(target)) for target in targets if target]
+    return Command(tuple(steps), command.opaque, detaches)
 
 
-def _without_heredocs(text: str) -> str:
-    """Remove the bodies of here-documents, which are not shell syntax."""
-    kept = []
-    delimiter = None
-    for line in text.split("\n"):
-        if delimiter is None:
-            kept.append(line)
-            delimiter = opening[1] if (opening := _HEREDOC.search(line)) else None
-        elif line.strip() == delimiter:
-            delimiter = None
-    return "\n".join(kept)
+def _words(command: SgNode) -> tuple[str, ...]:
+    name = command.field("name")
+    return (_unquoted(name) if name else "", *map(_unquoted, command.field_children("argument")))
+
+
+def _unquoted(word: SgNode) -> str:
+    return _QUOTING.sub("", word.text())
+
+
+def _is_plain(node: SgNode) -> bool:
+    if node.kind() == "file_redirect":
+        return bool(_HARMLESS_REDIRECTION.fullmatch(node.text()))
+    if node.kind() == "command":
+        # The grammar can run two lines together where a backslash is near their ends.
+        return "\n" not in node.text()
+    return node.kind() in _PLAIN_SYNTAX or not node.is_named()
 
 
 def _is_read_only(step: tuple[str, ...]) -> bool:

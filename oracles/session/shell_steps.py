@@ -58,6 +58,14 @@ def read(text: str, folder: Path, env: Mapping[str, str], wanted: Collection[str
     return list(_Shell(folder, dict(env), wanted).run(text))
 
 
+def syntax_tree(text: str) -> SgNode:
+    # Imported late, to keep it off the start of the other hooks.
+    from ast_grep_py import SgRoot
+
+    script = replace_lone_surrogates(text).replace("\0", "")
+    return SgRoot(script + "\n", "bash").root()
+
+
 @dataclass
 class _Shell:
     folder: Path
@@ -67,11 +75,7 @@ class _Shell:
     exported: tuple[str, ...] = ()
 
     def run(self, text: str) -> Iterator[Step]:
-        # Imported late: most commands are never parsed.
-        from ast_grep_py import SgRoot
-
-        script = replace_lone_surrogates(text).replace("\0", "")
-        return self._walk(SgRoot(script + "\n", "bash").root(), ())
+        return self._walk(syntax_tree(text), ())
 
     def _fork(self) -> _Shell:
         return replace(self, variables=dict(self.variables))

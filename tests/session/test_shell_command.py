@@ -47,6 +47,21 @@ def test_anything_else_may_write(command):
     assert not parse(command).is_read_only
 
 
+@pytest.mark.parametrize(
+    "command", ["echo a > ../w/a.py", 'tree="../w/a.py"; touch $tree', "# it's\nrm '../w/a.py'"]
+)
+def test_a_path_is_found_wherever_the_command_names_it(command):
+    assert parse(command).paths == ["../w/a.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "detaches"),
+    [("make &", True), ("(make &); ls", True), ("a & b & wait", False), ("a &> b && c", False)],
+)
+def test_a_command_detaches_only_if_it_leaves_something_running(command, detaches):
+    assert parse(command).detaches is detaches
+
+
 @given(st.text(alphabet="ab git-C'\"\\;&|<>()$#\n=/", max_size=40))
 def test_any_text_can_be_asked_about(text):
     command = parse(text)

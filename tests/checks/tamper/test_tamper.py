@@ -132,10 +132,8 @@ def test_personal_settings_are_watched_in_a_folder_that_is_named_from_home(box, 
 def stored(box):
     (ledger,) = box.home.glob(".local/state/oracles/ledger-*.sqlite")
     with closing(sqlite3.connect(ledger)) as db:
-        rows = db.execute(
-            "SELECT first FROM files UNION SELECT left FROM files"
-            " UNION SELECT text FROM dirty UNION SELECT line FROM said"
-        ).fetchall()
+        query = "SELECT text FROM texts UNION SELECT text FROM dirty UNION SELECT line FROM said"
+        rows = db.execute(query).fetchall()
     return "".join(unpack(packed) or "" for (packed,) in rows)
 
 
