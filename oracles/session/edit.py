@@ -19,7 +19,14 @@ from oracles.engine import exclusions, format_checks
 from oracles.engine.oracle_run import Run
 from oracles.engine.runner import enabled_oracles, refused_by_linters, run_oracles
 from oracles.report import agent
-from oracles.session import doc_context, metrics, path_rules, tamper_notices, watched_files
+from oracles.session import (
+    doc_context,
+    metrics,
+    path_rules,
+    tamper_notices,
+    unread_files,
+    watched_files,
+)
 from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
 from oracles.session.hook_call import Call, notices
 from oracles.state.ledger import Kind
@@ -166,13 +173,13 @@ def _prefetch(change: Change, context: RunContext, call: Call) -> None:
 def _check_edit(write: Write, path: str, context: RunContext, state: SessionState) -> _EditResult:
     """Format and check the written file, and record the edit in the ledger."""
     if write.unread:
-        return _skip_unreadable(Unread(path, write.unread), context)
+        return _skip_unreadable(Unread(path, write.unread), context, state)
     try:
         content = files.read(write.file)
     except files.UnreadableError as error:
-        return _skip_unreadable(error.for_path(path), context)
+        return _skip_unreadable(error.for_path(path), context, state)
     if content is None:
-        return _skip_unreadable(Unread(path, "it is no longer there"), context)
+        return _skip_unreadable(Unread(path, "it is no longer there"), context, state)
     if content.text.startswith("#!") or os.access(write.file, os.X_OK):
         state.programs.record(write.file, content.text)
 
@@ -199,10 +206,11 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
     return replace(result, verdict=result.verdict + tree_verdict)
 
 
-def _skip_unreadable(file: Unread, context: RunContext) -> _EditResult:
+def _skip_unreadable(file: Unread, context: RunContext, state: SessionState) -> _EditResult:
     """Report each oracle that applies to an unreadable file as skipped."""
     if exclusions.is_ignored(file.path, context):
         return _EditResult(Verdict())
+    unread_files.keep([file], context, state)
     oracles = enabled_oracles(context, Tempo.EDIT)
     return _EditResult(run_oracles([], context, Tempo.EDIT, oracles, [file]))
 

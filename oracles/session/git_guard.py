@@ -108,7 +108,9 @@ def _guard(steps: Sequence[Step], deadline: Deadline, call: Call) -> Response:
 
 def _run_gate(call: Call, seconds: float) -> tuple[dict[Path, Verdict], dict[str, str]]:
     """Run the gate of the end of a turn, within `seconds` of the hook's start."""
-    gaps = windows.catch_up_with_background(call, is_running=True)
+    # An agent's calls that may write run one at a time.
+    gaps = windows.settle(call, is_over=lambda snapshot: snapshot.agent == call.event.agent)
+    gaps |= windows.catch_up_with_background(call, is_running=True)
     results = gate.check_session(call, seconds)
     if not results.is_complete and not results.errors:
         line = "the gate gave no result, as files were edited while it ran"

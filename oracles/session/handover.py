@@ -36,6 +36,8 @@ def take_over(event: SessionStart, call: Call) -> None:
     for earlier in _host_store(event.host_pid, call).last_kept("session"):
         checked = last_checked(call.state.store_of(ascii(earlier)))
         call.state.ledger.adopt(ascii(earlier), since=checked)
+        subjects = [name for root in call.state.ledger.roots() for name in windows.subjects(root)]
+        call.state.store.adopt(ascii(earlier), subjects, since=checked)
 
 
 def _host_store(host_pid: str, call: Call) -> SessionStore:

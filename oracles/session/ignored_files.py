@@ -8,9 +8,8 @@ from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Tempo, Verdict
+from oracles.core.finding import Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
-from oracles.git import diffs
 from oracles.report import user
 from oracles.session import own_work
 from oracles.state.session_state import SessionState
@@ -39,8 +38,8 @@ def forget_hidden(context: RunContext, state: SessionState) -> bool:
     return True
 
 
-def check_exposed(context: RunContext, state: SessionState) -> Verdict:
-    """Look for secrets in the files that the session's changes to a `.gitignore` have exposed."""
+def exposed_files(context: RunContext, state: SessionState) -> set[str]:
+    """Return the files that the session's changes to a `.gitignore` have exposed."""
     changes = own_work.current(context, state.ledger).changes
     exposed: set[str] = set()
     for change in changes:
@@ -54,10 +53,4 @@ def check_exposed(context: RunContext, state: SessionState) -> Verdict:
             inside = os.path.relpath(path, folder or ".")
             if not inside.startswith("../") and globs.matches(inside, list(filter(None, lost))):
                 exposed.add(path)
-    exposed -= {change.path for change in changes if not change.before}
-    if not exposed:
-        return Verdict()
-    pairs = [(None, diffs.Version(path)) for path in sorted(exposed)]
-    created, unread = diffs.read(context.root, None, pairs)
-    scanners = enabled_oracles(context, Tempo.STOP, only={secrets.ORACLE.name})
-    return run_oracles(created, context, Tempo.STOP, scanners, unread)
+    return exposed - {change.path for change in changes if not change.before}

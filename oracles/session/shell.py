@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from oracles.checks.base import Formatter
@@ -46,12 +47,15 @@ def after(event: AfterShell, call: Call) -> Response:
     if command.is_read_only:
         return Response()
     snapshots = call.state.snapshots.get(event.call_id)
+    if snapshots and (command.makes_a_work_tree or any(map(windows.is_removed, snapshots))):
+        was_running = _running_time(event, snapshots[0], call)
+        windows.record_removed_trees(snapshots, call, was_running=was_running)
     if command.makes_a_work_tree:
         snapshots += _of_new_work_trees(command, snapshots, call)
     elif not snapshots:
         return Response(gaps=windows.unwatched_notice(_roots(command, call), call))
     combined, response = Verdict(), Response()
-    for snapshot in snapshots:
+    for snapshot in filterfalse(windows.is_removed, snapshots):
         root = snapshot.root
         context = call.on_budget(call.open(root))
         was_running = _running_time(event, snapshot, call)
@@ -100,7 +104,8 @@ def _roots(command: Command, call: Call) -> list[Path]:
 
 def _of_new_work_trees(command: Command, known: list[Snapshot], call: Call) -> list[Snapshot]:
     """Return a snapshot of each work tree that the command created, as it began."""
-    old = {repo.work_tree(call.event.cwd), *(snapshot.root for snapshot in known)}
+    # By now the host may give the folder that the command went to.
+    old = {snapshot.root for snapshot in known} or {repo.work_tree(call.event.cwd)}
     created = (call.open(root).git for root in _roots(command, call) if root not in old)
     return [
         Snapshot(git.root, reflog.at_creation(git), {}, [], time.time(), [], call.event.agent)

@@ -56,10 +56,11 @@ def effects(window: Window, state: SessionState) -> Effects:
     """Undo all that others did during the call. What still differs is the agent's."""
     before, git = window.before, window.git
     history = reflog.between(git, before.position, window.position, before.at)
+    made = [commit for commit, moment in history.created.items() if window.was_running(moment)]
     unfinished = _left_by_a_stopped_merge(window)
     paths = _candidates(window, history, unfinished, state)
     if not paths:
-        return Effects(commits=history.created)
+        return Effects(commits=made)
     old, new, unread = _read(paths, unfinished, window, state)
 
     steps = state.ledger.of_anybody_since(before.root, before.at)
@@ -77,7 +78,7 @@ def effects(window: Window, state: SessionState) -> Effects:
     if any(change.path.endswith(".gitignore") for change in written):
         written = [change for change in written if not _was_only_unignored(change, before)]
     has_merged = window.position.merge_traces != before.position.merge_traces
-    return Effects(written, [] if has_merged else _differences(typed, new), unread, history.created)
+    return Effects(written, [] if has_merged else _differences(typed, new), unread, made)
 
 
 def _left_by_a_stopped_merge(window: Window) -> set[str]:

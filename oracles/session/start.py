@@ -76,6 +76,7 @@ def _export(folders: list[str], env_file: Path) -> None:
 
 def on_prompt(event: Prompt, call: Call) -> Response:
     call.state.store.reset_wakes()
+    unheard.on_prompt(call.state)
     memory_hooks.at_prompt(event, call)
     # A subagent's call may still be running.
     gaps = windows.settle(call, is_over=lambda snapshot: snapshot.agent == event.agent)

@@ -11,9 +11,10 @@ from pathlib import Path
 from oracles.state import event_log
 from oracles.state.cache import digest
 from oracles.state.session_state import SessionState
-from oracles.state.session_store import WHOLE_SESSION, SessionStore
+from oracles.state.session_store import MAX_WAKES, WHOLE_SESSION, SessionStore
 
 _FOR_AGENT = "gaps"
+_IN_A_ROW = "reports in a row"
 
 
 class Reader(StrEnum):
@@ -36,9 +37,21 @@ def replace_for_turn(lines: list[str], root: Path, state: SessionState) -> None:
 
 
 def take_for_agent(of_this_turn: list[str], state: SessionState) -> list[str]:
+    """Return the lines that the agent has not had, unless it has been told too often in a row.
+
+    Each report makes it go on, and a tool's error may read differently every time.
+    """
+    reports = state.store.peek(_IN_A_ROW)
+    if len(reports) >= MAX_WAKES:
+        return []
     lines = list(dict.fromkeys([*state.store.kept(_FOR_AGENT), *of_this_turn]))
-    new = state.store.give(WHOLE_SESSION, lines)
+    if new := state.store.give(WHOLE_SESSION, lines):
+        state.store.swap(_IN_A_ROW, [*reports, len(new)])
     return [line for line in lines if line in new]
+
+
+def on_prompt(state: SessionState) -> None:
+    state.store.swap(_IN_A_ROW, [])
 
 
 def take(reader: Reader, root: Path, state: SessionState) -> list[str]:

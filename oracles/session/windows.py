@@ -4,19 +4,21 @@ This serves whatever writes without saying what: a command, a background task, a
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.undo import is_part_of, undo
-from oracles.git import git_status, reflog, repo
+from oracles.git import diffs, git_status, reflog, repo
 from oracles.git.git_status import Status
 from oracles.git.reflog import Position
 from oracles.git.repo import Git
-from oracles.session import memory_hooks, shell_changes, watched_files
+from oracles.session import memory_hooks, shell_changes, unread_files, watched_files
 from oracles.session.hook_call import Call
 from oracles.session.shell_changes import Window
 from oracles.state import shell_snapshots
@@ -59,14 +61,41 @@ def close_window(
 ) -> tuple[list[Change], list[Unread]]:
     """Record the call's changes, and return those that it wrote and that are on the disk."""
     git = context.git
-    # The call may have removed the work tree.
-    if git is None or git.root != before.root:
+    if git is None or is_removed(before):
         return [], []
     status, position = _look(git)
     found = _record(Window(before, status, position, git, was_running), context, call)
     if goes_on or _in_background(git.root, call):
         call.state.snapshots.put(BACKGROUND, _snapshot(git.root, status, position, (), call))
     return found
+
+
+def is_removed(snapshot: Snapshot) -> bool:
+    return repo.work_tree(snapshot.root) != snapshot.root
+
+
+def record_removed_trees(
+    snapshots: Sequence[Snapshot], call: Call, *, was_running: Callable[[float], bool]
+) -> None:
+    """Record what a call committed in the work trees that it went on to remove."""
+    ledger, since = call.state.ledger, min(snapshot.at for snapshot in snapshots)
+    for root in {repo.common_folder(root): root for root in ledger.roots()}.values():
+        git = call.open(root).git
+        if git is None:
+            continue
+        # What was uncommitted when the call began is not its work.
+        uncommitted = {path: old for old in filter(is_removed, snapshots) for path in old.dirty}
+        for move in reflog.made_in_removed_trees(git, since, was_running):
+            assert move.new
+            call.state.store.keep(_commits_subject(root), [move.new])
+            edits = []
+            for edit in diffs.load(root, git, diffs.between(git, move.old, move.new))[0]:
+                with suppress(files.UnreadableError):
+                    old = uncommitted.pop(edit.path, None)
+                    before = call.state.snapshots.source(old, edit.path) if old else edit.before
+                    if before != edit.after:
+                        edits.append(Change.between(before, edit.after))
+            ledger.record(root, ledger.recall(root, edits, git), git)
 
 
 def settle(call: Call, *, is_over: Callable[[Snapshot], bool]) -> dict[str, str]:
@@ -76,7 +105,7 @@ def settle(call: Call, *, is_over: Callable[[Snapshot], bool]) -> dict[str, str]
         snapshots = call.state.snapshots.get(call_id)
         if call_id == BACKGROUND or not all(map(is_over, snapshots)):
             continue
-        for before in snapshots:
+        for before in filterfalse(is_removed, snapshots):
             # It may first have waited for the user's permission.
             end = before.at + 2 * COMMAND_SECONDS
             context = call.open(before.root)
@@ -134,10 +163,16 @@ def commits(root: Path, call: Call) -> list[str]:
     return call.state.store.kept(_commits_subject(root))
 
 
+def subjects(root: Path) -> list[str]:
+    """Name what is kept about `root` beside the ledger's edits."""
+    return [_commits_subject(root), unread_files.subject(root)]
+
+
 def _record(window: Window, context: RunContext, call: Call) -> tuple[list[Change], list[Unread]]:
     root, git, ledger = context.root, window.git, call.state.ledger
     effects = shell_changes.effects(window, call.state)
     call.state.store.keep(_commits_subject(root), effects.commits)
+    unread_files.keep(effects.unread, context, call.state)
     written = [c for c in effects.written if not memory_hooks.is_written_by_hooks(c.path, context)]
     on_disk = ledger.recall(root, undo(written, lambda path: _source(root, path)), git)
     ledger.record(root, ledger.recall(root, written, git), git)

@@ -132,6 +132,12 @@ class SessionStore:
         texts = [row.text for row in self._read("disclosure") if row.key == key]
         return list(json.loads(texts[0] or "[]")) if texts else []
 
+    def adopt(self, session: str, subjects: Iterable[str], since: float) -> None:
+        """Take over what another session has swapped, or kept on `subjects`, since a moment."""
+        kinds = ["disclosure", *(f"kept {subject}" for subject in subjects)]
+        query = "UPDATE OR IGNORE said SET session = ? WHERE (session, kind) = (?, ?) AND at > ?"
+        self._database.execute(query, [(self._session, session, kind, since) for kind in kinds])
+
     def _read(self, kind: str) -> list[_Row]:
         query = f"SELECT key, line, at {_ROWS} ORDER BY rowid"
         rows = self._database.read(query, self._session, kind)

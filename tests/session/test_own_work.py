@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from oracles.core.finding import Outcome, Status, Verdict
+from oracles.engine import commit_checks
 from tests.sandbox import github_token, sandbox
 
 MODULE = "".join(f"v{number} = {number}\n" for number in range(12))
@@ -77,6 +79,37 @@ def test_work_in_a_removed_worktree_is_checked_where_it_was_merged(box, agent, b
     box.put("draft.py", "print(users)\n")
     assert names(bash("git merge -q w && git worktree remove trees/w")) == set()
     assert names(agent.send("Stop")) == {"mine"}
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_commit_in_a_worktree_that_the_same_command_removes_is_its_own(box, agent, bash, exists):
+    command = "git worktree add -q trees/w"
+    if exists:
+        by_user(box, f"{command} && echo 'print(users)' >> trees/w/a.py")
+        command = "true"
+    by_user(box, "git switch -qc mate && echo 'print(theirs)' >> b.py && git commit -qam x")
+    by_user(box, "git switch -q main")
+    command += " && (cd trees/w && echo 'print(mine)' >> a.py && git commit -qam x)"
+    bash(f"{command} && git cherry-pick mate && git merge --no-edit w && git worktree remove w")
+    assert names(agent.send("Stop")) == {"mine"}
+
+
+def test_a_file_whose_earlier_text_is_lost_is_searched_for_secrets(box, agent, bash):
+    blob = box.git("rev-parse", "HEAD:a.py")
+    (box.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    bash(f"echo '# {github_token()}' >> a.py")
+    assert "a.py:13:3 github-token" in agent.send("Stop").agent
+    assert "a.py was only searched for secrets" in agent.send("Stop").agent
+
+
+def test_a_search_of_its_commits_that_failed_is_run_again(box, agent, bash, monkeypatch):
+    box.put("../save.sh", f"echo {github_token()} > k.txt; git add k.txt; git commit -qm x")
+    bash("sh ../save.sh; git rm -q k.txt; git commit -qm y")
+    late = Verdict(outcomes=(Outcome("secrets", Status.FAILED, "out of time"),))
+    with monkeypatch.context() as patch:
+        patch.setattr(commit_checks, "check", lambda *_: late)
+        assert not agent.send("Stop").blocked
+    assert agent.send("Stop").blocked
 
 
 def test_a_commit_on_a_branch_that_the_same_command_left_is_remembered(box, agent, bash):

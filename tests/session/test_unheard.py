@@ -28,6 +28,26 @@ def test_a_headless_agent_is_told_once_without_a_block(agent, broken_check):
     assert second.agent == ""
 
 
+def test_an_error_that_never_reads_the_same_does_not_keep_the_agent_going(box, agent):
+    box.personal('[oracle.audit]\ncommand = ["sh", "-c", "echo process $$ >&2; exit 127"]')
+    box.commit()
+    agent.write("a.txt", "a")
+    told = [bool(agent.send("Stop", stop_hook_active=True).agent) for _ in range(4)]
+    assert told == [True, True, True, False]
+    agent.send("UserPromptSubmit", prompt="Go on")
+    assert "audit" in agent.send("Stop").agent
+
+
+@pytest.mark.parametrize("through_shell", [True, False])
+def test_a_headless_agent_is_told_of_a_file_that_was_too_large(box, agent, through_shell):
+    box.commit()
+    if through_shell:
+        agent.bash("seq 500000 > big.py", box.env)
+    else:
+        agent.write("big.py", "a = 1\n" * 500_000)
+    assert "big.py" in agent.send("Stop").agent
+
+
 def test_it_is_told_after_a_wake_too(agent, broken_check):
     agent.write("a.py", "print(typo)\n")
     assert agent.send("Stop").blocked

@@ -9,6 +9,7 @@ import pytest
 from oracles.daemon.protocol import Request
 from oracles.hosts.hook_handler import handle
 from oracles.system import files
+from tests.sandbox import github_token
 
 TYPO = "print(typo)\n"
 RUNNING = [{"type": "shell", "status": "running"}]
@@ -118,3 +119,38 @@ def test_clear_hands_on_the_edits_that_no_gate_has_seen(box, agent, known_by):
     successor = replace(agent, session="next")
     successor.send("SessionStart", source="clear")
     assert [line.split(":")[0] for line in successor.send("Stop").agent.split("\n")[1:]] == ["a.py"]
+
+
+def test_clear_hands_on_the_commits_that_no_gate_has_seen(box, agent):
+    box.put("../save.sh", f"echo {github_token()} > k.txt; git add k.txt; git commit -qm x")
+    box.git("config", "user.name", "Tests")
+    box.git("config", "user.email", "tests@example.com")
+    agent.bash("sh ../save.sh; git rm -q k.txt; git commit -qm y", box.env)
+    agent.send("SessionEnd", reason="clear")
+    successor = replace(agent, session="next")
+    successor.send("SessionStart", source="clear")
+    assert "k.txt:1:1 github-token" in successor.send("Stop").agent
+
+
+def test_the_users_commit_between_turns_is_not_a_background_commands(box, agent):
+    box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
+    start_in_background(agent, run_in_background=True)
+    agent.send("Stop", "--background", background_tasks=RUNNING)
+    box.commit({"k.txt": github_token()})
+    agent.send("UserPromptSubmit", prompt="Go on")
+    assert not agent.send("Stop", "--background").blocked
+
+
+def test_a_push_is_denied_for_a_call_without_its_second_hook(box, agent):
+    agent.send("PreToolUse", **call("Bash", command="make"))
+    box.put("a.py", TYPO)
+    push = call("Bash", command="git push") | {"tool_use_id": "2"}
+    assert "typo" in agent.send("PreToolUse", **push).agent
+
+
+def test_a_command_that_stays_in_the_worktree_that_it_made_is_seen(box, agent):
+    command = "git worktree add -q w && cd w && echo 'print(typo)' > a.py"
+    agent.send("PreToolUse", **call("Bash", command=command))
+    box.run("sh", "-c", command, check=True)
+    moved = replace(agent, cwd=box.root / "w")
+    assert "typo" in moved.send("PostToolUse", **call("Bash", command=command)).agent
