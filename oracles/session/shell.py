@@ -105,7 +105,7 @@ def _roots(command: Command, call: Call) -> list[Path]:
 def _of_new_work_trees(command: Command, known: list[Snapshot], call: Call) -> list[Snapshot]:
     """Return a snapshot of each work tree that the command created, as it began."""
     # By now the host may give the folder that the command went to.
-    old = {snapshot.root for snapshot in known} or {repo.work_tree(call.event.cwd)}
+    old = {snapshot.root for snapshot in known} or {call.root}
     created = (call.open(root).git for root in _roots(command, call) if root not in old)
     return [
         Snapshot(git.root, reflog.at_creation(git), {}, [], time.time(), [], call.event.agent)
