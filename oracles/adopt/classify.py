@@ -19,6 +19,7 @@ UNKNOWN = "it is not a check that we know"
 _SET_UP = re.compile(
     r"(echo|printf|set|true|false|exit|:|\[|ls|cat|pwd|which|command|mkdir|rm|cp|mv|ln|touch|chmod"
     r"|sleep|tee|grep|sed|awk|head|tail|sort|find|tr|wc|cut|trap|shift|unset|source|\.|dirname|env"
+    r"|return|exec|uniq|chown|tar|unzip|deactivate|dnf|yum|pacman|useradd"
     r"|sudo|apt|apt-get|apk|brew|rustup|corepack|nvm|pyenv|virtualenv|venv|ensurepip|husky"
     r"|codecov|coveralls|coverage|pip[\d.]*|pipx|conda|git (?!push)\S+"
     r"|\S+ (install|ci|i|sync|add|config|cache|venv|pip|python|env|fetch|mod download)|yarn$)( .*)?"
@@ -26,6 +27,7 @@ _SET_UP = re.compile(
     re.DOTALL,
 )
 _DEPLOY = re.compile(r"deploy|publish|release|upload|\bpush\b")
+_MEASURES = re.compile(r"--benchmark-(json|only|enable)|--codspeed|(^| )-?-bench\b|-m benchmark")
 _NEVER_FAILS = {"--exit-zero", "--no-exit-code", "--no-fail", "--issues-exit-code=0"}
 _NO_CHECK = {"--version", "--help", "--watch", "--add-noqa", "--generate-config"}
 _GLOB = re.compile(r"[*?]|\{.*,.*\}")
@@ -36,8 +38,7 @@ _TOOL_VARIABLES = re.compile(
 )
 _CI_VARIABLES = re.compile(
     r"(CI|PATH|HOME|TERM|OS|PYTHON|TOXENV|\W.*)$|(PIP|UV|POETRY|PDM|TOX|GIT|GITHUB|CARGO|NPM|FF)_"
-    r"|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED)",
-    re.IGNORECASE,
+    r"|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED|DEBIAN|[a-z])",
 )
 _REPORT_FLAGS = "-v -vv -vvv --verbose -q --coverage --cov --cov-append --cov-branch --color"
 _REPORT_VALUES = "--cov-report --junitxml --junit-xml --durations --shard --splits --group"
@@ -53,6 +54,15 @@ class Check:
     """The arguments that name what to check."""
     is_strict: bool
     env: tuple[tuple[str, str], ...]
+
+    @property
+    def shown(self) -> Command:
+        """The command without the options that would make it write."""
+        known, given = self.known, list(self.command.words)
+        words = [word for word in given if word not in known_checks.WRITE_OPTIONS]
+        if known.only_checks and set(known.only_checks.split()).isdisjoint(words):
+            words.insert(len(known.phrase.split()), known.only_checks.split()[0])
+        return replace(self.command, words=tuple(words))
 
     @property
     def options(self) -> list[str]:
@@ -92,6 +102,8 @@ def classify(command: Command, project: ProjectFiles) -> Classified:
         env = _variables(dict(suite.env), runs_code=True)
         result = Tests(command, replace(suite, args=tuple(args), env=env))
         runs_code = True
+        if _MEASURES.search(" ".join(args)):
+            return Left(command, "it measures speed")
     elif (found := known_checks.find(words)) and _NO_CHECK.isdisjoint(words):
         result = _check(command, *found, project)
         kind, args, runs_code = result.known.phrase, list(result.args), result.known.runs_code
@@ -110,10 +122,8 @@ def classify(command: Command, project: ProjectFiles) -> Classified:
 
 def _refusal(command: Command, args: list[str], runs_code: bool, project: ProjectFiles) -> str:
     step = command.step
-    if step.refusal:
-        return step.refusal
-    if runs_code and step.sees_secret:
-        return steps.NEEDS_SECRET
+    if reason := step.refused(step.code_refusal if runs_code else "").refusal:
+        return reason
     if _NEVER_FAILS.intersection(command.words):
         return steps.MAY_FAIL
     if unknown := steps.unknowns(" ".join([step.folder, *args])):
@@ -153,7 +163,7 @@ def _variables(env: Mapping[str, str], *, runs_code: bool) -> tuple[tuple[str, s
 def _check(command: Command, known: KnownCheck, given: list[str], project: ProjectFiles) -> Check:
     pairs = [f"{name}={value}" for name, value in pairwise(given)]
     is_strict = not {*given, *pairs}.isdisjoint(known.strict.split())
-    args = without(given, known.drops)
+    args = without(given, " ".join([known.drops, *known_checks.WRITE_OPTIONS]))
     if known.implied == known_checks.ANY:
         args = []
 

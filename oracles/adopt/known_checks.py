@@ -9,6 +9,11 @@ from oracles.checks.pins import Registry
 from oracles.core import toml
 
 ANY = "*"
+WRITE_OPTIONS = (
+    *("--fix", "--fix-only", "--unsafe-fixes", "--exit-non-zero-on-fix", "--autofix", "--in-place"),
+    *("--write", "--write-changes", "--apply", "--apply-unsafe", "--unsafe"),
+)
+"""Whatever the tool, these are never adopted."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,6 @@ def find(words: Sequence[str]) -> tuple[KnownCheck, list[str]] | None:
     match words:
         case ["ruff", first, *_] if first[0] in ".-" or "/" in first:
             words.insert(1, "check")  # Ruff once needed no subcommand.
-        case ["sphinx", "build", *rest] | ["sphinx", *rest]:
-            words = ["sphinx-build", *rest]
         case ["python3", *rest]:
             words = ["python", *rest]
     for check in known():

@@ -1,6 +1,7 @@
 """Says what goes unchecked until `oracles init` is run, or run again."""
 
 import glob
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _ENTRY_POINTS = (
     *("package.json", "Makefile", "justfile", "tox.ini", "noxfile.py"),
 )
 _MAX_NAMED = 4
+_MAX_WIDTH = 50
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def notice(context: RunContext) -> Notice | None:
     if earlier is None:
         unchecked = list(dict.fromkeys(_unchecked(found, context)))
         names = list_some(unchecked, _MAX_NAMED)
-        text = f"this project also runs {names}, which hooks do not until you run `oracles init`"
+        text = f"until you run `oracles init`, hooks leave out {names}"
         return Notice(text, f"never adopted {context.root}") if unchecked else None
     now = commands_by_file(found)
     changed = sorted({path for path, _ in now.items() ^ earlier.commands.items()})
@@ -70,13 +72,23 @@ def commands_by_file(found: "Survey") -> dict[str, str]:
 
 
 def _unchecked(found: "Survey", context: RunContext) -> Iterator[str]:
-    from oracles.adopt import proposal
+    """Name the tests and the checks that do more than an oracle does by itself."""
+    from oracles.adopt.adoption import HOOKS, TESTS
+    from oracles.adopt.classify import Check, Hooks, Tests
 
-    adoptions = proposal.make(found, context).adoptions
-    for name in sorted(adoptions, key=lambda name: name != proposal.TESTS):
-        adoption, settings = adoptions[name], context.settings.of(name)
-        needs_consent = name in (proposal.TESTS, proposal.HOOKS)
-        adds_something = needs_consent or adoption.table.keys() - {"enabled"}
-        if adds_something and not (settings.opted_in or settings.command):
-            text = f"`{adoption.commands[0].text}`"
-            yield f"tests ({text})" if name == proposal.TESTS else text
+    def is_open(name: str) -> bool:
+        settings = context.settings.of(name)
+        return settings.enabled and not (settings.opted_in or settings.command)
+
+    own_commands = [settings.command for settings in context.settings.oracles.values()]
+    for item in sorted(found.found, key=lambda item: not isinstance(item, Tests)):
+        if isinstance(item, Tests) and is_open(TESTS):
+            yield f"its tests ({item.suite.runner})"
+        elif isinstance(item, Hooks) and is_open(HOOKS):
+            yield "its pre-commit hooks"
+        elif isinstance(item, Check) and is_open(item.known.oracle):
+            known = item.known
+            plain = f"{known.only_checks} {known.implied}".split()
+            adds = not known.oracle or item.is_strict or set(item.options).difference(plain)
+            if adds and not any(command and known.program in command for command in own_commands):
+                yield f"`{textwrap.shorten(item.shown.text, _MAX_WIDTH, placeholder=' …')}`"

@@ -8,40 +8,29 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from oracles.adopt import steps
-from oracles.adopt.classify import Check, Hooks, Left, Tests, is_glob, without
+from oracles.adopt import steps, suites
+from oracles.adopt.adoption import HOOKS, TESTS, VARIANT, Adoption
+from oracles.adopt.classify import Check, Hooks, Left, is_glob, without
 from oracles.adopt.known_checks import ANY
 from oracles.adopt.project_files import ProjectFiles, Table
-from oracles.adopt.steps import Command
 from oracles.adopt.survey import Survey
-from oracles.checks import pins, registry
-from oracles.checks.base import Oracle, TreeOracle
+from oracles.checks import pins, pre_commit_config, registry
+from oracles.checks.base import Formatter, Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.workspace import FileCache
+from oracles.config import schema
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.errors import OraclesError
 from oracles.engine import git_range
 
-HOOKS = "pre-commit"
-TESTS = "tests"
-
 _MAX_VARIANTS = 3
 """How many ways of running one tool in one folder are adopted. A matrix may have dozens."""
-_VARIANT = "it is one more variant of an adopted check"
+_MAX_NAMES = 2000
 _MAX_TRIED = 30
 _REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:\[.*\])? *(?:==|@) *v?(\d+(?:\.\d+)+)")
-
-
-@dataclass
-class Adoption:
-    name: str
-    table: Table
-    commands: list[Command] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    """Files that it checks, to try it on."""
 
 
 @dataclass
@@ -67,10 +56,11 @@ def make(survey: Survey, context: RunContext) -> Proposal:
     for check, files in as_commands:
         name = _free_name(check, proposal)
         table = _command_table(check, survey.project)
-        proposal.adoptions[name] = Adoption(name, table, [check.command], files)
+        proposal.adoptions[name] = Adoption(name, table, [check.shown], files)
     _add_requirements(checks, survey, proposal)
-    _add_hooks([item for item in survey.found if isinstance(item, Hooks)], paths, proposal)
-    _add_tests([item for item in survey.found if isinstance(item, Tests)], paths, proposal)
+    _add_opt_ins(survey, paths, proposal, context)
+    if tests := suites.adopt(survey, paths, proposal.left):
+        proposal.adoptions[TESTS] = tests
     for name in list(proposal.adoptions):
         if not context.settings.of(name).enabled:
             reason = f"the config turns `{name}` off"
@@ -87,7 +77,7 @@ def _distinct(checks: list[Check], proposal: Proposal) -> list[Check]:
         args = tuple(re.sub(r"\d+\.\d+", "", arg) for arg in check.args)
         key = (place, args, check.is_strict)
         if key not in kept and counts[place, check.targets] >= _MAX_VARIANTS:
-            proposal.left.append(Left(check.command, _VARIANT))
+            proposal.left.append(Left(check.command, VARIANT))
         elif key not in kept:
             kept[key] = check
             counts[place, check.targets] += 1
@@ -107,6 +97,7 @@ def _target_paths(check: Check) -> list[str]:
 def _files_of(check: Check, paths: Sequence[str]) -> list[str]:
     scope, kinds = OracleSettings(paths=tuple(_target_paths(check))), check.known.files.split()
     found = [path for path in paths if scope.covers(path) and globs.matches(path, kinds)]
+    found += set(scope.paths).intersection(paths).difference(found)
     # The first kind is the tool's source files, and later ones may be its configs.
     return sorted(found, key=lambda path: not globs.matches(path, kinds[:1]))
 
@@ -125,10 +116,10 @@ def _as_settings(
     table = _settings_table(check, oracle, project)
     earlier = proposal.adoptions.get(oracle.name)
     if known.implied != ANY:
-        given = {arg.partition("=")[0] for arg in table.get("args", ())}
-        if given & set(known.unsupported.split()) or (given and known.unsupported == ANY):
+        args = table.get("args", ())
+        if _names(args) & set(known.unsupported.split()) or (args and known.unsupported == ANY):
             return False
-        if not _runs_as_in_ci(check, oracle, table, files, context):
+        if not _fit(check, oracle, table, files, context):
             return False
         if earlier and {**earlier.table, "paths": []} != {**table, "paths": []}:
             return False
@@ -137,7 +128,7 @@ def _as_settings(
         adoption.table["paths"] = list(dict.fromkeys(adoption.table["paths"] + table["paths"]))
     elif known.implied != ANY:
         adoption.table.pop("paths", None)
-    adoption.commands.append(check.command)
+    adoption.commands.append(check.shown)
     adoption.files += files
     return True
 
@@ -147,13 +138,15 @@ def _settings_table(check: Check, oracle: Oracle, project: ProjectFiles) -> Tabl
     is_whole = isinstance(oracle, TreeOracle)
     args = _with_listed_files(check, project) if is_whole else check.options
     args = without(args, f"{known.only_checks} {known.implied} {known.strict}")
+    if args in (["-p", "."], ["-p", "tsconfig.json"], ["--project", "tsconfig.json"], ["--"]):
+        args = []
     paths = _target_paths(check)
     if is_whole or known.implied == ANY:
         # Its targets stay among the arguments, which hold only for the folder that CI runs it in.
         paths = [folder] if folder and args else []
     table = {
         "enabled": True,
-        "args": [] if args == ["--"] else args,
+        "args": args,
         "paths": paths,
         "severity": "block" if check.is_strict else "",
         "env": dict(check.env) if "env" in oracle.config_keys else {},
@@ -173,27 +166,36 @@ def _with_listed_files(check: Check, project: ProjectFiles) -> list[str]:
     return args
 
 
-def _runs_as_in_ci(
-    check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext
-) -> bool:
-    """Ask the oracle whether it would run with this table, in a folder that suits its args."""
+def _fit(check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext) -> bool:
+    """Fit `table` to the oracle, and return whether the oracle then does what CI does."""
     args = tuple(table.get("args", ()))
     if args and "args" not in oracle.config_keys:
         return False
     trial = OracleSettings(opted_in=True, args=args, paths=tuple(table.get("paths", ())))
     settings = replace(context.settings, oracles={oracle.name: trial})
     context = replace(context, settings=settings, files=FileCache())
+    is_whole = isinstance(oracle, TreeOracle)
+    hooks = (
+        pre_commit_config.running(files[0], context, *check.known.phrase.split()) if files else []
+    )
+    if hooks and not is_whole and (args or trial.paths):
+        return False  # The oracle follows pre-commit's entry, which is a check of its own.
+    try:
+        plan = next(filter(None, (oracle.plan(path, context) for path in _spread(files))), None)
+    except OraclesError:
+        return True  # It applies, and the trial will say what it lacks.
+    if plan is None:
+        return not files
+    if isinstance(oracle, Formatter) and args and _names(args) <= _names(plan.args):
+        del table["args"]  # It has read them from the same command.
+        return True
     folder = context.root / check.command.step.folder
     names_files = any((folder / arg.rpartition("=")[2]).exists() for arg in args if arg[-1:] != "=")
-    for path in _spread(files):
-        try:
-            plan = oracle.plan(path, context)
-        except OraclesError:
-            return True  # It applies, and the trial will say what it lacks.
-        if plan:
-            needs_folder = names_files or (args and isinstance(oracle, TreeOracle))
-            return not needs_folder or (plan.folder or context.root) == folder
-    return not files
+    return not (names_files or (args and is_whole)) or (plan.folder or context.root) == folder
+
+
+def _names(args: Sequence[str]) -> set[str]:
+    return {arg.partition("=")[0] for arg in args if arg.startswith("-")}
 
 
 def _spread(files: Sequence[str]) -> Sequence[str]:
@@ -204,6 +206,12 @@ def _command_table(check: Check, project: ProjectFiles) -> Table:
     known, step = check.known, check.command.step
     kinds = [posixpath.join(step.folder, "**", kind) for kind in known.files.split()]
     files = kinds if step.folder else known.files.split()
+    if files != ["*"]:
+        files += [
+            f"/{path}"
+            for path in _target_paths(check)
+            if project.is_file(path) and not globs.matches(path, files)
+        ]
     args = list(check.args)
     if steps.FILES in args or (any(map(is_glob, check.targets)) and not known.is_suite):
         # No shell expands a glob here, so it selects among the changed files.
@@ -251,7 +259,7 @@ def _add_requirements(checks: list[Check], survey: Survey, proposal: Proposal) -
     """Record the version of each tool that only the pipeline pins."""
     installs = [item.command for item in survey.left if "install" in item.command.words[:3]]
     for adoption in proposal.adoptions.values():
-        for check in (check for check in checks if check.command in adoption.commands):
+        for check in (check for check in checks if check.shown in adoption.commands):
             step = check.command.step
             beside = [one.words for one in installs if one.step.origin == step.origin]
             named = [*step.requirements, *(word for words in beside for word in words)]
@@ -261,41 +269,28 @@ def _add_requirements(checks: list[Check], survey: Survey, proposal: Proposal) -
                     adoption.table.setdefault("requires", f"{match[1]}{joint}{match[2]}")
 
 
-def _add_hooks(runs: list[Hooks], paths: list[str], proposal: Proposal) -> None:
-    if runs and HOOKS in registry.NAMES:
-        commands = [run.command for run in runs]
-        proposal.adoptions[HOOKS] = Adoption(HOOKS, {"enabled": True}, commands, paths)
+def _add_opt_ins(survey: Survey, paths: list[str], proposal: Proposal, context: RunContext) -> None:
+    """Turn on each oracle that only waits for consent, if it has anything to check here."""
+    runs = [item.command for item in survey.found if isinstance(item, Hooks)]
+    for oracle in registry.ORACLES:
+        if schema.is_opt_in(oracle.config_keys) and oracle.name != TESTS:
+            if files := [path for path in _one_of_each(paths) if _applies(oracle, path, context)]:
+                commands = runs if oracle.name == HOOKS else []
+                proposal.adoptions[oracle.name] = Adoption(
+                    oracle.name, {"enabled": True}, commands, files
+                )
 
 
-def _add_tests(runs: list[Tests], paths: list[str], proposal: Proposal) -> None:
-    adoption = Adoption(TESTS, {"enabled": True, "suites": []})
-    kept: dict[object, Tests] = {}
-    counts: Counter[object] = Counter()
-    # A job with no servers is the likeliest to work here.
-    for run in sorted(runs, key=lambda run: bool(run.command.step.services)):
-        place = (run.suite.runner, run.suite.folder)
-        if kept.setdefault((place, run.suite.args), run) is not run:
-            continue
-        counts[place] += 1
-        if counts[place] > _MAX_VARIANTS:
-            proposal.left.append(Left(run.command, _VARIANT))
-            continue
-        adoption.commands.append(run.command)
-        adoption.table["suites"].append(run.suite.table())
-        adoption.files += _test_files(run, paths)[:1]
-    if runs:
-        proposal.adoptions[TESTS] = adoption
+def _one_of_each(paths: Sequence[str]) -> list[str]:
+    """Pick a file of each name, such as `models.py`, up to a limit."""
+    by_name: dict[str, str] = {}
+    for path in sorted(paths, key=lambda path: path.count("/")):
+        by_name.setdefault(posixpath.basename(path), path)
+    return list(by_name.values())[:_MAX_NAMES]
 
 
-def _test_files(run: Tests, paths: list[str]) -> list[str]:
-    kinds = {"go": "*_test.go", "cargo": "*.rs"}
-    kinds |= dict.fromkeys(("pytest", "unittest", "django"), "{test*,*_test}.py")
-    kind = kinds.get(run.suite.runner, "{*.test,*.spec,test}.{js,jsx,mjs,cjs,ts,tsx}")
-    folder = posixpath.normpath(run.suite.folder)
-    named = [posixpath.normpath(f"{folder}/{arg}") for arg in run.suite.args]
-    found = [path for path in paths if globs.matches(path, [kind])]
-    for places in (named, [posixpath.normpath(f"{folder}/tests")], [folder]):
-        scope = OracleSettings(paths=tuple(places))
-        if places and (inside := list(filter(scope.covers, found))):
-            return inside
-    return []
+def _applies(oracle: Oracle, path: str, context: RunContext) -> bool:
+    try:
+        return oracle.plan(path, context) is not None
+    except OraclesError:
+        return True

@@ -12,9 +12,11 @@ FILES = "{files}"
 MAY_FAIL = "it is allowed to fail"
 DEPLOYS = "it is part of a deploy or a release"
 NEEDS_SECRET = "it is given a secret"
+ELSEWHERE = "it is in another repository"
 NOT_ON_CHANGES = "it does not run on a push or a pull request"
 
 _UNKNOWN = re.compile("«(.*?)»")
+_DEPLOY_JOB = re.compile(r"deploy|publish|(^|[^a-z])(release|smoke|live|prod)", re.IGNORECASE)
 _HARMLESS_SECRETS = re.compile(
     r"(GITHUB|GH|CI_JOB|NPM|NODE_AUTH)_TOKEN|(CODECOV|COVERALLS|TURBO|NX|SONAR|CC_TEST)_\w+"
 )
@@ -30,8 +32,8 @@ class Step:
     env: Mapping[str, str] = field(default_factory=dict)
     refusal: str = ""
     """Why nothing in it may be adopted."""
-    sees_secret: bool = False
-    """Its whole job is given a secret, which a test may need though a linter does not."""
+    code_refusal: str = ""
+    """Why its tests may not be adopted, though its linters may, as in a job with a secret."""
     services: tuple[str, ...] = ()
     """The servers that CI starts for it."""
     is_opaque: bool = False
@@ -55,7 +57,12 @@ class Step:
         return replace(self, requirements=(*self.requirements, *requirements))
 
     def refused(self, reason: str) -> "Step":
-        return replace(self, refusal=self.refusal or reason)
+        is_graver = reason == NEEDS_SECRET or not self.refusal
+        return replace(self, refusal=reason) if is_graver else self
+
+    def in_job(self, name: str) -> "Step":
+        is_deploy = _DEPLOY_JOB.search(name) and not self.code_refusal
+        return replace(self, code_refusal=DEPLOYS) if is_deploy else self
 
     def path(self, name: str) -> str:
         """Make `name` relative to the root, which is "". A leading "/" means the root."""

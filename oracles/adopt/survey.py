@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.adopt import shell
+from oracles.adopt import shell, steps
 from oracles.adopt.classify import SETS_UP, UNKNOWN, Check, Classified, Left, Tests, classify
 from oracles.adopt.follow import follow
 from oracles.adopt.project_files import ProjectFiles
@@ -34,12 +34,15 @@ def take(root: Path) -> Survey:
     project = ProjectFiles(root)
     pipeline = [*github.read(project), *gitlab.read(project)]
     found = _classify_all(pipeline, project)
-    says_little = not any(map(_kind, found)) or any(step.is_opaque for step in pipeline)
-    found += _not_yet_named(_classify_all(git_hooks.read(project), project), found)
-    if says_little:
-        for step in _usual_tasks(project):
-            tasks = [item for item in _classify_all([step], project) if _kind(item)]
-            found += _not_yet_named(tasks, found)
+    spoken = [item for item in found if item.command.step.refusal != steps.NOT_ON_CHANGES]
+    says_little = not any(map(_kind, spoken)) or any(step.is_opaque for step in pipeline)
+    # A git hook stops a commit, whatever CI makes of the same check.
+    binding = [item for item in spoken if not isinstance(item, Left) or item.kind == "tests"]
+    in_hooks = _not_yet_named(_classify_all(git_hooks.read(project), project), binding)
+    found, spoken = found + in_hooks, spoken + in_hooks
+    for step in _usual_tasks(project) if says_little else ():
+        tasks = _not_yet_named(list(filter(_kind, _classify_all([step], project))), spoken)
+        found, spoken = found + tasks, spoken + tasks
     return Survey(found, project)
 
 
@@ -62,11 +65,11 @@ def _not_yet_named(later: list[Classified], earlier: list[Classified]) -> list[C
     ]
 
 
-def _classify_all(steps: Sequence[Step], project: ProjectFiles) -> list[Classified]:
+def _classify_all(given: Sequence[Step], project: ProjectFiles) -> list[Classified]:
     found: list[Classified] = []
     seen: set[str] = set()
-    for step in steps:
-        if step.is_opaque or (step.refusal and not step.script):
+    for step in given:
+        if step.is_opaque:
             found.append(Left(Command(tuple(step.script.split()), step), step.refusal))
         elif repr(step) not in seen:
             seen.add(repr(step))

@@ -1,16 +1,18 @@
 """Runs an adopted check once, the way that a hook would, to see whether it works here."""
 
+import textwrap
 import time
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from oracles.adopt.proposal import TESTS, Adoption
+from oracles.adopt.adoption import TESTS, Adoption
 from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.core.change import Change
 from oracles.core.finding import Severity, Status, Tempo
 from oracles.engine import exclusions, runner
 from oracles.engine.oracle_run import Run
-from oracles.report.lines import one_line, plural
+from oracles.report.lines import plural
 from oracles.system import files
 from oracles.system.deadline import Deadline
 
@@ -40,9 +42,7 @@ def run(adoption: Adoption, context: RunContext) -> Trial:
     if not any(outcome.status is Status.RAN for outcome in verdict.outcomes):
         return Trial(False, seconds, reasons[0] if reasons else "it found no file to check")
     if old := [finding for finding in verdict.findings if finding.severity is Severity.BLOCK]:
-        first = one_line(old[0].message)[:_MAX_DETAIL].rsplit(
-            " ", len(old[0].message) > _MAX_DETAIL
-        )[0]
+        first = textwrap.shorten(old[0].message, _MAX_DETAIL, placeholder=" …")
         reasons.append(f"{plural(len(old), 'old finding')}, which will not block: {first}")
     return Trial(True, seconds, "; ".join(reasons))
 
@@ -56,5 +56,5 @@ def _changes(adoption: Adoption, oracle: Oracle, context: RunContext) -> list[Ch
     chosen = [path for path in candidates if planner.plan(path)] or candidates
     count = 1 if isinstance(oracle, TreeOracle) else _FILES
     readable = (path for path in chosen if files.text_or_empty(context.root / path))
-    paths = list(readable)[: None if adoption.name == TESTS else count]
+    paths = islice(readable, None if adoption.name == TESTS else count)
     return [Change.between(None, files.source(context.root, path)) for path in paths]

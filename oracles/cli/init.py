@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,11 +10,10 @@ from typing import Annotated
 
 import typer
 
-from oracles.adopt import classify, config_file, fetch, news, proposal, record, survey, trial
+from oracles.adopt import config_file, fetch, listing, news, proposal, record, survey, trial
 from oracles.adopt.config_file import Scope
 from oracles.adopt.project_files import Table
 from oracles.adopt.proposal import Proposal
-from oracles.adopt.survey import Survey
 from oracles.checks import registry
 from oracles.checks.context import RunContext
 from oracles.config.settings import OracleSettings
@@ -23,7 +21,7 @@ from oracles.core.errors import OraclesError
 from oracles.engine import project_loader
 from oracles.hosts import registry as hosts
 from oracles.leaks.mask import mask
-from oracles.report.lines import list_some, one_line
+from oracles.report.lines import one_line
 
 _Yes = Annotated[bool, typer.Option("--yes", help="Agree without being asked.")]
 _Scope = Annotated[
@@ -31,7 +29,7 @@ _Scope = Annotated[
 ]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be adopted.")]
 
-_MAX_SET_UP = 12
+_NOTHING = "nothing: no check was found beyond those that run without any set-up"
 
 
 def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = False) -> None:
@@ -60,8 +58,10 @@ def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = F
     downloads = fetch.missing(offer, _with_pins(context, offer.tables))
     needs_hooks = fetch.needs_hook_environments(context)
 
-    _show_adopted(offer, wanted, tables)
-    _show_left(offer, found)
+    edited = [name for name in wanted if not wanted[name].items() <= tables.get(name, {}).items()]
+    _section("To adopt", list(listing.adopted(offer, edited)) or [_NOTHING])
+    _section("Left out", list(listing.left(offer)))
+    _section("Not read", [f"{path}: {reason}" for path, reason in found.project.unread.items()])
     to_fetch = [*(["the environments of pre-commit's hooks"] * needs_hooks), *map(str, downloads)]
     _section("To fetch", to_fetch)
     if dry_run:
@@ -108,53 +108,9 @@ def _say(line: str) -> None:
 def _section(title: str, lines: list[str]) -> None:
     if lines:
         _say(title)
-        for line in dict.fromkeys(lines):
+        for line in lines:
             _say(f"  {line}")
         print()
-
-
-def _show_adopted(offer: Proposal, wanted: Table, tables: Table) -> None:
-    width = max(map(len, offer.adoptions), default=0)
-    lines = []
-    for name, adoption in offer.adoptions.items():
-        details = []
-        for command in adoption.commands:
-            step = command.step
-            where = f" in {step.folder}" if step.folder else ""
-            servers = f"; CI gives it {', '.join(step.services)}" if step.services else ""
-            details.append(f"{one_line(command.text)}{where}  ({step.origin}{servers})")
-        for table in [adoption.table, *adoption.table.get("suites", ())]:
-            if "env" in table:
-                details.append("with " + " ".join(map("=".join, table["env"].items())))
-        if not wanted.get(name, {}).items() <= tables.get(name, {}).items():
-            details.append("your own edits of these settings stay")
-        for number, detail in enumerate(dict.fromkeys(details)):
-            lines.append(f"{'' if number else name:{width}}  {detail}")
-    _section("To adopt", lines)
-    if not lines:
-        _say("No check was found to adopt. The oracles that need no set-up still run.")
-        print()
-
-
-def _show_left(offer: Proposal, found: Survey) -> None:
-    adopted = {one.text for adoption in offer.adoptions.values() for one in adoption.commands}
-    by_file: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    set_up = []
-    for left in offer.left:
-        command = left.command
-        if left.reason == classify.SETS_UP:
-            set_up.append(" ".join(command.words[:2] if command.words[0] != "echo" else ["echo"]))
-        elif command.text not in adopted:
-            by_file[command.step.origin][left.reason].append(one_line(command.text))
-    lines = []
-    for origin, by_reason in by_file.items():
-        for reason, texts in by_reason.items():
-            lines.append(f"{origin}: {reason}")
-            lines += [f"    {text}" for text in texts if text]
-    if set_up:
-        lines.append(f"set-up: {list_some(list(dict.fromkeys(set_up)), _MAX_SET_UP)}")
-    _section("Left", lines)
-    _section("Not read", [f"{path}: {reason}" for path, reason in found.project.unread.items()])
 
 
 def _fetch(name: str, work: Callable[[], None]) -> None:

@@ -29,10 +29,10 @@ def read(project: ProjectFiles) -> list[Step]:
         with project.reading(path):
             workflow = project.yaml(path)
             events = _events(workflow)
-            if events & _ON_CHANGES:
-                found += _workflow(project, workflow, Step(path), {}, 0)
-            elif "workflow_call" not in events and workflow:
-                found.append(Step(path, refusal=steps.NOT_ON_CHANGES))
+            refusal = "" if events & _ON_CHANGES else steps.NOT_ON_CHANGES
+            # One that only others call is read where it is called.
+            if workflow and not (refusal and "workflow_call" in events):
+                found += _workflow(project, workflow, Step(path, refusal=refusal), {}, 0)
     return found
 
 
@@ -49,13 +49,13 @@ def _workflow(
     project: ProjectFiles, workflow: Table, base: Step, values: _Values, depth: int
 ) -> Iterator[Step]:
     base = _scoped(base, workflow, values)
-    for job in workflow["jobs"].values():
+    for job_name, job in workflow["jobs"].items():
         for combination in _matrix(job):
             known = {**values, **combination}
             runner = expressions.fill(str(job.get("runs-on", "")), known).lower()
             system = next((name for name in ("Windows", "macOS") if name.lower() in runner), None)
             known["runner.os"] = system or "Linux"
-            step = _scoped(base, job, known)
+            step = _scoped(base, job, known).in_job(job_name)
             step = replace(step, services=tuple(job.get("services") or ()))
             if "environment" in job:
                 step = step.refused(steps.DEPLOYS)
@@ -73,7 +73,7 @@ def _scoped(step: Step, table: Table, values: _Values) -> Step:
     env = table["env"] if isinstance(table.get("env"), dict) else {}
     step = step.with_env({name: expressions.fill(env[name], values) for name in env})
     if steps.any_secret_matters(_SECRET.findall(str(env))):
-        step = replace(step, sees_secret=True)
+        step = replace(step, code_refusal=steps.NEEDS_SECRET)
     defaults = (table.get("defaults") or {}).get("run") or {}
     if folder := table.get("working-directory") or defaults.get("working-directory"):
         step = step.inside("/" + expressions.fill(folder, _with_env(values, step)))
@@ -115,6 +115,9 @@ def _steps(
     project: ProjectFiles, entries: list[Table], base: Step, values: _Values, depth: int
 ) -> Iterator[Step]:
     for entry in entries:
+        if f"steps.{entry.get('id')}.outcome" in str(entries):
+            # A later step fails in its place.
+            entry = {**entry, "continue-on-error": "false"}
         step = _scoped(base, entry, values)
         known = _with_env(values, step)
         if expressions.is_false(entry.get("if", ""), known):
@@ -143,14 +146,15 @@ def _called_workflow(
 ) -> Iterator[Step]:
     if not job["uses"].startswith("./"):
         name = job["uses"].partition("@")[0]
-        yield replace(step, script=name, is_opaque=True).refused("it is in another repository")
+        opaque = replace(step, script=name, is_opaque=True)
+        yield opaque.refused(steps.ELSEWHERE)
     elif depth < _MAX_DEPTH:
         path = Step("").path(job["uses"])
         with project.reading(path):
             called = project.yaml(path)
             on = called["on"] if isinstance(called["on"], dict) else {}
             inputs = _inputs(on.get("workflow_call") or {}, job, values)
-            fresh = Step(path, refusal=step.refusal)
+            fresh = Step(path, refusal=step.refusal).in_job(job["uses"])
             yield from _workflow(project, called, fresh, inputs, depth + 1)
 
 

@@ -9,6 +9,7 @@ _SCRIPTS = {
     "actions-rust-lang/rustfmt": "cargo fmt --check",
     "astral-sh/ruff-action": "uvx ruff@{version} {args=check} {src=.}",
     "bnjbvr/cargo-machete": "cargo machete",
+    "bufbuild/buf-lint-action": "buf lint {input}",
     "chartboost/ruff-action": "uvx ruff@{version} {args=check} {src=.}",
     "coactions/setup-xvfb": "{run}",
     "codespell-project/actions-codespell": (

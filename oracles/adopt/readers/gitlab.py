@@ -29,7 +29,7 @@ def read(project: ProjectFiles) -> list[Step]:
             pipeline = _with_includes(project, path, found, set())
             for name, job in pipeline.items():
                 if isinstance(job, dict) and not name.startswith("."):
-                    found += _job(_extended(job, pipeline), pipeline, Step(path))
+                    found += _job(_extended(job, pipeline), pipeline, Step(path).in_job(name))
     return found
 
 
@@ -44,8 +44,7 @@ def _with_includes(project: ProjectFiles, path: str, found: list[Step], seen: se
             layers += [_with_includes(project, p, found, seen) for p in paths if p not in seen]
         else:
             name = local or next(iter(entry.values()))
-            reason = "it is in another repository"
-            found.append(Step(path, f"include: {name}", refusal=reason, is_opaque=True))
+            found.append(Step(path, f"include: {name}", refusal=steps.ELSEWHERE, is_opaque=True))
     return reduce(_merge, [*layers, document])
 
 
@@ -127,7 +126,7 @@ def _with_variables(step: Step, variables: Table) -> Step:
         # What the file does not define comes from the project's settings, where secrets are kept.
         outside = [used for used in _VARIABLE.findall(text) if used not in known]
         if steps.any_secret_matters(u for u in outside if _SECRET_NAME.search(f"{name} {u}")):
-            step = replace(step, sees_secret=True)
+            step = replace(step, code_refusal=steps.NEEDS_SECRET)
         for match in _VARIABLE.finditer(text):
             text = text.replace(match[0], known.get(match[1], steps.unknown(match[1])), 1)
         step = step.with_env({name: text})
