@@ -37,7 +37,7 @@ _TOOL_VARIABLES = re.compile(
     r"|SHELLCHECK_OPTS"
 )
 _CI_VARIABLES = re.compile(
-    r"(CI|PATH|HOME|TERM|OS|PYTHON|TOXENV|\W.*)$|(PIP|UV|POETRY|PDM|TOX|GIT|GITHUB|CARGO|NPM|FF)_"
+    r"(CI|LANG|PATH|HOME|TERM|OS|PYTHON|TOXENV|\W.*)$|(PIP|UV|POETRY|PDM|TOX|GIT|GITHUB|CARGO|NPM|FF)_"
     r"|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED|DEBIAN|[a-z])",
 )
 _REPORT_FLAGS = "-v -vv -vvv --verbose -q --coverage --cov --cov-append --cov-branch --color"

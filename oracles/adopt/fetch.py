@@ -36,16 +36,17 @@ def missing(proposal: Proposal, context: RunContext) -> list[Download]:
 
 def _missing(proposal: Proposal, context: RunContext) -> Iterator[Download]:
     commands = [one for adoption in proposal.adoptions.values() for one in adoption.commands]
+    registries: dict[str, Registry] = dict.fromkeys(_PREPARE, "pypi")
+    registries |= {check.program: check.fetch for check in known_checks.known() if check.fetch}
     for folder in dict.fromkeys(["", *(command.step.folder for command in commands)]):
         path = f"{folder}/any".lstrip("/")
-        for check in known_checks.known():
-            name = check.program
+        for name, registry in registries.items():
             is_adopted = any(command.words[0] == name for command in commands)
-            if not check.fetch or not (is_adopted or pins.is_declared(name, path, context)):
+            if not (is_adopted or pins.is_declared(name, path, context)):
                 continue
             pin = pins.pinned_version(name, path, context)
             if pin and pin.version and not _is_installed(name, path, context):
-                yield Download(pin.package, pin.version, pin.registry or check.fetch)
+                yield Download(pin.package, pin.version, pin.registry or registry)
 
 
 def _is_installed(name: str, path: str, context: RunContext) -> bool:
@@ -80,6 +81,10 @@ def install(download: Download, context: RunContext) -> None:
         (folder / fetched_tools.READY).touch()
 
 
+def is_runner(download: Download) -> bool:
+    return download.package in _PREPARE
+
+
 def needs_hook_environments(context: RunContext) -> bool:
     hooks = pre_commit_config.hooks("any", context)
     return any(hook.repo not in ("local", "meta") or hook.additional_dependencies for hook in hooks)
@@ -95,4 +100,4 @@ def install_hook_environments(context: RunContext) -> None:
         command, deadline = [str(program), subcommand], Deadline().within(_SECONDS)
         process.run(command, cwd=context.root, env=context.env, deadline=deadline).expect()
         return
-    raise UnavailableError("neither pre-commit nor prek is installed")
+    raise UnavailableError("install pre-commit or prek, and run `oracles init` again")

@@ -1,5 +1,6 @@
 """Words what `oracles init` would adopt, what it leaves and what it could not read."""
 
+import os
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -44,7 +45,7 @@ def left(proposal: Proposal) -> Iterator[str]:
     set_up: dict[str, None] = {}
     for item in proposal.left:
         if item.reason == classify.SETS_UP:
-            set_up[item.command.words[0]] = None
+            set_up[os.path.basename(item.command.words[0])] = None
         elif item.command.words not in taken:
             by_file[item.command.step.origin][item.reason][_name(item.command)] = None
     for origin, by_reason in by_file.items():
@@ -57,7 +58,7 @@ def left(proposal: Proposal) -> Iterator[str]:
 
 def _name(command: Command) -> str:
     words = command.words[1:] if command.words[0] == "uses:" else command.words
-    text = one_line(" ".join(words))
+    text = one_line(" ".join(words)).replace(";", "")
     shortened = textwrap.shorten(text, _NAME_WIDTH, placeholder=" …", break_on_hyphens=False)
     return shortened if len(shortened) > len(words[0]) else words[0]
 

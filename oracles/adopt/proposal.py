@@ -15,9 +15,10 @@ from oracles.adopt.adoption import HOOKS, TESTS, VARIANT, Adoption
 from oracles.adopt.classify import Check, Hooks, Left, is_glob, without
 from oracles.adopt.known_checks import ANY
 from oracles.adopt.project_files import ProjectFiles, Table
+from oracles.adopt.steps import Command
 from oracles.adopt.survey import Survey
 from oracles.checks import pins, pre_commit_config, registry
-from oracles.checks.base import Formatter, Oracle, TreeOracle
+from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.workspace import FileCache
 from oracles.config import schema
@@ -119,7 +120,7 @@ def _as_settings(
         args = table.get("args", ())
         if _names(args) & set(known.unsupported.split()) or (args and known.unsupported == ANY):
             return False
-        if not _fit(check, oracle, table, files, context):
+        if not _fits(check, oracle, table, files, context):
             return False
         if earlier and {**earlier.table, "paths": []} != {**table, "paths": []}:
             return False
@@ -166,8 +167,10 @@ def _with_listed_files(check: Check, project: ProjectFiles) -> list[str]:
     return args
 
 
-def _fit(check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext) -> bool:
-    """Fit `table` to the oracle, and return whether the oracle then does what CI does."""
+def _fits(
+    check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext
+) -> bool:
+    """Ask the oracle whether, with this table, it would do what CI does."""
     args = tuple(table.get("args", ()))
     if args and "args" not in oracle.config_keys:
         return False
@@ -186,9 +189,6 @@ def _fit(check: Check, oracle: Oracle, table: Table, files: list[str], context: 
         return True  # It applies, and the trial will say what it lacks.
     if plan is None:
         return not files
-    if isinstance(oracle, Formatter) and args and _names(args) <= _names(plan.args):
-        del table["args"]  # It has read them from the same command.
-        return True
     folder = context.root / check.command.step.folder
     names_files = any((folder / arg.rpartition("=")[2]).exists() for arg in args if arg[-1:] != "=")
     return not (names_files or (args and is_whole)) or (plan.folder or context.root) == folder
@@ -273,12 +273,19 @@ def _add_opt_ins(survey: Survey, paths: list[str], proposal: Proposal, context: 
     """Turn on each oracle that only waits for consent, if it has anything to check here."""
     runs = [item.command for item in survey.found if isinstance(item, Hooks)]
     for oracle in registry.ORACLES:
-        if schema.is_opt_in(oracle.config_keys) and oracle.name != TESTS:
-            if files := [path for path in _one_of_each(paths) if _applies(oracle, path, context)]:
-                commands = runs if oracle.name == HOOKS else []
-                proposal.adoptions[oracle.name] = Adoption(
-                    oracle.name, {"enabled": True}, commands, files
-                )
+        if not schema.is_opt_in(oracle.config_keys) or oracle.name == TESTS:
+            continue
+        if files := [path for path in _one_of_each(paths) if _applies(oracle, path, context)]:
+            commands = runs if oracle.name == HOOKS else []
+            table = {"enabled": True, **_skipped_hooks(commands)}
+            proposal.adoptions[oracle.name] = Adoption(oracle.name, table, commands, files)
+
+
+def _skipped_hooks(runs: Sequence[Command]) -> Table:
+    """Return the `env` that skips the hooks which every one of `runs` skips."""
+    lists = [set(re.findall(r"[\w.-]+", run.step.env.get("SKIP", ""))) for run in runs]
+    skipped = sorted(set.intersection(*lists)) if lists else []
+    return {"env": {"SKIP": ",".join(skipped)}} if skipped else {}
 
 
 def _one_of_each(paths: Sequence[str]) -> list[str]:

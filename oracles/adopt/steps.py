@@ -60,9 +60,12 @@ class Step:
         is_graver = reason == NEEDS_SECRET or not self.refusal
         return replace(self, refusal=reason) if is_graver else self
 
-    def in_job(self, name: str) -> "Step":
-        is_deploy = _DEPLOY_JOB.search(name) and not self.code_refusal
-        return replace(self, code_refusal=DEPLOYS) if is_deploy else self
+    def in_job(self, name: str, text: str = "") -> "Step":
+        """Apply what the name and the whole text of a job say about its tests."""
+        reason = DEPLOYS if _DEPLOY_JOB.search(name) else ""
+        if re.search(r"docker[ -]compose [^\n'\"]*\bup\b", text):
+            reason = reason or "it uses the servers of docker compose, which may hold your data"
+        return replace(self, code_refusal=self.code_refusal or reason)
 
     def path(self, name: str) -> str:
         """Make `name` relative to the root, which is "". A leading "/" means the root."""

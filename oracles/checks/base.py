@@ -122,6 +122,8 @@ class Oracle:
     sample: Sample = field(default_factory=Sample)
     is_certain: Callable[[Finding], bool] = lambda finding: False
     """Return whether every version of the tool reports this. A parse error always counts."""
+    applies_settings: bool = False
+    """Its `plan` follows the config's `paths` and `args`, so the engine does not."""
     package: str = ""
     """The package that installs its tool, if that is not the oracle's name."""
 

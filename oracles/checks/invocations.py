@@ -160,7 +160,15 @@ def covering(calls: Sequence[Invocation], path: str, workspace: Workspace) -> li
 def is_left_out(path: str, workspace: Workspace, *command: str) -> bool:
     """Return whether pre-commit runs the command, but never on this file."""
     calls = in_hooks(path, workspace, *command)
-    return bool(calls) and not covering(calls, path, workspace)
+    if not calls or is_adopted(command[0], path, workspace):
+        return False
+    return not covering(calls, path, workspace)
+
+
+def is_adopted(oracle: str, path: str, workspace: Workspace) -> bool:
+    """Return whether the config says that the project runs the oracle's tool on this file."""
+    settings = workspace.settings.of(oracle)
+    return settings.opted_in and settings.covers(path)
 
 
 def first_hook(path: str, workspace: Workspace, *command: str) -> Invocation | None:

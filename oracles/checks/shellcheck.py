@@ -56,21 +56,22 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     config = workspace.nearest(path, *CONFIGS)
     call = invocations.first_hook(path, workspace, _NAME)
     configs = (*filter(None, [config]), *(call.inputs(_OPTIONS) if call else ()))
+    is_used = configs or invocations.is_adopted(_NAME, path, workspace)
     try:
         tool = workspace.locate_tool(_NAME, path, hint=_INSTALL_HINT)
     except UnavailableError:
-        if configs:  # Only a project that configures ShellCheck expects it to be installed.
+        if is_used:  # Only a project that uses ShellCheck expects it to be installed.
             raise
         return None
     args = call.args(_OPTIONS) if call else ()
     return Plan(
         tool.program,
         # Without this flag, it follows `source` only into files in the same batch.
-        ("--external-sources", *(args if configs else _DEFAULT_ARGS)),
+        ("--external-sources", *(args if is_used else _DEFAULT_ARGS)),
         # The C locale would garble file names.
         env=(("SHELLCHECK_OPTS", ""), ("LC_ALL", "C.UTF-8")),
         configs=configs,
-        mismatch=tool.mismatch if configs else "",
+        mismatch=tool.mismatch if is_used else "",
     )
 
 
@@ -98,7 +99,8 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         source = files.source(row["file"])
         if source and row["code"] != _UNKNOWN_SHELL:
             # Under pre-commit, a note of any level fails the hook.
-            is_strict = invocations.first_hook(source.path, context, _NAME) is not None
+            call = invocations.first_hook(source.path, context, _NAME)
+            is_strict = call is not None or invocations.is_adopted(_NAME, source.path, context)
             finding = _finding(source, row, configured=bool(plan.configs))
             yield replace(finding, severity=Severity.BLOCK) if is_strict else finding
 

@@ -29,6 +29,7 @@ _Scope = Annotated[
 ]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would be adopted.")]
 
+_HOOK_ENVIRONMENTS = "the environments of pre-commit's hooks"
 _NOTHING = "nothing: no check was found beyond those that run without any set-up"
 
 
@@ -62,8 +63,7 @@ def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = F
     _section("To adopt", list(listing.adopted(offer, edited)) or [_NOTHING])
     _section("Left out", list(listing.left(offer)))
     _section("Not read", [f"{path}: {reason}" for path, reason in found.project.unread.items()])
-    to_fetch = [*(["the environments of pre-commit's hooks"] * needs_hooks), *map(str, downloads)]
-    _section("To fetch", to_fetch)
+    _section("To fetch", [*map(str, downloads), *([_HOOK_ENVIRONMENTS] if needs_hooks else [])])
     if dry_run:
         _say(f"This was a dry run. Without --dry-run, the settings go to {place.file}.")
         return
@@ -75,10 +75,14 @@ def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = F
     proposed = {**earlier.tables, scope.value: wanted}
     read = sorted(found.project.texts)
     record.save(record.Record(news.commands_by_file(found), read, proposed), root, env)
-    if needs_hooks:
-        _fetch(to_fetch[0], partial(fetch.install_hook_environments, context))
-    for download in fetch.missing(offer, _open()):
+    for download in filter(fetch.is_runner, downloads):
         _fetch(str(download), partial(fetch.install, download, context))
+    if needs_hooks:
+        _fetch(_HOOK_ENVIRONMENTS, partial(fetch.install_hook_environments, _open()))
+    # The hooks may have brought some of the tools along.
+    for download in fetch.missing(offer, _open()):
+        if not fetch.is_runner(download):
+            _fetch(str(download), partial(fetch.install, download, context))
     _try_each(offer)
     if offer.adoptions:
         _say(f"The settings are in {place.file}. Next, run `oracles doctor`.")

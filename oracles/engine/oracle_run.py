@@ -76,7 +76,8 @@ class Run(Generic[OracleT]):
         return self._plans[path]
 
     def _plan(self, path: str) -> Plan | None:
-        if globs.matches(path, self.settings.exclude) or not self.settings.covers(path):
+        is_covered = self.oracle.applies_settings or self.settings.covers(path)
+        if globs.matches(path, self.settings.exclude) or not is_covered:
             return None
         with self.noting_errors(), self.keeping_failures([path]):
             if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
@@ -86,8 +87,8 @@ class Run(Generic[OracleT]):
                     self._announce_stand_in(plan)
                     if isinstance(self.oracle, Formatter):
                         return None
-                args, env = plan.args + self.settings.args, plan.env + self.settings.env
-                return replace(plan, args=args, env=env)
+                added = () if self.oracle.applies_settings else self.settings.args
+                return replace(plan, args=plan.args + added, env=plan.env + self.settings.env)
         return None
 
     def _announce_stand_in(self, plan: Plan) -> None:

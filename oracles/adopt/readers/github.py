@@ -55,7 +55,7 @@ def _workflow(
             runner = expressions.fill(str(job.get("runs-on", "")), known).lower()
             system = next((name for name in ("Windows", "macOS") if name.lower() in runner), None)
             known["runner.os"] = system or "Linux"
-            step = _scoped(base, job, known).in_job(job_name)
+            step = _scoped(base, job, known).in_job(job_name, str(job))
             step = replace(step, services=tuple(job.get("services") or ()))
             if "environment" in job:
                 step = step.refused(steps.DEPLOYS)

@@ -29,7 +29,9 @@ def read(project: ProjectFiles) -> list[Step]:
             pipeline = _with_includes(project, path, found, set())
             for name, job in pipeline.items():
                 if isinstance(job, dict) and not name.startswith("."):
-                    found += _job(_extended(job, pipeline), pipeline, Step(path).in_job(name))
+                    found += _job(
+                        _extended(job, pipeline), pipeline, Step(path).in_job(name, str(job))
+                    )
     return found
 
 

@@ -14,8 +14,9 @@ _FOLDER = "--prefix -C --dir --cwd"
 _FILTER = "--filter -F --workspace --scope --include --projects"
 _EVERYWHERE = {"-r", "--recursive", "--workspaces", "-ws", "--ws"}
 _VALUED = f"{_FOLDER} {_FILTER} --workspace-concurrency --reporter --loglevel"
-_OWN_COMMANDS = {"install", "i", "ci", "add", "audit", "publish", "pack", "version", "config"}
+_OWN_COMMANDS = {"install", "i", "add", "audit", "publish", "pack", "version", "config"}
 _OWN_COMMANDS |= {"dedupe", "cache", "store", "set", "link", "why", "update", "outdated"}
+_OWN_COMMANDS |= {"pnpm ci", "bun ci", "bun test", "bun build"}
 _LINT_STAGED = (".lintstagedrc", ".lintstagedrc.json", ".lintstagedrc.yaml", ".lintstagedrc.yml")
 _JS_ENTRY = re.compile(r"""["']([^"'\n]*\*[^"'\n]*)["']\s*:\s*(\[[^\]]*\]|["'][^\n]*["'])""")
 
@@ -54,7 +55,7 @@ def package_manager(command: Command, project: ProjectFiles) -> list[Step] | Non
 def _is_shorthand(manager: str, word: str) -> bool:
     if manager == "npm":
         return word == "test"
-    return word not in _OWN_COMMANDS and (manager, word) not in (("bun", "test"), ("bun", "build"))
+    return word not in _OWN_COMMANDS and f"{manager} {word}" not in _OWN_COMMANDS
 
 
 def _without_yarn_workspaces(args: list[str]) -> list[str]:

@@ -76,25 +76,30 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     if not path.endswith(_SUFFIXES) or invocations.is_left_out(path, workspace, "ruff", "check"):
         return None
     calls = _lint_calls(path, workspace)
-    args = _merged_args(calls)
+    settings = workspace.settings.of("ruff")
+    args = (*_merged_args(calls), *settings.args)
     configs = _configs(path, args, workspace)
     exempt = _exemptions(path, workspace)
     rules = ",".join(rule for rule in _CERTAIN_BUGS if not exempt.ignores(rule))
     inputs = (*(call.source for call in calls), *exempt.configs)
     plan = _plan(path, workspace, ("check", *args), inputs)
-    is_chosen = bool(configs or calls) or workspace.settings.of("ruff").opted_in
-    if is_chosen and not plan.mismatch:
+    is_used = (configs or calls or settings.opted_in) and settings.covers(path)
+    if is_used and not plan.mismatch:
         return replace(plan, args=(*plan.args, f"--extend-select={rules}")) if rules else plan
     if exempt.is_excluded:
         return None
     # Another version may refuse the project's config, or read more rules into it.
     # E902 is a file that cannot be read: it keeps the list from being empty.
     args = ("check", _ISOLATED, f"--select={rules or 'E902'}", "--no-cache", "--force-exclude")
-    plan = replace(plan, args=args, mismatch=plan.mismatch if is_chosen else "")
-    if invocations.values(workspace.settings.of("ruff").args, "--target-version"):
+    args += () if is_used or not settings.covers(path) else settings.args
+    plan = replace(plan, args=args, mismatch=plan.mismatch if is_used else "")
+    if invocations.values(plan.args, "--target-version"):
         return plan
     return _targeting(
-        plan, ruff_config.target_version(path, configs, _merged_args(calls), workspace)
+        plan,
+        ruff_config.target_version(
+            path, configs, (*_merged_args(calls), *settings.args), workspace
+        ),
     )
 
 
@@ -222,6 +227,7 @@ LINTER = TextOracle(
     name="ruff",
     plan=_plan_lint,
     inspect=_inspect,
+    applies_settings=True,
     is_certain=lambda finding: finding.rule in (*_CERTAIN_BUGS, _SYNTAX),
 )
 FORMATTER = Formatter(

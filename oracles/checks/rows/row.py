@@ -131,6 +131,7 @@ def bundled() -> tuple[Row, ...]:
 def of_user(name: str, config: OracleSettings) -> Row:
     assert config.command is not None
     keys = {key: value for key, value in config.own if key in Row.__dataclass_fields__}
+    keys["folder"] = keys.get("folder") or ""  # One that is not trusted is an empty tuple.
     return Row(
         name=name,
         command=config.command,
