@@ -92,12 +92,12 @@ def needs_hook_environments(context: RunContext) -> bool:
 
 def install_hook_environments(context: RunContext) -> None:
     """Have the project's runner fill its own store. That changes nothing in the repository."""
-    for runner, subcommand in _PREPARE.items():
+    for runner in sorted(_PREPARE, key=lambda name: not pins.is_declared(name, "", context)):
         try:
-            program = context.find_tool(runner, "", hint="")
+            program = context.find_tool(runner, "", hint="", allow_bundled=False)
         except UnavailableError:
             continue
-        command, deadline = [str(program), subcommand], Deadline().within(_SECONDS)
+        command, deadline = [str(program), _PREPARE[runner]], Deadline().within(_SECONDS)
         process.run(command, cwd=context.root, env=context.env, deadline=deadline).expect()
         return
     raise UnavailableError("install pre-commit or prek, and run `oracles init` again")

@@ -61,7 +61,8 @@ def test_each_package_of_a_monorepo_is_checked_as_ci_checks_it(box):
     box.put("api/app/a.py", untyped)
     box.put("api/seed.py", untyped)
     box.put("jobs/b.py", f"{untyped}b: str = 1\n")
-    first, second = box.check("--only=mypy", "--only=mypy-jobs")["findings"]
+    report = box.check("--only=mypy,mypy-jobs")
+    first, second = sorted(report["findings"], key=lambda finding: finding["oracle"])
     assert (first["path"], first["rule"]) == ("api/app/a.py", "no-untyped-def")
     assert "Incompatible types" in second["message"]
     assert not list(box.root.rglob(".mypy_cache"))
