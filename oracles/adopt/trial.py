@@ -16,6 +16,7 @@ from oracles.report.lines import plural
 from oracles.system import files
 from oracles.system.deadline import Deadline
 
+_FAILS = "DOES NOT WORK HERE"
 _SECONDS = 180
 _FILES = 3
 _MAX_CANDIDATES = 200
@@ -24,7 +25,7 @@ _MAX_DETAIL = 200
 
 @dataclass(frozen=True)
 class Trial:
-    works: bool
+    verdict: str
     seconds: float
     detail: str = ""
 
@@ -32,19 +33,29 @@ class Trial:
 def run(adoption: Adoption, context: RunContext) -> Trial:
     oracles = runner.enabled_oracles(context, Tempo.STOP, only=[adoption.name])
     if not oracles:
-        return Trial(False, 0, "the config leaves it off")
+        return Trial(_FAILS, 0, "the config leaves it off")
     context = replace(context, from_scratch=True, deadline=Deadline().within(_SECONDS))
     started = time.monotonic()
     changes = _changes(adoption, oracles[0], context)
     verdict = runner.run_oracles(changes, context, Tempo.STOP, oracles)
     seconds = time.monotonic() - started
     reasons = [outcome.reason for outcome in verdict.outcomes if outcome.reason]
-    if not any(outcome.status is Status.RAN for outcome in verdict.outcomes):
-        return Trial(False, seconds, reasons[0] if reasons else "it found no file to check")
-    if old := [finding for finding in verdict.findings if finding.severity is Severity.BLOCK]:
-        first = textwrap.shorten(old[0].message, _MAX_DETAIL, placeholder=" …")
-        reasons.append(f"{plural(len(old), 'old finding')}, which will not block: {first}")
-    return Trial(True, seconds, "; ".join(reasons))
+    has_run = any(outcome.status is Status.RAN for outcome in verdict.outcomes)
+    old = [finding for finding in verdict.findings if finding.severity is Severity.BLOCK]
+    if unloaded := [item for item in old if (item.oracle, item.rule) == (TESTS, "error")]:
+        has_run, reasons = False, [unloaded[0].message]
+    if not has_run:
+        return Trial(
+            _FAILS, seconds, _short(reasons[0] if reasons else "it found no file to check")
+        )
+    if reasons:
+        return Trial("works only in part", seconds, _short("; ".join(reasons)))
+    debt = old and f"{plural(len(old), 'old finding')}, which will not block: {old[0].message}"
+    return Trial("works", seconds, _short(debt or ""))
+
+
+def _short(text: str) -> str:
+    return textwrap.shorten(text, _MAX_DETAIL, placeholder=" …")
 
 
 def _changes(adoption: Adoption, oracle: Oracle, context: RunContext) -> list[Change]:

@@ -132,7 +132,6 @@ def _try_each(offer: Proposal) -> None:
     context, width = _open(), max(map(len, offer.adoptions))
     for name, adoption in offer.adoptions.items():
         result = trial.run(adoption, context)
-        verdict = "works" if result.works else "DOES NOT WORK HERE"
         detail = f": {one_line(result.detail)}" if result.detail else ""
-        _say(f"  {name:{width}}  {result.seconds:5.1f} s  {verdict}{detail}")
+        _say(f"  {name:{width}}  {result.seconds:5.1f} s  {result.verdict}{detail}")
     print()

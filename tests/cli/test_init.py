@@ -102,6 +102,13 @@ def test_a_tool_that_is_missing_is_reported_by_the_trial(box):
     assert "DOES NOT WORK HERE: pydocstyle is not available" in init(box)
 
 
+def test_tests_that_cannot_start_are_not_said_to_work(box):
+    box.program(".venv/bin/python", f'exec "{BIN}/python" "$@"')
+    files = {"test_a.py": "def test_a():\n    pass\n", ".gitignore": ".venv\n"}
+    box.commit(workflow("pytest --no-such-option") | files)
+    assert "DOES NOT WORK HERE" in init(box)
+
+
 def test_a_pin_of_the_pipeline_is_fetched_and_run(box):
     wheels = box.folder / "wheels"
     wheels.mkdir()
