@@ -56,6 +56,9 @@ class OracleSettings:
         return cast(T, dict(self.own).get(key, default))
 
 
+_DEFAULTS = OracleSettings()
+
+
 @dataclass(frozen=True)
 class ServerSettings:
     """One `[lsp.NAME]` table."""
@@ -120,4 +123,4 @@ class Settings:
             raise OraclesError("\n".join(self.problems))
 
     def of(self, oracle: str) -> OracleSettings:
-        return self.oracles.get(oracle, OracleSettings())
+        return self.oracles.get(oracle, _DEFAULTS)

@@ -213,6 +213,8 @@ class Run(Generic[OracleT]):
 
     def outcomes(self) -> tuple[Outcome, ...]:
         """Return how the run ended: empty if no file applied, and no `RAN` if a part failed."""
+        if not self._outcomes:
+            return ()
         ms = round((time.monotonic() - self._started) * 1000)
         outcomes = list(self._outcomes)
         if any(outcome.status is Status.FAILED for outcome in outcomes):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from oracles.core.errors import CrashError, OraclesError, UnavailableError
@@ -34,6 +35,11 @@ def work_tree(folder: Path) -> Path | None:
 
 def common_folder(root: Path) -> Path:
     """Return the git folder that all the work trees of a repository share."""
+    return _common_folder(root, files.stamp(root / ".git"))
+
+
+@lru_cache(maxsize=64)
+def _common_folder(root: Path, stamp: str) -> Path:
     folder = git_folder(root)
     return Path(os.path.realpath(folder / files.text_or_empty(folder / "commondir").strip()))
 

@@ -7,6 +7,7 @@ import os
 import pwd
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -47,7 +48,12 @@ def temporary(env: Mapping[str, str]) -> str | None:
 
 def _xdg(env: Mapping[str, str], variable: str, default: str) -> Path:
     chosen = env.get(variable, "")
-    return (Path(chosen) if os.path.isabs(chosen) else home(env) / default) / "oracles"
+    return _ours_in(chosen if os.path.isabs(chosen) else f"{home(env)}/{default}")
+
+
+@lru_cache(maxsize=32)
+def _ours_in(folder: str) -> Path:
+    return Path(folder, "oracles")
 
 
 def private(folder: Path) -> Path:
