@@ -102,7 +102,9 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
             call = invocations.first_hook(source.path, context, _NAME)
             is_strict = call is not None or invocations.is_adopted(_NAME, source.path, context)
             finding = _finding(source, row, configured=bool(plan.configs))
-            yield replace(finding, severity=Severity.BLOCK) if is_strict else finding
+            if is_strict:
+                finding = replace(finding, severity=Severity.BLOCK, basis=Basis.PROJECT)
+            yield finding
 
 
 def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:

@@ -88,6 +88,11 @@ class Finding:
     def blocks(self) -> bool:
         return self.severity is Severity.BLOCK
 
+    @property
+    def is_guess(self) -> bool:
+        """It stops the agent once, and is then shown to the user."""
+        return self.blocks and self.basis is Basis.GUESS and not self.is_question
+
 
 class Status(StrEnum):
     RAN = "ran"

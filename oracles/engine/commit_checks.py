@@ -113,7 +113,7 @@ class _Scan:
             if isinstance(item, Problem):
                 run.note(item.status, item.reason)
                 continue
-            finding = replace(item, severity=run.settings.severity or item.severity)
+            finding = run.as_configured(item)
             if finding.blocks and run.is_due(finding):
                 findings.append(mask_finding(finding, source))
         return findings

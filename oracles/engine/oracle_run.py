@@ -24,7 +24,7 @@ from oracles.core.errors import (
     UnavailableError,
     UnsupportedError,
 )
-from oracles.core.finding import Finding, Outcome, Severity, Status, Tempo
+from oracles.core.finding import Basis, Finding, Outcome, Severity, Status, Tempo
 from oracles.leaks.mask import mask, mask_message
 from oracles.state import error_log
 from oracles.state.cache import Cache, digest
@@ -104,9 +104,20 @@ class Run(Generic[OracleT]):
 
     def as_judged(self, finding: Finding, plan: Plan) -> Finding:
         """Turn a stand-in's finding into advice, unless the pinned version would agree."""
-        if not plan.mismatch or finding.is_parse_error or self.oracle.is_certain(finding):
+        if not plan.mismatch:
             return finding
-        return replace(finding, severity=Severity.ADVISE)
+        if not (finding.is_parse_error or self.oracle.is_certain(finding)):
+            return replace(finding, severity=Severity.ADVISE, basis=Basis.GUESS)
+        return replace(finding, basis=Basis.PROOF) if finding.basis is Basis.PROJECT else finding
+
+    def as_configured(self, finding: Finding) -> Finding:
+        """Give a finding its oracle's basis, and the severity that the oracle or the user sets."""
+        basis = self.oracle.basis if finding.basis is Basis.PROJECT else finding.basis
+        if basis is Basis.GUESS and self.settings.severity is Severity.BLOCK:
+            # The user has made our guess the project's word.
+            basis = Basis.PROJECT
+        severity = self.settings.severity or self.oracle.severity or finding.severity
+        return replace(finding, severity=severity, basis=basis)
 
     def batches(self, sources: Iterable[Source]) -> list[Batch]:
         """Group the sources that the oracle applies to into batches of one plan each."""

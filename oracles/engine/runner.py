@@ -169,13 +169,7 @@ def _run_one(
         expected = file.path in excluded or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
-    if severity := run.settings.severity or run.oracle.severity:
-        findings = [replace(finding, severity=severity) for finding in findings]
-    findings = [
-        replace(finding, basis=run.oracle.basis) if finding.basis is Basis.PROJECT else finding
-        for finding in findings
-    ]
-    return Verdict(tuple(findings), run.outcomes())
+    return Verdict(tuple(map(run.as_configured, findings)), run.outcomes())
 
 
 def refused_by_linters(context: RunContext, rewrites: Sequence[Change]) -> set[str]:

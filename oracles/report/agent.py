@@ -14,10 +14,14 @@ MAX_CHARS = 2000
 _MAX_LINE_CHARS = 400
 _RESERVED_CHARS = 150
 """Room reserved for the count of omitted findings and a note on formatting."""
+_REPEAT = "If you are sure that it is right, try it again: it will pass, and the user will be told."
 
 
 def denial(findings: Sequence[Finding]) -> str:
     has_secret = any(finding.oracle == "secrets" for finding in findings)
+    if _are_guesses(findings):
+        reason = ", because it seems to contain a secret" if has_secret else ""
+        return _listing(f"oracles: nothing was written{reason}. {_REPEAT}", findings)
     reason = ", because it contains a secret" if has_secret else ""
     return _listing(f"oracles: nothing was written{reason}.", findings)
 
@@ -42,10 +46,7 @@ def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
     if not findings and not rewrite:
         return ""
     # Without these words, an agent takes a block for a failed edit and repeats it.
-    opening = "oracles: the edit was applied."
-    if any(finding.blocks for finding in findings):
-        opening += " Fix what it introduced:"
-    text = _listing(opening, findings)
+    text = _listing(f"oracles: the edit was applied.{_request(findings)}", findings)
     if rewrite and rewrite.before and rewrite.after:
         text += "\n" + _rewritten(rewrite.before, rewrite.after, MAX_CHARS - len(text) - 1)
     return text
@@ -54,7 +55,7 @@ def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
 def after_command(findings: Sequence[Finding]) -> str:
     if not findings:
         return ""
-    request = " Fix what it introduced:" if any(finding.blocks for finding in findings) else ""
+    request = _request(findings)
     return _listing(f"oracles: the command ran, and its edits were applied.{request}", findings)
 
 
@@ -71,6 +72,18 @@ def at_stop(findings: Sequence[Finding]) -> str:
     if all(finding.is_question for finding in findings if finding.blocks):
         opening = "oracles: one thing to check before you stop. You will not be asked again:"
     return _listing(opening, findings)
+
+
+def _request(findings: Sequence[Finding]) -> str:
+    if not any(finding.blocks for finding in findings):
+        return ""
+    if _are_guesses(findings):
+        return " Fix what it introduced. If it is right, leave it, and the user will be told:"
+    return " Fix what it introduced:"
+
+
+def _are_guesses(findings: Sequence[Finding]) -> bool:
+    return all(finding.is_guess for finding in findings if finding.blocks)
 
 
 def _listing(opening: str, findings: Sequence[Finding]) -> str:

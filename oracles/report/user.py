@@ -17,6 +17,10 @@ def unresolved(findings: Sequence[Finding]) -> str:
     return _listing(f"the agent stopped with {_count(findings)} left:", findings)
 
 
+def left_in_place(findings: Sequence[Finding]) -> str:
+    return _listing(f"the agent was told of {_count(findings)}, and went on:", findings)
+
+
 def let_through(action: str, findings: Sequence[Finding]) -> str:
     count = _count(findings)
     return _listing(f"the agent was told of {count}, and went on to {action}:", findings)

@@ -21,6 +21,7 @@ from oracles.engine.runner import enabled_oracles, refused_by_linters, run_oracl
 from oracles.report import agent
 from oracles.session import (
     doc_context,
+    guesses,
     metrics,
     path_rules,
     tamper_notices,
@@ -63,8 +64,7 @@ def _before(write: Write, call: Call) -> Response:
     verdict = _check_write(change, context, call.state)
     for_user = notices(context, verdict)
     call.tally.note(verdict, Tempo.WRITE)
-    if verdict.blocks:
-        findings = verdict.findings
+    if findings := guesses.at_write(verdict.findings, call.state):
         call.state.findings.record(findings, Tempo.WRITE, lambda _: write.after, context.root)
         return Response(agent.denial(findings), blocks=True, notices=for_user)
     if current is None and (rules := path_rules.before_creating(path, context, call)):
@@ -91,10 +91,11 @@ def _after(write: Write, call: Call) -> Response:
     _edited_roots.add(context.root)
     result = _check_edit(write, path, context, call.state)
     metrics.note_edit(result.verdict, context, call)
+    verdict = guesses.after_edit(result.verdict, context.root, call.state)
     return Response(
-        agent.after_edit(result.verdict.findings, result.rewrite),
-        result.verdict.blocks,
-        notices(context, result.verdict, *result.notices),
+        agent.after_edit(verdict.findings, result.rewrite),
+        verdict.blocks,
+        notices(context, verdict, *result.notices),
         afterwards=(partial(doc_context.refresh_listing, context.root, call),),
         context=doc_context.for_edits([path], context, call),
     )

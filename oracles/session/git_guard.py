@@ -11,13 +11,13 @@ from pathlib import Path
 from oracles.checks import secrets
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Basis, Finding, Verdict
+from oracles.core.finding import Finding, Verdict
 from oracles.engine import commit_checks
 from oracles.git import diffs, log, repo
 from oracles.git.repo import Git
 from oracles.report import agent, user
 from oracles.report.lines import one_line, skip_notices
-from oracles.session import gate, git_commands, hook_bypass, windows
+from oracles.session import gate, git_commands, guesses, hook_bypass, windows
 from oracles.session.events import BeforeShell, Response
 from oracles.session.git_commands import Push
 from oracles.session.git_forecast import Forecast
@@ -42,15 +42,20 @@ class _Review:
     pushes: bool
     findings: dict[str, Finding] = field(default_factory=dict)
     """The blocking ones, each under a key that survives a move of its line."""
+    heard: set[Finding] = field(default_factory=set)
+    """The guesses among them that have already stopped the agent."""
+    by_root: list[tuple[Path, Sequence[Finding]]] = field(default_factory=list)
     always_denies: bool = False
     unchecked: list[str] = field(default_factory=list)
 
     def add_secrets(self, verdict: Verdict, root: Path, call: Call) -> None:
-        self.always_denies |= any(finding.basis is Basis.PROOF for finding in verdict.findings)
+        self.always_denies |= any(not finding.is_guess for finding in verdict.findings)
         self.unchecked += skip_notices(verdict.outcomes).values()
         self.add(verdict.findings, root, call)
 
     def add(self, findings: Sequence[Finding], root: Path, call: Call) -> None:
+        self.by_root.append((root, findings))
+        self.heard.update(call.with_agent_paths(guesses.heard(findings, root, call.state), root))
         counts: Counter[str] = Counter()
         for finding in call.with_agent_paths(findings, root):
             if finding.oracle == secrets.ORACLE.name:
@@ -192,18 +197,21 @@ def _is_pushed(root: Path, gated: Mapping[Path, Sequence[Push]]) -> bool:
 
 
 def _respond(review: _Review, call: Call) -> Response:
-    """Deny for a certain secret, or for a finding that has not denied a command before."""
+    """Deny for a certain secret, or for a finding that is yet to stop a command or the agent."""
     action = "push" if review.pushes else "commit"
-    findings = list(review.findings.values())
+    unheard = {key: found for key, found in review.findings.items() if found not in review.heard}
     unchecked = list(dict.fromkeys(review.unchecked))
     to_agent = agent.unchecked(action, unchecked) if unchecked else ""
     for_user = [user.unchecked(action, unchecked)] if unchecked else []
 
-    is_new = bool(call.state.store.give(WHOLE_SESSION, review.findings))
+    # With nothing to remember it by, a finding would deny every try.
+    is_new = bool(call.state.store.give(WHOLE_SESSION, unheard)) and not call.state.storage_error
     denies = is_new or review.always_denies
     if denies:
-        denial = agent.command_denial(action, findings, is_final=review.always_denies)
+        for root, findings in review.by_root:
+            guesses.note_heard(findings, root, call.state)
+        denial = agent.command_denial(action, [*unheard.values()], is_final=review.always_denies)
         to_agent = "\n".join(filter(None, [denial, to_agent]))
-    elif findings:
-        for_user.append(user.let_through(action, findings))
+    elif review.findings:
+        for_user.append(user.let_through(action, [*review.findings.values()]))
     return Response(to_agent, denies, {line: line for line in for_user})

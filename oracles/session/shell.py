@@ -13,7 +13,7 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import reflog, repo
 from oracles.report import agent
-from oracles.session import doc_context, metrics, tamper_notices, watched_files, windows
+from oracles.session import doc_context, guesses, metrics, tamper_notices, watched_files, windows
 from oracles.session.events import AfterShell, BeforeShell, Response, ShellCall
 from oracles.session.hook_call import Call, notices
 from oracles.session.shell_command import Command, parse
@@ -77,6 +77,7 @@ def after(event: AfterShell, call: Call) -> Response:
             continue
         tamper_notices.notify_now(verdict.findings, call.state)
         metrics.note_edit(verdict, context, call)
+        verdict = guesses.after_edit(verdict, root, call.state)
         combined += replace(verdict, findings=call.with_agent_paths(verdict.findings, root))
         response += Response(
             notices=notices(context, verdict) if verdict.outcomes else {},

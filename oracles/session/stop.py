@@ -17,6 +17,7 @@ from oracles.report.lines import skip_notices
 from oracles.session import (
     finding_history,
     gate,
+    guesses,
     handover,
     memory_hooks,
     metrics,
@@ -92,15 +93,16 @@ def _with_unchecked(
 def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     """Wake the agent or notify the user. Only the call that runs the gate may wake the agent."""
     projects, verdicts, is_complete = results.projects, results.verdicts, results.is_complete
+    for_user = _guess_notice(results, call)
     if not (runs_gate or is_complete):
-        return Response(notices=_tamper_notice(projects, call))
+        return Response(notices=for_user | _tamper_notice(projects, call))
 
     store, combined = call.state.store, Verdict()
-    for_user: dict[str, str] = {}
     keys: list[str] = []
     questions: list[str] = []
     for root, verdict in verdicts.items():
-        findings = [finding for finding in verdict.findings if not _was_asked(finding, root, call)]
+        heard = guesses.heard(verdict.findings, root, call.state)
+        findings = [f for f in verdict.findings if f not in heard and not _was_asked(f, root, call)]
         questions += [_question_key(finding, root) for finding in findings if finding.is_question]
         keys += _keys([finding for finding in findings if finding.blocks], root)
         combined += replace(verdict, findings=call.with_agent_paths(findings, root))
@@ -112,6 +114,8 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
         for_user[digest(*_keys(remarks))] = user.remarks(remarks)
     if runs_gate and store.claim_wake(keys):
         store.give(WHOLE_SESSION, questions)
+        for root, verdict in verdicts.items():
+            guesses.note_heard(verdict.findings, root, call.state)
         for_agent = [f for f in combined.findings if f.blocks or not f.notify_user]
         return Response(agent.at_stop(for_agent), blocks=True, notices=for_user)
 
@@ -123,6 +127,22 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     if advice := [f for f in others if not f.blocks and f.min_tempo is Tempo.STOP]:
         for_user[digest(*_keys(advice))] = user.advice(advice)
     return Response(notices=for_user | _tamper_notice(projects, call))
+
+
+def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:
+    """Return a notice of the guesses that the agent has heard, and left in place."""
+    left: list[Finding] = []
+    for context in results.projects:
+        # The gate hits the same error, and reports it.
+        with suppress(OraclesError):
+            if verdict := results.verdicts.get(context.root):
+                findings: Sequence[Finding] = verdict.findings
+            else:
+                findings = guesses.recheck(call.on_budget(context), call.state)
+            heard = guesses.heard(findings, context.root, call.state)
+            left += call.with_agent_paths((f for f in heard if not f.notify_user), context.root)
+    new = guesses.take_unshown(left, call.state)
+    return {f"guesses {call.request.started}": user.left_in_place(new)} if new else {}
 
 
 def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]:

@@ -76,7 +76,7 @@ def _finding(document: Document, paths: list[str], context: RunContext) -> Findi
         severity=Severity.BLOCK if blocks or asks else Severity.ADVISE,
         min_tempo=Tempo.STOP,
         is_question=asks,
-        basis=Basis.GUESS,
+        basis=Basis.PROJECT if blocks else Basis.GUESS,
     )
 
 

@@ -165,6 +165,7 @@ def _dead_wikilinks(document: Document, lines: list[str], index: LinkIndex) -> I
                     "Link to one that exists, or put an example in backticks.",
                     severity=Severity.BLOCK if is_note else Severity.ADVISE,
                     identity=name,
+                    basis=Basis.GUESS,
                 )
 
 
@@ -172,7 +173,9 @@ def _bad_codes(document: Document, lines: list[str], index: LinkIndex) -> Iterat
     defined = defined_codes(document, index.library)
 
     def finding(rule: str, code: str, span: Span, message: str, remedy: str) -> Finding:
-        return Finding("docs", rule, document.path, span, message, remedy, identity=code)
+        found = Finding("docs", rule, document.path, span, message, remedy, identity=code)
+        # What looks like a citation may be an example, or a code of another system.
+        return replace(found, basis=Basis.PROOF if rule == DUPLICATE_CODE else Basis.GUESS)
 
     for code, row in defined.items():
         if others := index.definitions.get(code, set()) - {document.path}:

@@ -16,7 +16,7 @@ from oracles.checks.workspace import Workspace
 from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
-from oracles.core.finding import Finding, Severity, Status, Tempo
+from oracles.core.finding import Basis, Finding, Severity, Status, Tempo
 from oracles.lsp import diagnostics, pool
 from oracles.lsp.diagnostics import Diagnostic
 from oracles.lsp.server_errors import RefusalError
@@ -130,6 +130,8 @@ def _finding(diagnostic: Diagnostic, source: Source, launch: Launch) -> Finding:
         " ".join(diagnostic.message.split("\ninfo:")[0].split()),
         severity=Severity.BLOCK if is_error else Severity.ADVISE,
         min_tempo=Tempo.EDIT if is_error and not unfinished else Tempo.STOP,
+        # Such a server is on without the project's say, and may not know the file's dialect.
+        basis=Basis.GUESS if launch.kind.self_contained else Basis.PROJECT,
     )
 
 

@@ -10,7 +10,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
 from oracles.core.errors import CrashError, UnavailableError
-from oracles.core.finding import Finding, Severity
+from oracles.core.finding import Basis, Finding, Severity
 from oracles.core.span import LineIndex, Span
 
 _NAME = "cargo-machete"
@@ -61,6 +61,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             f"`{name}` is not used",
             _REMEDY,
             severity=Severity.BLOCK if adopted else Severity.ADVISE,
+            basis=Basis.PROJECT if adopted else Basis.GUESS,
         )
 
 
