@@ -33,6 +33,8 @@ class RunContext(Workspace):
     tempo: Tempo = Tempo.STOP
     overlay: Mapping[str, Source | None] = field(default_factory=dict)
     """The files to check that differ from those on disk, as staged files may."""
+    base: Callable[[], str | None] = lambda: "HEAD"
+    """Looks up a commit from before the changes, which shows the project's habits."""
     from_scratch: bool = False
     """Every finding counts as new."""
     unselected: frozenset[str] = frozenset()

@@ -1,6 +1,6 @@
 """What an oracle finds, and how its run ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Any
 
@@ -41,6 +41,21 @@ class Tempo(IntEnum):
 
 
 @dataclass(frozen=True)
+class Habit:
+    """Something that is a finding to us, and may be usual in a project. Equal ones are precedents."""
+
+    kind: str
+    reason: str
+    """Tells the user why the finding gave way."""
+    needed: int
+    """How many precedents make it a habit."""
+    files: tuple[str, ...] = ()
+    """Git pathspecs of where to look for them. Without any, only the finding's own file counts."""
+    word: str = ""
+    """What the line of each precedent holds, in lower case."""
+
+
+@dataclass(frozen=True)
 class Finding:
     oracle: str
     rule: str
@@ -72,11 +87,14 @@ class Finding:
     """Running the package manager fixes it, and any other such finding of its language."""
     commit: str = ""
     """If set, it is in this commit's version of the file, which may differ from today's."""
+    habit: Habit | None = field(default=None, compare=False)
+    """It gives way if the project has this habit. The engine decides that before it is stored."""
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> "Finding":
         """Rebuild a finding from the JSON form of `dataclasses.asdict`."""
         fields = {_RENAMED_FIELDS.get(name, name): value for name, value in fields.items()}
+        fields.pop("habit", None)
         fields["span"] = Span(**fields["span"])
         fields["min_tempo"] = Tempo(fields["min_tempo"])
         fields["severity"] = Severity(fields["severity"])

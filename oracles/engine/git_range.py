@@ -106,13 +106,16 @@ def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
         return diffs.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
         git = _with_hook_index(git)
-    if selection.base:
-        commit: str | None = _merge_base(selection.base, git, selection.tip or "HEAD")
-    else:
-        commit = git.commit(selection.parent) if selection.parent else None
+    commit = _start(selection, git)
     if selection.tip:
         return diffs.between(git, commit, selection.tip)
     return diffs.since(git, commit, staged=selection.staged, untracked=selection.untracked)
+
+
+def _start(selection: Selection, git: Git) -> str | None:
+    if selection.base:
+        return _merge_base(selection.base, git, selection.tip or "HEAD")
+    return git.commit(selection.parent) if selection.parent else None
 
 
 def _merge_base(base: str, git: Git, tip: str = "HEAD") -> str:
@@ -152,6 +155,7 @@ def check_range(
     """Return the verdict, and the checked text of each file that has a finding."""
     git = context.git
     context = replace(context, from_scratch=selection.everything or git is None)
+    context = replace(context, base=lambda: git and _start(selection, git))
     changes, unread = select(selection, context)
     without_before = [file for file in unread if file.best_effort]
     unread = [file for file in unread if not file.best_effort]

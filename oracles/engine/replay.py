@@ -47,7 +47,8 @@ def replay(
     def check_commit(commit: Commit) -> tuple[Commit, Verdict]:
         changes, unread = select(Selection(paths, commit=commit), context)
         adapted = [_without_checkout(oracle, changes, context) for oracle in oracles]
-        verdict = run_oracles(changes, context, Tempo.EDIT, adapted, unread)
+        at_commit = replace(context, base=lambda: commit.parent)
+        verdict = run_oracles(changes, at_commit, Tempo.EDIT, adapted, unread)
         done.append(commit)
         on_progress(len(done), len(commits))
         return commit, verdict

@@ -23,6 +23,7 @@ from oracles.engine import (
     exclusions,
     file_checks,
     format_checks,
+    habits,
     project_checks,
 )
 from oracles.engine.oracle_run import Run
@@ -169,7 +170,10 @@ def _run_one(
         expected = file.path in excluded or (file.binary and run.oracle.any_file)
         if not expected and not isinstance(run.oracle, TreeOracle) and run.plan(file.path):
             run.note(Status.SKIPPED, f"{file.path}: {file.reason}")
-    return Verdict(tuple(map(run.as_configured, findings)), run.outcomes())
+    findings = list(map(run.as_configured, findings))
+    with run.noting_errors():
+        findings = habits.weigh(findings, changes, run)
+    return Verdict(tuple(findings), run.outcomes())
 
 
 def refused_by_linters(context: RunContext, rewrites: Sequence[Change]) -> set[str]:

@@ -87,6 +87,7 @@ class Call:
             watch=self.tally.stopwatch(tempo),
             deadline=Deadline(abandoned=self.request.abandoned),
             by_agent=True,
+            base=lambda: self.state.ledger.found_commit(context.root) or "HEAD",
             is_agents_program=self.state.programs.contains,
         )
 

@@ -18,8 +18,9 @@ from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages, notebook
 from oracles.core.change import Source
-from oracles.core.finding import Basis, Finding, Tempo
+from oracles.core.finding import Basis, Finding, Habit, Tempo
 from oracles.core.span import Span
+from oracles.state.cache import digest
 from oracles.system import executables
 
 _SUFFIXES = languages.PYTHON + languages.NOTEBOOK
@@ -52,6 +53,9 @@ _WORK_IN_PROGRESS = re.compile(
 
 _TOO_NEW = re.compile(r"on Python 3\.\d+|before Python 3\.\d+|Consider specifying")
 """Valid in a later Python than ruff's target, which without a config is only ruff's guess."""
+
+_RUN_MAGIC = re.compile(r'(^\s*"|\[\s*"|"source":\s*"|\\n|^# MAGIC) *%run\b', re.MULTILINE)
+"""At the start of a line of a cell, in a notebook's JSON or in Databricks' form."""
 
 
 def _plan(path: str, workspace: Workspace, args: Sequence[str], inputs: Sequence[Path]) -> Plan:
@@ -196,7 +200,17 @@ def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterato
             # The file may be meant for a later Python than the rest of the project.
             basis=Basis.GUESS if is_doubtful else basis,
         )
-        yield cells.from_cell(row["cell"], finding) if cells else finding
+        finding = cells.from_cell(row["cell"], finding) if cells else finding
+        yield replace(finding, habit=_habit(finding.span, source)) if rule == "F821" else finding
+
+
+def _habit(name: Span, source: Source) -> Habit:
+    """Describe how an undefined name may still exist at run time."""
+    above = Span(1, 1, name.line, name.column)
+    if "%run" in source.text and _RUN_MAGIC.search(above.excerpt(source.lines)):
+        return Habit("%run", "it may come from `%run`", needed=0)
+    # Hashed, since what ruff takes for a name may be a token.
+    return Habit(digest(name.excerpt(source.lines)), "the file already relies on it", needed=1)
 
 
 def _plan_format(path: str, workspace: Workspace) -> Plan | None:

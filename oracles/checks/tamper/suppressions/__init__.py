@@ -10,12 +10,13 @@ from oracles.checks.tamper.suppressions.by_language import BLANKET, SERIOUS, Nee
 from oracles.checks.tamper.suppressions.parse import Suppression
 from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Finding, Habit, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import Span
 
 _EVERYTHING = "*"
 _MAX_QUOTE = 90
+_SEVERAL = 3
 _SCRIPT = r"(?s)<script\b[^>]*>(.*?)(?:</script>|\Z)|\A---\n(.*?)\n---"
 
 _Atoms = dict[Finding, Suppression]
@@ -119,6 +120,8 @@ def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
         message += f": {_clip(suppression.reason)}"
     elif blocks:
         message += " without a reason"
+    identity = " ".join([form.family, *sorted(codes)])
+    files, word = by_language.files_like(atoms[0].path), suppression.spelling.lower()
     return Finding(
         "tamper",
         "skipped-test" if is_skip else "suppression",
@@ -128,8 +131,9 @@ def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
         remedy=f"{fix}. If it must stay, give the reason {form.reason_hint}." if blocks else "",
         severity=Severity.BLOCK if blocks else Severity.ADVISE,
         min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
-        identity=" ".join([form.family, *sorted(codes)]),
+        identity=identity,
         notify_user=True,
+        habit=Habit(identity, "as is usual here", _SEVERAL, files, word) if blocks else None,
     )
 
 

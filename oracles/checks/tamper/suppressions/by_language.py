@@ -238,6 +238,12 @@ _BY_SUFFIX = {suffix: lang for suffixes, lang in _LANGUAGES.items() for suffix i
 _BY_INTERPRETER = {"python": ".py", "node": ".js", "sh": ".sh"}
 
 
+def files_like(path: str) -> tuple[str, ...]:
+    """Return git pathspecs of the files that have the same forms as this one."""
+    own = of(path)
+    return tuple(f"*{end}" for end, other in _BY_SUFFIX.items() if own and other.hints == own.hints)
+
+
 def of(path: str, text: str = "") -> Language | None:
     name = os.path.basename(path).lower()
     suffix = ".env" if name.startswith(".env.") else os.path.splitext(name)[1]
