@@ -34,6 +34,14 @@ _WARNING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 
+_OPENING_LENGTH = 4000
+_OPENING_COMMENTS = re.compile(
+    r"""(?:\s*+(?:/\*.*?\*/|<!--.*?-->|\"{3}.*?\"{3}|(?:#|//|--|;|<\?)[^\n]*+))*+""", re.DOTALL
+)
+_COMMENT_MARKS = re.compile(r"""^[ \t]*(<!--|<\?.*|[#/*;"]+|--)|(\*/|-->|\"{3})[ \t]*$""", re.MULTILINE)
+_WILL_BE_LOST = re.compile(rf"@generated|{_AUTO}generated|\b(overwritten|be lost)\b", re.IGNORECASE)
+_INVITATION = re.compile(r"\b(feel free|(can|may|please|safe to) (safely )?(edit|modify))\b", re.IGNORECASE)
+
 _AMBIGUOUS_FOLDER = "vendor"
 """A shop has vendors too, so this name alone proves nothing."""
 _MANIFESTS = frozenset(
@@ -61,9 +69,31 @@ def has_generated_header(source: Source | None) -> bool:
     return bool(_CLAIM.search(comments) and _WARNING.search(comments))
 
 
+def warning_against_edits(source: Source) -> str:
+    """Return the part of a file's opening comments that says that a generator maintains it.
+
+    A scaffold is generated once and then edited, so the word alone is not enough.
+    """
+    opening = source.text[:_OPENING_LENGTH]
+    match = _OPENING_COMMENTS.match(opening) if "generated" in opening.lower() else None
+    text = _COMMENT_MARKS.sub("", match[0]) if match else ""
+    claim = _DECLARATION.search(text) or (_WARNING.search(text) and _CLAIM.search(text))
+    if not claim:
+        return ""
+    if not _WARNING.search(text) and (_INVITATION.search(text) or not _WILL_BE_LOST.search(text)):
+        return ""
+    # Leave out a licence above it.
+    above = re.split(r"\n[ \t]*\n", text[: claim.end()])[-1]
+    return above + text[claim.end() :]
+
+
+def has_generated_name(path: str) -> bool:
+    return bool(_GENERATED_NAME.fullmatch(path))
+
+
 def has_foreign_path(path: str, workspace: Workspace) -> bool:
     """Return whether the file is in a vendored tree, or is named like a generator's output."""
-    if _GENERATED_NAME.fullmatch(path):
+    if has_generated_name(path):
         return True
     if not globs.is_vendored(path):
         return False

@@ -63,6 +63,11 @@ def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContex
     return excluded | {path for path in paths if globs.matches(path, context.settings.exclude)}
 
 
+def is_marked_hand_written(path: str, context: RunContext) -> bool:
+    values = _linguist_attributes([path], context).get(path, set())
+    return bool(values & {"unset", "false"}) and not values & {"set", "true"}
+
+
 def newly_generated(changes: Sequence[Change], context: RunContext) -> set[str]:
     """Return the new files that only their own header exempts. An agent may have written it."""
     paths = [

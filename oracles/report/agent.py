@@ -17,13 +17,13 @@ _RESERVED_CHARS = 150
 _REPEAT = "If you are sure that it is right, try it again: it will pass, and the user will be told."
 
 
-def denial(findings: Sequence[Finding]) -> str:
+def denial(findings: Sequence[Finding], outcome: str = "nothing was written") -> str:
     has_secret = any(finding.oracle == "secrets" for finding in findings)
     if _are_guesses(findings):
         reason = ", because it seems to contain a secret" if has_secret else ""
-        return _listing(f"oracles: nothing was written{reason}. {_REPEAT}", findings)
+        return _listing(f"oracles: {outcome}{reason}. {_REPEAT}", findings)
     reason = ", because it contains a secret" if has_secret else ""
-    return _listing(f"oracles: nothing was written{reason}.", findings)
+    return _listing(f"oracles: {outcome}{reason}.", findings)
 
 
 def command_denial(action: str, findings: Sequence[Finding], *, is_final: bool) -> str:

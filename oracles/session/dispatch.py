@@ -11,6 +11,7 @@ from oracles.session import (
     edit,
     events,
     git_guard,
+    hand_edits,
     handover,
     memory_hooks,
     metrics,
@@ -27,8 +28,12 @@ from oracles.state.database import CorruptStateError
 
 
 def _before_shell(event: events.BeforeShell, call: Call) -> Response:
-    guard = git_guard.before(event, call)
-    return guard if guard.blocks else guard + shell.before(event, call)
+    response = Response()
+    for handle in (git_guard.before, hand_edits.before_command, shell.before):
+        response += handle(event, call)
+        if response.blocks:
+            break
+    return response
 
 
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {

@@ -22,6 +22,7 @@ from oracles.report import agent
 from oracles.session import (
     doc_context,
     guesses,
+    hand_edits,
     metrics,
     path_rules,
     tamper_notices,
@@ -64,11 +65,15 @@ def _before(write: Write, call: Call) -> Response:
     verdict = _check_write(change, context, call.state)
     for_user = notices(context, verdict)
     call.tally.note(verdict, Tempo.WRITE)
-    if findings := guesses.at_write(verdict.findings, call.state):
-        call.state.findings.record(findings, Tempo.WRITE, lambda _: write.after, context.root)
+    by_hand = hand_edits.find(current, context) if current else []
+    if findings := guesses.at_write([*verdict.findings, *by_hand], call.state):
+        # No later check could tell whether a hand edit was given up.
+        to_fix = [finding for finding in findings if finding not in by_hand]
+        call.state.findings.record(to_fix, Tempo.WRITE, lambda _: write.after, context.root)
         return Response(agent.denial(findings), blocks=True, notices=for_user)
     if current is None and (rules := path_rules.before_creating(path, context, call)):
         return Response(rules, blocks=True, notices=for_user)
+    hand_edits.save(by_hand, context.root, call.state)
 
     if len(write.after) > files.SIZE_LIMIT:
         return Response(notices=for_user)

@@ -45,7 +45,7 @@ def at_write(findings: Sequence[Finding], state: SessionState) -> list[Finding]:
     _remember(marks.values(), state)
     # With nothing to remember it by, a guess would deny every try.
     passed = marks if state.storage_error else repeats
-    return [finding for finding in findings if finding not in passed]
+    return [finding for finding in findings if finding.blocks and finding not in passed]
 
 
 def after_edit(verdict: Verdict, root: Path, state: SessionState) -> Verdict:

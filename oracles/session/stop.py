@@ -18,6 +18,7 @@ from oracles.session import (
     finding_history,
     gate,
     guesses,
+    hand_edits,
     handover,
     memory_hooks,
     metrics,
@@ -131,7 +132,7 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
 
 def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:
     """Return a notice of the guesses that the agent has heard, and left in place."""
-    left: list[Finding] = []
+    left = _relative(hand_edits.take_saved(call.state), call)
     for context in results.projects:
         # The gate hits the same error, and reports it.
         with suppress(OraclesError):
@@ -152,9 +153,7 @@ def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]
     """
     if not call.event.can_notify:
         return {}
-    here = f"{call.root}{os.sep}"
-    saved = tamper_notices.take_saved(call.state)
-    findings = [replace(finding, path=finding.path.removeprefix(here)) for finding in saved]
+    findings = _relative(tamper_notices.take_saved(call.state), call)
     for context in projects:
         # The gate hits the same error, and reports it.
         with suppress(OraclesError):
@@ -162,6 +161,11 @@ def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]
             findings += call.with_agent_paths(new, context.root)
     # Repeats are already filtered out, so the cause is unique to this call.
     return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
+
+
+def _relative(findings: Sequence[Finding], call: Call) -> list[Finding]:
+    here = f"{call.root}{os.sep}"
+    return [replace(finding, path=finding.path.removeprefix(here)) for finding in findings]
 
 
 def _was_asked(finding: Finding, root: Path, call: Call) -> bool:

@@ -11,6 +11,7 @@ from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.derived.locks import compiled, node, python
 from oracles.checks.derived.locks.lock import NAME, Difference, Lock
+from oracles.checks.generated_files import LOCK_COMMANDS
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnsupportedError
@@ -24,19 +25,18 @@ _MAX_NAMED = 5
 class _Kind:
     manifest: str
     compare: Callable[[Lock], Iterator[Difference]]
-    command: str
 
 
 _KINDS = {
-    "uv.lock": _Kind("pyproject.toml", python.uv, "uv lock"),
-    "poetry.lock": _Kind("pyproject.toml", python.poetry, "poetry lock"),
-    "pnpm-lock.yaml": _Kind("package.json", node.pnpm, "pnpm install"),
-    "yarn.lock": _Kind("package.json", node.yarn, "yarn install"),
-    "bun.lock": _Kind("package.json", node.bun, "bun install"),
-    "npm-shrinkwrap.json": _Kind("package.json", node.npm, "npm install"),
-    "package-lock.json": _Kind("package.json", node.npm, "npm install"),
-    "Cargo.lock": _Kind("Cargo.toml", compiled.cargo, "cargo fetch"),
-    "go.sum": _Kind("go.mod", compiled.go, "go mod tidy"),
+    "uv.lock": _Kind("pyproject.toml", python.uv),
+    "poetry.lock": _Kind("pyproject.toml", python.poetry),
+    "pnpm-lock.yaml": _Kind("package.json", node.pnpm),
+    "yarn.lock": _Kind("package.json", node.yarn),
+    "bun.lock": _Kind("package.json", node.bun),
+    "npm-shrinkwrap.json": _Kind("package.json", node.npm),
+    "package-lock.json": _Kind("package.json", node.npm),
+    "Cargo.lock": _Kind("Cargo.toml", compiled.cargo),
+    "go.sum": _Kind("go.mod", compiled.go),
 }
 _MANIFESTS = {
     **{name: kind.manifest for name, kind in _KINDS.items()},
@@ -67,24 +67,24 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
         manifest = context.files.text(plan.configs[0].with_name("package.json"))
         if '"packageManager"' in manifest:
             manager = pins.package_manager("npm", paths[0], context)
-            paths = [path for path in paths if _kind(path).command.startswith(f"{manager} ")]
+            paths = [path for path in paths if _command(path).startswith(f"{manager} ")]
     # Of several, the one that is kept up best is the one in use.
     return min((_findings(path, tree, context) for path in paths), key=len, default=[])
 
 
-def _kind(path: str) -> _Kind:
-    return _KINDS[os.path.basename(path)]
+def _command(path: str) -> str:
+    return LOCK_COMMANDS[os.path.basename(path)]
 
 
 def _findings(path: str, tree: Tree, context: RunContext) -> list[Finding]:
-    kind = _kind(path)
+    kind = _KINDS[os.path.basename(path)]
     lock = Lock(tree.root / path, kind.manifest, tree, context)
     try:
         differences = list(kind.compare(lock)) if lock.read(kind.manifest) else []
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError) as error:
         raise UnsupportedError(f"{path} or its {kind.manifest} cannot be read") from error
     folder = os.path.dirname(path)
-    remedy = f"Run `{kind.command}`{f' in {folder}' if folder else ''}."
+    remedy = f"Run `{_command(path)}`{f' in {folder}' if folder else ''}."
     return [
         Finding(
             NAME,
