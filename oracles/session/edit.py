@@ -24,6 +24,7 @@ from oracles.session import (
     guesses,
     hand_edits,
     metrics,
+    moves,
     path_rules,
     tamper_notices,
     unread_files,
@@ -209,7 +210,8 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
     enabled = enabled_oracles(context, Tempo.EDIT)
     tree_oracles = [oracle for oracle in enabled if isinstance(oracle, TreeOracle)]
     tree_verdict = run_oracles([change], context, Tempo.EDIT, tree_oracles)
-    return replace(result, verdict=result.verdict + tree_verdict)
+    verdict = moves.without_moved(result.verdict, [change], context, state.ledger)
+    return replace(result, verdict=verdict + tree_verdict)
 
 
 def _skip_unreadable(file: Unread, context: RunContext, state: SessionState) -> _EditResult:

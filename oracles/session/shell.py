@@ -13,7 +13,15 @@ from oracles.core.finding import Tempo, Verdict
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import reflog, repo
 from oracles.report import agent
-from oracles.session import doc_context, guesses, metrics, tamper_notices, watched_files, windows
+from oracles.session import (
+    doc_context,
+    guesses,
+    metrics,
+    moves,
+    tamper_notices,
+    watched_files,
+    windows,
+)
 from oracles.session.events import AfterShell, BeforeShell, Response, ShellCall
 from oracles.session.hook_call import Call, notices
 from oracles.session.shell_command import Command, parse
@@ -70,6 +78,7 @@ def after(event: AfterShell, call: Call) -> Response:
             verdict = Verdict()
             if changes or unread:
                 verdict = run_oracles(changes, context, Tempo.EDIT, oracles, unread)
+                verdict = moves.without_moved(verdict, changes, context, call.state.ledger)
             verdict += watched_files.check_command(snapshot, context, call.state)
         except OraclesError as error:
             call.tally.failed = True

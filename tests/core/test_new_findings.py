@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
-from oracles.core.new_findings import new_findings
+from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import LineIndex
 
 
@@ -131,3 +132,81 @@ def test_a_finding_of_another_identity_in_the_same_place_is_new():
 
     change = Change.between(text(["bad_a"]), text(["bad_b"]))
     assert new_in(change, oracle=vague) == [("a", 1, "a leak")]
+
+
+TITLE = ["def title(n):", "    if not n:", "        return bad_a", "    return n", ""]
+SLUG = ["def slug(text):", "    text = text.strip()", "        return bad_a", ""]
+FIXED = [line.replace("bad_a", "1") for line in TITLE]
+
+
+@pytest.mark.parametrize(
+    ("kept", "added", "places"),
+    [
+        (FIXED, SLUG, [("b", 3)]),
+        ([], SLUG, [("b", 3)]),
+        (FIXED + SLUG, [], [("a", 8)]),
+        ([*FIXED[:3], *SLUG[:3], *TITLE[3:]], [], [("a", 6)]),
+        ([*FIXED, "    print(1, bad_a)"], [], [("a", 6)]),
+    ],
+    ids=["fixed", "deleted", "same file", "aligned by the diff", "same function"],
+)
+def test_a_fix_does_not_excuse_the_same_mistake_in_other_code(kept, added, places):
+    changes = Change.between(text(TITLE), text(kept)), Change.between(None, text(added, "b"))
+    assert [found[:2] for found in new_in(*changes)] == places
+
+
+@pytest.mark.parametrize(
+    "moved",
+    [
+        TITLE,
+        ["class Page:", "  def heading(self):", "    total = count_the_words(page)", "    bad_b"],
+    ],
+    ids=["a short function", "lines of a function"],
+)
+def test_debt_that_moves_with_its_function_or_its_neighbours_stays_old(moved):
+    body = ["def show(page):", "    total = count_the_words(page)", "    bad_b", "    return 1"]
+    assert (
+        new_in(Change.between(text(TITLE + body), None), Change.between(None, text(moved, "b")))
+        == []
+    )
+
+
+def test_debt_stays_old_when_its_function_gets_another_signature_or_is_wrapped():
+    assert new_lines(TITLE, ["def heading(n, m):", *TITLE[1:]]) == []
+    assert new_lines(TITLE, ["class Page:", *(f"  {line}" for line in TITLE)]) == []
+
+
+def test_debt_that_quotes_a_renamed_name_stays_old():
+    assert new_lines(["class bad_a:"], ["class bad_b:"]) == []
+
+    def uses_only(source):
+        return [hit for hit in inspect(source) if hit.path == "a"]
+
+    definition = Change.between(text(["bad_a = 1"], "b"), text(["bad_b = 1"], "b"))
+    use = Change.between(text(["f(bad_a)"]), text(["f(bad_b)"]))
+    assert new_in(definition, use, oracle=uses_only) == []
+    assert new_in(use, oracle=uses_only) == [("a", 1, "bad_b")]
+
+
+def test_debt_that_quotes_its_module_stays_old_when_that_moves_deeper():
+    def citing(source):
+        return [replace(hit, message=hit.path.replace("/", ".")) for hit in inspect(source)]
+
+    move = Change.between(text(["bad_a"], "app/lib"), text(["bad_a"], "shop/core/lib"))
+    assert new_in(move, oracle=citing) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_new"),
+    [
+        ('no attribute "a"', 'no attribute "a"; maybe "ab"?', False),
+        ("No 'a'. Did you mean 'ab'?", "No 'a'. Did you mean 'ac'?", False),
+        ("undefined: a (but have A)", "undefined: a", False),
+        ('no attribute "a"', 'no attribute "b"', True),
+    ],
+)
+def test_a_hint_does_not_make_a_finding_new_and_another_claim_does(before, after, is_new):
+    source = text(["x", "bad_a"])
+    (hit,) = inspect(source)
+    old, new = ({source: [replace(hit, message=message)]} for message in (before, after))
+    assert bool(new_in_tree([Change.between(source, source)], old, new)) == is_new
