@@ -1,6 +1,7 @@
-"""Classifies a file by its path: sample, command-line tool or generated."""
+"""Classifies a file by its path: sample, translation, command-line tool or generated."""
 
 import re
+from locale import locale_alias
 from pathlib import PurePosixPath
 
 from oracles.leaks.words import word_set
@@ -17,9 +18,21 @@ _SAMPLE_FILE_WORDS = word_set("""
     test tests conftest spec fixture fixtures mock mocks stories example examples sample samples
 """)
 _SAMPLE_SUFFIXES = word_set("""
-    .md .mdx .markdown .rst .adoc .asciidoc .pod .rdoc .snap .feature .example .sample
+    .md .mdx .markdown .rst .adoc .asciidoc .pod .rdoc .snap .feature .example .sample .dist
 """)
 _DOCUMENTS = word_set("readme changelog changes contributing history news faq metadata pkg-info")
+_SAMPLE_ENV_WORDS = _SAMPLE_FOLDERS | word_set("template tmpl tpl dist skel")
+
+_TRANSLATION = re.compile(
+    r"""
+    (?:^|[/_.-]) (?:locales?|locali[sz]ations?|langs?|languages|i18n|l10n|intl|translations?) [/.]
+    | \.(?:pot?|xlf|xliff|arb|ftl|strings|xcstrings|resx)$ | /strings\.xml$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAMED_AFTER_LANGUAGE = re.compile(
+    r"(?:^|/|[Mm]essages[._])([a-z]{2})(?:[_-][A-Z][A-Za-z]{1,3})?\.(?:json|ya?ml|properties)$"
+)
 
 _COMMAND_WORDS = word_set("cli command commands scripts bin")
 
@@ -47,10 +60,19 @@ def is_sample(path: str) -> bool:
     suffix = file.suffix.lower()
     if suffix in _SAMPLE_SUFFIXES or not _SAMPLE_FILE_WORDS.isdisjoint(_split(file.stem)):
         return True
+    words = _split(file.name)
+    if "env" in words and not _SAMPLE_ENV_WORDS.isdisjoint(words):
+        return True
     if suffix in {"", ".txt"} and file.stem.lower() in _DOCUMENTS:
         return True
     folders = _JVM_PACKAGE.sub("", str(file.parent)).split("/")
     return any(_is_sample_folder(name) for name in folders)
+
+
+def is_translation(path: str) -> bool:
+    """Check whether the file seems to hold an application's labels in some language."""
+    named = _NAMED_AFTER_LANGUAGE.search(path)
+    return bool(_TRANSLATION.search(path) or (named and named[1] in locale_alias))
 
 
 def is_command_line(path: str) -> bool:

@@ -22,6 +22,9 @@ from oracles.leaks.file_kinds import is_machine_written, is_sample
         "guide/setup.md",
         "README",
         ".env.example",
+        ".env.local.template",
+        "deploy/template.env",
+        "parameters.yml.dist",
         "config.sample.yaml",
     ],
 )
@@ -39,6 +42,8 @@ def test_tests_docs_and_examples_are_samples(path):
         "app/history.py",
         "src/main/java/com/example/demo/Api.java",
         ".env",
+        ".env.production",
+        "stack.template",
         "notes.txt",
         "",
     ],

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from oracles.checks.base import Problem, TextOracle
-from oracles.checks.syntax import elided, grammars
+from oracles.checks.context import RunContext
+from oracles.checks.syntax import elided, grammars, tsconfigs, yaml_1_2
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import jsonc, languages, toml
@@ -33,6 +35,7 @@ _WORKFLOW = re.compile(r"\.github/workflows/[^/]+")
 _LARGEST_CODE = 1_000_000
 """A grammar cannot be interrupted, and takes about a second for this many characters."""
 
+_STRICT_JSON = ("package.json", "package-lock.json", "composer.json")
 _NOT_A_NUMBER = re.compile(rf"({jsonc.STRING})|NaN|Infinity")
 _TOML_POSITION = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.DOTALL)
 
@@ -152,36 +155,59 @@ def _yaml_contents(source: Source) -> Iterator[Finding]:
     yield from yaml_keys.duplicates(source)
 
 
+def _data(source: Source, context: RunContext) -> Iterator[Finding]:
+    language, parse = _PARSERS[source.suffix]
+    text = source.text
+    try:
+        error = parse(source)
+        if error:
+            # Retry with a value of the same length in place of each template tag.
+            text = _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), text)
+            if language == "json" and _is_lenient_tsconfig(source, context):
+                text = jsonc.as_json(text)
+            error = parse(Source(source.path, text))
+        elif language == "yaml":
+            yield from _yaml_contents(source)
+    except RecursionError:
+        error = Span.at(1), "Nested too deeply to be read"
+    if not error or _is_template(source):
+        return
+    span, problem = error
+    message = f"Invalid {language.upper()}: {problem}"
+    # An empty file is often about to be filled in.
+    tempo = Tempo.EDIT if text.strip() else Tempo.STOP
+    finding = Finding(
+        "syntax", language, source.path, span, message, min_tempo=tempo, is_parse_error=True
+    )
+    if language == "yaml":
+        finding = yaml_1_2.weigh(finding, text)
+    elif language == "json" and _may_allow_comments(source, span):
+        finding = replace(finding, basis=Basis.GUESS)
+    yield finding
+
+
+def _is_lenient_tsconfig(source: Source, context: RunContext) -> bool:
+    return jsonc.as_json(source.text) != source.text and tsconfigs.is_tsconfig(source, context)
+
+
+def _may_allow_comments(source: Source, error: Span) -> bool:
+    """Check whether only comments are wrong, in a file whose reader we do not know."""
+    at_comment = source.lines[error.line - 1].startswith(("//", "/*"), error.column - 1)
+    if not at_comment or PurePosixPath(source.path).name in _STRICT_JSON:
+        return False
+    return _json(Source(source.path, jsonc.as_json(source.text))) is None
+
+
 def _inspect(
-    sources: Sequence[Source], plan: Plan, workspace: Workspace
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     for source in sources:
         yield from _nul_bytes(source)
         yield from elided.check(source)
         if source.suffix in grammars.LANGUAGES:
             yield from _code(source)
-        if source.suffix not in _PARSERS:
-            continue
-        language, parse = _PARSERS[source.suffix]
-        try:
-            error = parse(source)
-            if error:
-                # Retry with a value of the same length in place of each template tag.
-                filled = _VALUE_TAG.sub(lambda tag: "1" * len(tag[0]), source.text)
-                error = parse(Source(source.path, filled))
-            elif language == "yaml":
-                yield from _yaml_contents(source)
-        except RecursionError:
-            error = Span.at(1), "Nested too deeply to be read"
-        if not error or _is_template(source):
-            continue
-        span, problem = error
-        message = f"Invalid {language.upper()}: {problem}"
-        # An empty file is often about to be filled in.
-        tempo = Tempo.EDIT if source.text.strip() else Tempo.STOP
-        yield Finding(
-            "syntax", language, source.path, span, message, min_tempo=tempo, is_parse_error=True
-        )
+        if source.suffix in _PARSERS:
+            yield from _data(source, context)
 
 
 _CONFIRMATIONS = {grammars.RULE: grammars.confirm, elided.RULE: elided.confirm}

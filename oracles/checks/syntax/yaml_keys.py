@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from oracles.core.change import Source
-from oracles.core.finding import Finding
+from oracles.core.finding import Basis, Finding
 from oracles.core.span import Span
 
 _MERGE = "tag:yaml.org,2002:merge"
@@ -41,5 +41,7 @@ def duplicates(source: Source) -> Iterator[Finding]:
             if tag != _MERGE and (first := parent.lines.get((tag, event.value))):
                 message = f"The key `{event.value}` is already set on line {first}"
                 remedy = "Merge the two, or remove one."
-                yield Finding("syntax", "duplicate-key", source.path, span, message, remedy)
+                yield Finding(
+                    "syntax", "duplicate-key", source.path, span, message, remedy, basis=Basis.GUESS
+                )
             parent.lines.setdefault((tag, event.value), span.line)

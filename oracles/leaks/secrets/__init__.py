@@ -1,12 +1,21 @@
 """Finds credentials in a text, and decides which block. No I/O, and no state but patterns."""
 
 import re
+from dataclasses import replace
 
 from oracles.core.span import LineIndex
-from oracles.leaks.file_kinds import is_machine_written, is_sample
+from oracles.leaks.file_kinds import is_machine_written, is_sample, is_translation
 from oracles.leaks.leak import Leak, merge_ranges
-from oracles.leaks.secrets import assignments, doc_comments, logins, notebooks, private_keys, tokens
-from oracles.leaks.secrets.evidence import Candidate, Evidence
+from oracles.leaks.secrets import (
+    assignments,
+    doc_comments,
+    escapes,
+    logins,
+    private_keys,
+    public_keys,
+    tokens,
+)
+from oracles.leaks.secrets.evidence import Candidate, Evidence, may_be_label
 
 # Most specific first: when two detectors find the same value, the earlier one names it.
 _DETECTORS = (
@@ -26,20 +35,28 @@ _BEFORE_DIGEST = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_ALLOW_COMMENT = re.compile(r"pragma: ?(?:allow|white)list(?P<next>[ -]nextline)?[ -]secret")
+_ALLOW_COMMENT = re.compile(
+    r"pragma: ?(?:allow|white)list(?P<next>[ -]nextline)?[ -]secret"
+    r"|gitleaks:allow|trufflehog:ignore"
+)
 
 
 def find(text: str, path: str) -> list[Leak]:
     """Find every secret in the text of a file, in order. No two overlap."""
-    view = notebooks.decode(text) if path.lower().endswith(".ipynb") else notebooks.View(text)
+    is_notebook = path.lower().endswith(".ipynb")
+    view = escapes.decode(text, escapes.NOTEBOOK if is_notebook else escapes.ESCAPES)
     if is_machine_written(path, text):
         candidates = [hit for hit in tokens.detect(view.text) if hit.evidence is Evidence.FORMAT]
     else:
         candidates = _without_allowed(_detect(view.text), view.text)
+    if candidates and is_translation(path):
+        candidates = [hit for hit in candidates if not may_be_label(hit, view.text)]
     in_sample = is_sample(path)
     edges = list(doc_comments.docstring_edges(view.text)) if candidates else []
     leaks = []
     for candidate in _without_overlaps(candidates, len(view.text)):
+        if public_keys.is_public(candidate, view.text):
+            candidate = replace(candidate, evidence=Evidence.DOUBTFUL)
         if in_sample and candidate.evidence is Evidence.DOUBTFUL:
             continue
         blocks = candidate.evidence is Evidence.FORMAT
@@ -55,7 +72,7 @@ def find(text: str, path: str) -> list[Leak]:
 def spans(text: str) -> list[tuple[int, int]]:
     """Return the sorted, merged ranges to mask in any text: all that `find` could report."""
     ranges = []
-    for view in {notebooks.View(text), notebooks.decode(text)}:
+    for view in {escapes.decode(text, escapes.ESCAPES), escapes.decode(text, escapes.NOTEBOOK)}:
         for candidate in _detect(view.text):
             ranges.append((view.original(candidate.start), view.original(candidate.end)))
     return merge_ranges(ranges)

@@ -72,6 +72,8 @@ _QUOTED = (
     # The one secret with blanks in it is the app password of a Google account.
     r"(?P<value>(?:(?!(?P=quote))\S){8,2000}+|[a-z]{4}(?: [a-z]{4}){3})(?P=quote)"
 )
+_BEFORE_KEY = re.compile(r"[,{\[\n]\s*\Z")
+_AFTER_KEY = re.compile(rf"\]?{_SPACE}[:=]")
 _BARE = r"""(?P<value>[^\s"'`\\]{8,2000}+)"""
 
 # Where a value without quotes ends before the next blank: a query, a connection string, a tag.
@@ -183,16 +185,27 @@ def _values_after(text: str, position: int) -> Iterator[tuple[int, int]]:
     if getter := _GETTER.match(text, position):
         position = getter.end() - 1
     for match in _match_links(_LINKS_TO_QUOTED, _QUOTED, text, position):
-        yield match.span("value")
+        if not _is_key(match):
+            yield match.span("value")
     bare = next(_match_links(_LINKS_TO_BARE, _BARE, text, position), None)
     if bare and (size := _bare_size(bare)):
         yield bare.start("value"), bare.start("value") + size
 
 
+def _is_key(match: re.Match[str]) -> bool:
+    """Check whether a string opens the next entry of a mapping, or the first of a nested one."""
+    text, link = match.string, match.string[match.start() : match.start("quote")]
+    # `API_KEYS = {"v": "alice"}` does have its secrets as keys.
+    if "{" in link and text[match.start() - 1] in "sS":
+        return False
+    return bool(_BEFORE_KEY.search(link) and _AFTER_KEY.match(text, match.end()))
+
+
 def _bare_size(match: re.Match[str]) -> int:
     """Return the length of the literal in an unquoted value, or 0 if it looks like code."""
     written = match["value"]
-    if _EXPRESSION.match(written[:_LONG_VALUE]):
+    is_key = written.endswith(":") and "\n" in match[0]
+    if is_key or _EXPRESSION.match(written[:_LONG_VALUE]):
         return 0
     end = _BARE_END.search(written)
     value = written[: end.start()] if end else written.rstrip(",;.)}]")

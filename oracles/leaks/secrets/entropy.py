@@ -4,7 +4,10 @@ Entropy cannot: a long identifier has more of it than a short key. Typed values 
 or of adjacent keys, so those are measured instead.
 """
 
+import base64
 import re
+from collections import Counter
+from itertools import pairwise
 
 from oracles.leaks.words import word_set
 
@@ -57,10 +60,22 @@ def is_patterned(value: str) -> bool:
     """Check whether a value mostly counts up, walks along the keyboard or repeats itself."""
     sample = value[:_SAMPLE_SIZE].lower()
     triples = [sample[i : i + 3] for i in range(len(sample) - 2)]
-    if not triples:
+    if not triples or _counts_in_bytes(value[:_SAMPLE_SIZE]):
         return True
     predictable = sum(_is_predictable(*triple) for triple in triples)
     return predictable > 0.6 * len(triples) or len(set(triples)) < 0.6 * len(triples)
+
+
+def _counts_in_bytes(value: str) -> bool:
+    """Check for hex or base64 whose bytes mostly go up or down by one step, as test keys do."""
+    digits = re.sub(r"0x|\\x|[:,-]", "", value)
+    try:
+        is_hex = _HEX.fullmatch(digits)
+        data = bytes.fromhex(digits) if is_hex else base64.urlsafe_b64decode(f"{value}==")
+    except ValueError:
+        return False
+    steps = Counter((second - first) % 256 for first, second in pairwise(data))
+    return len(data) >= 8 and max(steps.values()) > 0.6 * len(data)
 
 
 def _is_predictable(first: str, second: str, third: str) -> bool:

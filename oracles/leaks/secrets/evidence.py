@@ -55,6 +55,14 @@ def rate_password(value: str) -> Evidence | None:
     return None
 
 
+def may_be_label(candidate: Candidate, text: str) -> bool:
+    """Check whether a value under a name such as `password` could be that word's translation."""
+    if candidate.rule not in {"password", "generic-secret"}:
+        return False
+    parts = _PART.findall(text, candidate.start, candidate.end)
+    return not any(looks_random(part) and not part.isalpha() for part in parts)
+
+
 def _is_literal(value: str) -> bool:
     # A web token has a detector of its own, which knows the public ones.
     return value.isascii() and not _WEB_TOKEN.match(value) and not is_harmless(value)

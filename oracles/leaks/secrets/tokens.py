@@ -22,7 +22,6 @@ _SEPARATOR = re.compile(
 _ALPHANUMERIC = re.compile("[A-Za-z0-9]")
 _BLOB_SIZE = 80
 _BLOB = re.compile(rf"[A-Za-z0-9+/]{{{_BLOB_SIZE}}}|[A-Za-z0-9_-]{{{_BLOB_SIZE}}}")
-_FIREBASE_WEB_CONFIG = re.compile(r"authDomain|AUTH_DOMAIN|\.firebaseapp\.com|\"current_key\"")
 
 # detect-secrets has import cycles, which two threads entering at different modules would trip on.
 _IMPORT_LOCK = threading.Lock()
@@ -43,7 +42,7 @@ def detect(text: str) -> Iterator[Candidate]:
         for match in _pattern(token_format).finditer(text):
             if _stands_alone(text, *match.span()) and _is_genuine(match, token_format):
                 start = match.start("body") if token_format.labelled else match.start()
-                evidence = _evidence(match, token_format)
+                evidence = Evidence.LIKELY if token_format.heuristic else Evidence.FORMAT
                 yield Candidate(token_format.rule, token_format.kind, start, match.end(), evidence)
 
 
@@ -81,15 +80,6 @@ def _is_genuine(match: re.Match[str], token_format: Format) -> bool:
         return True
     # A plugin's own methods return only the prefix of some tokens, and can call their provider.
     return any(pattern.search(match[0]) for pattern in _denylist(token_format.plugin))
-
-
-def _evidence(match: re.Match[str], token_format: Format) -> Evidence:
-    # Firebase gives apps a Google API key that is meant to be shipped to every user.
-    if token_format.rule == "google-api-key":
-        start = max(0, match.start() - 200)
-        if _FIREBASE_WEB_CONFIG.search(match.string, start, match.end() + 200):
-            return Evidence.DOUBTFUL
-    return Evidence.LIKELY if token_format.heuristic else Evidence.FORMAT
 
 
 @cache

@@ -19,6 +19,8 @@ import pytest
         ("values.yaml", "image: {{ name }}:{{ tag }}\n"),
         ("a.json", '{"port": {{ port }}}'),
         ("a.toml", "[a]\nb = 1\n"),
+        ("a.toml", 'a = {\n  b = "\\e",\n}\nc = 07:30\n'),
+        ("shared/base.json", '{\n  // why\n  "compilerOptions": {},\n}'),
     ],
 )
 def test_valid_files_and_templates_are_silent(agent, path, text):
@@ -36,6 +38,7 @@ def test_valid_files_and_templates_are_silent(agent, path, text):
         ("a.json", '["NaN", NaN]', "1:9 json"),
         ("ci.yml", "tags: pattern={{version}}\n b: 1\n", "2:3 yaml"),
         ("a.yaml", "a: *nowhere\n", "1:4 yaml"),
+        ("a.yaml", "a: &b.c 1\nd: *b.c\ne: *.js\n", "3:1 yaml"),
         ("a.yaml", "é: 1\nb: \x01\n", "2:4 yaml"),
         ("play.yml", 'a: "{{ b }}"\n c: 1\n', "2:2 yaml"),
         ("ci.yml", "if: ${{ a }}\n\tb: 1\n", "2:1 yaml"),
@@ -52,3 +55,27 @@ def test_a_syntax_error_blocks_at_its_position(agent, path, text, place):
 def test_a_file_that_was_already_broken_can_be_edited(box, agent):
     box.commit({"a.json": '{\n"a": 1,\n"b": oops\n}'})
     assert agent.edit("a.json", '"a": 1,', '"a": 1,\n"c": 2,').agent == ""
+
+
+def bases(box):
+    return [(item["path"], item["basis"]) for item in box.check()["findings"]]
+
+
+@pytest.mark.parametrize("name", ["../shared/base", "./../shared/base.json", "@a/shared/base.json"])
+def test_what_a_tsconfig_extends_may_have_comments_and_its_neighbour_may_not(box, name):
+    box.commit(
+        {
+            "web/tsconfig.app.json": f'{{"extends": ["{name}"]}}',
+            "shared/package.json": '{"name": "@a/shared"}',
+            "shared/base.json": '{"extends": "./sources.json"}',
+        }
+    )
+    for file in ("sources", "other"):
+        box.put(f"shared/{file}.json", '{"include": ["src",]} // why')
+    assert bases(box) == [("shared/other.json", "proof")]
+
+
+def test_a_comment_is_a_guess_unless_the_reader_is_known_to_refuse_it(box):
+    for path in ("package.json", "settings.json"):
+        box.put(path, "// why\n{}")
+    assert bases(box) == [("package.json", "proof"), ("settings.json", "guess")]

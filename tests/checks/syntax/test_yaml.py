@@ -72,3 +72,21 @@ def test_what_github_refuses_is_one_finding(box, old, new, words):
 def test_valid_workflows_and_other_files_are_silent(agent):
     assert agent.write(PATH, WORKFLOW).agent == ""
     assert agent.write(".github/workflows/data/matrix.yml", "versions: [1]\n").agent == ""
+
+
+@pytest.mark.parametrize("text", ["a: 1\n\t\nb: 2\n", "- {a:}\n", "- &a.b 1\n- *a.b\n"])
+def test_what_only_yaml_1_2_allows_is_advice_and_hides_no_mistake_below(box, agent, text):
+    valid = agent.write("a.yml", text)
+    assert not valid.blocked
+    assert "Valid YAML 1.2" in valid.agent
+    assert agent.write("a.yml", f"{text}---\na: [1\n").blocked
+
+
+@pytest.mark.parametrize(
+    ("text", "basis"),
+    [("a: [1\n", "proof"), ("a: 1\na: 2\n", "guess"), ("- " * 300 + "[", "guess")],
+    ids=["unclosed", "duplicate", "too deep for the grammar"],
+)
+def test_an_error_is_proof_only_if_two_parsers_agree(box, text, basis):
+    box.put("a.yml", text)
+    assert [item["basis"] for item in box.check()["findings"]] == [basis]

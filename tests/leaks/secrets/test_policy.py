@@ -38,7 +38,8 @@ def test_a_machine_written_file_is_read_for_tokens_only():
 
 
 @pytest.mark.parametrize(
-    "template", [f"{{}}  # {ALLOW}", "// pragma: allowlist nextline secret\n{}"]
+    "template",
+    [f"{{}}  # {ALLOW}", "{}  # gitleaks:allow", "// pragma: allowlist nextline secret\n{}"],
 )
 def test_an_allow_comment_covers_a_heuristic_but_no_token(template):
     assert found(template.format(f'password = "{PASSWORD}"')) == []

@@ -1,18 +1,28 @@
-"""Decodes a notebook's JSON into its code, keeping a map back to the original offsets."""
+"""Decodes the escapes in a text, keeping a map back to the original offsets."""
 
+import html
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+ESCAPES = re.compile(
+    r"""
+      \\ (?: / | \\?u[0-9a-fA-F]{4} | u\{[0-9a-fA-F]{1,5}\} | U000[0-9a-fA-F]{5} )
+    | &\#?\w{2,8};
+    """,
+    re.VERBOSE,
+)
+"""The ways to spell a character in JSON, YAML, TOML, properties, XML and most code."""
 # A pattern rather than a JSON parser, which gives no offsets and rejects a half-written file.
-_ENCODING = re.compile(
+NOTEBOOK = re.compile(
     rf"""
       "(?:image/[\w.+-]{{1,20}}|application/pdf)":\s*+(?:{_STRING}|\[(?:\s*+{_STRING},?)*+)
     | \\n",\s*+" | \\["\\/nt] | \\u[0-9a-fA-F]{{4}}
     """,
     re.VERBOSE,
 )
+"""The escapes of a notebook, the breaks between a cell's lines, and its images."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +38,10 @@ class View:
         return self.original_starts[stretch] + offset - self.starts[stretch]
 
 
-def decode(raw: str) -> View:
-    """Undo the escapes, join the lines of each cell, and drop the images."""
+def decode(raw: str, encoding: re.Pattern[str]) -> View:
     pieces = []
     starts, original_starts = [0], [0]
-    for match in _ENCODING.finditer(raw):
+    for match in encoding.finditer(raw):
         piece = raw[original_starts[-1] : match.start()] + _character(match[0])
         pieces.append(piece)
         starts.append(starts[-1] + len(piece))
@@ -44,6 +53,8 @@ def decode(raw: str) -> View:
 def _character(encoded: str) -> str:
     if encoded.startswith(('"', "\\n")):
         return "\n"
-    if encoded.startswith("\\u"):
-        return chr(int(encoded[2:], 16))
+    if encoded.startswith("&"):
+        return html.unescape(encoded)
+    if "u" in encoded.lower():
+        return chr(int(encoded.strip("\\uU{}"), 16))
     return "\t" if encoded == "\\t" else encoded[1]

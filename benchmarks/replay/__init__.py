@@ -1,0 +1,1 @@
+"""How often merged work would have been blocked."""
