@@ -28,15 +28,8 @@ _ROW = re.compile(
     r"::(?P<level>\w+) title=(?P<category>[^,]*),file=(?P<file>[^,]*),line=(?P<line>\d+),"
     r"endLine=(?P<end_line>\d+),col=(?P<column>\d+),endColumn=(?P<end_column>\d+)::(?P<message>.*)"
 )
-_CODE_CATEGORIES = (
-    "parse",
-    "lint/",
-    "assist",
-    "organizeImports",
-    "suppressions/",
-    "plugin",
-    "syntax",
-)
+_ASSISTS = ("assist", "organizeImports")
+_CODE_CATEGORIES = ("parse", "lint/", *_ASSISTS, "suppressions/", "plugin", "syntax")
 """The other categories are about biome's own run: a bad config, a panic, an unreadable file."""
 
 _LINT_OPTIONS = Options("--error-on-warnings", "--assist-enabled --linter-enabled")
@@ -74,6 +67,8 @@ def _run(files: temp_files.Shown, context: RunContext, *args: str) -> list[Findi
     for row in filter(None, rows):
         name = unquote(row["file"])
         source = files.source(name)
+        if row["category"] == "format":
+            continue  # A language's own `formatter.enabled` wins over the command line.
         if source and row["category"].startswith(_CODE_CATEGORIES):
             findings.append(_finding(source, row, files.plan))
         elif row["level"] == "error" or row["category"].startswith("internalError"):
@@ -106,12 +101,24 @@ def _inspect(
 ) -> Iterator[Finding | Problem]:
     # Given stdin, biome prints no diagnostics.
     with linters.readable_with_imports(sources, plan, context) as files:
-        yield from _run(files, context)
+        for finding in _run(files, context):
+            if not (finding.rule.startswith(_ASSISTS) and _only_lints(finding.path, context)):
+                yield finding
         limit = _max_size(plan, context)
         for name, source in zip(files.names, sources, strict=True):
             if len(source.text.encode()) > limit and _is_skipped(name, files, context):
                 hint = "raise it, or have biome ignore the file"
                 yield Problem(f"{source.path} is over biome's `files.maxSize`; {hint}")
+
+
+def _only_lints(path: str, workspace: Workspace) -> bool:
+    """Check whether the project runs biome, but never as `check` or `ci`, which add the assists."""
+    calls = [
+        *invocations.in_hooks(path, workspace, "biome"),
+        *invocations.in_scripts(path, workspace, "biome"),
+    ]
+    commands = {word for call in calls for word in call.words[:1]}
+    return "lint" in commands and commands.isdisjoint({"check", "ci"})
 
 
 def _max_size(plan: Plan, workspace: Workspace) -> int:

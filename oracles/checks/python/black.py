@@ -30,14 +30,20 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     args = call.args(_OPTIONS) if call else ()
     configs = [*map(Path, invocations.values(args, "--config")), *_configs(path, workspace)][:1]
     table = (workspace.files.toml(configs[0], "tool", "black") if configs else None) or {}
-    # For a file passed by name, black honours only `force-exclude`. It treats a multi-line
-    # pattern as a verbose regex.
+    # For a file passed by name, black honours only `force-exclude`.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
     patterns += invocations.values(call.words if call else (), *(f"--{key}" for key in _EXCLUSIONS))
-    excluded = "|".join(f"(?x:{rule}\n)" if "\n" in rule else f"(?-x:{rule})" for rule in patterns)
+    excluded = "|".join(map(_group, patterns))
+    if table.get("include") and not (call and call.hook):
+        excluded = "|".join(filter(None, [excluded, f"^(?!.*{_group(str(table['include']))})"]))
     args += ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
     inputs = (*configs, *(call.inputs(_OPTIONS) if call else ()))
     return Plan(tool.program, args, configs=inputs, mismatch=tool.mismatch)
+
+
+def _group(pattern: str) -> str:
+    # black treats a multi-line pattern as a verbose regex.
+    return f"(?x:{pattern}\n)" if "\n" in pattern else f"(?-x:{pattern})"
 
 
 def _configs(path: str, workspace: Workspace) -> list[Path]:

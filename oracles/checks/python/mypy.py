@@ -30,6 +30,8 @@ _FORCED_ARGS = (
 """These come last, to override the config and the project's `args`."""
 
 _TARGET_KEYS = ("files", "packages", "modules")
+_HIDDEN = r"(^|/)\.(?!\./)"
+"""`mypy .` does not look in hidden folders."""
 
 _ERROR = re.compile(
     r"^(?P<path>[^:\n]+?)(?::(?P<line>\d+))?(?::(?P<column>\d+))?"
@@ -116,16 +118,23 @@ def _targets(setup: Setup, options: dict[str, Any], tree: Tree, context: RunCont
     # mypy applies `exclude` only to the files that it finds by itself.
     exclude = options.get("exclude") or []
     patterns = [exclude.strip()] if isinstance(exclude, str) else exclude
+    if setup.hook.entry is None:
+        patterns = [*patterns, _HIDDEN]
     folder = setup.folder.relative_to(context.root)
     paths = import_graph.in_tree(tree, context)
     present = set(paths)
+
+    def walked(path: str) -> list[str]:
+        """List the names that mypy tests on its way to a file: each folder's ends in a slash."""
+        relative = os.path.relpath(path, folder)
+        return [relative[: end.end()] for end in re.finditer("/|$", relative)]
 
     def is_checked(path: str) -> bool:
         stem = os.path.splitext(path)[0]
         return (
             mypy_config.find(path, context) == setup
             and setup.hook.matches(context.root / path)
-            and not any(re.search(regex, os.path.relpath(path, folder)) for regex in patterns)
+            and not any(re.search(regex, name) for regex in patterns for name in walked(path))
             and not globs.matches(path, context.settings.exclude)
             and present.isdisjoint([f"{path}i", f"{stem}/__init__.py"])  # These would shadow it.
         )

@@ -82,16 +82,24 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     has_work = tree.is_trial or (tree.changes and touches_code)
     if has_work and not report["summary"]["filesAnalyzed"]:
         raise UnavailableError("it found no file to check; fix `include` in its config")
+    # basedpyright fails on warnings by default, which counts where it is the project's choice.
+    failed_on_warnings = completed.status and not report["summary"]["errorCount"]
+    is_strict = "--warnings" in plan.args or (failed_on_warnings and _is_based(plan, tree, context))
     for row in rows:
         path = tree.relative(row["file"], tree.root)
         if path not in project_files or _is_left_out(path, context):
             continue
         if severity := _SEVERITIES.get(row["severity"]):
-            severity = Severity.BLOCK if "--warnings" in plan.args else severity
+            severity = Severity.BLOCK if is_strict else severity
             span = _span(row["range"], tree.root / path) if "range" in row else Span.at(1)
             message = " ".join(row["message"].split())
             rule = row.get("rule", "error")
             yield Finding("pyright", rule, path, span, message, severity=severity)
+
+
+def _is_based(plan: Plan, tree: Tree, workspace: Workspace) -> bool:
+    is_configured = f"[tool.{_BASED}" in workspace.files.text(plan.configs[0])
+    return is_configured or pins.is_declared(_BASED, tree.touched[0], workspace)
 
 
 def _is_left_out(path: str, workspace: Workspace) -> bool:

@@ -88,6 +88,7 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     inputs = (*(call.source for call in calls), *exempt.configs)
     plan = _plan(path, workspace, ("check", *args), inputs)
     is_used = (configs or calls or settings.opted_in) and settings.covers(path)
+    is_used = is_used and (calls or ruff_config.is_included(path, configs, workspace))
     if is_used and not plan.mismatch:
         return replace(plan, args=(*plan.args, f"--extend-select={rules}")) if rules else plan
     if exempt.is_excluded:
@@ -216,6 +217,9 @@ def _habit(name: Span, source: Source) -> Habit:
 def _plan_format(path: str, workspace: Workspace) -> Plan | None:
     choice = formatter_choice.choose(path, workspace) if path.endswith(_SUFFIXES) else None
     if choice is None or choice.tool != "ruff":
+        return None
+    is_named = choice.call and choice.call.hook
+    if not (is_named or ruff_config.is_included(path, ruff_configs(path, workspace), workspace)):
         return None
     if choice.call is None:
         return _plan(path, workspace, ("format",), ())

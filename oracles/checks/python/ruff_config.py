@@ -78,6 +78,17 @@ def of_flake8(path: str, workspace: Workspace) -> Exemptions:
     return found
 
 
+def is_included(path: str, configs: Sequence[Path], workspace: Workspace) -> bool:
+    """Check whether `ruff check .` finds the file. Given its name, ruff disregards `include`."""
+    tables = [ruff_table(config, workspace) for config in configs]
+    included = next((_words(table["include"]) for table in tables if "include" in table), None)
+    if included is None:
+        return True
+    included += tuple(glob for table in tables for glob in _words(table.get("extend-include")))
+    relative = os.path.relpath(workspace.root / path, configs[0].parent)
+    return any(_matches(relative, glob) for glob in included)
+
+
 def target_version(
     path: str, configs: Sequence[Path], args: Sequence[str], workspace: Workspace
 ) -> int | None:

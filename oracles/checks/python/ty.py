@@ -22,7 +22,10 @@ ISOLATION = (("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
 """ty would put PYTHONPATH before the project's code, and may have uv download dependencies."""
 
 _CONFIG = "ty.toml"
-_OPTIONS = Options("--error-on-warning", "--error --warn --ignore --python-version --exclude")
+_OPTIONS = Options(
+    flags="--error-on-warning --exit-zero-on-warning",
+    valued="--error --warn --ignore --python-version --python-platform --exclude",
+)
 _CERTAIN_BUGS = (
     "unresolved-reference",
     "missing-argument",
@@ -56,12 +59,15 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     if completed.status and not rows:
         raise completed.failure()
     project_files = {*import_graph.in_tree(tree, context)}
+    # Whether warnings fail depends on the version and the config, and shows if nothing else does.
+    failed_on_warnings = completed.status and {row["severity"] for row in rows} <= {"info", "minor"}
+    is_strict = failed_on_warnings or "--error-on-warning" in plan.args
     for row in rows:
         path = tree.relative(row["location"]["path"], plan.folder)
         if path not in project_files or invocations.is_left_out(path, context, "ty"):
             continue
         if row["severity"] != "info":
-            is_advice = row["severity"] == "minor" and "--error-on-warning" not in plan.args
+            is_advice = row["severity"] == "minor" and not is_strict
             yield Finding(
                 "ty",
                 row["check_name"],

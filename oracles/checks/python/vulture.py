@@ -7,23 +7,27 @@ that lost a mention in this change, and private ones in the changed files.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from oracles.checks import invocations, project_env
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
-from oracles.checks.python import import_graph
+from oracles.checks.python import environments, import_graph
 from oracles.checks.tools import REINSTALL, Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError, UnsupportedError
+from oracles.core.errors import OraclesError, UnavailableError, UnsupportedError
 from oracles.core.finding import Basis, Finding, Severity
 from oracles.core.span import Span
 from oracles.system import files
+from oracles.system.process import Completed
 
 _INVALID_INPUT, _DEAD_CODE = 1, 3
 
 _OPTIONS = Options(valued="--exclude --ignore-names --ignore-decorators --min-confidence")
+
+_MAIN = "import sys; sys.path.append(sys.argv.pop(1)); from vulture.core import main; main()"
 
 _ROW = re.compile(r"(?P<path>.+?):(?P<line>\d+): (?P<message>.+) \(\d+% confidence.*\)")
 _UNPARSED = re.compile(r"^Error: Could not read file (.+?\.py) - |^(.+?\.py):", re.MULTILINE)
@@ -96,13 +100,15 @@ def _scan(
     """Run vulture, and yield each finding with the unused name, if it has one."""
     if not texts:
         return
-    completed = context.run(project_env.isolated(plan, tree, context), "--", *texts)
-    names = map("".join, _UNPARSED.findall(completed.error_text))
-    unparsed = [path for name in names if (path := tree.relative(name, tree.root)) in texts]
+    completed, unparsed = _run(texts, tree, plan, context)
+    if unparsed and (retry := _on_projects_python(unparsed[0], plan, context)):
+        again = _run(texts, tree, retry, context)
+        if again[0].status in (0, _DEAD_CODE) and not again[1]:
+            completed, unparsed = again
     if unparsed and tree.changes:
         raise UnsupportedError(
-            f"it cannot parse {unparsed[0]}; fix that, or if the syntax is only too new for it, "
-            "install vulture in the project's .venv"
+            f"the Python that runs it cannot parse {unparsed[0]}; "
+            "for newer syntax, the project needs a .venv with its own version of Python"
         )
     silent_status = _INVALID_INPUT if unparsed else 0
     if completed.status != (_DEAD_CODE if completed.output_text else silent_status):
@@ -124,6 +130,28 @@ def _scan(
                 severity=Severity.ADVISE,
             )
             yield finding, unused["name"] if unused else None
+
+
+def _run(
+    texts: Mapping[str, str], tree: Tree, plan: Plan, context: RunContext
+) -> tuple[Completed, list[str]]:
+    """Run vulture, and list the files that it could not parse."""
+    completed = context.run(project_env.isolated(plan, tree, context), "--", *texts)
+    names = map("".join, _UNPARSED.findall(completed.error_text))
+    return completed, [path for name in names if (path := tree.relative(name, tree.root)) in texts]
+
+
+def _on_projects_python(path: str, plan: Plan, context: RunContext) -> Plan | None:
+    """Plan to run our copy of vulture on the project's Python, which knows the project's syntax."""
+    try:
+        python = environments.find((context.root / path).parent, context).python
+    except UnavailableError:
+        return None
+    # Imported late, since it is slow to load and seldom needed.
+    from importlib.metadata import distribution
+
+    packages = str(distribution("vulture").locate_file(""))
+    return replace(plan, program=python, args=("-ISBc", _MAIN, packages, *plan.args))
 
 
 def _is_hook(finding: Finding, text: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from oracles.checks import project_env
 from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import INPUTS, Packages
+from oracles.core import globs
 
 CONFIG = "tsconfig.json"
 _OTHER_CHECKERS = {
@@ -39,7 +40,9 @@ class Graph:
                 if config not in found and inputs[config] & ancestry:
                     found.append(config)
                     changed.append(config)
-        return found
+        # A reference can lead to a project that the user has excluded.
+        excluded = self.packages.context.settings.of(self.packages.oracle).exclude
+        return [c for c in found if not globs.matches(str(c.relative_to(self._root)), excluded)]
 
     def checker(self, config: Path) -> str:
         """Name the tool that checks the project."""

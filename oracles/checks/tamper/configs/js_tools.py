@@ -10,7 +10,7 @@ from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
 from oracles.config import compare
-from oracles.config.compare import Loss, added, levels, narrowed, removed, table, words
+from oracles.config.compare import Loss, added, levels, narrowed, rank, removed, table, words
 from oracles.config.schema import Table
 
 if TYPE_CHECKING:
@@ -66,8 +66,11 @@ def eslint(old: Table, new: Table) -> Iterator[Loss]:
     presets = words(old, "extends"), words(new, "extends")
     yield from _presets(*presets)
     yield from added("ignorePatterns", words(old, "ignorePatterns"), words(new, "ignorePatterns"))
-    yield from levels(table(old, "categories"), table(new, "categories"))
-    rules = partial(levels, inherited=not set(presets[1]) <= set(presets[0]))
+    was, now = table(old, "categories"), table(new, "categories")
+    yield from levels(was, now)
+    # A dropped rule may now come from a new preset, or from a category that was raised.
+    is_raised = any((rank(now[name]) or 0) > (rank(was.get(name)) or 0) for name in now)
+    rules = partial(levels, inherited=is_raised or not set(presets[1]) <= set(presets[0]))
     yield from compare.with_overrides(
         rules, old, new, named_by=("files",), options=lambda config: table(config, "rules")
     )
@@ -94,7 +97,13 @@ def biome(old: Table, new: Table) -> Iterator[Loss]:
             if glob not in old_excluded:
                 yield Loss(f"`{glob}` is excluded", glob)
     scopes = ("include", "includes")
-    yield from compare.with_overrides(levels, old, new, named_by=scopes, options=_biome_levels)
+    yield from compare.with_overrides(_in_groups, old, new, named_by=scopes, options=_biome_levels)
+
+
+def _in_groups(old: Table, new: Table) -> Iterator[Loss]:
+    """Compare biome's levels, where a rule that is not named has that of its whole group."""
+    groups = {name: name.partition("/")[0] for name in old}
+    return levels(old, {name: new[group] for name, group in groups.items() if group in new} | new)
 
 
 def _biome_paths(part: Table) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""Finds changes that weaken Cargo's lints, pre-commit's hooks or a list of exceptions."""
+"""Finds changes that weaken pre-commit's hooks or a list of exceptions."""
 
 import re
 from collections import Counter
@@ -13,24 +13,6 @@ _RENAMED_HOOKS = {"ruff": "ruff-check"}
 _LENIENT_ARGUMENT = r"--(exit-zero|(extend-)?(ignore|exclude)|disable|skip|allow)"
 _CANNOT_FAIL = re.compile(r"(?:^|\|\| ?|; ?)(?:true|:|exit 0|echo\b[^;&|]*)['\"]?$|--exit-zero")
 _UNLINTED = r"(?m)^\s*([^#\s]\S*)\s.*(?<![-!])linguist-(?:generated|vendored)(?:=true)?(?!\S)"
-
-
-def cargo_lints(text: str) -> Table:
-    manifest = readers.from_toml(text) if "lints" in text else {}
-    found = {
-        f"{tool}::{name.replace('-', '_')}".removeprefix("rust::"): level
-        for lints in (table(manifest, "workspace", "lints"), table(manifest, "lints"))
-        for tool in lints
-        for name, level in table(lints, tool).items()
-    }
-    return {"levels": found, "inherits": table(manifest, "lints").get("workspace")}
-
-
-def cargo(old: Table, new: Table) -> Iterator[Loss]:
-    if old.get("inherits") and not new.get("inherits"):
-        yield Loss("the workspace's lints no longer apply", "lints")
-    moved_up = bool(new.get("inherits") and not old.get("inherits"))
-    yield from levels(table(old, "levels"), table(new, "levels"), inherited=moved_up)
 
 
 def pre_commit(old: Table, new: Table) -> Iterator[Loss]:

@@ -148,7 +148,13 @@ def pyright(old: Table, new: Table) -> Iterator[Loss]:
 
 
 def ty(old: Table, new: Table) -> Iterator[Loss]:
-    yield from levels(table(old, "rules"), table(new, "rules"), inherited=True)
+    yield from compare.with_overrides(
+        partial(levels, inherited=True),
+        old,
+        new,
+        named_by=("include",),
+        options=lambda config: table(config, "rules"),
+    )
     old, new = table(old, "src"), table(new, "src")
     yield from added("exclude", words(old, "exclude"), words(new, "exclude"))
     yield from narrowed("include", words(old, "include"), words(new, "include"))

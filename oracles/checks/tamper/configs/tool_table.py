@@ -8,6 +8,7 @@ from oracles.checks import shellcheck
 from oracles.checks.javascript import js_config
 from oracles.checks.rules.discover import CONFIG_NAMES
 from oracles.checks.tamper.configs import (
+    cargo_lints,
     js_tools,
     misc_tools,
     own_config,
@@ -81,7 +82,7 @@ TOOLS = (
     Tool("oxlint", _by_suffix(*js_config.OXLINT), js_tools.eslint),
     Tool("eslint", _ESLINT, js_tools.eslint),
     Tool("eslint", _ESLINTIGNORE, misc_tools.exemptions, optional=False),
-    Tool("cargo", {"Cargo.toml": misc_tools.cargo_lints}, misc_tools.cargo),
+    Tool("cargo", {"Cargo.toml": cargo_lints.read}, cargo_lints.losses),
     Tool("pre-commit", {".pre-commit-config.yaml": from_yaml}, misc_tools.pre_commit),
     Tool("ast-grep", _by_suffix(*CONFIG_NAMES), misc_tools.sgconfig),
     Tool("secrets", _SECRETS, misc_tools.secrets_baseline, optional=False),
