@@ -38,9 +38,13 @@ _OPENING_LENGTH = 4000
 _OPENING_COMMENTS = re.compile(
     r"""(?:\s*+(?:/\*.*?\*/|<!--.*?-->|\"{3}.*?\"{3}|(?:#|//|--|;|<\?)[^\n]*+))*+""", re.DOTALL
 )
-_COMMENT_MARKS = re.compile(r"""^[ \t]*(<!--|<\?.*|[#/*;"]+|--)|(\*/|-->|\"{3})[ \t]*$""", re.MULTILINE)
+_COMMENT_MARKS = re.compile(
+    r"""^[ \t]*(<!--|<\?.*|[#/*;"]+|--)|(\*/|-->|\"{3})[ \t]*$""", re.MULTILINE
+)
 _WILL_BE_LOST = re.compile(rf"@generated|{_AUTO}generated|\b(overwritten|be lost)\b", re.IGNORECASE)
-_INVITATION = re.compile(r"\b(feel free|(can|may|please|safe to) (safely )?(edit|modify))\b", re.IGNORECASE)
+_INVITATION = re.compile(
+    r"\b(feel free|(can|may|please|safe to) (safely )?(edit|modify))\b", re.IGNORECASE
+)
 
 _AMBIGUOUS_FOLDER = "vendor"
 """A shop has vendors too, so this name alone proves nothing."""

@@ -42,7 +42,7 @@ class Tempo(IntEnum):
 
 @dataclass(frozen=True)
 class Habit:
-    """Something that is a finding to us, and may be usual in a project. Equal ones are precedents."""
+    """What a finding does that may be usual in a project. Its precedents have an equal one."""
 
     kind: str
     reason: str

@@ -155,7 +155,7 @@ def check_range(
     """Return the verdict, and the checked text of each file that has a finding."""
     git = context.git
     context = replace(context, from_scratch=selection.everything or git is None)
-    context = replace(context, base=lambda: git and _start(selection, git))
+    context = replace(context, base=lambda: _start(selection, git) if git else None)
     changes, unread = select(selection, context)
     without_before = [file for file in unread if file.best_effort]
     unread = [file for file in unread if not file.best_effort]

@@ -1,6 +1,6 @@
 """Lets a finding of ours give way where the project already does the same.
 
-Its oracle is run on files from before the changes, and the findings with the same habit are counted.
+Its oracle is run on files from before the changes, and its precedents there are counted.
 """
 
 import os
@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from os.path import commonprefix
+from os.path import relpath
 from typing import Any
 
 from oracles.checks.base import ChangeOracle
@@ -114,7 +114,8 @@ def _earlier_files(habit: Habit, change: Change, run: Run[Any]) -> Iterator[list
     if not (git and base):
         return
     lengths = _lengths_after(habit, base, git)
-    paths = sorted(lengths, key=lambda path: (lengths[path], -len(commonprefix([path, change.path]))))
+    folder = os.path.dirname(change.path) or "."
+    paths = sorted(lengths, key=lambda path: (lengths[path], relpath(path, folder).count("../")))
     excluded = exclusions.unlinted(paths, (), context)
     paths = [path for path in paths if path not in excluded][:_MAX_FILES]
     for start in range(0, len(paths), _FILES_AT_ONCE):
@@ -124,7 +125,7 @@ def _earlier_files(habit: Habit, change: Change, run: Run[Any]) -> Iterator[list
 
 
 def _lengths_after(habit: Habit, base: str, git: Git) -> dict[str, int]:
-    """Map each file with the habit's word to the least text after it on a line, such as a reason."""
+    """Map each file with the habit's word to the least that follows it, such as a reason."""
     search = ("grep", "-z", "-I", "-i", "-F", "--no-color", "--no-line-number", "--no-column")
     if not habit.word:
         names = git.fields(*search, "-l", "-e", "", base, "--", *habit.files, ok={0, 1})

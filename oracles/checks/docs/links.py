@@ -173,9 +173,10 @@ def _bad_codes(document: Document, lines: list[str], index: LinkIndex) -> Iterat
     defined = defined_codes(document, index.library)
 
     def finding(rule: str, code: str, span: Span, message: str, remedy: str) -> Finding:
-        found = Finding("docs", rule, document.path, span, message, remedy, identity=code)
         # What looks like a citation may be an example, or a code of another system.
-        return replace(found, basis=Basis.PROOF if rule == DUPLICATE_CODE else Basis.GUESS)
+        basis = Basis.PROOF if rule == DUPLICATE_CODE else Basis.GUESS
+        path = document.path
+        return Finding("docs", rule, path, span, message, remedy, identity=code, basis=basis)
 
     for code, row in defined.items():
         if others := index.definitions.get(code, set()) - {document.path}:
