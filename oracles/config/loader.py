@@ -82,6 +82,8 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
         docs=DocsSettings(**merged.get("docs", {})),
         memory=_memory(merged.get("memory", {}), root, env),
         slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
+        build_cache_gb=personal.get("build_cache_gb", Settings.build_cache_gb),
+        server_memory_mb=personal.get("server_memory_mb"),
         may_run_project_code=not confined,
         problems=tuple(problems.messages),
         untrusted=tuple(untrusted),

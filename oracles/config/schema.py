@@ -86,7 +86,7 @@ def _is_regex(value: object) -> bool:
 FLAG = Value("true or false", lambda value: isinstance(value, bool))
 CONSENT = Value("true or false", lambda value: isinstance(value, bool))
 """As an oracle's `enabled` key: the oracle is off by default, and `true` needs trust."""
-_SECONDS = Value(
+_POSITIVE = Value(
     "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf
 )
 _COUNT = Value("a whole number above 0", lambda value: type(value) is int and value > 0)
@@ -130,7 +130,7 @@ _COMMON_KEYS = {
     "exclude": WORDS,
     "ignore": WORDS,
     "requires": _REQUIREMENT,
-    "timeout_s": _SECONDS,
+    "timeout_s": _POSITIVE,
 }
 TOOL_KEYS = {"args": WORDS, "env": _ENV}
 """The default `config_keys`, for an oracle that wraps a program."""
@@ -211,6 +211,8 @@ def for_user(oracles: OracleKeys, table: object) -> Section:
             "path": WORDS,
             "project_tools": one_of("all", "trusted"),
             "slow_oracles": _COUNT,
+            "build_cache_gb": _POSITIVE,
+            "server_memory_mb": _COUNT,
             "project": Section(projects, others=Section({})),
         }
     )

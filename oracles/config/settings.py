@@ -106,6 +106,9 @@ class Settings:
     docs: DocsSettings = field(default_factory=DocsSettings)
     memory: MemorySettings = field(default_factory=MemorySettings)
     slow_oracles: int = 2
+    build_cache_gb: float = 30
+    server_memory_mb: int | None = None
+    """`None` means half of the machine's memory."""
     may_run_project_code: bool = True
     problems: tuple[str, ...] = ()
     """Errors in the config. The bad keys were dropped, and the rest apply."""

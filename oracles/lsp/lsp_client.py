@@ -45,7 +45,12 @@ class Server:
         spec = launch.kind
         self.launch = launch
         self.capabilities: dict[str, Any] = {}
-        self.signals = Signals(launch.filled_in(spec.settings), launch.root)
+        settings, more = launch.filled_in(spec.settings), launch.more_options()
+        self._options = {**launch.filled_in(spec.options), **more}
+        if more:
+            # A server replaces its options with the settings that it asks for.
+            settings[spec.name] = {**settings.get(spec.name, {}), **more}
+        self.signals = Signals(settings, launch.root)
         self._disk: FileWatcher | None = None
         if not spec.self_contained:
             self._disk = FileWatcher(launch.root, [*spec.languages, *spec.reads], spec.configs)
@@ -61,7 +66,7 @@ class Server:
             "rootUri": root.as_uri(),
             "workspaceFolders": [{"uri": root.as_uri(), "name": root.name}],
             "capabilities": _CAPABILITIES,
-            "initializationOptions": self.launch.filled_in(self.launch.kind.options),
+            "initializationOptions": self._options,
         }
         reply = self.connection.request("initialize", params, deadline)
         self.capabilities = dict(reply["capabilities"])

@@ -1,9 +1,11 @@
 """Keeps this process's servers: one per root, shared by all agent sessions, within limits."""
 
 import contextlib
+import os
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
@@ -13,8 +15,8 @@ from oracles.system import process
 
 IDLE_SECONDS = 15 * 60
 MOST_SERVERS = 8
-MOST_MEGABYTES = 4000
 _TIDY_INTERVAL_SECONDS = 20
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 _slots: dict[tuple[object, ...], Slot] = {}
 _lock = threading.Lock()
@@ -36,6 +38,8 @@ def slot(launch: Launch) -> Slot:
     with _lock:
         found = _slots.setdefault(launch.key, Slot(launch))
         found.last_used = time.monotonic()
+        # A running server keeps its first launch, and the user may have changed the limit since.
+        found.launch = replace(found.launch, memory_mb=launch.memory_mb)
     for spare in slots()[:-MOST_SERVERS]:
         _evict(spare)
     return found
@@ -58,10 +62,11 @@ def tidy() -> None:
     for entry in slots():
         if time.monotonic() - entry.last_used > IDLE_SECONDS or not entry.launch.root.is_dir():
             _evict(entry)
-    used = megabytes()
+    used, entries = megabytes(), slots()
     # Keep the most recent one however large it is, or it would only be started again.
-    for entry in slots()[:-1]:
-        if sum(used.values()) > MOST_MEGABYTES and _evict(entry):
+    for entry in entries[:-1]:
+        limit = entries[-1].launch.memory_mb or _machine_megabytes() / 2
+        if sum(used.values()) > limit and _evict(entry):
             used.pop(entry, None)
 
 
@@ -82,6 +87,15 @@ def _evict(entry: Slot) -> bool:
         del _slots[entry.launch.key]
     entry.stop()
     return True
+
+
+def _machine_megabytes() -> float:
+    """Return the machine's memory, or the container's if that is less."""
+    sizes = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for name in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):  # Without a limit it says "max".
+            sizes.append(int(Path(name).read_text()))
+    return min(sizes) / 1e6
 
 
 def _tidy_forever() -> None:

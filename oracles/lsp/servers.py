@@ -1,7 +1,7 @@
 """Loads the known language servers from `lsp/servers.toml` and the user's config."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -71,6 +71,10 @@ class Launch:
     root: Path
     env: Mapping[str, str]
     python: Path | None = None
+    memory_mb: int | None = None
+    """The user's limit on the memory of all servers together."""
+    more_options: Callable[[], Mapping[str, Any]] = dict
+    """Computes options that are too slow to work out unless the server is really started."""
 
     @property
     def key(self) -> tuple[object, ...]:

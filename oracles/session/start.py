@@ -13,6 +13,7 @@ from oracles.core.finding import Verdict
 from oracles.session import doc_context, handover, memory_hooks, unheard, windows
 from oracles.session.events import Prompt, Response, SessionStart
 from oracles.session.hook_call import Call, notices
+from oracles.state import prune
 from oracles.system import search_path
 
 
@@ -35,6 +36,7 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
         doc_context.refresh_listing(context.root, call)
         with closing(call.state):
             call.state.prune()
+        prune.prune_folders(call.request.env, context.settings.build_cache_gb)
 
     for_user = notices(context, Verdict(), *_news(context.root, call), *_on_init(context, call))
     response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)

@@ -8,10 +8,13 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from oracles.core.errors import OraclesError
+from oracles.git import repo
 from oracles.state import event_log, ledger, loss_marker
 from oracles.state.cache import digest
 from oracles.state.database import Database
-from oracles.system import dirs
+from oracles.system import dirs, files, locks
+from oracles.system.deadline import Deadline
 
 _KEPT_SECONDS = event_log.KEPT_DAYS * event_log.DAY_SECONDS
 _MAX_LEDGER_BYTES = 200_000_000
@@ -31,10 +34,25 @@ def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
     return folder.resolve()
 
 
-def prune(database: Database, env: Mapping[str, str]) -> None:
-    """Delete what is over a week old or whose files are gone, then the oldest over each limit."""
-    database.write(_prune_ledger)
-    event_log.prune(env)
+def build_folder(purpose: str, root: Path, env: Mapping[str, str]) -> Path:
+    """Return a folder that all the work trees of a repository share, and keep it another week."""
+    repository = repo.common_folder(root)
+    name = f"{purpose}-{digest(str(repository))}"
+    folder = dirs.private(dirs.private(dirs.cache(env)) / "builds" / name)
+    # Written once, so that its time is the folder's age.
+    if not (folder / "root").exists():
+        (folder / "root").write_bytes(os.fsencode(repository if repository.exists() else root))
+    os.utime(folder)
+    return folder.resolve()
+
+
+def build_lock(folder: Path) -> str:
+    """Name the lock whose holder may use a build folder, or delete it."""
+    return f"build-{folder.name}"
+
+
+def prune_folders(env: Mapping[str, str], build_gigabytes: float) -> None:
+    """Delete the folders that are unused or whose files are gone, then the oldest over each limit."""
     now = time.time()
     with contextlib.suppress(OSError):
         for number, (used, folder) in enumerate(dirs.newest_first(dirs.cache(env) / "trees")):
@@ -42,6 +60,23 @@ def prune(database: Database, env: Mapping[str, str]) -> None:
             crowded = number >= _MAX_TREES and age > _IN_USE_SECONDS
             if age > _KEPT_SECONDS or crowded or _is_orphaned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
+    room = build_gigabytes * 10**9
+    with contextlib.suppress(OSError):
+        for used, folder in dirs.newest_first(dirs.cache(env) / "builds"):
+            size = _size(folder)
+            # A project that needs more than the limit starts over once a day, not at each ticket.
+            crowded = size > room and not _is_from_today(folder)
+            if now - used > _KEPT_SECONDS or crowded or _is_orphaned(folder):
+                _remove_unless_in_use(folder, env)
+            else:
+                room -= size
+
+
+def prune(database: Database, env: Mapping[str, str]) -> None:
+    """Delete what is over a week old or whose files are gone, then the oldest over each limit."""
+    database.write(_prune_ledger)
+    event_log.prune(env)
+    now = time.time()
     with contextlib.suppress(OSError):
         earlier = dirs.state(env) / loss_marker.EARLIER_LEDGER
         if now - earlier.stat().st_mtime > _KEPT_SECONDS:
@@ -84,3 +119,21 @@ def _prune_ledger(db: sqlite3.Connection) -> None:
 def _is_orphaned(folder: Path) -> bool:
     root = (folder / "root").read_bytes() if (folder / "root").exists() else b""
     return bool(root) and not os.path.exists(root)
+
+
+def _size(folder: Path) -> int:
+    walk = os.walk(folder)
+    return sum(files.size(Path(parent, name)) for parent, _, names in walk for name in names)
+
+
+def _is_from_today(folder: Path) -> bool:
+    marker = folder / "root"
+    return marker.exists() and time.time() - marker.stat().st_mtime < event_log.DAY_SECONDS
+
+
+def _remove_unless_in_use(folder: Path, env: Mapping[str, str]) -> None:
+    with (
+        contextlib.suppress(OraclesError),
+        locks.acquire_any([build_lock(folder)], env, Deadline().within(0)),
+    ):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -85,10 +85,13 @@ def test_tidying_up_loses_no_server_that_was_started_meanwhile(box, agent, monke
     assert successor in pool.slots()
 
 
-@pytest.mark.parametrize(("cap", "value"), [("MOST_SERVERS", 1), ("MOST_MEGABYTES", 1)])
-def test_the_least_recently_used_server_makes_room(box, agent, monkeypatch, cap, value):
-    monkeypatch.setattr(pool, cap, value)
-    box.personal(table("works"))
+@pytest.mark.parametrize("cap", ["count", "setting", "container"])
+def test_the_least_recently_used_server_makes_room(box, agent, monkeypatch, cap):
+    if cap == "count":
+        monkeypatch.setattr(pool, "MOST_SERVERS", 1)
+    if cap == "container":
+        monkeypatch.setattr(pool, "_CONTAINER_LIMITS", [box.put(box.folder / "max", "2000000\n")])
+    box.personal(("server_memory_mb = 1\n" if cap == "setting" else "") + table("works"))
     box.git("init", "--quiet", box.folder / "other")
     agent.write("a.fake", "fine\n")
     (first,) = pids(box)

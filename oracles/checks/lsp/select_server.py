@@ -3,13 +3,15 @@
 import contextlib
 import json
 import os
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from oracles.checks import go, pins
 from oracles.checks.context import RunContext
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.python import environments, pyright, ty
-from oracles.checks.rust import cargo
+from oracles.checks.rust import cargo, shared_build
 from oracles.checks.workspace import Workspace
 from oracles.config.settings import ServerSettings
 from oracles.core.errors import UnavailableError
@@ -87,7 +89,11 @@ def launch(spec: ServerSpec, path: str, workspace: Workspace) -> Launch:
         python = environment.python
         if not environment.is_guess:
             env["VIRTUAL_ENV"] = str(python.parent.parent)
-    return Launch(spec, (*_program(spec, path, workspace), *spec.command[1:]), root, env, python)
+    command = (*_program(spec, path, workspace), *spec.command[1:])
+    found = Launch(spec, command, root, env, python, workspace.settings.server_memory_mb)
+    if spec.compiler == cargo.ORACLE.name:
+        return replace(found, more_options=partial(shared_build.analyzer_options, root, workspace))
+    return found
 
 
 def enabled_specs(workspace: Workspace) -> list[ServerSpec]:

@@ -11,7 +11,7 @@ from typing import Any
 from oracles.checks import project_env
 from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.rust import cargo_workspace, clippy_output
+from oracles.checks.rust import cargo_workspace, clippy_output, shared_build
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
@@ -67,18 +67,20 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
     # and our flags would make their next `cargo clippy` start over.
     env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
-    _clean_restored_crates(tree, bare, context)
     # With CI's command line, a warning in a target that CI does not lint must not block.
     is_as_in_ci = context.settings.of("cargo").opted_in and plan.args
     options = _OPTIONS if is_as_in_ci else (*_OPTIONS, *_EVERYTHING)
     if listing := _lint_listing("clippy-driver", bare, context):
         args = plan.args if "--" in plan.args else (*plan.args, "--")
-        completed = context.run(bare, "clippy", *options, *args, _CAP)
+        build, args = replace(bare, args=("clippy",)), (*args, _CAP)
     else:
         listing = _lint_listing("rustc", bare, context)
         wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
         args = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
-        completed = context.run(replace(bare, env=(*bare.env, wrapper)), "check", *options, *args)
+        build = replace(bare, args=("check",), env=(*bare.env, wrapper))
+    with shared_build.acquire("check", bare, plan.args, tree, context) as shared:
+        _clean_restored_crates(tree, replace(bare, args=("clean", *shared)), context)
+        completed = context.run(build, *shared, *options, *args)
 
     # A procedural macro may print lines of its own.
     lines = completed.output_text.split("\n")
@@ -127,9 +129,9 @@ def _capping_wrapper(tree: Tree) -> Path:
     return wrapper
 
 
-def _clean_restored_crates(tree: Tree, plan: Plan, context: RunContext) -> None:
+def _clean_restored_crates(tree: Tree, clean: Plan, context: RunContext) -> None:
     """Clean each crate into which `mv` put an older file, since cargo would miss that change."""
-    last_run = tree.cache / f"ran-{digest(str(plan.folder))}"
+    last_run = tree.cache / f"ran-{digest(str(clean.folder))}"
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:
         manifest = context.nearest(path, cargo_workspace.MANIFEST)
@@ -137,7 +139,7 @@ def _clean_restored_crates(tree: Tree, plan: Plan, context: RunContext) -> None:
         if crate and os.path.isfile(tree.root / path):
             times = os.stat(tree.root / path)
             if times.st_mtime < since < times.st_ctime:
-                context.run(plan, "clean", "--offline", "--locked", f"--package={crate}")
+                context.run(clean, "--offline", "--locked", f"--package={crate}")
     last_run.touch()
 
 

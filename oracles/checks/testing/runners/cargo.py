@@ -4,13 +4,15 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from oracles.checks import project_env
-from oracles.checks.rust import cargo_workspace
+from oracles.checks.rust import cargo_workspace, shared_build
 from oracles.checks.testing import graph, options
 from oracles.checks.testing.runner import Failure, Job, Report, Units
+from oracles.checks.tools import Plan
 from oracles.core import languages
 from oracles.system.process import Completed
 
@@ -51,7 +53,8 @@ def run(job: Job, units: Units) -> Report:
         others = (crate["name"] for folder, crate in _crates(job).items() if folder not in units)
         args += [f"--exclude={name}" for name in others]
     own = ("--offline", "--no-fail-fast", "--message-format=json", "--color=never")
-    completed = _cargo(job, "test", *own, *args, "--", *harness)
+    with _shared_build(job, args) as shared:
+        completed = _cargo(job, "test", *shared, *own, *args, "--", *harness)
     lines = completed.output_text.split("\n")
     rows = [json.loads(line) for line in lines if line.startswith('{"reason"')]
     if errors := list(_compile_errors(rows, job)):
@@ -70,6 +73,17 @@ def command(job: Job, failure: Failure) -> list[str]:
 def _cargo(job: Job, *args: str) -> Completed:
     env = _ENV | project_env.cargo_target(job.tree)
     return job.run(job.tool("cargo", "install Rust"), args, env)
+
+
+def _shared_build(job: Job, args: list[str]) -> AbstractContextManager[tuple[str, ...]]:
+    root = _metadata(job).get("workspace_root")
+    if not root:
+        return nullcontext(())
+    env = (*job.suite.env, *_ENV.items())
+    cargo = Plan(job.tool("cargo", "install Rust"), env=env, folder=Path(root))
+    # The workspace's root already follows this option.
+    others = options.without(args, valued="--manifest-path")
+    return shared_build.acquire("test", cargo, others, job.tree, job.context)
 
 
 def _arguments(job: Job) -> tuple[list[str], list[str]]:
