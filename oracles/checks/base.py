@@ -42,6 +42,8 @@ class Tree:
     """The packages that are installed as they are now, which is not as this tree declares them."""
     open_before: "Callable[[], AbstractContextManager[Tree]] | None" = None
     """Opens the tree as it was before, for an oracle that `compares`. `None` if all is new."""
+    is_retry: bool = False
+    """The plan is the `retry` of some `Uncompiled` code."""
 
     @property
     def is_copy(self) -> bool:
@@ -68,6 +70,22 @@ class Problem:
     status: Status = Status.FAILED
     agent_can_fix: bool = False
     """The reason names a command that an agent may run."""
+
+
+@dataclass(frozen=True)
+class Uncompiled:
+    """Yielded by a `TreeOracle` for code in a touched file that its compiler was not given.
+
+    If a change lies in it, the engine runs `retry`, or else reports a skip with the `cause`.
+    """
+
+    path: str
+    cause: str
+    lines: range | None = None
+    """`None` is the whole file. Yield nested ranges from the outside in."""
+    retry: Plan | None = None
+    """The plan, with the arguments and variables that should take this code in."""
+    agent_can_fix: bool = False
 
 
 @dataclass(frozen=True)
@@ -183,7 +201,7 @@ class TreeOracle(Oracle):
     Only if that finds something does it also run on the tree as it was before.
     """
 
-    inspect: Callable[[Tree, Plan, RunContext], Iterable[Finding | Problem]]
+    inspect: Callable[[Tree, Plan, RunContext], Iterable[Finding | Problem | Uncompiled]]
     """Check the tree. The plan's `folder` already points into it."""
     tempo: Tempo = Tempo.STOP
     summarise: Callable[[list[Finding], Tree], list[Finding]] = lambda findings, _: findings

@@ -60,6 +60,12 @@ _COPIED_PACKAGE = re.compile(
 _WEB_APP_MODULES = frozenset({"apps.py", "admin.py", "models.py", "urls.py", "views.py"})
 _ASSET_FOLDERS = frozenset({"assets", "static", "public", "www", "wwwroot"})
 _LIBRARY_FOLDERS = frozenset({"lib", "libs", "deps", "external", "js", "css", "scripts"})
+_FIXTURE_FOLDER = re.compile(r"(.*[_-])?(fixtures?|test[_-]?data|snapshots|templates?)([_-].*)?")
+
+
+def is_fixture(path: PurePath) -> bool:
+    """Return whether the file is in a folder of inputs, which may look like code."""
+    return any(map(_FIXTURE_FOLDER.fullmatch, path.parent.parts))
 
 
 def has_generated_header(source: Source | None) -> bool:

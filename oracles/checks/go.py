@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.checks import project_env
-from oracles.checks.base import Sample, Tree, TreeOracle
+from oracles.checks import go_constraints, project_env
+from oracles.checks.base import Sample, Tree, TreeOracle, Uncompiled
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -88,7 +88,7 @@ def _plan_vet(path: str, workspace: Workspace) -> Plan | None:
     return Plan(program, env=OFFLINE, folder=config.parent, configs=(config,))
 
 
-def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
+def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Uncompiled]:
     (config,) = plan.configs
     if config.name == "go.work" and tree.locate(config).exists():
         # In a workspace, Go writes go.work.sum regardless of flags.
@@ -99,7 +99,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             yield from _vet(go_work, members, copy, plan, context)
     elif tree.locate(config.with_name("go.mod")).exists():
         module = tree.locate(config.parent)
-        for manifest in dict.fromkeys([module / "go.mod", *_dependents(module, tree, context)]):
+        dependents = () if tree.is_retry else _dependents(module, tree, context)
+        for manifest in dict.fromkeys([module / "go.mod", *dependents]):
             yield from _vet(manifest, [manifest.parent], tree, plan, context)
     elif config.name == "go.work":
         raise UnavailableError("there is no go.work")
@@ -109,11 +110,12 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
 
 def _vet(
     config: Path, modules: list[Path], tree: Tree, plan: Plan, context: RunContext
-) -> Iterator[Finding]:
+) -> Iterator[Finding | Uncompiled]:
     """Vet `modules` from the folder of `config`, which is a go.mod or a go.work."""
     folder = config.parent
     inside = [module for module in modules if module.is_relative_to(folder)]
-    patterns = [f"./{module.relative_to(folder)}/..." for module in inside]
+    # A retry's plan names its packages.
+    patterns = [f"./{module.relative_to(folder)}/..." for module in inside if not tree.is_retry]
     # Explicit flags, since GOFLAGS may let Go rewrite go.mod or share results between trees.
     mode = "vendor" if (folder / "vendor/modules.txt").exists() else "readonly"
     args = ("vet", "-json", f"-mod={mode}", "-trimpath=false", *plan.args, *patterns)
@@ -149,6 +151,9 @@ def _vet(
         findings += in_project(rule, position, message)
     # Go vets a package a second time with its tests, which repeats findings.
     yield from dict.fromkeys(findings)
+    if tree.changes and not tree.is_retry:
+        listing = replace(plan, args=("list", f"-mod={mode}"), env=env, folder=folder)
+        yield from go_constraints.left_out(inside, tree, plan, listing, context)
 
 
 def _parse(output: str) -> Iterator[tuple[str, re.Match[str], str]]:

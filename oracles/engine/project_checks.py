@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 
 from oracles.checks import dependencies
-from oracles.checks.base import Problem, Tree, TreeOracle
+from oracles.checks.base import Problem, Tree, TreeOracle, Uncompiled
 from oracles.checks.tools import Plan
 from oracles.core import globs, new_findings
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.finding import Finding, Status
-from oracles.engine import exclusions, trees
+from oracles.engine import exclusions, trees, uncompiled
 from oracles.engine.oracle_run import Run, mask_finding
 from oracles.engine.tree_run import TreeRun
 from oracles.state import result_cache
@@ -45,6 +45,8 @@ class _Job:
     plan: Plan
     paths: tuple[str, ...]
     changes: Sequence[Change]
+    is_retry: bool = False
+    _left_out: list[Uncompiled] = field(default_factory=list, init=False)
 
     def check(self) -> list[Finding]:
         with self.run.noting_errors(), trees.slot(self.run):
@@ -57,8 +59,29 @@ class _Job:
                 found = self._inspect(tree)
                 after = _by_source(found, tree)
             new = self._new(after) if found and not self.run.oracle.compares else found
+            if self._left_out:
+                new += uncompiled.check(self._left_out, self._retry, self.changes, self.run)
             return self.run.oracle.summarise(self._in_scope(new), tree)
         return []
+
+    def _retry(self, plan: Plan) -> uncompiled.Result:
+        """Check again under another plan. Raise unless that build is one that the project has."""
+        # With a run of its own, its failures are neither blamed on the change nor reported twice.
+        run = Run(self.run.oracle, self.run.context, self.run.tempo)
+        plan = replace(self.plan, args=plan.args, env=plan.env)
+        job = _Job(run, plan, self.paths, self.changes, is_retry=True)
+        with trees.after(run, self.paths) as (tree, _):
+            after = _by_source(job._inspect(replace(tree, changes=self.changes)), tree)
+        new = job._new(after) if after else []
+        errors = _parse_errors(after)
+        if errors and (job._failed_before() or any(error not in new for error in errors)):
+            raise OraclesError(f"{errors[0].path}: {errors[0].message}")
+        return new, job._left_out
+
+    def _failed_before(self) -> bool:
+        with suppress(OraclesError):
+            return not self.run.context.from_scratch and bool(_parse_errors(self.before() or {}))
+        return False  # The feature or the package may be new.
 
     @contextmanager
     def _open_before(self) -> Iterator[Tree]:
@@ -139,11 +162,14 @@ class _Job:
 
     def _inspect(self, tree: Tree) -> list[Finding]:
         plan = replace(self.plan, folder=tree.locate(self.plan.folder or tree.live))
+        tree = replace(tree, is_retry=self.is_retry)
         findings = []
         inspect = self.run.oracle.inspect
         for item in self.run.call(lambda context: list(inspect(tree, plan, context)), plan):
             if isinstance(item, Problem):
                 self.run.note_problem(item)
+            elif isinstance(item, Uncompiled):
+                self._left_out.append(item)
             elif item.rule not in self.run.settings.ignore:
                 item = self.run.as_judged(item, plan)
                 message = item.message.replace(f"{tree.root}/", "").replace(str(tree.root), ".")

@@ -163,4 +163,4 @@ def test_a_package_without_a_project_is_named(box):
     web(box, folder="site")
     box.commit({"jobs/package.json": "{}"})
     box.put("jobs/run.ts", LIB)
-    assert "jobs/ belongs to no tsconfig.json" in tools.skip_reason(box.check("--only=tsc"))
+    assert "jobs/run.ts was not compiled" in tools.skip_reason(box.check("--only=tsc"))

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import project_env
-from oracles.checks.base import Problem, Tree, TreeOracle
+from oracles.checks.base import Problem, Tree, TreeOracle, Uncompiled
 from oracles.checks.context import RunContext
-from oracles.checks.rust import cargo_workspace, clippy_output, shared_build
+from oracles.checks.rust import cargo_workspace, clippy_output, shared_build, uncompiled
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
@@ -53,7 +53,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     return Plan(program, env=cargo_workspace.NO_DOWNLOAD, folder=folder, configs=configs)
 
 
-def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
+def _inspect(
+    tree: Tree, plan: Plan, context: RunContext
+) -> Iterator[Finding | Problem | Uncompiled]:
     assert plan.folder
     if not (plan.folder / cargo_workspace.MANIFEST).exists():
         if tree.is_trial:
@@ -68,7 +70,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
     env = dict(plan.env) | project_env.cargo_target(tree)
     bare = replace(plan, args=(), env=tuple(env.items()))
     # With CI's command line, a warning in a target that CI does not lint must not block.
-    is_as_in_ci = context.settings.of("cargo").opted_in and plan.args
+    is_as_in_ci = context.settings.of("cargo").opted_in and context.settings.of("cargo").args
     options = _OPTIONS if is_as_in_ci else (*_OPTIONS, *_EVERYTHING)
     if listing := _lint_listing("clippy-driver", bare, context):
         args = plan.args if "--" in plan.args else (*plan.args, "--")
@@ -89,6 +91,8 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
         raise _skip_reason(completed, tree) or completed.failure()
     completed.expect({0, 101})
     messages = (row for row in rows if row["reason"] == "compiler-message")
+    if tree.is_retry and is_as_in_ci:
+        messages = (row for row in messages if row["message"]["level"].startswith("error"))
     findings = clippy_output.findings(messages, listing, tree, plan.folder, context)
     if completed.status and not any(finding.is_parse_error for finding in findings):
         # For example, a build script failed. The output before the first error is only progress.
@@ -97,6 +101,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
     yield from findings
     if tree.changes and not completed.status:
         yield from _left_out(rows, tree, context)
+        yield from uncompiled.find(rows, tree, plan, context)
 
 
 def _left_out(rows: list[dict[str, Any]], tree: Tree, context: RunContext) -> Iterator[Problem]:

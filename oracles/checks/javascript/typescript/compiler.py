@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from oracles.state.cache import digest
 from oracles.system.process import Completed
 
 _VERBOSE_OPTIONS = (
-    *("--pretty", "--listFiles", "--listEmittedFiles", "--explainFiles"),
+    *("--pretty", "--listEmittedFiles", "--explainFiles"),
     *("--diagnostics", "--extendedDiagnostics", "--traceResolution"),
 )
 _DECLARATIONS = (
@@ -28,6 +28,7 @@ _DIAGNOSTIC = re.compile(
     r"(?P<message>.*)(?P<details>(?:\n .*)*)",
     re.MULTILINE,
 )
+_LISTED_FILE = re.compile(r"^/(?!.*: error TS).*", re.MULTILINE)
 _TYPE_ERROR = re.compile(r"TS(23(?!18)\d\d|25\d\d|6133|7\d\d\d)")
 """Common errors which show that tsc got as far as checking types."""
 
@@ -40,6 +41,8 @@ class Compiler:
     tree: Tree
     plan: Plan
     context: RunContext
+    sources: set[Path] = field(default_factory=set)
+    """Compiling adds each file that it read."""
 
     def options(self) -> dict[str, Any]:
         """Return the resolved options, or {} for a broken config, which compiling will report."""
@@ -64,7 +67,9 @@ class Compiler:
     def _compile(self, *mode: str) -> list[Finding]:
         quiet = (word for option in _VERBOSE_OPTIONS for word in (option, "false"))
         args = (*quiet, *mode, "--incremental", "--tsBuildInfoFile", str(self._build_info))
-        completed = self._run(*args).expect({0, 1, 2})
+        completed = self._run(*args, "--listFiles").expect({0, 1, 2})
+        self.sources.update(map(Path, _LISTED_FILE.findall(completed.output_text)))
+        completed = replace(completed, stdout=_LISTED_FILE.sub("", completed.output_text).encode())
         found = self._findings(completed)
         if _DIAGNOSTIC.sub("", completed.output_text).strip() or (completed.status and not found):
             raise completed.failure()

@@ -53,12 +53,12 @@ class Graph:
                 return name
         return "tsc"
 
-    def is_covered(self, file: Path) -> bool:
-        """Check whether any project contains the file or reads it."""
+    def is_covered(self, file: Path, configs: Iterable[Path]) -> bool:
+        """Check whether one of the projects may contain the file or read it."""
         return any(
             self._contains(config, file)
             or any(map(file.is_relative_to, self._outside_inputs(config)))
-            for config in self._all
+            for config in configs
         )
 
     def in_order(self, wanted: Iterable[Path]) -> list[Path]:

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from oracles.checks import pins
-from oracles.checks.base import Problem, Sample, Tree, TreeOracle
+from oracles.checks.base import Problem, Sample, Tree, TreeOracle, Uncompiled
 from oracles.checks.context import RunContext
 from oracles.checks.javascript import js_config, packages
-from oracles.checks.javascript.typescript import declarations
+from oracles.checks.javascript.typescript import declarations, uncompiled
 from oracles.checks.javascript.typescript.compiler import Compiler
 from oracles.checks.javascript.typescript.graph import CONFIG, Graph
 from oracles.checks.tools import Plan
@@ -103,10 +103,21 @@ class _Work:
                 declared.update(projects)
         return cls(graph, to_check, order, declared, entries, left_out)
 
+    def own_sources(self, checker: str) -> list[str]:
+        """List the touched TypeScript files that are not left to another checker."""
+        tree = self.graph.packages.tree
+        return [
+            path
+            for path in tree.touched
+            if path.endswith(_SOURCES)
+            and self.graph.checker(tree.root / path) == checker
+            and not self.graph.is_covered(tree.root / path, self.left_out)
+        ]
+
 
 def _inspect(
     checker: str, tree: Tree, plan: Plan, context: RunContext
-) -> Iterator[Finding | Problem]:
+) -> Iterator[Finding | Problem | Uncompiled]:
     work = _Work.of(checker, tree, context)
     if tree.is_trial and not work.to_check:
         raise UnavailableError("there is no project to try it on")
@@ -117,9 +128,12 @@ def _inspect(
             work = _Work.of(checker, usable_tree, context)
         index, involved = work.graph.packages, dict.fromkeys(map(work.graph.package, work.order))
         index.require_own_code(involved)
-        found = list(_compile(work, plan))
+        compiled: set[Path] = set()
+        found = list(_compile(work, plan, compiled))
         if found or tree.is_trial:
             index.require_dependencies(involved)
+        if tree.changes:
+            yield from uncompiled.find(work.own_sources(checker), compiled, usable_tree, context)
     # Two projects may contain the same file.
     for finding in dict.fromkeys(found):
         is_stale = any(f"/{name}" in f"/{finding.path}" for name in _STALE)
@@ -138,19 +152,15 @@ def _omissions(work: _Work, tree: Tree) -> Iterator[str]:
             yield f"{project} was not checked, as {checker} only runs for changes in its package"
         elif checker not in (_VUE, _SVELTE):
             yield f"{project} was not checked, as it needs {checker}; make that a custom oracle"
-    files = (tree.root / path for path in tree.touched if path.endswith(_SOURCES))
-    for file in {file.parent: file for file in files if file.is_file()}.values():
-        if not work.graph.is_covered(file):
-            package = work.graph.packages.enclosing(file.parent) or tree.root
-            yield f"some TypeScript in {package.relative_to(tree.root)}/ belongs to no {CONFIG}"
 
 
-def _compile(work: _Work, plan: Plan) -> Iterator[Finding]:
+def _compile(work: _Work, plan: Plan, compiled: set[Path]) -> Iterator[Finding]:
+    """Yield the projects' errors, and add the files that they read to `compiled`."""
     graph, index = work.graph, work.graph.packages
     compilers = {}
     for config in work.order:
         name = _VUE if graph.checker(config) == _VUE else NAME
-        compilers[config] = Compiler(name, config, index.tree, plan, index.context)
+        compilers[config] = Compiler(name, config, index.tree, plan, index.context, compiled)
     # Read every config before rewriting any, and clear every folder before writing to any.
     options = {config: compilers[config].options() for config in work.declared}
     outputs = {config: declarations.prepare(config, options[config], index) for config in options}
