@@ -14,9 +14,10 @@ from oracles.core.change import Source
 from oracles.documents import doc_types
 from oracles.documents.doc_types import Type
 from oracles.documents.document import SUFFIXES, Document, Role, as_document, is_markdown, role_of
-from oracles.git.repo import Git, main_checkout
+from oracles.git import repo
+from oracles.git.repo import Git
 from oracles.state.cache import Cache, digest
-from oracles.system import files
+from oracles.system import dirs, files
 from oracles.system.deadline import Deadline
 
 VAULT_MARKER = ".oracles-vault.json"
@@ -55,12 +56,27 @@ class Library:
         local = Path(os.path.realpath(self.root / configured))
         if not local.is_relative_to(self.root):
             return local if configured.is_absolute() else self.root / ".git/no-vault"
-        if not os.path.exists(local / VAULT_MARKER):
-            main = main_checkout(self.root)
-            shared = main / local.relative_to(self.root)
-            if os.path.exists(shared / VAULT_MARKER) and shared.resolve() == shared:
-                return shared
-        return local
+        return local if os.path.exists(local / VAULT_MARKER) else self._in_main(local) or local
+
+    @cached_property
+    def lasting_vault(self) -> Path:
+        """Return where journals go. A linked work tree's copy of the vault is removed with it."""
+        if not (self.vault.is_relative_to(self.root) and repo.is_linked(self.root)):
+            return self.vault
+        return self._in_main(self.vault) or self.spare_vault or self.vault
+
+    @cached_property
+    def spare_vault(self) -> Path | None:
+        """Return the folder for the journals of a repository whose main checkout has no vault."""
+        name = digest(str(repo.common_folder(self.root)))
+        return (dirs.data(self.git.env) / "vaults" / name).resolve() if self.git else None
+
+    def _in_main(self, local: Path) -> Path | None:
+        """Return the main checkout's vault, if it has one at the same place."""
+        main = repo.main_checkout(self.root)
+        shared = main / local.relative_to(self.root)
+        is_vault = os.path.exists(shared / VAULT_MARKER) and shared.resolve() == shared
+        return shared if is_vault and main != self.root else None
 
     @cached_property
     def files(self) -> list[str]:

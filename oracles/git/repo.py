@@ -61,6 +61,11 @@ def git_folder(root: Path) -> Path:
     return dot_git
 
 
+def is_linked(root: Path) -> bool:
+    """Say whether `root` was made by `git worktree add`."""
+    return (git_folder(root) / "commondir").exists()
+
+
 def main_checkout(root: Path) -> Path:
     """Return the repository's main work tree, which is `root` unless that is a linked one."""
     common = common_folder(root)

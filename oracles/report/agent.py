@@ -86,6 +86,16 @@ def _are_guesses(findings: Sequence[Finding]) -> bool:
     return all(finding.is_guess for finding in findings if finding.blocks)
 
 
+def left_behind(findings: Sequence[Finding], unchecked: Sequence[str]) -> str:
+    """Describe what an earlier session left, to an agent that takes over its work tree."""
+    opening = "oracles: an earlier session left these here. They will not be held against you:"
+    parts = [_listing(opening, findings)] if findings else []
+    if unchecked:
+        lines = capped([_clipped(line) for line in unchecked], MAX_FINDINGS // 2, "… and {} more.")
+        parts += ["oracles: some of the last session's work here was not checked:", *lines]
+    return "\n".join(parts)
+
+
 def _listing(opening: str, findings: Sequence[Finding]) -> str:
     text = opening
     remedies = {""}

@@ -10,6 +10,7 @@ from oracles.report.lines import one_line
 from oracles.session import (
     edit,
     events,
+    gate_log,
     git_guard,
     hand_edits,
     handover,
@@ -36,10 +37,14 @@ def _before_shell(event: events.BeforeShell, call: Call) -> Response:
     return response
 
 
+def _session_end(event: events.SessionEnd, call: Call) -> Response:
+    return handover.on_session_end(event, call) + memory_hooks.at_end(call)
+
+
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.Event: lambda event, call: Response(),
     events.SessionStart: start.on_session_start,
-    events.SessionEnd: handover.on_session_end,
+    events.SessionEnd: _session_end,
     events.Prompt: start.on_prompt,
     events.RuleLoaded: path_rules.on_loaded,
     events.BeforeWrite: edit.before,
@@ -82,6 +87,7 @@ def _with_notices(response: Response, call: Call) -> Response:
     if is_before and not for_user and not state.storage_error:
         return response
     state.store.queue_notices({cause: mask(line) for cause, line in for_user.items()})
+    gate_log.note_gaps(response.gaps.values(), state)
     if not call.caller.is_attended:
         unheard.keep({cause: mask(line) for cause, line in response.gaps.items()}, call.root, state)
 

@@ -1,5 +1,7 @@
 """Keeps work that no gate has seen from vanishing with its session."""
 
+from pathlib import Path
+
 from oracles.session import unheard, windows
 from oracles.session.events import Response, SessionEnd, SessionStart
 from oracles.session.hook_call import Call
@@ -18,16 +20,20 @@ def last_checked(store: SessionStore) -> float:
     return float(max(store.peek(_CHECKED), default=0))
 
 
+def unchecked_edits(root: Path, call: Call) -> list[str]:
+    """Return a notice if no gate has seen the session's last edits in the repository."""
+    return [_UNCHECKED] if call.state.ledger.latest(root) > last_checked(call.state.store) else []
+
+
 def on_session_end(event: SessionEnd, call: Call) -> Response:
     if event.is_cleared:
         _host_store(event.host_pid, call).keep("session", [event.session])
         return Response()
     windows.settle(call, is_over=lambda _: True)
     windows.catch_up_with_background(call, is_running=False)
-    checked = last_checked(call.state.store)
     for root in call.state.ledger.roots():
-        if call.state.ledger.latest(root) > checked:
-            unheard.replace_for_turn([_UNCHECKED], root, call.state)
+        if lines := unchecked_edits(root, call):
+            unheard.replace_for_turn(lines, root, call.state)
     return Response()
 
 

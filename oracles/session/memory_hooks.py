@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from oracles.checks.context import RunContext
@@ -11,11 +11,13 @@ from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.memory.vault import brief, journal, lessons, notes, references, store
+from oracles.memory.vault.journal import Entry
 from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
 from oracles.report import memory_report
 from oracles.report.lines import one_line
+from oracles.session import gate_log, handover
 from oracles.session.events import Prompt, Response, SessionStart, SubagentStart, TurnEnd
 from oracles.session.hook_call import Call
 from oracles.state import error_log, session_state
@@ -72,7 +74,8 @@ def at_subagent_start(event: SubagentStart, call: Call) -> Response:
 def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: bool) -> Response:
     """Write the journal and ask about unsorted notes. An error here must not lose the verdict."""
     try:
-        written = _write_journals(event, projects, call)
+        entry = Entry(event.session, closing=event.last_message, answers_a_hook=event.follows_wake)
+        written = _write_journals(entry, projects, call)
     except Exception as error:
         return _error_notice(error, call)
     unsorted = {note.id: note for note in written if note.is_a(Kind.DISCOVERY) and not note.outcome}
@@ -82,6 +85,19 @@ def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: 
     call.state.store.give(WHOLE_SESSION, unasked)
     texts = {id_: note.text for id_, note in unsorted.items() if id_ in unasked}
     return Response(memory_report.to_sort(texts), blocks=True)
+
+
+def at_end(call: Call) -> Response:
+    """Write the journal of a session that was cut short, as by a limit on its turns."""
+    state = call.state
+    roots = state.ledger.roots()
+    is_cut_short = any(handover.unchecked_edits(root, call) for root in roots)
+    try:
+        if is_cut_short or gate_log.gaps(state.ledger.session, state):
+            _write_journals(Entry(call.event.session), list(map(call.open, roots)), call)
+    except Exception as error:
+        return _error_notice(error, call)
+    return Response()
 
 
 def is_written_by_hooks(path: str, context: RunContext) -> bool:
@@ -95,11 +111,10 @@ def _error_notice(error: Exception, call: Call) -> Response:
     return Response(notices={line: line})
 
 
-def _write_journals(event: TurnEnd, projects: list[RunContext], call: Call) -> list[Note]:
+def _write_journals(entry: Entry, projects: list[RunContext], call: Call) -> list[Note]:
     """Write one journal per repository, and return this session's notes.
 
-    It goes in the work tree where the host was started, if that has a vault. Another work tree may
-    be a subagent's, and be removed soon.
+    It goes by the vault of the work tree where the host was started, if that has one.
     """
     cwd = call.event.cwd
     starts = (Path(call.caller.project_folder or cwd).resolve(), cwd)
@@ -120,16 +135,17 @@ def _write_journals(event: TurnEnd, projects: list[RunContext], call: Call) -> l
             scope.roots.append(root)
             vault = found.get(root, home)
             scope.vaults.setdefault(vault.folder, vault)
-    return [note for scope in scopes.values() for note in _write_journal(event, scope, call)]
+    return [note for scope in scopes.values() for note in _write_journal(entry, scope, call)]
 
 
-def _write_journal(event: TurnEnd, scope: _Scope, call: Call) -> list[Note]:
-    """Write one journal and its stubs, and return this session's notes in its vaults."""
-    state, session, roots = call.state, event.session, scope.roots
+def _write_journal(entry: Entry, scope: _Scope, call: Call) -> list[Note]:
+    """Complete and write one journal, and return this session's notes in its vaults."""
+    state, roots = call.state, scope.roots
     located = [
         (note, vault)
         for vault in scope.vaults.values()
-        for note in notes.of_session(session, vault)
+        for note in notes.of_session(entry.session, vault)
+        if note.session or not _is_committed(note, vault)
     ]
     written = [note for note, _ in located]
     hook_folders = [folder / name for folder in scope.vaults for name in _HOOK_FOLDERS]
@@ -138,41 +154,57 @@ def _write_journal(event: TurnEnd, scope: _Scope, call: Call) -> list[Note]:
         for path in state.ledger.paths(root, deleted_too=True):
             if not any((root / path).is_relative_to(folder) for folder in hook_folders):
                 files.append(path)
-    if not files and not written:
+    entry = _with_results(replace(entry, files=files, notes=written), roots, call)
+    if not (files or written or entry.silenced or gate_log.gaps(state.ledger.session, state)):
         return []
 
-    closing = event.last_message
-    branches = " ".join(map(repo.branch, roots))
-    cited = _citations(state.store.kept("cited"))
-    for text in (branches, closing, *(note.text for note in written)):
+    # The branch of the checkout where the host was started says nothing of work done elsewhere.
+    worked_in = [root for root in roots if state.ledger.paths(root, deleted_too=True)] or roots
+    branches = list(filter(None, map(repo.branch, worked_in)))
+    of_branch = [key for branch in branches for key in references.branch_keys(branch)]
+    cited = _citations(state.store.kept("cited")) + [Citation(key) for key in of_branch]
+    for text in (entry.closing, *(note.text for note in written)):
         cited += references.within(text[:_MAX_SEARCHED_CHARS])
-    findings = _finding_lines(roots, call)
-    names = list(map(references.stub_name, cited))
-    entry = journal.Entry(session, files, *findings, names, written, closing, event.follows_wake)
-    journal.write(entry, scope.home)
+    cited = references.completed(cited, scope.home)
+    tickets = list(map(references.wikilink, cited))
+    journal.write(replace(entry, branches=branches, tickets=tickets), scope.home)
 
-    for citation in dict.fromkeys(cited):
+    for citation in cited:
         references.write_stub(citation, scope.home)
     for note, vault in located:
         # A note belongs to the tickets last cited in a prompt before it, or else to the branch's.
         asked = _citations(state.store.last_kept("cited", before=note.made_at))
-        tickets = [citation.key for citation in asked if citation.key] or references.keys(branches)
-        notes.adopt(note, session, tickets[:5], vault)
+        keys = [citation.key for citation in asked if citation.key] or of_branch
+        if not _is_committed(note, vault):
+            notes.adopt(note, entry.session, keys[:5], vault)
     return written
+
+
+def _is_committed(note: Note, vault: Vault) -> bool:
+    """Say whether git tracks a note in a linked work tree, which a change would keep in place."""
+    git = vault.library.git
+    return bool(vault.is_copy and git and git.run("ls-files", "--", note.document.path))
 
 
 def _citations(stored: list[str]) -> list[Citation]:
     return [Citation(*json.loads(fields)) for fields in stored]
 
 
-def _finding_lines(roots: list[Path], call: Call) -> tuple[list[str], list[str], list[str]]:
-    """Return the journal's lines for fixed findings, unresolved ones, and all known ones."""
+def _with_results(entry: Entry, roots: list[Path], call: Call) -> Entry:
+    """Add what was fixed, left, not checked and silenced."""
     findings = [finding for root in roots for finding in call.state.findings.blocking(root)]
     lines: dict[Resolution, list[str]] = {resolution: [] for resolution in Resolution}
     for finding in dict.fromkeys(findings):
         lines[finding.resolution].append(f"{finding.oracle} {finding.rule} in `{finding.path}`")
     fixed, left = lines[Resolution.FIXED], lines[Resolution.LEFT]
-    # A finding moves with its file, so earlier lines must be known in order to be removed.
+    unchecked, silenced = gate_log.for_journal(roots, call.state)
+    unchecked += [line for root in roots for line in handover.unchecked_edits(root, call)]
+    silenced += lines[Resolution.SUPPRESSED]
+    # These lines come and go, so the earlier ones must be known in order to be removed.
     earlier = list(map(json.loads, call.state.store.kept("left")))
-    call.state.store.keep("left", [json.dumps(line) for line in {*left} - {*earlier}])
-    return fixed, left, [*earlier, *fixed, *left, *lines[Resolution.SUPPRESSED]]
+    passing = {*left, *unchecked, *silenced}
+    call.state.store.keep("left", [json.dumps(line) for line in passing - {*earlier}])
+    known = [*earlier, *fixed, *passing]
+    return replace(
+        entry, fixed=fixed, left=left, known=known, unchecked=unchecked, silenced=silenced
+    )

@@ -10,7 +10,7 @@ from oracles.adopt import news
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
-from oracles.session import doc_context, handover, memory_hooks, unheard, windows
+from oracles.session import doc_context, handover, leftovers, memory_hooks, unheard, windows
 from oracles.session.events import Prompt, Response, SessionStart
 from oracles.session.hook_call import Call, notices
 from oracles.state import prune
@@ -40,7 +40,10 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
 
     for_user = notices(context, Verdict(), *_news(context.root, call), *_on_init(context, call))
     response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)
-    return response + memory_hooks.at_start(event, context, call)
+    response += memory_hooks.at_start(event, context, call)
+    if not event.is_compacted:
+        response += Response(context=leftovers.brief(context, call.state))
+    return response
 
 
 def _news(root: Path, call: Call) -> list[str]:

@@ -17,6 +17,7 @@ from oracles.report.lines import skip_notices
 from oracles.session import (
     finding_history,
     gate,
+    gate_log,
     guesses,
     hand_edits,
     handover,
@@ -56,6 +57,10 @@ def on_turn_end(event: TurnEnd, call: Call) -> Response:
         if verdict := results.verdicts.get(context.root):
             unchecked |= notices(context, verdict)
             metrics.note_stop(verdict, context, call, is_fresh=event.runs_gate)
+            gate_log.note_gate(verdict, began, context, call)
+    if event.runs_gate:
+        gate_log.note_errors(results.errors.values(), call.state)
+    gate_log.note_gaps(gaps.values(), call.state)
     if event.runs_gate and results.is_complete:
         handover.note_checked(began, call)
 

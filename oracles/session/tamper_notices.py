@@ -10,7 +10,7 @@ from oracles.checks.context import RunContext
 from oracles.core.finding import Finding, Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.leaks.mask import mask
-from oracles.session import own_work
+from oracles.session import gate_log, own_work
 from oracles.state.cache import digest
 from oracles.state.session_state import SessionState
 
@@ -31,8 +31,9 @@ def notify_now(findings: Iterable[Finding], state: SessionState) -> None:
 
 def save(findings: Iterable[Finding], root: Path, state: SessionState) -> None:
     """Save findings for the end of the turn, which only checks the files in the ledger."""
-    saved = [replace(found, path=str(root / found.path)) for found in findings if found.notify_user]
-    state.store.save_findings(_UNRECORDED, saved)
+    shown = [finding for finding in findings if finding.notify_user]
+    state.store.save_findings(_UNRECORDED, [replace(f, path=str(root / f.path)) for f in shown])
+    gate_log.note_silenced(shown, state)
 
 
 def take_saved(state: SessionState) -> list[Finding]:

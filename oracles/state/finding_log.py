@@ -57,6 +57,9 @@ class FindingLog:
     _database: Database
     _session: str
 
+    def of_session(self, session: str) -> "FindingLog":
+        return FindingLog(self._database, session)
+
     def record(
         self, findings: Iterable[Finding], tempo: Tempo, text_at: Callable[[str], str], root: Path
     ) -> None:

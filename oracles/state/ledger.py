@@ -169,6 +169,13 @@ class Ledger:
         query = f"SELECT max(at) FROM steps WHERE {condition}"
         return self._database.read(query, self.session, _repository(root))[0][0] or 0.0
 
+    def other_sessions(self, root: Path, since: float) -> list[tuple[str, float]]:
+        """List who else has changed the work tree since a moment, and when. The latest is first."""
+        condition = "root = ? AND at >= ? AND session != ? AND kind != 'proposed'"
+        query = f"SELECT session, max(at) FROM steps WHERE {condition} GROUP BY 1 ORDER BY 2 DESC"
+        rows = self._database.read(query, os.fsencode(root), since, self.session)
+        return [(session, at) for session, at in rows]
+
     def adopt(self, session: str, since: float) -> None:
         """Take over another session's open calls, and its edits since a moment."""
 

@@ -261,7 +261,7 @@ def test_a_finding_that_is_fixed_is_no_longer_left(agent, vault):
 def test_findings_that_the_ledger_forgot_stay(box, vault):
     project = project_loader.open_project(box.root, box.root, box.env, agent_caller(box.env))
     for fixed, left in ((["a", "a"], ["b"]), (["a"], [])):
-        entry = journal.Entry("session", [], fixed, left, fixed + left, [], [], "", False)
+        entry = journal.Entry("session", [], fixed, left, fixed + left)
         journal.write(entry, store.require(project.library, box.env))
     assert entries(vault, "Findings fixed") == ["a, 2 times"]
     assert entries(vault, "Findings left") == ["b"]

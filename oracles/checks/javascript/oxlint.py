@@ -48,7 +48,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     return js_config.for_project(plan, "oxlint", path, workspace, call, _OPTIONS)
 
 
-def _is_ignored(path: str, found: list[Path], call: Invocation | None, workspace: Workspace) -> bool:
+def _is_ignored(
+    path: str, found: list[Path], call: Invocation | None, workspace: Workspace
+) -> bool:
     """Apply `ignorePatterns`, which some versions overlook for a file that is passed by name."""
     args = (*(call.args(_OPTIONS) if call else ()), *workspace.settings.of("oxlint").args)
     named = invocations.values(args, "-c", "--config")

@@ -20,6 +20,7 @@ _SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
 def stamps(library: Library) -> dict[str, int]:
     """Map each file's name to a number that changes whenever the file does."""
     names = [*_project_files(library), *_under(library.vault, SUFFIXES, library)]
+    names += _records_elsewhere(library)
     for folder in source_folders(library):
         names += _under(folder, _SOURCE_SUFFIXES, library)
 
@@ -57,6 +58,15 @@ def _project_files(library: Library) -> list[str]:
     if excluded := library.settings.exclude:
         names = [name for name in names if not globs.matches(name, excluded)]
     return [name for name in names if not globs.is_vendored(name)]
+
+
+def _records_elsewhere(library: Library) -> Iterator[str]:
+    """List the journals and stubs that work trees wrote, unless this tree has its own copy."""
+    for vault in {library.lasting_vault, library.spare_vault or library.vault} - {library.vault}:
+        for folder in ("journal", "stubs"):
+            for name in _under(vault / folder, SUFFIXES, library):
+                if not os.path.exists(library.vault / folder / os.path.basename(name)):
+                    yield name
 
 
 def _under(folder: Path, suffixes: tuple[str, ...], library: Library) -> Iterator[str]:

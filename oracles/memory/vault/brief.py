@@ -82,7 +82,7 @@ def _lesson(lesson: Document) -> str:
 def _cite(text: str, details: tuple[str, ...]) -> str:
     """Append the details, shortening the text to make room for them."""
     kept = _line(text, max(60, _MAX_LINE_CHARS - 15 - len(", ".join(details))))
-    missing = [detail for detail in details if not re.search(rf"\b{re.escape(detail)}\b", kept)]
+    missing = [item for item in details if not re.search(rf"(?<!\w){re.escape(item)}\b", kept)]
     return f"{kept} ({', '.join(missing)})" if missing else kept
 
 

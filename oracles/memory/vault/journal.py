@@ -8,6 +8,7 @@ from datetime import datetime
 
 from oracles.documents import frontmatter, managed_sections
 from oracles.documents.document import Document
+from oracles.git import repo
 from oracles.leaks.mask import mask
 from oracles.memory.vault.notes import Kind, Note, Outcome
 from oracles.memory.vault.store import Vault
@@ -17,6 +18,7 @@ _FOLDER = "journal"
 _CLOSING = "Closing messages"
 _AFTER_A_HOOK = "*After a hook:*"
 _MAX_ITEMS = 200
+_MAX_SEARCHED = 100
 _MAX_MESSAGES = 10
 _MAX_MESSAGE_CHARS = 3000
 _OUTCOME = rf"(?: \((?:{'|'.join(Outcome)})(?:: .*)?\))?$"
@@ -25,29 +27,38 @@ _OUTCOME = rf"(?: \((?:{'|'.join(Outcome)})(?:: .*)?\))?$"
 @dataclass(frozen=True)
 class Entry:
     session: str
-    files: Sequence[str]
-    fixed: Sequence[str]
-    left: Sequence[str]
-    known: Sequence[str]
-    """The findings whose status the ledger knows. Others stay as the journal has them."""
-    stubs: Sequence[str]
-    notes: Sequence[Note]
-    closing: str
-    answers_a_hook: bool
+    files: Sequence[str] = ()
+    fixed: Sequence[str] = ()
+    left: Sequence[str] = ()
+    known: Sequence[str] = ()
+    """The lines whose status the ledger knows. Others stay as the journal has them."""
+    tickets: Sequence[str] = ()
+    notes: Sequence[Note] = ()
+    closing: str = ""
+    answers_a_hook: bool = False
+    branches: Sequence[str] = ()
+    unchecked: Sequence[str] = ()
+    silenced: Sequence[str] = ()
 
 
 def write(entry: Entry, vault: Vault) -> None:
     ending = f"-{digest(entry.session)[:8]}.md"
+    vault = vault.lasting()
     folder = vault.folder / _FOLDER
     file = next(folder.glob(f"*{ending}"), folder / f"{datetime.now():%Y-%m-%d-%H%M%S}{ending}")
     vault.update(file, lambda old: _revised(entry, old))
 
 
 def last_message(vault: Vault) -> str:
-    """Return the latest agent session's last message to the user."""
+    """Return the last message to the user of the latest session, on this branch if there is one."""
     # The user may keep a diary in the same folder.
-    names = sorted((vault.folder / _FOLDER).glob("????-??-??-??????-????????.md"))
-    messages = _messages(vault.read(names[-1])) if names else []
+    pattern = f"{_FOLDER}/????-??-??-??????-????????.md"
+    homes = {file: home for home in (vault.lasting(), vault) for file in home.folder.glob(pattern)}
+    newest = sorted(homes, key=lambda file: file.name, reverse=True)[:_MAX_SEARCHED]
+    journals = [homes[file].read(file) for file in newest]
+    branch = f"`{repo.branch(vault.library.root)}`"
+    on_branch = (doc for doc in journals if branch in doc.text and branch in _items(doc, "Branch"))
+    messages = _messages(next(on_branch, journals[0])) if journals else []
     last = next((message for message in reversed(messages) if message.startswith(">")), "")
     return " ".join(line.removeprefix(">") for line in last.split("\n")).strip()
 
@@ -56,13 +67,21 @@ def _revised(entry: Entry, old: Document) -> str:
     """Add to the old journal, since a work tree may be gone and the ledger keeps only a week."""
     fixed = _counts(old, "Findings fixed") | Counter(map(_line, entry.fixed))
     left = _counts(old, "Findings left")
-    for finding in entry.known:
-        del left[_line(finding)]
+    known = set(map(_line, entry.known))
+    for line in known:
+        del left[line]
+
+    def updated(heading: str, lines: Sequence[str]) -> str:
+        return _bullets([*(line for line in _items(old, heading) if line not in known), *lines])
+
     sections = {
-        "Files": _bullets([*_items(old, "Files"), *(f"`{path}`" for path in entry.files)]),
+        "Branch": updated("Branch", [f"`{name}`" for name in entry.branches]),
+        "Tickets": updated("Tickets", entry.tickets),
+        "Not checked": updated("Not checked", entry.unchecked),
+        "Silenced": updated("Silenced", entry.silenced),
+        "Files": updated("Files", [f"`{path}`" for path in entry.files]),
         "Findings fixed": _count_list(fixed),
         "Findings left": _count_list(left + Counter(map(_line, entry.left))),
-        "Tickets": _bullets([*_items(old, "Tickets"), *(f"[[{name}]]" for name in entry.stubs)]),
         "Decided": _note_list(Kind.DECISION, entry, _items(old, "Decided")),
         "Open": _note_list(Kind.OPEN, entry, _items(old, "Open")),
         "Discovered": _note_list(Kind.DISCOVERY, entry, _items(old, "Discovered")),
@@ -71,9 +90,20 @@ def _revised(entry: Entry, old: Document) -> str:
     now = datetime.now()
     text = frontmatter.render({"type": "journal", "created": now.date(), "session": entry.session})
     text += f"\n# Agent session of {now:%Y-%m-%d %H:%M}\n"
-    for heading, body in sections.items():
-        text += f"\n## {heading}\n\n{managed_sections.MARKER}\n" + (f"\n{body}\n" if body else "")
-    return managed_sections.merge(old, Document(old.path, text)) if old.text else text
+    text += "".join(_section(heading, body) for heading, body in sections.items())
+    if not old.text:
+        return text
+    merged = managed_sections.merge(old, Document(old.path, text))
+    # Version 0.1.0 lacked some sections, and a session may span an upgrade.
+    present = {section.heading for section in old.outline.sections}
+    for heading in ("Branch", "Not checked", "Silenced"):
+        if sections[heading] and heading not in present:
+            merged += _section(heading, sections[heading])
+    return merged
+
+
+def _section(heading: str, body: str) -> str:
+    return f"\n## {heading}\n\n{managed_sections.MARKER}\n" + (f"\n{body}\n" if body else "")
 
 
 def _note_list(kind: Kind, entry: Entry, lines: list[str]) -> str:

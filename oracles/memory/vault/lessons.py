@@ -53,17 +53,21 @@ def improve(name: str, note: Document, vault: Vault) -> str:
 
 def recall(paths: Iterable[str], vault: Vault) -> None:
     """Record that the machine-owned lessons among `paths` were used today. Ignore failures."""
-    today = date.today()
+    today, lasting = date.today(), vault.lasting()
     for path in paths:
         file = vault.library.root / path
-        lesson = vault.read(file) if file.is_relative_to(vault.folder / FOLDER) else None
-        if lesson and _is_machine_owned(lesson) and lesson.front.text("recalled") != str(today):
+        if not file.is_relative_to(vault.folder / FOLDER):
+            continue
+        lesson = lasting.read(lasting.folder / file.relative_to(vault.folder))
+        if _is_machine_owned(lesson) and lesson.front.text("recalled") != str(today):
             with contextlib.suppress(OraclesError):
-                vault.set_fields(path, {"recalled": today})
+                lasting.set_fields(lesson.path, {"recalled": today})
 
 
 def archive_unused(vault: Vault) -> None:
     """Archive unused lessons that can be moved, and revive those that the user moved back."""
+    if vault.is_copy:
+        return
     for lesson in filter(_is_machine_owned, every(vault)):
         used = _last_used(lesson)
         with contextlib.suppress(OraclesError):

@@ -23,7 +23,28 @@ _LINK = re.compile(
     r"(?:\[(?P<title>[^\[\]\n]{1,120})\]\()?https?://(?:[^\s/@]{1,200}@)?"
     r"(?P<address>[\w.:-]{1,200}/[^\s?#<>()\[\]\"'`]{1,400})(?P<page>\?pageId=\d+)?"
 )
-_ISSUE = re.compile(r"[^/]+/(?P<project>.+?)(?:/-)?/(?:issues|pull|merge_requests)/(?P<number>\d+)")
+_ISSUE = re.compile(
+    r"[^/]+/(?P<project>.+?)(?:/-)?/(?P<kind>issues|work_items|pulls?|merge_requests)/(?P<number>\d+)"
+)
+_FORGE_KEY = re.compile(
+    r"(?:(?<![\w/.-])((?:[\w.-]+/)+[\w-]+)|\b(?i:issue|pr|mr)|(?<![\w&#!]))"
+    r"([#!])([1-9]\d{0,6})(?![-.]?\w)"
+)
+_OTHER_NUMBERS = re.compile(
+    r"(?s:```.*?```)|#\d+ +0x"
+    r"|\b(?:step|item|option|point|rule|attempt|colou?r|background|fill|stroke|solid)\W{1,3}#\d+",
+    re.IGNORECASE,
+)
+"""Code, stack frames, places in a list and colours."""
+_BRANCH = re.compile(
+    r"(?:^|/)(?:(?:issues?|ticket|bug|fix|feat(?:ure)?|gh|pr|worktree)[-_]?|#)*"
+    r"([1-9]\d{0,6})(?:$|[-_/](?!\d\d?\b))"
+)
+_VERSION_BRANCHES = ("release", "stable", "support", "version")
+_REMOTE = re.compile(
+    r"(?:(?P<web>https?)://|\w+://)?(?:[^/]*@)?(?P<host>[\w-]+(?:\.[\w-]+)+)(?P<port>:\d+(?=/))?"
+    r"[:/](?P<project>\w[\w./-]*?)(?:\.git)?/?"
+)
 _PAGE = re.compile(
     r"/(?:browse|issue|tickets?|wiki|pages|display|document)/|notion\.(?:so|site)/|sharepoint\.com/"
 )
@@ -47,8 +68,36 @@ def within(text: str) -> list[Citation]:
 
 
 def keys(text: str) -> list[str]:
-    found = dict.fromkeys(_KEY.findall(text))
-    return [key for key in found if rule_codes.family(key) not in _NOT_TICKETS]
+    """Find a tracker's keys, as `SHOP-12`, and a forge's, as `#102`, `!201` or `team/app#102`."""
+    found = [key for key in _KEY.findall(text) if rule_codes.family(key) not in _NOT_TICKETS]
+    found += map("".join, _FORGE_KEY.findall(_OTHER_NUMBERS.sub(" ", text)))
+    return list(dict.fromkeys(found))
+
+
+def branch_keys(branch: str) -> list[str]:
+    """Find the tickets in a branch's name. A forge names an issue's branch as `102-mail-retry`."""
+    numbers = [] if branch.startswith(_VERSION_BRANCHES) else _BRANCH.findall(branch)
+    return keys(branch) or [f"#{number}" for number in numbers[:1]]
+
+
+def completed(citations: list[Citation], vault: Vault) -> list[Citation]:
+    """Give each bare key of a forge the project and the link that the remote `origin` implies."""
+    git = vault.library.git
+    if git and any(_FORGE_KEY.fullmatch(citation.key) for citation in citations):
+        remote = git.config("remote.origin.url")
+        citations = [_on_forge(citation, remote) for citation in citations]
+    return list(dict.fromkeys(citations))
+
+
+def _on_forge(citation: Citation, remote: str) -> Citation:
+    key, forge = _FORGE_KEY.fullmatch(citation.key), _REMOTE.fullmatch(remote)
+    if citation.link or not key or not forge:
+        return citation
+    project, sign, number = key[1] or forge["project"], key[2], key[3]
+    # The port of an SSH address says nothing about the website.
+    site = f"{forge['web'] or 'https'}://{forge['host']}{(forge['web'] and forge['port']) or ''}"
+    page = "-/merge_requests" if sign == "!" else "issues"
+    return Citation(f"{project}{sign}{number}", f"{site}/{project}/{page}/{number}")
 
 
 def _links(text: str) -> Iterator[Citation]:
@@ -57,20 +106,28 @@ def _links(text: str) -> Iterator[Citation]:
         address = match["address"].rstrip(".,;:!*")
         scheme = "https" if "https://" in match[0] else "http"
         link = f"{scheme}://{address}{match['page'] or ''}"
-        issue = _ISSUE.match(address)
-        key = f"{issue['project']}#{issue['number']}" if issue else next(iter(keys(address)), "")
+        key = next(iter(keys(address)), "")
+        if issue := _ISSUE.match(address):
+            sign = "!" if issue["kind"] == "merge_requests" else "#"
+            key = f"{issue['project']}{sign}{issue['number']}"
         if (key or _PAGE.search(address)) and MASK not in mask(f"{link} {unquote_plus(link)}"):
             slug = unquote_plus(address.rstrip("/").rpartition("/")[2])
             words = re.sub(r"-?[0-9a-f]{32}$", "", slug).replace("-", " ")
             yield Citation(key, link, mask(match["title"] or key or words or address))
 
 
-def stub_name(citation: Citation) -> str:
-    """Return the stub's name as a wikilink spells it."""
+def wikilink(citation: Citation) -> str:
+    """Link to the stub, and add a key that cannot be a file's name."""
+    name = _stub_name(citation)
+    return f"[[{name}]]" if citation.key in ("", name) else f"[[{name}]] ({citation.key})"
+
+
+def _stub_name(citation: Citation) -> str:
     if citation.key.replace("-", "").isalnum():
         return citation.key
     if citation.key:
-        return doc_types.slug(citation.key, 100)
+        # Issues and merge requests are numbered apart.
+        return doc_types.slug(re.sub("^#", "issue ", citation.key).replace("!", " mr "), 100)
     # Use the link, since each text may give the page a different title.
     words = doc_types.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
     return f"{words or 'page'}-{digest(citation.link)[:6]}"
@@ -79,8 +136,13 @@ def stub_name(citation: Citation) -> str:
 def write_stub(citation: Citation, vault: Vault) -> None:
     """Create the stub, or add a link to one that had only a key. Leave an edited stub alone."""
     replaceable = ("", _text(Citation(citation.key)))
-    file = vault.folder / "stubs" / f"{stub_name(citation)}.md"
-    vault.update(file, lambda old: _text(citation) if old.text in replaceable else old.text)
+    name, lasting = f"stubs/{_stub_name(citation)}.md", vault.lasting()
+    # An untracked twin in the main checkout would make git refuse to merge the branch.
+    if not (vault.is_copy and (vault.folder / name).exists()):
+        text = _text(citation)
+        lasting.update(
+            lasting.folder / name, lambda old: text if old.text in replaceable else old.text
+        )
 
 
 def _text(citation: Citation) -> str:

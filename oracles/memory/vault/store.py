@@ -13,7 +13,7 @@ from oracles.documents import doc_types
 from oracles.documents.collection import VAULT_MARKER, Library, walk
 from oracles.documents.document import Document, is_markdown
 from oracles.state.cache import Cache, digest
-from oracles.system import files, locks
+from oracles.system import dirs, files, locks
 from oracles.system.deadline import Deadline
 
 _FORMAT = 1
@@ -26,10 +26,23 @@ _cache: Cache[Document] = Cache(2_000_000, lambda document: 200 + len(document.t
 class Vault:
     library: Library
     env: Mapping[str, str]
+    folder: Path
 
     @property
-    def folder(self) -> Path:
-        return self.library.vault
+    def is_copy(self) -> bool:
+        """Say whether it is a linked work tree's own. Hooks leave that as git has it."""
+        return self.folder != self.library.lasting_vault
+
+    def lasting(self) -> "Vault":
+        """Return the vault that hooks write to, which outlives the work tree."""
+        if not self.is_copy:
+            return self
+        folder = self.library.lasting_vault
+        if folder == self.library.spare_vault:
+            dirs.private(dirs.private(dirs.data(self.env)) / "vaults")
+        else:
+            _check_format(folder)
+        return Vault(self.library, self.env, folder)
 
     def documents(self, folder: str) -> list[Document]:
         """Return the folder's documents, sorted by name."""
@@ -102,17 +115,21 @@ class Vault:
 
 
 def find(library: Library, env: Mapping[str, str]) -> Vault | None:
-    marker = library.vault / VAULT_MARKER
-    if not marker.exists():
+    if not (library.vault / VAULT_MARKER).exists():
         return None
+    _check_format(library.vault)
+    return Vault(library, env, library.vault)
+
+
+def _check_format(folder: Path) -> None:
+    marker = folder / VAULT_MARKER
     try:
         version = json.loads(files.text_or_empty(marker))["format"]
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         hint = "remove it and run `oracles memory init`"
         raise OraclesError(f"{marker} is damaged, so nothing is written there; {hint}") from error
     if version != _FORMAT:
-        raise OraclesError(f"{library.vault} is from a later version of oracles; upgrade it")
-    return Vault(library, env)
+        raise OraclesError(f"{folder} is from a later version of oracles; upgrade it")
 
 
 def require(library: Library, env: Mapping[str, str]) -> Vault:

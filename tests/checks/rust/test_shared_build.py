@@ -64,7 +64,9 @@ def ticket(box, name, files):
     """A new worktree, with a change. All its files are older than any build."""
     tree = box.folder / name
     box.git("worktree", "add", "--quiet", "--detach", tree)
-    for path, text in ({"app/src/lib.rs": f"{box.read('app/src/lib.rs')}// {name}\n"} | files).items():
+    for path, text in (
+        {"app/src/lib.rs": f"{box.read('app/src/lib.rs')}// {name}\n"} | files
+    ).items():
         box.put(tree / path, text)
     for file in tree.rglob("*"):
         os.utime(file, (1e9, 1e9))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from oracles.checks.tamper.configs import readers
-from oracles.config.compare import Loss, added, items, levels, removed, table, within, words
+from oracles.config.compare import Loss, added, items, removed, table, within, words
 from oracles.config.schema import Table
 from oracles.leaks.secrets import baseline
 
