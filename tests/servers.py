@@ -80,6 +80,7 @@ SAMPLES = {
     ),
     "typescript": _typescript("tsc"),
     "typescript-language-server": _typescript("tsc@5", "typescript-language-server"),
+    "tsserver": _typescript("tsc@5"),
     "rust-analyzer": _rust(),
     "gopls": _go(),
     "css": _web("css", "a { color: red; }\n", "a { color red; }\n"),

@@ -8,6 +8,7 @@ from oracles.authoring import from_commit, listing, rule_folders, run_tests, tem
 from oracles.authoring.rule_folders import Home
 from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import RULES_FOLDER, Origin
+from oracles.checks.rules.examples import ExamplesFolder
 from oracles.checks.rules.rule_files import Document, Reader, shown
 from oracles.checks.workspace import Workspace
 from oracles.config.schema import suggestion_or_list
@@ -67,7 +68,7 @@ def add(name: str, personal: bool, context: RunContext) -> Creation:
     advice = _clashes(ids, personal, context)
 
     home = rule_folders.home(context, personal=personal)
-    bundled = rule_folders.ExamplesFolder.under(dirs.bundled("rules") / _OPTIONAL)
+    bundled = ExamplesFolder.under(dirs.bundled("rules") / _OPTIONAL)
     tests = Reader(context).documents([bundled.path], passing_over=[bundled.snapshots])
     copies = {rule.file: home.rules for rule in available[name]}
     copies |= {test.file: home.examples.path for test in tests if test.id in ids}

@@ -7,21 +7,14 @@ from itertools import chain
 from pathlib import Path
 
 from oracles.authoring import rule_folders
-from oracles.authoring.rule_folders import ExamplesFolder
 from oracles.checks.context import RunContext
 from oracles.checks.rules import discover
 from oracles.checks.rules.discover import Catalogue, Origin, Rule
-from oracles.checks.rules.rule_files import Defect, Document, Reader
+from oracles.checks.rules.examples import Examples, examples_by_origin
+from oracles.checks.rules.rule_files import Defect, Reader
 from oracles.config.schema import suggestion
 from oracles.core.errors import OraclesError
 from oracles.engine import exclusions, git_range
-from oracles.system import dirs
-
-
-@dataclass(frozen=True)
-class Examples:
-    document: Document
-    folder: ExamplesFolder
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,7 @@ def take(context: RunContext) -> Inventory:
     for sgconfig in _configs(paths, context):
         catalogue = discover.load(sgconfig, context)
         reader.defects.extend(catalogue.defects)
-        by_origin = _examples_by_origin(sgconfig, reader)
+        by_origin = examples_by_origin(sgconfig, reader)
         examples += chain.from_iterable(by_origin.values())
         for entry in _entries(catalogue, by_origin, reader):
             # The root's config comes first, so its view of a rule is the one shown.
@@ -90,32 +83,6 @@ def _configs(paths: Sequence[str], context: RunContext) -> list[Path | None]:
     wanted = sorted(set(configs) - exclusions.unlinted(configs, [], context))
     folders = [context.root, *((context.root / path).parent for path in wanted)]
     return [rule_folders.config_in(folder) for folder in dict.fromkeys(folders)]
-
-
-def _examples_by_origin(sgconfig: Path | None, reader: Reader) -> dict[Origin, list[Examples]]:
-    """Group examples by origin, so that a rule is not tested by those of one it overrides."""
-    workspace = reader.workspace
-    project = [ExamplesFolder.under(workspace.root / discover.OWN_FOLDER)]
-    if sgconfig:
-        config = reader.config(sgconfig)
-        project = rule_folders.configured_examples(config, sgconfig.parent) + project
-    added = [ExamplesFolder.under(folder.parent) for folder in workspace.settings.rule_dirs]
-    return {
-        Origin.BUNDLED: _examples([ExamplesFolder.under(dirs.bundled("rules"))], reader),
-        Origin.PERSONAL: _examples([ExamplesFolder.under(dirs.config(workspace.env))], reader),
-        Origin.PROJECT: _examples(project, reader),
-        Origin.ADDED: _examples(project + added, reader),
-    }
-
-
-def _examples(folders: list[ExamplesFolder], reader: Reader) -> list[Examples]:
-    snapshots = {folder.snapshots for folder in folders}
-    found: dict[tuple[Path, str], Examples] = {}
-    for folder in folders:
-        if folder.path.is_dir():
-            for document in reader.documents([folder.path], passing_over=snapshots):
-                found.setdefault((document.file, document.text), Examples(document, folder))
-    return list(found.values())
 
 
 def _entries(

@@ -3,28 +3,15 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from oracles.checks.rules import discover
 from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
-from oracles.checks.rules.rule_files import Reader, listed
+from oracles.checks.rules.examples import ExamplesFolder, configured_examples
+from oracles.checks.rules.rule_files import Reader
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError
 from oracles.core.globs import VENDORED_FOLDERS
 from oracles.system import dirs, files
-
-EXAMPLES_FOLDER = "rule-tests"
-SNAPSHOTS_FOLDER = "__snapshots__"
-
-
-@dataclass(frozen=True)
-class ExamplesFolder:
-    path: Path
-    snapshots: Path
-
-    @classmethod
-    def under(cls, parent: Path) -> "ExamplesFolder":
-        return cls(parent / EXAMPLES_FOLDER, parent / EXAMPLES_FOLDER / SNAPSHOTS_FOLDER)
 
 
 @dataclass(frozen=True)
@@ -72,16 +59,6 @@ def home(workspace: Workspace, *, personal: bool) -> Home:
 
 def config_in(folder: Path) -> Path | None:
     return next((folder / name for name in CONFIG_NAMES if (folder / name).is_file()), None)
-
-
-def configured_examples(config: dict[str, Any], base: Path) -> list[ExamplesFolder]:
-    found = []
-    for entry in listed(config.get("testConfigs")):
-        if isinstance(entry, dict) and entry.get("testDir"):
-            path = base / str(entry["testDir"])
-            snapshots = path / str(entry.get("snapshotDir") or SNAPSHOTS_FOLDER)
-            found.append(ExamplesFolder(path, snapshots))
-    return found
 
 
 def create(texts: dict[Path, str]) -> None:

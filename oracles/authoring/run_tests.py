@@ -1,28 +1,20 @@
 """Test a rule against its examples, and check what `ast-grep test` does not."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-
-from wcmatch import fnmatch
 
 from oracles.authoring import rule_folders, template
 from oracles.authoring.listing import Entry, Inventory
 from oracles.checks.context import RunContext
-from oracles.checks.rules import temp_project
+from oracles.checks.rules import scope, temp_project
 from oracles.checks.rules.discover import Origin, Rule
+from oracles.checks.rules.examples import TEST, failed_cases, test_project
 from oracles.checks.rules.rule_files import listed, shown
-from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.config.compare import table
-from oracles.system import temp_tree
-from oracles.system.process import Completed
 
-_TEST = ("test", "--test-dir=../examples", "--include-off", "--color=never")
-_FAILED_CASE = re.compile(r"^\[(?:Noisy|Missing|Error)\].*?(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 _OTHER_DIALECT = {"typescript": (".ts", "tsx", ".tsx"), "tsx": (".tsx", "typescript", ".ts")}
 """A language's suffix, then the language and the suffix that it leaves out."""
 
@@ -43,7 +35,8 @@ def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     overrides = any(other.overridden_by == rule for other in inventory.entries)
     if overrides and rule.severity == "off" and not entry.examples:
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
-    failures = [*defects, *_gaps(entry, inventory, context)] or failed_cases(entry, context)
+    failures = [*defects, *_gaps(entry, inventory, context)]
+    failures = failures or failed_cases(entry.catalogue, entry.examples, context)
     if template.is_unwritten(str(rule.fields.get("note"))):
         failures.append(f"{shown(rule.file, context)}: write its `note`, which is the remedy")
     remarks = [*_remarks(rule, inventory.project_files, context), *_other_dialect(entry, inventory)]
@@ -63,9 +56,11 @@ def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
     path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
     if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
         return None
-    with _test_project(entry, context) as tree:
-        _run(entry, tree, context, *_TEST, "--update-all").expect()
-        text = "".join(file.read_text("utf-8") for file in tree.parent.glob("examples/*/*.yml"))
+    with test_project(entry.catalogue, entry.examples, context) as plan:
+        assert plan.folder
+        context.run(plan, *TEST, "--update-all", temp_project.CONFIG_OPTION).expect()
+        snapshots = plan.folder.parent.glob("examples/*/*.yml")
+        text = "".join(file.read_text("utf-8") for file in snapshots)
     rule_folders.create({path: text})
     return path
 
@@ -93,11 +88,8 @@ def _gaps(entry: Entry, inventory: Inventory, workspace: Workspace) -> Iterator[
 def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator[str]:
     if rule.severity == "off":
         yield "its severity is `off`, so it never fires"
-    prefix = "" if rule.base == workspace.root else f"{rule.base.relative_to(workspace.root)}/"
-    within = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
-    for entry, glob in zip(listed(rule.fields.get("files")), rule.files, strict=True):
-        any_case = isinstance(entry, dict) and entry.get("caseInsensitive") == "true"
-        if not _matches_any(glob, within, any_case):
+    for glob, matches in scope.by_glob(rule, "files", paths, workspace).items():
+        if not matches:
             yield f"`{glob}` under `files` matches no file in the project"
 
 
@@ -122,42 +114,11 @@ def _language(rule: Rule) -> str:
     return "typescript" if language == "ts" else language
 
 
-def _matches_any(glob: str, paths: Sequence[str], any_case: bool) -> bool:
-    """Match as ast-grep does: from the root, with `*` matching slashes too."""
-    flags = fnmatch.BRACE | fnmatch.DOTMATCH | (fnmatch.IGNORECASE if any_case else fnmatch.CASE)
-    pattern = re.sub(r"(?<![^/{,])\*\*/", "{,*/}", glob)
-    return bool(fnmatch.filter(paths, pattern, flags=flags | fnmatch.FORCEUNIX, limit=0))
-
-
 def load_error(entry: Entry, context: RunContext) -> str | None:
     """Return why ast-grep cannot load the rule, or `None` if it can."""
-    with _test_project(entry, context) as tree:
+    with test_project(entry.catalogue, entry.examples, context) as plan:
         # A rule that is off would not have its globs compiled.
-        completed = _run(entry, tree, context, "scan", f"--warning={entry.rule.id}")
+        completed = context.run(
+            plan, "scan", f"--warning={entry.rule.id}", temp_project.CONFIG_OPTION
+        )
     return temp_project.broken(entry.rule, completed, context) if completed.status else None
-
-
-def failed_cases(entry: Entry, context: RunContext) -> list[str]:
-    """Return ast-grep's report on each flagged valid example and each missed invalid one."""
-    with _test_project(entry, context) as tree:
-        completed = _run(entry, tree, context, *_TEST, "--skip-snapshot-tests")
-    if not completed.status:
-        return []
-    if cases := _FAILED_CASE.findall(completed.output_text):
-        return [case.replace(":\n\n", ":\n", 1).rstrip() for case in cases]
-    files = ", ".join(dict.fromkeys(shown(test.document.file, context) for test in entry.examples))
-    return [f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"]
-
-
-@contextmanager
-def _test_project(entry: Entry, workspace: Workspace) -> Iterator[Path]:
-    with temp_project.laid_out(entry.catalogue, workspace) as tree:
-        for number, examples in enumerate(entry.examples):
-            temp_tree.write(tree.parent / f"examples/{number}.yml", examples.document.text)
-        yield tree
-
-
-def _run(entry: Entry, tree: Path, context: RunContext, *arguments: str) -> Completed:
-    near = str(entry.rule.base.relative_to(context.root) / entry.rule.file.name)
-    plan = Plan(temp_project.program(near, context), folder=tree)
-    return context.run(plan, *arguments, temp_project.CONFIG_OPTION)

@@ -158,6 +158,8 @@ class TextOracle(Oracle):
     """Check a batch of sources that have the same plan and different paths."""
     confirm: Callable[[Finding, Change], Finding | None] = lambda finding, change: finding
     """Keep, soften or drop a new finding, where that depends on its file's earlier text."""
+    review: Callable[[Sequence[Change], RunContext], Iterable[Finding]] | None = None
+    """At the end of a turn, return new findings about the changes as a whole, deletions too."""
     respects_excludes: bool = True
     """False if it reads generated, vendored and excluded files too."""
     reads_history: bool = False

@@ -35,6 +35,8 @@ class RunContext(Workspace):
     """The files to check that differ from those on disk, as staged files may."""
     base: Callable[[], str | None] = lambda: "HEAD"
     """Looks up a commit from before the changes, which shows the project's habits."""
+    target: str | None = None
+    """The branch that the changes will be merged into, if that is known."""
     from_scratch: bool = False
     """Every finding counts as new."""
     unselected: frozenset[str] = frozenset()

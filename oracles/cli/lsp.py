@@ -20,7 +20,7 @@ app = typer.Typer()
 _Target = Annotated[
     str,
     typer.Argument(
-        metavar="TARGET", help="FILE:LINE:COL, FILE:NAME, or a name such as Cart.total."
+        metavar="TARGET", help="FILE:LINE[:COL], FILE:NAME, or a name such as Cart.total."
     ),
 ]
 _Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most lines to print.")]

@@ -64,6 +64,8 @@ def _row(server: Health, launch: Launch | None, is_used: bool, workspace: Worksp
     programs = (Path(launch.command[0]),)
     if not server.has_failed:
         use = "checks edits" if is_used else "for questions only"
+        if is_used and select_server.is_attended_only(launch.kind, workspace):
+            use += f", but not a headless agent's, which wait for {launch.kind.compiler} at Stop"
         return Row(Level.OK, server.name, f"answers{where}, {use}", programs=programs)
 
     is_slow = server.state is State.LOADING and launch.kind.heavy

@@ -156,6 +156,7 @@ def check_range(
     git = context.git
     context = replace(context, from_scratch=selection.everything or git is None)
     context = replace(context, base=lambda: _start(selection, git) if git else None)
+    context = replace(context, target=selection.base)
     changes, unread = select(selection, context)
     without_before = [file for file in unread if file.best_effort]
     unread = [file for file in unread if not file.best_effort]

@@ -11,9 +11,10 @@ from oracles.checks import custom
 from oracles.checks.base import ChangeOracle, Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.registry import ORACLES
+from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.config import before_change
-from oracles.core.change import Change, Unread, paths_of
+from oracles.core.change import Change, Source, Unread, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Basis, Finding, Severity, Status, Tempo, Verdict
 from oracles.engine import (
@@ -26,7 +27,7 @@ from oracles.engine import (
     habits,
     project_checks,
 )
-from oracles.engine.oracle_run import Run
+from oracles.engine.oracle_run import Run, mask_finding
 from oracles.engine.tree_run import TreeRun
 from oracles.system import threads
 
@@ -108,6 +109,8 @@ def run_oracles(
         wanted = paths
         if isinstance(run.oracle, TreeOracle | ChangeOracle):
             wanted = paths_of(changes)
+        elif _reviews(run):
+            wanted = paths + paths_of(changes)
         if any(run.plan(path) for path in wanted if path not in excluded):
             futures[run.oracle] = threads.start(partial(_run_one, run, changes, unread, excluded))
 
@@ -150,6 +153,11 @@ def _skips_excluded(oracle: Oracle) -> bool:
     return isinstance(oracle, Formatter)
 
 
+def _reviews(run: Run[Any]) -> bool:
+    is_due = run.tempo is Tempo.STOP and not run.context.from_scratch
+    return is_due and isinstance(run.oracle, TextOracle) and run.oracle.review is not None
+
+
 def _run_one(
     run: Run[Any], changes: Sequence[Change], unread: Sequence[Unread], excluded: Collection[str]
 ) -> Verdict:
@@ -165,6 +173,10 @@ def _run_one(
             findings = format_checks.check(changes, run, partial(refused_by_linters, run.context))
         else:
             findings = file_checks.check(changes, run)
+            if _reviews(run):
+                review = partial(run.oracle.review, all_changes)
+                found = run.call(lambda context: list(review(context)), Plan())
+                findings += [mask_finding(f, Source(f.path, "")) for f in found if run.is_due(f)]
         findings += disabled.check(all_changes, run)
     for file in unread:
         expected = file.path in excluded or (file.binary and run.oracle.any_file)

@@ -34,7 +34,12 @@ class ServerSpec:
     """Hooks start the server only if its root has this file."""
     typescript: int = 0
     """The lowest major version of TypeScript whose `tsc` is this server."""
+    bridge: str | None = None
+    """A script beside `servers.toml` that serves the `tsserver.js` of the command's package."""
+    leaves_out: str = ""
+    """The mistakes that only its compiler finds."""
     heavy: bool = False
+    """Unless the config asks for it, it checks only the edits of an agent whose user is present."""
     self_contained: bool = False
     """It checks each file in isolation, so it is always on and gets no file events."""
     reports_status: bool = False
@@ -128,6 +133,6 @@ def _with_settings(spec: ServerSpec, settings: ServerSettings | None) -> ServerS
     usual = {end: name for known in bundled().values() for end, name in known.languages.items()}
     languages = {suffix: settings.language or usual.get(suffix, suffix[1:]) for suffix in suffixes}
     if settings.command is not None:
-        spec = replace(spec, command=settings.command, typescript=0)
+        spec = replace(spec, command=settings.command, typescript=0, bridge=None)
     env = {**spec.env, **dict(settings.env)}
     return replace(spec, languages=languages or spec.languages, env=env)

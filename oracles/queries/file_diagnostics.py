@@ -27,6 +27,9 @@ def report(file: Path, as_json: bool, lookup: QueryContext) -> tuple[list[str], 
             lsp_oracle.confirm_checked(source, launch, lookup.context)
         findings = [mask_finding(item, source) for item in results if isinstance(item, Finding)]
         problems = {(item.status, item.reason) for item in results if isinstance(item, Problem)}
+        if (spec := launch.kind).leaves_out:
+            gap = f"{spec.name} leaves {spec.leaves_out} to {spec.compiler}"
+            problems.add((Status.SKIPPED, f"{gap}; run `oracles check --only {spec.compiler}`"))
         server = pool.slot(launch).server
         statuses = [(Status.RAN, diagnostics.caveat(server) if server else None), *sorted(problems)]
     except OraclesError as error:

@@ -1,6 +1,5 @@
 """Answers hover, definition, references, implementations and symbols queries."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.span import Span
 from oracles.lsp.servers import Launch
-from oracles.queries import outline, render, symbol_search, targets
+from oracles.queries import outline, render, symbol_search, targets, untyped_uses
 from oracles.queries.outline import Symbol
 from oracles.queries.query_context import Location, QueryContext
 from oracles.queries.request import Query, Verb
@@ -42,6 +41,8 @@ def locations(query: Query, target: Target, lookup: QueryContext) -> list[str]:
     with lookup.connect(launch) as client:
         client.show(others)
         found = client.locations(location, feature, **params)
+        is_search = query.verb is Verb.REFERENCES
+        possible = untyped_uses.find(location, found, client) if is_search else []
     elsewhere = [other for other in found if not other.contains(location)]
     if query.verb is Verb.IMPLEMENTATIONS:
         found = elsewhere
@@ -50,9 +51,9 @@ def locations(query: Query, target: Target, lookup: QueryContext) -> list[str]:
         lookup.require_complete()
     elif target.name and not found:
         found = [location]
-    if not found:
+    if not found and not possible:
         return _not_found(query.verb, location, lookup)
-    return render.locations(found, query.limit, lookup)
+    return render.locations(found, query.limit, lookup, by_name=possible)
 
 
 def symbols(query: Query, target: Target, lookup: QueryContext) -> list[str]:
@@ -71,6 +72,9 @@ def _locate(target: Target, limit: int, lookup: QueryContext) -> Location:
         text = lookup.context.files.text(target.file)
         targets.check_position(target.file, text, *target.position)
         return Location(target.file, Span.at(*target.position))
+    if target.file and target.line is not None:
+        targets.check_position(target.file, lookup.context.files.text(target.file), target.line, 1)
+        return symbol_search.on_line(target.file, target.line, lookup)
     found = symbol_search.candidates(target.name, target.file, lookup)
     if len(found) > 1 and not _are_overloads(found):
         problem = f'"{target.name}" is ambiguous; ask again with one of these places:'
@@ -86,14 +90,9 @@ def _are_overloads(found: list[Symbol]) -> bool:
 
 def _files_to_open(location: Location, launch: Launch, lookup: QueryContext) -> list[Path]:
     """List files that mention the name: a server may search only packages with an open file."""
-    line = lookup.context.files.lines(location.file)[location.span.line - 1]
-    for word in re.finditer(r"[\w$]+", line):
-        if word.start() < location.span.column <= word.end() + 1:
-            break
-    else:
-        return []
     files = []
-    for file in symbol_search.mentions([word[0]], lookup):
+    word = lookup.word_at(location)
+    for file in symbol_search.mentions([word], lookup) if word else ():
         with suppress(UnavailableError):
             if launch.kind.language(file.name) and lookup.launch(file).key == launch.key:
                 files.append(file)

@@ -1,5 +1,6 @@
 """Sends one query's requests to servers, and records why the answer may be incomplete."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,6 +44,11 @@ class QueryContext:
 
     def launch(self, file: Path) -> Launch:
         return select_server.for_questions(self.path(file), self.context)
+
+    def word_at(self, location: Location) -> str:
+        line = "".join(self.context.files.lines(location.file)[location.span.line - 1 :][:1])
+        words = re.finditer(r"[\w$]+", line)
+        return next((w[0] for w in words if w.start() < location.span.column <= w.end() + 1), "")
 
     def require_complete(self) -> None:
         """Raise if the answer may be incomplete. Call this before answering "there is none"."""

@@ -11,6 +11,7 @@ from oracles.report.lines import one_line, printable_path
 _WIDTH = 140
 _LEAD = 40
 _PROSE_WIDTH = 400
+_BY_NAME = "[by name only]"
 
 
 def location_line(location: Location, lookup: QueryContext, label: str = "") -> str:
@@ -25,9 +26,12 @@ def location_line(location: Location, lookup: QueryContext, label: str = "") -> 
     return " ".join(filter(None, parts))
 
 
-def locations(found: Sequence[Location], limit: int, lookup: QueryContext) -> list[str]:
-    lines = [location_line(location, lookup) for location in found[:limit]]
-    return lines + _truncation_note(len(found), limit)
+def locations(
+    found: Sequence[Location], limit: int, lookup: QueryContext, by_name: Sequence[Location] = ()
+) -> list[str]:
+    labelled = [(place, "") for place in found] + [(place, _BY_NAME) for place in by_name]
+    lines = [location_line(place, lookup, label) for place, label in labelled[:limit]]
+    return lines + _truncation_note(len(labelled), limit)
 
 
 def symbols(found: Sequence[Symbol], limit: int, lookup: QueryContext) -> list[str]:

@@ -11,8 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from oracles.checks.lsp import select_server
+from oracles.core import languages
 from oracles.core.errors import OraclesError, UnavailableError
-from oracles.core.span import LineIndex
+from oracles.core.span import LineIndex, Span
 from oracles.engine import exclusions, git_range
 from oracles.lsp import positions
 from oracles.lsp.servers import Launch
@@ -22,6 +23,8 @@ from oracles.queries.query_context import Location, QueryClient, QueryContext
 
 MOST_FILES = 40
 _MAX_USES = 20
+_DECORATOR = re.compile(r"\s*(@[\w.]+(\(.*\))?|#\[.*\])\s*$")
+_IMPORT = re.compile(r"\s*(import|from|(pub )?use) ")
 
 _Group = tuple[Launch, list[Path]]
 
@@ -46,6 +49,27 @@ def candidates(name: str, file: Path | None, lookup: QueryContext) -> list[Symbo
     raise OraclesError(f'there is no symbol "{name}" in {where}; check it, or write FILE:LINE:COL')
 
 
+def on_line(file: Path, line: int, lookup: QueryContext) -> Location:
+    """Find the name that a line defines. A decorator or an attribute stands for what follows it."""
+    lines = lookup.context.files.lines(file)
+    number = line
+    while number < len(lines) and _DECORATOR.match(lines[number - 1]):
+        number += 1
+    words = re.finditer(r"[^\W\d][\w$]*", lines[number - 1])
+    places = [Location(file, Span.at(number, word.start() + 1)) for word in words]
+    with lookup.connect(lookup.launch(file)) as client:
+        for symbol in outline.of(file, client) if client.offers("documentSymbol") else ():
+            if symbol.location.span.line == number:
+                return symbol.location
+        # Outlines leave out imports, and most local variables and attributes.
+        is_import = _IMPORT.match(lines[number - 1])
+        for place in reversed(places[-_MAX_USES:]) if is_import else places[:_MAX_USES]:
+            origins = client.definitions(place)
+            if origins and (is_import or any(origin.contains(place) for origin in origins)):
+                return place
+    raise OraclesError(f"line {line} of {file.name} defines no name; write FILE:LINE:COL")
+
+
 def mentions(words: Sequence[str], lookup: QueryContext) -> list[Path]:
     """List the files whose text has the last of `words`, and whose text or path has the rest."""
     context = lookup.context
@@ -57,10 +81,20 @@ def mentions(words: Sequence[str], lookup: QueryContext) -> list[Path]:
     last = re.compile(outline.whole_word(words[-1]))
     files = []
     for path in served(paths, lookup):
-        text, module = context.files.text(context.root / path), path.replace("-", "_")
+        text, module = context.files.text(context.root / path), _module(path, lookup)
         if last.search(text) and all(word in text or word in module for word in words[:-1]):
             files.append(context.root / path)
     return files
+
+
+def _module(path: str, lookup: QueryContext) -> tuple[str, ...]:
+    """Return the names that may qualify a file's symbols: its crate, its folders and its own."""
+    names = list(Path(path).with_suffix("").parts)
+    context = lookup.context
+    if path.endswith(languages.RUST) and (manifest := context.nearest(path, "Cargo.toml")):
+        tables = (context.files.toml(manifest, key) or {} for key in ("package", "lib"))
+        names[:0] = ["crate", *(str(table["name"]) for table in tables if "name" in table)]
+    return tuple(name.replace("-", "_") for name in names)
 
 
 def served(paths: Sequence[str], lookup: QueryContext) -> list[str]:
@@ -128,8 +162,7 @@ def _shortlist(files: list[Path], word: str, client: QueryClient) -> list[Path]:
 
 def _matches(symbol: Symbol, wanted: tuple[str, ...], lookup: QueryContext) -> bool:
     """Match the symbol's name, optionally qualified by its folders, module and containers."""
-    module = Path(lookup.path(symbol.location.file).replace("-", "_")).with_suffix("").parts
-    outer = iter((*module, *symbol.names[:-1]))
+    outer = iter((*_module(lookup.path(symbol.location.file), lookup), *symbol.names[:-1]))
     in_order = all(word in outer for word in wanted[:-1])
     return symbol.names[-1] == wanted[-1] and in_order and not symbol.is_heading
 

@@ -1,4 +1,4 @@
-"""Parses a query's target: `FILE:LINE:COL`, `FILE:NAME`, `NAME` or `FILE`."""
+"""Parses a query's target: `FILE:LINE:COL`, `FILE:LINE`, `FILE:NAME`, `NAME` or `FILE`."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from oracles.system import files
 
 _POSITION = re.compile(r"(.+):([0-9]{1,9}):([0-9]{1,9}):?", re.DOTALL)
 _NAME = re.compile(r"[.#]?[\w$-]+((\.#?|::)[\w$-]+)*")
-_FORMS = "write FILE:LINE:COL, FILE:NAME or NAME"
+_FORMS = "write FILE:LINE:COL, FILE:LINE, FILE:NAME or NAME"
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Target:
     file: Path | None = None
     position: tuple[int, int] | None = None
     name: str = ""
+    line: int | None = None
+    """It stands for what this line defines."""
 
 
 def whole_file(text: str, cwd: Path) -> Target:
@@ -36,6 +38,8 @@ def symbol(text: str, cwd: Path) -> Target:
     for colon in reversed(list(re.finditer(":", text))):
         if file := _find(text[: colon.start()], cwd):
             name = text[colon.end() :]
+            if re.fullmatch("[0-9]{1,9}", name):
+                return Target(file, line=int(name))
             if name.isdecimal() or not _NAME.fullmatch(name):
                 raise OraclesError(f"{text} names no place in that file; {_FORMS}")
             return Target(file, name=name)

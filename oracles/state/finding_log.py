@@ -43,6 +43,7 @@ class ReportedFinding:
     version: str
     """A hash of the text in which it was found."""
     at: float
+    """When it was reported. The findings of one incident, such as an edit, have the same time."""
     resolution: Resolution
     ended: float | None
 
@@ -76,6 +77,7 @@ class FindingLog:
             return text.split("\n"), digest(text)
 
         def add(db: sqlite3.Connection) -> None:
+            now = time.time()
             known = Counter((earlier.path, earlier.kind) for earlier in self.unresolved(root))
             for finding in to_fix:
                 path, kind, line = finding.path, kind_of(finding), finding.span.line
@@ -84,7 +86,7 @@ class FindingLog:
                     lines, version = read(path)
                     anchor = _anchor("".join(lines[line - 1 : line]), _ANCHOR_LENGTH)
                     what = (finding.oracle, finding.rule, os.fsencode(path), kind, finding.blocks)
-                    row = (*owner, *what, tempo, anchor, version, time.time(), Resolution.LEFT)
+                    row = (*owner, *what, tempo, anchor, version, now, Resolution.LEFT)
                     db.execute(f"INSERT INTO findings VALUES ({'?, ' * len(row)}NULL)", row)
 
         self._database.write(add)

@@ -52,7 +52,7 @@ def build_lock(folder: Path) -> str:
 
 
 def prune_folders(env: Mapping[str, str], build_gigabytes: float) -> None:
-    """Delete the folders that are unused or whose files are gone, then the oldest over each limit."""
+    """Delete the folders that are unused or orphaned, then the oldest over each limit."""
     now = time.time()
     with contextlib.suppress(OSError):
         for number, (used, folder) in enumerate(dirs.newest_first(dirs.cache(env) / "trees")):

@@ -12,7 +12,11 @@ from oracles.state.event_log import LogEntry, Trouble
 from oracles.state.finding_log import ReportedFinding, Resolution
 
 NOISY_MINIMUM = 5
-"""A rule with fewer findings than this is never reported as noisy."""
+"""A rule with fewer incidents than this is never reported as noisy."""
+_FINDS_BREAKAGE = frozenset(
+    ("mypy", "pyright", "ty", "imports", "tsc", "vue-tsc", "cargo", "go-vet", "lsp", "tests")
+)
+"""What these report is broken code, however often an agent leaves it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,9 @@ class RuleFigures:
     median_seconds_to_fix: float | None
     cries_wolf: bool
     cure: str | None
+    incidents: int
+    """The replies that reported it. One rename that breaks six callers is one."""
+    incidents_fixed: int
 
 
 @dataclass(frozen=True)
@@ -101,14 +108,17 @@ def of_rules(findings: Iterable[ReportedFinding]) -> list[RuleFigures]:
     by_rule: defaultdict[tuple[str, str, bool], list[ReportedFinding]] = defaultdict(list)
     for finding in findings:
         by_rule[finding.oracle, finding.rule, finding.blocks].append(finding)
-    return sorted(map(_rule, by_rule.values()), key=lambda row: (-row.fired, row.oracle, row.rule))
+    rows = map(_rule, by_rule.values())
+    return sorted(rows, key=lambda row: (-row.incidents, -row.fired, row.oracle, row.rule))
 
 
 def _rule(findings: Sequence[ReportedFinding]) -> RuleFigures:
     first, resolutions = findings[0], Counter(finding.resolution for finding in findings)
     fixed = [finding for finding in findings if finding.resolution is Resolution.FIXED]
     delays = [finding.ended - finding.at for finding in fixed if finding.ended]
-    cries_wolf = len(findings) >= NOISY_MINIMUM and len(fixed) < len(findings) / 2
+    incidents = {finding.at for finding in findings}
+    unfixed = {finding.at for finding in findings if finding.resolution is not Resolution.FIXED}
+    cries_wolf = len(incidents) >= NOISY_MINIMUM and len(unfixed) > len(incidents) / 2
     return RuleFigures(
         first.oracle,
         first.rule,
@@ -120,6 +130,8 @@ def _rule(findings: Sequence[ReportedFinding]) -> RuleFigures:
         median_seconds_to_fix=_median(delays),
         cries_wolf=cries_wolf,
         cure=_hint(first.oracle, first.rule) if cries_wolf else None,
+        incidents=len(incidents),
+        incidents_fixed=len(incidents - unfixed),
     )
 
 
@@ -130,6 +142,8 @@ def _hint(oracle: str, rule: str) -> str:
         return f"add the fingerprints of harmless values to `allow`, or `exclude` fixtures, {table}"
     if oracle == "tamper":
         return "see which checks are being silenced, and fix or drop those"
+    if oracle in _FINDS_BREAKAGE:
+        return "see why agents leave these, since CI will refuse them too"
     narrow = "narrow its `rule` or `files`" if oracle == "rules" else "`exclude` where it is wrong"
     return f"add {json.dumps(rule, ensure_ascii=False)} to `ignore` {table}, or {narrow}"
 

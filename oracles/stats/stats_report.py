@@ -43,21 +43,22 @@ def _oracles(oracles: Sequence[OracleFigures]) -> list[str]:
 
 
 def _rules(rules: Sequence[RuleFigures]) -> list[str]:
-    header = ("RULE", "FIRED", "FIXED", "SUPPRESSED", "LEFT", "TIME TO FIX")
+    header = ("RULE", "INCIDENTS", "FINDINGS", "FIXED", "SUPPRESSED", "LEFT", "TIME TO FIX")
     rows = []
     for rule in rules:
         time_to_fix = _duration(rule.median_seconds_to_fix)
-        rows.append((_name(rule), rule.fired, rule.fixed, rule.suppressed, rule.left, time_to_fix))
+        counts = (rule.incidents, rule.fired, rule.fixed, rule.suppressed, rule.left)
+        rows.append((_name(rule), *counts, time_to_fix))
     return _table(header, rows, names=1) or ["No rule has fired."]
 
 
 def _noisy_rules(rules: Sequence[RuleFigures]) -> list[str]:
-    criterion = f"fired {NOISY_MINIMUM} times or more, and fixed less than half the time"
+    criterion = f"{NOISY_MINIMUM} incidents or more, and less than half of them fixed"
     lines = []
     for rule in rules:
         if rule.cure:
-            fired = plural(rule.fired, "finding")
-            lines.append(f"  {one_line(_name(rule))}: {rule.fixed} of {fired} fixed")
+            incidents = plural(rule.incidents, "incident")
+            lines.append(f"  {one_line(_name(rule))}: {rule.incidents_fixed} of {incidents} fixed")
             lines.append(f"    Hint: {one_line(rule.cure)}.")
     if lines:
         return [f"Crying wolf ({criterion}):", *lines]

@@ -99,7 +99,7 @@ def test_broken_json_is_reported_once(box, agent):
     assert len(agent.write("page.json", '{"a": 1,, b}').agent.splitlines()) == 2
 
 
-@pytest.mark.parametrize("name", ["typescript", "typescript-language-server"])
+@pytest.mark.parametrize("name", ["typescript", "typescript-language-server", "tsserver"])
 def test_a_file_outside_every_tsconfig_is_checked_only_for_its_syntax(box, agent, name):
     SAMPLES[name].set_up(box)
     box.commit({"tsconfig.json": '{"compilerOptions": {"strict": true}, "files": ["cart.ts"]}'})
@@ -182,3 +182,11 @@ def test_a_file_that_the_server_leaves_out_is_not_called_clean(box):
 def test_a_tag_inside_a_string_does_not_hide_a_broken_style_sheet(box, agent):
     SAMPLES["css"].set_up(box)
     assert agent.write("a.css", 'a::after { content: "{{"; }\nb { color red; }\n').blocked
+
+
+def test_tailwind_is_not_taken_for_broken_css(box, agent):
+    SAMPLES["css"].set_up(box)
+    theme = "@theme {\n  --color-*: initial;\n}\n@utility tab-* {\n  tab-size: 2;\n}\n"
+    assert agent.write("a.css", theme).agent == ""
+    assert agent.write("a.scss", "$a: 1;\n.b {\n  @apply w-1/2 p-#{$a};\n}\n").agent == ""
+    assert agent.write("b.scss", ".b {\n  @apply p-1;\n  color red;\n}\n").blocked

@@ -27,7 +27,8 @@ def test_with_nothing_recorded_it_says_how_to_get_figures(box):
 
 def test_it_counts_fates_and_names_the_rule_that_cries_wolf(box, agent):
     box.commit({"ruff.toml": 'lint.select = ["F821", "T201"]\n'})
-    agent.write("a.py", "".join(f"print({n})\n" for n in range(5)) + "size = missing\n")
+    for count in range(1, 6):
+        agent.write("a.py", "".join(f"print({n})\n" for n in range(count)) + "size = missing\n")
     agent.edit("a.py", "missing", "1")
     agent.edit("a.py", "print(0)\nprint(1)\n", "print(0)  # noqa: T201\n")
 
@@ -39,8 +40,8 @@ def test_it_counts_fates_and_names_the_rule_that_cries_wolf(box, agent):
     ]
     assert {row["hook"]: row["calls"] for row in report["hooks"]}["PostToolUse Edit"] == 2
     text = " ".join(box.oracles("stats").stdout.split())
-    assert "ruff/T201 5 1 1 3" in text
-    assert 'ruff/T201: 1 of 5 findings fixed Hint: add "T201" to `ignore`' in text
+    assert "ruff/T201 5 5 1 1 3" in text
+    assert 'ruff/T201: 1 of 5 incidents fixed Hint: add "T201" to `ignore`' in text
 
 
 def test_it_covers_this_project_with_its_work_trees_or_all_and_the_days_asked_for(box):

@@ -34,7 +34,7 @@ GO = {
         ("basedpyright", PYTHON, "prices.py:1:5", "cart.py:3:20", "circle.py:4:7", "circle.py:5:9"),
         *(
             (name, TYPESCRIPT, "prices.ts:1:17", "cart.ts:3:27", "circle.ts:3:14", "circle.ts:4:3")
-            for name in ("typescript", "typescript-language-server")
+            for name in ("typescript", "typescript-language-server", "tsserver")
         ),
         ("gopls", GO, "prices.go:3:6", "cart.go:3:11", "circle.go:3:6", "circle.go:5:18"),
     ],
@@ -187,3 +187,59 @@ def test_bad_input_gets_a_clear_error(box, verb, target, problem):
     }.items():
         box.put(path, text)
     assert problem in refusal(box, verb, target)
+
+
+@pytest.mark.parametrize(
+    ("server", "files", "typed", "untyped"),
+    [
+        (
+            "ty",
+            {
+                "a.py": "class Shelf:\n    def size(self): ...\n\nShelf().size()\n",
+                "b.py": "def f(x):  # x.size\n    return x.size(), x.resize()\n",
+                "c.py": "class Box:\n    size = 1\n\nBox().size\n",
+            },
+            ["a.py:2:9", "a.py:4:9"],
+            "b.py:2:14",
+        ),
+        (
+            "tsserver",
+            {
+                "a.ts": "export class Shelf {\n  size() {}\n}\nnew Shelf().size();\n",
+                "b.ts": "export const f = (x: any) =>\n  x.size(new Set().size);\n",
+            },
+            ["a.ts:2:3", "a.ts:4:13"],
+            "b.ts:2:5",
+        ),
+    ],
+)
+def test_references_add_the_uses_on_untyped_values_and_mark_them(
+    box, server, files, typed, untyped
+):
+    SAMPLES[server].set_up(box)
+    box.commit({**files, "tsconfig.json": '{"compilerOptions": {"lib": ["es2020"]}}'})
+    *known, possible = ask(box, "references", "Shelf.size").stdout.splitlines()
+    assert [line.split()[0] for line in known] == typed
+    assert possible.startswith(f"{untyped} [by name only]")
+
+
+def test_a_line_stands_for_what_it_defines(box):
+    box.put(
+        "a.py",
+        "from functools import cache\n@cache\ndef vat(net: int):\n"
+        "    rate: float = net / 5\n    print(rate)\n",
+    )
+    assert places(box, "definition", "a.py:2") == places(box, "definition", "a.py:3")
+    assert places(box, "definition", "a.py:3") == ["a.py:3:5"]
+    assert "float" in ask(box, "hover", "a.py:4").stdout
+    assert "def cache" in ask(box, "hover", "a.py:1").stdout
+    assert "defines no name" in refusal(box, "hover", "a.py:5")
+    assert "has no line 0" in refusal(box, "hover", "a.py:0")
+
+
+def test_a_rust_path_may_start_with_its_crate_and_diagnostics_name_what_is_left_to_cargo(box):
+    SAMPLES["rust-analyzer"].set_up(box)
+    for target in ("cart::prices::total", "crate::prices::total"):
+        assert places(box, "definition", target) == ["src/prices.rs:1:8"]
+    assert "no symbol" in refusal(box, "definition", "other::prices::total")
+    assert "leaves undefined names" in ask(box, "diagnostics", "src/lib.rs").stdout

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from oracles.core.finding import Tempo
@@ -5,10 +7,13 @@ from oracles.state.event_log import LogEntry
 from oracles.state.finding_log import ReportedFinding, Resolution
 from oracles.stats import figures, stats_report
 
+_moments = itertools.count(100)
 
-def reported(resolution, seconds=1, oracle="ruff", rule="T201"):
+
+def reported(resolution, seconds=1, oracle="ruff", rule="T201", at=None):
+    at = at or next(_moments)
     return ReportedFinding(
-        0, oracle, rule, "a.py", "", True, Tempo.EDIT, "", "", 100, resolution, 100 + seconds
+        0, oracle, rule, "a.py", "", True, Tempo.EDIT, "", "", at, resolution, at + seconds
     )
 
 
@@ -43,13 +48,19 @@ def test_only_fixes_count_towards_the_time_to_fix():
     assert rule.median_seconds_to_fix == 6
 
 
-def test_a_kind_of_secret_is_never_to_be_ignored():
-    (rule,) = figures.of_rules([reported(Resolution.LEFT, oracle="secrets")] * 5)
+@pytest.mark.parametrize("oracle", ["secrets", "mypy", "tsc", "tests"])
+def test_a_secret_or_broken_code_is_never_to_be_ignored(oracle):
+    (rule,) = figures.of_rules(reported(Resolution.LEFT, oracle=oracle) for _ in range(5))
     assert "`ignore`" not in rule.cure
 
 
+def test_the_findings_of_one_edit_are_one_incident():
+    (rule,) = figures.of_rules([reported(Resolution.LEFT, at=1)] * 10)
+    assert (rule.incidents, rule.fired, rule.cries_wolf) == (1, 10, False)
+
+
 def test_a_name_cannot_steer_the_terminal():
-    rules = figures.of_rules([reported(Resolution.LEFT, rule="[bold]\x1b[2J")] * 5)
+    rules = figures.of_rules(reported(Resolution.LEFT, rule="[bold]\x1b[2J") for _ in range(5))
     text = stats_report.render(figures.Figures("/\x1b[2J", 7, [], [], rules))
     assert "[bold]" in text
     assert "\x1b" not in text

@@ -36,10 +36,15 @@ _TEMPLATE_SYNTAX = {
     ".json": re.compile(_TAG),
 }
 _HTML_TEMPLATE = re.compile(rf"{_TAG}|\$\{{")
-_IMPORT_MODIFIERS = re.compile(
-    r"""(?<=["'] )(?:(?:source|prefix|theme)\([^()\n]*\) ?|important ?)+(?=;)"""
+_TAILWIND = re.compile(
+    r"""
+      (?<=["'][ ]) (?: (?:source|prefix|theme)\([^()\n]*\)[ ]? | important[ ]? )+ (?=;)
+    | (?: (?<=@apply) | (?<=@utility) | (?<=[@-]variant) ) [ ] (?: [#@]\{[^{}\n]*\} | [^;{}\n] )+
+    | (?<=-) \* (?=[ ]?[:)])
+    """,
+    re.VERBOSE,
 )
-"""Tailwind's, as in `@import "tailwindcss" source(none);`."""
+"""Its modifiers of `@import`, its class names, and its wildcards, as in `--color-*: initial`."""
 
 _COMPONENT = re.compile(r"""(?i)module '[^']*\.(vue|svelte|astro)"?'""")
 """TypeScript's server cannot read components, so their imports are left to other checkers."""
@@ -60,7 +65,7 @@ def _as_standard_dialect(source: Source) -> Source | None:
         return source
     if template.search(_STRING.sub("", source.text)):
         return None
-    text = _IMPORT_MODIFIERS.sub(lambda match: " " * len(match[0]), source.text)
+    text = _TAILWIND.sub(lambda match: " " * len(match[0]), source.text)
     return Source(source.path, text)
 
 

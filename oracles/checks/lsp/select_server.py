@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from oracles.checks import go, pins
+from oracles.checks import go
 from oracles.checks.context import RunContext
 from oracles.checks.javascript.typescript import tsc
 from oracles.checks.python import environments, pyright, ty
@@ -18,6 +18,7 @@ from oracles.core.errors import UnavailableError
 from oracles.core.finding import Finding
 from oracles.lsp import servers
 from oracles.lsp.servers import Launch, ServerSpec
+from oracles.system import dirs
 
 _COMPILER_ORACLES = (ty.ORACLE, pyright.ORACLE, tsc.ORACLE, cargo.ORACLE, go.VET)
 _COMPILERS = {oracle.name: oracle for oracle in _COMPILER_ORACLES}
@@ -43,13 +44,18 @@ def for_edits(path: str, context: RunContext) -> Launch | None:
             continue
         if _is_requested(spec, context):
             return launch(spec, path, context)
-        if spec.heavy and not context.caller.is_attended:
+        if is_attended_only(spec, context) and not context.caller.is_attended:
             continue
         with contextlib.suppress(UnavailableError):
             found = launch(spec, path, context)
             if not spec.needs or (found.root / spec.needs).exists():
                 return found
     return None
+
+
+def is_attended_only(spec: ServerSpec, workspace: Workspace) -> bool:
+    """Say whether the server leaves a headless agent's edits to its compiler."""
+    return spec.heavy and not _is_requested(spec, workspace)
 
 
 def is_compiled(path: str, context: RunContext) -> bool:
@@ -144,17 +150,26 @@ def _program(spec: ServerSpec, path: str, workspace: Workspace) -> list[str]:
         is_bundled = executable == "ty"
         program = workspace.find_tool(executable, path, hint=spec.hint, allow_bundled=is_bundled)
     if spec.typescript and _major_version(program, workspace) < spec.typescript:
-        hint = pins.install_hint("typescript-language-server", "npm", path, workspace)
-        raise UnavailableError(f"before TypeScript {spec.typescript}, tsc is no server; {hint}")
+        raise UnavailableError(f"before TypeScript {spec.typescript}, tsc is no server")
+    if spec.bridge:
+        script = _typescript_package(program) / "lib/tsserver.js"
+        if not script.is_file():
+            raise UnavailableError(f"{executable} has no tsserver.js beside it; {spec.hint}")
+        node = workspace.find_tool("node", path, hint="install Node.js", allow_bundled=False)
+        return [str(node), str(dirs.bundled("lsp") / spec.bridge), str(script)]
     if executable == "pyright-langserver":
         return list(map(str, pyright.command(program, workspace, "langserver.index.js")))
     return [str(program)]
 
 
-def _major_version(tsc: Path, workspace: Workspace) -> int:
+def _typescript_package(tsc: Path) -> Path:
     # pnpm's entry in `.bin` is a script rather than a link.
-    for package in (tsc.resolve().parent.parent, tsc.parent.parent / "typescript"):
-        with contextlib.suppress(ValueError, LookupError, TypeError):
-            version = json.loads(workspace.files.text(package / "package.json"))["version"]
-            return int(version.split(".")[0])
+    linked = tsc.resolve().parent.parent
+    return linked if (linked / "package.json").is_file() else tsc.parent.parent / "typescript"
+
+
+def _major_version(tsc: Path, workspace: Workspace) -> int:
+    with contextlib.suppress(ValueError, LookupError, TypeError):
+        manifest = workspace.files.text(_typescript_package(tsc) / "package.json")
+        return int(json.loads(manifest)["version"].split(".")[0])
     return 0

@@ -88,7 +88,7 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     inputs = (*(call.source for call in calls), *exempt.configs)
     plan = _plan(path, workspace, ("check", *args), inputs)
     is_used = (configs or calls or settings.opted_in) and settings.covers(path)
-    is_used = is_used and (calls or ruff_config.is_included(path, configs, workspace))
+    is_used = is_used and (bool(calls) or ruff_config.is_included(path, configs, workspace))
     if is_used and not plan.mismatch:
         return replace(plan, args=(*plan.args, f"--extend-select={rules}")) if rules else plan
     if exempt.is_excluded:

@@ -138,7 +138,8 @@ def _run(
     """Run vulture, and list the files that it could not parse."""
     completed = context.run(project_env.isolated(plan, tree, context), "--", *texts)
     names = map("".join, _UNPARSED.findall(completed.error_text))
-    return completed, [path for name in names if (path := tree.relative(name, tree.root)) in texts]
+    paths = (tree.relative(name, tree.root) for name in names)
+    return completed, [path for path in paths if path and path in texts]
 
 
 def _on_projects_python(path: str, plan: Plan, context: RunContext) -> Plan | None:

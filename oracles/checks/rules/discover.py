@@ -1,6 +1,6 @@
 """Collects the bundled, personal and project rules that apply to a file."""
 
-import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 from oracles.checks.rules.rule_files import Defect, Document, Reader, listed, shown
 from oracles.checks.workspace import Workspace
+from oracles.core.change import Source
 from oracles.system import dirs
 
 CONFIG_NAMES = ("sgconfig.yml", "sgconfig.yaml")
@@ -55,14 +56,18 @@ class Catalogue:
     defects: tuple[Defect, ...]
 
 
-def load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:
+def load(
+    sgconfig: Path | None,
+    workspace: Workspace,
+    overrides: Mapping[Path, Source | None] | None = None,
+) -> Catalogue:
     """Load all rules. Of two with the same id, the one from the later origin wins."""
-    reader = Reader(workspace)
+    reader = Reader(workspace, overrides or {})
     config = reader.config(sgconfig) if sgconfig else {}
     root = workspace.root
     base = sgconfig.parent if sgconfig else root
     optional = (dirs.config(workspace.env) / RULES_FOLDER, root / OWN_FOLDER / RULES_FOLDER)
-    personal, local = ([folder] if os.path.exists(folder) else [] for folder in optional)
+    personal, local = ([folder] if reader.has_folder(folder) else [] for folder in optional)
 
     found = [
         *_rules(reader, [dirs.bundled("rules") / RULES_FOLDER], root, Origin.BUNDLED),

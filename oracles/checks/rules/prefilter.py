@@ -35,6 +35,12 @@ def speaks_language(fields: dict[str, Any], source: Source) -> bool:
     return names is None or language in names or language not in _KNOWN_NAMES
 
 
+def suffixes(fields: dict[str, Any]) -> tuple[str, ...]:
+    """Return the suffixes of the rule's language, or none if we do not know it."""
+    language = str(fields.get("language")).lower()
+    return next((ends for names, ends in _LANGUAGES.items() if language in names), ())
+
+
 def has_words(rule: object, text: str) -> bool:
     """Return whether the lower-case `text` has every literal word that the rule requires."""
     if not isinstance(rule, dict):

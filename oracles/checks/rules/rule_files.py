@@ -1,13 +1,15 @@
 """Reads ast-grep's YAML files, collecting errors instead of stopping at the first."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from oracles.checks.workspace import Workspace
+from oracles.core import languages
+from oracles.core.change import Source
 from oracles.system import files
 
 
@@ -32,6 +34,8 @@ class Defect:
 @dataclass(frozen=True)
 class Reader:
     workspace: Workspace
+    overrides: Mapping[Path, Source | None] = field(default_factory=dict)
+    """Files to read in place of those on disk. `None` means absent."""
     files: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     defects: list[Defect] = field(default_factory=list)
@@ -55,6 +59,9 @@ class Reader:
                 else:
                     self.report(file, "it needs an `id`")
 
+    def has_folder(self, folder: Path) -> bool:
+        return os.path.exists(folder) or any(self._overrides_under(folder))
+
     def report(self, file: Path, problem: str, rule_id: str | None = None) -> None:
         self.defects.append(Defect(f"{shown(file, self.workspace)}: {problem}", rule_id))
 
@@ -63,7 +70,9 @@ class Reader:
             self.files.append(folder)
             self.report(Path(error.filename), f"this rule folder cannot be read ({error.strerror})")
 
-        for parent, children, names in os.walk(folder, onerror=report):
+        added = self._overrides_under(folder)
+        yield from (file for file in added if not any(map(passing_over.__contains__, file.parents)))
+        for parent, children, names in os.walk(folder, onerror=None if added else report):
             self.folders.append(Path(parent))
             # Hidden names are editors' lock and backup files; ast-grep skips them too.
             children[:] = sorted(
@@ -75,10 +84,16 @@ class Reader:
                 if name.endswith((".yml", ".yaml")) and not name.startswith("."):
                     yield Path(parent, name)
 
+    def _overrides_under(self, folder: Path) -> list[Path]:
+        folder = Path(os.path.normpath(folder))
+        inside = (file for file in self.overrides if file.is_relative_to(folder))
+        visible = (file for file in inside if "/." not in f"/{file.relative_to(folder)}")
+        return [file for file in visible if file.suffix in languages.YAML]
+
     def _parts(self, file: Path) -> tuple[tuple[str, Any], ...]:
         self.files.append(file)
         try:
-            content = files.read(file)
+            content = self.overrides[file] if file in self.overrides else files.read(file)
             return _split(content.text if content else "")
         except (files.UnreadableError, ValueError) as error:
             self.report(file, str(error))

@@ -8,13 +8,14 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from oracles.checks.base import Problem
 from oracles.checks.context import RunContext
-from oracles.checks.rules import discover, prefilter, temp_project
-from oracles.checks.rules.discover import Catalogue, Rule
+from oracles.checks.rules import discover, incoming, prefilter, temp_project
+from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Rule
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core import notebook
@@ -33,9 +34,9 @@ _accepted: set[int] = set()
 """The `_signature` of each rule that ast-grep has compiled for this process."""
 
 
-def plan(path: str, workspace: Workspace) -> Plan:
-    program = temp_project.program(path, workspace)
-    return Plan(program, ("scan",), configs=_catalogue(path, workspace).files)
+def plan(path: str, context: RunContext) -> Plan:
+    program = temp_project.program(path, context)
+    return Plan(program, ("scan",), configs=_catalogue(path, context).files)
 
 
 def inspect(
@@ -43,7 +44,13 @@ def inspect(
 ) -> Iterator[Finding | Problem]:
     catalogue = _catalogue(sources[0].path, context)
     yield from (Problem(defect.text) for defect in catalogue.defects)
-    yield from _matches(sources, catalogue, plan, context)
+    gained = {rule.id for rule in catalogue.rules if rule.file in incoming.of(context)}
+    for result in _matches(sources, catalogue, plan, context):
+        if isinstance(result, Finding) and result.rule in gained:
+            origin = f"(This rule is from {context.target}, and not yet on this branch.)"
+            yield replace(result, remedy=f"{result.remedy} {origin}".lstrip())
+        else:
+            yield result
 
 
 def inspect_one(
@@ -86,9 +93,14 @@ def _signature(rule: Rule, catalogue: Catalogue, plan: Plan) -> int:
     return hash((plan.program, rule.text, repr(catalogue.languages), *utilities))
 
 
-def _catalogue(path: str, workspace: Workspace) -> Catalogue:
-    sgconfig = workspace.nearest(path, *discover.CONFIG_NAMES)
-    return workspace.files.memo(("rules", sgconfig), lambda: _load(sgconfig, workspace))
+def _catalogue(path: str, context: RunContext) -> Catalogue:
+    if gained := incoming.of(context):
+        names = (folder / name for folder in context.parents(path) for name in CONFIG_NAMES)
+        sgconfig = next((file for file in names if file in gained or file.is_file()), None)
+        load = partial(discover.load, sgconfig, context, gained)
+        return context.files.memo(("merged rules", sgconfig), load)
+    sgconfig = context.nearest(path, *CONFIG_NAMES)
+    return context.files.memo(("rules", sgconfig), lambda: _load(sgconfig, context))
 
 
 def _load(sgconfig: Path | None, workspace: Workspace) -> Catalogue:

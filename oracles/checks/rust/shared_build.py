@@ -30,7 +30,7 @@ from oracles.system.deadline import Deadline
 _PROFILES = ("dev", "test", "release", "bench")
 _TREE_NUMBERS = range(2**16, 2**31)
 _MAX_DEPARTED = 4
-"""How many removed trees may leave their crates behind. Cleaning makes every tree rebuild its own."""
+"""How many removed trees may leave their crates behind. Cleaning makes every tree rebuild."""
 _LOCK_FILE_SECONDS = 30
 _REDIRECTS = re.compile(r"--(config|manifest-path|target-dir)\b")
 _PROFILE = re.compile(r"--profile[= ]([\w-]+)")

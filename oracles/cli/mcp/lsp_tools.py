@@ -18,7 +18,7 @@ INSTRUCTIONS = (
 _MOST_DIAGNOSTIC_LINES = 150
 
 _Target = Annotated[
-    str, Field(description="A name such as Cart.total, FILE:NAME, or FILE:LINE:COL counted from 1")
+    str, Field(description="A name such as Cart.total, FILE:NAME, or FILE:LINE[:COL] from 1")
 ]
 _Limit = Annotated[int, Field(ge=1, description="The most lines to return")]
 _Folder = Annotated[

@@ -5,18 +5,19 @@ their arguments, and `context` checks the surrounding code.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from oracles.core.finding import Severity
 from oracles.leaks.file_kinds import is_command_line, is_machine_written, is_sample
 from oracles.leaks.leak import Leak
-from oracles.leaks.logs import calls
+from oracles.leaks.logs import calls, instrumented
 from oracles.leaks.logs.calls import Call, Scanned
 from oracles.leaks.logs.context import Context
 from oracles.leaks.logs.expressions import parse
-from oracles.leaks.logs.flow import Additions, exposures
-from oracles.leaks.logs.loggers import language_of
+from oracles.leaks.logs.flow import Additions, Exposure, exposures
+from oracles.leaks.logs.loggers import RUST, language_of
 from oracles.leaks.logs.names import LOOKUPS, Effect, effect_of, meaning_of
 from oracles.leaks.words import joined
 
@@ -38,20 +39,28 @@ def find(
     in_sample, in_command = is_sample(path), is_command_line(path)
     context = Context(source, additions.maskers)
     leaks: dict[int, Leak] = {}
-    for call in calls.possible_calls(source):
-        if not (_has_sensitive_name(call, source, additions) and calls.is_log_call(call, source)):
-            continue
+    for call, exposure in _exposures(source, additions):
         # Showing users their own data is what a command is for.
         only_advises = in_sample or (in_command and calls.is_print(call, source))
-        offset = call.opening - 1
-        for exposure in exposures(parse(call, source), additions, language):
-            start, end = offset + exposure.start, min(offset + exposure.end, call.end)
-            severity = context.severity(exposure, text[start:end], call)
-            blocks = severity is Severity.BLOCK and not only_advises
-            if blocks or (severity and start not in leaks):
-                category = exposure.meaning.category
-                leaks[start] = Leak(category.rule, category.kind, start, end, blocks)
+        start, end = exposure.start, exposure.end
+        severity = context.severity(exposure, text[start:end], call)
+        blocks = severity is Severity.BLOCK and not only_advises
+        if blocks or (severity and start not in leaks):
+            category = exposure.meaning.category
+            leaks[start] = Leak(category.rule, category.kind, start, end, blocks)
     return [leaks[start] for start in sorted(leaks)]
+
+
+def _exposures(source: Scanned, additions: Additions) -> Iterator[tuple[Call, Exposure]]:
+    """Yield each logged value that is sensitive, at its offsets in the file, with its call."""
+    for call in calls.possible_calls(source):
+        if _has_sensitive_name(call, source, additions) and calls.is_log_call(call, source):
+            offset = call.opening - 1
+            for exposure in exposures(parse(call, source), additions, source.language):
+                end = min(offset + exposure.end, call.end)
+                yield call, replace(exposure, start=offset + exposure.start, end=end)
+    if source.language is RUST:
+        yield from instrumented.exposures(source, additions)
 
 
 def warm() -> None:

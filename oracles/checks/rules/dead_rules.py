@@ -1,0 +1,127 @@
+"""Finds the project's rules that a change has left with no file, or failing their examples."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oracles.checks.context import RunContext
+from oracles.checks.rules import discover, examples, scope
+from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Origin, Rule
+from oracles.checks.rules.examples import Examples
+from oracles.checks.rules.rule_files import Reader, shown
+from oracles.core import languages
+from oracles.core.change import Change, Source, paths_of, undone
+from oracles.core.finding import Basis, Finding, Severity
+from oracles.core.span import Span
+
+_OWN = (Origin.PROJECT, Origin.ADDED)
+
+
+@dataclass(frozen=True)
+class _Side:
+    """The rules under one sgconfig.yml, before or after the changes."""
+
+    catalogue: Catalogue
+    examples: dict[Origin, list[Examples]]
+
+    def test(self, rule: Rule) -> tuple[Catalogue, list[Examples]]:
+        own = [test for test in self.examples[rule.origin] if test.document.id == rule.id]
+        return replace(self.catalogue, rules=(rule,)), own
+
+    def inputs(self, rule: Rule) -> object:
+        alone, own = self.test(rule)
+        documents = (rule, *alone.utilities, *(test.document for test in own))
+        return [document.text for document in documents], alone.languages
+
+
+def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
+    earlier = undone(changes)
+    paths = paths_of(changes)
+    gone = set(earlier) - {change.path for change in changes if change.after}
+    if not (context.git and (gone or any(path.endswith(languages.YAML) for path in paths))):
+        return
+    overrides = {context.root / path: source for path, source in earlier.items()}
+    for sgconfig in dict.fromkeys(context.nearest(path, *CONFIG_NAMES) for path in paths):
+        now, was = _load(sgconfig, {}, context), _load(sgconfig, overrides, context)
+        old_rules = {rule.id: rule for rule in was.catalogue.rules}
+        for rule in now.catalogue.rules:
+            is_own = rule.origin in _OWN and rule.file.is_relative_to(context.root)
+            if (
+                not is_own
+                or rule.severity == "off"
+                or rule.id in context.settings.of("rules").ignore
+            ):
+                continue
+            old = old_rules.get(rule.id)
+            is_changed = old is None or was.inputs(old) != now.inputs(rule)
+            if is_changed and (failure := _failure(rule, now, context)):
+                if not (old and _failure(old, was, context)):
+                    remedy = (
+                        f"Fix the rule or its examples, until `oracles rule test {rule.id}` passes."
+                    )
+                    yield _finding("failing-examples", rule, failure, remedy, context)
+            elif gone or is_changed:
+                yield from _lost_files(rule, old, now.catalogue, changes, context)
+
+
+def _load(
+    sgconfig: Path | None, overrides: dict[Path, Source | None], context: RunContext
+) -> _Side:
+    by_origin = examples.examples_by_origin(sgconfig, Reader(context, overrides))
+    return _Side(discover.load(sgconfig, context, overrides), by_origin)
+
+
+def _failure(rule: Rule, side: _Side, context: RunContext) -> str:
+    alone, own = side.test(rule)
+    failed = examples.failed_cases(alone, own, context) if own else []
+    return f"fails its own examples: {' '.join(failed[0].split())}" if failed else ""
+
+
+def _lost_files(
+    rule: Rule,
+    old: Rule | None,
+    catalogue: Catalogue,
+    changes: Sequence[Change],
+    context: RunContext,
+) -> Iterator[Finding]:
+    """Report a rule that has no file left, or one of whose globs has had all its files moved."""
+    present, earlier = _project_files(changes, context)
+    now = scope.covered(rule, catalogue, present, context)
+    was = scope.covered(old, catalogue, earlier, context) if old else set()
+    moves = {c.before.path: c.after.path for c in changes if c.before and c.after}
+    escaped = {path for path in was - now if path in moves and moves[path] not in now}
+    emptied = [
+        glob
+        for glob, matches in scope.by_glob(rule, "files", sorted(now), context).items()
+        if not matches and scope.by_glob(rule, "files", sorted(escaped), context)[glob]
+    ]
+    if emptied:
+        problem = f"no longer applies to {moves[min(escaped)]}, and `{emptied[0]}` matches no file"
+    elif not now and (was or not old):
+        problem = "has no file to match"
+    else:
+        return
+    remedy = "Update its `files` or its `language`. Only the user can decide to do without it."
+    finding = _finding("no-files", rule, problem, remedy, context)
+    # A new rule may be meant for code that is still to come.
+    yield replace(finding, basis=Basis.GUESS, severity=Severity.BLOCK if old else Severity.ADVISE)
+
+
+def _project_files(changes: Sequence[Change], context: RunContext) -> tuple[list[str], list[str]]:
+    """List the files after the changes, and before them."""
+
+    def read() -> tuple[list[str], list[str]]:
+        assert context.git
+        present = [path for path in context.git.list_files() if os.path.exists(context.root / path)]
+        sides = dict.fromkeys(present, True) | {p: bool(s) for p, s in undone(changes).items()}
+        return present, [path for path, existed in sides.items() if existed]
+
+    return context.files.memo(("files for rules", *paths_of(changes)), read)
+
+
+def _finding(kind: str, rule: Rule, problem: str, remedy: str, context: RunContext) -> Finding:
+    lines = context.files.text(rule.file).partition(rule.text)[0].count("\n")
+    message = f"The rule `{rule.id}` {problem}"
+    path = shown(rule.file, context)
+    return Finding("rules", kind, path, Span.at(lines + 1), message, remedy, identity=rule.id)
