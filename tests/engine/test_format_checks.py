@@ -97,3 +97,10 @@ def test_black_is_selected_by_its_pre_commit_hook(box):
     box.put(".pre-commit-config.yaml", "repos:\n- repo: local\n  hooks:\n  - id: black\n")
     box.put("a.py", "a  = 1\n")
     assert [finding["oracle"] for finding in box.check()["findings"]] == ["black"]
+
+
+def test_black_leaves_a_file_outside_its_include(box):
+    box.commit({"pyproject.toml": f"{BLACK}include = '^/src/'\n"})
+    for path in ("src/a.py", "tools/a.py"):
+        box.put(path, "a  = 1\n")
+    assert [finding["path"] for finding in box.check()["findings"]] == ["src/a.py"]

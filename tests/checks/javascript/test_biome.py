@@ -81,3 +81,15 @@ def test_a_file_over_its_size_limit_does_not_pass_for_clean(box):
     box.commit({"biome.json": '{"files": {"maxSize": 50}}'})
     box.put("a.js", "1 === NaN;\n" * 10)
     assert [outcome["status"] for outcome in box.check("--only=biome")["outcomes"]] == ["failed"]
+
+
+def test_a_languages_own_formatter_does_not_hide_a_lint_error(box):
+    box.commit({"biome.json": '{"javascript": {"formatter": {"enabled": true}}}'})
+    box.put("a.js", "export const a = 'one';\na = 2;\n")
+    assert places(box.check("--only=biome")) == [("a.js", 2, "lint/correctness/noConstAssign")]
+
+
+def test_assists_do_not_count_where_the_project_only_lints(box):
+    box.commit({"package.json": '{"scripts": {"lint": "biome lint ."}}'})
+    box.put("a.ts", 'import { b, a } from "z";\n\nexport const c = a + b;\n')
+    assert places(box.check("--only=biome")) == []

@@ -55,3 +55,9 @@ def test_repairing_an_old_syntax_error_reveals_no_debt(box, agent):
 def test_a_file_that_it_ignores_is_skipped_silently(agent):
     result = agent.write("out/a.js", "console.log(1);\n")
     assert (result.agent, result.user) == ("", "")
+
+
+def test_an_ignored_file_is_not_even_passed_to_it(box):
+    box.put("out/a.js", "console.log(1);\n")
+    report = box.check("--only=oxlint")
+    assert (report["findings"], report["outcomes"]) == ([], [])

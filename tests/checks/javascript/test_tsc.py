@@ -232,3 +232,11 @@ def test_json_that_is_imported_from_outside_the_project_is_an_input(box):
     box.commit({"data/rates.json": '{"euro": 1}'})
     box.put("data/rates.json", '{"yen": 1}')
     assert checked(box) == [("web/src/a.ts", 2, "TS2339")]
+
+
+def test_an_excluded_project_is_not_compiled_through_a_reference(box):
+    workspace(box, references=["../lib"], composite=True, outDir="dist")
+    box.commit({"oracles.toml": '[oracle.tsc]\nexclude = ["packages/app/**"]\n'})
+    box.commit({"packages/app/tsconfig.json": config(["../lib"], types=["not-installed"])})
+    box.put(SOURCE, CHANGED + DEBT)
+    assert checked(box) == [(SOURCE, 4, "TS2322")]

@@ -53,3 +53,11 @@ def test_files_checked_together_give_what_each_gives_alone(box):
     together = box.check()
     assert together["findings"] == [finding for findings in alone for finding in findings]
     assert len(places(together)) == 4
+
+
+def test_a_file_outside_include_gets_only_the_check_for_certain_bugs(box):
+    box.commit({"ruff.toml": 'include = ["src/**/*.py"]\nlint.select = ["F"]\n'})
+    for path in ("src/a.py", "tools/a.py"):
+        box.put(path, "import os\n")
+    found = box.check("--only=ruff")["findings"]
+    assert [item["path"] for item in found if item["severity"] == "block"] == ["src/a.py"]

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.python_projects import CALLER, PRICES, endings
@@ -41,3 +43,13 @@ def test_a_caller_that_does_not_parse_is_reported_rather_than_taken_for_gone(box
     report = check(box)
     ((status, reason),) = endings(report)
     assert (report["findings"], status, "cannot parse a.py" in reason) == ([], "skipped", True)
+
+
+def test_syntax_that_is_too_new_is_not_blamed_on_the_file(box):
+    box.commit({"a.py": "type Cents = int\n"})
+    box.put("a.py", "type Cents = int\ndef _forgotten(): ...\n")
+    report = check(box)
+    if sys.version_info >= (3, 12):
+        assert places(report) == [("a.py", 2, "unused-function")]
+    else:
+        assert "its own version of Python" in report["outcomes"][0]["reason"]

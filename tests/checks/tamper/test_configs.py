@@ -18,6 +18,7 @@ RULE = ".oracles/rules/a.yml"
 PRINT = rule("no-print", "print($A)")
 SETTINGS = ".claude/settings.json"
 HOOKS = (CHECKOUT / "hooks/hooks.json").read_text()
+CLIPPY = '[lints.clippy]\n{} = "{}"'
 FLAT = "export default [js.configs.recommended, {rules: {eqeqeq: 'error'}}];"
 
 
@@ -93,6 +94,12 @@ WEAKER = [
     ("eslint.config.js", FLAT, FLAT.replace("js.configs.recommended,", ""), "js.configs.recomm"),
     ("eslint.config.js", FLAT, FLAT.replace("[", "[{ignores: ['src']}, "), "`src` was added"),
     ("Cargo.toml", "[package]", '[lints.rust]\ndead_code = "allow"', "`dead_code` was switched"),
+    (
+        "Cargo.toml",
+        CLIPPY.format("unused_self", "deny"),
+        CLIPPY.format("all", "deny"),
+        "unused_self",
+    ),
     ("Cargo.toml", "[lints]\nworkspace = true", "[package]", "no longer apply"),
     (".pre-commit-config.yaml", hooks("{id: a}", "{id: b}"), hooks("{id: a}"), "`b` was removed"),
     (".pre-commit-config.yaml", hooks("{id: a}"), hooks("{id: a, exclude: src}"), "widened"),
@@ -129,6 +136,9 @@ NO_WEAKER = [
     ("eslint.config.js", FLAT, FLAT.replace("recommended", "all")),
     ("eslint.config.js", FLAT, "export default [{rules: {"),
     ("biome.json", biome(rules={"recommended": True}), "{}"),
+    ("Cargo.toml", CLIPPY.format("unused_self", "deny"), CLIPPY.format("pedantic", "deny")),
+    ("Cargo.toml", "[package]", CLIPPY.format("too_many_lines", "allow")),
+    ("biome.json", biome(rules={"style": {"useConst": "error"}}), biome(rules={"style": "error"})),
     ("Cargo.toml", '[lints.rust]\nunused = "deny"', "[lints]\nworkspace = true"),
     (
         ".pre-commit-config.yaml",
