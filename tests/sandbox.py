@@ -107,9 +107,9 @@ class Sandbox:
 
         return FakeHost(hook, cwd or self.root)
 
-    def hooked_agent(self):
+    def hooked_agent(self, cwd=None):
         """A new agent session that goes through the real executable, and so starts a daemon."""
-        return FakeHost.running([str(BIN / "oracles-hook")], self.root, self.env)
+        return FakeHost.running([str(BIN / "oracles-hook")], cwd or self.root, self.env)
 
     def oracles(self, *args, cwd=None, env=None, **options):
         """Runs the command in a fork, unless the test or its variables need a real start."""
