@@ -129,8 +129,11 @@ def _read(
                 new[path] = files.source(git.root, path)
         except files.UnreadableError as error:
             unread.append(error.for_path(path))
+    # Deleting a file that has no text for us is still a change.
+    deleted = {file.path for file in unread if file.path in new and new[file.path] is None}
+    old |= {path: Source(path, "") for path in deleted}
     # A binary file has no earlier text, so any that it has now is new.
-    unread = [file for file in unread if not (file.binary and file.path in new)]
+    unread = [f for f in unread if not (f.path in deleted or (f.binary and f.path in new))]
     readable = new.keys() - {file.path for file in unread}
     return (
         {path: old.get(path) for path in readable},

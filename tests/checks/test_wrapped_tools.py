@@ -55,8 +55,9 @@ def test_a_missing_tool_is_reported_to_the_user_only_where_it_is_configured(box,
 def test_a_crash_or_strange_output_is_a_failure_and_no_finding(box, agent, case, script):
     box.put(case.config, case.valid)
     box.program(f"node_modules/.bin/{case.program}", script)
-    result = agent.write(case.path, "a\n")
-    assert (result.agent, box.read(case.path)) == ("", "a\n")
+    text = "// a\n" if case.path.endswith(".rs") else "a\n"
+    result = agent.write(case.path, text)
+    assert (result.agent, box.read(case.path)) == ("", text)
     assert case.oracle in result.user.replace(",", " ").split()
     assert " failed: " in result.user
 

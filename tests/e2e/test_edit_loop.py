@@ -55,7 +55,7 @@ def _install(box, requirement):
     venv.create(prefix, symlinks=True)
     packages = next(prefix.glob("lib/python*/site-packages"))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    for tool in ("ruff", "ast-grep"):
+    for tool in ("ruff", "ast-grep", "ty", "vulture"):
         (prefix / "bin" / tool).symlink_to(BIN / tool)
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed")
     box.run(prefix / "bin/python", "-m", "pip", "install", *offline, requirement, check=True)

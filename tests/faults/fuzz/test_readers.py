@@ -216,7 +216,7 @@ def parsed(box, parser, output):
     box.put("a.py", "")
     tree = Tree(box.root, box.root, box.folder, ("a.py",))
     completed = Completed("own", 1, output.encode(errors="replace"), b"")
-    return list(output_parsers.PARSERS[parser]("own", completed, tree))
+    return list(output_parsers.PARSERS[parser]("own", completed, tree, box.root))
 
 
 @given(soup("a.py", ":", "1", "0", "error", "\x1b[1m", "../", "x" * 300, ":1:", "9" * 5000, most=8))
