@@ -99,9 +99,9 @@ def _with_unchecked(
 def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     """Wake the agent or notify the user. Only the call that runs the gate may wake the agent."""
     projects, verdicts, is_complete = results.projects, results.verdicts, results.is_complete
-    for_user = _guess_notice(results, call)
+    for_user = _guess_notice(results, call) | _tamper_notice(projects, call)
     if not (runs_gate or is_complete):
-        return Response(notices=for_user | _tamper_notice(projects, call))
+        return Response(notices=for_user)
 
     store, combined = call.state.store, Verdict()
     keys: list[str] = []
@@ -132,7 +132,7 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     # The agent already got the other advice with its edit.
     if advice := [f for f in others if not f.blocks and f.min_tempo is Tempo.STOP]:
         for_user[digest(*_keys(advice))] = user.advice(advice)
-    return Response(notices=for_user | _tamper_notice(projects, call))
+    return Response(notices=for_user)
 
 
 def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:

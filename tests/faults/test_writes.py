@@ -86,5 +86,5 @@ def test_what_a_person_saves_during_a_format_is_kept(box, agent, formatted):
 def test_a_file_that_goes_during_a_format_is_not_brought_back(box, agent, formatted, script):
     meddling_ruff(box, "format", script)
     before = files_in(box.root)
-    assert "ruff-format failed" in agent.write("a.py", UNTIDY).user
+    assert "ruff-format failed" in agent.write("a.py", "x=1\n").user
     assert files_in(box.root) == before
