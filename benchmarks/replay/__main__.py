@@ -1,7 +1,7 @@
 """Replays the merged edits of real applications, and counts those that would have been blocked.
 
-An edit is a file that a commit adds or changes. Each history gives two halves of the same size:
-fix what the older one shows, then measure on the newer one.
+An edit is a file that a commit adds or changes. Each history is cut into parts of the same size,
+from its tip: fix what some parts show, then measure on another.
 """
 
 import argparse
@@ -27,14 +27,14 @@ def take(box, clone, tip, wanted):
             return edits, commit
         listed = box.git("show", *options, commit, cwd=clone)
         edits[commit] = len(listed.splitlines())
-    sys.exit(f"{clone} has too short a history for {wanted:,} edits in each half")
+    sys.exit(f"{clone} has too short a history for {wanted:,} edits in each part")
 
 
-def replay(box, clone, half, wanted):
-    """Return a half's edits by commit, and the report of `check --replay` on them."""
-    edits, earlier = take(box, clone, "HEAD", wanted)
-    if half == "older":
-        edits, _ = take(box, clone, earlier, wanted)
+def replay(box, clone, part, wanted):
+    """Return a part's edits by commit, and the report of `check --replay` on them."""
+    tip = "HEAD"
+    for _ in range(part):
+        edits, tip = take(box, clone, tip, wanted)
     # A replay reads its configs from the work tree, which should be those of the time.
     copy = box.folder / clone.name
     box.git("clone", "--quiet", "--shared", "--no-checkout", clone, copy)
@@ -73,15 +73,15 @@ def print_row(*cells):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.replay", description=__doc__)
-    parser.add_argument("half", choices=["older", "newer"])
+    parser.add_argument("--part", type=int, choices=range(1, 10), default=1, help="1 is the newest")
     parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
-    parser.add_argument("--edits", type=int, default=2000, help="per project and half")
+    parser.add_argument("--edits", type=int, default=2000, help="per project and part")
     options = parser.parse_args()
     labels, total = read_labels(), Counter()
     print_row("project", "up to", "edits", *VERDICTS)
     for clone in options.clones:
         with sandbox() as box:
-            edits, report = replay(box, clone.resolve(), options.half, options.edits)
+            edits, report = replay(box, clone.resolve(), options.part, options.edits)
         for outcome in report["outcomes"]:
             if outcome["status"] != "ran":
                 print("{oracle} {status}: {reason}".format(**outcome), file=sys.stderr)

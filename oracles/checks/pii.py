@@ -1,5 +1,6 @@
 """Finds personal data that is written in a file or passed to a logging call."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,14 +12,16 @@ from oracles.config import schema
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.errors import OutOfTimeError
-from oracles.core.finding import Basis, Finding
+from oracles.core.finding import Basis, Finding, Habit
 from oracles.leaks import logs, pii
-from oracles.leaks.leak import as_findings
+from oracles.leaks.leak import Leak, as_findings
+from oracles.leaks.logs.vocabulary import CREDENTIAL
 from oracles.leaks.pii import presidio
 from oracles.state.cache import digest
 
 _LITERAL_REMEDY = "Use a made-up value, such as an address at example.com, or load it at run time."
 _LOG_REMEDY = "Log an id instead, or mask or hash the value."
+_SEVERAL = 3
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -39,9 +42,17 @@ def _find_in_logs(source: Source, workspace: Workspace) -> Iterator[Finding]:
     code = Source(source.path, cells.script) if cells else source
     path = f"{source.path}.py" if cells else source.path
     leaks = logs.find(code.text, path, settings.get("names", ()), settings.get("maskers", ()))
-    for _, finding in as_findings("pii", leaks, code, _LOG_REMEDY):
-        logged = replace(finding, message=f"{finding.message} written to a log")
+    for leak, finding in as_findings("pii", leaks, code, _LOG_REMEDY):
+        habit = _habit(leak, code) if leak.blocks and leak.rule != CREDENTIAL else None
+        logged = replace(finding, message=f"{finding.message} written to a log", habit=habit)
         yield cells.from_script(logged) if cells else logged
+
+
+def _habit(leak: Leak, code: Source) -> Habit:
+    """Describe a project that logs this kind of personal data on purpose, as for an audit."""
+    name = "".join(re.findall(r"[A-Za-z]+", code.text[leak.start : leak.end])[-1:])
+    pattern = f"(log|print|debug|info|warn|error).*{name}"
+    return Habit(leak.kind, "as is usual here", _SEVERAL, (f"*{code.suffix}",), pattern)
 
 
 def _warm() -> None:

@@ -51,8 +51,8 @@ class Habit:
     """How many precedents make it a habit."""
     files: tuple[str, ...] = ()
     """Git pathspecs of where to look for them. Without any, only the finding's own file counts."""
-    word: str = ""
-    """What the line of each precedent holds, in lower case."""
+    pattern: str = field(default="", compare=False)
+    """What the line of each precedent matches, in any case. Both git and Python read it."""
 
 
 @dataclass(frozen=True)

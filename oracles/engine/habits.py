@@ -125,14 +125,14 @@ def _earlier_files(habit: Habit, change: Change, run: Run[Any]) -> Iterator[list
 
 
 def _lengths_after(habit: Habit, base: str, git: Git) -> dict[str, int]:
-    """Map each file with the habit's word to the least that follows it, such as a reason."""
-    search = ("grep", "-z", "-I", "-i", "-F", "--no-color", "--no-line-number", "--no-column")
-    if not habit.word:
+    """Map each file with the habit's pattern to the least that follows it, such as a reason."""
+    search = ("grep", "-z", "-I", "-i", "-E", "--no-color", "--no-line-number", "--no-column")
+    if not habit.pattern:
         names = git.fields(*search, "-l", "-e", "", base, "--", *habit.files, ok={0, 1})
         return dict.fromkeys((name.partition(":")[2] for name in names), 0)
-    output = os.fsdecode(git.run(*search, "-e", habit.word, base, "--", *habit.files, ok={0, 1}))
+    output = git.run(*search, "-e", habit.pattern, base, "--", *habit.files, ok={0, 1})
     lengths: dict[str, int] = {}
-    for path, line in re.findall(r"[^:]*:([^\0]*)\0(.*)\n", output):
-        length = len(line.lower().rpartition(habit.word)[2].strip())
+    for path, line in re.findall(r"[^:]*:([^\0]*)\0(.*)\n", os.fsdecode(output)):
+        length = len(re.split(habit.pattern, line, flags=re.IGNORECASE)[-1].strip())
         lengths[path] = min(length, lengths.get(path, length))
     return lengths

@@ -99,9 +99,9 @@ def _with_unchecked(
 def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     """Wake the agent or notify the user. Only the call that runs the gate may wake the agent."""
     projects, verdicts, is_complete = results.projects, results.verdicts, results.is_complete
-    for_user = _guess_notice(results, call) | _tamper_notice(projects, call)
+    for_user = _guess_notice(results, call)
     if not (runs_gate or is_complete):
-        return Response(notices=for_user)
+        return Response(notices=for_user | _tamper_notice(projects, call))
 
     store, combined = call.state.store, Verdict()
     keys: list[str] = []
@@ -122,7 +122,8 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
         store.give(WHOLE_SESSION, questions)
         for root, verdict in verdicts.items():
             guesses.note_heard(verdict.findings, root, call.state)
-        for_agent = [f for f in combined.findings if f.blocks or not f.notify_user]
+        # A finding for the user has a remedy only if the agent is meant to hear of it too.
+        for_agent = [f for f in combined.findings if f.blocks or f.remedy or not f.notify_user]
         return Response(agent.at_stop(for_agent), blocks=True, notices=for_user)
 
     others = [finding for finding in combined.findings if not finding.notify_user]
@@ -132,7 +133,7 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     # The agent already got the other advice with its edit.
     if advice := [f for f in others if not f.blocks and f.min_tempo is Tempo.STOP]:
         for_user[digest(*_keys(advice))] = user.advice(advice)
-    return Response(notices=for_user)
+    return Response(notices=for_user | _tamper_notice(projects, call))
 
 
 def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:

@@ -52,14 +52,18 @@ _OTHER_BRANCHES = (
 )
 """The grammar takes `#if` only around whole statements, so keep just the first branch."""
 _EXPORT_OF_ALL_TYPES = (r"\bexport type \*", "export *")
+_PARAMETER_NAMED_AS_A_TYPE = (
+    r"(?<=[(,]) ?(?:any|boolean|number|object|string|symbol)(?=[,)])",
+    "a",
+)
+_TYPESCRIPT = (_IMPORT_TYPE, _EXPORT_OF_ALL_TYPES, _PARAMETER_NAMED_AS_A_TYPE)
 
 LANGUAGES = {
     **dict.fromkeys(languages.JAVASCRIPT, _JAVASCRIPT),
     **dict.fromkeys(
-        languages.TYPESCRIPT,
-        Language("TypeScript", "typescript", _replacing(_IMPORT_TYPE, _EXPORT_OF_ALL_TYPES)),
+        languages.TYPESCRIPT, Language("TypeScript", "typescript", _replacing(*_TYPESCRIPT))
     ),
-    ".tsx": Language("TypeScript", "tsx", _replacing(_IMPORT_TYPE, _AMPERSAND_IN_JSX)),
+    ".tsx": Language("TypeScript", "tsx", _replacing(*_TYPESCRIPT, _AMPERSAND_IN_JSX)),
     ".go": Language("Go", "go", _replacing(_NEW_OF_A_VALUE)),
     ".rs": Language("Rust", "rust"),
     ".java": Language("Java", "java"),

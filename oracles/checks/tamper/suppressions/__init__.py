@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from oracles.checks.tamper.suppressions import by_language, parse, quick_scan
-from oracles.checks.tamper.suppressions.by_language import BLANKET, SERIOUS, Need, Skip
+from oracles.checks.tamper.suppressions.by_language import SERIOUS, Need, Skip
 from oracles.checks.tamper.suppressions.parse import Suppression
 from oracles.core import notebook
 from oracles.core.change import Change, Source, text_of
@@ -70,7 +70,7 @@ def _atoms(source: Source) -> _Atoms:
         last = min(suppression.line + suppression.stands_alone, len(lines))
         span = Span(suppression.line, 1, last, len(lines[last - 1]) + 1)
         for code in suppression.codes or [_EVERYTHING]:
-            code = _EVERYTHING if code.lower() in BLANKET else code
+            code = _EVERYTHING if code.lower() in suppression.form.blanket else code
             atom = Finding("tamper", suppression.form.family, source.path, span, "", identity=code)
             if cells:
                 atom = replace(atom, span=cells.from_script(atom).span)
@@ -121,7 +121,8 @@ def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
     elif blocks:
         message += " without a reason"
     identity = " ".join([form.family, *sorted(codes)])
-    files, word = by_language.files_like(atoms[0].path), suppression.spelling.lower()
+    files = by_language.files_like(atoms[0].path)
+    pattern = form.spellings or re.sub(r"[][.*+?(){}|^$\\]", r"\\\g<0>", suppression.spelling)
     return Finding(
         "tamper",
         "skipped-test" if is_skip else "suppression",
@@ -133,7 +134,7 @@ def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
         min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
         identity=identity,
         notify_user=True,
-        habit=Habit(identity, "as is usual here", _SEVERAL, files, word) if blocks else None,
+        habit=Habit(identity, "as is usual here", _SEVERAL, files, pattern) if blocks else None,
     )
 
 

@@ -4,7 +4,7 @@ Patterns stay strings, since most hooks never need one compiled.
 """
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from oracles.core import languages
@@ -19,6 +19,12 @@ class Need(Enum):
     NEVER = auto()
 
 
+_BLANKET = frozenset(
+    {"all", "*", "lint", "warnings", "unused", "clippy::all", "clippy::correctness"}
+    | {"lint/correctness", "lint/suspicious", "lint/security"}
+)
+
+
 @dataclass(frozen=True)
 class Form:
     family: str
@@ -28,6 +34,10 @@ class Form:
     reason_hint: str
     """How to give a reason so that the tool still understands it."""
     need: Need = Need.IF_BROAD
+    blanket: frozenset[str] = field(default=_BLANKET, kw_only=True)
+    """The codes that are no narrower than naming none."""
+    spellings: str = field(default="", kw_only=True)
+    """A pattern for `git grep -E`, if the form is written in several ways."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +50,6 @@ class Skip(Form):
     within: str = ""
     """The node kind that must enclose it, for a name too common to identify a skip."""
 
-
-BLANKET = frozenset(
-    {"all", "*", "lint", "warnings", "unused", "clippy::all", "clippy::correctness"}
-    | {"lint/correctness", "lint/suspicious", "lint/security"}
-)
-"""Codes that are no narrower than naming none."""
 
 SERIOUS = frozenset(
     {"f821", "f822", "f823", "f701", "f702", "f706", "f707", "e999", "e0602"}
@@ -112,7 +116,12 @@ JAVASCRIPT = (
     ),
     Form("biome", rf"{_C}biome-ignore\s+{_BIOME}", "after it, as in `: why`"),
     Form("biome-file", rf"{_C}biome-ignore-(?:all|start)\s+{_BIOME}", "after it, as in `: why`"),
-    Form("typescript", rf"{_C}@ts-(?:ignore|expect-error){_END}", _DASHES),
+    Form(
+        "typescript",
+        rf"{_C}@ts-(?:ignore|expect-error){_END}",
+        _DASHES,
+        spellings="@ts-(ignore|expect-error)",
+    ),
     Form("typescript-file", rf"{_C}@ts-nocheck{_END}", _DASHES),
 )
 GO = (
@@ -127,7 +136,8 @@ C = (Form("nolint", rf"\bNOLINT(?:NEXTLINE|BEGIN)?{_END}(?:\((?P<codes>[^)]*)\))
 _LEVEL = r"(?:cfg_attr\s*\(.*?,\s*)?(?:allow|expect)\s*\((?P<codes>[\w:,\s]*?)(?:reason\s*=|\))"
 _REASON = 'as `reason = "why"`'
 RUST_ATTRIBUTES = (
-    Form("allow", rf"^#\[\s*{_LEVEL}", _REASON),
+    # On one item, `unused` says little more than `dead_code`.
+    Form("allow", rf"^#\[\s*{_LEVEL}", _REASON, blanket=_BLANKET - {"unused"}),
     Form("allow-file", rf"^#!\[\s*{_LEVEL}", _REASON),
     Skip("skip", r"^#\[\s*ignore\b", 'as `#[ignore = "why"]`'),
     Skip("skip-if", r"^#\[\s*cfg_attr\s*\(.*?,\s*ignore\b", 'as `ignore = "why"`'),
