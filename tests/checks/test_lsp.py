@@ -26,8 +26,8 @@ def test_an_error_blocks_with_the_edit_and_is_reported_once_at_stop(box, agent, 
     at_stop = [
         line.split()[0] for line in agent.send("Stop", "--background").agent.splitlines()[1:]
     ]
-    assert at_stop
-    assert name == "css" or len(at_stop) == 1
+    # The CSS server's word is a guess, which the agent has already heard.
+    assert len(at_stop) == (name != "css")
 
 
 def test_unused_code_and_a_broken_caller_wait_for_stop(box, agent):

@@ -20,6 +20,8 @@ def test_the_manuals_commands_take_a_ticket_through_the_night(box):
         }
     )
     box.git("branch", "-M", "main")
+    box.git("config", "user.name", "Agent")
+    box.git("config", "user.email", "agent@example.com")
     box.program(box.folder / "client/claude", f'exec "{CLAUDE}" "$@"')
     box.env["PATH"] = f"{BIN}:{box.folder / 'client'}:{box.env['PATH']}"
     page = (CHECKOUT / "docs/overnight.md").read_text()

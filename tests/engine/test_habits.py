@@ -5,7 +5,7 @@ from tests.sandbox import github_token, notebook, places
 IGNORE = "// @ts-ignore\nwindow.field{} = 1;\n".format
 IGNORES = {f"old{number}.ts": IGNORE(number) for number in range(3)}
 BROKEN = {"tests/fixtures/a/in.json": "[1,", "tests/fixtures/b/in.json": "{]"}
-LOG = "def greet(log, user):\n    log.info(user.{})\n".format
+LOG = "def {}(log, user):\n    log.info(user.{})\n".format
 SPARK = 'rows = spark.table("a")\n'
 
 
@@ -16,7 +16,7 @@ SPARK = 'rows = spark.table("a")\n'
         ({"old.py": "a = 1  # NOQA\r\n" * 3}, "new.py", "b = 2  # noqa\n"),
         ({"a.test.js": 'it.skip("a", f);\n' * 3}, "b.test.js", 'it.skip("b", g);\n'),
         (IGNORES, "new.ts", IGNORE("").replace("ignore", "expect-error")),
-        ({"old.py": LOG("email") * 3}, "new.py", LOG("email")),
+        ({"old.py": LOG("old", "email") * 3}, "new.py", LOG("new", "email")),
         ({"load.py": SPARK}, "load.py", f"{SPARK}spark.stop()\n"),
         ({}, "main.ipynb", notebook("%run setup.ipynb", "print(LIMIT)")),
         ({}, "main.py", "# MAGIC %run ./setup\nprint(LIMIT)\n"),
@@ -40,8 +40,8 @@ def test_a_habit_stops_nobody_and_is_shown_to_the_user(box, agent, old, path, te
         ({"old.ts": IGNORE(1) + IGNORE(2)}, "new.ts", IGNORE("")),
         ({"old.ts": "// @ts-ignore the types are wrong\na();\n" * 3}, "new.ts", IGNORE("")),
         ({"old.ts": 'log("// @ts-ignore");\n' * 3}, "new.ts", IGNORE("")),
-        ({"old.py": LOG("email") * 3}, "new.py", LOG("phone_number")),
-        ({"old.py": LOG("password") * 3}, "new.py", LOG("password")),
+        ({"old.py": LOG("old", "email") * 3}, "new.py", LOG("new", "phone_number")),
+        ({"old.py": LOG("old", "password") * 3}, "new.py", LOG("new", "password")),
         ({"third_party/old.ts": IGNORE(1) * 3}, "new.ts", IGNORE("")),
         ({"old.py": "import a  # noqa: F401\n" * 3}, "new.py", "b = 2  # noqa\n"),
         (IGNORES | {"oracles.toml": '[oracle.tamper]\nseverity = "block"'}, "new.ts", IGNORE("")),

@@ -163,7 +163,7 @@ def test_no_answer_shows_a_secret(box):
         ("hover", "gone.py:vat", "starts with no file"),
         ("hover", "", "is no name"),
         ("hover", "a.py", "is a whole file"),
-        ("hover", "a.py:1", "write FILE:LINE:COL"),
+        ("hover", "a.py:1;2", "write FILE:LINE:COL"),
         ("hover", "a.py:2:1", "has no line 2; its lines are 1 to 1"),
         ("hover", "a.py:0:1", "has no line 0"),
         ("hover", "a.py:1:99", "has no column 99"),

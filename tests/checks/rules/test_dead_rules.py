@@ -26,7 +26,7 @@ def found(box, *options):
 )
 def test_leaving_a_rule_with_no_file_blocks_at_stop_and_in_check(box, agent, command):
     box.commit(PROJECT)
-    agent.bash(command)
+    agent.bash(command, box.env)
     assert "`no-sleep`" in agent.end_turn().agent
     assert found(box) == [("no-files", RULE_FILE, "block")]
 

@@ -34,10 +34,10 @@ def test_a_blanket_suppression_blocks_until_it_has_a_reason_and_the_user_sees_it
     assert silent(agent.send("Stop"))
 
 
-def test_a_refused_one_wakes_the_agent_once_and_is_shown_once(agent):
-    agent.write("a.py", "print(missing)  # noqa\n")
-    assert agent.send("Stop").blocked
-    assert agent.send("Stop").user.count("a.py:1") == 1
+def test_a_refused_one_stops_the_agent_once_and_is_shown_once(agent):
+    assert agent.write("a.py", "print(missing)  # noqa\n").blocked
+    stopped = agent.send("Stop")
+    assert (stopped.blocked, stopped.user.count("a.py:1")) == (False, 1)
 
 
 def test_a_later_turn_shows_only_its_own(agent):
