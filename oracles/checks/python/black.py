@@ -35,8 +35,8 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     patterns += invocations.values(call.words if call else (), *(f"--{key}" for key in _EXCLUSIONS))
     excluded = "|".join(map(_group, patterns))
     if table.get("include") and not (call and call.hook):
-        # black disregards an empty match.
-        outside = f"^(?!.*{_group(str(table['include']))})."
+        # `include` is written for the path from the root, which black starts with a slash.
+        outside = f"^(?!.*{_group(str(table['include']))})/"
         excluded = f"{excluded}|{outside}" if excluded else outside
     args += ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
     inputs = (*configs, *(call.inputs(_OPTIONS) if call else ()))

@@ -4,7 +4,7 @@ from tests.sandbox import places
 
 VALID = {
     "a.js": "export const tag = (n) => <p>R&D && {Math.round(n)}</p>;\n",
-    "a.d.ts": "export type Find = (string) => object;\n",
+    "a.d.ts": "export type Find = (string) => object; export const a = Math.round(n);\n",
     "a.ts": 'export const load = (n: number) => real<typeof import("./b")>(Math.round(n));\n',
     "a.tsx": "export const Tag = <T,>({ n }: P<T>) => <p>{`${round(n)}`}</p>;\n",
     "a.go": 'package a\n\nvar empty = ``\n\nfunc f(n int) {\n\tuse(new("x"), round(n))\n}\n',
