@@ -1,5 +1,8 @@
 """Formats Python files with black."""
 
+import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from oracles.checks import invocations, pins
@@ -30,14 +33,16 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     args = call.args(_OPTIONS) if call else ()
     configs = [*map(Path, invocations.values(args, "--config")), *_configs(path, workspace)][:1]
     table = (workspace.files.toml(configs[0], "tool", "black") if configs else None) or {}
+    if table.get("include") and not (call and call.hook):
+        name = "/" + os.path.relpath(workspace.root / path, configs[0].parent)
+        # black itself reports a bad pattern.
+        with suppress(re.error):
+            if not re.search(_group(str(table["include"])), name):
+                return None
     # For a file passed by name, black honours only `force-exclude`.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
     patterns += invocations.values(call.words if call else (), *(f"--{key}" for key in _EXCLUSIONS))
     excluded = "|".join(map(_group, patterns))
-    if table.get("include") and not (call and call.hook):
-        # `include` is written for the path from the root, which black starts with a slash.
-        outside = f"^(?!.*{_group(str(table['include']))})/"
-        excluded = f"{excluded}|{outside}" if excluded else outside
     args += ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
     inputs = (*configs, *(call.inputs(_OPTIONS) if call else ()))
     return Plan(tool.program, args, configs=inputs, mismatch=tool.mismatch)
