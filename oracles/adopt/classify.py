@@ -59,7 +59,8 @@ class Check:
     def shown(self) -> Command:
         """The command without the options that would make it write."""
         known, given = self.known, list(self.command.words)
-        words = [word for word in given if word not in known_checks.WRITE_OPTIONS]
+        writing = {*known_checks.WRITE_OPTIONS, *({"-w"} & set(known.drops.split()))}
+        words = [word for word in given if word not in writing]
         if known.only_checks and set(known.only_checks.split()).isdisjoint(words):
             words.insert(len(known.phrase.split()), known.only_checks.split()[0])
         return replace(self.command, words=tuple(words))

@@ -39,6 +39,9 @@ def run(adoption: Adoption, context: RunContext) -> Trial:
     changes = _changes(adoption, oracles[0], context)
     verdict = runner.run_oracles(changes, context, Tempo.STOP, oracles)
     seconds = time.monotonic() - started
+    if not context.deadline.remaining:
+        hint = "it will make the end of a turn slow, unless you narrow it or turn it off"
+        return Trial("was still running", seconds, hint)
     reasons = [outcome.reason for outcome in verdict.outcomes if outcome.reason]
     has_run = any(outcome.status is Status.RAN for outcome in verdict.outcomes)
     old = [finding for finding in verdict.findings if finding.severity is Severity.BLOCK]

@@ -124,11 +124,7 @@ def _vet(
     env = (*plan.env, ("GOWORK", go_work), ("PWD", str(folder)))
     completed = context.run(replace(plan, args=args, env=env, folder=folder)).expect({0, 1})
     errors_text = completed.error_text if completed.status else ""
-    if _TOO_OLD in errors_text:
-        raise UnavailableError("this Go is older than the project needs; install a newer one")
-    for pattern, reason in _INSTALL_REASONS.items():
-        if re.search(pattern, errors_text):
-            raise NotInstalledError(reason)
+    require_installed(errors_text)
 
     def in_project(rule: str, position: re.Match[str], message: str) -> Iterator[Finding]:
         path = tree.relative(position["file"], folder)
@@ -154,6 +150,15 @@ def _vet(
     if tree.changes and not tree.is_retry:
         listing = replace(plan, args=("list", f"-mod={mode}"), env=env, folder=folder)
         yield from go_constraints.left_out(inside, tree, plan, listing, context)
+
+
+def require_installed(errors: str) -> None:
+    """Raise if Go's errors say that something has to be installed or downloaded first."""
+    if _TOO_OLD in errors:
+        raise UnavailableError("this Go is older than the project needs; install a newer one")
+    for pattern, reason in _INSTALL_REASONS.items():
+        if re.search(pattern, errors):
+            raise NotInstalledError(reason)
 
 
 def _parse(output: str) -> Iterator[tuple[str, re.Match[str], str]]:

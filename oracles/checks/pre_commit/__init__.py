@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -79,7 +80,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
         if not tree.locate(config).is_file():
             continue
         text = files.text_or_empty(tree.locate(config))
-        chosen = []
+        chosen, left_out = [], defaultdict(list)
         for entry in hooks.read(config, text, plan.program.name, context):
             if entry.hook.id in context.settings.of(results.NAME).ignore:
                 continue
@@ -87,9 +88,12 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
             if not (given or entry.hook.always_run) or hooks.is_covered(entry.hook, given, context):
                 continue
             if reason := _obstacle(entry, config, tree, plan.program, context):
-                yield Problem(f"the hook `{entry.hook.id}` {reason}", Status.SKIPPED)
+                left_out[reason].append(f"`{entry.hook.id}`")
             else:
                 chosen.append(entry)
+        for reason, names in left_out.items():
+            subject = "the hook" if len(names) == 1 else "each of the hooks"
+            yield Problem(f"{subject} {', '.join(names)} {reason}", Status.SKIPPED)
         if chosen:
             with project_env.private_copy(tree, context) as copy:
                 yield from _Runner(tree, copy, config.parent, plan, context).check(chosen)

@@ -83,7 +83,9 @@ def command(job: Job, failure: Failure) -> list[str]:
 
 
 def _go(job: Job, *args: str) -> Completed:
-    return job.run(job.tool("go", "install Go"), args, dict(go.OFFLINE))
+    completed = job.run(job.tool("go", "install Go"), args, dict(go.OFFLINE))
+    go.require_installed(completed.error_text if completed.status else "")
+    return completed
 
 
 def _arguments(job: Job) -> tuple[list[str], list[str], list[str]]:
