@@ -122,8 +122,7 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
         store.give(WHOLE_SESSION, questions)
         for root, verdict in verdicts.items():
             guesses.note_heard(verdict.findings, root, call.state)
-        # A finding for the user has a remedy only if the agent is meant to hear of it too.
-        for_agent = [f for f in combined.findings if f.blocks or f.remedy or not f.notify_user]
+        for_agent = list(filter(_is_for_agent, combined.findings))
         return Response(agent.at_stop(for_agent), blocks=True, notices=for_user)
 
     others = [finding for finding in combined.findings if not finding.notify_user]
@@ -134,6 +133,12 @@ def _respond(results: gate.Results, call: Call, *, runs_gate: bool) -> Response:
     if advice := [f for f in others if not f.blocks and f.min_tempo is Tempo.STOP]:
         for_user[digest(*_keys(advice))] = user.advice(advice)
     return Response(notices=for_user | _tamper_notice(projects, call))
+
+
+def _is_for_agent(finding: Finding) -> bool:
+    # Tampering that the agent is asked to undo has a remedy.
+    is_asked = bool(finding.remedy) and not finding.is_remark
+    return finding.blocks or is_asked or not finding.notify_user
 
 
 def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:

@@ -121,7 +121,10 @@ def test_edits_are_checked_outside_a_repository(box, agent):
 )
 def test_what_the_project_leaves_out_is_not_linted(box, agent, setup, path, header):
     box.commit(setup)
-    result = agent.write(path, f"{header}print( missing )\n")
+    text = f"{header}print( missing )\n"
+    if header:
+        assert agent.write(path, text).denied
+    result = agent.write(path, text)
     assert (result.agent, result.user) == ("", "")
 
 

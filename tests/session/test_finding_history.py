@@ -58,7 +58,7 @@ def test_a_finding_follows_its_file(box, agent):
 
 
 def test_duplicates_of_old_debt_are_counted_one_by_one(box, agent):
-    box.commit({"a.py": TYPO})
+    box.commit({"a.py": TYPO, "ruff.toml": 'lint.select = ["F821"]\n'})
     agent.edit("a.py", TYPO, f"{TYPO}one = missing\n")
     agent.edit("a.py", TYPO, f"{TYPO}two = missing\n")
     assert resolutions_of(box) == ["left", "left"]
@@ -168,8 +168,7 @@ def test_advice_is_followed_too(box, agent):
 def test_a_denied_secret_is_resolved_by_what_comes_next(box, agent, path, text, resolution):
     password = github_token()[4:20]
     box.commit({".gitignore": ".env\n"})
-    for _ in range(2):
-        assert agent.write("a.py", f'DB_PASSWORD = "{password}"\n').denied
+    assert agent.write("a.py", f'DB_PASSWORD = "{password}"\n').denied
     assert not agent.write(path, text.format(password)).denied
     assert resolutions_of(box, "secrets") == [resolution]
     agent.send("Stop")

@@ -5,6 +5,9 @@ from datetime import date
 
 import pytest
 
+from oracles.engine import project_loader
+from oracles.hosts.registry import caller
+from oracles.memory import lookup
 from tests.sample_vault import KEYWORDS_ONLY, RECALLED
 from tests.sandbox import GUARD_RULE
 
@@ -75,7 +78,8 @@ def test_a_bare_repositorys_journals_last_too(box, vault):
     box.git("worktree", "remove", agent.cwd, cwd=bare)
     later = ticket(box, "b", bare).cwd
     (path,) = found(box, "zanzibar", later)
-    assert "zanzibar" in box.oracles("memory", "read", path, cwd=later).stdout
+    context = project_loader.open_project(later, later, box.env, caller(box.env))
+    assert "zanzibar" in lookup.read(context.library, box.env, path, None, None)
     assert "zanzibar" in brief(box, later)
 
 

@@ -11,13 +11,13 @@ def test_a_broken_caller_is_reported_and_old_errors_are_not(box):
     assert (endings(report), litter(box)) == ([("ran", None)], [])
 
 
-def test_a_changed_config_alone_runs_it_and_a_warning_only_advises(box):
+def test_a_changed_config_alone_runs_it_and_a_warning_blocks_since_ty_fails_on_it(box):
     rule = '[rules]\ninvalid-assignment = "{}"\n'
     code = 'from typing import reveal_type\nreveal_type("😀"); a: int = ""\n'
     box.commit({"api/ty.toml": rule.format("ignore"), "api/a.py": code})
     box.put("api/ty.toml", rule.format("warn"))
     (finding,) = box.check("--only=ty")["findings"]
-    assert (finding["path"], finding["column"], finding["severity"]) == ("api/a.py", 28, "advise")
+    assert (finding["path"], finding["column"], finding["severity"]) == ("api/a.py", 28, "block")
 
 
 def test_a_broken_config_is_a_failure_and_no_finding(box):

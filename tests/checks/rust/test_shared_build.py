@@ -109,7 +109,8 @@ def test_a_build_scripts_output_is_not_taken_from_another_tree(box):
     lib = 'include!(concat!(env!("OUT_DIR"), "/one.rs"));\n'
     commit_workspace(box, {"base/build.rs": script, "base/one.txt": ONE, "base/src/lib.rs": lib})
     assert check(box, ticket(box, "a", {})) == []
-    assert check(box, ticket(box, "b", {"base/one.txt": CHANGED})) == BROKEN_CALLER
+    second = ticket(box, "b", {"base/one.txt": CHANGED})
+    assert places(box.check("--only=cargo", cwd=second)) == BROKEN_CALLER
 
 
 def test_a_tree_keeps_its_own_build_while_others_come_and_go(box):

@@ -56,7 +56,7 @@ def test_the_agent_hears_of_an_unlinked_file_even_with_a_user_present(box):
     box.env["CLAUDE_CODE_SESSION_ATTENDED"] = "1"
     agent = box.agent()
     agent.write("src/pay.rs", GOOD)
-    assert "src/pay.rs was not compiled" in agent.end_turn().agent
+    assert "src/pay.rs was not compiled" in agent.send("Stop", "--background").agent
 
 
 def test_files_that_cargo_reaches_in_other_ways_or_is_not_meant_to_are_not_named(box):
