@@ -79,7 +79,7 @@ def test_a_bare_repositorys_journals_last_too(box, vault):
     later = ticket(box, "b", bare).cwd
     (path,) = found(box, "zanzibar", later)
     context = project_loader.open_project(later, later, box.env, caller(box.env))
-    assert "zanzibar" in lookup.read(context.library, box.env, path, None, None)
+    assert "zanzibar" in lookup.read(context.library, box.env, path, "", 1)
     assert "zanzibar" in brief(box, later)
 
 

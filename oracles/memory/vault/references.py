@@ -27,7 +27,7 @@ _ISSUE = re.compile(
     r"[^/]+/(?P<project>.+?)(?:/-)?/(?P<kind>issues|work_items|pulls?|merge_requests)/(?P<number>\d+)"
 )
 _FORGE_KEY = re.compile(
-    r"(?:(?<![\w/.-])((?:[\w.-]+/)+[\w-]+)|\b(?i:issue|pr|mr)|(?<![\w&#!/]))"
+    r"(?:(?<![\w/.-])((?:[\w.-]+/)+[\w-]+)|\b(?i:issue|pr|mr)|(?<![\w&#!])(?<![^\d]/))"
     r"([#!])([1-9]\d{0,6})(?![-.]?\w)"
 )
 _OTHER_NUMBERS = re.compile(
