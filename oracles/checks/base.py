@@ -214,6 +214,8 @@ class TreeOracle(Oracle):
     """The suffixes of the files that its sources can name as inputs. "" matches any."""
     reads_packages: bool = True
     """False if its findings do not depend on what the installed packages contain."""
+    is_light: bool = False
+    """It is quick and small, so it takes turns with its like and holds up no slow tool."""
     runs_project: bool = False
     """It runs the project's code, which may write files or open ports.
 

@@ -23,6 +23,8 @@ def slot(run: Run[Any]) -> Iterator[None]:
     """Wait until few enough slow tools are running."""
     context = run.context
     slots = [f"slow-{number}" for number in range(context.settings.slow_oracles)]
+    if isinstance(run.oracle, TreeOracle) and run.oracle.is_light:
+        slots = [f"light-{number}" for number in range(len(slots))]
     with ExitStack() as stack:
         if _runs_project(run):
             turn = f"turn-{digest(run.oracle.name)}"

@@ -163,5 +163,10 @@ def _is_hook(finding: Finding, text: str) -> bool:
 
 
 ORACLE = TreeOracle(
-    name="vulture", plan=_plan, inspect=_inspect, basis=Basis.GUESS, reads_packages=False
+    name="vulture",
+    plan=_plan,
+    inspect=_inspect,
+    basis=Basis.GUESS,
+    reads_packages=False,
+    is_light=True,
 )

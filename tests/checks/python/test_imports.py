@@ -135,3 +135,9 @@ def test_a_project_with_a_type_checker_is_left_to_it(box):
     box.commit({"ty.toml": "", "a.py": "from b import c\n", "b.py": "c = 1\n"})
     box.put("b.py", "")
     assert [item["oracle"] for item in box.check()["findings"]] == ["ty"]
+
+
+def test_a_name_that_is_lost_counts_though_the_module_still_mentions_it(box):
+    box.commit({"rates.py": "def vat(): ...\n", "cart.py": "from rates import vat\n"})
+    box.put("rates.py", "class Rates:\n    def vat(self): ...\n")
+    assert [item["path"] for item in box.check("--only=imports")["findings"]] == ["cart.py"]

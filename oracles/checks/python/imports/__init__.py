@@ -6,6 +6,7 @@ pass what only works at run time.
 
 import os
 import re
+import symtable
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +21,7 @@ from oracles.checks.python.imports.modules import Modules
 from oracles.checks.python.imports.unresolved import Unresolved
 from oracles.checks.tools import REINSTALL, Origin, Plan, Tool
 from oracles.core import languages
-from oracles.core.change import paths_of, text_of
+from oracles.core.change import Change, paths_of, text_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Basis, Finding, Status
 from oracles.state.cache import digest
@@ -31,6 +32,7 @@ _PACKAGE_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt",
 _NEWEST_PYTHON = "3.14"
 """Assumed if neither an environment nor `requires-python` gives the version."""
 _OWN_DEPENDENCIES = re.compile(r"^# /// script$", re.MULTILINE)
+_DELETES = re.compile(r"^del ", re.MULTILINE)
 
 
 def _plan(path: str, context: RunContext) -> Plan | None:
@@ -115,11 +117,13 @@ def _report_packages(
 
 
 def _importers(texts: dict[str, str], tree: Tree) -> list[str]:
-    """List the touched files, and those that may import one of them."""
-    touched = [PurePosixPath(path) for path in tree.touched if path.endswith(languages.PYTHON)]
+    """List the touched files, and those that may import one that has lost a name."""
+    intact = {change.path for change in tree.changes if _keeps_its_names(change)}
+    suspects = (path for path in tree.touched if path not in intact)
+    touched = [PurePosixPath(path) for path in suspects if path.endswith(languages.PYTHON)]
     folders = {file.parent for file in touched if file.stem == "__init__"}
     names = {file.parent.name if file.stem == "__init__" else file.stem for file in touched}
-    mention = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+    mention = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b" if names else "(?!)")
     # The changed files of another package are checked in its environment.
     elsewhere = set(paths_of(tree.changes)) - set(tree.touched)
     return [
@@ -131,6 +135,25 @@ def _importers(texts: dict[str, str], tree: Tree) -> list[str]:
         or mention.search(text)
         or not folders.isdisjoint(PurePosixPath(path).parents)
     ]
+
+
+def _keeps_its_names(change: Change) -> bool:
+    before, after = change.before, change.after
+    if not (before and after and before.path == after.path and after.suffix in languages.PYTHON):
+        return False
+    try:
+        return _names(before.text) <= _names(after.text) and not _DELETES.search(after.text)
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+
+
+def _names(text: str) -> set[str]:
+    """Return the names that a module binds, and its imports of all the names of another."""
+    symbols = symtable.symtable(text, "", "exec").get_symbols()
+    bound = {
+        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
+    }
+    return bound | set(re.findall(r"\S+ import \*", text))
 
 
 def _view(
@@ -166,4 +189,5 @@ ORACLE = TreeOracle(
     sources=languages.PYTHON,
     basis=Basis.GUESS,
     config_keys={},
+    is_light=True,
 )
