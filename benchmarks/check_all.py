@@ -31,6 +31,8 @@ def main():
         box.run(BIN / "ruff", "format", "--no-cache")
         box.commit()
         lines = sum(file.read_bytes().count(b"\n") for file in box.root.rglob("*.py"))
+        # A fork would start with the imports done, and hide its memory from us.
+        box.may_fork = False
         reports = []
         seconds = timing.timed(lambda: reports.append(box.check("--all", "--tempo=edit")))
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss

@@ -6,7 +6,9 @@ import statistics
 import time
 
 from benchmarks.leaks import corpus, finders
-from oracles.leaks import logs, pii, secrets
+from oracles.leaks import logs
+from oracles.leaks.pii import presidio
+from oracles.leaks.secrets import tokens
 
 LINES = 1500
 ROUNDS = 30
@@ -14,7 +16,7 @@ SMALL, LARGE = 250_000, 1_000_000
 
 
 def main():
-    for finder in (secrets, pii, logs):
+    for finder in (tokens, presidio, logs):
         finder.warm()
     print("\n| clean file | lines | median |\n|---|--:|--:|")
     for file in _clean_files():
