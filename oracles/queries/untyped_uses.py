@@ -43,7 +43,8 @@ def find(location: Location, known: Sequence[Location], client: QueryClient) -> 
 def _is_member(location: Location, client: QueryClient) -> bool:
     origin = next(iter(client.definitions(location)), location)
     line = "".join(client.lookup.context.files.lines(origin.file)[origin.span.line - 1 :][:1])
-    if line[: origin.span.column - 1].endswith("."):
+    # A server may place an attribute at its name, or at the `self` before it.
+    if "." in line[max(0, origin.span.column - 2) : origin.span.end_column - 1]:
         return True
     symbols = outline.of(origin.file, client) if client.offers("documentSymbol") else []
     members = (symbol for symbol in symbols if len(symbol.names) > 1 and not symbol.is_local)

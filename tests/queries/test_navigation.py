@@ -243,3 +243,9 @@ def test_a_rust_path_may_start_with_its_crate_and_diagnostics_name_what_is_left_
         assert places(box, "definition", target) == ["src/prices.rs:1:8"]
     assert "no symbol" in refusal(box, "definition", "other::prices::total")
     assert "leaves undefined names" in ask(box, "diagnostics", "src/lib.rs").stdout
+
+
+def test_an_attribute_that_a_method_sets_is_a_member_too(box):
+    box.put("a.py", "class Shelf:\n    def fill(self):\n        self.size = 1\n")
+    box.put("b.py", "def weigh(shelf):\n    return shelf.size\n")
+    assert places(box, "references", "a.py:3") == ["a.py:3:14", "b.py:2:18"]
