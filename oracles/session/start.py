@@ -41,7 +41,8 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
     for_user = notices(context, Verdict(), *_news(context.root, call), *_on_init(context, call))
     response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)
     response += memory_hooks.at_start(event, context, call)
-    if not event.is_compacted:
+    # After a clear or a resume, the other sessions are more likely neighbours than predecessors.
+    if event.is_new and not event.is_cleared:
         response += Response(context=leftovers.brief(context, call.state))
     return response
 

@@ -107,3 +107,9 @@ def test_only_what_no_parser_takes_is_proof(box):
     findings = box.check()["findings"]
     assert [finding["basis"] for finding in findings] == ["proof", "guess", "proof"]
     assert "private" not in findings[2]["message"]
+
+
+def test_a_query_may_be_for_the_built_in_sqlite_that_another_file_opens(check):
+    project = {**POSTGRES, "cache/open.py": "import sqlite3\n"}
+    query = 'def keep(db):\n    db.execute("REPLACE INTO a VALUES (?{})")\n'.format
+    assert check(project, {"a.py": query(""), "b.py": query(",")}) == [("b.py", 2)]

@@ -203,3 +203,11 @@ def test_the_next_agent_hears_of_a_slow_tools_finding_and_of_a_skipped_check(box
     box.git("worktree", "remove", "--force", agent.cwd)
     box.git("worktree", "add", "--quiet", "--detach", agent.cwd)
     assert brief(box, agent.cwd) == ""
+
+
+@pytest.mark.parametrize("source", ["clear", "resume"])
+def test_a_session_that_goes_on_is_not_briefed_on_its_neighbours_findings(box, source):
+    box.commit()
+    box.agent().write("a.py", "print(missing)\n")
+    assert "missing" not in box.agent().send("SessionStart", source=source).agent
+    assert "missing" in box.agent().send("SessionStart", source="startup").agent

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from oracles.checks.base import Problem, TextOracle
+from oracles.checks.context import RunContext
 from oracles.checks.sql import dialects, parsers, query_calls, statements
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -19,19 +20,22 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _inspect(
-    sources: Sequence[Source], plan: Plan, workspace: Workspace
+    sources: Sequence[Source], plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     for source in sources:
         is_file = source.suffix == _SUFFIX
         if not (is_file or query_calls.may_have_one(source)):
             continue
-        if not (candidates := dialects.of(source, workspace)):
+        if not (candidates := dialects.of(source, context)):
             continue
         if len(source.text) > _LARGEST:
             yield Problem(f"{source.path} is too large to parse", Status.SKIPPED)
             continue
         for line, text in [(1, source.text)] if is_file else query_calls.literals(source):
-            if error := statements.error_in(text, candidates):
+            error = statements.error_in(text, candidates)
+            if error and not is_file and dialects.may_use_built_in_sqlite(source, context):
+                error = error if statements.error_in(text, [parsers.SQLITE]) else None
+            if error:
                 # The dialect is inferred, and so is what a call does with its argument.
                 is_certain = is_file and statements.error_in(text, list(parsers.PARSERS))
                 yield Finding(

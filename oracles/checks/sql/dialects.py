@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from oracles.checks.context import RunContext
 from oracles.checks.sql.parsers import POSTGRESQL, SQLITE
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
+from oracles.leaks.file_kinds import is_sample
 
 _OTHER = "other"
 _WORDS = {
@@ -39,6 +41,7 @@ _IMPORT = re.compile(
     r"""^[ \t]*(?:import|from|use)\b.*|\b(?:from |require\()["'].*|^\t(?:\w+ )?"[\w./-]+"$""",
     re.MULTILINE,
 )
+_BUILT_IN_SQLITE = "(import|from) sqlite3|(node|bun):sqlite"
 _INSIDE_A_WORD = re.compile(r"postgres|sqlite|mysql", re.IGNORECASE)
 _WORD = re.compile(r"[a-z0-9]+")
 
@@ -62,6 +65,19 @@ def of(source: Source, workspace: Workspace) -> list[str]:
     if possible and (named := _named(name)):
         possible = named | (possible - {_OTHER})
     return [] if _OTHER in possible else sorted(possible)
+
+
+def may_use_built_in_sqlite(source: Source, context: RunContext) -> bool:
+    """Check whether a file that imports no driver may be handed a connection to SQLite."""
+    git = context.git
+    if git is None or _named("\n".join(_IMPORT.findall(source.text))):
+        return False
+    search = ("grep", "-lzIE", "--untracked", "--no-recurse-submodules", _BUILT_IN_SQLITE)
+    files = f"*{source.suffix}"
+    found = context.files.memo(
+        ("sqlite", files), lambda: git.fields(*search, "--", files, ok={0, 1})
+    )
+    return not all(map(is_sample, found))
 
 
 def _declared(folders: Iterable[Path], workspace: Workspace) -> set[str]:
