@@ -181,3 +181,10 @@ def test_a_relative_import_in_a_namespace_package_leads_to_its_caller(box):
     box.commit({"mypy.ini": "[mypy]\n"} | files)
     box.put("shop/prices.py", NEW_PRICES)
     assert places(check(box)) == [("shop/web/cart.py", 3, "call-arg")]
+
+
+def test_an_exclude_that_ends_at_a_folder_and_hidden_folders_are_left_out(box):
+    shop(box, "[tool.mypy]\nexclude = ['^old/$']\n", tools=["mypy"])
+    for folder in ("old", ".scripts", "new"):
+        box.put(f"{folder}/{folder.strip('.')}_job.py", DEBT)
+    assert places(box.check("--only=mypy")) == [("new/new_job.py", 1, "assignment")]

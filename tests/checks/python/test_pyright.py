@@ -57,3 +57,10 @@ def test_a_broken_config_is_neither_clean_nor_a_finding(box, config, status):
     box.put("a.py", DEBT)
     report = box.check("--only=pyright")
     assert (report["findings"], [ending for ending, _ in endings(report)]) == ([], [status])
+
+
+def test_a_warning_blocks_where_the_project_chose_basedpyright_which_fails_on_it(box):
+    shop(box, "[tool.basedpyright]\n", tools=["basedpyright"])
+    box.put("src/shop/fees.py", "import os\n")
+    found = box.check("--only=pyright")["findings"]
+    assert [(item["rule"], item["severity"]) for item in found] == [("reportUnusedImport", "block")]
