@@ -84,6 +84,8 @@ def test_what_a_person_saves_during_a_format_is_kept(box, agent, formatted):
 
 @pytest.mark.parametrize("script", ["rm a.py", "rm a.py; mkfifo a.py", "rm a.py; mkdir a.py"])
 def test_a_file_that_goes_during_a_format_is_not_brought_back(box, agent, formatted, script):
+    # The linter would race with the script, and could object to the formatted text.
+    box.personal("[oracle.ruff]\nenabled = false\n")
     meddling_ruff(box, "format", script)
     before = files_in(box.root)
     assert "ruff-format failed" in agent.write("a.py", "x=1\n").user

@@ -60,7 +60,8 @@ def test_a_broken_config_is_neither_clean_nor_a_finding(box, config, status):
 
 
 def test_a_warning_blocks_where_the_project_chose_basedpyright_which_fails_on_it(box):
-    shop(box, "[tool.basedpyright]\n", tools=["basedpyright"])
-    box.put("src/shop/fees.py", "import os\n")
+    environment(box, "basedpyright")
+    box.commit({".gitignore": ".venv\n", "pyproject.toml": "[tool.basedpyright]\n"})
+    box.put("fees.py", "import os\n")
     found = box.check("--only=pyright")["findings"]
     assert [(item["rule"], item["severity"]) for item in found] == [("reportUnusedImport", "block")]
