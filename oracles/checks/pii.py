@@ -21,7 +21,6 @@ from oracles.state.cache import digest
 
 _LITERAL_REMEDY = "Use a made-up value, such as an address at example.com, or load it at run time."
 _LOG_REMEDY = "Log an id instead, or mask or hash the value."
-_SEVERAL = 3
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
@@ -52,7 +51,7 @@ def _habit(leak: Leak, code: Source) -> Habit:
     """Describe a project that logs this kind of personal data on purpose, as for an audit."""
     name = "".join(re.findall(r"[A-Za-z]+", code.text[leak.start : leak.end])[-1:])
     pattern = f"(log|print|debug|info|warn|error).*{name}"
-    return Habit(leak.kind, "as is usual here", _SEVERAL, (f"*{code.suffix}",), pattern)
+    return Habit.usual(leak.kind, (f"*{code.suffix}",), pattern)
 
 
 def _warm() -> None:

@@ -54,6 +54,11 @@ class Habit:
     pattern: str = field(default="", compare=False)
     """What the line of each precedent matches, in any case. Both git and Python read it."""
 
+    @classmethod
+    def usual(cls, kind: str, files: tuple[str, ...], pattern: str) -> "Habit":
+        """Describe something that is a habit once the project has it in three places."""
+        return cls(kind, "as is usual here", 3, files, pattern)
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -1,7 +1,7 @@
 """Git, read only: nothing here takes the index lock or touches a work tree."""
 
 import os
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -117,6 +117,14 @@ class Git:
         """List the tracked files, even deleted ones, and the untracked that are not ignored."""
         options = ("--cached", "--others", "--exclude-standard")
         return self.fields("ls-files", "-z", *options, "--", *pathspecs)
+
+    def files_with(
+        self, patterns: Iterable[str], *options: str, among: Sequence[str] = ()
+    ) -> list[str]:
+        """List the text files that match a pattern. `options` are those of `git grep`."""
+        search = ("grep", "-lzI", "--no-color", "--no-recurse-submodules", *options, "-f", "-")
+        found = self.run(*search, "--", *among, stdin=os.fsencode("\n".join(patterns)), ok={0, 1})
+        return os.fsdecode(found).split("\0")[:-1]
 
     def ignored(self, paths: Collection[str], *options: str) -> set[str]:
         """Return those of `paths` that git would not commit."""

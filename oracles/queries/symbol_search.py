@@ -74,8 +74,7 @@ def mentions(words: Sequence[str], lookup: QueryContext) -> list[Path]:
     """List the files whose text has the last of `words`, and whose text or path has the rest."""
     context = lookup.context
     if git := context.git:
-        options = ("-lzwIF", "--untracked", "--no-color", "--no-recurse-submodules")
-        paths = git.fields("grep", *options, "-e", words[-1], ok={0, 1})
+        paths = git.files_with(words[-1:], "-wF", "--untracked")
     else:
         paths = git_range.all_paths(context)
     last = re.compile(outline.whole_word(words[-1]))

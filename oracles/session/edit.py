@@ -74,7 +74,7 @@ def _before(write: Write, call: Call) -> Response:
         return Response(agent.denial(findings), blocks=True, notices=for_user)
     if current is None and (rules := path_rules.before_creating(path, context, call)):
         return Response(rules, blocks=True, notices=for_user)
-    hand_edits.save(by_hand, context.root, call.state)
+    hand_edits.LET_THROUGH.save(by_hand, context.root, call.state)
 
     if len(write.after) > files.SIZE_LIMIT:
         return Response(notices=for_user)

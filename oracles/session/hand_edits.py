@@ -5,8 +5,7 @@ Only the call shows that an edit is by hand, so neither the gate nor `oracles ch
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -24,11 +23,11 @@ from oracles.report import agent
 from oracles.session import git_commands, guesses, shell_steps
 from oracles.session.events import BeforeShell, Response
 from oracles.session.hook_call import Call
-from oracles.state.session_state import SessionState
+from oracles.session.saved_findings import SavedFindings
 from oracles.system import files
 
 _RULE = "hand-edit"
-_SAVED = "hand edits"
+LET_THROUGH = SavedFindings("hand edits")
 _MAY_EDIT = re.compile(r"\b(sed|perl)\b.*\s-\S*i|\b(echo|printf|cat)\b.*>|\btee\b.*<<")
 _MAX_FILES = 200
 _HEADER_BYTES = 4000
@@ -54,16 +53,6 @@ def find(source: Source, context: RunContext) -> list[Finding]:
     return [run.as_configured(finding)]
 
 
-def save(findings: Iterable[Finding], root: Path, state: SessionState) -> None:
-    """Keep the edits that were let through for the end of the turn."""
-    state.store.save_findings(_SAVED, (replace(f, path=str(root / f.path)) for f in findings))
-
-
-def take_saved(state: SessionState) -> list[Finding]:
-    """Return and forget the saved findings. Their paths are absolute."""
-    return list(dict.fromkeys(state.store.take_findings(_SAVED)))
-
-
 def before_command(event: BeforeShell, call: Call) -> Response:
     if not (event.command and _MAY_EDIT.search(event.command)):
         return Response()
@@ -81,7 +70,7 @@ def before_command(event: BeforeShell, call: Call) -> Response:
     if denying:
         return Response(agent.denial(denying, outcome="no part of the command ran"), blocks=True)
     for root, findings in found.items():
-        save(findings, root, call.state)
+        LET_THROUGH.save(findings, root, call.state)
     return Response()
 
 

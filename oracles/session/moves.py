@@ -4,7 +4,6 @@ The edit is checked again with the other half of the work. The gate sees all of 
 is still in both places at the end of the turn is new.
 """
 
-import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -101,11 +100,8 @@ def _originals(
 def _files_with(lines: Sequence[str], suffix: str, context: RunContext) -> list[str]:
     if context.git is None:
         return []
-    options = ("-lzIF", "--no-color", "--no-recurse-submodules", "-f", "-")
     git = replace(context.git, deadline=context.deadline)
-    patterns = "\n".join(filter(None, lines)).encode()
-    found = git.run("grep", *options, "--", f"*{suffix}", stdin=patterns, ok={0, 1})
-    return os.fsdecode(found).split("\0")[:-1]
+    return git.files_with(filter(None, lines), "-F", among=[f"*{suffix}"])
 
 
 def _lines(source: Source | None) -> Counter[str]:

@@ -1,6 +1,5 @@
 """The end of a turn: runs the gate, and decides what to report to the agent and the user."""
 
-import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -143,7 +142,7 @@ def _is_for_agent(finding: Finding) -> bool:
 
 def _guess_notice(results: gate.Results, call: Call) -> dict[str, str]:
     """Return a notice of the guesses that the agent has heard, and left in place."""
-    left = _relative(hand_edits.take_saved(call.state), call)
+    left = hand_edits.LET_THROUGH.take(call.root, call.state)
     for context in results.projects:
         # The gate hits the same error, and reports it.
         with suppress(OraclesError):
@@ -164,7 +163,7 @@ def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]
     """
     if not call.event.can_notify:
         return {}
-    findings = _relative(tamper_notices.take_saved(call.state), call)
+    findings = tamper_notices.UNRECORDED.take(call.root, call.state)
     for context in projects:
         # The gate hits the same error, and reports it.
         with suppress(OraclesError):
@@ -172,11 +171,6 @@ def _tamper_notice(projects: Sequence[RunContext], call: Call) -> dict[str, str]
             findings += call.with_agent_paths(new, context.root)
     # Repeats are already filtered out, so the cause is unique to this call.
     return {f"disclosed {call.request.started}": user.tampering(findings)} if findings else {}
-
-
-def _relative(findings: Sequence[Finding], call: Call) -> list[Finding]:
-    here = f"{call.root}{os.sep}"
-    return [replace(finding, path=finding.path.removeprefix(here)) for finding in findings]
 
 
 def _was_asked(finding: Finding, root: Path, call: Call) -> bool:

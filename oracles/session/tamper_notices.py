@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.base import ChangeOracle
@@ -11,10 +10,11 @@ from oracles.core.finding import Finding, Tempo
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.leaks.mask import mask
 from oracles.session import gate_log, own_work
+from oracles.session.saved_findings import SavedFindings
 from oracles.state.cache import digest
 from oracles.state.session_state import SessionState
 
-_UNRECORDED = "unrecorded"
+UNRECORDED = SavedFindings("unrecorded")
 
 
 def oracles(context: RunContext) -> list[ChangeOracle]:
@@ -32,13 +32,8 @@ def notify_now(findings: Iterable[Finding], state: SessionState) -> None:
 def save(findings: Iterable[Finding], root: Path, state: SessionState) -> None:
     """Save findings for the end of the turn, which only checks the files in the ledger."""
     shown = [finding for finding in findings if finding.notify_user]
-    state.store.save_findings(_UNRECORDED, [replace(f, path=str(root / f.path)) for f in shown])
+    UNRECORDED.save(shown, root, state)
     gate_log.note_silenced(shown, state)
-
-
-def take_saved(state: SessionState) -> list[Finding]:
-    """Return and forget the saved findings. Their paths are absolute."""
-    return list(dict.fromkeys(state.store.take_findings(_UNRECORDED)))
 
 
 def take_new(context: RunContext, state: SessionState) -> list[Finding]:

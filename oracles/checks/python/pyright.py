@@ -98,7 +98,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
 
 
 def _is_based(plan: Plan, tree: Tree, workspace: Workspace) -> bool:
-    is_configured = f"[tool.{_BASED}" in workspace.files.text(plan.configs[0])
+    is_configured = python_config.configures(_BASED, plan.configs[0], workspace)
     return is_configured or pins.is_declared(_BASED, tree.touched[0], workspace)
 
 

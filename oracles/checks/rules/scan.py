@@ -17,7 +17,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.rules import discover, incoming, prefilter, temp_project
 from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Rule
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import Workspace
+from oracles.checks.workspace import FileCache, Workspace
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity
@@ -95,8 +95,8 @@ def _signature(rule: Rule, catalogue: Catalogue, plan: Plan) -> int:
 
 def _catalogue(path: str, context: RunContext) -> Catalogue:
     if gained := incoming.of(context):
-        names = (folder / name for folder in context.parents(path) for name in CONFIG_NAMES)
-        sgconfig = next((file for file in names if file in gained or file.is_file()), None)
+        merged = context.files.memo("merged files", partial(FileCache, gained))
+        sgconfig = replace(context, files=merged).nearest(path, *CONFIG_NAMES)
         load = partial(discover.load, sgconfig, context, gained)
         return context.files.memo(("merged rules", sgconfig), load)
     sgconfig = context.nearest(path, *CONFIG_NAMES)

@@ -72,11 +72,9 @@ def may_use_built_in_sqlite(source: Source, context: RunContext) -> bool:
     git = context.git
     if git is None or _named("\n".join(_IMPORT.findall(source.text))):
         return False
-    search = ("grep", "-lzIE", "--untracked", "--no-recurse-submodules", _BUILT_IN_SQLITE)
-    files = f"*{source.suffix}"
-    found = context.files.memo(
-        ("sqlite", files), lambda: git.fields(*search, "--", files, ok={0, 1})
-    )
+    among = [f"*{source.suffix}"]
+    search = partial(git.files_with, [_BUILT_IN_SQLITE], "-E", "--untracked", among=among)
+    found = context.files.memo(("sqlite", source.suffix), search)
     return not all(map(is_sample, found))
 
 

@@ -16,7 +16,6 @@ from oracles.core.span import Span
 
 _EVERYTHING = "*"
 _MAX_QUOTE = 90
-_SEVERAL = 3
 _SCRIPT = r"(?s)<script\b[^>]*>(.*?)(?:</script>|\Z)|\A---\n(.*?)\n---"
 
 _Atoms = dict[Finding, Suppression]
@@ -134,7 +133,7 @@ def _finding(suppression: Suppression, atoms: list[Finding]) -> Finding:
         min_tempo=Tempo.EDIT if blocks else Tempo.STOP,
         identity=identity,
         notify_user=True,
-        habit=Habit(identity, "as is usual here", _SEVERAL, files, pattern) if blocks else None,
+        habit=Habit.usual(identity, files, pattern) if blocks else None,
     )
 
 
