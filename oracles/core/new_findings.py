@@ -237,8 +237,10 @@ def _unpaired(
 ) -> tuple[list[_Entry], list[_Entry]]:
     """Pair old entries with new ones, and return what is left of each side."""
     old, new = _pair_off(old, new)
+    if not (old and new):
+        return old, new
     flagged = {entry.side.lines[entry.index].strip() for entry in (*old, *new)}
-    if old and new and (renamed := renames.names(files, flagged)):
+    if renamed := renames.names(files, flagged):
         old, new = ([replace(entry, renamed=renamed) for entry in side] for side in (old, new))
         return _pair_off(old, new)
     return old, new

@@ -154,9 +154,12 @@ def check_range(
 ) -> tuple[Verdict, dict[str, Source]]:
     """Return the verdict, and the checked text of each file that has a finding."""
     git = context.git
-    context = replace(context, from_scratch=selection.everything or git is None)
-    context = replace(context, base=lambda: _start(selection, git) if git else None)
-    context = replace(context, target=selection.base)
+    context = replace(
+        context,
+        from_scratch=selection.everything or git is None,
+        base=lambda: _start(selection, git) if git else None,
+        target=selection.base,
+    )
     changes, unread = select(selection, context)
     without_before = [file for file in unread if file.best_effort]
     unread = [file for file in unread if not file.best_effort]

@@ -37,12 +37,14 @@ def locations(query: Query, target: Target, lookup: QueryContext) -> list[str]:
     location = _locate(target, query.limit, lookup)
     launch = lookup.launch(location.file)
     feature, params = _REQUESTS[query.verb]
-    others = [] if query.verb is Verb.DEFINITION else _files_to_open(location, launch, lookup)
+    word = "" if query.verb is Verb.DEFINITION else lookup.word_at(location)
+    mentioning = symbol_search.mentions([word], lookup) if word else []
+    others = _files_to_open(mentioning, launch, lookup)
     with lookup.connect(launch) as client:
         client.show(others)
         found = client.locations(location, feature, **params)
         is_search = query.verb is Verb.REFERENCES
-        possible = untyped_uses.find(location, found, client) if is_search else []
+        possible = untyped_uses.find(location, found, mentioning, client) if is_search else []
     elsewhere = [other for other in found if not other.contains(location)]
     if query.verb is Verb.IMPLEMENTATIONS:
         found = elsewhere
@@ -88,11 +90,10 @@ def _are_overloads(found: list[Symbol]) -> bool:
     return is_one_name and not found[0].is_local and found[0].location.file.suffix != ".rs"
 
 
-def _files_to_open(location: Location, launch: Launch, lookup: QueryContext) -> list[Path]:
-    """List files that mention the name: a server may search only packages with an open file."""
+def _files_to_open(mentioning: list[Path], launch: Launch, lookup: QueryContext) -> list[Path]:
+    """Pick among the files with the name: a server may search only packages with an open file."""
     files = []
-    word = lookup.word_at(location)
-    for file in symbol_search.mentions([word], lookup) if word else ():
+    for file in mentioning:
         with suppress(UnavailableError):
             if launch.kind.language(file.name) and lookup.launch(file).key == launch.key:
                 files.append(file)

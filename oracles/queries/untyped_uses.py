@@ -7,7 +7,7 @@ from pathlib import Path
 from oracles.checks.syntax_tree import syntax_tree
 from oracles.core import languages
 from oracles.core.span import Span
-from oracles.queries import outline, symbol_search
+from oracles.queries import outline
 from oracles.queries.query_context import Location, QueryClient, QueryContext
 
 _MOST_TRIED = 300
@@ -18,7 +18,9 @@ _MEMBER_ACCESS = (
 """For each language with untyped values: suffixes, grammar, the node of `a.b`, the field of `b`."""
 
 
-def find(location: Location, known: Sequence[Location], client: QueryClient) -> list[Location]:
+def find(
+    location: Location, known: Sequence[Location], mentioning: Sequence[Path], client: QueryClient
+) -> list[Location]:
     """List the places, apart from the `known` ones, that may use the member at `location`."""
     lookup = client.lookup
     name = lookup.word_at(location)
@@ -26,7 +28,7 @@ def find(location: Location, known: Sequence[Location], client: QueryClient) -> 
     if not (name and row and _is_member(location, client)):
         return []
     suffixes, *syntax = row
-    files = [file for file in symbol_search.mentions([name], lookup) if file.suffix in suffixes]
+    files = [file for file in mentioning if file.suffix in suffixes]
     starts = {(place.file, place.span.line, place.span.column) for place in known}
     others = (
         place

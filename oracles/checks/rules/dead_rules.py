@@ -46,12 +46,7 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
         now, was = _load(sgconfig, {}, context), _load(sgconfig, overrides, context)
         old_rules = {rule.id: rule for rule in was.catalogue.rules}
         for rule in now.catalogue.rules:
-            is_own = rule.origin in _OWN and rule.file.is_relative_to(context.root)
-            if (
-                not is_own
-                or rule.severity == "off"
-                or rule.id in context.settings.of("rules").ignore
-            ):
+            if not _is_watched(rule, context):
                 continue
             old = old_rules.get(rule.id)
             is_changed = old is None or was.inputs(old) != now.inputs(rule)
@@ -63,6 +58,12 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
                     yield _finding("failing-examples", rule, failure, remedy, context)
             elif gone or is_changed:
                 yield from _lost_files(rule, old, now.catalogue, changes, context)
+
+
+def _is_watched(rule: Rule, context: RunContext) -> bool:
+    """Say whether the rule is on, and is one of the project's own."""
+    is_on = rule.severity != "off" and rule.id not in context.settings.of("rules").ignore
+    return is_on and rule.origin in _OWN and rule.file.is_relative_to(context.root)
 
 
 def _load(
@@ -91,11 +92,8 @@ def _lost_files(
     was = scope.covered(old, catalogue, earlier, context) if old else set()
     moves = {c.before.path: c.after.path for c in changes if c.before and c.after}
     escaped = {path for path in was - now if path in moves and moves[path] not in now}
-    emptied = [
-        glob
-        for glob, matches in scope.by_glob(rule, "files", sorted(now), context).items()
-        if not matches and scope.by_glob(rule, "files", sorted(escaped), context)[glob]
-    ]
+    kept, lost = (scope.by_glob(rule, "files", list(paths), context) for paths in (now, escaped))
+    emptied = [glob for glob in kept if lost[glob] and not kept[glob]]
     if emptied:
         problem = f"no longer applies to {moves[min(escaped)]}, and `{emptied[0]}` matches no file"
     elif not now and (was or not old):

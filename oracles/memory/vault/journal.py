@@ -55,10 +55,12 @@ def last_message(vault: Vault) -> str:
     pattern = f"{_FOLDER}/????-??-??-??????-????????.md"
     homes = {file: home for home in (vault.lasting(), vault) for file in home.folder.glob(pattern)}
     newest = sorted(homes, key=lambda file: file.name, reverse=True)[:_MAX_SEARCHED]
-    journals = [homes[file].read(file) for file in newest]
+    if not newest:
+        return ""
+    journals = (homes[file].read(file) for file in newest)
     branch = f"`{repo.branch(vault.library.root)}`"
     on_branch = (doc for doc in journals if branch in doc.text and branch in _items(doc, "Branch"))
-    messages = _messages(next(on_branch, journals[0])) if journals else []
+    messages = _messages(next(on_branch, None) or homes[newest[0]].read(newest[0]))
     last = next((message for message in reversed(messages) if message.startswith(">")), "")
     return " ".join(line.removeprefix(">") for line in last.split("\n")).strip()
 
