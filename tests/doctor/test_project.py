@@ -14,6 +14,7 @@ from oracles.engine import project_loader
 from oracles.hosts.registry import DEFAULT, agent_caller
 from oracles.state import error_log
 from tests.sandbox import BIN, GIT, rule
+from tests.servers import SAMPLES
 
 
 def opened(box):
@@ -101,6 +102,13 @@ def test_a_server_is_started_and_only_one_that_hooks_use_can_be_a_problem(box):
 
     box.personal(f"{table}diagnostics = false\n")
     assert by_name(server_rows(box))["toy"].level == "note"
+
+
+def test_it_says_when_a_server_leaves_a_headless_agents_edits_to_the_compiler(box):
+    SAMPLES["rust-analyzer"].set_up(box)
+    assert "not a headless agent's" in by_name(server_rows(box))["rust-analyzer"].detail
+    box.personal("[lsp.rust-analyzer]\ndiagnostics = true\n")
+    assert by_name(server_rows(box))["rust-analyzer"].detail.endswith("checks edits")
 
 
 def test_a_server_that_never_shakes_hands_is_given_up_on(box):

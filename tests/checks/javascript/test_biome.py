@@ -32,9 +32,9 @@ def test_a_warning_advises_and_unused_imports_wait_for_the_end(box, agent):
 
 def test_old_debt_stays_old_under_nested_configs_extends_and_overrides(box):
     strict = {"overrides": [{"includes": ["src/**"], **NO_CONSOLE}]}
-    nested = '{\n// shared\n"root": false, "extends": ["../shared/base.json"],\n}'
+    nested = '{\n// shared\n"root": false, "extends": ["../common/base.json"],\n}'
     old = {"app/src/a.js": "console.log(1);\n", "app/tool.js": ""}
-    box.commit({"shared/base.json": json.dumps(strict), "app/biome.jsonc": nested, **old})
+    box.commit({"common/base.json": json.dumps(strict), "app/biome.jsonc": nested, **old})
     box.put("app/src/a.js", "console.log(1);\nconsole.log(2);\n")
     box.put("app/tool.js", "console.log(3);\n")
     assert places(box.check("--only=biome")) == [("app/src/a.js", 2, "lint/suspicious/noConsole")]

@@ -244,13 +244,13 @@ def test_a_change_to_an_ignored_input_reaches_the_run_before(box):
 
 
 def test_an_input_outside_the_sources_is_checked_when_it_is_edited_or_deleted(box):
-    uses = 'include!("../../shared/one.in");\npub const A: &[u8] = include_bytes!("../a.png");\n'
-    box.commit({"base/src/lib.rs": uses, "shared/one.in": LIB, "base/a.png": b"\0\0\0\1"})
-    box.put("shared/notes.txt", "")
+    uses = 'include!("../../common/one.in");\npub const A: &[u8] = include_bytes!("../a.png");\n'
+    box.commit({"base/src/lib.rs": uses, "common/one.in": LIB, "base/a.png": b"\0\0\0\1"})
+    box.put("common/notes.txt", "")
     assert check(box)["outcomes"] == []
-    box.put("shared/one.in", CHANGED)
+    box.put("common/one.in", CHANGED)
     assert places(check(box)) == [BROKEN_CALLER]
-    box.put("shared/one.in", LIB)
+    box.put("common/one.in", LIB)
     (box.root / "base/a.png").unlink()
     assert places(check(box)) == [("base/src/lib.rs", 2, "error")]
 

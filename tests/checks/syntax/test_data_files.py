@@ -20,7 +20,7 @@ import pytest
         ("a.json", '{"port": {{ port }}}'),
         ("a.toml", "[a]\nb = 1\n"),
         ("a.toml", 'a = {\n  b = "\\e",\n}\nc = 07:30\n'),
-        ("shared/base.json", '{\n  // why\n  "compilerOptions": {},\n}'),
+        ("common/base.json", '{\n  // why\n  "compilerOptions": {},\n}'),
     ],
 )
 def test_valid_files_and_templates_are_silent(agent, path, text):
@@ -61,18 +61,18 @@ def bases(box):
     return [(item["path"], item["basis"]) for item in box.check()["findings"]]
 
 
-@pytest.mark.parametrize("name", ["../shared/base", "./../shared/base.json", "@a/shared/base.json"])
+@pytest.mark.parametrize("name", ["../common/base", "./../common/base.json", "@a/common/base.json"])
 def test_what_a_tsconfig_extends_may_have_comments_and_its_neighbour_may_not(box, name):
     box.commit(
         {
             "web/tsconfig.app.json": f'{{"extends": ["{name}"]}}',
-            "shared/package.json": '{"name": "@a/shared"}',
-            "shared/base.json": '{"extends": "./sources.json"}',
+            "common/package.json": '{"name": "@a/common"}',
+            "common/base.json": '{"extends": "./sources.json"}',
         }
     )
     for file in ("sources", "other"):
-        box.put(f"shared/{file}.json", '{"include": ["src",]} // why')
-    assert bases(box) == [("shared/other.json", "proof")]
+        box.put(f"common/{file}.json", '{"include": ["src",]} // why')
+    assert bases(box) == [("common/other.json", "proof")]
 
 
 def test_a_comment_is_a_guess_unless_the_reader_is_known_to_refuse_it(box):
