@@ -12,7 +12,13 @@ from tests.sandbox import CHECKOUT
 
 _NODE_MODULES = CHECKOUT / ".tools/node_modules"
 _ANALYZER = CHECKOUT / ".tools/analyzer"
-_FOLDERS = (_NODE_MODULES / ".bin", CHECKOUT / ".tools/conda/bin")
+_FOLDERS = (
+    _NODE_MODULES / ".bin",
+    CHECKOUT / ".tools/conda/bin",
+    CHECKOUT / ".tools/agents/node_modules/.bin",
+    CHECKOUT / ".tools/gitea/bin",
+    CHECKOUT / ".tools/postgres/bin",
+)
 _NODE_LINTERS = CHECKOUT / ".tools/node-linters/node_modules"
 _LINTER_FOLDERS = (
     CHECKOUT / ".tools/linters/bin",
