@@ -15,6 +15,7 @@ from oracles.config.settings import (
     OracleSettings,
     ServerSettings,
     Settings,
+    SourceSettings,
 )
 from oracles.core import toml
 from oracles.core.errors import OraclesError
@@ -81,6 +82,10 @@ def load(root: Path, env: Mapping[str, str], oracles: OracleKeys, *, needs_trust
         servers={name: ServerSettings(**keys) for name, keys in merged.get("lsp", {}).items()},
         docs=DocsSettings(**merged.get("docs", {})),
         memory=_memory(merged.get("memory", {}), root, env),
+        sources=tuple(
+            SourceSettings(name, **keys) for name, keys in merged.get("source", {}).items()
+        ),
+        team_database=merged.get("team", {}).get("database", ""),
         slow_oracles=personal.get("slow_oracles", Settings.slow_oracles),
         build_cache_gb=personal.get("build_cache_gb", Settings.build_cache_gb),
         server_memory_mb=personal.get("server_memory_mb"),

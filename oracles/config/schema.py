@@ -175,6 +175,16 @@ _DOCS = Section(
     }
 )
 _MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
+_SOURCE = Section(
+    {
+        "service": one_of("gitea", "github", "gitlab", "jira", "confluence", "slack"),
+        "url": TEXT,
+        "scope": WORDS,
+        "token_env": TEXT,
+    }
+)
+_REMOTES = {"source": Section({}, others=_SOURCE), "team": Section({"database": TEXT})}
+"""Only the user may name hosts and tokens. Otherwise a clone could collect a token."""
 
 
 def for_project(oracles: OracleKeys, table: object) -> Section:
@@ -204,10 +214,12 @@ def for_user(oracles: OracleKeys, table: object) -> Section:
     for folder, overrides in _subtables(table, "project").items():
         # A table for one project may adjust an oracle that only that project's config defines.
         names = {**dict.fromkeys(_subtables(overrides, "oracle"), TOOL_KEYS), **oracles}
-        projects[folder] = Section({**for_project(names, overrides).keys, "path": WORDS})
+        keys = for_project(names, overrides).keys
+        projects[folder] = Section({**keys, **_REMOTES, "path": WORDS})
     return Section(
         {
             **for_project(oracles, table).keys,
+            **_REMOTES,
             "path": WORDS,
             "project_tools": one_of("all", "trusted"),
             "slow_oracles": _COUNT,
@@ -234,6 +246,8 @@ def check(
     valid: Table = {}
     for key, value in table.items():
         match section.keys.get(key, section.others):
+            case None if key in _REMOTES and at in ((), ("tool", "oracles")):
+                report(f"[{key}] is read only from your user config; move it there")
             case None:
                 known = f"; the keys are {', '.join(section.keys)}"
                 report(f"unknown key {_show(key)}{where}{suggestion(key, section.keys) or known}")

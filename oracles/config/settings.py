@@ -94,6 +94,17 @@ class MemorySettings:
 
 
 @dataclass(frozen=True)
+class SourceSettings:
+    """One `[source.NAME]` table. `memory sync` reports the keys that it lacks."""
+
+    name: str
+    service: str = ""
+    url: str = ""
+    scope: tuple[str, ...] = ()
+    token_env: str = ""
+
+
+@dataclass(frozen=True)
 class Settings:
     exclude: tuple[str, ...] = ()
     rule_dirs: tuple[Path, ...] = ()
@@ -105,6 +116,9 @@ class Settings:
     servers: Mapping[str, ServerSettings] = field(default_factory=dict)
     docs: DocsSettings = field(default_factory=DocsSettings)
     memory: MemorySettings = field(default_factory=MemorySettings)
+    sources: tuple[SourceSettings, ...] = ()
+    team_database: str = field(default="", repr=False)
+    """It may hold a password."""
     slow_oracles: int = 2
     build_cache_gb: float = 30
     server_memory_mb: int | None = None
