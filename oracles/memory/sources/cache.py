@@ -1,0 +1,114 @@
+"""Locate the synced items, and keep each source's last success and last error.
+
+Searches and hooks load this module, so it imports nothing that can connect.
+"""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from oracles.config.settings import Settings, SourceSettings
+from oracles.leaks.mask import mask
+from oracles.state.cache import digest
+from oracles.system import dirs, files
+
+TEAM = "team"
+
+_STATUS_FILE = ".status.json"
+
+
+@dataclass(frozen=True)
+class Folder:
+    """One scope of a source, such as a repository, with a Markdown file for each item."""
+
+    source: str
+    scope: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Status:
+    """Times are ISO 8601 in UTC, or empty for never."""
+
+    source: str
+    scope: str
+    last_success: str = ""
+    last_error: str = ""
+    last_error_at: str = ""
+    is_failing: bool = False
+    """The latest sync ended in `last_error`."""
+
+
+def folders(settings: Settings, env: Mapping[str, str]) -> list[Folder]:
+    """List the item folders of this project's sources. They need not exist yet."""
+    return [folder for source in settings.sources for folder in folders_of(source, env)]
+
+
+def folders_of(source: SourceSettings, env: Mapping[str, str]) -> list[Folder]:
+    """Projects and work trees that name the same scope share its folder."""
+    found = []
+    for scope in dict.fromkeys(source.scope or [""]):
+        # Two tokens may see different items.
+        key = digest(source.service, source.url.rstrip("/"), source.token_env, scope)[:12]
+        name = re.sub(r"[^\w-]+", "-", scope, flags=re.ASCII)[:60].strip("-")
+        found.append(Folder(source.name, scope, _root(env) / key / (name or "items")))
+    return found
+
+
+def team_folder(root: Path, settings: Settings, env: Mapping[str, str]) -> Folder | None:
+    """Return the folder that holds this work tree's record of the team's store, if it has one."""
+    if not settings.team_database:
+        return None
+    return Folder(TEAM, "", _root(env) / digest(settings.team_database, str(root))[:12] / TEAM)
+
+
+def statuses(root: Path, settings: Settings, env: Mapping[str, str]) -> list[Status]:
+    every = [*folders(settings, env), team_folder(root, settings, env)]
+    return [status(folder) for folder in every if folder]
+
+
+def status(folder: Folder) -> Status:
+    try:
+        stored = json.loads(files.text_or_empty(folder.path / _STATUS_FILE))
+        return replace(Status(**stored), source=folder.source, scope=folder.scope)
+    except (ValueError, TypeError):
+        return Status(folder.source, folder.scope)
+
+
+def record_success(folder: Folder) -> None:
+    _store(folder, replace(status(folder), last_success=_now(), is_failing=False))
+
+
+def record_error(folder: Folder, cause: str) -> None:
+    failed = replace(status(folder), last_error=mask(cause), last_error_at=_now(), is_failing=True)
+    _store(folder, failed)
+
+
+def create(folder: Folder) -> None:
+    # `mkdir` gives its mode to the last folder only, and this one guards all that is below it.
+    dirs.private(folder.path.parent.parent)
+    dirs.private(folder.path)
+
+
+def write(file: Path, text: str) -> None:
+    """Replace a file of the cache in one step, so that a search never reads half of it."""
+    draft = file.with_name(".draft")
+    draft.write_bytes(text.encode(errors="replace"))
+    draft.replace(file)
+
+
+def _store(folder: Folder, new: Status) -> None:
+    create(folder)
+    write(folder.path / _STATUS_FILE, json.dumps(asdict(new)))
+
+
+def _root(env: Mapping[str, str]) -> Path:
+    return Path(os.path.realpath(dirs.cache(env) / "sources"))
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
