@@ -37,7 +37,7 @@ def search(
 
 
 def read(library: Library, env: Mapping[str, str], path: str, section: str, line: int) -> str:
-    name = _resolve(path, library)
+    name = _resolve(path, library, env)
     text = _excerpt(library, name, section, line)
     _recall([name], library, env)
     return text
@@ -75,9 +75,9 @@ def _excerpt(library: Library, name: str, section: str, line: int) -> str:
     return f"{shown}\n\n[Cut here. Ask for line {rest} to read on{_headings(document)}]"
 
 
-def _resolve(path: str, library: Library) -> str:
+def _resolve(path: str, library: Library, env: Mapping[str, str]) -> str:
     """Return a document's name. Refuse what a search cannot find, even through links or `..`."""
-    known = sources.stamps(library)
+    known = sources.stamps(library, env)
     for base in (library.root, library.vault):
         with contextlib.suppress(ValueError):  # The path has characters that no file name can.
             name = library.name(Path(os.path.realpath(base / path)))

@@ -76,7 +76,15 @@ def card_line(card: Card) -> str:
 def _hit(hit: Hit) -> str:
     heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
     line = _line(hit.path, hit.line, heading, (hit.type, *hit.flags))
-    return f"{line}\n  {one_line(hit.snippet)}".rstrip()
+    details = filter(None, (hit.snippet, _provenance(hit)))
+    return "\n  ".join([line, *map(one_line, details)])
+
+
+def _provenance(hit: Hit) -> str:
+    if not hit.source:
+        return hit.link
+    reached = f"last reached {hit.last_reached}" if hit.last_reached else "never synced to the end"
+    return f"{hit.link} ({hit.source}, {reached})"
 
 
 def _line(path: str, number: int, title: str, labels: tuple[str, ...]) -> str:

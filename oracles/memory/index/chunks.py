@@ -18,7 +18,7 @@ _MAX_LEVEL = 3
 _MAX_CHARS = 4000
 _OPENER = re.compile(r"[\s>|*+`\[(_-]*+(?:\d+[.)] )?[\s*`\[_]*+([\w.-]++)[\])*`_]*+(.*)")
 _SEPARATOR = re.compile(r"\s*[:|=(\u2013\u2014-]")
-_NAMING_KEYS = ("id", "key", "code", "aliases")
+_NAMING_KEYS = ("id", "key", "keys", "code", "aliases")
 
 
 @dataclass(frozen=True)

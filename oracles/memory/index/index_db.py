@@ -14,7 +14,7 @@ from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
-_FILE_NAME = "memory-3.sqlite"
+_FILE_NAME = "memory-4.sqlite"
 """Raise the number when the schema, the tokenizer or the masking changes."""
 
 _SCHEMA = """
@@ -22,7 +22,8 @@ BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp INTEGER, hash TEXT, problem TEXT) WITHOUT ROWID;
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB REFERENCES files ON DELETE CASCADE,
-    record INTEGER, title TEXT, type TEXT, status TEXT, expires TEXT, code TEXT, language TEXT
+    record INTEGER, title TEXT, type TEXT, status TEXT, expires TEXT, code TEXT, language TEXT,
+    link TEXT
 );
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER REFERENCES documents ON DELETE CASCADE,

@@ -28,14 +28,23 @@ class Card:
     code: tuple[str, ...]
     """The globs of the code that it describes."""
     language: Language
+    link: str
 
 
 def card(row: sqlite3.Row) -> Card:
     flags = [row["status"]] if row["status"] in _FLAGGED_STATES else []
     if row["expires"] and row["expires"] < date.today().isoformat():
         flags.append("expired")
-    about = (row["record"], row["title"], row["type"], tuple(flags))
-    return Card(os.fsdecode(row["path"]), *about, tuple(json.loads(row["code"])), row["language"])
+    return Card(
+        path=os.fsdecode(row["path"]),
+        record=row["record"],
+        title=row["title"],
+        type=row["type"],
+        flags=tuple(flags),
+        code=tuple(json.loads(row["code"])),
+        language=row["language"],
+        link=row["link"],
+    )
 
 
 def normalise_type(text: str) -> str | None:

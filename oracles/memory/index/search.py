@@ -9,9 +9,19 @@ from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Language
-from oracles.memory.index import bm25, embeddings, metadata, ranking, staleness, tokenize, update
+from oracles.memory.index import (
+    bm25,
+    embeddings,
+    metadata,
+    ranking,
+    sources,
+    staleness,
+    tokenize,
+    update,
+)
 from oracles.memory.index.bm25 import Query
 from oracles.memory.index.ranking import Ranked
+from oracles.memory.sources.cache import Status
 
 LIMIT = 5
 
@@ -38,6 +48,11 @@ class Hit:
     title: str
     type: str
     flags: tuple[str, ...]
+    link: str
+    source: str
+    """The name of the source that it was synced from, if it was."""
+    last_reached: str
+    """When that source was last synced to the end, in UTC."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +86,10 @@ def search(
             semantic = embeddings.score(db, library, env, text)
         ranked = ranking.rank(db, query, wanted, min(limit, _MAX_HITS), semantic.documents)
         outdated = staleness.outdated({hit.card.path: hit.card.code for hit in ranked}, library)
-        hits = [_hit(db, hit, query, hit.card.path in outdated) for hit in ranked]
+        hits = []
+        for hit in ranked:
+            synced = sources.sync_status(hit.card.path, library, env)
+            hits.append(_hit(db, hit, query, hit.card.path in outdated, synced))
         notices = [*_skipped(metadata.unreadable(db, library)), *_notices(semantic, stays)]
         if wanted and wanted not in (types := metadata.types(db)):
             known = ", ".join(types) or "none"
@@ -84,7 +102,9 @@ def search(
     return answer
 
 
-def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool) -> Hit:
+def _hit(
+    db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool, synced: Status | None
+) -> Hit:
     card = ranked.card
     chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
@@ -98,6 +118,9 @@ def _hit(db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool
         card.title[:_MAX_HEADING_CHARS],
         card.type,
         (*card.flags, _OUTDATED) if is_outdated else card.flags,
+        card.link,
+        synced.source if synced else "",
+        synced.last_success if synced else "",
     )
 
 

@@ -2,12 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from oracles.core import globs
 from oracles.documents.collection import Library
 from oracles.documents.document import SUFFIXES, is_markdown
+from oracles.memory.sources import cache
 from oracles.system import files
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson")
@@ -17,12 +18,14 @@ UNSETTLED = 0
 _SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
 
 
-def stamps(library: Library) -> dict[str, int]:
+def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
     """Map each file's name to a number that changes whenever the file does."""
     names = [*_project_files(library), *_under(library.vault, SUFFIXES, library)]
     names += _records_elsewhere(library)
     for folder in source_folders(library):
         names += _under(folder, _SOURCE_SUFFIXES, library)
+    for synced in cache.folders(library.settings, env):
+        names += _under(synced.path, SUFFIXES, library)
 
     found = {}
     root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
@@ -41,6 +44,15 @@ def stamps(library: Library) -> dict[str, int]:
 
 def source_folders(library: Library) -> list[Path]:
     return [Path(os.path.realpath(folder)) for folder in library.settings.memory.sources]
+
+
+def sync_status(name: str, library: Library, env: Mapping[str, str]) -> cache.Status | None:
+    """Return the status of the source that a file was synced from, if it was."""
+    file = library.root / name
+    for folder in cache.folders(library.settings, env):
+        if file.is_relative_to(folder.path):
+            return cache.status(folder)
+    return None
 
 
 def is_linked(name: str, library: Library) -> bool:

@@ -31,17 +31,18 @@ _STOP_WORDS: dict[Language, frozenset[str]] = {
     "fr": frozenset(_FRENCH.split()),
 }
 
-_TOKEN = re.compile(r"[^\W_]++(?:[-_.][^\W_]++)*+")
+_TOKEN = re.compile(r"[^\W_]++(?:[-_.][^\W_]++|[#!]\d++)*+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CODE = r"(?<![^\W_])[A-Z][A-Z0-9]*+(?:[-_][A-Z][A-Z0-9]*+)*+[-_]\d++(?:[-.]\d++)*[a-z]?(?![^\W_])"
 _CODES = (re.compile(_CODE), re.compile(_CODE, re.IGNORECASE))
+_FORGE_KEY = re.compile(r".+[#!]\d+")
 _CONSTANT = re.compile(r"[A-Z]+\d{3,}|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _MAX_TOKEN_CHARS = 200
 _SAMPLE = 20_000
 
 
 def tokens(text: str) -> list[str]:
-    """Split text into words as written. `RG-ACH-01` and `cart.total` are one token each."""
+    """Split text into words as written. `RG-ACH-01`, `cart.total` and `api#12` stay whole."""
     found = _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("\u2010", "-"))
     return [token for token in found if len(token) <= _MAX_TOKEN_CHARS]
 
@@ -88,7 +89,7 @@ def codes_in(token: str) -> list[str]:
 def is_code(token: str) -> bool:
     """Return whether the token can only be an identifier, even in a sentence."""
     is_numbered = _CODES[1].fullmatch(token) and (token[0].isupper() or token[-2:].isdigit())
-    return bool(is_numbered or _CONSTANT.fullmatch(token))
+    return bool(is_numbered or _CONSTANT.fullmatch(token) or _FORGE_KEY.fullmatch(token))
 
 
 def is_compound(token: str) -> bool:

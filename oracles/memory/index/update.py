@@ -17,9 +17,11 @@ from oracles.system.files import UnreadableError
 T = TypeVar("T")
 
 JOURNAL = "journal"
+SOURCE = "source"
 
 _UNSEARCHED_KEYS = frozenset(
-    {"title", "type", "status", "owner", "expires", "layout", "recalled", *chunks.SUMMARY_KEYS}
+    {"title", "type", "status", "owner", "expires", "layout", "recalled", "link", "state"}
+    | {*chunks.SUMMARY_KEYS}
 )
 
 
@@ -27,14 +29,14 @@ def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Conn
     """Update the index to match the files, then run `work` on it."""
 
     def update_and_work(db: sqlite3.Connection) -> T:
-        _synchronise(db, library)
+        _synchronise(db, library, env)
         return work(db)
 
     return index_db.using(library.root, env, update_and_work)
 
 
-def _synchronise(db: sqlite3.Connection, library: Library) -> None:
-    stamps = sources.stamps(library)
+def _synchronise(db: sqlite3.Connection, library: Library, env: Mapping[str, str]) -> None:
+    stamps = sources.stamps(library, env)
     listed = digest(repr(stamps))
     is_unchanged = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
     if is_unchanged and sources.UNSETTLED not in stamps.values():
@@ -81,9 +83,10 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     state = (document.front.text("status").lower(), str(document.expires or ""))
     # A rule's `paths` say where it applies, not what it describes.
     code = () if document.role is Role.RULE or type_ == JOURNAL else document.paths
+    link = document.front.text("link") if type_ == SOURCE else ""
     rowid = db.execute(
-        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*row, *state, json.dumps(code), language),
+        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (*row, *state, json.dumps(code), language, link),
     ).lastrowid
 
     def terms(text: str) -> str:
@@ -115,7 +118,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
 
 def _type_of(document: Document) -> str:
     if isinstance(document, ingest.PlainText):
-        return "source"
+        return SOURCE
     return document.type or ("module" if document.role is Role.MODULE else "")
 
 
