@@ -19,7 +19,7 @@ bench: .venv/.ready
 	for name in edit scale endurance gate tickets tests_oracle check_all lsp memory; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 # A recent pip writes launchers that do not import `re`, which every hook call would pay for.
-.venv/.ready: pyproject.toml constraints.txt
+.venv/.ready: pyproject.toml constraints.txt native/forwarder.c
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt pip
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'

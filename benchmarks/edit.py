@@ -44,12 +44,16 @@ def rival(box, name):
 def main():
     if not shutil.which("jq"):
         sys.exit("This benchmark needs jq.")
-    with sandbox() as box, sandbox() as web:
+    with sandbox() as box, sandbox() as ruled, sandbox() as web:
         scene.python_project(box)
+        ruled.put("rules/no-empty-class.yml", UNSKIPPABLE_RULE)
+        scene.python_project(ruled)
         scene.typescript_project(web)
         print(timing.machine())
         print(scene.describe(box, "lexer.py"), scene.describe(web, "src/ZodError.ts"), sep="\n")
-        edit, bare = scene.editing(scene.our_hook(box), "lexer.py"), timing.bare_python(box)
+        agent = scene.our_hook(box)
+        edit = scene.editing(agent, "lexer.py")
+        scene.add_module(box, "other.py")
 
         def cold():
             box.close()
@@ -57,24 +61,22 @@ def main():
             box.close()
             return seconds
 
-        for item in (box, web):
+        for item in (box, ruled, web):
             item.oracles("daemon", "start", check=True)
+        in_python = scene.our_hook(box, "oracles-hook-python")
         contenders = {
-            "oracles": edit,
+            "a clean edit": edit,
+            "under a rule that must run": scene.editing(scene.our_hook(ruled), "lexer.py"),
+            "a read-only command": scene.commanding(box, agent, "ls"),
+            "a command that may write": scene.commanding(box, agent, "mkdir -p rules"),
             **{name: rival(box, name) for name in RIVALS},
-            "two bare Python starts": lambda: bare() + bare(),
             "jq alone": lambda: timing.timed(lambda: box.run("jq", ".", input="{}")),
-            "oracles, TypeScript": scene.editing(scene.our_hook(web), "src/ZodError.ts"),
+            "a TypeScript edit": scene.editing(scene.our_hook(web), "src/ZodError.ts"),
+            "with the Python forwarder": scene.editing(in_python, "other.py"),
         }
         times = timing.interleaved(contenders, ROUNDS)
-        times |= timing.interleaved({"oracles, no daemon": cold}, COLD_ROUNDS)
+        times |= timing.interleaved({"with no daemon": cold}, COLD_ROUNDS)
         timing.table(times, "prek")
-
-        print("\nWith a rule that ast-grep has to run for:")
-        box.put("rules/no-empty-class.yml", UNSKIPPABLE_RULE)
-        box.oracles("daemon", "start", check=True)
-        pair = {name: contenders[name] for name in ("oracles", "prek")}
-        timing.table(timing.interleaved(pair, ROUNDS), "prek")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def python_project(box):
     rules = 'lint.select = ["B", "E", "F", "N", "SIM", "UP"]'
     box.put("ruff.toml", f"line-length = 100\n{rules}\n[format]\n")
     box.put("sgconfig.yml", "ruleDirs: [rules]\n")
-    shutil.copytree(CHECKOUT / "rules/rules", box.root / "rules")
+    shutil.copytree(CHECKOUT / "rules/rules", box.root / "rules", dirs_exist_ok=True)
     box.put(".gitignore", ".ruff_cache\n")
     add_module(box, "lexer.py")
 
@@ -56,10 +56,20 @@ def describe(box, path):
     return f"{path}: {len(box.read(path).splitlines())} lines, {len(debt)} old findings"
 
 
-def our_hook(box):
-    """Through a shell, as the host runs it."""
-    command = ["/bin/sh", "-c", shlex.quote(str(BIN / "oracles-hook"))]
-    return FakeHost.running(command, box.root, box.env)
+def our_hook(box, program="oracles-hook"):
+    """Without a shell, as the host runs it."""
+    return FakeHost.running([str(BIN / program)], box.root, box.env)
+
+
+def commanding(box, agent, command):
+    """Each call runs a shell command that changes nothing, and returns the seconds in its hooks."""
+
+    def run():
+        heard = agent.bash(command, box.env)
+        assert not (heard.agent or heard.user), heard
+        return heard.seconds
+
+    return run
 
 
 def editing(agent, path):

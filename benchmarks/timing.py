@@ -33,7 +33,7 @@ def table(times, baseline):
     for name, item in times.items():
         median = statistics.median(item)
         ratio = median / statistics.median(times[baseline])
-        print(f"| {name} | {median:.0f} ms | {max(item):.0f} ms | {ratio:.2f} |")
+        print(f"| {name} | {median:.1f} ms | {max(item):.0f} ms | {ratio:.2f} |")
 
 
 def machine():

@@ -1,5 +1,6 @@
-"""`oracles-hook`: forwards a hook call to the daemon, or handles it itself if there is none.
+"""The Python hook: forwards a call to the daemon, or handles it itself if there is none.
 
+It is `oracles-hook` where the native forwarder was not built, and takes over from that otherwise.
 It shares no entry point with the `oracles` command, whose exit status 2 the host reads as "block".
 Like `daemon.client`, it imports almost nothing until it has to.
 """
@@ -10,7 +11,7 @@ import time
 
 from oracles.daemon import client
 
-_Answer = tuple[str, str, int]
+_Answer = tuple[bytes, bytes, int]
 _Fields = tuple[list[str], str, dict[str, str], bytes, float]
 
 _SIGNAL_POLL_SECONDS = 0.1
@@ -29,14 +30,14 @@ def main() -> None:
         if env.get("ORACLES_DISABLE", "") in ("", "0"):
             stdout, stderr, status = _answer((sys.argv[1:], _cwd(), env, payload, started))
         else:
-            stdout, stderr, status = "", "", 0
+            stdout, stderr, status = b"", b"", 0
     except Exception as error:
         # Only a broken installation gets this far, so import nothing more from it.
         notice = f"oracles cannot run ({type(error).__name__}), so nothing is checked; reinstall it"
-        stdout, stderr, status = f'{{"systemMessage": "{notice}"}}\n', "", 0
+        stdout, stderr, status = f'{{"systemMessage": "{notice}"}}\n'.encode(), b"", 0
     try:
-        for stream, text in ((sys.stdout, stdout), (sys.stderr, stderr)):
-            stream.buffer.write(text.encode(errors="backslashreplace"))
+        for stream, data in ((sys.stdout, stdout), (sys.stderr, stderr)):
+            stream.buffer.write(data)
             stream.flush()
     finally:
         os._exit(status)
@@ -71,10 +72,7 @@ def _answer(fields: _Fields) -> _Answer:
 
 
 def _ask(fields: _Fields) -> _Answer:
-    match client.ask(client.address(fields[2]), ("hook", *fields)):
-        case (str(stdout), str(stderr), int(status)):
-            return stdout, stderr, status
-    raise ConnectionError("the answer is not our daemon's")
+    return client.ask(client.address(fields[2]), "hook", *fields)
 
 
 def _handle_in_process(fields: _Fields) -> _Answer:
@@ -103,7 +101,7 @@ def _handle_in_process(fields: _Fields) -> _Answer:
         reply.record()
     finally:
         process.kill_all()
-    return reply.stdout, reply.stderr, reply.status
+    return *reply.output, reply.status
 
 
 def _cwd() -> str:

@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 
 from oracles.checks.registry import ORACLES
+from oracles.daemon import forwarder
 from oracles.daemon.server import Server
 from oracles.hosts.hook_handler import handle
 from oracles.queries import handler, request
@@ -21,6 +22,7 @@ def main(address: str) -> None:
     server = Server(address, {"hook": handle, request.KIND: handler.handle})
     signal.signal(signal.SIGTERM, lambda *_: server.stopping.set())
     try:
+        forwarder.link_to(address)
         server.serve(_warm_up)
     except Exception as error:
         error_log.log_fault(error, os.environ)

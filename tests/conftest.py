@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import forwarders
 from tests.sandbox import FORK_SERVER, sandbox
 
 settings.register_profile(
@@ -28,3 +29,8 @@ def box(request):
 @pytest.fixture
 def agent(box):
     return box.agent()
+
+
+@pytest.fixture
+def forwarder(box, request):
+    forwarders.install(box, request.param)

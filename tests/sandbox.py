@@ -32,6 +32,7 @@ class Sandbox:
     def __init__(self, folder):
         self.folder = folder
         self.may_fork = True
+        self.hook = BIN / "oracles-hook"
         self.home = folder / "home"
         self.root = folder / "my projé"
         self.env = {
@@ -109,7 +110,7 @@ class Sandbox:
 
     def hooked_agent(self, cwd=None):
         """A new agent session that goes through the real executable, and so starts a daemon."""
-        return FakeHost.running([str(BIN / "oracles-hook")], cwd or self.root, self.env)
+        return FakeHost.running([str(self.hook)], cwd or self.root, self.env)
 
     def oracles(self, *args, cwd=None, env=None, **options):
         """Runs the command in a fork, unless the test or its variables need a real start."""

@@ -72,10 +72,9 @@ def spawn(address: str, env: Mapping[str, str]) -> "subprocess.Popen[bytes] | No
 
 
 def status(address: str) -> Status | None:
-    with contextlib.suppress(OSError):
-        match client.ask(address, ("status",)):
-            case (int(pid), bool(warm)):
-                return Status(pid, warm)
+    with contextlib.suppress(OSError, ValueError):
+        pid, warm, _ = client.ask(address, "status", [], "", {}, b"", time.monotonic())
+        return Status(int(pid), bool(warm))
     return None
 
 

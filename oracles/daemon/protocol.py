@@ -27,5 +27,12 @@ class Reply:
     record: Callable[[], None] = lambda: None
     """Bookkeeping that runs before `afterwards`, also without a daemon. It never raises."""
 
+    @property
+    def output(self) -> tuple[bytes, bytes]:
+        stdout, stderr = (
+            text.encode(errors="backslashreplace") for text in (self.stdout, self.stderr)
+        )
+        return stdout, stderr
+
 
 Handler = Callable[[Request], Reply]

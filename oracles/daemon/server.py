@@ -7,11 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, cast
 
 from oracles.daemon import client
 from oracles.daemon.heartbeat import Heartbeat
-from oracles.daemon.protocol import Handler, Request
+from oracles.daemon.protocol import Handler, Reply, Request
 
 IDLE_SECONDS = 30 * 60
 _POLL_SECONDS = 0.2
@@ -101,22 +100,33 @@ class Server:
         with contextlib.suppress(OSError):
             with connection:
                 connection.settimeout(_REQUEST_SECONDS)
-                connection.sendall(client.BEAT)
-                kind, *fields = cast(tuple[Any, ...], client.receive(connection))
+                connection.sendall(client.GREETING)
+                kind, request = _receive_request(connection)
                 if kind == "status":
-                    _send_answer(connection, os.getpid(), self._warm.is_set())
+                    _send_answer(connection, Reply(str(os.getpid()), "warm" * self._warm.is_set()))
                     return
-                request = Request(*fields)
                 with self._heartbeat.beating(connection, request.abandoned):
                     reply = self._handlers[kind](request)
-                _send_answer(connection, reply.stdout, reply.stderr, reply.status)
+                _send_answer(connection, reply)
             reply.record()
             for work in reply.afterwards:
                 work()
 
 
-def _send_answer(connection: socket.socket, *fields: object) -> None:
-    connection.sendall(client.ANSWER + client.pack(fields))
+def _receive_request(connection: socket.socket) -> tuple[str, Request]:
+    *texts, stdin, age = client.receive(connection, 6)
+    kind, args, cwd, variables = map(os.fsdecode, texts)
+    env: dict[str, str] = {}
+    for variable in variables.split("\0"):
+        name, has_value, value = variable.partition("=")
+        if has_value:
+            env.setdefault(name, value)
+    started = time.monotonic() - int(age) / 1e6
+    return kind, Request(args.split("\0")[:-1], cwd, env, stdin, started)
+
+
+def _send_answer(connection: socket.socket, reply: Reply) -> None:
+    connection.sendall(client.ANSWER + client.pack(*reply.output, b"%d" % reply.status))
 
 
 class _SourceFiles:

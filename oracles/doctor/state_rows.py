@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from oracles.daemon import client, lifecycle
+from oracles.daemon import client, forwarder, lifecycle
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.report.lines import plural
 from oracles.state import error_log, event_log
@@ -23,6 +23,7 @@ def examine(root: Path, env: Mapping[str, str]) -> Iterator[Row]:
     cache = dirs.cache(env)
     yield _folder("cache", cache, "XDG_CACHE_HOME") or Row(Level.OK, "cache", str(cache))
     yield _daemon(env)
+    yield _forwarder()
     yield _faults(env)
 
 
@@ -71,6 +72,13 @@ def _daemon(env: Mapping[str, str]) -> Row:
         return problem("daemon", detail, "fix that, or point XDG_RUNTIME_DIR at your own folder")
     running = f"running (pid {status.pid})" if status else "not running; the next hook starts it"
     return Row(Level.OK, "daemon", running)
+
+
+def _forwarder() -> Row:
+    if forwarder.is_native():
+        return Row(Level.OK, "forwarder", "native")
+    hint = "install a C compiler, then install oracles again from its source"
+    return Row(Level.NOTE, "forwarder", "Python, which has to start for each hook call", hint)
 
 
 def _faults(env: Mapping[str, str]) -> Row:

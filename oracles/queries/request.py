@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from typing import cast
 
 from oracles.core.errors import OraclesError
 from oracles.daemon import client, lifecycle
@@ -49,8 +48,10 @@ def ask(query: Query, cwd: str, env: Mapping[str, str]) -> Reply:
     try:
         address = client.address(dict(env))
         lifecycle.reach(address, env)
-        message = (KIND, request.args, request.cwd, request.env, request.stdin, request.started)
-        return Reply(*cast(tuple[str, str, int], client.ask(address, message)))
+        stdout, stderr, status = client.ask(
+            address, KIND, [], cwd, dict(env), request.stdin, request.started
+        )
+        return Reply(stdout.decode(), stderr.decode(), status)
     except (OSError, OraclesError):
         from oracles.queries.handler import handle
 

@@ -11,6 +11,7 @@ from oracles.daemon import client, lifecycle
 from oracles.daemon.protocol import Reply
 from oracles.daemon.server import Server
 from oracles.hosts.claude.simulator import FakeHost
+from tests import forwarders
 from tests.sandbox import BIN, eventually, is_alive
 
 
@@ -29,6 +30,7 @@ def parent_noting_ruff(box):
     return lambda: [int(pid) for pid in (box.folder / "parents").read_text().split()]
 
 
+@forwarders.each()
 def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
     parents = parent_noting_ruff(box)
     text = "breakpoint()\nprint(missing)\n"
@@ -48,6 +50,7 @@ def test_the_findings_are_the_same_with_the_daemon_and_without(box, address):
     assert box.agent().write("a.py", text).agent == warm.agent
 
 
+@forwarders.each()
 def test_session_start_starts_a_daemon_that_holds_none_of_its_environment(box, address):
     box.env["PRIVATE_VALUE"] = "not for the daemon"
     result = box.hooked_agent().send("SessionStart", source="startup")
@@ -57,6 +60,7 @@ def test_session_start_starts_a_daemon_that_holds_none_of_its_environment(box, a
     assert "PRIVATE_VALUE" not in process
 
 
+@forwarders.each()
 def test_each_request_brings_its_own_environment(box, address):
     lifecycle.spawn(address, box.env)
     answering(address)
@@ -73,12 +77,13 @@ def test_an_idle_daemon_leaves(address):
 
 
 @pytest.mark.parametrize("with_daemon", [True, False])
+@forwarders.each()
 def test_ending_the_hook_ends_the_tools_that_it_started(box, address, with_daemon):
     box.program(".venv/bin/ruff", f"echo $$ > '{box.folder}/pid'; exec sleep 600")
     if with_daemon:
         lifecycle.spawn(address, box.env)
         answering(address)
-    hook = subprocess.Popen([BIN / "oracles-hook"], stdin=subprocess.PIPE, env=box.env)
+    hook = subprocess.Popen([box.hook], stdin=subprocess.PIPE, env=box.env)
 
     def leave_running(payload, args):
         if b"PostToolUse" in payload:
@@ -108,7 +113,8 @@ def test_the_hook_imports_next_to_nothing(box):
     }
 
 
+@forwarders.each()
 def test_whatever_it_is_given_the_hook_exits_with_zero(box):
-    result = box.run(BIN / "oracles-hook", "--no-such-flag", input="{")
+    result = box.run(box.hook, "--no-such-flag", input="{")
     assert (result.returncode, result.stderr) == (0, "")
     assert "systemMessage" in result.stdout

@@ -2,6 +2,7 @@
 
 import fnmatch
 import json
+import re
 import shutil
 import sys
 import sysconfig
@@ -42,6 +43,16 @@ def from_a_git_url(box):
     return _install(box, f"git+{clone.as_uri()}")
 
 
+def from_a_wheel_without_a_compiler(box):
+    box.env["CC"] = "/no/such/compiler"
+    return from_a_wheel_of_the_sdist(box)
+
+
+def from_a_git_url_with_a_broken_compiler(box):
+    box.env["CC"] = "false"
+    return from_a_git_url(box)
+
+
 def _copy_of_the_checkout(box):
     def hidden(folder, names):
         return fnmatch.filter(names, ".*" if folder == str(CHECKOUT) else "__pycache__")
@@ -63,10 +74,22 @@ def _install(box, requirement):
     assert (packages / "oracles/_bundled/rules/rules").is_dir()
     assert (packages / "oracles/_bundled/plugin/.claude-plugin/plugin.json").is_file()
     box.run(prefix / "bin/oracles", "install", check=True)
+    expected = "native" if shutil.which("cc") and "CC" not in box.env else "Python"
+    assert re.search(f"forwarder +{expected}", box.run(prefix / "bin/oracles", "doctor").stdout)
     return prefix / "bin"
 
 
-@pytest.mark.parametrize("set_up", [by_command, by_hand, from_a_wheel_of_the_sdist, from_a_git_url])
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        by_command,
+        by_hand,
+        from_a_wheel_of_the_sdist,
+        from_a_git_url,
+        from_a_wheel_without_a_compiler,
+        from_a_git_url_with_a_broken_compiler,
+    ],
+)
 def test_the_model_hears_of_each_new_mistake_and_of_nothing_else(box, set_up):
     box.commit({"shop.py": LEGACY, "jobs/nightly.py": JOB, ".oracles/rules/guard.yml": GUARD_RULE})
     box.program(box.home / ".cargo/bin/only-in-cargo", "echo found-in-cargo")

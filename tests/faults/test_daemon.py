@@ -16,6 +16,7 @@ import pytest
 from oracles.daemon import client, lifecycle
 from oracles.daemon.server import Server
 from oracles.hosts.claude.simulator import FakeHost
+from tests import forwarders
 from tests.faults.harm import REPORTED, TYPO, faults, files_in, meddling_ruff
 from tests.sandbox import CHECKOUT, eventually, github_token, is_alive
 
@@ -40,6 +41,7 @@ def daemons(box, address):
     ]
 
 
+@forwarders.each()
 def test_a_daemon_that_is_killed_mid_request_costs_no_finding_and_is_replaced(box, address):
     box.commit({"ruff.toml": "[format]", ".gitignore": ".venv/\n"})
     old = started(box, address)
@@ -62,6 +64,7 @@ def test_a_daemon_that_is_killed_mid_request_costs_no_finding_and_is_replaced(bo
     assert REPORTED in agent.send("Stop").agent
 
 
+@forwarders.each()
 def test_a_daemon_that_is_killed_during_the_gate_costs_no_finding(box, address, agent):
     agent.write("a.py", TYPO)
     old = started(box, address)
@@ -75,6 +78,7 @@ def kill_parent(daemon):
     return f"[ $PPID != {daemon} ] || kill -KILL {daemon}"
 
 
+@forwarders.each()
 def test_a_frozen_daemon_does_not_hold_the_hook(box, address):
     pid = started(box, address)
     os.kill(pid, signal.SIGSTOP)
@@ -137,6 +141,8 @@ def stranger(address, *words):
     def serve():
         with contextlib.suppress(OSError), listener.accept()[0] as connection:
             connection.sendall(b"".join(words))
+            if words[1:]:
+                connection.shutdown(socket.SHUT_WR)
             while chunk := connection.recv(65536):
                 received.append(chunk)
 
@@ -150,15 +156,18 @@ def stranger(address, *words):
         thread.join()
 
 
-@pytest.mark.parametrize("greeting", [b"", b"220 ready\r\n"])
+@pytest.mark.parametrize("greeting", [b"", b"220 ready\r\n", b"oracles/1"])
+@forwarders.each()
 def test_a_stranger_on_the_socket_is_sent_nothing(box, address, greeting):
     with stranger(address, greeting) as received:
         assert box.hooked_agent().write("a.txt", github_token()).denied
     assert received == []
 
 
-def test_an_answer_of_another_shape_is_not_taken_for_clean(box, address):
-    with stranger(address, client.BEAT, client.ANSWER, client.pack(("", ""))):
+@forwarders.each()
+@pytest.mark.parametrize("answer", [b"?", b"=" + client.pack(b"", b"", b""), b"=\xff\xff\xff\xff"])
+def test_an_answer_of_another_shape_is_not_taken_for_clean(box, address, answer):
+    with stranger(address, client.GREETING, answer):
         assert box.hooked_agent().write("a.txt", github_token()).denied
 
 
@@ -183,11 +192,12 @@ def test_a_daemon_whose_socket_is_now_anothers_leaves_it_alone(address):
         assert os.path.exists(address)
 
 
+@forwarders.each()
 def test_a_socket_folder_that_others_can_enter_is_not_used(box, address):
     Path(address).parent.chmod(0o777)
     try:
         assert box.hooked_agent().write("a.txt", github_token()).denied
-        assert os.listdir(Path(address).parent) == []
+        assert not [file for file in Path(address).parent.iterdir() if not file.is_symlink()]
         assert "not a private folder" in box.oracles("daemon", "start").stderr
     finally:
         Path(address).parent.chmod(0o700)

@@ -76,18 +76,18 @@ def test_any_bytes_are_a_payload_or_are_said_not_to_be(data):
 WORD = st.text(st.characters(), max_size=5)
 
 
-@given(st.tuples(st.lists(WORD), st.dictionaries(WORD, WORD), st.binary()), st.integers(0, 40))
+@given(st.lists(st.binary(), min_size=1), st.integers(0, 40))
 def test_a_message_arrives_whole_or_not_at_all(message, lost):
-    packed = client.pack(message)
+    packed = client.pack(*message)
     ours, theirs = socket.socketpair()
     with ours, theirs:
         theirs.sendall(packed[: max(0, len(packed) - lost)])
         theirs.shutdown(socket.SHUT_WR)
         if lost:
             with pytest.raises(ConnectionError):
-                client.receive(ours)
+                client.receive(ours, len(message))
         else:
-            assert client.receive(ours) == message
+            assert client.receive(ours, len(message)) == message
 
 
 @FEW
