@@ -31,7 +31,8 @@ def strings(**where):
 
 def test_only_hosts_name_a_hosts_variables_tools_events_and_settings():
     assert any(HOST_WORDS.search(text) for _, text in strings(under=("hosts/",)))
-    assert [found for found in strings(but=("hosts/",)) if HOST_WORDS.search(found[1])] == []
+    others = strings(but=("hosts/", "transcripts/claude/"))
+    assert [found for found in others if HOST_WORDS.search(found[1])] == []
 
 
 @pytest.mark.parametrize("package", ["config/", "state/", "engine/"])

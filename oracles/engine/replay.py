@@ -46,7 +46,7 @@ def replay(
 
     def check_commit(commit: Commit) -> tuple[Commit, Verdict]:
         changes, unread = select(Selection(paths, commit=commit), context)
-        adapted = [_without_checkout(oracle, changes, context) for oracle in oracles]
+        adapted = [without_checkout(oracle, changes, context) for oracle in oracles]
         at_commit = replace(context, base=lambda: commit.parent)
         verdict = run_oracles(changes, at_commit, Tempo.EDIT, adapted, unread)
         done.append(commit)
@@ -56,7 +56,7 @@ def replay(
     return threads.map_parallel(check_commit, commits)
 
 
-def _without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
+def without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
     """Make the oracle skip the files for which the current work tree would mislead it."""
     if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle.needs_checkout:
         return _skipping(oracle, set(paths_of(changes)), _NEEDS_TREE)
