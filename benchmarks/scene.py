@@ -57,8 +57,9 @@ def describe(box, path):
 
 
 def our_hook(box, program="oracles-hook"):
-    """Without a shell, as the host runs it."""
-    return FakeHost.running([str(BIN / program)], box.root, box.env)
+    """Through a shell, which is the slower of the two ways in which a host runs it."""
+    command = ["/bin/sh", "-c", shlex.quote(str(BIN / program))]
+    return FakeHost.running(command, box.root, box.env)
 
 
 def commanding(box, agent, command):
@@ -66,7 +67,7 @@ def commanding(box, agent, command):
 
     def run():
         heard = agent.bash(command, box.env)
-        assert not (heard.agent or heard.user), heard
+        assert (heard.agent, heard.user) == ("", ""), heard
         return heard.seconds
 
     return run

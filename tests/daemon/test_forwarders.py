@@ -107,7 +107,7 @@ def test_a_missing_python_is_reported_and_blocks_nothing(box):
     box.hook.with_name(forwarders.PYTHON.name).unlink()
     heard = box.hooked_agent().write("a.txt", "a")
     assert "oracles-hook-python does not start), so nothing is checked" in heard.user
-    assert not (heard.blocked or heard.denied)
+    assert (heard.blocked, heard.denied) == (False, False)
 
 
 def test_the_installed_hook_needs_no_python_once_the_daemon_runs(box):
