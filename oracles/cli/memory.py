@@ -97,7 +97,7 @@ def new(
 ) -> None:
     """Write a new document from a template, and print its path."""
     with open_project(Path.cwd()) as context:
-        type_ = doc_types.named(name, context.library.types)
+        type_ = doc_types.named(name, context.library.types, context.library.vocabulary)
         file = _new_path(type_, title, context)
         fields: dict[str, object] = {"paths": paths} if paths else {}
         if human:

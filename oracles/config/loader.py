@@ -122,6 +122,7 @@ def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
         dirs.expand(vault, env, root) if vault else MemorySettings.vault,
         tuple(dirs.expand(name, env, root) for name in keys.get("sources", ())),
         dirs.expand(str(model), env, root) if is_folder else model,
+        keys.get("project", "").strip(),
     )
 
 

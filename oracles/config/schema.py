@@ -39,7 +39,7 @@ class Section:
     """A TOML table, and the keys that it allows."""
 
     keys: Mapping[str, "Value | Section"]
-    others: "Section | None" = None
+    others: "Value | Section | None" = None
     """The schema for keys that the user names, as in `[lsp.NAME]`."""
 
 
@@ -174,7 +174,7 @@ _DOCS = Section(
         **dict.fromkeys(("agent_lines", "claude_md_lines", "rule_lines", "critical"), _COUNT),
     }
 )
-_MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT})
+_MEMORY = Section({"vault": TEXT, "sources": WORDS, "model": TEXT, "project": TEXT})
 _SOURCE = Section(
     {
         "service": one_of("gitea", "github", "gitlab", "jira", "confluence", "slack"),

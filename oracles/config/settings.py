@@ -91,6 +91,8 @@ class MemorySettings:
     sources: tuple[Path, ...] = ()
     model: str | Path = "auto"
     """A name on the model hub, a folder, "auto" or "off"."""
+    project: str = ""
+    """The project's name in a vault that several share. The default comes from git."""
 
 
 @dataclass(frozen=True)

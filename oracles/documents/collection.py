@@ -4,16 +4,20 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
 from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.change import Source
-from oracles.documents import doc_types
+from oracles.core.errors import OraclesError
+from oracles.documents import doc_types, vocabulary
 from oracles.documents.doc_types import Type
-from oracles.documents.document import SUFFIXES, Document, Role, as_document, is_markdown, role_of
+from oracles.documents.document import SUFFIXES, Document, Role, is_markdown, may_be_record, role_of
+from oracles.documents.projects import Project
+from oracles.documents.templates import Templates
+from oracles.documents.vocabulary import Vocabulary
 from oracles.git import repo
 from oracles.git.repo import Git
 from oracles.state.cache import Cache, digest
@@ -43,7 +47,63 @@ class Library:
 
     @cached_property
     def types(self) -> Mapping[str, Type]:
-        return doc_types.load(self.text(doc_types.FILE))
+        return doc_types.with_vocabulary(self._own_types, self._load_vocabulary())
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Return the project's words. If they are broken, ours still protect a user's notes."""
+        try:
+            return self._load_vocabulary()
+        except OraclesError:
+            return vocabulary.load()  # `types` reports it.
+
+    def _load_vocabulary(self) -> Vocabulary:
+        own_types = frozenset(doc_types.load(self._own_types)).difference(doc_types.load())
+        return vocabulary.load(self.text(vocabulary.FILE), own_types)
+
+    @cached_property
+    def _own_types(self) -> str:
+        return self.text(doc_types.FILE)
+
+    @property
+    def project(self) -> str:
+        """Return the project's name, which is the same in every clone and work tree."""
+        return self._project.name
+
+    @property
+    def project_fields(self) -> dict[str, object]:
+        """Return the frontmatter that a new note needs. A vault in the project needs none."""
+        return {} if self._is_in_project(self.vault) else self._project.fields
+
+    def other_project(self, document: Document) -> str:
+        """Return the name of the document's project, unless it is this one or it gives none."""
+        if not document.project:
+            return ""
+        # In a project's own documents, the key may well mean something else.
+        is_ours = (
+            document.type not in ("note", "journal") and "repository" not in document.front.fields
+        )
+        if (is_ours and self._is_in_project(self.root / document.path)) or self._project.owns(
+            document
+        ):
+            return ""
+        is_namesake = document.project == self.project
+        where = document.front.text("checkout") or document.front.text("repository")
+        return f"{document.project} ({where})" if is_namesake else document.project
+
+    def _is_in_project(self, path: Path) -> bool:
+        return path.is_relative_to(self.root) or path.is_relative_to(repo.main_checkout(self.root))
+
+    @cached_property
+    def _project(self) -> Project:
+        return Project(self.root, self.git, self.settings.memory.project)
+
+    def is_template(self, path: str) -> bool:
+        return self._templates.include(path)
+
+    @cached_property
+    def _templates(self) -> Templates:
+        return Templates(self.root, self.vault, self.vocabulary)
 
     @cached_property
     def vault(self) -> Path:
@@ -97,12 +157,23 @@ class Library:
 
     def steering(self, paths: Iterable[str]) -> list[Document]:
         found = (self.read(path) for path in paths)
-        return [doc for doc in found if doc and self.steers(doc) and not self._excluded(doc.path)]
+        return [doc for doc in found if doc and self.steers(doc) and not self.excludes(doc.path)]
 
     def steers(self, document: Document) -> bool:
+        return self._is_meant_to_steer(document) and self.counts(document)
+
+    def counts(self, document: Document) -> bool:
+        """Say whether a document is about this project: neither a template nor another's."""
+        return not (self.is_template(document.path) or self.other_project(document))
+
+    def _is_meant_to_steer(self, document: Document) -> bool:
         if document.role or document.is_human_owned or self.type_of(document):
             return True
-        is_foreign = document.type or document.is_site_page or document.path.endswith("SKILL.md")
+        if document.type != document.declared_type and document.paths:
+            return True  # A decision record, which `paths` ties to its code.
+        is_foreign = (
+            document.declared_type or document.is_site_page or document.path.endswith("SKILL.md")
+        )
         keys = {"paths", "expires", "agents"}.intersection(document.front.fields)
         is_intended = document.targets_oracles or document.front.error or "agents" in keys
         return bool(keys and is_intended and not is_foreign)
@@ -110,13 +181,13 @@ class Library:
     def type_of(self, document: Document) -> Type | None:
         if document.role is Role.MODULE and self.is_module(os.path.dirname(document.path)):
             return self.types["module"]
-        type_ = self.types.get(document.type) if document.type else None
+        type_ = self.types.get(document.declared_type) if document.declared_type else None
         if type_ is None or document.is_site_page:
             return None
         is_intended = (
             document.targets_oracles
             or document.front.error
-            or type_ != doc_types.load().get(type_.name)
+            or doc_types.load(self._own_types)[type_.name] != doc_types.load().get(type_.name)
             or (self.root / document.path).is_relative_to(self.vault)
             or type_.resembles(document)
         )
@@ -125,19 +196,30 @@ class Library:
     def is_module(self, folder: str) -> bool:
         return globs.matches_folder(folder, self.settings.docs.modules)
 
+    def parse(self, source: Source | None) -> Document | None:
+        """Return the source as a document, if it is Markdown."""
+        if isinstance(source, Document):
+            return source
+        if source is None or not is_markdown(source.path):
+            return None
+        return Document(source.path, source.text, self.vocabulary)
+
     def read(self, path: str) -> Document | None:
         """Return the document if it may steer an agent. Most files are ruled out by their head."""
         if path in self.overlay:
-            return as_document(self.overlay[path])
+            return self.parse(self.overlay[path])
         file = self.root / path
         if os.path.islink(file) and not self.holds(file):
             return None
-        prefilter = "" if role_of(path) else self._prefilter
+        if not os.path.lexists(file):
+            return None
+        words = self.vocabulary
+        prefilter = "" if role_of(path) or may_be_record(path, words) else self._prefilter
         stamp = not os.path.islink(file) and files.stamp(file, settled=True)
+        load = partial(_load, file, path, prefilter, words)
         if not stamp:
-            return _load(file, path, prefilter)
-        key = digest(str(file), path, stamp, prefilter)
-        return _cache.get(key, lambda: _load(file, path, prefilter), Deadline())
+            return load()
+        return _cache.get(digest(str(file), path, stamp, words.fingerprint), load, Deadline())
 
     def text(self, path: str) -> str:
         if path in self.overlay:
@@ -156,10 +238,17 @@ class Library:
     @cached_property
     def _prefilter(self) -> str:
         """Return a regex that saves parsing the YAML of a site's thousands of pages."""
-        names = "|".join(map(re.escape, self.types))
-        return rf"(?mi)^\W?(?:(?:paths|expires|agents)\W*:|owner\W+human|type\W+(?:{names}))"
+        words = self.vocabulary
 
-    def _excluded(self, path: str) -> bool:
+        def any_of(table: str, *names: str) -> str:
+            return "(?:" + "|".join(words.pattern(table, name).pattern for name in names) + ")"
+
+        keys = any_of("keys", "paths", "expires", "agents")
+        owner = any_of("keys", "owner") + r"\W+" + any_of("owners", "human")
+        types = any_of("types", *self.types, *words.tables["records"]["names"])
+        return rf"(?mi)^\W?(?:{keys}\W*:|{owner}|{any_of('keys', 'type')}\W+(?:{types}))"
+
+    def excludes(self, path: str) -> bool:
         lists = (self.settings.exclude, self.settings.of("docs").exclude)
         return globs.is_vendored(path) or any(globs.matches(path, patterns) for patterns in lists)
 
@@ -178,13 +267,14 @@ def walk(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names))
 
 
-def _load(file: Path, path: str, prefilter: str) -> Document | None:
+def _load(file: Path, path: str, prefilter: str, words: Vocabulary) -> Document | None:
     if prefilter:
         try:
             head = (files.head(file, _HEAD_BYTES) or b"").replace(b"\0", b"")
+            head = head.replace(b"\r", b"\n")
         except files.UnreadableError:
             return None
         if b"---" not in head[:8] or not re.search(prefilter, head.decode(errors="ignore")):
             return None
     text = files.text_or_empty(file)
-    return Document(path, text) if text or os.path.isfile(file) else None
+    return Document(path, text, words) if text or os.path.isfile(file) else None

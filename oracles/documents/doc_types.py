@@ -1,8 +1,7 @@
 """Document types: the sections that each requires, and its template."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -10,17 +9,17 @@ from typing import Literal
 from oracles.config import schema
 from oracles.core import toml
 from oracles.core.errors import OraclesError
-from oracles.documents import frontmatter
+from oracles.documents import frontmatter, vocabulary
 from oracles.documents.document import Document
 from oracles.documents.managed_sections import MARKER
 from oracles.documents.markdown import Section, folded
+from oracles.documents.vocabulary import Vocabulary
 from oracles.system import files
 
 FILE = ".oracles/types.toml"
 
 Language = Literal["en", "fr"]
 
-_HEADING = re.compile(r"^#{1,6}[ \t](.*)", re.MULTILINE)
 _PART = schema.Section(
     dict.fromkeys(("en", "fr", "states"), schema.WORDS)
     | dict.fromkeys(("optional", "managed", "codes"), schema.FLAG)
@@ -83,7 +82,7 @@ class Type:
 
     def resembles(self, document: Document) -> bool:
         """Check for most of the required sections by regex, which is much faster than parsing."""
-        headings = "|".join(f" {singular(text)} " for text in _HEADING.findall(document.text))
+        headings = document.headings.replace("s ", " ")
         needed = [part for part in self.parts if not part.optional]
         return 2 * sum(part.is_named_in(headings) for part in needed) > len(needed)
 
@@ -104,11 +103,28 @@ def load(overrides: str = "") -> Mapping[str, Type]:
     return _parse(Path(__file__).with_suffix(".toml").read_text("utf-8")) | _parse(overrides)
 
 
-def named(name: str, types: Mapping[str, Type]) -> Type:
-    if name.lower() not in types:
+@lru_cache(maxsize=8)
+def with_vocabulary(overrides: str, words: Vocabulary) -> Mapping[str, Type]:
+    """Return the types of `load`, with the names that a project has added for their sections."""
+    added = {folded(name): names for name, names in words.tables["sections"].items()}
+    types = load(overrides)
+    known = {folded(part.name()): part.name() for type_ in types.values() for part in type_.parts}
+    for name in added.keys() - known.keys():
+        hint = schema.suggestion_or_list(name, known.values())
+        raise OraclesError(f'{vocabulary.FILE}: no type has a section "{name}"{hint}')
+
+    def extended(part: Part) -> Part:
+        return replace(part, fr=part.fr + added.get(folded(part.name()), ()))
+
+    return {name: replace(t, parts=tuple(map(extended, t.parts))) for name, t in types.items()}
+
+
+def named(name: str, types: Mapping[str, Type], words: Vocabulary) -> Type:
+    meant = words.meaning("types", name) or name.lower()
+    if meant not in types:
         hint = schema.suggestion_or_list(name, types)
         raise OraclesError(f'unknown type "{name}"{hint}')
-    return types[name.lower()]
+    return types[meant]
 
 
 def _parse(text: str) -> dict[str, Type]:

@@ -1,7 +1,8 @@
 """One Markdown file, and what its frontmatter declares."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
 from functools import cached_property
@@ -9,14 +10,22 @@ from pathlib import PurePosixPath
 
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
-from oracles.documents import frontmatter, markdown
+from oracles.documents import dates, frontmatter, markdown, status, vocabulary
 from oracles.documents.frontmatter import Frontmatter
-from oracles.documents.markdown import Outline
+from oracles.documents.markdown import Outline, folded
+from oracles.documents.status import Status
+from oracles.documents.vocabulary import Vocabulary
 
 SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
 
-_OWN_KEYS = frozenset({"type", "paths", "owner", "expires", "agents", "title", "status", "aliases"})
+_OWN_KEYS = frozenset(
+    {"type", "paths", "owner", "expires", "agents", "title", "status", "aliases", "superseded_by"}
+)
+_HEADING = re.compile(r"^#{1,6}[ \t](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
+_NUMBERED = re.compile(r"(?i:adr[-_ ]?\d|\d{3,8}[-_ ](?!\d\d-))")
+"""The name of a decision record, such as `0009-use-queues.md`, and not that of a daily note."""
+_NOTHING = ("", "null", "none", "n a", "aucun", "aucune", "false")
 _SITE_KEYS = frozenset(
     {"layout", "permalink", "slug", "weight", "sidebar", "sidebar_position", "sidebar_label"}
     | {"nav_order", "linkTitle", "menu", "pubDate", "template", "draft", "stage"}
@@ -48,13 +57,31 @@ def role_of(path: str) -> Role | None:
     return Role.MODULE if name == MODULE_FILE else None
 
 
+def may_be_record(path: str, words: Vocabulary) -> bool:
+    """Say whether a decision record might have this path."""
+    *folders, name = path.split("/")
+    names = words.words("records", "names")
+    return bool(_NUMBERED.match(name)) or any(folded(folder) in names for folder in folders[-3:])
+
+
 @dataclass(frozen=True)
 class Document(Source):
     """A lazily parsed Markdown file. Its path is absolute if it is outside the project."""
 
+    vocabulary: Vocabulary = field(default_factory=vocabulary.load, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Where most lines end in LF, a stray CR ends none for git or for an editor.
+        if "\r" in self.text and self.text.count("\r") > self.text.count("\n"):
+            object.__setattr__(self, "text", self.text.replace("\r", "\n"))
+
     @cached_property
     def front(self) -> Frontmatter:
-        return frontmatter.parse(self.text)
+        """Return the frontmatter, with our keys under their English names."""
+        front = frontmatter.parse(self.text)
+        if self.role in (Role.RULE, Role.AGENT):
+            return front  # The host reads these, and knows no other names.
+        return front.renamed(lambda key: self.vocabulary.meaning("keys", key))
 
     @cached_property
     def outline(self) -> Outline:
@@ -70,10 +97,34 @@ class Document(Source):
     def role(self) -> Role | None:
         return role_of(self.path)
 
-    @property
+    @cached_property
+    def declared_type(self) -> str:
+        """Return the frontmatter's `type`, in English. It may be meant for another tool."""
+        written = self.front.text("type")
+        return self.vocabulary.meaning("types", written) or written.lower()
+
+    @cached_property
     def type(self) -> str:
-        """Return the declared type, which may be meant for another tool."""
-        return self.front.text("type").lower()
+        """Return the declared type, or `decision` for a record in a format of its own."""
+        return "decision" if self._is_record() else self.declared_type
+
+    def _is_record(self) -> bool:
+        words = self.vocabulary
+        if declared := self.declared_type:
+            is_ours = declared in words.tables["types"]
+            return not is_ours and folded(declared) in words.words("records", "names")
+        if self.role or not may_be_record(self.path, words):
+            return False
+
+        def has_section(name: str) -> bool:
+            return any(f" {word} " in self.headings for word in words.words("records", name))
+
+        return has_section("decision") and (has_section("reasons") or bool(self.status))
+
+    @cached_property
+    def headings(self) -> str:
+        """Return the folded headings as ` one | two `. This is much faster than parsing."""
+        return "|".join(f" {folded(''.join(groups))} " for groups in _HEADING.findall(self.text))
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
@@ -81,11 +132,46 @@ class Document(Source):
 
     @property
     def is_human_owned(self) -> bool:
-        return "owner" in self.text and self.front.text("owner").lower() == "human"
+        return self.vocabulary.meaning("owners", self.front.text("owner")) == "human"
+
+    @property
+    def project(self) -> str:
+        """Return the name of the project that it belongs to, if it gives one."""
+        return ", ".join(name.strip("[]") for name in self.front.words("project"))
+
+    @property
+    def status(self) -> str:
+        """Return a key of `statuses` in the vocabulary, such as `superseded`, if it gives one."""
+        return self._status.name
+
+    @property
+    def successor(self) -> str:
+        """Return what replaced it: a path if it is linked to, and else its name as written."""
+        return self._status.successor
+
+    @cached_property
+    def _status(self) -> Status:
+        words = self.vocabulary
+        if stated := self.front.text("status"):
+            found = status.parse([stated], self.path, words, is_prose=False)
+        elif words.pattern("keys", "status").search(self.text):
+            lines = status.in_body(self.prose, self.outline, words)
+            found = status.parse(lines, self.path, words, is_prose=True)
+        else:
+            found = Status()
+        successor = self.front.text("superseded_by")
+        if folded(successor) in _NOTHING:
+            return found
+        name = found.name if found.name in status.WITHDRAWN else "superseded"
+        return Status(name, status.reference(successor, self.path))
 
     @property
     def is_draft(self) -> bool:
-        return self.front.text("status").lower() == "draft"
+        return self.status == "draft"
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.status in status.WITHDRAWN
 
     @property
     def is_site_page(self) -> bool:
@@ -99,7 +185,13 @@ class Document(Source):
 
     @property
     def expires(self) -> date | None:
-        return self.front.day("expires")
+        """Return the last day that `expires` may mean, so that nothing expires on a guess."""
+        return max(self.days("expires"), default=None)
+
+    def days(self, key: str) -> list[date]:
+        """Return the days that a key's value may mean."""
+        text = self.front.text(key)
+        return dates.readings(text, self.vocabulary.date_order) if text else []
 
     @property
     def has_expired(self) -> bool:
@@ -123,11 +215,6 @@ class Document(Source):
         if self.front.error or not self.front.length:
             raise OraclesError(f"{self.path}: its frontmatter is missing or broken; fix it")
         closing = self.front.length - 1
-        block = frontmatter.edit("\n".join(self.lines[:closing]), fields)
+        spelled = {self.front.spellings.get(key, key): value for key, value in fields.items()}
+        block = frontmatter.edit("\n".join(self.lines[:closing]), spelled)
         return "\n".join([block, *self.lines[closing:]])
-
-
-def as_document(source: Source | None) -> Document | None:
-    if isinstance(source, Document):
-        return source
-    return Document(source.path, source.text) if source and is_markdown(source.path) else None

@@ -2,9 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 _OPENING = re.compile(r"---[ \t]*\n")
@@ -28,16 +27,25 @@ class Frontmatter:
     """In lines, with both `---`."""
     error: tuple[int, str] | None = None
     """A line number and the problem there."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """How the file writes each key that `renamed` has changed."""
+
+    def renamed(self, meaning: Callable[[str], str]) -> "Frontmatter":
+        """Rename the keys that have a `meaning`, such as `statut`, unless that name is taken."""
+        spellings = {meaning(key): key for key in self.fields if meaning(key) not in self.fields}
+        names = {key: name for name, key in spellings.items() if name}
+        if not names:
+            return self
+        fields = {names.get(key, key): value for key, value in self.fields.items()}
+        lines = {names.get(key, key): line for key, line in self.lines.items()}
+        return replace(self, fields=fields, lines=lines, spellings=spellings)
 
     def text(self, key: str) -> str:
         value = self.fields.get(key)
+        # Obsidian keeps many a single value in a list, and an unquoted [[link]] is two deep.
+        while isinstance(value, list) and len(value) == 1:
+            value = value[0]
         return value.strip() if isinstance(value, str) else ""
-
-    def day(self, key: str) -> date | None:
-        try:
-            return date.fromisoformat(self.text(key)[:10])
-        except ValueError:
-            return None
 
     def words(self, key: str) -> tuple[str, ...]:
         """Return a list's items or a string, split at commas outside braces as in Claude Code."""
@@ -86,7 +94,7 @@ def edit(block: str, fields: Mapping[str, object]) -> str:
         new = ""
         if value is not None:
             new = render({key: value}).removeprefix("---").removesuffix("\n---\n")
-        old = re.search(rf"\n{key}[ \t]*:.*{_CONTINUATION}", block)
+        old = re.search(rf"\n{re.escape(key)}[ \t]*:.*{_CONTINUATION}", block)
         block = block[: old.start()] + new + block[old.end() :] if old else block + new
     return block
 

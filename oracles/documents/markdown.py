@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -71,8 +71,15 @@ def without_code_spans(line: str) -> str:
 
 def folded(text: str) -> str:
     """Normalise words for comparison, dropping case, accents and punctuation."""
+    return _fold_short(text) if len(text) < 100 else _fold(text)
+
+
+def _fold(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text.casefold().replace("œ", "oe"))
     return " ".join(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
+
+
+_fold_short = lru_cache(maxsize=4096)(_fold)
 
 
 def _blanked(match: re.Match[str]) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from oracles.core.change import Source
 from oracles.documents import covered_files, rule_codes
 from oracles.documents.collection import Library, walk
-from oracles.documents.document import Document, as_document
+from oracles.documents.document import Document
 from oracles.documents.markdown import folded
 
 _ByName = Mapping[str, set[str]]
@@ -99,7 +99,7 @@ class LinkIndex:
 
 def steering_document(source: Source | None, library: Library) -> Document | None:
     """Parse the source as a document, if it is one that steers the agent."""
-    document = as_document(source)
+    document = library.parse(source)
     return document if document and library.steers(document) else None
 
 

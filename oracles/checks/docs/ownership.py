@@ -7,17 +7,17 @@ from oracles.core.change import Change
 from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
 from oracles.documents import managed_sections
-from oracles.documents.document import Document, as_document
+from oracles.documents.document import Document
 
 
 def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     for change in changes:
-        earlier = map(as_document, dict.fromkeys([change.first, change.before]))
+        earlier = map(context.library.parse, dict.fromkeys([change.first, change.before]))
         notes = [note for note in earlier if note and note.is_human_owned]
         if not notes:
             continue
         line, what = 1, "it was deleted"
-        if after := as_document(change.after):
+        if after := context.library.parse(change.after):
             lines = [managed_sections.first_unmanaged_change(note, after) for note in notes]
             # Restoring any earlier version of the user's text is allowed.
             if not lines[0] or not lines[-1]:

@@ -66,7 +66,7 @@ def accept(name: str, vault: Vault) -> str:
 
 def _type(name: str, library: Library) -> Type:
     lesson = Type(lessons.TYPE, lessons.FOLDER, ())
-    return doc_types.named(name, {lesson.name: lesson, **library.types})
+    return doc_types.named(name, {lesson.name: lesson, **library.types}, library.vocabulary)
 
 
 def _check(draft: Document, type_: Type, consequence: str) -> None:

@@ -83,5 +83,4 @@ def _is_machine_owned(lesson: Document) -> bool:
 
 
 def _last_used(lesson: Document) -> date | None:
-    dates = [lesson.front.day("created"), lesson.front.day("recalled")]
-    return max(filter(None, dates), default=None)
+    return max([*lesson.days("created"), *lesson.days("recalled")], default=None)
