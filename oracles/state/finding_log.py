@@ -105,6 +105,9 @@ class FindingLog:
         rows = [(os.fsencode(finding.path), finding.number) for finding in findings]
         self._database.execute("UPDATE findings SET path = ? WHERE rowid = ?", rows)
 
+    def all(self) -> list[ReportedFinding]:
+        return _select(self._database, "session = ?", self._session)
+
     def unresolved(self, root: Path) -> list[ReportedFinding]:
         condition = "session = ? AND root = ? AND fate = 'left'"
         return _select(self._database, condition, self._session, os.fsencode(root))
