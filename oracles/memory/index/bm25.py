@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from oracles.documents.doc_types import Language
-from oracles.memory.index import tokenize
+from oracles.memory.index import cjk, tokenize
+from oracles.memory.index.tokenize import Language
 
 CANDIDATES = 200
 """How many documents have their chunks scored. The cap keeps a large index fast."""
@@ -44,15 +44,19 @@ def parse(text: str, languages: list[Language]) -> Query:
         # Split into its parts, RG-ACH-01 would match RG-ACH-02.
         if token in codes and tokenize.codes_in(token):
             terms.append(tokenize.as_term(token))
+        elif cjk.is_run(token):
+            terms += cjk.query_terms(token)
         else:
             for language in languages:
                 terms += tokenize.terms_of(token, language)
+    # Most words of a text without spaces have two characters.
+    length = sum(len(token) / 2 if cjk.is_run(token) else 1 for token in tokens)
     identifiers = filter(tokenize.is_compound, tokens) if len(tokens) == 1 else codes
     return Query(
         tuple(dict.fromkeys(terms))[:_MAX_TERMS],
         tuple(dict.fromkeys(map(tokenize.as_term, identifiers)))[:_MAX_TERMS],
         is_only_codes=len(codes) == len(tokens),
-        is_lookup=len(tokens) <= 2,
+        is_lookup=length <= 2,
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import PurePosixPath
 
@@ -10,7 +10,7 @@ from oracles.documents import rule_codes
 from oracles.documents.doc_types import Type
 from oracles.documents.markdown import Section, without_comments
 from oracles.memory.index import tokenize
-from oracles.memory.index.ingest import Entry
+from oracles.memory.index.ingest import MAX_LABEL_CHARS, Entry
 
 SUMMARY_KEYS = ("description", "summary")
 
@@ -44,7 +44,7 @@ class Claim(IntEnum):
 def split(entry: Entry) -> list[Chunk]:
     """Return at least one chunk, so that an empty document is found by its title."""
     document = entry.document
-    sections = [section for section in document.outline.sections if section.level <= _MAX_LEVEL]
+    sections = [_clipped(found) for found in document.outline.sections if found.level <= _MAX_LEVEL]
     ends = [*(section.start for section in sections), len(document.lines)]
     chunks = []
     for key in SUMMARY_KEYS:
@@ -89,6 +89,13 @@ def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, 
                 strength = min(claim, Claim.LABELS_A_LINE) if position else claim
                 for term in {tokenize.as_term(token), *tokenize.codes_in(token)}:
                     yield term, strength, at
+
+
+def _clipped(section: Section) -> Section:
+    """Cut a long heading, and have its lines indexed as text so that no word is lost."""
+    if len(section.heading) <= MAX_LABEL_CHARS:
+        return section
+    return replace(section, heading=section.heading[:MAX_LABEL_CHARS], body=section.start)
 
 
 def _parts(heading: str, trail: str, lines: list[str], start: int, end: int) -> Iterator[Chunk]:

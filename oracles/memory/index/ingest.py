@@ -14,16 +14,18 @@ from oracles.documents.markdown import Outline
 from oracles.leaks import pii, secrets
 from oracles.leaks.leak import merge_ranges
 from oracles.leaks.mask import MASK
-from oracles.memory.index.sources import RECORD_SUFFIXES
+from oracles.memory.index import exports
+from oracles.memory.index.sources import HTML_SUFFIXES, RECORD_SUFFIXES
 from oracles.system import files
+
+MAX_LABEL_CHARS = 300
+"""Of a title, a heading or a key. Each is repeated for all the text below it."""
 
 _MAX_RECORD_BYTES = 50_000_000
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)\s*+$")
 _STRUCTURE = re.compile(
     rf"^ {{0,3}}#|^{_UNDERLINE.pattern}|```|~~~|<!--|-->|</?(?:pre|script|style)\b"
 )
-_KEY_FIELDS = ("key", "id", "identifier", "number")
-_TITLE_FIELDS = ("title", "summary", "subject", "name")
 
 
 class Markdown(Document):
@@ -49,7 +51,7 @@ class PlainText(Document):
 
 @dataclass(frozen=True)
 class Entry:
-    """The unit of search: a file, or one record of a JSON Lines file."""
+    """The unit of search: a file, or one record of a JSON file."""
 
     document: Document
     title: str
@@ -58,19 +60,24 @@ class Entry:
 
 
 def text_of(file: Path) -> str:
-    """Return the file's text, not yet masked."""
-    if not file.name.lower().endswith(RECORD_SUFFIXES):
-        return files.decode(files.head(file, files.SIZE_LIMIT + 1) or b"").text
+    """Return the file's text, not yet masked. JSON becomes JSON Lines, and HTML Markdown."""
+    name = file.name.lower()
+    if not name.endswith(RECORD_SUFFIXES):
+        text = files.decode(files.head(file, files.SIZE_LIMIT + 1) or b"").text
+        return exports.markdown(text) if name.endswith(HTML_SUFFIXES) else text
     data = files.head(file, _MAX_RECORD_BYTES + 1) or b""
     if len(data) > _MAX_RECORD_BYTES:
         raise files.UnreadableError(f"it is over {_MAX_RECORD_BYTES // 1_000_000} MB; split it")
     if len(data) > files.SIZE_LIMIT:
-        return files.normalise(data.decode(errors="replace"))
-    return files.decode(data).text
+        text = files.normalise(data.decode(errors="replace"))
+    else:
+        text = files.decode(data).text
+    return exports.json_lines(text) if name.endswith(".json") else text
 
 
 def parse(name: str, text: str) -> Document:
-    return (Markdown if is_markdown(name) else PlainText)(name, _masked(text))
+    has_headings = is_markdown(name) or name.lower().endswith(HTML_SUFFIXES)
+    return (Markdown if has_headings else PlainText)(name, masked(text))
 
 
 def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
@@ -78,7 +85,7 @@ def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
     if not name.lower().endswith(RECORD_SUFFIXES):
         document = parse(name, text)
         # A title may be a file's name, which need not be the UTF-8 that SQLite insists on.
-        return [Entry(document, replace_lone_surrogates(document.title))], None
+        return [Entry(document, replace_lone_surrogates(document.title[:MAX_LABEL_CHARS]))], None
 
     records, broken = [], []
     for number, line in enumerate(text.split("\n"), start=1):
@@ -99,17 +106,18 @@ def record(name: str, line: str, number: int) -> Entry | None:
         return None
     # A password is recognised only by the key beside it.
     rows = (f"{key}: {value}" if key else value for key, value in fields)
-    document = PlainText(name, _masked(replace_lone_surrogates(files.normalise("\n".join(rows)))))
+    document = PlainText(name, masked(replace_lone_surrogates(files.normalise("\n".join(rows)))))
     values = dict(line.partition(": ")[::2] for line in reversed(document.lines))
-    id_ = next((values[key] for key in _KEY_FIELDS if values.get(key)), "")
-    title = next((values[key] for key in _TITLE_FIELDS if values.get(key)), "")
-    return Entry(document, f"{id_} {title}".strip() or f"line {number}", number)
+    id_ = next((values[key] for key in exports.KEY_FIELDS if values.get(key)), "")
+    title = next((values[key] for key in exports.TITLE_FIELDS if values.get(key)), "")
+    title = f"{id_} {title}".strip()[:MAX_LABEL_CHARS]
+    return Entry(document, title or f"record {number}", number)
 
 
 def _flattened(value: object, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _flattened(item, name)
+            yield from _flattened(item, name[-MAX_LABEL_CHARS:])
     elif isinstance(value, list):
         for item in value:
             yield from _flattened(item, key)
@@ -117,7 +125,7 @@ def _flattened(value: object, key: str) -> Iterator[tuple[str, str]]:
         yield key, str(value)
 
 
-def _masked(text: str) -> str:
+def masked(text: str) -> str:
     """Mask the text and, unlike `mask`, preserve its line numbers."""
     parts, shown_from = [], 0
     for start, end in merge_ranges([*secrets.spans(text), *pii.spans(text)]):

@@ -9,8 +9,8 @@ from datetime import date
 
 from oracles.core.change import replace_lone_surrogates
 from oracles.documents.collection import Library
-from oracles.documents.doc_types import Language
 from oracles.memory.index import sources, update
+from oracles.memory.index.tokenize import Language
 
 _FLAGGED_STATES = ("draft", "archived", "superseded", "deprecated")
 

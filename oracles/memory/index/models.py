@@ -1,4 +1,4 @@
-"""Choose, download and load embedding models, which run through fastembed.
+"""Choose, download and load embedding models, which fastembed or `bert.py` runs.
 
 A model is a name on the Hugging Face hub or a folder. Only `fetch` uses the network.
 """
@@ -8,15 +8,15 @@ import logging
 import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
-from oracles.documents.doc_types import Language
 from oracles.leaks.mask import mask
+from oracles.memory.index.tokenize import Language
 from oracles.state.cache import Cache, digest
 from oracles.system import dirs, files
 from oracles.system.deadline import Deadline
@@ -24,19 +24,27 @@ from oracles.system.deadline import Deadline
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
+    from oracles.memory.index.bert import Bert
+
+    Embedder = TextEmbedding | Bert
+
 Model = str | Path
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-_FRENCH_SHARE = 0.2
+_FOREIGN_SHARE = 0.2
 """An English model makes French results worse than no model does."""
 
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_ONNX = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_SAFETENSORS = "model.safetensors"
+_WEIGHTS = (*_ONNX, _SAFETENSORS)
+"""The quickest first."""
+_NO_WEIGHTS = f"it has no weights, such as {_ONNX[1]} or {_SAFETENSORS}"
 _POOLING = "1_Pooling/config.json"
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
 
-_loaded: "Cache[TextEmbedding]" = Cache(2, lambda _: 1)
+_loaded: "Cache[Embedder]" = Cache(2, lambda _: 1)
 
 
 class ModelError(OraclesError):
@@ -52,8 +60,8 @@ def choose(setting: Model, languages: Mapping[Language, int]) -> Model | None:
         return None
     if setting != "auto":
         return setting
-    is_french = languages.get("fr", 0) >= _FRENCH_SHARE * sum(languages.values())
-    return MULTILINGUAL if is_french else ENGLISH
+    total = sum(languages.values())
+    return MULTILINGUAL if total - languages.get("en", 0) >= _FOREIGN_SHARE * total else ENGLISH
 
 
 def identity(model: Model) -> str:
@@ -63,7 +71,7 @@ def identity(model: Model) -> str:
     return digest(str(model), *(files.stamp(model / name) for name in _WEIGHTS))
 
 
-def fetch(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
+def fetch(model: Model, env: Mapping[str, str]) -> "Embedder":
     """Load the model, downloading it first if it is missing or damaged."""
     try:
         return load(model, env)
@@ -75,7 +83,7 @@ def fetch(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
     return load(model, env)
 
 
-def load(model: Model, env: Mapping[str, str]) -> "TextEmbedding":
+def load(model: Model, env: Mapping[str, str]) -> "Embedder":
     folder = _folder(model, env)
     if not os.path.isdir(folder):
         raise ModelError("there is no such folder" if model is folder else "it is not downloaded")
@@ -90,57 +98,81 @@ def _folder(model: Model, env: Mapping[str, str]) -> Path:
 
 
 def _download(name: str, folder: Path) -> None:
+    """Get fastembed's copy, which is smaller, or else the publisher's own."""
     from huggingface_hub import list_repo_files, snapshot_download
+    from huggingface_hub.errors import HfHubHTTPError
     from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    def get(repository: str, weights: list[str]) -> None:
+        wanted = [*weights, *_SETTINGS, _POOLING]
+        snapshot_download(repository, local_dir=folder, allow_patterns=wanted, force_download=True)
 
     # It would warn at each download that no token was given.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()
-    listing = _catalogue_entry(name)
-    repository = listing["sources"]["hf"] if listing else name
-    available = list_repo_files(repository)
-    if listing:
-        weights = [listing["model_file"], *listing["additional_files"]]
-    else:
-        weights = [file for file in _WEIGHTS if file in available][:1]
+    if listing := _catalogue_entry(name):
+        # A company's mirror of the hub may well lack the copy.
+        with suppress(HfHubHTTPError):
+            if listing["model_file"] in list_repo_files(listing["sources"]["hf"]):
+                get(listing["sources"]["hf"], [listing["model_file"], *listing["additional_files"]])
+                return
+    available = list_repo_files(name)
+    weights = [file for file in _WEIGHTS if file in available]
     if not weights:
-        raise ModelError(f"it has no ONNX weights, such as {_WEIGHTS[1]}")
-    wanted = [*weights, *_SETTINGS, _POOLING]
-    snapshot_download(repository, local_dir=folder, allow_patterns=wanted, force_download=True)
+        raise ModelError(_NO_WEIGHTS)
+    get(name, weights[:1])
 
 
-def _open(model: Model, folder: Path) -> "TextEmbedding":
-    from fastembed import TextEmbedding
+def _open(model: Model, folder: Path) -> "Embedder":
+    weights = next((file for file in _WEIGHTS if (folder / file).is_file()), None)
+    opened: Embedder
+    if weights == _SAFETENSORS:
+        from oracles.memory.index.bert import Bert
 
-    name = model if isinstance(model, str) and _catalogue_entry(model) else _register(folder)
-    # Hooks need cores too, and on a busy machine the runtime's threads spin for each other.
-    threads = max(1, (os.cpu_count() or 1) // 2)
-    with warnings.catch_warnings(action="ignore"):
-        opened = TextEmbedding(name, str(folder.parent), threads, specific_model_path=str(folder))
+        opened = Bert(folder / weights, pools_first_token=_pools_first_token(folder))
+    else:
+        opened = _open_onnx(model, folder, weights)
     list(opened.query_embed("A model that loads may still not run."))
     return opened
 
 
-def _register(folder: Path) -> str:
+def _open_onnx(model: Model, folder: Path, weights: str | None) -> "TextEmbedding":
+    from fastembed import TextEmbedding
+
+    listing = _catalogue_entry(model) if isinstance(model, str) else None
+    if listing and (folder / listing["model_file"]).is_file():
+        name = listing["model"]
+    elif weights:
+        name = _register(folder, weights)
+    else:
+        raise ModelError(_NO_WEIGHTS)
+    # Hooks need cores too, and on a busy machine the runtime's threads spin for each other.
+    threads = max(1, (os.cpu_count() or 1) // 2)
+    with warnings.catch_warnings(action="ignore"):
+        return TextEmbedding(name, str(folder.parent), threads, specific_model_path=str(folder))
+
+
+def _register(folder: Path, weights: str) -> str:
     """Add the folder to fastembed's catalogue, since it runs no other models."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    weights = next((file for file in _WEIGHTS if (folder / file).is_file()), None)
-    if weights is None:
-        raise ModelError(f"its folder has no ONNX weights, such as {_WEIGHTS[1]}")
     name = f"oracles/{identity(folder)}"
     if not _catalogue_entry(name):
-        pooling = json.loads(files.text_or_empty(folder / _POOLING) or "{}")
         TextEmbedding.add_custom_model(
             name,
-            PoolingType.CLS if pooling.get("pooling_mode_cls_token") else PoolingType.MEAN,
+            PoolingType.CLS if _pools_first_token(folder) else PoolingType.MEAN,
             normalization=True,
             sources=ModelSource(hf=name),
             dim=json.loads((folder / "config.json").read_bytes())["hidden_size"],
             model_file=weights,
         )
     return name
+
+
+def _pools_first_token(folder: Path) -> bool:
+    pooling = json.loads(files.text_or_empty(folder / _POOLING) or "{}")
+    return bool(pooling.get("pooling_mode_cls_token"))
 
 
 def _catalogue_entry(name: str) -> dict[str, Any] | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oracles.documents.collection import Library
-from oracles.memory.index import embeddings, index_db, metadata, models, tokenize, update
+from oracles.memory.index import embeddings, index_db, metadata, models, sources, tokenize, update
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
             semantic.built,
             str(semantic.model) if semantic.model else None,
             tokenize.language_names(languages),
-            metadata.unreadable(db, library),
+            metadata.unreadable(db, library) | sources.unread_kinds(library),
         )
 
     return update.using(library, env, work)

@@ -1,19 +1,18 @@
 """Answer a query with a few short hits, each with its file and line."""
 
-import re
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
 from oracles.documents.collection import Library
-from oracles.documents.doc_types import Language
 from oracles.memory.index import (
     bm25,
     embeddings,
     metadata,
     ranking,
+    snippets,
     sources,
     staleness,
     tokenize,
@@ -30,11 +29,6 @@ _MAX_HITS = 10_000
 _MAX_QUERY_CHARS = 2000
 _MAX_HEADING_CHARS = 120
 _MAX_NAMED = 5
-_SNIPPET_LENGTH = 240
-
-_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
-_PIECE = re.compile(r"\S.{0,159}(?!\S)|\S{1,160}")
 
 
 @dataclass(frozen=True)
@@ -108,7 +102,7 @@ def _hit(
     card = ranked.card
     chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
-    offset, snippet = _best_snippet(chunk["text"], query.terms, card.language, at)
+    offset, snippet = snippets.best(chunk["text"], query.terms, card.language, at)
     return Hit(
         card.path,
         chunk["heading"][:_MAX_HEADING_CHARS],
@@ -138,38 +132,3 @@ def _notices(semantic: embeddings.Scores, stays: bool) -> list[str]:
         return [] if semantic.documents else ["These hits are by keyword: vectors are being built."]
     which = "some documents were" if semantic.documents else "the documents were"
     return [f"{which} searched by keyword alone; `oracles memory reindex` builds their vectors"]
-
-
-def plain_text(text: str) -> str:
-    return " ".join(_LINK_TARGET.sub("", text).split())
-
-
-def _best_snippet(
-    text: str, terms: Collection[str], language: Language, at: int | None
-) -> tuple[int, str]:
-    """Return the passage on line `at`, or else with the most terms, and its line (from 0)."""
-    pieces = [
-        (number, piece)
-        for number, line in enumerate(text.split("\n"))
-        for sentence in _SENTENCE_END.split(plain_text(line))
-        for piece in _PIECE.findall(sentence)
-        if tokenize.tokens(piece)
-    ]
-    if not pieces:
-        return 0, ""
-    matched = [set(tokenize.terms(piece, language)).intersection(terms) for _, piece in pieces]
-
-    def score(first: int) -> tuple[bool, int, int]:
-        covered, room = set[str](), _SNIPPET_LENGTH
-        for index in range(first, len(pieces)):
-            room -= len(pieces[index][1]) + 1
-            if room < 0:
-                break
-            covered |= matched[index]
-        return pieces[first][0] == at, len(covered), len(matched[first])
-
-    start = max(range(len(pieces)), key=score)
-    passage = " ".join(piece for _, piece in pieces[start:])
-    if len(passage) > _SNIPPET_LENGTH:
-        passage = passage[:_SNIPPET_LENGTH].rsplit(" ", 1)[0][: _SNIPPET_LENGTH - 1] + "…"
-    return pieces[start][0], passage

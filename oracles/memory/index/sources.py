@@ -11,11 +11,12 @@ from oracles.documents.document import SUFFIXES, is_markdown
 from oracles.memory.sources import cache
 from oracles.system import files
 
-RECORD_SUFFIXES = (".jsonl", ".ndjson")
+RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
+HTML_SUFFIXES = (".html", ".htm")
 UNSETTLED = 0
 """The stamp of a file so fresh that a coarse clock could hide its next change."""
 
-_SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES)
+_SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES, *HTML_SUFFIXES)
 
 
 def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
@@ -44,6 +45,17 @@ def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
 
 def source_folders(library: Library) -> list[Path]:
     return [Path(os.path.realpath(folder)) for folder in library.settings.memory.sources]
+
+
+def unread_kinds(library: Library) -> dict[str, str]:
+    """Map a pattern for each kind of export that we cannot read, such as PDF, to that reason."""
+    patterns = set()
+    for folder in source_folders(library):
+        for name in _under(folder, ("",), library):
+            suffix = os.path.splitext(name)[1].lower()
+            if suffix and suffix not in _SOURCE_SUFFIXES:
+                patterns.add(f"{library.name(folder)}/**/*{suffix}")
+    return dict.fromkeys(sorted(patterns), "files of this kind are not read")
 
 
 def sync_status(name: str, library: Library, env: Mapping[str, str]) -> cache.Status | None:

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from oracles.documents.doc_types import Language
+from oracles.documents import doc_types
 from oracles.documents.markdown import folded
+from oracles.memory.index import cjk
 
-_NAMES: dict[Language, str] = {"en": "English", "fr": "French"}
+Language = doc_types.Language | cjk.Language
+
+_NAMES = {"en": "English", "fr": "French", "zh": "Chinese", "ja": "Japanese", "ko": "Korean"}
 
 _ENGLISH = """
 a about also am an and any are as at be because been being both but by can could did do does doing
@@ -31,7 +34,8 @@ _STOP_WORDS: dict[Language, frozenset[str]] = {
     "fr": frozenset(_FRENCH.split()),
 }
 
-_TOKEN = re.compile(r"[^\W_]++(?:[-_.][^\W_]++|[#!]\d++)*+")
+_WORD = rf"[^\W_{cjk.LETTERS}]++"
+_TOKEN = re.compile(rf"{_WORD}(?:[-_.]{_WORD}|[#!]\d++)*+|{cjk.RUN}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CODE = r"(?<![^\W_])[A-Z][A-Z0-9]*+(?:[-_][A-Z][A-Z0-9]*+)*+[-_]\d++(?:[-.]\d++)*[a-z]?(?![^\W_])"
 _CODES = (re.compile(_CODE), re.compile(_CODE, re.IGNORECASE))
@@ -48,6 +52,8 @@ def tokens(text: str) -> list[str]:
 
 
 def language_of(text: str, default: Language = "en") -> Language:
+    if language := cjk.language_of(text[:_SAMPLE]):
+        return language
     counts = Counter(text[:_SAMPLE].lower().split())
     votes = {name: sum(counts[word] for word in words) for name, words in _STOP_WORDS.items()}
     votes["fr"] += sum(count for word, count in counts.items() if "é" in word or "è" in word)
@@ -65,15 +71,17 @@ def terms(text: str, language: Language) -> list[str]:
 @lru_cache(maxsize=200_000)
 def terms_of(token: str, language: Language) -> tuple[str, ...]:
     """Return a token's terms. A compound gives its parts, itself and any codes in it."""
+    if cjk.is_run(token):
+        return cjk.text_terms(token)
     parts = folded(_HUMP.sub(" ", token)).split()
-    stems = [_stem(part, language) for part in parts if part not in _STOP_WORDS[language]]
+    stems = [_stem(part, language) for part in parts if part not in _stop_words(language)]
     if len(parts) < 2:
         return tuple(stems)
     return tuple(dict.fromkeys([*stems, _stem(as_term(token), language), *codes_in(token)]))
 
 
 def is_stop_word(token: str, language: Language) -> bool:
-    return folded(token) in _STOP_WORDS[language]
+    return folded(token) in _stop_words(language) or cjk.is_particle(token)
 
 
 def as_term(token: str) -> str:
@@ -96,6 +104,11 @@ def is_compound(token: str) -> bool:
     return not token.isdigit() and (not token.isalpha() or _HUMP.search(token) is not None)
 
 
+def _stop_words(language: Language) -> frozenset[str]:
+    """Take the Latin words of a Chinese, Japanese or Korean text for English, as `_stem` does."""
+    return _STOP_WORDS.get(language, _STOP_WORDS["en"])
+
+
 def _stem(word: str, language: Language) -> str:
     import Stemmer
 
@@ -105,4 +118,4 @@ def _stem(word: str, language: Language) -> str:
         # People type without accents, so we strip them. Snowball needs these two back.
         word = re.sub("ieres?$", "ière", re.sub("(?<=...)ees?$", "é", word))
     # A stemmer is cheap to make, and cannot be shared between threads.
-    return folded(Stemmer.Stemmer(_NAMES[language].lower(), 0).stemWord(word))
+    return folded(Stemmer.Stemmer("french" if language == "fr" else "english", 0).stemWord(word))

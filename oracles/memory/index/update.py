@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from oracles.documents.collection import Library
-from oracles.documents.document import Document, Role
+from oracles.documents.document import Document, Role, is_markdown
 from oracles.memory.index import chunks, index_db, ingest, sources, tokenize
 from oracles.memory.index.ingest import Entry
 from oracles.state.cache import digest
@@ -117,7 +117,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
 
 
 def _type_of(document: Document) -> str:
-    if isinstance(document, ingest.PlainText):
+    if not is_markdown(document.path):
         return SOURCE
     return document.type or ("module" if document.role is Role.MODULE else "")
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from oracles.memory.index import index_db, search
+from oracles.memory.index import cjk, index_db, snippets
 from oracles.memory.index.bm25 import Match
 from oracles.state.cache import Cache, digest
 from oracles.system.deadline import Deadline
 
 if TYPE_CHECKING:
-    from fastembed import TextEmbedding
+    from oracles.memory.index.models import Embedder
 
 _WINDOW = 450
 """In characters. A single vector for a whole section would blur its meaning."""
@@ -38,7 +38,7 @@ class _Matrix:
 _matrices: Cache[_Matrix] = Cache(1, lambda _: 1)
 
 
-def embed(model: "TextEmbedding", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
+def embed(model: "Embedder", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
     windows = [_windows(chunk) for chunk in chunks]
     # One at a time: an int8 model scales by its batch, so a vector would depend on its neighbours.
     rows = model.passage_embed([text for texts in windows for text in texts], batch_size=1)
@@ -47,7 +47,7 @@ def embed(model: "TextEmbedding", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
 
 
 def similarities(
-    db: sqlite3.Connection, model: "TextEmbedding", key: str, text: str
+    db: sqlite3.Connection, model: "Embedder", key: str, text: str
 ) -> dict[int, Match]:
     """Score each document by its closest window, from 0 for the worst to 1 for the best."""
     question = _normalise(np.array(list(model.query_embed(text))))[0]
@@ -66,7 +66,8 @@ def similarities(
 
 def _windows(chunk: sqlite3.Row) -> list[str]:
     prefix = " > ".join(filter(None, (chunk["title"], chunk["trail"])))[:200]
-    texts = textwrap.wrap(search.plain_text(chunk["text"]), _WINDOW, break_on_hyphens=False)
+    width = _WINDOW // cjk.LETTERS_PER_CHARACTER if cjk.language_of(chunk["text"]) else _WINDOW
+    texts = textwrap.wrap(snippets.plain_text(chunk["text"]), width, break_on_hyphens=False)
     return [f"{prefix}: {text}" for text in texts] or [prefix]
 
 

@@ -6,9 +6,11 @@ import subprocess
 import sys
 
 import anyio
+import numpy as np
 import pytest
 
 from oracles.memory.index import embeddings, models, rebuild
+from oracles.memory.index.bert import Bert
 from tests.sample_vault import DOCUMENTS, ask, conversing, hub_variables, library, paths
 from tests.sandbox import BIN, sandbox
 
@@ -100,6 +102,26 @@ def test_french_documents_ask_for_the_multilingual_model_and_do_without_it(box):
     answer = ask(box, "dépense")
     assert [hit.path for hit in answer.hits] == ["frais.md"]
     assert "cannot be had" in answer.notices[0]
+
+
+def test_the_publishers_safetensors_give_the_vectors_that_onnx_gives(box, model):
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    # As on a mirror of the hub that lacks fastembed's copy and has no ONNX weights.
+    script = f"""if True:
+        import huggingface_hub
+        from oracles.cli.app import main
+        huggingface_hub.list_repo_files = lambda name: ["model.safetensors"] * (name == {name!r})
+        main()"""
+    box.personal(f'[memory]\nmodel = "{name}"\n')
+    ended = box.run(sys.executable, "-c", script, "memory", "reindex", env=hub_variables())
+    assert (ended.returncode, ended.stderr) == (0, "")
+    assert paths(box, PARAPHRASE)[0] == "docs/holidays.md"
+
+    ours, reference = models.load(name, box.env), models.load(model, box.env)
+    assert isinstance(ours, Bert)
+    for text in DOCUMENTS.values():
+        (vector,), (expected,) = ours.query_embed(text), reference.query_embed(text)
+        assert vector @ expected / np.linalg.norm(vector) > 0.98
 
 
 def test_a_damaged_model_means_keywords_and_a_notice(box, model):

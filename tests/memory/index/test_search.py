@@ -1,3 +1,5 @@
+# ruff: noqa: RUF001
+import json
 import os
 import unicodedata
 
@@ -6,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from oracles.core.errors import OraclesError
-from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask, paths
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, PURCHASING, ask, index_file, paths
 
 
 @pytest.fixture(autouse=True)
@@ -131,3 +133,62 @@ def test_any_query_is_only_text(box):
     assert paths(box, '"*') == []
     with pytest.raises(OraclesError, match="the query is empty"):
         ask(box, " ")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "other", "queries"),
+    [
+        (
+            "Chinese",
+            "大额订单需要经理审批，然后重跑billing任务。",
+            "仓库每周一盘点，经过检查。",
+            ["经理审批", "谁来审批订单？", "billing", "重跑 billing", "额"],
+        ),
+        (
+            "Japanese",
+            "返金はマネージャーが承認する。本を買う。",
+            "在庫は月曜日に数える。",
+            ["承認", "返金を承認するのは誰？", "ﾏﾈｰｼﾞｬｰ", "本は"],
+        ),
+        (
+            "Korean",
+            "환불은 관리자가 승인합니다. 책을 삽니다.",
+            "재고는 월요일에 센다.",
+            ["환불을 누가 승인하나요?", "관리자", "책은", unicodedata.normalize("NFD", "환불")],
+        ),
+    ],
+)
+def test_words_are_found_in_a_text_without_spaces(box, language, text, other, queries):
+    box.commit({"a.md": text, "b.md": other})
+    for query in queries:
+        answer = ask(box, query)
+        assert [hit.path for hit in answer.hits] == ["a.md"], query
+        assert text.endswith(answer.hits[0].snippet)
+    assert answer.language == f"English and {language}"
+
+
+def test_an_identifier_and_a_snippet_are_found_deep_inside_a_chinese_line(box):
+    box.put("a.md", "天气很好" * 500 + "。退款见SHOP-7的说明" + "天气很好" * 500)
+    for query in ("退款", "SHOP-7"):
+        (hit,) = ask(box, query).hits
+        assert hit.snippet.startswith("退款见SHOP-7的说明")
+        assert len(hit.snippet) == 240
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", lambda size: f"# {'word ' * size}zebra\n" + "## Part\nText.\n" * (size // 50)),
+        ("a.md", lambda size: f"# A\n## {'word ' * size}zebra\n" + "### B\nC.\n" * (size // 50)),
+        ("a.json", lambda size: json.dumps({"key " * size: ["zebra"] * (size // 50)})),
+    ],
+)
+def test_the_index_grows_linearly_with_a_long_title_heading_or_key(box, name, text):
+    box.put("oracles.toml", '[memory]\nsources = ["exports"]\n')
+    sizes = []
+    for size in (5000, 20_000):
+        box.put(f"exports/{name}", text(size))
+        assert paths(box, "zebra") == [f"exports/{name}"]
+        sizes.append(index_file(box).stat().st_size)
+        index_file(box).unlink()
+    assert sizes[1] < 5 * sizes[0]
