@@ -58,12 +58,12 @@ def _excerpt(library: Library, name: str, section: str, line: int) -> str:
         text = ingest.text_of(library.root / name)
     except files.UnreadableError as error:
         raise OraclesError(f"{name}: {error}") from error
-    if line > text.count("\n") + 1:
+    if line > max(map(text.count, "\n\r")) + 1:
         raise OraclesError(f"{name} has no line {line}")
     if name.lower().endswith(sources.RECORD_SUFFIXES):
-        return _record(name, text, section, line)
+        return _record(name, text, section, line, library)
 
-    document = ingest.parse(name, text)
+    document = ingest.parse(name, text, library.vocabulary)
     start, end = max(0, line - 1), len(document.lines)
     if section and (found := _section(document, section, line)):
         start, end = found.start, found.end
@@ -112,12 +112,12 @@ def _headings(document: Document) -> str:
     return f"; its sections are: {' | '.join(headings[:_MAX_HEADINGS])}" if headings else ""
 
 
-def _record(name: str, text: str, title: str, line: int) -> str:
+def _record(name: str, text: str, title: str, line: int, library: Library) -> str:
     if line:
         entry = ingest.record(name, text.split("\n")[line - 1], line)
         found = [entry] if entry else []
     else:
-        entries = ingest.entries(name, text)[0]
+        entries = ingest.entries(name, text, library.vocabulary)[0]
         found = [entry for entry in entries if not title or _has_words(entry.title, title)]
     if not found:
         raise OraclesError(f"{name} has no such record; give the line of a hit")

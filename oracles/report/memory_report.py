@@ -70,14 +70,23 @@ def search_results(hits: list[Hit]) -> str:
 
 
 def card_line(card: Card) -> str:
-    return _line(card.path, card.record, card.title[:_MAX_TITLE_CHARS], (card.type, *card.flags))
+    return _line(card.path, card.record, card.title[:_MAX_TITLE_CHARS], _labels(card))
 
 
 def _hit(hit: Hit) -> str:
     heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
-    line = _line(hit.path, hit.line, heading, (hit.type, *hit.flags))
+    line = _line(hit.path, hit.line, heading, _labels(hit))
     details = filter(None, (hit.snippet, _provenance(hit)))
     return "\n  ".join([line, *map(one_line, details)])
+
+
+def _labels(found: Hit | Card) -> list[str]:
+    labels = [found.type, *found.flags]
+    if found.successor:
+        labels.append(f"replaced by {found.successor}")
+    if found.project:
+        labels.append(f"from the project {found.project}")
+    return labels
 
 
 def _provenance(hit: Hit) -> str:
@@ -87,7 +96,7 @@ def _provenance(hit: Hit) -> str:
     return f"{hit.link} ({hit.source}, {reached})"
 
 
-def _line(path: str, number: int, title: str, labels: tuple[str, ...]) -> str:
+def _line(path: str, number: int, title: str, labels: list[str]) -> str:
     location = printable_path(path) + (f":{number}" if number else "")
     tags = ", ".join(filter(None, labels))
     return f"{location} {one_line(f'{title} [{tags}]' if tags else title)}"

@@ -94,6 +94,27 @@ def matches(
     }
 
 
+def answering_chunk(db: sqlite3.Connection, query: Query, best: int, opening: int) -> int:
+    """Replace the `best` chunk if it only won by being short and by sharing the document's title.
+
+    Where the query matches nothing but the title, the answer is the `opening`.
+    """
+    rows = db.execute(
+        """SELECT rowid, title, headings, body FROM chunk_terms WHERE rowid IN (
+            SELECT id FROM chunks WHERE document = (SELECT document FROM chunks WHERE id = ?)
+        )""",
+        (best,),
+    ).fetchall()
+    in_title = set(rows[0]["title"].split())
+    matched: dict[int, int] = {}
+    for chunk, _, headings, body in rows:
+        own_terms = set(headings.split()) | set(body.split()) - in_title
+        matched[chunk] = len(own_terms.intersection(query.terms))
+    if matched[best]:
+        return best
+    return max(matched, key=lambda chunk: (matched[chunk], chunk == opening))
+
+
 def citing(db: sqlite3.Connection, identifiers: Collection[str]) -> set[int]:
     if not identifiers:
         return set()

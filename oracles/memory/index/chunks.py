@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from oracles.documents import rule_codes
 from oracles.documents.doc_types import Type
+from oracles.documents.document import Document
 from oracles.documents.markdown import Section, without_comments
 from oracles.memory.index import tokenize
 from oracles.memory.index.ingest import MAX_LABEL_CHARS, Entry
@@ -65,14 +66,22 @@ def split(entry: Entry) -> list[Chunk]:
     return chunks or [Chunk(entry.title, "", 0, "")]
 
 
-def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, int]]:
-    """Yield each identifier as a single term, with its claim and line."""
-    document, top = entry.document, entry.document.front.length
+def opening(parts: list[Chunk], document: Document, type_: Type | None) -> int:
+    """Return the position of the chunk that sums the document up, such as a decision's choice."""
+    sections = type_.parts[0].within(document) if type_ and type_.parts else []
+    # The last, as "Decision Outcome" follows "Decision Drivers".
+    start = sections[-1].body if sections else 0
+    return next((at for at, part in enumerate(parts) if part.text and part.start >= start), 0)
+
+
+def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, int | None]]:
+    """Yield each identifier as a single term, with its claim and, unless it names all, its line."""
+    document = entry.document
     names = [name for key in _NAMING_KEYS for name in document.front.words(key)]
     if not entry.record:
         names.append(PurePosixPath(document.path).stem)
-    places = [(name, Claim.DECLARED, top) for name in names]
-    places.append((entry.title, Claim.IN_THE_TITLE, top))
+    places: list[tuple[str, Claim, int | None]] = [(name, Claim.DECLARED, None) for name in names]
+    places.append((entry.title, Claim.IN_THE_TITLE, None))
     for section in document.outline.sections:
         places.append((section.heading, Claim.IN_A_HEADING, section.body))
     if type_:
@@ -82,13 +91,13 @@ def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, 
             is_label = _SEPARATOR.match(opener[2])
             places.append((opener[1], Claim.LABELS_A_LINE if is_label else Claim.OPENS_A_LINE, at))
 
-    for text, claim, at in places:
+    for text, claim, where in places:
         for position, token in enumerate(tokenize.tokens(text)):
             if tokenize.is_compound(token):
                 # "Why we dropped DEC-0054" only cites it.
                 strength = min(claim, Claim.LABELS_A_LINE) if position else claim
                 for term in {tokenize.as_term(token), *tokenize.codes_in(token)}:
-                    yield term, strength, at
+                    yield term, strength, where
 
 
 def _clipped(section: Section) -> Section:

@@ -14,7 +14,7 @@ from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
-_FILE_NAME = "memory-4.sqlite"
+_FILE_NAME = "memory-5.sqlite"
 """Raise the number when the schema, the tokenizer or the masking changes."""
 
 _SCHEMA = """
@@ -22,8 +22,9 @@ BEGIN;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp INTEGER, hash TEXT, problem TEXT) WITHOUT ROWID;
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB REFERENCES files ON DELETE CASCADE,
-    record INTEGER, title TEXT, type TEXT, status TEXT, expires TEXT, code TEXT, language TEXT,
-    link TEXT
+    record INTEGER, title TEXT, type TEXT, expires TEXT, language TEXT, opening INTEGER,
+    status TEXT DEFAULT '', successor TEXT DEFAULT '', project TEXT DEFAULT '',
+    link TEXT DEFAULT '', code TEXT DEFAULT '[]'
 );
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER REFERENCES documents ON DELETE CASCADE,
@@ -34,7 +35,7 @@ CREATE TABLE definitions (
 );
 CREATE TABLE vectors (model TEXT, hash TEXT, windows BLOB, PRIMARY KEY (model, hash));
 CREATE TABLE failures (model TEXT PRIMARY KEY, reason TEXT);
-CREATE TABLE version AS SELECT hex(randomblob(16)) AS token, '' AS listed;
+CREATE TABLE version AS SELECT hex(randomblob(16)) AS token, '' AS listed, '' AS settings;
 CREATE INDEX documents_by_path ON documents (path);
 CREATE INDEX documents_by_language ON documents (language);
 CREATE INDEX documents_by_type ON documents (type);

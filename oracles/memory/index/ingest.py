@@ -11,6 +11,7 @@ from oracles.core.change import replace_lone_surrogates
 from oracles.documents import markdown
 from oracles.documents.document import Document, is_markdown
 from oracles.documents.markdown import Outline
+from oracles.documents.vocabulary import Vocabulary
 from oracles.leaks import pii, secrets
 from oracles.leaks.leak import merge_ranges
 from oracles.leaks.mask import MASK
@@ -75,15 +76,17 @@ def text_of(file: Path) -> str:
     return exports.json_lines(text) if name.endswith(".json") else text
 
 
-def parse(name: str, text: str) -> Document:
+def parse(name: str, text: str, words: Vocabulary) -> Document:
     has_headings = is_markdown(name) or name.lower().endswith(HTML_SUFFIXES)
-    return (Markdown if has_headings else PlainText)(name, masked(text))
+    # A document mends bare CR line ends, which masking has to count.
+    text = masked(Document(name, text, words).text)
+    return (Markdown if has_headings else PlainText)(name, text, words)
 
 
-def entries(name: str, text: str) -> tuple[list[Entry], str | None]:
+def entries(name: str, text: str, words: Vocabulary) -> tuple[list[Entry], str | None]:
     """Return the file's entries, and the reason if any were skipped."""
     if not name.lower().endswith(RECORD_SUFFIXES):
-        document = parse(name, text)
+        document = parse(name, text, words)
         # A title may be a file's name, which need not be the UTF-8 that SQLite insists on.
         return [Entry(document, replace_lone_surrogates(document.title[:MAX_LABEL_CHARS]))], None
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from oracles.core.change import replace_lone_surrogates
+from oracles.documents import frontmatter
 from oracles.documents.collection import Library
+from oracles.documents.document import Document
 from oracles.memory.index import sources, update
 from oracles.memory.index.tokenize import Language
-
-_FLAGGED_STATES = ("draft", "archived", "superseded", "deprecated")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Card:
 
     path: str
     record: int
-    """Its line number, if it is a record of a JSON Lines file."""
+    """Its number, if it is a record of a JSON file."""
     title: str
     type: str
     flags: tuple[str, ...]
@@ -29,10 +29,15 @@ class Card:
     """The globs of the code that it describes."""
     language: Language
     link: str
+    successor: str
+    project: str
+    """Empty unless it is another project's."""
+    opening: int
+    """The chunk that sums it up."""
 
 
 def card(row: sqlite3.Row) -> Card:
-    flags = [row["status"]] if row["status"] in _FLAGGED_STATES else []
+    flags = [] if row["status"] in ("", "accepted") else [row["status"]]
     if row["expires"] and row["expires"] < date.today().isoformat():
         flags.append("expired")
     return Card(
@@ -44,17 +49,29 @@ def card(row: sqlite3.Row) -> Card:
         code=tuple(json.loads(row["code"])),
         language=row["language"],
         link=row["link"],
+        successor=row["successor"],
+        project=row["project"],
+        opening=row["opening"],
     )
 
 
-def normalise_type(text: str) -> str | None:
-    return replace_lone_surrogates(text.strip().lower()) or None
+def normalise_type(text: str, library: Library) -> str | None:
+    """Return the name that the index has for a type, such as `decision` for `Décision` or `ADR`."""
+    written = replace_lone_surrogates(text.strip().lower())
+    if not written:
+        return None
+    return Document("", frontmatter.render({"type": written}), library.vocabulary).type or written
 
 
 def cards(library: Library, env: Mapping[str, str], type_: str = "") -> list[Card]:
-    query = "SELECT * FROM documents WHERE :type IS NULL OR type = :type ORDER BY path, record"
-    params = {"type": normalise_type(type_)}
-    return update.using(library, env, lambda db: [card(row) for row in db.execute(query, params)])
+    wanted = normalise_type(type_, library)
+    found = update.using(library, env, lambda db: all_cards(db, library))
+    return [card for card in found if wanted in (None, card.type)]
+
+
+def all_cards(db: sqlite3.Connection, library: Library) -> list[Card]:
+    found = map(card, db.execute("SELECT * FROM documents ORDER BY path, record"))
+    return [card for card in found if not library.is_template(card.path)]
 
 
 def languages(db: sqlite3.Connection) -> dict[Language, int]:

@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import islice
 
+from oracles.documents.collection import Library
 from oracles.memory.index import bm25, metadata
 from oracles.memory.index.bm25 import Match, Query
 from oracles.memory.index.metadata import Card
@@ -16,10 +18,13 @@ _WEIGHTS = {
     "expired": 0.8,
     "superseded": 0.7,
     "deprecated": 0.7,
+    "rejected": 0.7,
     JOURNAL: 0.7,
     "archived": 0.15,
 }
 """Score multipliers, by flag or type."""
+
+_OTHER_PROJECT_WEIGHT = 0.8
 
 _SEMANTIC_SHARE = 2 / 3
 _LOOKUP_SEMANTIC_SHARE = 1 / 3
@@ -38,6 +43,8 @@ class Ranked:
     chunk: int
     line: int | None
     """The line that defines an identifier of the query, if any."""
+    is_by_keyword: bool
+    """The chunk was chosen by BM25, and not for its meaning or for a definition."""
 
 
 def rank(
@@ -46,6 +53,7 @@ def rank(
     type_: str | None,
     limit: int,
     semantic: Mapping[int, Match],
+    library: Library,
 ) -> list[Ranked]:
     """Return the best documents. `semantic` is empty when search is by keyword only."""
     defining = bm25.defining(db, query.identifiers)
@@ -62,16 +70,21 @@ def rank(
     for row in rows:
         document, card = row["id"], metadata.card(row)
         weight = min(_WEIGHTS.get(label, 1) for label in (card.type, *card.flags))
+        weight *= _OTHER_PROJECT_WEIGHT if card.project else 1
         # Scores end at 1, so each whole point puts a document above all those without it.
         score = found[document].score * weight + (document in citing)
-        chunk, line = found[document].chunk, None
+        chunk, line, is_by_keyword = found[document].chunk, None, False
         if definition := defining.get(document):
             score += 1 if "archived" in card.flags else definition["claim"]
             chunk, line = definition["chunk"], definition["line"]
+        elif document in keyword and keyword[document].chunk == chunk:
+            is_by_keyword = True
         keyword_score = keyword[document].score if document in keyword else 0
-        ranked.append(Ranked(card, score, keyword_score, chunk, line))
+        ranked.append(Ranked(card, score, keyword_score, chunk, line, is_by_keyword))
     ranked.sort(key=lambda hit: (-hit.score, hit.card.path, hit.card.record))
-    return _with_authority_first(ranked)[:limit]
+    # Checked here, and only for the best, since a setting can make an unchanged file a template.
+    notes = (hit for hit in _with_authority_first(ranked) if not library.is_template(hit.card.path))
+    return list(islice(notes, limit))
 
 
 def _fuse(

@@ -27,7 +27,7 @@ def figures(library: Library, env: Mapping[str, str]) -> Figures:
     def work(db: sqlite3.Connection) -> Figures:
         languages, semantic = metadata.languages(db), embeddings.state(db, library)
         return Figures(
-            sum(languages.values()),
+            len(metadata.all_cards(db, library)),
             db.execute("SELECT count(*) FROM chunks").fetchone()[0],
             semantic.built,
             str(semantic.model) if semantic.model else None,
@@ -45,8 +45,7 @@ def reindex(
 
     def forget_files(db: sqlite3.Connection) -> None:
         index_db.verify(db)
-        db.execute("DELETE FROM files")
-        index_db.mark_changed(db)
+        update.forget_all(db)
 
     def state() -> embeddings.State:
         return update.using(library, env, lambda db: embeddings.state(db, library))

@@ -42,6 +42,10 @@ class Hit:
     title: str
     type: str
     flags: tuple[str, ...]
+    successor: str
+    """What replaced it: a path, or else a name as the document gives it."""
+    project: str
+    """Empty unless it is another project's."""
     link: str
     source: str
     """The name of the source that it was synced from, if it was."""
@@ -70,7 +74,7 @@ def search(
     if not text.strip():
         raise OraclesError("the query is empty; give a question, a few words or an identifier")
     text = replace_lone_surrogates(text[:_MAX_QUERY_CHARS])
-    wanted = metadata.normalise_type(type_)
+    wanted = metadata.normalise_type(type_, library)
 
     def work(db: sqlite3.Connection) -> tuple[Answer, embeddings.Scores]:
         languages = metadata.languages(db)
@@ -78,7 +82,7 @@ def search(
         semantic = embeddings.Scores()
         if not query.is_only_codes:
             semantic = embeddings.score(db, library, env, text)
-        ranked = ranking.rank(db, query, wanted, min(limit, _MAX_HITS), semantic.documents)
+        ranked = ranking.rank(db, query, wanted, min(limit, _MAX_HITS), semantic.documents, library)
         outdated = staleness.outdated({hit.card.path: hit.card.code for hit in ranked}, library)
         hits = []
         for hit in ranked:
@@ -100,7 +104,10 @@ def _hit(
     db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool, synced: Status | None
 ) -> Hit:
     card = ranked.card
-    chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (ranked.chunk,)).fetchone()
+    shown = ranked.chunk
+    if ranked.is_by_keyword:
+        shown = bm25.answering_chunk(db, query, shown, card.opening)
+    chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (shown,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
     offset, snippet = snippets.best(chunk["text"], query.terms, card.language, at)
     return Hit(
@@ -112,6 +119,8 @@ def _hit(
         card.title[:_MAX_HEADING_CHARS],
         card.type,
         (*card.flags, _OUTDATED) if is_outdated else card.flags,
+        card.successor,
+        card.project,
         card.link,
         synced.source if synced else "",
         synced.last_success if synced else "",

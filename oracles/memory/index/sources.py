@@ -17,6 +17,8 @@ UNSETTLED = 0
 """The stamp of a file so fresh that a coarse clock could hide its next change."""
 
 _SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES, *HTML_SUFFIXES)
+_TRASH = ".trash/"
+"""Obsidian's, which is often committed."""
 
 
 def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
@@ -81,7 +83,7 @@ def _project_files(library: Library) -> list[str]:
         names = list(filter(is_markdown, library.files))
     if excluded := library.settings.exclude:
         names = [name for name in names if not globs.matches(name, excluded)]
-    return [name for name in names if not globs.is_vendored(name)]
+    return [name for name in names if not globs.is_vendored(name) and _TRASH not in name]
 
 
 def _records_elsewhere(library: Library) -> Iterator[str]:

@@ -7,12 +7,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from oracles.core.change import replace_lone_surrogates
+from oracles.documents import doc_types
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, Role, is_markdown
+from oracles.git import repo
 from oracles.memory.index import chunks, index_db, ingest, sources, tokenize
 from oracles.memory.index.ingest import Entry
-from oracles.state.cache import digest
-from oracles.system.files import UnreadableError
+from oracles.state.cache import Cache, digest
+from oracles.system import files
+from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
 
@@ -20,9 +24,11 @@ JOURNAL = "journal"
 SOURCE = "source"
 
 _UNSEARCHED_KEYS = frozenset(
-    {"title", "type", "status", "owner", "expires", "layout", "recalled", "link", "state"}
-    | {*chunks.SUMMARY_KEYS}
+    {"title", "type", "status", "owner", "expires", "layout", "recalled", *chunks.SUMMARY_KEYS}
+    | {"repository", "checkout"}
 )
+
+_project_names: Cache[str] = Cache(8, lambda _: 1)
 
 
 def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Connection], T]) -> T:
@@ -36,6 +42,9 @@ def using(library: Library, env: Mapping[str, str], work: Callable[[sqlite3.Conn
 
 
 def _synchronise(db: sqlite3.Connection, library: Library, env: Mapping[str, str]) -> None:
+    settings = _settings(library)
+    if db.execute("UPDATE version SET settings = ? WHERE settings != ?", (settings,) * 2).rowcount:
+        forget_all(db)
     stamps = sources.stamps(library, env)
     listed = digest(repr(stamps))
     is_unchanged = db.execute("SELECT 1 FROM version WHERE listed = ?", (listed,)).fetchone()
@@ -51,6 +60,19 @@ def _synchronise(db: sqlite3.Connection, library: Library, env: Mapping[str, str
     db.execute("UPDATE version SET listed = ?", (listed,))
 
 
+def _settings(library: Library) -> str:
+    """Hash what changes the meaning of a file that has itself not changed."""
+    config = repo.common_folder(library.root) / "config"
+    key = digest(str(library.root), files.stamp(config), library.settings.memory.project)
+    project = _project_names.get(key, lambda: library.project, Deadline())
+    return digest(project, library.vocabulary.fingerprint, library.text(doc_types.FILE))
+
+
+def forget_all(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM files")
+    index_db.mark_changed(db)
+
+
 def _forget(db: sqlite3.Connection, path: bytes) -> None:
     db.execute("DELETE FROM files WHERE path = ?", (path,))
     index_db.mark_changed(db)
@@ -60,7 +82,7 @@ def _index_file(db: sqlite3.Connection, name: str, stamp: int, library: Library)
     path, text, problem = os.fsencode(name), None, None
     try:
         text = None if sources.is_linked(name, library) else ingest.text_of(library.root / name)
-    except UnreadableError as error:
+    except files.UnreadableError as error:
         problem = str(error)
     hashed = digest(str(problem), str(text))
     touch = "UPDATE files SET stamp = ? WHERE path = ? AND hash = ?"
@@ -69,7 +91,7 @@ def _index_file(db: sqlite3.Connection, name: str, stamp: int, library: Library)
 
     entries: list[Entry] = []
     if text is not None:
-        entries, problem = ingest.entries(name, text)
+        entries, problem = ingest.entries(name, text, library.vocabulary)
     _forget(db, path)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (path, stamp, hashed, problem))
     for entry in entries:
@@ -79,15 +101,7 @@ def _index_file(db: sqlite3.Connection, name: str, stamp: int, library: Library)
 def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     document, parts = entry.document, chunks.split(entry)
     language, type_ = tokenize.language_of(document.text), _type_of(document)
-    row = (os.fsencode(document.path), entry.record, entry.title, type_)
-    state = (document.front.text("status").lower(), str(document.expires or ""))
-    # A rule's `paths` say where it applies, not what it describes.
-    code = () if document.role is Role.RULE or type_ == JOURNAL else document.paths
-    link = document.front.text("link") if type_ == SOURCE else ""
-    rowid = db.execute(
-        "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*row, *state, json.dumps(code), language, link),
-    ).lastrowid
+    rowid = _add_card(db, entry, language, library)
 
     def terms(text: str) -> str:
         return " ".join(tokenize.terms(text, language))
@@ -109,11 +123,37 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
         ids.append(db.execute("INSERT INTO chunks VALUES (NULL, ?,?,?,?,?,?)", values).lastrowid)
         db.execute(insert.format("chunk_terms"), (ids[-1], title, terms(part.trail), body))
 
+    opening = ids[chunks.opening(parts, document, library.types.get(type_) if type_ else None)]
+    db.execute("UPDATE documents SET opening = ? WHERE id = ?", (opening, rowid))
     starts = [part.start for part in parts]
     if type_ != JOURNAL:
         for term, claim, line in chunks.definitions(entry, library.type_of(document)):
-            chunk = ids[max(0, bisect_right(starts, line) - 1)]
+            chunk = opening if line is None else ids[max(0, bisect_right(starts, line) - 1)]
             db.execute("INSERT INTO definitions VALUES (?, ?, ?, ?)", (term, chunk, claim, line))
+
+
+def _add_card(db: sqlite3.Connection, entry: Entry, language: str, library: Library) -> int | None:
+    document, type_ = entry.document, _type_of(entry.document)
+    row = {
+        "path": os.fsencode(document.path),
+        "record": entry.record,
+        "title": entry.title,
+        "type": type_,
+        "expires": str(document.expires or ""),
+        "language": language,
+    }
+    if type_ == SOURCE:
+        row["link"] = document.front.text("link")
+    else:
+        row["status"] = document.status
+        row["successor"] = replace_lone_surrogates(document.successor)
+        row["project"] = library.other_project(document)[: ingest.MAX_LABEL_CHARS]
+    # A rule's `paths` say where it applies, not what it describes.
+    if document.role is not Role.RULE and type_ != JOURNAL and not row.get("project"):
+        row["code"] = json.dumps(document.paths)
+    marks = ", ".join("?" * len(row))
+    insert = f"INSERT INTO documents ({', '.join(row)}) VALUES ({marks})"
+    return db.execute(insert, list(row.values())).lastrowid
 
 
 def _type_of(document: Document) -> str:
@@ -125,4 +165,6 @@ def _type_of(document: Document) -> str:
 def _labels(document: Document) -> str:
     """Return the other frontmatter values, such as tags, aliases and ticket keys."""
     keys = (key for key in document.front.fields if key not in _UNSEARCHED_KEYS)
+    if document.type == SOURCE:
+        keys = (key for key in keys if key not in ("link", "state"))
     return " ".join(word for key in keys for word in document.front.words(key))
