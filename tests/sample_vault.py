@@ -87,3 +87,8 @@ def conversing(box, converse):
             return await converse(call)
 
     return anyio.run(run)
+
+
+def was_recalled(lesson):
+    markers = lesson.parent.parent.glob(f".recalled/{lesson.stem}.{date.today()}.*")
+    return any(markers) or RECALLED in lesson.read_text()
