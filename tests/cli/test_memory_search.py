@@ -2,7 +2,7 @@
 
 import json
 
-from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, RECALLED, conversing, with_lesson
+from tests.sample_vault import DOCUMENTS, KEYWORDS_ONLY, conversing, was_recalled, with_lesson
 
 
 def test_the_command_prints_hits_as_text_and_as_json(box):
@@ -11,7 +11,7 @@ def test_the_command_prints_hits_as_text_and_as_json(box):
     text = box.oracles("memory", "search", "fridays", "--no-verify")
     assert "git.md:1 git\n  No --no-verify\\x1b[2J\n" in text.stdout
     assert text.stderr == "oracles: --no-verify is no option here, so it was searched for\n"
-    assert RECALLED in lesson.read_text()
+    assert was_recalled(lesson)
 
     ended = box.oracles("memory", "search", "suppliers paid", "--format=json", "--type=spec")
     (hit,) = json.loads(ended.stdout)["hits"]
@@ -45,5 +45,5 @@ def test_the_tools_search_read_list_and_reindex(box):
     assert "no document of the project" in outside[1]
     assert listed[1].startswith("docs/purchasing.md Purchasing [spec]\n")
     assert "Documents: 6." in rebuilt[1]
-    assert RECALLED in found_lesson.read_text()
-    assert RECALLED in read_lesson.read_text()
+    assert was_recalled(found_lesson)
+    assert was_recalled(read_lesson)

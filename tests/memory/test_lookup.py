@@ -1,7 +1,7 @@
 import pytest
 
 from oracles.memory import lookup
-from tests.sample_vault import KEYWORDS_ONLY, RECALLED, library, with_lesson
+from tests.sample_vault import KEYWORDS_ONLY, library, was_recalled, with_lesson
 
 
 def hits(box, query):
@@ -13,7 +13,7 @@ def test_a_search_dates_only_the_machine_owned_lessons_that_it_returns(box):
     found, other = with_lesson(box, "Zebras bite."), with_lesson(box, "Owls hoot.", "b")
     users = with_lesson(box, "Zebras kick.", "c", owner="human")
     bite, _ = hits(box, "zebras bite")
-    assert [RECALLED in file.read_text() for file in (found, other, users)] == [
+    assert [was_recalled(file) for file in (found, other, users)] == [
         True,
         False,
         False,
@@ -34,4 +34,4 @@ def test_a_lesson_that_cannot_be_dated_is_still_found_and_read(box, trouble):
     trouble(lesson)
     (hit,) = hits(box, "zebra")
     assert "Zebras bite." in lookup.read(library(box), box.env, hit.path, "", 0)
-    assert RECALLED not in lesson.read_text()
+    assert not was_recalled(lesson)

@@ -8,7 +8,7 @@ import pytest
 from oracles.engine import project_loader
 from oracles.hosts.registry import caller
 from oracles.memory import lookup
-from tests.sample_vault import KEYWORDS_ONLY, RECALLED
+from tests.sample_vault import KEYWORDS_ONLY, was_recalled
 from tests.sandbox import GUARD_RULE
 
 VAULT = ".oracles/memory"
@@ -94,7 +94,7 @@ def test_hooks_change_no_committed_note_or_lesson_in_a_worktree(box, vault):
     finish(box, agent)
     assert box.git("status", "--porcelain", cwd=agent.cwd) == ""
     assert section(box, "Decided") == ["Retry twice"]
-    assert RECALLED in box.read(f"{VAULT}/lessons/a.md")
+    assert was_recalled(box.root / f"{VAULT}/lessons/a.md")
 
 
 def test_the_journal_names_the_branch_and_the_forges_tickets(box, vault):
