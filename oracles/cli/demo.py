@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 from oracles.daemon import client, lifecycle
-from oracles.hosts.claude import wiring
+from oracles.hosts import hook_table
 from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, repository
 
 _FILES = {
@@ -41,7 +41,7 @@ def refund(order):
 
 def demo() -> None:
     """Play a few edits through the real hook. It shows what the agent would see."""
-    hook = wiring.own_executable()
+    hook = hook_table.own_executable()
     with repository(_FILES) as root:
         # With a home of its own, the demo reads none of the user's config and leaves nothing.
         home = str(root.parent)

@@ -17,12 +17,16 @@ class HostSettings:
     """Relative to a project's folder."""
     user_file: Path
     losses: Callable[[Table, Table], Iterable[Loss]]
+    is_watched: bool = True
+    """They are read around each command, since git may not see them change."""
 
 
 @dataclass(frozen=True)
 class Caller:
     """The default is a user at a terminal."""
 
+    host: str = ""
+    """The agent's name in `install --agent`."""
     is_agent: bool = False
     """The project's config then needs trust, and programs that an agent wrote are not run."""
     is_attended: bool = False

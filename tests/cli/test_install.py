@@ -1,9 +1,13 @@
 import json
 import re
+import resource
+import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from oracles.hosts.claude import plugin_folder
+from oracles.hosts.claude import plugin_folder, wiring
 from tests.sandbox import BIN, CHECKOUT
 
 PLUGIN = ".claude/skills/oracles"
@@ -51,6 +55,7 @@ def test_uninstall_removes_only_ours_even_from_a_shared_group(box, settings):
 
 @pytest.mark.parametrize("old", ["moved", "by hand"])
 def test_the_hooks_of_another_installation_are_replaced_rather_than_doubled(box, settings, old):
+    box.program(box.home / ".local/bin/claude", "echo 2.1.358")
     settings.unlink()
     box.oracles("install")
     fresh = settings.read_text()
@@ -190,3 +195,43 @@ def test_a_handler_with_no_command_is_left_alone_and_nothing_is_read_from_stdin(
     # `shlex.split(None)` would wait for stdin, and take this for the handler's command.
     assert box.oracles("uninstall", input="oracles-hook").stdout.startswith("There are no oracles")
     assert json.loads(settings.read_text()) == theirs
+
+
+@pytest.mark.parametrize("earlier", [{}, {"a": b"0", "b/c": b"0"}], ids=["install", "upgrade"])
+@pytest.mark.parametrize("finished_steps", range(4))
+def test_uninstall_removes_what_a_failed_install_left(tmp_path, earlier, finished_steps):
+    folder = tmp_path / "skills/oracles"
+    plugin_folder.update(folder, earlier).save()
+    update = plugin_folder.update(folder, {"a": b"1", "b/c": b"1"})
+    replace(update, steps=update.steps[:finished_steps]).save()
+
+    plugin_folder.update(folder, {}).save()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_write_that_fails_leaves_no_empty_folder(box):
+    box.oracles("install", check=True)
+    shutil.rmtree(box.home / ".claude/skills")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    assert box.oracles("install", preexec_fn=limit).returncode == 2
+    box.oracles("uninstall", check=True)
+    assert not (box.home / ".claude/skills").exists()
+
+
+def test_the_layout_of_the_users_own_settings_survives(box, settings):
+    original = '{\n  "permissions": {"deny": ["Read(.env)", "\\u00e9"]},\n\n  "n":1.50\n}'
+    settings.write_text(original)
+    box.oracles("install", check=True)
+    assert settings.read_text().startswith(original.removesuffix("\n}"))
+    box.oracles("uninstall", check=True)
+    assert settings.read_text() == original
+
+
+def test_a_command_that_is_one_plain_path_starts_no_shell(box, settings):
+    box.oracles("install", check=True)
+    plain, background = json.loads(settings.read_text())["hooks"]["Stop"][0]["hooks"]
+    assert (plain["args"], "args" in background) == ([], False)
+    assert "args" not in json.dumps(wiring.without_a_shell(Path("/my tools/oracles-hook")))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from oracles.hosts import hook_table
 from oracles.hosts.claude import audit, merged_settings, self_test, wiring
 from tests.sandbox import BIN, eventually, is_alive
 
@@ -15,7 +16,7 @@ PROJECT, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 
 def hooks(command=HOOK, **fields):
     wired = {"hooks": wiring.wiring(Path("oracles-hook"))}
-    for _, _, handler in wiring.handlers(wired):
+    for _, _, handler in hook_table.handlers(wired):
         handler.update(command=handler["command"].replace("oracles-hook", command), **fields)
     return wired
 

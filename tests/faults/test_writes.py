@@ -6,7 +6,7 @@ import os
 import pytest
 
 from oracles.core.errors import OraclesError
-from oracles.hosts.claude import settings_file
+from oracles.hosts import settings_file
 from oracles.system import files
 from tests.faults.harm import REPORTED, files_in, full_disk, meddling_ruff, read_only
 
@@ -69,7 +69,7 @@ def test_settings_that_change_during_an_install_are_left_as_they_are(box):
     revision = settings_file.revise(settings, lambda old: old | {"hooks": {}})
     settings.write_text(SETTINGS)
     with pytest.raises(OraclesError, match="changed by something else"):
-        revision.save(box.env)
+        revision.save(settings.parent)
     assert settings.read_text() == SETTINGS
 
 

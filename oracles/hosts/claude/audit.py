@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from oracles.hosts.claude import plugin_folder, wiring
+from oracles.hosts import hook_table
+from oracles.hosts.claude import client_version, plugin_folder, wiring
 from oracles.hosts.claude.environment import BACKGROUND
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Layer, Setup
@@ -23,8 +24,11 @@ _ADDED_LATER = ("SessionEnd", "Monitor", "PowerShell", "mcp__.*")
 def audit(setup: Setup) -> list[Row]:
     rows = [row for layer in setup.layers for row in _layer_rows(layer)]
     if setup.entries:
+        version = client_version.installed(setup.inherited)
+        unknown = client_version.unknown_events(version or client_version.ASSUMED)
         rows += [
-            *_missing_hooks(setup.entries),
+            *_version_rows(version, [entry for entry in setup.entries if entry.event in unknown]),
+            *_missing_hooks(setup.entries, [*unknown, *_in_plugin(setup.entries)]),
             *_duplicate_hooks(setup.entries),
             *_plugin_rows(setup),
         ]
@@ -94,7 +98,7 @@ def _defect(entry: Entry) -> str | None:
 
 
 def _expected_handlers() -> list[tuple[str, object, dict[str, Any]]]:
-    return list(wiring.handlers({"hooks": wiring.wiring(Path(wiring.EXECUTABLE))}))
+    return list(hook_table.handlers({"hooks": wiring.wiring(Path(hook_table.EXECUTABLE))}))
 
 
 def _slots(entries: Sequence[Entry], but: Sequence[str] = ()) -> Iterator[tuple[str, list[Entry]]]:
@@ -111,8 +115,30 @@ def _slots(entries: Sequence[Entry], but: Sequence[str] = ()) -> Iterator[tuple[
                 yield label, [entry for entry in candidates if entry.fires_for(subject)]
 
 
-def _missing_hooks(entries: Sequence[Entry]) -> Iterator[Row]:
-    for level, left_out in ((Level.PROBLEM, _ADDED_LATER), (Level.NOTE, ())):
+def _version_rows(version: client_version.Version | None, too_new: list[Entry]) -> Iterator[Row]:
+    client = f"Claude Code {client_version.text(version)}" if version else "an old Claude Code"
+    for entry in too_new:
+        effect = f"{client} ignore all of {entry.file}, your permissions included"
+        if version:
+            hint = f"run {entry.setup_command()}, or upgrade Claude Code"
+            yield problem("version", f"our {entry.event} entry makes {effect}", hint)
+        else:
+            detail = (
+                f"`claude --version` gave no answer; our {entry.event} entry would make {effect}"
+            )
+            hint = f"run {entry.setup_command('uninstall')}, then {entry.setup_command()}"
+            yield Row(Level.NOTE, "version", detail, hint)
+    if version and not too_new:
+        yield Row(Level.OK, "version", f"{client} knows each event in our settings")
+
+
+def _in_plugin(entries: Sequence[Entry]) -> list[str]:
+    folders = {plugin_folder.locate(entry.file) for entry in entries}
+    return [event for folder in folders for event in plugin_folder.hooked_events(folder)]
+
+
+def _missing_hooks(entries: Sequence[Entry], excused: Sequence[str]) -> Iterator[Row]:
+    for level, left_out in ((Level.PROBLEM, (*excused, *_ADDED_LATER)), (Level.NOTE, excused)):
         if gaps := [label for label, firing in _slots(entries, left_out) if not firing]:
             detail = f"no oracles hook runs at {', '.join(dict.fromkeys(gaps))}"
             yield Row(level, "events", detail, f"run {entries[0].setup_command()}")

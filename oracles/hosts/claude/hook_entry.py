@@ -10,8 +10,8 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from oracles.hosts import hook_table
 from oracles.hosts.base import Scope
-from oracles.hosts.claude import wiring
 from oracles.hosts.claude.environment import BACKGROUND, PROJECT_VARIABLE
 from oracles.system import dirs, executables
 
@@ -53,7 +53,7 @@ class Entry:
     @property
     def files(self) -> list[str]:
         """The program, and the script if the hook was set up by hand."""
-        program, *arguments = dropwhile(wiring.PREFIX.match, self.words)
+        program, *arguments = dropwhile(hook_table.PREFIX.match, self.words)
         return [program, *(word for word in arguments if word.endswith(".py"))]
 
     @property
@@ -73,10 +73,10 @@ class Entry:
             return False
         words = dropwhile(_ORACLES_PREFIX.match, self.words)
         match [word for word in words if word != BACKGROUND]:
-            case [wiring.EXECUTABLE]:
+            case [hook_table.EXECUTABLE]:
                 return True  # It is looked up on a PATH that the project does not control.
             case [program]:
-                return _is_same_file(program, executables.bundled(wiring.EXECUTABLE))
+                return _is_same_file(program, executables.bundled(hook_table.EXECUTABLE))
             case [python, script] | [python, "-I", script]:
                 return (
                     _is_same_file(python, Path(sys.executable))
@@ -101,17 +101,17 @@ class Entry:
 
 
 def read_entries(
-    scope: Scope, file: Path, settings: wiring.Settings, variables: Mapping[str, str]
+    scope: Scope, file: Path, settings: hook_table.Settings, variables: Mapping[str, str]
 ) -> Iterator[Entry]:
     """Yield our handlers in one settings file, and skip those of other tools."""
-    for event, matcher, fields in wiring.handlers(settings):
+    for event, matcher, fields in hook_table.handlers(settings):
         command = fields.get("command") if isinstance(fields, dict) else None
         if not isinstance(command, str):
             continue
         if isinstance(fields.get("args"), list):
             name, root = f"${{{PROJECT_VARIABLE}}}", variables[PROJECT_VARIABLE]
             command = shlex.join(str(arg).replace(name, root) for arg in [command, *fields["args"]])
-        if wiring.is_ours({"command": command}):
+        if hook_table.is_ours({"command": command}):
             words = tuple(_expand(word, variables) for word in shlex.split(command))
             yield Entry(scope, file, event, matcher, fields, command, words)
 

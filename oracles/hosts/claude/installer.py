@@ -1,6 +1,5 @@
 """Adds our hooks and our plugin to Claude Code, and takes them out again."""
 
-import difflib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,37 +7,44 @@ from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.git import repo
+from oracles.hosts import hook_table, settings_file
 from oracles.hosts.base import Scope
-from oracles.hosts.claude import lsp_plugin, plugin_folder, settings_file, wiring
+from oracles.hosts.claude import client_version, lsp_plugin, merged_settings, plugin_folder, wiring
 from oracles.leaks.mask import mask
 
 
 def install(scope: Scope, dry_run: bool, server_names: Sequence[str]) -> Iterator[str]:
-    executable = wiring.own_executable()
+    executable = hook_table.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
     server_files, messages = lsp_plugin.declare(server_names, cli, folder, Path.cwd(), os.environ)
-    contents = plugin_folder.contents(cli) | server_files
+    hooks, version = wiring.without_a_shell(executable), client_version.installed(os.environ)
+    too_new = {event: hooks.pop(event) for event in _too_new(version, scope, path)}
+    contents = plugin_folder.contents(cli, too_new) | server_files
     if scope is Scope.LOCAL and not _sibling_with_hooks(path):
         contents[".gitignore"] = b"*\n"
     plugin = plugin_folder.update(folder, contents)
 
-    if revision := settings_file.revise(path, lambda old: wiring.with_ours(old, executable)):
+    if revision := settings_file.revise(path, lambda old: hook_table.with_ours(old, hooks)):
         note = f"Added the hooks to {path}. They apply from Claude Code's next start."
         if scope is Scope.PROJECT:
             note += "\nThey name this installation by its path, which may differ on other machines."
-        yield from _save_settings(revision, note, dry_run)
+        yield from revision.apply(note, scope, os.environ, dry_run=dry_run)
     else:
         yield f"The hooks are already in {path}."
     yield from _save_plugin(plugin, f"Installed the plugin in {plugin.folder}.", dry_run)
+    if version and (unknown := client_version.unknown_events(version)):
+        client, events = f"Claude Code {client_version.text(version)}", ", ".join(unknown)
+        yield f"{client} does not know {events}, so no hook runs there until it is upgraded."
     yield from map(mask, messages)
 
 
 def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:
     path = _settings_path(scope)
     plugin = plugin_folder.update(plugin_folder.locate(path), {})
-    if revision := settings_file.revise(path, wiring.without_ours):
-        yield from _save_settings(revision, f"Removed the hooks from {path}.", dry_run)
+    if revision := settings_file.revise(path, hook_table.without_ours):
+        note = f"Removed the hooks from {path}."
+        yield from revision.apply(note, scope, os.environ, dry_run=dry_run)
     else:
         yield f"There are no oracles hooks in {path}."
     if plugin.steps and (sibling := _sibling_with_hooks(path)):
@@ -47,8 +53,25 @@ def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:
         yield from _save_plugin(plugin, f"Removed the plugin from {plugin.folder}.", dry_run)
 
 
+def _too_new(version: client_version.Version | None, scope: Scope, path: Path) -> list[str]:
+    """List the events that could make a client ignore the settings at `path`."""
+    if version:
+        is_shared = scope is Scope.PROJECT
+        return client_version.unknown_events(
+            min(version, client_version.ASSUMED) if is_shared else version
+        )
+    # An earlier install may have seen the client, so what it wrote stays.
+    hooked = []
+    with suppress(OraclesError):
+        hooked = [event for event, _, _ in hook_table.ours(settings_file.read(path))]
+    unknown = client_version.unknown_events(client_version.ASSUMED)
+    return [event for event in unknown if event not in hooked]
+
+
 def _settings_path(scope: Scope) -> Path:
-    return settings_file.locate(scope, repo.work_tree(Path.cwd()) or Path.cwd(), os.environ)
+    return merged_settings.settings_path(
+        scope, repo.work_tree(Path.cwd()) or Path.cwd(), os.environ
+    )
 
 
 def _sibling_with_hooks(path: Path) -> Path | None:
@@ -56,26 +79,15 @@ def _sibling_with_hooks(path: Path) -> Path | None:
     for other in map(_settings_path, Scope):
         if other != path and other.parent == path.parent:
             with suppress(OraclesError):
-                if settings_file.revise(other, wiring.without_ours):
+                if settings_file.revise(other, hook_table.without_ours):
                     return other
     return None
 
 
-def _save_settings(revision: settings_file.Revision, message: str, dry_run: bool) -> Iterator[str]:
-    if dry_run:
-        old = revision.old.text.splitlines() if revision.old else []
-        new, name = revision.text.splitlines(), str(revision.path)
-        yield mask("\n".join(difflib.unified_diff(old, new, name, name, lineterm="")))
-        return
-    if backup := revision.save(os.environ):
-        yield f"Saved the previous settings as {backup}."
-    yield message
-
-
 def _save_plugin(update: plugin_folder.Update, message: str, dry_run: bool) -> Iterator[str]:
     if dry_run:
-        for step in update.steps:
-            yield f"Would {'remove' if step.new is None else 'write'} {step.path}"
+        for path, new in {step.path: step.new for step in update.steps}.items():
+            yield f"Would {'remove' if new is None else 'write'} {path}"
     elif update.steps:
         update.save()
         yield message

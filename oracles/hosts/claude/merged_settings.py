@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
+from oracles.hosts import settings_file
 from oracles.hosts.base import Scope
-from oracles.hosts.claude import settings_file
-from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
+from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE, user_folder
 from oracles.hosts.claude.hook_entry import Entry, read_entries
-from oracles.hosts.claude.wiring import Settings
+from oracles.hosts.hook_table import Settings
 from oracles.system import dirs
 
 _TABLES = ("env", "permissions", "enabledPlugins")
@@ -91,12 +91,18 @@ class Setup:
         return None
 
 
+def settings_path(scope: Scope, root: Path, env: Mapping[str, str]) -> Path:
+    if scope is Scope.USER:
+        return Path.cwd() / user_folder(env) / "settings.json"
+    return root / ".claude" / ("settings.json" if scope is Scope.PROJECT else "settings.local.json")
+
+
 def read(root: Path, env: Mapping[str, str]) -> Setup:
     variables = {"HOME": str(dirs.home(env)), PROJECT_VARIABLE: str(root)}
-    user_file = os.path.realpath(settings_file.locate(Scope.USER, root, env))
+    user_file = os.path.realpath(settings_path(Scope.USER, root, env))
     layers = []
     for scope in Scope:
-        file = settings_file.locate(scope, root, env)
+        file = settings_path(scope, root, env)
         # In the home folder, the project's settings are the user's.
         if scope is Scope.USER or os.path.realpath(file) != user_file:
             layers.append(_read_layer(scope, file, variables))

@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
+from oracles.hosts import hook_table, settings_file
+from oracles.hosts.hook_table import Hooks
 from oracles.system import dirs, files
 
 _RECORD = ".oracles-installed.json"
+_HOOKS = "hooks/hooks.json"
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,22 @@ class Update:
             else:
                 files.make_parents(step.path)
                 mode = 0o777 if step.new.startswith(b"#!") else 0o666
-                files.replace(step.path, step.new, expected=step.old, mode=mode)
+                try:
+                    files.replace(step.path, step.new, expected=step.old, mode=mode)
+                except OraclesError:
+                    _remove_empty(step.path.parent, up_to=self.folder.parent)
+                    raise
 
 
 def locate(settings: Path) -> Path:
     return settings.parent / "skills/oracles"
 
 
-def contents(cli: Path) -> dict[str, bytes]:
+def contents(cli: Path, hooks: Hooks) -> dict[str, bytes]:
     """Return the bundled files, plus those that name this installation.
 
-    The hooks are not among them: they are in the settings, and Claude Code would run them twice.
+    `hooks` are those that the settings lack. A client that is too old for them loads no plugin from
+    here, and so takes no harm.
     """
     source = dirs.bundled("plugin")
     bundled = {
@@ -60,6 +68,8 @@ def contents(cli: Path) -> dict[str, bytes]:
     # A plugin's `bin` is on the agent's PATH, which our own environment may not be.
     launcher = f'#!/bin/sh\nexec {shlex.quote(str(cli))} "$@"\n'
     servers = {"mcpServers": {"oracles": {"command": str(cli), "args": ["mcp"]}}}
+    if hooks:
+        bundled[_HOOKS] = encode_json({"hooks": hooks})
     return bundled | {"bin/oracles": os.fsencode(launcher), ".mcp.json": encode_json(servers)}
 
 
@@ -76,37 +86,52 @@ def program(folder: Path) -> Path | None:
         return None
 
 
+def hooked_events(folder: Path) -> list[str]:
+    try:
+        return [event for event, _, _ in hook_table.ours(settings_file.read(folder / _HOOKS))]
+    except OraclesError:
+        return []
+
+
 def update(folder: Path, wanted: Mapping[str, bytes]) -> Update:
-    """Plan the steps that leave `wanted` in `folder`, and remove our other files."""
+    """Plan the steps that leave `wanted` in `folder`, and remove our other files.
+
+    The record names a file before it is written, so that an update which fails halfway leaves
+    nothing that the next one takes for the user's.
+    """
     old_record = _read(folder / _RECORD)
     recorded = _parse(old_record)
-    record = {}
+    record = {name: _hash(data) for name, data in wanted.items()}
     steps, kept = [], []
     for name in sorted({*wanted, *recorded}):
         path, new = folder / name, wanted.get(name)
         old = _read(path)
-        is_edited = old is not None and old != new and _hash(old) != recorded.get(name)
+        is_edited = old is not None and old != new and _hash(old) not in recorded.get(name, "")
         if is_edited or path.is_symlink():
             kept.append(path)
         elif old != new:
             steps.append(Step(path, old, new))
-        if new is not None:
-            record[name] = _hash(new)
 
-    new_record = encode_json(record) if record else None
+    if written := {name for name in wanted if record[name] not in recorded.get(name, "")}:
+        both = {
+            name: f"{recorded.get(name, '')} {record[name]}".strip() for name in sorted(written)
+        }
+        steps.insert(0, Step(folder / _RECORD, old_record, encode_json(recorded | both)))
+        old_record = steps[0].new
+    new_record = encode_json(dict(sorted(record.items()))) if record else None
     if new_record != old_record:
         steps.append(Step(folder / _RECORD, old_record, new_record))
     return Update(folder, tuple(steps), tuple(kept))
 
 
-def _parse(record: bytes | None) -> dict[str, object]:
-    """Return the hash of each recorded file, ignoring a damaged record and escaping paths."""
+def _parse(record: bytes | None) -> dict[str, str]:
+    """Return the hashes of each recorded file, ignoring a damaged record and escaping paths."""
     try:
         entries = dict(json.loads(record or b"{}").items())
     except (ValueError, AttributeError):
         return {}
     return {
-        name: digest
+        name: str(digest)
         for name, digest in entries.items()
         if name.isprintable() and {"", ".", ".."}.isdisjoint(name.split("/"))
     }
@@ -131,6 +156,10 @@ def _remove(path: Path, up_to: Path) -> None:
         path.unlink()
     except OSError as error:
         raise OraclesError(f"{path} could not be removed: {error.strerror}") from error
+    _remove_empty(path.parent, up_to)
+
+
+def _remove_empty(innermost: Path, up_to: Path) -> None:
     with contextlib.suppress(OSError):
-        for folder in dirs.upwards(path.parent, up_to):
+        for folder in dirs.upwards(innermost, up_to):
             folder.rmdir()

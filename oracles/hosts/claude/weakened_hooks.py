@@ -36,6 +36,7 @@ def _hooked_tools(settings: Table, event: str) -> set[tuple[str, str]]:
     for group in map(table, items(table(settings, "hooks").get(event))):
         tools = str(group.get("matcher") or "*").split("|")
         for handler in items(group.get("hooks")):
-            if match := re.fullmatch(_OUR_COMMAND, str(table(handler).get("command")).strip()):
+            words = [table(handler).get("command"), *items(table(handler).get("args"))]
+            if match := re.fullmatch(_OUR_COMMAND, " ".join(map(str, words)).strip()):
                 hooked.update((tool, match[1]) for tool in tools)
     return hooked

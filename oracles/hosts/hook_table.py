@@ -1,0 +1,119 @@
+"""Merges our handlers into the `hooks` table of an agent's settings, and takes them out again.
+
+Under each event the table lists groups of handlers, or the handlers themselves.
+"""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any
+
+from oracles.core.errors import OraclesError
+from oracles.system import executables
+
+EXECUTABLE = "oracles-hook"
+
+Settings = dict[str, Any]
+Hooks = dict[str, list[Any]]
+
+PREFIX = re.compile(r"\w+=|env$")
+"""A word that may come before the program in a command."""
+
+_BY_HAND = re.compile(r"/hooks/oracles_[a-z_]+\.py$")
+"""The entry points that settings.example.json names."""
+_FALLBACK = re.compile(r"(?<= --agent=)(\w+) \|\| echo '[^']*'$")
+"""What we add to a command, for an agent that would deny a tool if our program were gone."""
+
+
+def own_executable() -> Path:
+    found = executables.bundled(EXECUTABLE)
+    if found is None:
+        raise OraclesError(f"{EXECUTABLE} is not beside this Python; reinstall oracles")
+    return found
+
+
+def with_ours(settings: Settings, wanted: Hooks) -> Settings:
+    """Put our groups last, or where they were: Codex trusts a hook by its position."""
+    if _our_handlers(settings) == _our_handlers({"hooks": wanted}):
+        return settings
+    events = dict(_events(without_ours(settings)))
+    for event, groups in wanted.items():
+        others, old = events.get(event, []), _events(settings).get(event, [])
+        places = (place for place, group in enumerate(old) if _without_ours(group) is None)
+        place = next(places, len(others))
+        events[event] = [*others[:place], *groups, *others[place:]]
+    return settings | {"hooks": events}
+
+
+def without_ours(settings: Settings) -> Settings:
+    """Remove our handlers, and any group, event or `hooks` key that this leaves empty."""
+    if not _our_handlers(settings):
+        return settings
+    events = {}
+    for event, groups in _events(settings).items():
+        kept = [rest for rest in map(_without_ours, groups) if rest is not None]
+        if kept or not groups:
+            events[event] = kept
+    if events:
+        return settings | {"hooks": events}
+    return {key: value for key, value in settings.items() if key != "hooks"}
+
+
+def handlers(settings: Settings) -> Iterator[tuple[str, object, Any]]:
+    """Yield the event, the matcher and the fields of every handler, ours or not."""
+    for event, groups in _events(settings).items():
+        for group in groups:
+            for handler in _handlers(group):
+                yield event, group.get("matcher"), handler
+
+
+def ours(settings: Settings) -> list[tuple[str, object, Any]]:
+    return [found for found in handlers(settings) if is_ours(found[2])]
+
+
+def is_ours(handler: object) -> bool:
+    """Recognise a handler from any installation, but not a command that only mentions us."""
+    command = handler.get("command") if isinstance(handler, dict) else None
+    words = program_words(command) if isinstance(command, str) else []
+    if not words or any(re.search(r"[|;]|&&|^&$", word) for word in words[1:]):
+        return False
+    return Path(words[0]).name == EXECUTABLE or any(map(_BY_HAND.search, words[1:3]))
+
+
+def program_words(command: str) -> list[str]:
+    """Return a command's program and arguments, or nothing if a shell could not read it."""
+    try:
+        return list(dropwhile(PREFIX.match, shlex.split(_FALLBACK.sub(r"\1", command))))
+    except ValueError:
+        return []
+
+
+def _events(settings: Settings) -> Hooks:
+    events = settings.get("hooks", {})
+    if not isinstance(events, dict):
+        raise OraclesError('"hooks" must be an object')
+    for event, groups in events.items():
+        if not isinstance(groups, list):
+            raise OraclesError(f'"{event}" under "hooks" must be a list')
+    return events
+
+
+def _handlers(group: object) -> list[Any]:
+    handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
+
+
+def _without_ours(group: Any) -> Any:
+    """Return what is left of a group, or `None` if it held our handlers alone."""
+    others = [handler for handler in _handlers(group) if not is_ours(handler)]
+    if len(others) == len(_handlers(group)):
+        return group
+    return group | {"hooks": others} if others else None
+
+
+def _our_handlers(settings: Settings) -> list[str]:
+    """Return our handlers in a form that compares equal whatever their order."""
+    return sorted(json.dumps(found, sort_keys=True) for found in ours(settings))
