@@ -25,8 +25,6 @@ class HostSettings:
 class Caller:
     """The default is a user at a terminal."""
 
-    host: str = ""
-    """The agent's name in `install --agent`."""
     is_agent: bool = False
     """The project's config then needs trust, and programs that an agent wrote are not run."""
     is_attended: bool = False
@@ -36,3 +34,5 @@ class Caller:
     project_folder: str = ""
     """Where the host was started."""
     host_settings: tuple[HostSettings, ...] = ()
+    host: str = ""
+    """The agent's name in `install --agent`."""
