@@ -6,12 +6,16 @@ Searches and hooks load this module, so it imports nothing that can connect.
 import json
 import os
 import re
+import shutil
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from oracles.config.settings import Settings, SourceSettings
+from oracles.git import repo
 from oracles.leaks.mask import mask
 from oracles.state.cache import digest
 from oracles.system import dirs, files
@@ -19,6 +23,7 @@ from oracles.system import dirs, files
 TEAM = "team"
 
 _STATUS_FILE = ".status.json"
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,17 @@ class Status:
     is_failing: bool = False
     """The latest sync ended in `last_error`."""
 
+    @property
+    def name(self) -> str:
+        return f"{self.source} {self.scope}".strip()
+
+    @property
+    def summary(self) -> str:
+        text = f"last success {self.last_success or 'never'}"
+        if self.last_error:
+            text += f"; last error {self.last_error_at}: {self.last_error}"
+        return text
+
 
 def folders(settings: Settings, env: Mapping[str, str]) -> list[Folder]:
     """List the item folders of this project's sources. They need not exist yet."""
@@ -60,10 +76,11 @@ def folders_of(source: SourceSettings, env: Mapping[str, str]) -> list[Folder]:
 
 
 def team_folder(root: Path, settings: Settings, env: Mapping[str, str]) -> Folder | None:
-    """Return the folder that holds this work tree's record of the team's store, if it has one."""
+    """Return the folder for the team's store, which a repository's work trees share."""
     if not settings.team_database:
         return None
-    return Folder(TEAM, "", _root(env) / digest(settings.team_database, str(root))[:12] / TEAM)
+    key = digest(settings.team_database, str(repo.common_folder(root)))[:12]
+    return Folder(TEAM, "", _root(env) / key / TEAM)
 
 
 def statuses(root: Path, settings: Settings, env: Mapping[str, str]) -> list[Status]:
@@ -92,6 +109,14 @@ def create(folder: Folder) -> None:
     # `mkdir` gives its mode to the last folder only, and this one guards all that is below it.
     dirs.private(folder.path.parent.parent)
     dirs.private(folder.path)
+
+
+def prune(env: Mapping[str, str]) -> None:
+    """Delete the folders that no sync has tried for a month, such as those of a removed source."""
+    for folder in _root(env).glob("*/*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(folder.parent)
 
 
 def write(file: Path, text: str) -> None:
