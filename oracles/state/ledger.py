@@ -137,6 +137,11 @@ class Ledger:
         condition = "root = ? AND (at >= ? OR (kind = 'proposed' AND session != ?)) ORDER BY rowid"
         return self._select(condition, os.fsencode(root), moment, self.session)
 
+    def last(self, root: Path, path: str) -> Step | None:
+        """Return the session's newest edit of a file, which may be only proposed."""
+        key = (self.session, os.fsencode(root), os.fsencode(path))
+        return next(iter(self._select(f"{_OF_FILE} ORDER BY rowid DESC LIMIT 1", *key)), None)
+
     def take_proposed(self, root: Path) -> list[Change]:
         condition = "(session, root, kind) = (?, ?, 'proposed')"
         key = (self.session, os.fsencode(root))

@@ -34,8 +34,9 @@ def watched_files(workspace: Workspace) -> list[str]:
     in_project = [FILE_NAME, ".gitattributes"]
     personal = [dirs.config(workspace.env) / FILE_NAME]
     for host in workspace.caller.host_settings:
-        in_project += host.project_files
-        personal.append(workspace.root / host.user_file)
+        if host.is_watched:
+            in_project += host.project_files
+            personal.append(workspace.root / host.user_file)
     return in_project + [str(file) for file in personal if not file.is_relative_to(workspace.root)]
 
 
