@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from oracles.checks.context import RunContext
+from oracles.cli import memory_sync
 from oracles.cli.options import FormatOption, open_project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
@@ -229,6 +230,9 @@ def stats(output: FormatOption = "text") -> None:
     print(
         json.dumps(asdict(found), indent=2) if output == "json" else memory_report.stats_text(found)
     )
+
+
+app.command()(memory_sync.sync)
 
 
 def _warn(notices: list[str]) -> None:

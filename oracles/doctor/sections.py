@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
-from oracles.doctor import config_rows, oracle_rows, server_rows, state_rows
+from oracles.doctor import config_rows, oracle_rows, server_rows, source_rows, state_rows
 from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.hosts import registry
@@ -52,6 +52,8 @@ def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]
 def _project_sections(context: RunContext, setup: Installation) -> Iterator[tuple[str, str, _Work]]:
     """Yield the key, title and work of each section about the project."""
     yield "config", "Config", partial(config_rows.examine, context)
+    if context.settings.sources or context.settings.team_database:
+        yield "sources", "Sources", partial(source_rows.examine, context)
     if project_loader.marked_root(context.root) is None:
         # It may be the home folder, which is too large to look through.
         row = Row(Level.OFF, "project", f"{context.root} is in no project, so no files were tried")

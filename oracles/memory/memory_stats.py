@@ -8,6 +8,7 @@ from oracles.documents import subagent_notes
 from oracles.documents.collection import Library
 from oracles.memory.index import metadata, rebuild
 from oracles.memory.index.rebuild import Figures
+from oracles.memory.sources import cache
 from oracles.memory.vault import drafts, notes, store
 from oracles.system import files
 
@@ -29,6 +30,7 @@ class Audit:
     agents_without_sections: list[str]
     misaddressed: dict[str, list[str]]
     """The problems with each note's `agents` key, by path."""
+    sources: list[cache.Status]
 
 
 def audit(library: Library, env: Mapping[str, str]) -> Audit:
@@ -48,4 +50,5 @@ def audit(library: Library, env: Mapping[str, str]) -> Audit:
         {name: len(agent.text.splitlines()) for name, agent in agents.items()},
         [name for name in agents if not subagent_notes.excerpts(name, addressed)],
         {note.path: flaws for note in addressed if (flaws := subagent_notes.flaws(note))},
+        cache.statuses(library.root, library.settings, env),
     )

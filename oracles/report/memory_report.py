@@ -53,6 +53,7 @@ def stats_text(audit: Audit) -> str:
         "Agents": [f"{name} ({plural(n, 'line')})" for name, n in audit.agent_lines.items()],
         "Agents without sections": audit.agents_without_sections,
         "Misaddressed": [f"{path} ({'; '.join(why)})" for path, why in audit.misaddressed.items()],
+        **{f"Source {status.name}": [status.summary] for status in audit.sources},
     }
     return "\n".join(one_line(f"{name}: {_listed(items)}") for name, items in rows.items() if items)
 
