@@ -18,6 +18,7 @@ COMMANDS = {
     "init": ("init.init", "Adopt the checks that this project's CI runs."),
     "check": ("check.check", "Report what is new since HEAD, untracked files included."),
     "stats": ("stats.stats", "Show how fast the hooks are, and which rules cry wolf."),
+    "sessions": ("sessions.app", "Look back at what agents did, and what it cost."),
     "trust": ("trust.trust", "Trust this project's config."),
     "demo": ("demo.demo", "Play a few edits through the real hook."),
     "doctor": ("doctor.doctor", "Prove that the hooks work, and examine this project."),

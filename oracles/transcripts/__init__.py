@@ -1,0 +1,1 @@
+"""`oracles sessions`: what past sessions did and cost, and what was or would have been caught."""

@@ -1,0 +1,90 @@
+import json
+import shutil
+
+from tests.e2e.client import write
+from tests.transcripts.recording import record, sessions, transcript
+
+
+def steps(night, recording):
+    return sessions(night.box, "show", recording.id[:6])["timeline"]
+
+
+def test_the_timeline_has_prompts_calls_subagents_and_compactions_in_order(night):
+    timeline = steps(night, night.bare)
+
+    assert [step["name"] for step in timeline] == [
+        *("prompt", "Read", "Edit", "Bash", "Edit", "Agent", "Read", "Edit", "answer", "Write"),
+        *("Read", "Edit", "Bash", "answer", "compaction", "prompt", "Bash", "answer"),
+    ]
+    assert [step["text"] for step in timeline if step["agent"]] == [
+        *("rates.py", "rates.py", "The rates are in.")
+    ]
+    assert timeline[3]["error"].endswith("pytst: command not found")
+
+
+def test_a_finding_follows_its_edit_and_has_the_time_and_calls_to_its_fix(night):
+    timeline = steps(night, night.hooked)
+    edit, finding = timeline[2:4]
+
+    assert (edit["name"], finding["rule"], finding["line"]) == ("Edit", "F821", 2)
+    assert (finding["message"], finding["calls_to_fix"]) == ("Undefined name `vat`", 2)
+    assert finding["seconds_to_fix"] > 0
+    fates = [(s["path"], s["resolution"], bool(s["agent"])) for s in timeline if "rule" in s]
+    assert fates == [
+        ("app.py", "fixed", False),
+        ("rates.py", "left", True),
+        ("keys.py", "fixed", False),
+    ]
+
+
+def test_the_text_says_what_became_of_each_finding(night):
+    text = night.box.oracles("sessions", "show", night.hooked.id).stdout
+
+    assert "3 caught, 1 left" in text
+    assert "app.py:2 F821 Undefined name `vat` [fixed after " in text
+    assert "rates.py:1 F821 Undefined name `standard` [left]" in text
+    assert "keys.py [denied]" in text
+
+
+def test_what_two_oracles_say_of_one_line_is_one_finding(box):
+    box.commit({"pyproject.toml": "[tool.ruff]\n[tool.mypy]\n"})
+    box.oracles("install", check=True)
+    recording = record(box, "go", write(box.root / "a.py", "RATE = standard\n"))
+    session = sessions(box, "show", recording.id)
+
+    assert "(also " in session["timeline"][-1]["text"]
+    assert (session["caught"], session["left"]) == (1, 1)
+
+
+def test_another_hooks_words_are_not_our_findings_and_its_failure_is_shown(box):
+    commands = ["echo 'a.py:1:1 E1 Bad' >&2; exit 2", "echo Broken >&2; exit 1"]
+    hooks = [{"hooks": [{"type": "command", "command": command} for command in commands]}]
+    box.put(box.home / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": hooks}}))
+    session = sessions(box, "show", record(box, "go", write(box.root / "a.py", "")).id)
+
+    assert (session["had_hooks"], session["findings"]) == (False, [])
+    assert ["Broken" in s["error"] for s in session["timeline"] if s["kind"] == "failure"] == [True]
+
+
+def test_an_unknown_or_ambiguous_id_is_refused(box):
+    file = transcript(box, record(box, "go"))
+    for name in ("twin-1", "twin-2"):
+        shutil.copy(file, file.with_stem(name))
+
+    ambiguous, unknown = (box.oracles("sessions", "show", word) for word in ("twin", "../*"))
+    assert (ambiguous.returncode, unknown.returncode) == (2, 2)
+    assert "give more of the id: twin-1, twin-2" in ambiguous.stderr
+    assert 'no session\'s id starts with "../*"' in unknown.stderr
+
+
+def test_compare_puts_calls_time_and_tokens_side_by_side(night):
+    words = ("compare", night.bare.id[:8], night.hooked.id[:8])
+    rows = [line.split() for line in night.box.oracles("sessions", *words).stdout.splitlines()]
+    outputs = [f"{side.served['output']:,}" for side in (night.bare, night.hooked)]
+
+    assert ["Edit", "4", "3", "-25%"] in rows
+    assert ["Output", *outputs] in [row[:3] for row in rows]
+    assert ["Left", "-", "1"] in rows
+    assert any(row[:1] == ["Time"] for row in rows)
+    first, second = sessions(night.box, *words)["sessions"]
+    assert (first["tool_calls"]["Edit"], second["tokens"]) == (4, night.hooked.served)
