@@ -106,9 +106,9 @@ def record_error(folder: Folder, cause: str) -> None:
 
 
 def create(folder: Folder) -> None:
-    # `mkdir` gives its mode to the last folder only, and this one guards all that is below it.
-    dirs.private(folder.path.parent.parent)
-    dirs.private(folder.path)
+    # `mkdir` gives its mode to the last folder only.
+    for path in (folder.path.parents[2], folder.path.parents[1], folder.path):
+        dirs.private(path)
 
 
 def prune(env: Mapping[str, str]) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -145,7 +146,8 @@ class Client:
             else:
                 status, asked = response.status_code, _asked_delay(response, body)
                 if asked is not None and status < 500:
-                    cause = f"{self._host} is at its rate limit (HTTP {status}) for {asked:.0f} s"
+                    length = f" for {asked:.0f} s" if asked < math.inf else ""
+                    cause = f"{self._host} is at its rate limit (HTTP {status}){length}"
                 elif status >= 500:
                     cause = f"{self._host} is down: HTTP {status} {response.reason_phrase}"
                 else:
@@ -190,7 +192,7 @@ class Client:
 
 
 def _asked_delay(response: httpx2.Response, body: str) -> float | None:
-    """Return how long the service wants us to wait, if it does."""
+    """Return how long the service wants us to wait: `None` if not at all, infinity if unsaid."""
     headers, status = response.headers, response.status_code
     if status not in (403, 429, 503):
         return None
@@ -200,4 +202,4 @@ def _asked_delay(response: httpx2.Response, body: str) -> float | None:
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return max(0, float(reset) - time.time()) + 1
     # GitHub's secondary limit is a 403 that may have no header.
-    return _MAX_WAIT_SECONDS if status == 429 or "rate limit" in body.lower() else None
+    return math.inf if status == 429 or "rate limit" in body.lower() else None

@@ -16,7 +16,8 @@ def feeds(client: Client, scope: str) -> list[Feed]:
     is_cloud = atlassian.is_cloud(client)
     base = f"{client.url.removesuffix('/wiki')}/wiki" if is_cloud else client.url
     # A dead token would still be shown the public pages.
-    if client.token and client.get(f"{base}/rest/api/user/current").data["type"] == "anonymous":
+    user = client.find(f"{base}/rest/api/user/current") if client.token else None
+    if user and user.data["type"] == "anonymous":
         raise UnavailableError("Confluence refused the token; check `token_env`")
     pages = _cloud_pages(client, base, scope) if is_cloud else _server_pages(client, base, scope)
     return [pages, _Comments(client, f"{base}/rest/api/content/search", scope)]

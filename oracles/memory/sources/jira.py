@@ -22,7 +22,7 @@ def feeds(client: Client, scope: str) -> list[Feed]:
     api, site = f"{client.url}/rest/api/{3 if is_cloud else 2}", client.url
     if client.token:
         # A search answers a dead token with no issues.
-        client.get(f"{api}/myself")
+        client.find(f"{api}/myself")
     if "/ex/jira/" in client.url:
         # That is the gateway for scoped tokens, which serves no pages.
         site = client.get(f"{api}/serverInfo").data["baseUrl"]

@@ -54,7 +54,9 @@ class _Threads(Feed):
     overlap = 14 * _DAY_SECONDS
 
     def pages(self, since: float, resume: str) -> Iterator[Page]:
-        query: Query = {"channel": self.channel, "oldest": f"{since:.6f}", "limit": 200}
+        query: Query = {"channel": self.channel, "limit": 200}
+        if since:
+            query = {**query, "oldest": f"{since:.6f}"}
         url = f"{self.api}/conversations.history"
         for reply, following in self.client.pages(url, resume or query, _next):
             rows = filter(_starts_thread, reply.rows("messages"))

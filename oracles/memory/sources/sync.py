@@ -48,12 +48,15 @@ def run(
 
     # Only what was reached just now: an old copy must not undo a teammate's newer state.
     found: dict[Citation, Item] = {}
+    reached: set[str] = set()
     for source in library.settings.sources:
-        yield from _sync_source(source, env, request, found)
+        yield from _sync_source(source, env, request, found, reached)
     for note in notes:
         if item := found.get(note.ticket):
             write = partial(ticket_notes.write_state, note.path, item, library)
             yield from _written(note.path, write, f"{item.key} is now {item.state}")
+        elif note.scope in reached:
+            yield Outcome(note.path, f"{note.ticket.key} was not found, so its state may be old")
     for path, citation in stubs.items():
         if vault and (item := found.get(citation)):
             yield from _written(path, partial(stub_titles.write_title, path, item, vault), "titled")
@@ -65,7 +68,11 @@ def run(
 
 
 def _sync_source(
-    source: SourceSettings, env: Mapping[str, str], request: Request, found: dict[Citation, Item]
+    source: SourceSettings,
+    env: Mapping[str, str],
+    request: Request,
+    found: dict[Citation, Item],
+    reached: set[str],
 ) -> Iterator[Outcome]:
     outage: UnavailableError | None = None
 
@@ -74,6 +81,7 @@ def _sync_source(
         if outage:
             raise outage
         synced = scope_sync.run(source, folder, env, request)
+        reached.add(folder.scope.lower())
         for citation, item in synced.found.items():
             found.setdefault(citation, item)
         return f"{synced.written} written, {synced.removed} removed, {synced.items} in all"

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
-from oracles.core import globs
 from oracles.documents import doc_types, managed_sections
 from oracles.documents.collection import Library
 from oracles.documents.document import Document
@@ -26,17 +24,23 @@ class TicketNote:
     path: str
     ticket: Citation
 
+    @property
+    def scope(self) -> str:
+        """Return the ticket's repository or project, in lower case."""
+        return re.sub(r"[-#!]\d+$", "", self.ticket.key).lower()
+
 
 def every(library: Library, env: Mapping[str, str]) -> Iterator[TicketNote]:
     """Find the notes that name a ticket, and have a managed section for its state."""
     for path in library.markdown:
         file = library.root / path
         text = files.text_or_empty(file)
-        is_skipped = globs.is_vendored(path) or globs.matches(path, library.settings.exclude)
-        if "managed" in text.lower() and not is_skipped and library.holds(file):
-            note = Document(path, text)
-            if _state_lines(note, library) is not None and (ticket := _ticket(note)):
-                yield TicketNote(path, _with_project(ticket, library, env))
+        if "managed" not in text.lower() or library.excludes(path) or not library.holds(file):
+            continue
+        note = Document(path, text, library.vocabulary)
+        has_section = library.counts(note) and _state_lines(note, library) is not None
+        if has_section and (ticket := _ticket(note)):
+            yield TicketNote(path, _with_project(ticket, library, env))
 
 
 def write_state(path: str, item: Item, library: Library) -> bool:
@@ -44,25 +48,23 @@ def write_state(path: str, item: Item, library: Library) -> bool:
     file = library.root / path
     # Read again, since it may have been edited during the sync.
     old = files.read(file)
-    if not old or (span := _state_lines(note := Document(path, old.text), library)) is None:
-        return False
+    note = Document(path, old.text if old else "", library.vocabulary)
+    span = _state_lines(note, library)
     state = _MARKUP.sub(r"\\\g<0>", item.state)
     line = f"[{item.key}]({item.link}): {state}"
-    if "\n".join(note.lines[span.start : span.stop]).strip() == line:
+    if not old or span is None or "\n".join(note.lines[span.start : span.stop]).strip() == line:
         return False
-    _replace_lines(file, old, span, ["", line, ""])
-    return True
 
-
-def _replace_lines(file: Path, old: files.Content, span: range, new: list[str]) -> None:
-    # `old.text` would lose a mix of line ends.
+    # `note.text` has lost the file's own line ends, which may be a mix.
     text = old.data.removeprefix(old.bom).decode(old.encoding)
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-    before, after = "".join(lines[: span.start]), "".join(lines[span.stop :])
-    opening = "" if before.endswith("\n") else old.newline
-    section = opening + old.newline.join(new) + (old.newline if after else "")
-    data = (before + section + after).encode(old.encoding, errors="xmlcharrefreplace")
+    newline, ends = (old.newline, r"\n") if note.text == old.text else ("\r", r"\r\n?|\n")
+    starts = [0, *(match.end() for match in re.finditer(ends, text)), len(text)]
+    before, after = text[: starts[span.start]], text[starts[span.stop] :]
+    opening = newline if before.endswith(("\r", "\n")) else 2 * newline
+    closing = 2 * newline if after else newline
+    data = f"{before}{opening}{line}{closing}{after}".encode(old.encoding, "xmlcharrefreplace")
     files.replace(file, old.bom + data, expected=old.data)
+    return True
 
 
 def _state_lines(note: Document, library: Library) -> range | None:
