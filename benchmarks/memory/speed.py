@@ -52,7 +52,9 @@ def _first_index(box):
     return float(box.run(sys.executable, "-c", _FIRST_INDEX, check=True).stdout)
 
 
-def _searches(box, about, method, questions):
+def server_times(box, questions):
+    """The seconds of each search by a new MCP server."""
+
     async def converse(call):
         times = []
         for question in questions:
@@ -64,7 +66,11 @@ def _searches(box, about, method, questions):
 
     # Until a file is two seconds old, each search hashes it again.
     time.sleep(2)
-    first, *warm = conversing(box, converse)
+    return conversing(box, converse)
+
+
+def _searches(box, about, method, questions):
+    first, *warm = server_times(box, questions)
     _row(about, f"{method}, a server's first search", [first])
     _row(about, f"{method}, warm search by MCP", warm)
     commands = [

@@ -94,10 +94,10 @@ def matches(
     }
 
 
-def answering_chunk(db: sqlite3.Connection, query: Query, best: int, opening: int) -> int:
+def answering_chunk(db: sqlite3.Connection, query: Query, best: int, type_: str) -> int | None:
     """Replace the `best` chunk if it only won by being short and by sharing the document's title.
 
-    Where the query matches nothing but the title, the answer is the `opening`.
+    Return `None` where the query matches nothing but the title.
     """
     rows = db.execute(
         """SELECT rowid, title, headings, body FROM chunk_terms WHERE rowid IN (
@@ -105,14 +105,15 @@ def answering_chunk(db: sqlite3.Connection, query: Query, best: int, opening: in
         )""",
         (best,),
     ).fetchall()
-    in_title = set(rows[0]["title"].split())
+    beyond_title = set(query.terms).difference(rows[0]["title"].split())
+    # The heading of a rejected option repeats a decision's subject, and is no answer.
+    in_headings = beyond_title if type_ == "decision" else set(query.terms)
     matched: dict[int, int] = {}
     for chunk, _, headings, body in rows:
-        own_terms = set(headings.split()) | set(body.split()) - in_title
-        matched[chunk] = len(own_terms.intersection(query.terms))
-    if matched[best]:
-        return best
-    return max(matched, key=lambda chunk: (matched[chunk], chunk == opening))
+        terms = in_headings.intersection(headings.split()) | beyond_title.intersection(body.split())
+        if terms:
+            matched[chunk] = len(terms)
+    return best if best in matched else max(matched, key=matched.__getitem__, default=None)
 
 
 def citing(db: sqlite3.Connection, identifiers: Collection[str]) -> set[int]:

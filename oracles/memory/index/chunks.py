@@ -83,7 +83,7 @@ def definitions(entry: Entry, type_: Type | None) -> Iterator[tuple[str, Claim, 
     places: list[tuple[str, Claim, int | None]] = [(name, Claim.DECLARED, None) for name in names]
     places.append((entry.title, Claim.IN_THE_TITLE, None))
     for section in document.outline.sections:
-        places.append((section.heading, Claim.IN_A_HEADING, section.body))
+        places.append((section.heading[:MAX_LABEL_CHARS], Claim.IN_A_HEADING, section.body))
     if type_:
         places += [(code, Claim.DECLARED, at) for code, at in rule_codes.defined(document, type_)]
     for at, line in enumerate(document.prose):

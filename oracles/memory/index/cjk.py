@@ -18,6 +18,8 @@ RUN = "|".join(f"[{script}]{{1,200}}" for script in _SCRIPTS)
 LETTERS_PER_CHARACTER = 3
 """About how many Latin letters say as much as one of these characters."""
 
+_FILLERS = re.compile("[为為]?什[么麼]是?|怎[么麼样樣]|如何|哪些|是否|[吗嗎呢]|[でま]すか?|とは")
+"""The words that make a sentence a question, and say nothing of its subject."""
 _KOREAN_PARTICLES = frozenset("은는이가을를의에도와과로")
 _LETTER = re.compile(f"[{LETTERS}]")
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
@@ -28,8 +30,9 @@ def is_run(token: str) -> bool:
     return _LETTER.match(token) is not None
 
 
-def is_particle(token: str) -> bool:
-    return len(token) == 1 and _KANA.match(token) is not None
+def is_stop_word(token: str) -> bool:
+    is_particle = len(token) == 1 and _KANA.match(token)
+    return bool(is_particle or _FILLERS.fullmatch(token))
 
 
 def text_terms(run: str) -> tuple[str, ...]:
@@ -37,11 +40,14 @@ def text_terms(run: str) -> tuple[str, ...]:
     return (*run, *_pairs(run))
 
 
-def query_terms(run: str) -> tuple[str, ...]:
+def query_terms(run: str) -> list[str]:
     """Return the pairs alone where there are any, since most texts share some character."""
-    if len(run) == 1 or (len(run) == 2 and run[1] in _KOREAN_PARTICLES):
-        return (run[0], *_pairs(run))
-    return _pairs(run)
+    terms: list[str] = []
+    for word in filter(None, _FILLERS.split(run)):
+        if len(word) == 1 or (len(word) == 2 and word[1] in _KOREAN_PARTICLES):
+            terms.append(word[0])
+        terms += _pairs(word)
+    return terms
 
 
 def language_of(text: str) -> Language | None:

@@ -104,12 +104,14 @@ def _hit(
     db: sqlite3.Connection, ranked: Ranked, query: Query, is_outdated: bool, synced: Status | None
 ) -> Hit:
     card = ranked.card
-    shown = ranked.chunk
+    shown: int | None = ranked.chunk
     if ranked.is_by_keyword:
-        shown = bm25.answering_chunk(db, query, shown, card.opening)
-    chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (shown,)).fetchone()
+        shown = bm25.answering_chunk(db, query, ranked.chunk, card.type)
+    chunk = db.execute("SELECT * FROM chunks WHERE id = ?", (shown or card.opening,)).fetchone()
     at = None if ranked.line is None else ranked.line - chunk["start"]
-    offset, snippet = snippets.best(chunk["text"], query.terms, card.language, at)
+    # An opening is read from its start.
+    terms = query.terms if shown else ()
+    offset, snippet = snippets.best(chunk["text"], terms, card.language, at)
     return Hit(
         card.path,
         chunk["heading"][:_MAX_HEADING_CHARS],

@@ -10,7 +10,7 @@ _LENGTH = 240
 
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;] )|(?<=[\u3002\uff01\uff1f\uff1b])")
-_PIECE = re.compile(r".{1,160} |.{1,160}")
+_PIECE = re.compile(r".{1,160}(?: |$)|.{1,160}")
 
 
 def plain_text(text: str) -> str:

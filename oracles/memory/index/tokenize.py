@@ -61,7 +61,8 @@ def language_of(text: str, default: Language = "en") -> Language:
 
 
 def language_names(languages: Iterable[Language]) -> str:
-    return " and ".join(_NAMES[language] for language in languages)
+    names = [_NAMES[language] for language in languages]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def terms(text: str, language: Language) -> list[str]:
@@ -81,7 +82,7 @@ def terms_of(token: str, language: Language) -> tuple[str, ...]:
 
 
 def is_stop_word(token: str, language: Language) -> bool:
-    return folded(token) in _stop_words(language) or cjk.is_particle(token)
+    return folded(token) in _stop_words(language) or cjk.is_stop_word(token)
 
 
 def as_term(token: str) -> str:

@@ -141,8 +141,8 @@ def test_any_query_is_only_text(box):
         (
             "Chinese",
             "大额订单需要经理审批，然后重跑billing任务。",
-            "仓库每周一盘点，经过检查。",
-            ["经理审批", "谁来审批订单？", "billing", "重跑 billing", "额"],
+            "仓库每周一盘点什么，经过检查。",
+            ["经理审批", "谁来审批订单？", "什么是大额？", "billing", "重跑 billing", "额"],
         ),
         (
             "Japanese",

@@ -25,6 +25,10 @@ Storage is dear.
 
 We keep them in MongoDB, which the team knows well and which is already paid for.
 
+## Storage in files
+
+Too slow.
+
 ## Consequences
 
 Backups take a week of work, and every report has to be written again by someone.
