@@ -13,6 +13,7 @@ from oracles.documents.document import Document
 from oracles.documents.markdown import Section, folded
 from oracles.memory.index import ingest, sources
 from oracles.memory.index import search as searching
+from oracles.memory.team import copies
 from oracles.memory.vault import lessons, store
 from oracles.system import files
 
@@ -45,6 +46,7 @@ def read(library: Library, env: Mapping[str, str], path: str, section: str, line
 
 def _recall(paths: list[str], library: Library, env: Mapping[str, str]) -> bool:
     """Date the lessons and return whether any file changed. An unwritable vault is no error."""
+    copies.record_use(paths, library, env)
     before = [files.stamp(library.root / path) for path in paths]
     with contextlib.suppress(OraclesError, OSError):
         if vault := store.find(library, env):

@@ -94,7 +94,7 @@ def _provenance(hit: Hit) -> str:
     if not hit.source:
         return hit.link
     reached = f"last reached {hit.last_reached}" if hit.last_reached else "never synced to the end"
-    return f"{hit.link} ({hit.source}, {reached})"
+    return f"{hit.link} ({hit.source}, {reached})".lstrip()
 
 
 def _line(path: str, number: int, title: str, labels: list[str]) -> str:

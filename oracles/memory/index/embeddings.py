@@ -24,7 +24,8 @@ from oracles.system.deadline import Deadline
 Progress = Callable[[int, int], None]
 """Called with the number of chunks embedded so far, and the total."""
 
-_BATCH = 16
+BATCH = 16
+
 _MISSING = "NOT EXISTS (SELECT 1 FROM vectors WHERE model = :key AND hash = chunks.hash)"
 
 _counts: Cache[tuple[int, int]] = Cache(16, lambda _: 1)
@@ -98,16 +99,13 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
     """
     key = models.identity(model)
     try:
-        with locks.acquire_any([f"model-{digest(key)}"], env, Deadline()):
-            loaded = models.fetch(model, env)
+        loaded = models.fetch(model, env)
     except ModelError as error:
         _failed_models.add(model)
         insert, row = "INSERT OR REPLACE INTO failures VALUES (?, ?)", (key, str(error))
         index_db.using(root, env, lambda db: db.execute(insert, row))
         return
     _failed_models.discard(model)
-    from oracles.memory.index import vectors
-
     while True:
         # Two builders take turns, so that no chunk is embedded twice.
         with locks.acquire_any([f"vectors-{digest(str(root))}"], env, Deadline()):
@@ -116,10 +114,16 @@ def build(model: Model, root: Path, env: Mapping[str, str], progress: Progress) 
             if not batch:
                 index_db.using(root, env, partial(_finish, key))
                 return
-            with _embedding:
-                blobs = vectors.embed(loaded, batch)
-            rows = [(key, chunk["hash"], blob) for chunk, blob in zip(batch, blobs, strict=True)]
-            index_db.using(root, env, partial(_store, rows))
+            index_db.using(root, env, partial(store, key, embed(loaded, batch)))
+
+
+def embed(model: "models.Embedder", chunks: list[sqlite3.Row]) -> dict[str, bytes]:
+    """Return the vectors of each chunk, by its hash."""
+    from oracles.memory.index import vectors
+
+    with _embedding:
+        blobs = vectors.embed(model, chunks)
+    return {chunk["hash"]: blob for chunk, blob in zip(chunks, blobs, strict=True)}
 
 
 def build_in_background(model: Model, root: Path, env: Mapping[str, str]) -> None:
@@ -146,11 +150,12 @@ def _count(db: sqlite3.Connection, key: str) -> tuple[int, int]:
 
 def _next_batch(key: str, db: sqlite3.Connection) -> tuple[list[sqlite3.Row], int, int]:
     query = f"""SELECT hash, title, trail, text FROM chunks
-        JOIN documents ON documents.id = document WHERE {_MISSING} LIMIT {_BATCH}"""
+        JOIN documents ON documents.id = document WHERE {_MISSING} LIMIT {BATCH}"""
     return db.execute(query, {"key": key}).fetchall(), *_count(db, key)
 
 
-def _store(rows: list[tuple[str, str, bytes]], db: sqlite3.Connection) -> None:
+def store(key: str, blobs: Mapping[str, bytes], db: sqlite3.Connection) -> None:
+    rows = [(key, hash_, blob) for hash_, blob in blobs.items()]
     db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
     index_db.mark_changed(db)
 

@@ -3,6 +3,7 @@
 A model is a name on the Hugging Face hub or a folder. Only `fetch` uses the network.
 """
 
+import hashlib
 import json
 import logging
 import os
@@ -18,7 +19,7 @@ from oracles.core.errors import OraclesError
 from oracles.leaks.mask import mask
 from oracles.memory.index.tokenize import Language
 from oracles.state.cache import Cache, digest
-from oracles.system import dirs, files
+from oracles.system import dirs, files, locks
 from oracles.system.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -71,16 +72,25 @@ def identity(model: Model) -> str:
     return digest(str(model), *(files.stamp(model / name) for name in _WEIGHTS))
 
 
+def portable_identity(model: Model) -> str:
+    """Return a key that is the same on every machine, wherever it keeps the model's folder."""
+    if isinstance(model, str):
+        return model
+    with _as_model_error(), open(model / (_weights_in(model) or _ONNX[1]), "rb") as weights:
+        return hashlib.file_digest(weights, "sha256").hexdigest()
+
+
 def fetch(model: Model, env: Mapping[str, str]) -> "Embedder":
     """Load the model, downloading it first if it is missing or damaged."""
-    try:
+    with locks.acquire_any([f"model-{digest(identity(model))}"], env, Deadline()):
+        try:
+            return load(model, env)
+        except ModelError:
+            if isinstance(model, Path):
+                raise
+        with _as_model_error():
+            _download(model, _folder(model, env))
         return load(model, env)
-    except ModelError:
-        if isinstance(model, Path):
-            raise
-    with _as_model_error():
-        _download(model, _folder(model, env))
-    return load(model, env)
 
 
 def load(model: Model, env: Mapping[str, str]) -> "Embedder":
@@ -123,8 +133,12 @@ def _download(name: str, folder: Path) -> None:
     get(name, weights[:1])
 
 
+def _weights_in(folder: Path) -> str | None:
+    return next((file for file in _WEIGHTS if (folder / file).is_file()), None)
+
+
 def _open(model: Model, folder: Path) -> "Embedder":
-    weights = next((file for file in _WEIGHTS if (folder / file).is_file()), None)
+    weights = _weights_in(folder)
     opened: Embedder
     if weights == _SAFETENSORS:
         from oracles.memory.index.bert import Bert

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from oracles.core import globs
-from oracles.documents.collection import Library
+from oracles.documents.collection import Library, walk
 from oracles.documents.document import SUFFIXES, is_markdown
 from oracles.memory.sources import cache
 from oracles.system import files
@@ -29,6 +29,9 @@ def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
         names += _under(folder, _SOURCE_SUFFIXES, library)
     for synced in cache.folders(library.settings, env):
         names += _under(synced.path, SUFFIXES, library)
+    if team := cache.team_folder(library.root, library.settings, env):
+        # The copies keep their paths, and most vaults are in a hidden folder.
+        names += [library.name(file) for file in walk(team.path) if is_markdown(file.name)]
 
     found = {}
     root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
@@ -63,8 +66,9 @@ def unread_kinds(library: Library) -> dict[str, str]:
 def sync_status(name: str, library: Library, env: Mapping[str, str]) -> cache.Status | None:
     """Return the status of the source that a file was synced from, if it was."""
     file = library.root / name
-    for folder in cache.folders(library.settings, env):
-        if file.is_relative_to(folder.path):
+    team = cache.team_folder(library.root, library.settings, env)
+    for folder in [*cache.folders(library.settings, env), team]:
+        if folder and file.is_relative_to(folder.path):
             return cache.status(folder)
     return None
 

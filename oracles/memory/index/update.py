@@ -118,7 +118,7 @@ def _add(db: sqlite3.Connection, entry: Entry, library: Library) -> None:
     db.execute(insert.format("document_terms"), (rowid, *columns))
     ids = []
     for part, body in zip(parts, bodies, strict=True):
-        hashed = digest(entry.title, part.trail, part.text)
+        hashed = digest(entry.title, part.trail, part.text.strip())
         values = (rowid, hashed, part.heading, part.trail, part.start, part.text)
         ids.append(db.execute("INSERT INTO chunks VALUES (NULL, ?,?,?,?,?,?)", values).lastrowid)
         db.execute(insert.format("chunk_terms"), (ids[-1], title, terms(part.trail), body))

@@ -17,6 +17,8 @@ from oracles.system.deadline import Deadline
 if TYPE_CHECKING:
     from oracles.memory.index.models import Embedder
 
+STORED_AS = np.float16
+
 _WINDOW = 450
 """In characters. A single vector for a whole section would blur its meaning."""
 
@@ -42,8 +44,12 @@ def embed(model: "Embedder", chunks: Sequence[sqlite3.Row]) -> list[bytes]:
     windows = [_windows(chunk) for chunk in chunks]
     # One at a time: an int8 model scales by its batch, so a vector would depend on its neighbours.
     rows = model.passage_embed([text for texts in windows for text in texts], batch_size=1)
-    matrix = _normalise(np.array(list(rows))).astype(np.float16)
+    matrix = _normalise(np.array(list(rows))).astype(STORED_AS)
     return [part.tobytes() for part in np.split(matrix, np.cumsum([*map(len, windows)])[:-1])]
+
+
+def width_of(model: "Embedder") -> int:
+    return len(next(iter(model.query_embed(""))))
 
 
 def similarities(
@@ -78,7 +84,7 @@ def _read(db: sqlite3.Connection, key: str, width: int) -> _Matrix:
     if any(not blob or len(blob) % (2 * width) for blob in blobs):
         raise sqlite3.DatabaseError("the vectors are not this model's")
     counts = [len(blob) // (2 * width) for blob in blobs]
-    rows = np.frombuffer(b"".join(blobs), np.float16).reshape(-1, width).astype(np.float32)
+    rows = np.frombuffer(b"".join(blobs), STORED_AS).reshape(-1, width).astype(np.float32)
     owners, starts = np.unique(np.repeat(documents, counts), return_index=True)
     np.nan_to_num(rows, copy=False)
     return _Matrix(rows, np.repeat(chunks, counts), owners.tolist(), starts)

@@ -1,0 +1,1 @@
+"""The team's store: an exchange of documents between projects, on PostgreSQL."""
