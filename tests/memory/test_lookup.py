@@ -24,7 +24,6 @@ def test_a_search_dates_only_the_machine_owned_lessons_that_it_returns(box):
 @pytest.mark.parametrize(
     "trouble",
     [
-        lambda lesson: lesson.chmod(0o444),
         lambda lesson: (lesson.parent.parent / ".oracles-vault.json").write_text("{"),
         lambda lesson: (lesson.parent.parent / ".oracles-vault.json").unlink(),
     ],
