@@ -39,3 +39,11 @@ def decision(title="Use cents", choice="Amounts are integers.", extra=""):
         f"---\ntype: decision\n{extra}---\n# {title}\n\n## Choice\n\n{choice}\n\n"
         "## Options rejected\n\n## Consequences\n\n## Revisit if\n"
     )
+
+
+def record(title, status, day="2025-03-04"):
+    """A decision as adr-tools lays it out."""
+    return (
+        f"# {title}\n\nDate: {day}\n\n## Status\n\n{status}\n\n## Context\n\nWe grew.\n\n"
+        "## Decision\n\nDo it.\n\n## Consequences\n\nWork.\n"
+    )

@@ -36,7 +36,6 @@ DOCUMENTS = {
     "docs/holidays.md": "# Holidays\n\nEmployees have five weeks of leave in a year.\n",
 }
 KEYWORDS_ONLY = '[memory]\nmodel = "off"\n'
-RECALLED = f"recalled: {date.today()}"
 
 
 def hub_variables():
@@ -90,5 +89,4 @@ def conversing(box, converse):
 
 
 def was_recalled(lesson):
-    markers = lesson.parent.parent.glob(f".recalled/{lesson.stem}.{date.today()}.*")
-    return any(markers) or RECALLED in lesson.read_text()
+    return any(lesson.parent.parent.glob(f".recalled/{lesson.stem}.{date.today()}.*"))

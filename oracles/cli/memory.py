@@ -27,9 +27,9 @@ from oracles.memory import lookup
 from oracles.memory.index import rebuild
 from oracles.memory.index import search as searching
 from oracles.memory.memory_stats import audit
-from oracles.memory.vault import drafts, notes, store
+from oracles.memory.vault import drafts, merging, notes, store
 from oracles.memory.vault.notes import Outcome
-from oracles.report import memory_report
+from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line, plural
 from oracles.state.cache import digest
 from oracles.system import files, locks, process
@@ -101,6 +101,8 @@ def new(
         type_ = doc_types.named(name, context.library.types, context.library.vocabulary)
         file = _new_path(type_, title, context)
         fields: dict[str, object] = {"paths": paths} if paths else {}
+        if file.is_relative_to(context.library.vault):
+            fields |= context.library.project_fields
         if human:
             fields["owner"] = "human"
         doc_types.create_file(file, type_.template(" ".join(title.split()), language, fields))
@@ -122,7 +124,7 @@ def ack(
             if not (document and covered_files.has_code(document, library)):
                 raise OraclesError(
                     f"{path} describes no code: it is neither a spec with `paths` "
-                    f"nor the {MODULE_FILE} of a folder in `modules` under [docs]"
+                    f"nor the guide of a folder in `modules` under [docs]"
                 )
             code = {}
             for name in covered_files.code_of(document, library.files, library):
@@ -169,6 +171,7 @@ def init() -> None:
     with open_project(Path.cwd()) as context:
         library = context.library
         if store.find(library, context.env):
+            merging.add_attributes(library.vault)
             print(f"The vault is already at {library.name(library.vault)}.")
             return
         store.initialise(library)
@@ -186,7 +189,8 @@ def note(
     with open_project(Path.cwd()) as context:
         vault = store.require(context.library, context.env)
         made = notes.add(kind, text, vault, context.caller.session)
-    print(f"Noted as {made.id}.")
+        like = doc_excerpts.like_lessons(made.id, notes.like_lessons(made, vault))
+    print("\n".join([f"Noted as {made.id}.", *like]))
 
 
 @app.command()

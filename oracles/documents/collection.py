@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +16,15 @@ from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.documents import doc_types, vocabulary
 from oracles.documents.doc_types import Type
-from oracles.documents.document import SUFFIXES, Document, Role, is_markdown, may_be_record, role_of
+from oracles.documents.document import (
+    SUFFIXES,
+    Document,
+    Role,
+    is_markdown,
+    may_have_type,
+    role_of,
+    type_by_folder,
+)
 from oracles.documents.projects import Project
 from oracles.documents.templates import Templates
 from oracles.documents.vocabulary import Vocabulary
@@ -32,7 +42,8 @@ _MAX_WITHOUT_GIT = 20_000
 
 _HEAD_BYTES = 4096
 
-_cache: Cache[Document | None] = Cache(4_000_000, lambda doc: len(doc.text) if doc else 100)
+_cache: Cache[Document | None] = Cache(24_000_000, lambda doc: len(doc.text) + 500 if doc else 100)
+_NO_DEADLINE = Deadline()
 
 
 @dataclass(frozen=True)
@@ -147,13 +158,26 @@ class Library:
     def markdown(self) -> list[str]:
         """List the Markdown files of the project, and of the vault even if git ignores it."""
         listed = self._listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
-        vault = (path for path in map(self.name, walk(self.vault)) if path not in self.overlay)
+        vault = (path for path in self._walk(self.vault) if path not in self.overlay)
+        # Obsidian's bin is often committed along with the vault.
+        listed = [path for path in listed if "/.trash/" not in f"/{path}"]
         return sorted(filter(is_markdown, {*listed, *vault}))
 
     @cached_property
     def documents(self) -> list[Document]:
         """Return the documents that steer an agent."""
-        return self.steering(self.markdown)
+        return [doc for doc in self._candidates if self.steers(doc) and not self.excludes(doc.path)]
+
+    @cached_property
+    def _candidates(self) -> list[Document]:
+        return list(filter(None, map(self.read, self.markdown)))
+
+    @cached_property
+    def decisions(self) -> list[Document]:
+        """Return the project's decisions: those in our format, and records in one of their own."""
+        found = [doc for doc in self._candidates if doc.type == "decision"]
+        ours = (doc for doc in found if self.counts(doc) and not self.excludes(doc.path))
+        return [doc for doc in ours if doc.declared_type != "decision" or self.steers(doc)]
 
     def steering(self, paths: Iterable[str]) -> list[Document]:
         found = (self.read(path) for path in paths)
@@ -182,6 +206,8 @@ class Library:
         if document.role is Role.MODULE and self.is_module(os.path.dirname(document.path)):
             return self.types["module"]
         type_ = self.types.get(document.declared_type) if document.declared_type else None
+        if type_ and type_by_folder(document.path, self.vocabulary):
+            return type_
         if type_ is None or document.is_site_page:
             return None
         is_intended = (
@@ -208,18 +234,42 @@ class Library:
         """Return the document if it may steer an agent. Most files are ruled out by their head."""
         if path in self.overlay:
             return self.parse(self.overlay[path])
-        file = self.root / path
-        if os.path.islink(file) and not self.holds(file):
+        return self.load(path, self.holds, skims=True)
+
+    def load(
+        self, path: str, may_follow: Callable[[Path], bool], *, skims: bool = False
+    ) -> Document | None:
+        """Read a document from the disk, or from the cache. Thousands may be, so avoid `Path`."""
+        file = os.path.join(self.root, path)
+        try:
+            status = os.lstat(file)
+        except (OSError, ValueError):
             return None
-        if not os.path.lexists(file):
+        is_link = stat.S_ISLNK(status.st_mode)
+        if is_link and not may_follow(Path(file)):
             return None
         words = self.vocabulary
-        prefilter = "" if role_of(path) or may_be_record(path, words) else self._prefilter
-        stamp = not os.path.islink(file) and files.stamp(file, settled=True)
-        load = partial(_load, file, path, prefilter, words)
-        if not stamp:
+
+        def load() -> Document | None:
+            is_skimmed = skims and not (role_of(path) or may_have_type(path, words))
+            return _load(Path(file), path, self._prefilter if is_skimmed else "", words)
+
+        if is_link or time.time() - status.st_ctime < files.CLOCK_SECONDS:
             return load()
-        return _cache.get(digest(str(file), path, stamp, words.fingerprint), load, Deadline())
+        stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return _cache.get(
+            digest(file, path, repr((stamp, skims)), words.fingerprint), load, _NO_DEADLINE
+        )
+
+    def under(self, folder: Path) -> list[str]:
+        """List the files in a folder and below it, whether or not git ignores them."""
+        return list(self._walk(folder))
+
+    def _walk(self, folder: Path) -> Iterator[str]:
+        for parent, children, names in os.walk(folder):
+            children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
+            prefix = f"{self.name(Path(parent))}/".removeprefix("./")
+            yield from (prefix + name for name in sorted(names))
 
     def text(self, path: str) -> str:
         if path in self.overlay:
@@ -257,24 +307,17 @@ class Library:
             deleted = self.git.fields("ls-files", "-z", "--deleted", "--", *patterns)
             found = set(self.git.list_files(*patterns)).difference(deleted)
         else:
-            found = {self.name(file) for file in islice(walk(self.root), _MAX_WITHOUT_GIT)}
+            found = set(islice(self._walk(self.root), _MAX_WITHOUT_GIT))
         return sorted(path for path in {*found, *self.overlay} if self.overlay.get(path, True))
-
-
-def walk(folder: Path) -> Iterator[Path]:
-    for parent, children, names in os.walk(folder):
-        children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
-        yield from (Path(parent, name) for name in sorted(names))
 
 
 def _load(file: Path, path: str, prefilter: str, words: Vocabulary) -> Document | None:
     if prefilter:
         try:
-            head = (files.head(file, _HEAD_BYTES) or b"").replace(b"\0", b"")
-            head = head.replace(b"\r", b"\n")
+            head = files.head_text(file, _HEAD_BYTES).replace("\r", "\n")
         except files.UnreadableError:
             return None
-        if b"---" not in head[:8] or not re.search(prefilter, head.decode(errors="ignore")):
+        if not head.startswith("---") or not re.search(prefilter, head):
             return None
     text = files.text_or_empty(file)
     return Document(path, text, words) if text or os.path.isfile(file) else None

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from oracles.core import globs
 from oracles.documents.collection import Library
-from oracles.documents.document import MODULE_FILE, Document, Role, is_markdown
+from oracles.documents.document import GUIDE_FILES, MODULE_FILE, Document, is_markdown
 
 
 def covers(document: Document, path: str) -> bool:
@@ -23,13 +23,17 @@ def module_of(path: str, library: Library) -> str | None:
 
 
 def nearest_guide(path: str, library: Library) -> Document | None:
-    guides = (library.read(str(folder / MODULE_FILE)) for folder in PurePosixPath(path).parents)
-    return next((guide for guide in guides if guide), None)
+    """Find the guide for a file. The AGENTS.md at the root is about the project, not a module."""
+    folders = PurePosixPath(path).parents[:-1]
+    names = [*(f"{folder}/{name}" for folder in folders for name in GUIDE_FILES), MODULE_FILE]
+    return next(filter(None, map(library.read, names)), None)
 
 
 def has_code(document: Document, library: Library) -> bool:
-    if document.role is Role.MODULE:
-        return library.is_module(str(PurePosixPath(document.path).parent))
+    if document.is_guide:
+        folder = PurePosixPath(document.path).parent
+        guide = library.read(str(folder / MODULE_FILE)) or document
+        return library.is_module(str(folder)) and guide.path == document.path
     return document.type == "spec" and bool(document.paths)
 
 
@@ -37,7 +41,7 @@ def code_of(document: Document, paths: Iterable[str], library: Library) -> list[
     """Return those of `paths` that the document must stay in step with."""
     if not has_code(document, library):
         return []
-    if document.role is Role.MODULE:
+    if document.is_guide:
         folder = str(PurePosixPath(document.path).parent)
         inside = (path for path in paths if path.startswith(f"{folder}/"))
         return [path for path in inside if is_code(path) and module_of(path, library) == folder]

@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.documents import dates, frontmatter, markdown, status, vocabulary
@@ -18,9 +19,12 @@ from oracles.documents.vocabulary import Vocabulary
 
 SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
+GUIDE_FILES = (MODULE_FILE, "AGENTS.md")
+"""Either is the guide of a module. If it has both, the first is."""
 
 _OWN_KEYS = frozenset(
     {"type", "paths", "owner", "expires", "agents", "title", "status", "aliases", "superseded_by"}
+    | {"project", "repository", "checkout"}
 )
 _HEADING = re.compile(r"^#{1,6}[ \t](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
 _NUMBERED = re.compile(r"(?i:adr[-_ ]?\d|\d{3,8}[-_ ](?!\d\d-))")
@@ -57,7 +61,18 @@ def role_of(path: str) -> Role | None:
     return Role.MODULE if name == MODULE_FILE else None
 
 
-def may_be_record(path: str, words: Vocabulary) -> bool:
+def type_by_folder(path: str, words: Vocabulary) -> str:
+    """Return the type that the project gives to the documents at this path."""
+    rows = words.tables["folders"].items()
+    return next((name.lower() for name, patterns in rows if globs.matches(path, patterns)), "")
+
+
+def may_have_type(path: str, words: Vocabulary) -> bool:
+    """Say whether a document at this path can have a type without a word about it."""
+    return _may_be_record(path, words) or bool(type_by_folder(path, words))
+
+
+def _may_be_record(path: str, words: Vocabulary) -> bool:
     """Say whether a decision record might have this path."""
     *folders, name = path.split("/")
     names = words.words("records", "names")
@@ -93,14 +108,18 @@ class Document(Source):
         code, skip = self.outline.code, self.front.length
         return ["" if at < skip or at in code else line for at, line in enumerate(self.lines)]
 
-    @property
+    @cached_property
     def role(self) -> Role | None:
         return role_of(self.path)
 
+    @property
+    def is_guide(self) -> bool:
+        return self.path.rpartition("/")[2] in GUIDE_FILES
+
     @cached_property
     def declared_type(self) -> str:
-        """Return the frontmatter's `type`, in English. It may be meant for another tool."""
-        written = self.front.text("type")
+        """Return the `type` of its frontmatter or folder, in English. It may be another tool's."""
+        written = self.front.text("type") or type_by_folder(self.path, self.vocabulary)
         return self.vocabulary.meaning("types", written) or written.lower()
 
     @cached_property
@@ -113,7 +132,7 @@ class Document(Source):
         if declared := self.declared_type:
             is_ours = declared in words.tables["types"]
             return not is_ours and folded(declared) in words.words("records", "names")
-        if self.role or not may_be_record(self.path, words):
+        if self.role or not _may_be_record(self.path, words):
             return False
 
         def has_section(name: str) -> bool:
@@ -130,11 +149,11 @@ class Document(Source):
     def paths(self) -> tuple[str, ...]:
         return self.front.words("paths")
 
-    @property
+    @cached_property
     def is_human_owned(self) -> bool:
         return self.vocabulary.meaning("owners", self.front.text("owner")) == "human"
 
-    @property
+    @cached_property
     def project(self) -> str:
         """Return the name of the project that it belongs to, if it gives one."""
         return ", ".join(name.strip("[]") for name in self.front.words("project"))
@@ -174,6 +193,10 @@ class Document(Source):
         return self.status in status.WITHDRAWN
 
     @property
+    def is_current(self) -> bool:
+        return not (self.is_withdrawn or self.has_expired)
+
+    @property
     def is_site_page(self) -> bool:
         return not self.paths and not _SITE_KEYS.isdisjoint(self.front.fields)
 
@@ -206,7 +229,7 @@ class Document(Source):
         headings = (section.heading for section in self.outline.sections if section.level == 1)
         return self.front.text("title") or next(headings, "") or self.stem
 
-    @property
+    @cached_property
     def body(self) -> str:
         return "\n".join(self.lines[self.front.length :]).strip()
 

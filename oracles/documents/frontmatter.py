@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ _FALSE_START = re.compile(r"""(?:\[[^\[\]"']*\]|"[^"\\]*"|'[^']*')[ \t]+[^#\s]""
 _CONTINUATION = r"(?:\n(?:[ \t]*(?:#.*)?\n)*(?:[ \t]+[^\s#]|-[ \t]).*)*"
 """The rest of a value: indented lines and list items, with any gaps between them."""
 _MAX_CHARS = 50_000
+_MAX_FOR_LIBYAML = 600
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,11 @@ def _load(block: str) -> tuple[dict[str, Any] | None, tuple[int, str] | None]:
 
     # Claude Code also takes `paths: **/*.py` and `description: Use it: always`, unlike YAML.
     quoted = _PROSE.sub(lambda pair: pair[1] + _quoted(pair[2]), block)
+    # libyaml is ten times as fast, but has neither our limit on nesting nor our care for escapes.
+    if yaml.__with_libyaml__ and len(quoted) < _MAX_FOR_LIBYAML and "\\" not in quoted:
+        with suppress(yaml.YAMLError, RecursionError, UnicodeError):
+            if isinstance(fields := yaml.load(quoted, yaml.CBaseLoader), dict):
+                return fields, None
     try:
         fields = yaml.load(quoted, Loader)
     except yaml.MarkedYAMLError as error:

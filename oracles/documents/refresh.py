@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -81,7 +82,7 @@ def _clear_old_backups(backups: Path) -> None:
     for copy in sorted(backups.rglob("*")):
         if is_markdown(copy.name) and copy.is_file():
             file = "/" / copy.relative_to(backups)
-            old, new = (Document(file.name, files.text_or_empty(path)) for path in (copy, file))
+            old, new = (Document(file.name, _text(path)) for path in (copy, file))
             is_unreadable = files.size(copy) and not old.text
             if is_unreadable or managed_sections.first_unmanaged_change(old, new) is not None:
                 reasons.append(f"{file} differs from its original, {copy}")
@@ -95,11 +96,25 @@ def _notes(library: Library) -> dict[str, files.Content]:
     notes = {}
     for path in library.markdown:
         file = library.root / path
-        if library.holds(file) and (content := files.read_or_none(file)):
-            note = Document(path, content.text)
-            if library.steers(note) or managed_sections.regions(note):
+        if library.holds(file) and (content := _read(file)):
+            note = Document(path, content.text, library.vocabulary)
+            if note.is_human_owned or library.steers(note) or managed_sections.regions(note):
                 notes[path] = notes[library.name(file.resolve())] = content
     return notes
+
+
+def _read(file: Path) -> files.Content | None:
+    """Read a note of any size. The user is waiting for this, not a hook."""
+    try:
+        data = files.head(file, files.size(file) + 1)
+        return None if data is None else files.decode(data, limit=sys.maxsize)
+    except files.UnreadableError:
+        return None
+
+
+def _text(file: Path) -> str:
+    content = _read(file)
+    return content.text if content else ""
 
 
 def _move_obstacle(file: Path, links: Mapping[Path, str]) -> Path | None:
@@ -118,14 +133,14 @@ def _restore(path: str, old: files.Content, root: Path, rejected: Path, result: 
     if data == old.data:
         return
     try:
-        text = files.decode(data or b"").text
+        text = files.decode(data or b"", limit=sys.maxsize).text
     except files.UnreadableError:
         text = ""
     original, current = Document(path, old.text), Document(path, text)
-    allowed = text
+    allowed = text = current.text
     if managed_sections.first_unmanaged_change(original, current) is not None:
         allowed = managed_sections.merge(original, current)
-    if allowed != old.text:
+    if allowed != original.text:
         result.updated.append(path)
     damage = "deleted"
     if allowed != text and data is not None:
@@ -135,7 +150,7 @@ def _restore(path: str, old: files.Content, root: Path, rejected: Path, result: 
         except (OraclesError, OSError) as error:
             damage += f"could not be kept ({error})"
     # Preserve the user's line endings and encoding too.
-    wanted = old.data if allowed == old.text else old.encode_or_widen(allowed)
+    wanted = old.data if allowed == original.text else old.encode_or_widen(allowed)
     if wanted != data:
         files.make_parents(file)
         files.replace(file, wanted, expected=data)

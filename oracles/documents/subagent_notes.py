@@ -17,8 +17,9 @@ def addressed(library: Library) -> list[Document]:
         for note in found
         if "agents" in note.front.fields
         and note.role is not Role.AGENT
-        and note.front.text("status").lower() not in ("draft", "archived")
-        and not note.has_expired
+        and note.is_current
+        and not note.is_draft
+        and library.counts(note)
         and not _is_foreign(note.path)
     ]
 

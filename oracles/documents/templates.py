@@ -24,41 +24,56 @@ class Templates:
     vault: Path
     vocabulary: Vocabulary
     _named: dict[str, list[str]] = field(default_factory=dict)
+    _folders: dict[str, bool] = field(default_factory=dict)
 
     def include(self, path: str) -> bool:
-        file = os.path.join(self.root, path)
-        named = self._named_by_obsidian(os.path.dirname(file))
-        if any(f"{os.path.splitext(file)[0]}/".casefold().startswith(start) for start in named):
+        folder, name = os.path.split(os.path.join(self.root, path))
+        if folder not in self._folders:
+            self._folders[folder] = self._holds_templates(folder)
+        stem = name.rpartition(".")[0]
+        if self._folders[folder] or f"{folder}/{stem}/".casefold() in self._named_by_obsidian(
+            folder
+        ):
             return True
-        names = self.vocabulary.words("templates", "names")
+        if not self.vocabulary.pattern("templates", "names").search(stem):
+            return False
+        # As `adr/template.md`, `adr/0000-template.md` and `adr-template-short.md`.
+        words = folded(stem).lstrip("0 ").split()
+        if len(words) == 1:
+            return self._is_among_records(os.path.basename(folder), words[0])
+        return len(words) > 1 and self._is_among_records(words[0], words[1])
+
+    def _holds_templates(self, folder: str) -> bool:
+        named = self._named_by_obsidian(folder)
+        if f"{folder}/".casefold().startswith(tuple(named)):
+            return True
         # A vault's `.obsidian` is often left out of git.
-        if not named and file.startswith(f"{self.vault}/"):
-            top, slash, _ = file.removeprefix(f"{self.vault}/").partition("/")
-            if slash and folded(top) in names:
-                return True
-        # As `adr/template.md`, `adr/templates/short.md` and `adr-template.md`.
-        parts = [folded(part).lstrip("0 ") for part in os.path.splitext(path)[0].split("/")[-3:]]
-        records = self.vocabulary.words("records", "names")
-        for above, part in zip(["", *parts], parts, strict=False):
-            words = part.split()
-            if above in records and part in names:
-                return True
-            if len(words) > 1 and words[0] in records and words[1] in names:
-                return True
-        return False
+        top = folder.removeprefix(f"{self.vault}/").partition("/")[0]
+        if not named and folded(top) in self.vocabulary.words("templates", "names"):
+            return True
+        above, name = os.path.split(folder)
+        return self._is_among_records(os.path.basename(above), name)
+
+    def _is_among_records(self, above: str, name: str) -> bool:
+        is_template = folded(name) in self.vocabulary.words("templates", "names")
+        return is_template and folded(above) in self.vocabulary.words("records", "names")
 
     def _named_by_obsidian(self, folder: str) -> list[str]:
         """List what the settings of the Obsidian vault around `folder` name, as path prefixes."""
         if folder not in self._named:
-            if os.path.isdir(f"{folder}/.obsidian"):
+            self._named[folder] = []
+            if root := obsidian_root(Path(folder)):
                 settings = _OBSIDIAN_SETTINGS.items()
-                values = (_setting(Path(folder, ".obsidian", file), key) for file, key in settings)
-                found = [os.path.join(folder, value, "").casefold() for value in values if value]
-            else:
-                parent = os.path.dirname(folder)
-                found = self._named_by_obsidian(parent) if parent != folder else []
-            self._named[folder] = found
+                values = (_setting(root / ".obsidian" / file, key) for file, key in settings)
+                self._named[folder] = [f"{root / value}/".casefold() for value in values if value]
         return self._named[folder]
+
+
+def obsidian_root(folder: Path) -> Path | None:
+    """Find the Obsidian vault that the folder is part of."""
+    return next(
+        (above for above in (folder, *folder.parents) if os.path.isdir(above / ".obsidian")), None
+    )
 
 
 def _setting(file: Path, key: str) -> str:

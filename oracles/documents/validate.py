@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 
-from oracles.documents import managed_sections, rule_codes
+from oracles.documents import managed_sections, rule_codes, vocabulary
 from oracles.documents.doc_types import Part, Type, singular
 from oracles.documents.document import Document
 from oracles.documents.frontmatter import as_list
@@ -43,9 +43,15 @@ def _check_frontmatter(document: Document) -> Iterator[Flaw]:
     paths = front.fields.get("paths", "")
     if not all(isinstance(glob, str) for glob in as_list(paths)):
         yield Flaw("frontmatter", front.lines.get("paths", 1), "`paths` must be a list of globs")
-    if front.fields.get("expires") not in (None, "", "null", "~") and not document.expires:
-        message = "`expires` must be a date, as in 2030-12-31"
-        yield Flaw("frontmatter", front.lines.get("expires", 1), message)
+    days, line = document.days("expires"), front.lines.get("expires", 1)
+    key = front.spellings.get("expires", "expires")
+    if front.fields.get("expires") not in (None, "", "null", "~") and not days:
+        yield Flaw("frontmatter", line, f"`{key}` must be a date, as in 2030-12-31")
+    elif len(days) > 1:
+        written = front.text("expires")[:40]
+        message = f"`{key}: {written}` is ambiguous: it may be {days[0]} or {days[1]}"
+        remedy = f'Write it in that form, or put `date_order = "day-first"` in {vocabulary.FILE}.'
+        yield Flaw("frontmatter", line, message, remedy)
 
 
 def _check_part(document: Document, type_: Type, part: Part) -> Iterator[Flaw]:

@@ -13,7 +13,7 @@ from oracles.documents.markdown import folded
 
 FILE = ".oracles/vocabulary.toml"
 
-_OPEN_TABLES = ("types", "sections")
+_OPEN_TABLES = ("types", "sections", "folders")
 """A project's own types and sections may be keys of these."""
 
 
@@ -44,7 +44,7 @@ class Vocabulary:
 
     def pattern(self, table: str, name: str) -> re.Pattern[str]:
         """Return a regex for a name and its words, which rules texts out before they are parsed."""
-        return _pattern((name, *self.tables[table].get(name, ())))
+        return _pattern(name, self.tables[table].get(name, ()))
 
 
 @lru_cache(maxsize=8)
@@ -86,7 +86,7 @@ def _parse(text: str) -> schema.Table:
 
 
 @lru_cache(maxsize=256)
-def _pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern(name: str, words: tuple[str, ...]) -> re.Pattern[str]:
     # An accent may be missing or be a character of its own, and a space may be a dash.
-    choices = (re.sub("[^A-Za-z0-9]", ".{0,2}", word) for word in words)
+    choices = (re.sub("[^A-Za-z0-9]", ".{0,2}", word) for word in (name, *words))
     return re.compile(f"(?i:{'|'.join(choices)})")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oracles.documents.document import Document, Role
+from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.report.lines import capped, one_line
 
@@ -12,7 +12,7 @@ MAX_FOR_A_MODULE = 4000
 
 _MAX_TITLES = 8
 _MAX_TITLE_CHARS = 200
-_CUT = "… read the rest."
+_CUT = "… read the rest"
 
 
 def rules(path: str, unseen: Sequence[Document]) -> str:
@@ -29,10 +29,10 @@ def documents(unseen: Sequence[Document], prefix: str) -> str:
     if not unseen:
         return ""
     text = "oracles: the code that you have just edited has documents. Keep to them."
-    titles = [_title(doc, prefix) for doc in unseen if doc.role is not Role.MODULE]
+    titles = [_title(doc, prefix) for doc in unseen if not doc.is_guide]
     titles = capped(titles, _MAX_TITLES, "and {} more; `oracles memory search` finds them")
     text += "".join(f"\n- {title}" for title in titles)
-    guides = [doc for doc in unseen if doc.role is Role.MODULE]
+    guides = [doc for doc in unseen if doc.is_guide]
     return text + texts(guides, prefix, MAX_FOR_A_MODULE - len(text))
 
 
@@ -42,27 +42,50 @@ def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
     for done, document in enumerate(sorted(unseen, key=lambda doc: len(doc.body))):
         share = room // (len(unseen) - done)
         heading = f"\n\n{one_line(prefix + document.path)}:\n"
-        body = _shortened(document.body, max(0, share - len(heading)))
+        body = _shortened(document, max(0, share - len(heading)))
         if len(heading + body) <= room:
             shown[document.path] = heading + body
             room -= len(heading + body)
     return "".join(shown.get(doc.path, "") for doc in unseen)
 
 
-def _shortened(text: str, room: int) -> str:
-    """Mask the text and cut it to fit, at a line end if possible."""
+def like_lessons(id_: str, lessons: Sequence[Document]) -> list[str]:
+    """Return a line for each lesson that a discovery may repeat."""
+    titles = (mask(one_line(lesson.title))[:_MAX_TITLE_CHARS] for lesson in lessons)
+    return [
+        f'[{one_line(id_)}] is like the lesson "{title}" ({one_line(lesson.path)}); '
+        "if it adds to that, `improve` it."
+        for title, lesson in zip(titles, lessons, strict=True)
+    ]
+
+
+def _shortened(document: Document, room: int) -> str:
+    """Mask the body and cut it to fit, at a line end if possible, and name the sections left."""
     # Mask past the cut, so that a value which the cut splits is still recognised.
-    text = mask(text[: 2 * room + 1000])
+    text = mask(document.body[: 2 * room + 1000])
     if len(text) <= room:
         return text
-    kept = text[: max(0, room - len(_CUT) - 1)]
-    return "\n".join([kept.rpartition("\n")[0] or kept, _CUT])
+    ending = _ending(document, room)
+    kept = text[: max(0, room - len(ending) - 1)]
+    return "\n".join([kept.rpartition("\n")[0] or kept, ending])
+
+
+def _ending(document: Document, room: int) -> str:
+    """Name the sections, as deep as there is room for."""
+    sections = document.outline.sections
+    for depth in range(6, 0, -1):
+        names = " | ".join(section.heading[:80] for section in sections if section.level <= depth)
+        is_outermost = sum(section.level < depth for section in sections) < 2
+        if names and (len(names) < room // 2 or is_outermost):
+            ending = f"{_CUT}. Its sections: {mask(one_line(names[: 2 * room]))}"
+            return ending[: max(len(_CUT), room - 1)]
+    return f"{_CUT}."
 
 
 def _title(document: Document, prefix: str) -> str:
     labels = [document.type]
-    if document.is_draft:
-        labels.append("draft")
+    if document.status in ("draft", "proposed"):
+        labels.append(document.status)
     if document.has_expired:
         labels.append("expired")
     path = document.path if document.path.startswith("/") else prefix + document.path

@@ -45,7 +45,8 @@ def for_edits(paths: Sequence[str], context: RunContext, call: Call) -> str:
         candidates = []
     found = [covered_files.nearest_guide(path, context.library) for path in paths]
     for doc in candidates:
-        if doc.type in _DELIVERED_TYPES and any(covered_files.covers(doc, path) for path in paths):
+        is_wanted = doc.type in _DELIVERED_TYPES and not doc.is_withdrawn
+        if is_wanted and any(covered_files.covers(doc, path) for path in paths):
             found.append(doc)
     documents = {str(context.root / doc.path): doc for doc in found if doc}
     new = call.state.store.give(call.event.agent, documents)

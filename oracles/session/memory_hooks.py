@@ -1,8 +1,11 @@
 """Carries what one agent session did and decided over to the next, through the vault."""
 
 import json
+import os
+import time
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
@@ -10,12 +13,21 @@ from oracles.core.errors import OraclesError
 from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
-from oracles.memory.vault import brief, journal, lessons, notes, references, store
+from oracles.memory.vault import (
+    brief,
+    journal,
+    lessons,
+    notes,
+    recall_days,
+    references,
+    store,
+    talk,
+)
 from oracles.memory.vault.journal import Entry
 from oracles.memory.vault.notes import Kind, Note
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
-from oracles.report import memory_report
+from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line
 from oracles.session import gate_log, handover
 from oracles.session.events import Prompt, Response, SessionStart, SubagentStart, TurnEnd
@@ -23,9 +35,13 @@ from oracles.session.hook_call import Call
 from oracles.state import error_log, session_state
 from oracles.state.finding_log import Resolution
 from oracles.state.session_store import WHOLE_SESSION
+from oracles.system import files
 
 _MAX_SEARCHED_CHARS = 100_000
-_HOOK_FOLDERS = ("notes", "journal", "stubs")
+_MAX_COMPARED = 8
+_BATCH_SECONDS = 5
+"""Tasks this close together were handed out at once. An older one was refused, or never began."""
+_HOOK_FOLDERS = ("notes", "journal", "stubs", recall_days.FOLDER, ".gitattributes")
 """Hooks write to these. If one does so during a shell command, it looks like the agent's edit."""
 
 
@@ -43,20 +59,43 @@ def at_start(event: SessionStart, context: RunContext, call: Call) -> Response:
     try:
         if event.host_pid:
             session_state.record_host_session(event.host_pid, event.session, call.request.env)
+        response = Response(afterwards=(partial(_remove_dead_drafts, context),))
         vault = store.find(context.library, context.env)
         if vault is None:
-            return Response()
+            return response
+        vault.remove_dead_drafts()
         lessons.archive_unused(vault)
-        return Response(context=brief.compose(vault))
+        return replace(response, context=brief.compose(vault))
     except Exception as error:
         return _error_notice(error, call)
 
 
+def _remove_dead_drafts(context: RunContext) -> None:
+    """Remove what killed writes left in the project, such as a formatter's, before it is added."""
+    listing = ("ls-files", "-z", "--others", "--exclude-standard", "--", files.DRAFT_GLOB)
+    with suppress(OraclesError):
+        for path in context.git.fields(*listing) if context.git else ():
+            files.remove_dead_drafts((context.root / path).parent)
+
+
 def at_prompt(event: Prompt, call: Call) -> None:
-    """Store the tickets and links that the prompt cites, and nothing else of it."""
-    cited = references.within(event.text[:_MAX_SEARCHED_CHARS])
-    if cited and store.find(call.open(call.event.cwd).library, call.request.env):
+    """Store the tickets and links that the prompt cites, and whether it is about a decision."""
+    text = event.text[:_MAX_SEARCHED_CHARS]
+    cited, is_deciding = references.within(text), talk.is_about_a_decision(text)
+    if (cited or is_deciding) and store.find(call.open(call.event.cwd).library, call.request.env):
         call.state.store.keep("cited", [json.dumps(astuple(citation)) for citation in cited])
+        call.state.store.keep("deciding", [f"prompt {time.time()}"] if is_deciding else [])
+
+
+def at_delegation(agent_type: str, task: str, call: Call) -> Response:
+    """Pick the lessons for a subagent that is about to start. Its task is not stored."""
+    context = call.open(call.event.cwd)
+    # A damaged vault is reported at the start of the session and at the end of the turn.
+    with suppress(OraclesError):
+        if vault := store.find(context.library, context.env):
+            paths = [str(context.root / doc.path) for doc in lessons.bearing_on(task, vault)]
+            call.state.store.keep(f"tasks {agent_type}", [json.dumps([time.time(), paths])])
+    return Response()
 
 
 def at_subagent_start(event: SubagentStart, call: Call) -> Response:
@@ -64,11 +103,25 @@ def at_subagent_start(event: SubagentStart, call: Call) -> Response:
         return Response()
     context = call.open(call.event.cwd)
     excerpts = subagent_notes.excerpts(event.agent_type, subagent_notes.addressed(context.library))
-    # A damaged vault is reported at the start of the session and at the end of the turn.
+    given = {os.path.basename(excerpt.path) for excerpt in excerpts}
+    for path in _lessons_of_next_task(event.agent_type, call):
+        lesson = context.library.load(context.library.name(Path(path)), context.library.holds)
+        if lesson and os.path.basename(path) not in given:
+            excerpts.append(lesson)
     with suppress(OraclesError):
         if excerpts and (vault := store.find(context.library, context.env)):
             lessons.recall((excerpt.path for excerpt in excerpts), vault)
     return Response(context=memory_report.for_subagent(excerpts))
+
+
+def _lessons_of_next_task(agent_type: str, call: Call) -> list[str]:
+    """A host does not say which task a subagent has, but starts them in the order of the tasks."""
+    tasks = {text: json.loads(text) for text in call.state.store.kept(f"tasks {agent_type}")}
+    latest = max((at for at, _ in tasks.values()), default=0)
+    for text, (at, paths) in tasks.items():
+        if at > latest - _BATCH_SECONDS and call.state.store.give(WHOLE_SESSION, [text]):
+            return list(paths)
+    return []
 
 
 def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: bool) -> Response:
@@ -76,15 +129,22 @@ def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: 
     try:
         entry = Entry(event.session, closing=event.last_message, answers_a_hook=event.follows_wake)
         written = _write_journals(entry, projects, call)
+        return _ask_to_sort(written, call) if may_ask else Response()
     except Exception as error:
         return _error_notice(error, call)
-    unsorted = {note.id: note for note in written if note.is_a(Kind.DISCOVERY) and not note.outcome}
+
+
+def _ask_to_sort(written: list[tuple[Note, Vault]], call: Call) -> Response:
+    unsorted = [note.id for note, _ in written if note.is_a(Kind.DISCOVERY) and not note.outcome]
     unasked = call.state.store.not_given(WHOLE_SESSION, unsorted)
-    if not (may_ask and call.state.store.claim_wake(unasked)):
+    if not call.state.store.claim_wake(unasked):
         return Response()
     call.state.store.give(WHOLE_SESSION, unasked)
-    texts = {id_: note.text for id_, note in unsorted.items() if id_ in unasked}
-    return Response(memory_report.to_sort(texts), blocks=True)
+    asked = [(note, vault) for note, vault in written if note.id in unasked]
+    lines = [memory_report.to_sort({note.id: note.text for note, _ in asked})]
+    for note, vault in asked[:_MAX_COMPARED]:
+        lines += doc_excerpts.like_lessons(note.id, notes.like_lessons(note, vault))
+    return Response("\n".join(lines), blocks=True)
 
 
 def at_end(call: Call) -> Response:
@@ -111,7 +171,9 @@ def _error_notice(error: Exception, call: Call) -> Response:
     return Response(notices={line: line})
 
 
-def _write_journals(entry: Entry, projects: list[RunContext], call: Call) -> list[Note]:
+def _write_journals(
+    entry: Entry, projects: list[RunContext], call: Call
+) -> list[tuple[Note, Vault]]:
     """Write one journal per repository, and return this session's notes.
 
     It goes by the vault of the work tree where the host was started, if that has one.
@@ -127,35 +189,38 @@ def _write_journals(entry: Entry, projects: list[RunContext], call: Call) -> lis
         if vault := store.find(context.library, context.env):
             found[root] = vault
             homes.setdefault(repo.common_folder(root), vault)
-    # Several repositories may share one vault.
-    scopes: dict[Path, _Scope] = {}
+    # Several repositories may share one vault, as one project or as several.
+    scopes: dict[tuple[Path, str], _Scope] = {}
     for root in roots:
         if home := homes.get(repo.common_folder(root)):
-            scope = scopes.setdefault(home.folder, _Scope(home))
+            scope = scopes.setdefault(
+                (home.folder, repr(home.library.project_fields)), _Scope(home)
+            )
             scope.roots.append(root)
             vault = found.get(root, home)
             scope.vaults.setdefault(vault.folder, vault)
     return [note for scope in scopes.values() for note in _write_journal(entry, scope, call)]
 
 
-def _write_journal(entry: Entry, scope: _Scope, call: Call) -> list[Note]:
+def _write_journal(entry: Entry, scope: _Scope, call: Call) -> list[tuple[Note, Vault]]:
     """Complete and write one journal, and return this session's notes in its vaults."""
     state, roots = call.state, scope.roots
-    located = [
-        (note, vault)
-        for vault in scope.vaults.values()
-        for note in notes.of_session(entry.session, vault)
-        if note.session or not _is_committed(note, vault)
-    ]
+    committed = cache(lambda folder: _committed_notes(scope.vaults[folder]))
+    located = []
+    for folder, vault in scope.vaults.items():
+        claimed = notes.claim(entry.session, vault, partial(committed, folder))
+        located += [(note, vault) for note in claimed]
     written = [note for note, _ in located]
     hook_folders = [folder / name for folder in scope.vaults for name in _HOOK_FOLDERS]
-    files = []
+    changed = []
     for root in roots:
         for path in state.ledger.paths(root, deleted_too=True):
             if not any((root / path).is_relative_to(folder) for folder in hook_folders):
-                files.append(path)
-    entry = _with_results(replace(entry, files=files, notes=written), roots, call)
-    if not (files or written or entry.silenced or gate_log.gaps(state.ledger.session, state)):
+                changed.append(path)
+    has_talked = not changed and _keep_what_was_decided(entry, written, scope.home, call)
+    entry = _with_results(replace(entry, files=changed, notes=written), roots, call)
+    is_eventful = changed or written or has_talked or entry.silenced
+    if not (is_eventful or gate_log.gaps(state.ledger.session, state)):
         return []
 
     # The branch of the checkout where the host was started says nothing of work done elsewhere.
@@ -169,21 +234,33 @@ def _write_journal(entry: Entry, scope: _Scope, call: Call) -> list[Note]:
     tickets = list(map(references.wikilink, cited))
     journal.write(replace(entry, branches=branches, tickets=tickets), scope.home)
 
-    for citation in cited:
-        references.write_stub(citation, scope.home)
+    references.write_stubs(cited, scope.home)
     for note, vault in located:
         # A note belongs to the tickets last cited in a prompt before it, or else to the branch's.
         asked = _citations(state.store.last_kept("cited", before=note.made_at))
         keys = [citation.key for citation in asked if citation.key] or of_branch
-        if not _is_committed(note, vault):
-            notes.adopt(note, entry.session, keys[:5], vault)
-    return written
+        if keys and note.document.path not in committed(vault.folder):
+            notes.add_tickets(note, keys[:5], vault)
+    return located
 
 
-def _is_committed(note: Note, vault: Vault) -> bool:
-    """Say whether git tracks a note in a linked work tree, which a change would keep in place."""
+def _keep_what_was_decided(entry: Entry, written: list[Note], vault: Vault, call: Call) -> bool:
+    """Add to `written` what a turn of mere talk decided, and say whether it deserves a journal."""
+    if not entry.closing or entry.answers_a_hook:
+        return False
+    message = entry.closing[:_MAX_SEARCHED_CHARS]
+    by_agent = [note for note in written if note.is_a(Kind.DECISION) and not note.is_overheard]
+    if not by_agent and (decision := talk.decision_in(message)):
+        written.append(notes.overheard(decision, entry.session, vault.lasting()))
+    prompts = call.state.store.kept("deciding")
+    return bool(call.state.store.give(WHOLE_SESSION, prompts)) or talk.is_about_a_decision(message)
+
+
+def _committed_notes(vault: Vault) -> set[str]:
+    """List the notes that git tracks in a linked work tree, which a change would keep in place."""
     git = vault.library.git
-    return bool(vault.is_copy and git and git.run("ls-files", "--", note.document.path))
+    folder = f":(literal){vault.folder}/notes"
+    return set(git.fields("ls-files", "-z", "--", folder)) if vault.is_copy and git else set()
 
 
 def _citations(stored: list[str]) -> list[Citation]:

@@ -2,10 +2,12 @@
 
 import codecs
 import contextlib
+import fcntl
 import os
 import re
 import stat
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +33,10 @@ _SNIFF_SIZE = 8000
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 _MAX_STRAY_SHARE = 0.05
 """Of compressed data, one byte in ten is a control character."""
+_DRAFT = re.compile(r"\.oracles-[0-9a-f]{12}\.tmp")
+DRAFT_GLOB = "*.oracles-*.tmp"
+
+_last_sweep = (Path(), 0.0)
 
 
 class UnreadableError(OraclesError):
@@ -59,7 +65,9 @@ class Content:
         return self.bom + text.replace("\n", self.newline).encode(self.encoding)
 
     def encode_or_widen(self, text: str) -> bytes:
-        """Encode the text, falling back to UTF-8 if the file's own encoding cannot hold it."""
+        """Encode a note, falling back to UTF-8 if the file's own encoding cannot hold it."""
+        if "\r" in self.text and "\n" not in self.text:
+            text = text.replace("\n", "\r")
         try:
             return self.encode(text)
         except UnicodeEncodeError:
@@ -70,8 +78,8 @@ def normalise(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def decode(data: bytes, path: str = "") -> Content:
-    if len(data) > SIZE_LIMIT:
+def decode(data: bytes, path: str = "", limit: int = SIZE_LIMIT) -> Content:
+    if len(data) > limit:
         raise UnreadableError(TOO_LARGE)
     bom, encoding = _detect_encoding(data)
     try:
@@ -126,6 +134,13 @@ def head(path: Path, most: int) -> bytes | None:
         return None
     except OSError as error:
         raise UnreadableError(f"it cannot be read ({error.strerror})") from error
+
+
+def head_text(path: Path, most: int) -> str:
+    """Return the text of a file's first bytes, whatever its size."""
+    data = head(path, most) or b""
+    bom, encoding = _detect_encoding(data)
+    return normalise(data[len(bom) :].decode(encoding, "replace"))
 
 
 def source(root: Path, path: str) -> Source | None:
@@ -186,10 +201,11 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
         old = target.stat() if expected is not None else None
         if old and not (old.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise OraclesError(f"{path} is read-only, so it was left as it is")
-        _write_draft(draft, data, old, mode)
-        if not _has_content(target, expected):
-            raise OraclesError(f"{path} was changed by something else, so it was left as it is")
-        draft.replace(target)
+        _sweep_unless_just_done(target.parent)
+        with _written_draft(draft, data, old, mode):
+            if not has_content(target, expected):
+                raise OraclesError(f"{path} was changed by something else, so it was left as it is")
+            draft.replace(target)
     except OSError as error:
         raise OraclesError(f"{path} could not be written: {error.strerror}") from error
     finally:
@@ -197,16 +213,49 @@ def replace(path: Path, data: bytes, *, expected: bytes | None, mode: int = 0o66
             draft.unlink()
 
 
-def _has_content(path: Path, expected: bytes | None) -> bool:
+def remove_dead_drafts(folder: Path) -> None:
+    """Remove the temporary files that killed writes left. A live write holds a lock on its own."""
+    try:
+        names = list(filter(_DRAFT.fullmatch, os.listdir(folder)))
+    except OSError:
+        return
+    for name in names:
+        with contextlib.suppress(OSError):
+            descriptor = os.open(folder / name, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+            try:
+                status = os.fstat(descriptor)
+                # An empty one may be just about to be locked.
+                if status.st_size or time.time() - status.st_mtime > 10 * CLOCK_SECONDS:
+                    fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    os.unlink(folder / name)
+            finally:
+                os.close(descriptor)
+
+
+def _sweep_unless_just_done(folder: Path) -> None:
+    """Listing a large folder for each of many writes to it would take quadratic time."""
+    global _last_sweep
+    if folder != _last_sweep[0] or time.monotonic() - _last_sweep[1] > 1:
+        _last_sweep = (folder, time.monotonic())
+        remove_dead_drafts(folder)
+
+
+def has_content(path: Path, expected: bytes | None) -> bool:
     try:
         return head(path, len(expected or b"") + 1) == expected
     except UnreadableError:
         return False
 
 
-def _write_draft(draft: Path, data: bytes, old: os.stat_result | None, mode: int) -> None:
+@contextlib.contextmanager
+def _written_draft(
+    draft: Path, data: bytes, old: os.stat_result | None, mode: int
+) -> Iterator[None]:
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if old else mode)
     with open(descriptor, "wb") as file:
+        # Where there are no locks, no sweep gets one either.
+        with contextlib.suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
         if old:
             with contextlib.suppress(PermissionError):
                 os.fchown(descriptor, old.st_uid, old.st_gid)
@@ -214,3 +263,4 @@ def _write_draft(draft: Path, data: bytes, old: os.stat_result | None, mode: int
         file.write(data)
         file.flush()
         os.fsync(descriptor)
+        yield

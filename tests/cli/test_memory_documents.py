@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from oracles.documents import doc_types
-from oracles.system import dirs
+from oracles.system import dirs, files
 from tests.sample_documents import TICKET
 
 
@@ -45,6 +45,13 @@ def refresh(box, script):
 
 def rewriting(*changes):
     return f"sed '{';'.join(changes)}' a.md > new && mv new a.md"
+
+
+def test_a_note_over_the_size_limit_is_restored_too(box):
+    note = TICKET + "word " * (files.SIZE_LIMIT // 5)
+    box.put("a.md", note)
+    assert refresh(box, rewriting("s/Open/Shut/", "s/slow/quick/")).returncode == 1
+    assert box.read("a.md") == note.replace("Open", "Shut")
 
 
 def test_a_projects_command_needs_trust(box):

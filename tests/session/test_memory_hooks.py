@@ -10,6 +10,7 @@ from oracles.engine import project_loader
 from oracles.hosts.registry import agent_caller
 from oracles.memory.vault import journal, notes, store
 from tests.sample_documents import decision
+from tests.sample_vault import was_recalled
 from tests.sandbox import github_token
 
 VAULT = ".oracles/memory"
@@ -272,7 +273,8 @@ def test_a_lesson_that_is_brought_back_or_cannot_move_stays(box, vault):
     box.put(vault / "lessons/stuck.md", lesson(99))
     (vault / "archive").symlink_to(box.home)
     assert "Warm it" in brief(box)
-    assert box.read(vault / "lessons/back.md") == lesson(99, extra=f"recalled: {date.today()}\n")
+    assert box.read(vault / "lessons/back.md") == lesson(99)
+    assert was_recalled(vault / "lessons/back.md")
     assert box.read(vault / "lessons/stuck.md") == lesson(99)
 
 
@@ -303,7 +305,7 @@ def test_a_subagent_gets_the_sections_that_name_it(box, agent, vault):
     assert given("team:reviewer") == ["Read twice", "Warm it"]
     assert given("tester") == ["Read twice", "Run them"]
     assert given("other") == []
-    assert f"recalled: {date.today()}" in (vault / "lessons/warm.md").read_text()
+    assert was_recalled(vault / "lessons/warm.md")
 
 
 def test_many_writers_lose_nothing(box, vault):

@@ -26,7 +26,9 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     record = cache(lambda: acks.parse(library.text(acks.FILE)))
     for document in library.documents:
         path = symlink_target(document.path, library) or document.path
-        if document.is_draft or path in revised or path in context.unselected:
+        if document.is_draft or document.is_withdrawn:
+            continue
+        if path in revised or path in context.unselected:
             continue
         covered = set(covered_files.code_of(document, by_path, library))
         restricted = {_restrict(covered, by_path[file]) for file in covered}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from oracles.core.change import Source
 from oracles.documents import covered_files, rule_codes
-from oracles.documents.collection import Library, walk
+from oracles.documents.collection import Library
 from oracles.documents.document import Document
 from oracles.documents.markdown import folded
 
@@ -48,6 +48,11 @@ class LinkIndex:
             for code in defined_codes(document, self.library):
                 found[code].add(document.path)
         return dict(found)
+
+    @cached_property
+    def withdrawn(self) -> set[str]:
+        """The documents whose successors may use their codes again."""
+        return {document.path for document in self.documents if document.is_withdrawn}
 
     @cached_property
     def modules(self) -> set[str]:
@@ -92,7 +97,7 @@ class LinkIndex:
 
     @cached_property
     def _linkable(self) -> _ByName:
-        vault = map(self.library.name, walk(self.library.vault))
+        vault = self.library.under(self.library.vault)
         notes = (path for path in vault if self.overrides.get(path, True))
         return _by_name(map(_caseless, {*self.files, *notes}))
 

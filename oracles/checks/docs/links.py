@@ -17,6 +17,7 @@ from oracles.documents.markdown import without_code_spans, without_comments
 
 _DEAD_PATH = "dead-path"
 _DEAD_CODE = "dead-code"
+DEAD_LINK = "dead-link"
 DUPLICATE_CODE = "duplicate-code"
 
 _URL = r"\b[a-z][a-z+]{1,10}://\S+"
@@ -46,6 +47,8 @@ _GIT_BATCH = 200
 
 def find_suspects(document: Document, index: LinkIndex) -> list[Finding]:
     """Return the references that look dead. Pass the new ones to `confirm`."""
+    if document.is_withdrawn:
+        return []  # It is history, and may well name what is gone.
     lines = without_comments("\n".join(document.prose)).split("\n")
     return [
         *_missing_paths(document, lines, index),
@@ -148,8 +151,7 @@ def _candidates(line: str) -> Iterator[tuple[str, int, bool]]:
 
 
 def _dead_wikilinks(document: Document, lines: list[str], index: LinkIndex) -> Iterator[Finding]:
-    # Instructions show what a wikilink looks like more often than they follow one.
-    is_note = document.role in (None, Role.MODULE)
+    """Advise only: in Obsidian, a link is how one plans a note."""
     for row, line in enumerate(lines):
         if "[[" not in line:
             continue
@@ -158,12 +160,12 @@ def _dead_wikilinks(document: Document, lines: list[str], index: LinkIndex) -> I
             if not _IS_SYNTAX.fullmatch(name) and not index.has_note(name.strip()):
                 yield Finding(
                     "docs",
-                    "dead-link",
+                    DEAD_LINK,
                     document.path,
                     Span(row + 1, link.start() + 1, row + 1, link.end() + 1),
                     f"[[{name}]] leads to no note",
-                    "Link to one that exists, or put an example in backticks.",
-                    severity=Severity.BLOCK if is_note else Severity.ADVISE,
+                    "Fix the name, unless that note is still to be written.",
+                    severity=Severity.ADVISE,
                     identity=name,
                     basis=Basis.GUESS,
                 )
@@ -179,7 +181,8 @@ def _bad_codes(document: Document, lines: list[str], index: LinkIndex) -> Iterat
         return Finding("docs", rule, path, span, message, remedy, identity=code, basis=basis)
 
     for code, row in defined.items():
-        if others := index.definitions.get(code, set()) - {document.path}:
+        others = index.definitions.get(code, set()) - {document.path}
+        if others and (others := others - index.withdrawn):
             span = Span.at(row + 1, lines[row].index(code) + 1)
             message = f"{code} is also the code of a rule in another spec"
             yield finding(DUPLICATE_CODE, code, span, message, f"See {min(others)}.")

@@ -14,7 +14,14 @@ from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import Span
 from oracles.documents import covered_files, validate
 from oracles.documents.collection import Library
-from oracles.documents.document import MODULE_FILE, Document, Role, is_markdown
+from oracles.documents.document import (
+    GUIDE_FILES,
+    MODULE_FILE,
+    Document,
+    Role,
+    is_markdown,
+    role_of,
+)
 from oracles.documents.validate import Flaw
 
 _CRITICAL = re.compile(r"\b(?:CRITICAL|CRITIQUE)\b")
@@ -47,7 +54,17 @@ def check_project(changes: Sequence[Change], context: RunContext) -> list[Findin
     new = {pair.after: _lint(pair.after, after) for pair in pairs if pair.after}
     flagged = (pair.before for pair in pairs if pair.after is None or new[pair.after])
     old = {source: _lint(source, before) for source in flagged if source}
-    return missing + _confirm(new_in_tree(pairs, old, new), changes, after)
+    confirmed = _confirm(new_in_tree(pairs, old, new), changes, after)
+    return missing + [_blocking_if_broken(finding, before) for finding in confirmed]
+
+
+def _blocking_if_broken(finding: Finding, before: LinkIndex) -> Finding:
+    """Block on a link whose note was there before the changes."""
+    # Instructions show what a wikilink looks like more often than they follow one.
+    is_link = finding.rule == links.DEAD_LINK and role_of(finding.path) in (None, Role.MODULE)
+    if is_link and before.has_note(finding.identity.strip()):
+        return replace(finding, severity=Severity.BLOCK, remedy="Link to where it is now.")
+    return finding
 
 
 def _removes_a_name(change: Change, library: Library) -> bool:
@@ -73,8 +90,11 @@ def _lint(source: Source, index: LinkIndex) -> list[Finding]:
         return Finding("docs", flaw.rule, source.path, span, flaw.message, flaw.remedy, severity)
 
     advice = list(_size_flaws(document, library.settings.docs))
-    if document.has_expired:
-        line, message = document.front.lines.get("expires", 1), f"It expired on {document.expires}"
+    if document.has_expired and not document.is_withdrawn:
+        line, message = (
+            document.front.lines.get("expires", 1),
+            f"It expired on {document.front.text('expires')[:40]}",
+        )
         advice.append(Flaw("expired", line, message, "Check it, and move the date."))
     return [
         *(finding(f, Severity.BLOCK) for f in validate.flaws(document, library.type_of(document))),
@@ -108,17 +128,19 @@ def _undocumented(
     def module(side: Source | None) -> str:
         return (side and covered_files.module_of(side.path, after.library)) or ""
 
+    def has_guide(folder: str, index: LinkIndex) -> bool:
+        return any(index.has(f"{folder}/{name}") for name in GUIDE_FILES)
+
     moves = {(module(change.before), module(change.after)) for change in changes}
     renamed = {new: old for old, new in sorted(moves) if old and old not in after.modules}
     for folder in sorted(after.modules & set().union(*moves)):
-        guide = f"{folder}/{MODULE_FILE}"
         was = folder if folder in before.modules else renamed.get(folder, "")
-        is_old_debt = was in before.modules and not before.has(f"{was}/{MODULE_FILE}")
-        if not after.has(guide) and not is_old_debt:
+        is_old_debt = was in before.modules and not has_guide(was, before)
+        if not has_guide(folder, after) and not is_old_debt:
             yield Finding(
                 "docs",
                 "missing-agent-md",
-                guide,
+                f"{folder}/{MODULE_FILE}",
                 Span.at(1),
                 f"The module {folder} has no {MODULE_FILE}",
                 f"Write one; `oracles memory new module {folder}` starts it.",

@@ -10,7 +10,7 @@ from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
-from oracles.report import memory_report
+from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import capped, one_line
 
 # The brief introduces the tools that write, wherever there is a vault.
@@ -95,7 +95,9 @@ def add_note(
 ) -> str:
     """Record, for later agent sessions, what you decided, left open or discovered."""
     vault = store.require(context.library, context.env)
-    return f"Noted as {notes.add(kind, text, vault, context.caller.session).id}."
+    note = notes.add(kind, text, vault, context.caller.session)
+    like = doc_excerpts.like_lessons(note.id, notes.like_lessons(note, vault))
+    return "\n".join([f"Noted as {note.id}.", *like])
 
 
 @project_tool

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.span import LineIndex
@@ -16,7 +17,10 @@ from oracles.system import files
 
 MAX_CHARS = 100_000
 
-_RESERVED_KEYS = ("type", "status", "owner", "origin", "created", "recalled")
+_RESERVED_KEYS = frozenset(
+    {"type", "status", "owner", "origin", "created", "recalled"}
+    | {"project", "repository", "checkout"}
+)
 
 
 def every(vault: Vault) -> list[Document]:
@@ -31,13 +35,16 @@ def add(
         raise OraclesError(f"nothing was written, as the text is over {MAX_CHARS} characters")
     type_, title = _type(name, vault.library), " ".join(title.split())
     file_name = doc_types.file_name(title)
-    parsed = Document("draft.md", files.normalise(content).replace("\0", ""))
+    parsed = Document(
+        "draft.md", files.normalise(content).replace("\0", ""), vault.library.vocabulary
+    )
     _refuse(validate.flaws(parsed, None), "nothing was written")
     if not parsed.body:
         raise OraclesError("nothing was written, as the content is empty")
 
     front: dict[str, object] = {"type": type_.name, "status": "draft", "created": date.today()}
     front |= {key: value for key, value in parsed.front.fields.items() if key not in _RESERVED_KEYS}
+    front |= vault.library.project_fields
     front |= {key: list(value) for key, value in lists.items() if value}
     if type_.name == lessons.TYPE:
         front |= lessons.provenance("add_memory")
@@ -56,12 +63,12 @@ def accept(name: str, vault: Vault) -> str:
     if draft is None:
         known = ", ".join(draft.stem for draft in drafts) or "none"
         raise OraclesError(f'there is no draft "{name}"; there are: {known}')
-    type_ = _type(draft.type, vault.library)
+    type_ = _type(draft.declared_type, vault.library)
     _check(draft, type_, f"{draft.path} stays a draft")
-    fields: dict[str, object] = {"status": None}
+    path = vault.move(draft.path, type_.folder, {"status": None})
     if type_.name == lessons.TYPE:
-        fields["recalled"] = date.today()  # Its thirty days until archiving start now.
-    return vault.move(draft.path, type_.folder, fields)
+        vault.record_recall(Path(path).stem, date.today())  # Its thirty days start now.
+    return path
 
 
 def _type(name: str, library: Library) -> Type:

@@ -1,20 +1,27 @@
 """One journal per agent session that changed something. Text outside its sections is kept."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
+from pathlib import Path
 
 from oracles.documents import frontmatter, managed_sections
+from oracles.documents.collection import Library
 from oracles.documents.document import Document
 from oracles.git import repo
 from oracles.leaks.mask import mask
+from oracles.memory.vault import merging
 from oracles.memory.vault.notes import Kind, Note, Outcome
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 
 _FOLDER = "journal"
+_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6,9}-\w{8}\.md")
+"""The user may keep a diary in the same folder."""
 _CLOSING = "Closing messages"
 _AFTER_A_HOOK = "*After a hook:*"
 _MAX_ITEMS = 200
@@ -42,30 +49,47 @@ class Entry:
 
 
 def write(entry: Entry, vault: Vault) -> None:
+    """Add to the session's journal, or start another if that one may also change elsewhere."""
     ending = f"-{digest(entry.session)[:8]}.md"
-    vault = vault.lasting()
-    folder = vault.folder / _FOLDER
-    file = next(folder.glob(f"*{ending}"), folder / f"{datetime.now():%Y-%m-%d-%H%M%S}{ending}")
-    vault.update(file, lambda old: _revised(entry, old))
+    with vault.lasting().locked() as vault:
+        folder, library = vault.folder / _FOLDER, vault.library
+        parts = {file: vault.read(file) for file in sorted(folder.glob(f"*{ending}"))}
+        parts = {file: part for file, part in parts.items() if not library.other_project(part)}
+        last = next(reversed(parts), None)
+        if last and _revised(entry, parts[last], library) == parts[last].text:
+            return
+        if last is None or _is_closed(last, parts[last], entry, library):
+            now = datetime.now()
+            last = folder / f"{now:%Y-%m-%d-%H%M%S}{now.microsecond // 1000:03}{ending}"
+        vault.update(last, lambda old: _revised(entry, old, library))
+
+
+def _is_closed(file: Path, journal: Document, entry: Entry, library: Library) -> bool:
+    """Say whether another branch may have the journal, so that a change could conflict."""
+    stays = {f"`{name}`" for name in entry.branches} <= {*_items(journal, "Branch")}
+    return merging.is_committed(file, library.git, elsewhere=stays)
 
 
 def last_message(vault: Vault) -> str:
     """Return the last message to the user of the latest session, on this branch if there is one."""
-    # The user may keep a diary in the same folder.
-    pattern = f"{_FOLDER}/????-??-??-??????-????????.md"
-    homes = {file: home for home in (vault.lasting(), vault) for file in home.folder.glob(pattern)}
-    newest = sorted(homes, key=lambda file: file.name, reverse=True)[:_MAX_SEARCHED]
-    if not newest:
+    homes = {
+        name: home
+        for home in (vault.lasting(), vault)
+        for name in map(os.path.basename, vault.library.under(home.folder / _FOLDER))
+        if _NAME.fullmatch(name)
+    }
+    every = (homes[name].read(homes[name].folder / _FOLDER / name) for name in sorted(homes)[::-1])
+    journals = list(islice(filter(vault.library.counts, every), _MAX_SEARCHED))
+    if not journals:
         return ""
-    journals = (homes[file].read(file) for file in newest)
     branch = f"`{repo.branch(vault.library.root)}`"
     on_branch = (doc for doc in journals if branch in doc.text and branch in _items(doc, "Branch"))
-    messages = _messages(next(on_branch, None) or homes[newest[0]].read(newest[0]))
+    messages = _messages(next(on_branch, journals[0]))
     last = next((message for message in reversed(messages) if message.startswith(">")), "")
     return " ".join(line.removeprefix(">") for line in last.split("\n")).strip()
 
 
-def _revised(entry: Entry, old: Document) -> str:
+def _revised(entry: Entry, old: Document, library: Library) -> str:
     """Add to the old journal, since a work tree may be gone and the ledger keeps only a week."""
     fixed = _counts(old, "Findings fixed") | Counter(map(_line, entry.fixed))
     left = _counts(old, "Findings left")
@@ -90,7 +114,8 @@ def _revised(entry: Entry, old: Document) -> str:
         _CLOSING: _closing(entry, old),
     }
     now = datetime.now()
-    text = frontmatter.render({"type": "journal", "created": now.date(), "session": entry.session})
+    front = {"type": "journal", "created": now.date(), "session": entry.session}
+    text = frontmatter.render(front | library.project_fields)
     text += f"\n# Agent session of {now:%Y-%m-%d %H:%M}\n"
     text += "".join(_section(heading, body) for heading, body in sections.items())
     if not old.text:

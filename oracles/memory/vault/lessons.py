@@ -8,18 +8,36 @@ from oracles.core.errors import OraclesError
 from oracles.documents import doc_types, frontmatter
 from oracles.documents.document import Document
 from oracles.documents.markdown import folded
+from oracles.memory.vault import similar
 from oracles.memory.vault.store import Vault
 
 TYPE = "lesson"
 FOLDER = "lessons"
 
 _ARCHIVE_AFTER = timedelta(days=30)
+_MAX_BEARING = 3
 
 
 def every(vault: Vault) -> list[Document]:
     """Return the lessons, most recently used first. A user's lesson needs no frontmatter."""
     lessons = [doc for doc in vault.documents(FOLDER) if doc.body and doc.type in (TYPE, "")]
-    return sorted(lessons, key=lambda lesson: _last_used(lesson) or date.min, reverse=True)
+    return sorted(lessons, key=lambda lesson: last_used(lesson, vault) or date.min, reverse=True)
+
+
+def bearing_on(text: str, vault: Vault) -> list[Document]:
+    """Return the few lessons in force that are about the same thing as a task or a discovery."""
+    candidates = [lesson for lesson in every(vault) if lesson.is_current and not lesson.is_draft]
+    return similar.ranked(text, candidates)[:_MAX_BEARING]
+
+
+def last_used(lesson: Document, vault: Vault) -> date | None:
+    # Version 0.1.0 kept the day in the lesson, as `recalled`.
+    days = [*lesson.days("created"), *lesson.days("recalled")]
+    return max([*days, *vault.recall_days.get(lesson.stem, {}).values()], default=None)
+
+
+def record_use(lesson: Document, day: date, vault: Vault) -> None:
+    vault.lasting().record_recall(lesson.stem, day)
 
 
 def provenance(origin: str) -> dict[str, object]:
@@ -27,12 +45,17 @@ def provenance(origin: str) -> dict[str, object]:
 
 
 def create(title: str, note: Document, vault: Vault) -> str:
-    front = frontmatter.render({"type": TYPE, **provenance(note.stem)})
+    if made := _made_from(note, vault):
+        return made
+    fields = {"type": TYPE, **provenance(note.stem), **vault.library.project_fields}
+    front = frontmatter.render(fields)
     name = f"{FOLDER}/{doc_types.file_name(title)}"
     return vault.add(name, f"{front}\n# {title}\n\n{note.body}\n")
 
 
 def improve(name: str, note: Document, vault: Vault) -> str:
+    if made := _made_from(note, vault):
+        return made
     for lesson in every(vault):
         if folded(name) in map(folded, (lesson.title, lesson.path, lesson.stem)):
             break
@@ -44,11 +67,17 @@ def improve(name: str, note: Document, vault: Vault) -> str:
 
     def improved(old: Document) -> str:
         origin = [*old.front.words("origin"), note.stem]
-        text = old.with_fields({"origin": origin, "recalled": date.today()})
+        text = old.with_fields({"origin": origin})
         return f"{text.rstrip()}\n\n{note.body}\n"
 
     vault.update(lesson.path, improved)
+    vault.record_recall(lesson.stem, date.today())
     return lesson.path
+
+
+def _made_from(note: Document, vault: Vault) -> str:
+    """Return the lesson that has this note already, from a `sort` that failed halfway."""
+    return next((doc.path for doc in every(vault) if note.stem in doc.front.words("origin")), "")
 
 
 def recall(paths: Iterable[str], vault: Vault) -> None:
@@ -59,9 +88,9 @@ def recall(paths: Iterable[str], vault: Vault) -> None:
         if not file.is_relative_to(vault.folder / FOLDER):
             continue
         lesson = lasting.read(lasting.folder / file.relative_to(vault.folder))
-        if _is_machine_owned(lesson) and lesson.front.text("recalled") != str(today):
+        if _is_machine_owned(lesson) and last_used(lesson, lasting) != today:
             with contextlib.suppress(OraclesError):
-                lasting.set_fields(lesson.path, {"recalled": today})
+                record_use(lesson, today, lasting)
 
 
 def archive_unused(vault: Vault) -> None:
@@ -69,10 +98,11 @@ def archive_unused(vault: Vault) -> None:
     if vault.is_copy:
         return
     for lesson in filter(_is_machine_owned, every(vault)):
-        used = _last_used(lesson)
+        used = last_used(lesson, vault)
         with contextlib.suppress(OraclesError):
-            if lesson.front.text("status") == "archived":
-                vault.set_fields(lesson.path, {"status": None, "recalled": date.today()})
+            if lesson.status == "archived":
+                record_use(lesson, date.today(), vault)
+                vault.set_fields(lesson.path, {"status": None})
             elif used and date.today() - used >= _ARCHIVE_AFTER:
                 vault.move(lesson.path, "archive", {"status": "archived"})
 
@@ -80,7 +110,3 @@ def archive_unused(vault: Vault) -> None:
 def _is_machine_owned(lesson: Document) -> bool:
     is_valid = lesson.type == TYPE and not lesson.front.error
     return is_valid and lesson.front.text("owner") == "machine"
-
-
-def _last_used(lesson: Document) -> date | None:
-    return max([*lesson.days("created"), *lesson.days("recalled")], default=None)

@@ -1,7 +1,7 @@
 """An agent's short notes. Each has its own file, so that writers never conflict."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -16,6 +16,8 @@ from oracles.memory.vault.store import Vault
 from oracles.state import session_state
 
 MAX_CHARS = 2000
+
+_OVERHEARD = "closing message"
 
 
 class Kind(StrEnum):
@@ -69,6 +71,10 @@ class Note:
         return self.document.front.text("outcome")
 
     @property
+    def is_overheard(self) -> bool:
+        return self.document.front.text("origin") == _OVERHEARD
+
+    @property
     def made_at(self) -> float:
         try:
             return datetime.fromisoformat(self.created).timestamp()
@@ -84,15 +90,20 @@ def every(vault: Vault) -> list[Note]:
     return _as_notes(vault.documents("notes"))
 
 
-def of_session(session: str, vault: Vault) -> list[Note]:
-    """Return the session's notes, and those with no session, which it can adopt."""
-    documents = vault.documents("notes")
-    likely = (doc for doc in documents if session in doc.text or "\nsession" not in doc.text)
-    return [
-        note
-        for note in _as_notes(likely)
-        if note.session == session or not (note.session or note.document.front.error)
-    ]
+def claim(session: str, vault: Vault, fixed: Callable[[], Container[str]]) -> list[Note]:
+    """Return the session's notes, after giving it those that have none and are not `fixed`."""
+    notes = every(vault)
+    own = [note for note in notes if note.session == session]
+    for note in notes:
+        if not (note.session or note.document.front.error) and note.document.path not in fixed():
+            # Of several sessions that stop at once, only one may get it.
+            with vault.locked() as held:
+                now = Note(held.read(vault.library.root / note.document.path))
+                if now.document.front.length and not now.session:
+                    held.set_fields(note.document.path, {"session": session})
+                if now.document.front.length and now.session in ("", session):
+                    own.append(now)
+    return sorted(own, key=lambda note: note.made_at)
 
 
 def add(kind: str, text: str, vault: Vault, started_in: str = "") -> Note:
@@ -100,42 +111,67 @@ def add(kind: str, text: str, vault: Vault, started_in: str = "") -> Note:
     if kind.lower() not in _KINDS:
         hint = suggestion_or_list(kind, list(Kind))
         raise OraclesError(f'unknown kind of note "{kind}"{hint}')
+    session = session_state.current_session(started_in, vault.env)
+    return _write(_KINDS[kind.lower()], text, session, vault)
+
+
+def overheard(decision: str, session: str, vault: Vault) -> Note:
+    """Write a decision that the agent stated in its closing message, and did not note."""
+    return _write(Kind.DECISION, decision[:MAX_CHARS], session, vault, _OVERHEARD)
+
+
+def _write(kind: Kind, text: str, session: str, vault: Vault, origin: str = "") -> Note:
+    """Write a note, unless the same one of today is still unsorted, as when a call is repeated."""
     text, now = _clean(text), datetime.now().astimezone()
-    front: dict[str, object] = {"type": "note", "kind": _KINDS[kind.lower()].value}
+    front: dict[str, object] = {"type": "note", "kind": kind.value}
     front["created"] = now.isoformat(timespec="milliseconds")
-    if session := session_state.current_session(started_in, vault.env):
+    front |= vault.library.project_fields
+    if origin:
+        front["origin"] = origin
+    if session:
         front["session"] = session
     if tickets := references.keys(text):
         front["tickets"] = tickets
     content = f"{frontmatter.render(front)}\n{text}\n"
-    name = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40), os.urandom(3).hex()]))
-    return Note(Document(vault.add(f"notes/{name}.md", content), content))
+    start = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40)]))
+    with vault.locked() as held:
+        for note in _as_notes(map(held.read, held.folder.glob(f"notes/{start}-??????.md"))):
+            is_same = note.is_a(kind) and note.document.body == text and not note.outcome
+            if is_same and session in ("", note.session) and vault.library.counts(note.document):
+                return note
+        path = held.add(f"notes/{start}-{os.urandom(3).hex()}.md", content)
+    return Note(Document(path, content))
 
 
-def adopt(note: Note, session: str, tickets: list[str], vault: Vault) -> None:
-    """Set the note's session and tickets, where it has none."""
-    fields: dict[str, object] = {} if note.session else {"session": session}
-    if tickets and not note.tickets:
-        fields["tickets"] = tickets
-    if fields and not note.document.front.error:
-        vault.set_fields(note.document.path, fields)
+def add_tickets(note: Note, tickets: list[str], vault: Vault) -> None:
+    """Set the note's tickets, if it has none."""
+    if tickets and not note.tickets and not note.document.front.error:
+        vault.set_fields(note.document.path, {"tickets": tickets})
+
+
+def like_lessons(note: Note, vault: Vault) -> list[Document]:
+    """Return the lessons that a discovery may repeat."""
+    return lessons.bearing_on(note.text, vault) if note.is_a(Kind.DISCOVERY) else []
 
 
 def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:
     """Record a note's outcome. `text` is a lesson's title, or else the reason or the result."""
-    note = next((note for note in every(vault) if note.id == id_), None)
-    if note is None:
+    found = (note.document.path for note in every(vault) if note.id == id_)
+    if (path := next(found, None)) is None:
         waiting = [note.id for note in every(vault) if is_waiting(note)][-20:]
         raise OraclesError(f'there is no note "{id_}"; these wait: {", ".join(waiting) or "none"}')
-    if note.outcome:
-        raise OraclesError(f"the note {id_} is sorted already, as {note.outcome}")
     detail = " ".join(_clean(text).split())
-    if outcome is Outcome.LESSON:
-        detail = lessons.create(detail, note.document, vault)
-    elif outcome is Outcome.IMPROVE:
-        detail = lessons.improve(detail, note.document, vault)
-    result = f"{outcome}: {detail}"
-    vault.set_fields(note.document.path, {"outcome": result})
+    with vault.locked() as held:
+        note = Note(held.read(vault.library.root / path))
+        if note.outcome:
+            raise OraclesError(f"the note {id_} is sorted already, as {note.outcome}")
+        note.document.with_fields({})  # Refuse a broken note before a lesson is made of it.
+        if outcome is Outcome.LESSON:
+            detail = lessons.create(detail, note.document, held)
+        elif outcome is Outcome.IMPROVE:
+            detail = lessons.improve(detail, note.document, held)
+        result = f"{outcome}: {detail}"
+        held.set_fields(path, {"outcome": result})
     return result
 
 

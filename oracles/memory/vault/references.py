@@ -1,12 +1,17 @@
 """Find the tickets and pages that a text cites, and write a stub for each."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import unquote_plus
 
 from oracles.documents import doc_types, frontmatter, rule_codes
+from oracles.documents.document import Document
+from oracles.documents.templates import obsidian_root
 from oracles.leaks.mask import MASK, mask
+from oracles.memory.vault import merging
 from oracles.memory.vault.store import Vault
 from oracles.state.cache import digest
 
@@ -24,12 +29,15 @@ _LINK = re.compile(
     r"(?P<address>[\w.:-]{1,200}/[^\s?#<>()\[\]\"'`]{1,400})(?P<page>\?pageId=\d+)?"
 )
 _ISSUE = re.compile(
-    r"[^/]+/(?P<project>.+?)(?:/-)?/(?P<kind>issues|work_items|pulls?|merge_requests)/(?P<number>\d+)"
+    r"[^/]+/(?P<project>.+?)(?:/-)?"
+    r"/(?P<kind>issues|work_items|pulls?|merge_requests|pull-requests)/(?P<number>\d+)"
 )
 _FORGE_KEY = re.compile(
     r"(?:(?<![\w/.-])((?:[\w.-]+/)+[\w-]+)|\b(?i:issue|pr|mr)|(?<![\w&#!])(?<![^\d]/))"
     r"([#!])([1-9]\d{0,6})(?![-.]?\w)"
 )
+_MERGE_REQUEST = re.compile(r"\b(?:MR ?|(?i:merge request) )[#!]?(?=[1-9])")
+"""GitLab numbers these apart from its issues, so "MR #12" is `!12`."""
 _OTHER_NUMBERS = re.compile(
     r"(?s:```.*?```)|#\d+ +0x"
     r"|\b(?:step|item|option|point|rule|attempt|colou?r|background|fill|stroke|solid)\W{1,3}#\d+",
@@ -70,7 +78,9 @@ def within(text: str) -> list[Citation]:
 def keys(text: str) -> list[str]:
     """Find a tracker's keys, as `SHOP-12`, and a forge's, as `#102`, `!201` or `team/app#102`."""
     found = [key for key in _KEY.findall(text) if rule_codes.family(key) not in _NOT_TICKETS]
-    found += map("".join, _FORGE_KEY.findall(_OTHER_NUMBERS.sub(" ", text)))
+    found += map(
+        "".join, _FORGE_KEY.findall(_OTHER_NUMBERS.sub(" ", _MERGE_REQUEST.sub(" !", text)))
+    )
     return list(dict.fromkeys(found))
 
 
@@ -108,7 +118,7 @@ def _links(text: str) -> Iterator[Citation]:
         link = f"{scheme}://{address}{match['page'] or ''}"
         key = next(iter(keys(address)), "")
         if issue := _ISSUE.match(address):
-            sign = "!" if issue["kind"] == "merge_requests" else "#"
+            sign = "!" if issue["kind"].endswith("requests") else "#"
             key = f"{issue['project']}{sign}{issue['number']}"
         if (key or _PAGE.search(address)) and MASK not in mask(f"{link} {unquote_plus(link)}"):
             slug = unquote_plus(address.rstrip("/").rpartition("/")[2])
@@ -133,16 +143,41 @@ def _stub_name(citation: Citation) -> str:
     return f"{words or 'page'}-{digest(citation.link)[:6]}"
 
 
-def write_stub(citation: Citation, vault: Vault) -> None:
+def write_stubs(citations: list[Citation], vault: Vault) -> None:
+    """Write a stub for each citation, unless a note has its name: a link leads to that note."""
+    if not citations:
+        return
+    library, lasting = vault.library, vault.lasting()
+    notes = (*library.markdown, *library.under(obsidian_root(lasting.folder) or lasting.folder))
+    taken = {os.path.basename(path).casefold() for path in notes if "/stubs/" not in f"/{path}"}
+    for citation in citations:
+        name = f"{_stub_name(citation)}.md"
+        file = lasting.folder / "stubs" / name
+        if name.casefold() in taken:
+            _withdraw_stub(file, lasting)
+        # An untracked twin in the main checkout would make git refuse to merge the branch.
+        elif not (vault.is_copy and (vault.folder / "stubs" / name).exists()):
+            _write_stub(citation, file, lasting)
+
+
+def _write_stub(citation: Citation, file: Path, vault: Vault) -> None:
     """Create the stub, or add a link to one that had only a key. Leave an edited stub alone."""
-    replaceable = ("", _text(Citation(citation.key)))
-    name, lasting = f"stubs/{_stub_name(citation)}.md", vault.lasting()
-    # An untracked twin in the main checkout would make git refuse to merge the branch.
-    if not (vault.is_copy and (vault.folder / name).exists()):
-        text = _text(citation)
-        lasting.update(
-            lasting.folder / name, lambda old: text if old.text in replaceable else old.text
-        )
+    replaceable, text = ("", _text(Citation(citation.key))), _text(citation)
+
+    def revised(old: Document) -> str:
+        if not old.text and file.parent.parent.exists():
+            merging.add_attributes(vault.folder)  # A vault from version 0.1.0 has none.
+        return text if old.text in replaceable else old.text
+
+    vault.update(file, revised)
+
+
+def _withdraw_stub(file: Path, vault: Vault) -> None:
+    """Remove a stub whose name the user has given to a note since, unless it was edited."""
+    with vault.locked():
+        stub = vault.read(file)
+        if stub.text == _text(Citation(*map(stub.front.text, ("keys", "link", "title")))):
+            file.unlink()
 
 
 def _text(citation: Citation) -> str:

@@ -2,24 +2,25 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.documents import doc_types
-from oracles.documents.collection import VAULT_MARKER, Library, walk
+from oracles.documents.collection import VAULT_MARKER, Library
 from oracles.documents.document import Document, is_markdown
-from oracles.state.cache import Cache, digest
+from oracles.memory.vault import merging, recall_days
+from oracles.state.cache import digest
 from oracles.system import dirs, files, locks
 from oracles.system.deadline import Deadline
 
 _FORMAT = 1
 _LOCK_SECONDS = 10
-
-_cache: Cache[Document] = Cache(2_000_000, lambda document: 200 + len(document.text))
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Vault:
     library: Library
     env: Mapping[str, str]
     folder: Path
+    is_locked: bool = False
 
     @property
     def is_copy(self) -> bool:
@@ -45,30 +47,45 @@ class Vault:
         return Vault(self.library, self.env, folder)
 
     def documents(self, folder: str) -> list[Document]:
-        """Return the folder's documents, sorted by name."""
-        return [self.read(file) for file in walk(self.folder / folder) if is_markdown(file.name)]
+        """Return this project's documents in a folder, sorted by name."""
+        start = self.folder / folder
+        names = self.library.under(start) if self._contains(start) else []
+        found = (self._read(name) for name in names if is_markdown(name))
+        return [document for document in found if self.library.counts(document)]
 
     def read(self, file: Path) -> Document:
         """Read a document. It is empty if the file is unreadable or links out of the vault."""
-        path, stamp = self.library.name(file), files.stamp(file, settled=True)
+        name = self.library.name(file)
+        return self._read(name) if self._contains(file) else Document(name, "")
 
-        def load() -> Document:
-            return Document(path, files.text_or_empty(file) if self._contains(file) else "")
+    def _read(self, name: str) -> Document:
+        return self.library.load(name, self._contains) or Document(name, "")
 
-        # Every Stop reads all the notes, and their YAML is slow to parse.
-        return _cache.get(digest(str(file), path, stamp), load, Deadline()) if stamp else load()
+    @cached_property
+    def recall_days(self) -> dict[str, dict[str, date]]:
+        """Return the days on which lessons were used. Hooks record them in the lasting vault."""
+        return recall_days.read(self.folder) | recall_days.read(self.library.lasting_vault)
+
+    def record_recall(self, stem: str, day: date) -> None:
+        """Record the day on which a lesson was used, unless a later one is known."""
+        folder = self._inside(self.folder / recall_days.FOLDER)
+        with self.locked():
+            earlier = recall_days.read(self.folder).get(stem, {})
+            if all(known < day for known in earlier.values()):
+                doc_types.create_file(folder / recall_days.file_name(stem, day), "")
+                for name in earlier:
+                    with suppress(OSError):
+                        (folder / name).unlink()
 
     def add(self, name: str, text: str) -> str:
-        """Create a file under `name`, numbered if that is taken, and return its path."""
+        """Create a file under `name`, numbered if another text has that, and return its path."""
         wanted = self._inside(self.folder / name)
-        with self._locked():
-            file = _free_name(wanted)
-            doc_types.create_file(file, text)
-        return self.library.name(file)
+        with self.locked():
+            return self.library.name(_create(wanted, text.encode(errors="replace")))
 
     def update(self, path: str | Path, revise: Callable[[Document], str]) -> None:
         """Rewrite a file under the vault's lock. A missing file reads as an empty document."""
-        with self._locked():
+        with self.locked():
             self._revise(self._inside(self.library.root / path), revise)
 
     def set_fields(self, path: str, fields: Mapping[str, object]) -> None:
@@ -78,27 +95,49 @@ class Vault:
         """Set `fields`, move the file to `folder` under a free name, and return its new path."""
         file = self._inside(self.library.root / path)
         wanted = self._inside(self.folder / f"{folder}/{file.name}")
-        with self._locked():
-            if not file.exists():
+        with self.locked():
+            old = files.read_or_none(file)
+            if old is None:
                 raise OraclesError(f"{path} has just been moved or removed")
-            target = _free_name(wanted)
-            files.make_parents(target)
-            self._revise(file, lambda old: old.with_fields(fields))
+            text = Document(path, old.text, self.library.vocabulary).with_fields(fields)
+            # If this is killed between the two steps, a second try finds its copy.
+            target = _create(wanted, old.encode_or_widen(text), file.stat().st_mode & 0o777)
             try:
-                file.rename(target)
+                file.unlink()
             except OSError as error:
+                target.unlink()
                 raise OraclesError(f"{path} could not be moved: {error.strerror}") from error
+            merging.keep_folder(file.parent)
         return self.library.name(target)
+
+    def remove_dead_drafts(self) -> None:
+        """Remove what killed writes left in the folders that we write to."""
+        with suppress(OSError):
+            for folder in (self.folder, *filter(Path.is_dir, self.folder.iterdir())):
+                if self._contains(folder):
+                    files.remove_dead_drafts(folder)
+
+    @contextmanager
+    def locked(self) -> Iterator["Vault"]:
+        """Yield the vault for several steps, between which no other process writes."""
+        if self.is_locked:
+            yield self
+            return
+        name = f"vault-{digest(str(self.folder))}"
+        with locks.acquire_any([name], self.env, Deadline().within(_LOCK_SECONDS)):
+            yield replace(self, is_locked=True)
 
     def _revise(self, file: Path, revise: Callable[[Document], str]) -> None:
         try:
             old = files.read(file)
         except files.UnreadableError as error:
             raise OraclesError(f"{file}: {error}") from error
-        text = revise(Document(self.library.name(file), old.text if old else ""))
+        text = revise(
+            Document(self.library.name(file), old.text if old else "", self.library.vocabulary)
+        )
         if old is None:
             doc_types.create_file(file, text)
-        elif text != old.text:
+        elif text != Document(file.name, old.text).text:
             files.replace(file, old.encode_or_widen(text), expected=old.data)
 
     def _contains(self, file: Path) -> bool:
@@ -108,10 +147,6 @@ class Vault:
         if not self._contains(file):
             raise OraclesError(f"{file} leads out of the vault, so it was not written")
         return file
-
-    def _locked(self) -> AbstractContextManager[object]:
-        name = f"vault-{digest(str(self.folder))}"
-        return locks.acquire_any([name], self.env, Deadline().within(_LOCK_SECONDS))
 
 
 def find(library: Library, env: Mapping[str, str]) -> Vault | None:
@@ -146,8 +181,14 @@ def initialise(library: Library) -> None:
         hint = "name the folder itself as `vault` under [memory]"
         raise OraclesError(f"{configured} is a symlink that leads out of the project; {hint}")
     doc_types.create_file(library.vault / VAULT_MARKER, json.dumps({"format": _FORMAT}) + "\n")
+    merging.add_attributes(library.vault)
 
 
-def _free_name(file: Path) -> Path:
-    names = (file.with_stem(f"{file.stem}-{n}") if n > 1 else file for n in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+def _create(wanted: Path, data: bytes, mode: int = 0o666) -> Path:
+    """Write the data under the first free name, unless one of the taken names already has it."""
+    names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
+    file = next(f for f in names if not os.path.lexists(f) or files.has_content(f, data))
+    if not os.path.lexists(file):
+        files.make_parents(file)
+        files.replace(file, data, expected=None, mode=mode)
+    return file

@@ -224,10 +224,13 @@ def test_double_brackets_are_not_always_a_wikilink(box):
     assert found(box, files | {"E\u0301te\u0301.md": ""}) == []
 
 
-def test_a_dead_wikilink_in_instructions_is_only_advice(agent):
-    result = agent.write("CLAUDE.md", "Link to people as [[First Last]].\n")
-    assert (result.blocked, "dead-link" in result.agent) == (False, True)
-    assert agent.write("a.md", decision(choice="[[First Last]]")).blocked
+def test_a_wikilink_blocks_only_if_its_note_was_removed(box, agent):
+    box.commit({"Plan.md": "# Plan\n"})
+    result = agent.write("a.md", decision(choice="See [[Plan]] and [[Not yet]]."))
+    assert (result.blocked, "[[Not yet]]" in result.agent) == (False, True)
+    assert not agent.send("Stop").blocked
+    agent.bash("rm Plan.md", box.env)
+    assert "[[Plan]]" in agent.send("Stop").agent
 
 
 def test_a_project_may_keep_its_rules_in_plain_markdown(box):

@@ -10,6 +10,7 @@ from oracles.hosts.registry import agent_caller
 from oracles.memory.vault import drafts, notes, references, store
 from oracles.memory.vault.notes import Outcome
 from tests.sample_documents import decision
+from tests.sample_vault import was_recalled
 from tests.sandbox import github_token
 
 BODY = decision().partition("# Use cents\n")[2]
@@ -112,7 +113,7 @@ def test_writers_of_one_title_and_of_one_lesson_lose_nothing(box, vault):
     (lesson,) = vault.documents("lessons")
     assert all(f"Trap {number}." in lesson.body for number in range(6))
     assert len(lesson.front.words("origin")) == 7
-    assert lesson.front.text("recalled") == str(date.today())
+    assert was_recalled(box.root / lesson.path)
 
 
 def test_sorting_needs_a_waiting_note_a_reason_and_a_machine_owned_lesson(box, vault):

@@ -1,0 +1,49 @@
+"""Names the documents that look like specs and go unchecked."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from oracles.checks.context import RunContext
+from oracles.core.errors import OraclesError
+from oracles.documents import rule_codes, vocabulary
+from oracles.documents.collection import Library
+from oracles.documents.document import Document
+from oracles.report.doctor_report import Level, Row, problem
+from oracles.report.lines import list_some
+
+_MAX_FOLDERS = 10
+_MAX_NAMES = 3
+
+
+def examine(context: RunContext) -> Iterator[Row]:
+    if not context.settings.of("docs").enabled:
+        return
+    library = context.library
+    try:
+        unchecked = [path for path in library.markdown if _is_unchecked_spec(path, library)]
+    except OraclesError as error:
+        yield problem("docs", str(error), "fix it; until then, no document's structure is checked")
+        return
+    folders = defaultdict(list)
+    for path in unchecked:
+        folders[os.path.dirname(path)].append(path)
+    for paths in sorted(folders.values(), key=len, reverse=True)[:_MAX_FOLDERS]:
+        glob = os.path.join(os.path.dirname(paths[0]), "*.md") if paths[1:] else paths[0]
+        yield Row(
+            Level.NOTE,
+            "docs",
+            f"not checked, though written like a spec: {list_some(paths, _MAX_NAMES)}",
+            f'add `type: spec`, or put `spec = ["/{glob}"]` under [folders] in {vocabulary.FILE}',
+        )
+
+
+def _is_unchecked_spec(path: str, library: Library) -> bool:
+    spec = library.types["spec"]
+    if library.excludes(path) or not library.holds(library.root / path):
+        return False
+    document = Document(path, library.text(path), library.vocabulary)
+    if document.role or library.type_of(document) or not library.counts(document):
+        return False
+    has_rules = rule_codes.CODE.search(document.text) and any(rule_codes.defined(document, spec))
+    return bool(has_rules or spec.resembles(document)) and not document.is_withdrawn
