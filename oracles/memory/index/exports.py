@@ -36,19 +36,23 @@ def json_lines(text: str) -> str:
 
 def _records(value: object) -> Iterator[object]:
     """Yield a list's items, also from inside a wrapper such as `{"issues": […]}`."""
-    if isinstance(value, list):
+    if isinstance(value, list) and _has_records(value):
         yield from value
     elif isinstance(value, dict) and value.keys().isdisjoint(KEY_FIELDS + TITLE_FIELDS):
         rest = {}
         for key, item in value.items():
-            if item and isinstance(item, list) and isinstance(item[0], dict):
+            if isinstance(item, list) and _has_records(item):
                 yield from item
             else:
                 rest[key] = item
         if rest:
             yield rest
-    else:
+    elif value:
         yield value
+
+
+def _has_records(items: list[object]) -> bool:
+    return any(isinstance(item, dict) for item in items)
 
 
 def markdown(html: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from oracles.core import globs
-from oracles.documents.collection import Library, walk
+from oracles.documents.collection import Library
 from oracles.documents.document import SUFFIXES, is_markdown
 from oracles.memory.sources import cache
 from oracles.system import files
@@ -31,7 +31,7 @@ def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
         names += _under(synced.path, SUFFIXES, library)
     if team := cache.team_folder(library.root, library.settings, env):
         # The copies keep their paths, and most vaults are in a hidden folder.
-        names += [library.name(file) for file in walk(team.path) if is_markdown(file.name)]
+        names += _under(team.path, SUFFIXES, library, hidden_too=True)
 
     found = {}
     root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
@@ -99,10 +99,11 @@ def _records_elsewhere(library: Library) -> Iterator[str]:
                     yield name
 
 
-def _under(folder: Path, suffixes: tuple[str, ...], library: Library) -> Iterator[str]:
+def _under(folder: Path, suffixes: tuple[str, ...], library: Library, *, hidden_too: bool = False) -> Iterator[str]:
     errors: list[OSError] = []
     for parent, children, names in os.walk(folder, onerror=errors.append):
-        children[:] = [child for child in children if child[0] != "." and child != "node_modules"]
+        if not hidden_too:
+            children[:] = [name for name in children if name[0] != "." and name != "node_modules"]
         prefix = f"{library.name(Path(parent))}/".removeprefix("./")
         for name in names:
             if name[0] != "." and name.lower().endswith(suffixes):

@@ -48,6 +48,7 @@ def connect(address: str) -> Iterator[Connection]:
     try:
         # A pooler may not keep prepared statements.
         with psycopg.connect(autocommit=True, prepare_threshold=None, **options) as connection:
+            connection.execute("SET statement_timeout = '5min'")
             _prepare(connection)
             yield connection
     except psycopg.Error as error:
@@ -62,7 +63,6 @@ def taking_turns(connection: Connection, topic: str) -> Iterator[None]:
     with connection.transaction():
         # Under a stricter default, we would not see what was written while we waited.
         connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-        connection.execute("SET LOCAL statement_timeout = '5min'")
         # A laptop that is closed during its turn must not hold up the team.
         connection.execute("SET LOCAL idle_in_transaction_session_timeout = '4min'")
         connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"oracles {topic}"])
