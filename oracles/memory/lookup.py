@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from oracles.config.schema import suggestion
@@ -30,11 +29,10 @@ def search(
     *,
     stays: bool = False,
 ) -> searching.Answer:
-    run_search = partial(searching.search, library, env, text, type_, limit, stays=stays)
-    answer = run_search()
-    found = [hit.path for hit in answer.hits if hit.type == lessons.TYPE]
-    # A first `recalled` moves the lesson's text down a line.
-    return run_search() if found and _recall(found, library, env) else answer
+    answer = searching.search(library, env, text, type_, limit, stays=stays)
+    if found := [hit.path for hit in answer.hits if hit.type == lessons.TYPE]:
+        _recall(found, library, env)
+    return answer
 
 
 def read(library: Library, env: Mapping[str, str], path: str, section: str, line: int) -> str:
@@ -44,14 +42,12 @@ def read(library: Library, env: Mapping[str, str], path: str, section: str, line
     return text
 
 
-def _recall(paths: list[str], library: Library, env: Mapping[str, str]) -> bool:
-    """Date the lessons and return whether any file changed. An unwritable vault is no error."""
+def _recall(paths: list[str], library: Library, env: Mapping[str, str]) -> None:
+    """Record the use of the lessons among `paths`. An unwritable vault is no error."""
     copies.record_use(paths, library, env)
-    before = [files.stamp(library.root / path) for path in paths]
     with contextlib.suppress(OraclesError, OSError):
         if vault := store.find(library, env):
             lessons.recall(paths, vault)
-    return before != [files.stamp(library.root / path) for path in paths]
 
 
 def _excerpt(library: Library, name: str, section: str, line: int) -> str:

@@ -99,7 +99,9 @@ def _records_elsewhere(library: Library) -> Iterator[str]:
                     yield name
 
 
-def _under(folder: Path, suffixes: tuple[str, ...], library: Library, *, hidden_too: bool = False) -> Iterator[str]:
+def _under(
+    folder: Path, suffixes: tuple[str, ...], library: Library, *, hidden_too: bool = False
+) -> Iterator[str]:
     errors: list[OSError] = []
     for parent, children, names in os.walk(folder, onerror=errors.append):
         if not hidden_too:

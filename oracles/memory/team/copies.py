@@ -12,7 +12,6 @@ from urllib.parse import quote
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, is_markdown
 from oracles.memory.sources import cache
-from oracles.memory.vault.store import Vault
 
 LESSON = "lesson"
 TYPES = (LESSON, "decision", "spec")
@@ -34,7 +33,8 @@ def file_of(top: Path, type_: str, project: str, path: str) -> Path | None:
 
 def lessons(library: Library, env: Mapping[str, str]) -> list[Document]:
     top = folder(library, env)
-    return Vault(library, env, top).documents(LESSON) if top else []
+    names = filter(is_markdown, library.under(top / LESSON)) if top else ()
+    return list(filter(None, (library.load(name, library.holds) for name in names)))
 
 
 def record_use(paths: Iterable[str], library: Library, env: Mapping[str, str]) -> None:

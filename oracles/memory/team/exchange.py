@@ -8,9 +8,10 @@ from oracles.documents.collection import Library
 from oracles.git import log
 from oracles.memory.index import embeddings, update
 from oracles.memory.index.models import ModelError
-from oracles.memory.team import bring_in, database, main_branch, publish, selection
+from oracles.memory.team import bring_in, database, main_branch, publish, selection, uses
 from oracles.memory.team.database import Connection
 from oracles.memory.team.selection import Shared
+from oracles.memory.vault import store
 
 
 def run(library: Library, env: Mapping[str, str], top: Path, progress: embeddings.Progress) -> str:
@@ -23,6 +24,7 @@ def run(library: Library, env: Mapping[str, str], top: Path, progress: embedding
             # The other projects' documents are still worth having.
             shared, published, refusal = [], "", error
         copied, brought_in = bring_in.run(connection, library.project, top)
+        uses.exchange(connection, library.project, copied, store.find(library, env))
         if refusal:
             raise OraclesError(f"nothing was published: {refusal}")
         paths = [item.path for item in shared if item.is_as_on_disk]
