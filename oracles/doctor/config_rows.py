@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from oracles.adopt import news
 from oracles.checks.context import RunContext
 from oracles.config.loader import FILE_NAME
+from oracles.doctor import document_rows
+from oracles.engine import project_loader
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import dirs
 
@@ -30,6 +32,9 @@ def examine(workspace: RunContext) -> Iterator[Row]:
     elif not settings.may_run_project_code:
         detail = 'with project_tools = "trusted", hooks run none of this project\'s own tools'
         yield Row(Level.NOTE, "trust", detail, _TRUST)
+    # Outside a project, the root may be the home folder, which is too large to look through.
+    if project_loader.marked_root(workspace.root):
+        yield from document_rows.examine(workspace)
     if notice := news.stamp(workspace) and news.notice(workspace):
         yield Row(
             Level.NOTE, "init", notice.text, "`oracles init --dry-run` shows what it would do"

@@ -52,6 +52,7 @@ _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.BeforeShell: _before_shell,
     events.AfterShell: shell.after,
     events.SubagentStart: memory_hooks.at_subagent_start,
+    events.Delegation: memory_hooks.at_delegation,
     events.TurnEnd: stop.on_turn_end,
 }
 

@@ -115,6 +115,14 @@ class AfterShell(ShellCall):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Delegation(Event):
+    """The agent hands a task to a subagent, whose own start does not carry it."""
+
+    agent_type: str
+    task: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SubagentStart(Event):
     agent_type: str
 

@@ -30,7 +30,14 @@ from oracles.memory.vault.store import Vault
 from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line
 from oracles.session import gate_log, handover
-from oracles.session.events import Prompt, Response, SessionStart, SubagentStart, TurnEnd
+from oracles.session.events import (
+    Delegation,
+    Prompt,
+    Response,
+    SessionStart,
+    SubagentStart,
+    TurnEnd,
+)
 from oracles.session.hook_call import Call
 from oracles.state import error_log, session_state
 from oracles.state.finding_log import Resolution
@@ -87,14 +94,14 @@ def at_prompt(event: Prompt, call: Call) -> None:
         call.state.store.keep("deciding", [f"prompt {time.time()}"] if is_deciding else [])
 
 
-def at_delegation(agent_type: str, task: str, call: Call) -> Response:
+def at_delegation(event: Delegation, call: Call) -> Response:
     """Pick the lessons for a subagent that is about to start. Its task is not stored."""
     context = call.open(call.event.cwd)
     # A damaged vault is reported at the start of the session and at the end of the turn.
     with suppress(OraclesError):
         if vault := store.find(context.library, context.env):
-            paths = [str(context.root / doc.path) for doc in lessons.bearing_on(task, vault)]
-            call.state.store.keep(f"tasks {agent_type}", [json.dumps([time.time(), paths])])
+            paths = [str(context.root / doc.path) for doc in lessons.bearing_on(event.task, vault)]
+            call.state.store.keep(f"tasks {event.agent_type}", [json.dumps([time.time(), paths])])
     return Response()
 
 

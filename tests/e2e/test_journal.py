@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.e2e.client import Tool, bash, played, write
+from tests.sample_vault import with_lesson
 
 OURS = "mcp__plugin_oracles_oracles"
 
@@ -46,3 +47,10 @@ def test_a_subagent_gets_the_note_that_names_it(box):
     assert ["Read each diff twice." in item for item in openings] == [False, True]
     audit = json.loads(box.oracles("memory", "stats", "--format=json").stdout)
     assert audit["agents_without_sections"] == ["other"]
+
+
+def test_a_subagent_gets_the_lesson_that_bears_on_its_task(box):
+    with_lesson(box, "# Shrinking the Docker disk\n\nCompact it with diskpart.", owner="human")
+    task = {"description": "Free space", "prompt": "The Docker disk is full."}
+    openings = played(box, Tool("Agent", task | {"run_in_background": False})).openings
+    assert ["lessons/a.md" in item for item in openings] == [False, True]

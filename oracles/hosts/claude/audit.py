@@ -17,7 +17,7 @@ _SUBJECTS = {
     "InstructionsLoaded": ("path_glob_match",),
 }
 """The values that a matcher must accept, for events on which our wiring has no matcher."""
-_ADDED_LATER = ("SessionEnd", "Monitor", "PowerShell", "mcp__.*")
+_ADDED_LATER = ("SessionEnd", "Monitor", "PowerShell", "Agent", "Task", "mcp__.*")
 """The events and tools that the settings of release 0.1.0 lack. Those settings still work."""
 
 

@@ -45,6 +45,11 @@ def parse(request: Request) -> events.Event:
 
 def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) -> events.Event:
     match hook:
+        case "PreToolUse" if fields.get("tool_name") in ("Agent", "Task"):
+            call = table(fields.get("tool_input"))
+            task = "\n".join(optional_text(call, key) for key in ("description", "prompt"))
+            agent_type = optional_text(call, "subagent_type") or "general-purpose"
+            return events.Delegation(agent_type=agent_type, task=task, **common)
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             return _tool_event(hook, fields, common)
         case "SessionStart":

@@ -42,6 +42,14 @@ def test_only_the_lessons_that_bear_on_a_task_are_picked(vault, task, wanted):
     assert [lesson.stem for lesson in lessons.bearing_on(task, vault)] == wanted
 
 
+def test_subagents_that_start_together_each_get_their_own_lesson(agent, vault):
+    for task in ("Clean up Docker", "Say hello", "Check the invoice totals"):
+        agent.send("PreToolUse", tool_name="Agent", tool_input={"prompt": task})
+    starts = (agent.send("SubagentStart", agent_type="general-purpose").agent for _ in range(4))
+    given = [[name for name in LESSONS if f"/{name}.md" in text] for text in starts]
+    assert given == [["disk"], [], ["round"], []]
+
+
 def test_the_question_about_a_discovery_names_the_like_lesson(agent, vault):
     notes.add("discovery", "Docker's virtual disk can be compacted", vault)
     asked = agent.send("Stop").agent
