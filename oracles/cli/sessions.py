@@ -39,7 +39,8 @@ _Format = Annotated[
     typer.Option("--format", help="How to report. The page goes to stdout too."),
 ]
 _Days = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="Only the sessions of the last N days.")
+    int | None,
+    typer.Option(metavar="N", min=1, max=9999, help="Only the sessions of the last N days."),
 ]
 
 

@@ -4,11 +4,14 @@ The ledger knows what became of each finding, but keeps no message and forgets a
 transcript has what the agent and the user were told, for as long as the client keeps it.
 """
 
+import math
 import os
 import re
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from oracles.state.finding_log import ReportedFinding, Resolution
 from oracles.transcripts.events import Feedback
@@ -17,6 +20,9 @@ from oracles.transcripts.safe_text import safe
 _FINDING_LINE = re.compile(r"^ *(\S.{0,500}?):(\d{1,9}):\d+ (\S+) (.*)$", re.MULTILINE)
 _ALSO = re.compile(r" \(also .*| \(advice\)$")
 _ADVICE = " (advice)"
+_CLOCK_SLACK = 0.01
+"""A hook records a finding before it replies, but the client rounds its times."""
+_MAX_AHEAD = 50
 
 
 @dataclass(frozen=True)
@@ -42,48 +48,56 @@ class Catch:
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
 
-    @property
-    def key(self) -> tuple[str, str]:
-        # A message names a file in another work tree by its whole path.
-        return self.rule, os.path.basename(self.path)
-
 
 class Catches:
     def __init__(self) -> None:
-        self._told: dict[tuple[str, ...], Catch] = {}
+        self._told: list[Catch] = []
+        """Each time that the agent was told of a finding."""
+        self._distinct: dict[tuple[str, str, str, int], Catch] = {}
 
     def hear(self, feedback: Feedback, at: float, agent: str) -> None:
         """Note the findings that a hook named. One that the user is then shown was left."""
-        for path, line, rule, message in _FINDING_LINE.findall(feedback.text):
-            blocks = not message.endswith(_ADVICE)
-            key = (path, rule, _ALSO.sub("", message))
-            if not feedback.to_user and key not in self._told:
-                texts = (safe(rule), safe(path), blocks, int(line), safe(key[-1]), safe(agent))
-                self._told[key] = Catch(at, *texts)
-            elif feedback.to_user and key in self._told:
-                self._told[key] = replace(self._told[key], resolution=Resolution.LEFT)
+        twins: Counter[tuple[str, str, str]] = Counter()
+        for path, line, rule, words in _FINDING_LINE.findall(feedback.text):
+            message = _ALSO.sub("", words)
+            twins[path, rule, message] += 1
+            key = (path, rule, message, twins[path, rule, message])
+            if not feedback.to_user:
+                blocks = not words.endswith(_ADVICE)
+                catch = Catch(
+                    at, safe(rule), safe(path), blocks, int(line), safe(message), safe(agent)
+                )
+                self._told.append(catch)
+                self._distinct.setdefault(key, catch)
+            elif key in self._distinct:
+                self._distinct[key] = replace(self._distinct[key], resolution=Resolution.LEFT)
 
     def joined_with(self, recorded: Sequence[ReportedFinding]) -> list[Catch]:
         """Give the ledger's findings their messages, and add those that it does not have."""
-        told: defaultdict[tuple[str, str], list[Catch]] = defaultdict(list)
-        for catch in reversed(self._told.values()):
-            told[catch.key].append(catch)
-        known: set[tuple[str, str]] = set()
-        catches = []
-        for group in _mistakes(recorded):
-            versions = [_from_ledger(finding) for finding in group]
-            known.update(version.key for version in versions)
-            # The agent is told of one oracle's version only.
-            catch = next((version for version in versions if told[version.key]), versions[0])
-            if told[catch.key]:
-                words = told[catch.key].pop()
-                catch = replace(catch, line=words.line, message=words.message, agent=words.agent)
-            last = max(group, key=lambda finding: finding.ended or float("inf"))
-            catch = replace(catch, resolution=last.resolution, ended=last.ended)
-            blocks = any(finding.blocks for finding in group)
-            catches.append(replace(catch, at=group[0].at, blocks=blocks))
-        catches += [catch for catch in self._told.values() if catch.key not in known]
-        return sorted(catches, key=lambda catch: catch.at)
+        catches = [self._with_message(group) for group in _mistakes(recorded)]
+        known = {(safe(found.rule), os.path.basename(safe(found.path))) for found in recorded}
+        for catch in self._distinct.values():
+            if (catch.rule, os.path.basename(catch.path)) not in known:
+                catches.append(catch)
+        return sorted(catches, key=attrgetter("at"))
+
+    def _with_message(self, group: Sequence[ReportedFinding]) -> Catch:
+        first = group[0]
+        last = max(group, key=lambda finding: finding.ended or math.inf)
+        blocks = any(finding.blocks for finding in group)
+        catch = Catch(
+            first.at, safe(first.rule), safe(first.path), blocks, oracle=safe(first.oracle)
+        )
+        catch = replace(catch, resolution=last.resolution, ended=last.ended)
+        oracles = {safe(finding.rule): safe(finding.oracle) for finding in group}
+        start = bisect_left(self._told, first.at - _CLOCK_SLACK, key=attrgetter("at"))
+        for index, told in enumerate(self._told[start : start + _MAX_AHEAD], start):
+            # A message names a file in another work tree by its whole path.
+            if told.rule in oracles and f"/{told.path}".endswith(f"/{catch.path}"):
+                del self._told[index]
+                catch = replace(catch, oracle=oracles[told.rule], rule=told.rule, agent=told.agent)
+                return replace(catch, line=told.line, message=told.message)
+        return catch
 
 
 def _mistakes(recorded: Sequence[ReportedFinding]) -> Iterator[list[ReportedFinding]]:
@@ -100,8 +114,3 @@ def _mistakes(recorded: Sequence[ReportedFinding]) -> Iterator[list[ReportedFind
             groups.append([finding])
     for groups in by_line.values():
         yield from groups
-
-
-def _from_ledger(finding: ReportedFinding) -> Catch:
-    rule, path = safe(finding.rule), safe(finding.path)
-    return Catch(finding.at, rule, path, finding.blocks, oracle=safe(finding.oracle))

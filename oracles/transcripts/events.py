@@ -113,7 +113,8 @@ class FileRead:
     file: str
     lines: Mapping[int, str]
     """The lines that the agent was shown, by number."""
-    is_whole: bool
+    length: int | None
+    """How many lines the file had, if that is known."""
 
 
 @dataclass(frozen=True)

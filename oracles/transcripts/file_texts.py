@@ -18,7 +18,7 @@ class FileTexts:
         self._excerpts: dict[str, FileRead] = {}
 
     def note_read(self, read: FileRead) -> None:
-        if read.is_whole:
+        if len(read.lines) == read.length:
             self._set(read.file, "\n".join(read.lines.values()))
         elif read.lines:
             self._excerpts[read.file] = read
@@ -49,7 +49,9 @@ class FileTexts:
         if text is None or file not in self._excerpts:
             return text
         lines = dict(enumerate(text.split("\n"), start=1))
-        return text if self._excerpts[file].lines.items() <= lines.items() else None
+        seen = self._excerpts[file]
+        agrees = seen.lines.items() <= lines.items() and seen.length in (None, len(lines))
+        return text if agrees else None
 
     def _set(self, file: str, text: str | None) -> None:
         self._texts[file] = text

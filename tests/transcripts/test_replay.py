@@ -35,7 +35,7 @@ def test_the_text_says_what_was_not_checked_and_suggests_rules(night):
 def test_a_large_file_that_was_read_in_part_is_taken_from_the_sessions_commit(box):
     text = "".join(f"value_{number} = {number}\r\n" for number in range(1000))
     box.commit({"ruff.toml": "", "same.py": text, "dirty.py": text})
-    box.put("dirty.py", f"import os\n{text}")
+    box.put("dirty.py", f"{text}import os\n")
     steps = []
     for name in ("same.py", "dirty.py"):
         steps.append(Tool("Read", {"file_path": str(box.root / name), "limit": 5}))

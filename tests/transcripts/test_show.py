@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from tests.e2e.client import write
+from tests.e2e.client import edit, write
 from tests.transcripts.recording import record, sessions, transcript
 
 
@@ -44,6 +44,26 @@ def test_the_text_says_what_became_of_each_finding(night):
     assert "app.py:2 F821 Undefined name `vat` [fixed after " in text
     assert "rates.py:1 F821 Undefined name `standard` [left]" in text
     assert "keys.py [denied]" in text
+
+
+def test_a_mistake_that_is_made_again_is_another_finding_with_its_own_message(box):
+    box.commit({"ruff.toml": ""})
+    box.oracles("install", check=True)
+    file = box.root / "a.py"
+    steps = [write(file, "A = x\n"), edit(file, "x", "1"), edit(file, "1\n", "1\nB = x\nC = y\n")]
+    findings = sessions(box, "show", record(box, "go", *steps).id)["findings"]
+
+    assert [(item["line"], item["message"], item["resolution"]) for item in findings] == [
+        (1, "Undefined name `x`", "fixed"),
+        (2, "Undefined name `x`", "left"),
+        (3, "Undefined name `y`", "left"),
+    ]
+
+
+def test_a_slash_command_is_a_prompt(box):
+    box.commit({".claude/commands/ticket.md": "Work on ticket $ARGUMENTS.\n"})
+    session = sessions(box, "show", record(box, "/ticket 12 <soon>").id)
+    assert (session["first_prompt"], session["prompts"]) == ("/ticket 12 <soon>", 1)
 
 
 def test_what_two_oracles_say_of_one_line_is_one_finding(box):

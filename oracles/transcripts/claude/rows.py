@@ -46,11 +46,11 @@ _CHECKING_HOOKS = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
 """The other hooks quote findings too, but those of earlier sessions."""
 
 _OUR_HOOK = re.compile(r"oracles-hook|/oracles_\w+\.py")
-_OUR_MESSAGE = re.compile(r"(?:^|: )(oracles: .*?)\s*(?:</system-reminder>|\Z)", re.M | re.S)
-_DENIAL = re.compile(r"PreToolUse:\S+ hook error: ")
-_COMMAND_PART = re.compile(r"<command-(?:name|args)>(.*?)</command-", re.DOTALL)
-_WAKE = "<task-notification>"
-_NOT_PROMPTS = (_WAKE, "<local-command-", "<bash-stdout>", "<command-name>/compact<")
+_OUR_MESSAGE = re.compile(r"(?:^|: )(oracles: .*)", re.MULTILINE | re.DOTALL)
+_DENIAL = re.compile(r"PreToolUse:\S+ hook error: |oracles: ")
+_COMMAND_PART = re.compile(r"<command-(?:name|args)>((?:[^<]|<(?!/?command-))*+)")
+_WAKES = ("Stop hook feedback", "<task-notification>\n<summary>Stop hook")
+_NOT_PROMPTS = ("<task-notification>", "<local-command-", "<bash-std", "<command-name>/compact<")
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 """What reading a row of another shape raises."""
@@ -143,7 +143,7 @@ class Translator:
         if results or row.get("isCompactSummary"):
             return
         text = _text(content)
-        if row.get("hookFeedback") or text.startswith(("Stop hook feedback", _WAKE)):
+        if row.get("hookFeedback") or text.startswith(_WAKES):
             yield from _feedback(text)
         elif not row.get("isMeta"):
             yield from _prompt(text, row)
@@ -151,7 +151,7 @@ class Translator:
 
 def _result(call: ToolCall, block: Row, row: Row) -> Iterator[Event]:
     text, is_error = _text(block.get("content")), bool(block.get("is_error"))
-    by_hook = is_error and bool(_DENIAL.match(text) or _OUR_MESSAGE.match(text))
+    by_hook = is_error and bool(_DENIAL.match(text))
     details = row.get("toolUseResult")
     details = details if isinstance(details, dict) else {}
     is_denied = by_hook or bool(row.get("toolDenialKind"))
@@ -175,7 +175,7 @@ def _attachment(item: Row, row: Row) -> Iterator[Event]:
         yield Reply(string(row["uuid"]), "", _tokens(usage, _USAGE))
     elif kind == "queued_command":
         text = _text(item.get("prompt"))
-        yield from _feedback(text) if text.startswith(_WAKE) else _prompt(text, row)
+        yield from _feedback(text) if text.startswith(_WAKES) else _prompt(text, row)
     elif kind == "hook_non_blocking_error":
         yield Failure(f"{item.get('hookName')} hook", string(item.get("stderr")), is_hook=True)
     elif kind == "hook_cancelled":

@@ -106,7 +106,9 @@ def projects_folder(env: Mapping[str, str]) -> Path:
 def find_all(env: Mapping[str, str]) -> list[Transcript]:
     """List every project's transcripts."""
     found = projects_folder(env).glob("*/*.jsonl")
-    return [Transcript(file) for file in sorted(found) if os.path.isfile(file)]
+    # Older clients kept a subagent's file beside the sessions.
+    own = (file for file in sorted(found) if not file.name.startswith("agent-"))
+    return [Transcript(file) for file in own if os.path.isfile(file)]
 
 
 _WAITING = UnreadRow("unknown")

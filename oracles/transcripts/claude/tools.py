@@ -36,12 +36,11 @@ def effect(result: ToolResult) -> Effect | None:
 def _read(result: ToolResult) -> FileRead:
     text = _text(result.text)
     lines = {int(number): line for number, line in _NUMBERED.findall(text)}
-    if total := result.details.get("file", {}).get("totalLines"):
-        is_whole = total == len(lines)
-    else:
-        is_short = len(text) < _SURELY_UNCUT_CHARS and len(lines) < _SURELY_UNCUT_LINES
-        is_whole = is_short and 1 in lines and "limit" not in result.call.input
-    return FileRead(_file(result), lines, is_whole)
+    length = result.details.get("file", {}).get("totalLines")
+    is_short = len(text) < _SURELY_UNCUT_CHARS and len(lines) < _SURELY_UNCUT_LINES
+    if length is None and is_short and 1 in lines and "limit" not in result.call.input:
+        length = len(lines)
+    return FileRead(_file(result), lines, length)
 
 
 def _write(result: ToolResult) -> FileWrite:
