@@ -15,6 +15,8 @@ from oracles.memory.sources import cache
 
 LESSON = "lesson"
 TYPES = (LESSON, "decision", "spec")
+SHARED_BY = "shared_by"
+"""The frontmatter key that only a copy has. Any note of a shared vault has `project`."""
 
 _NO_NAMES = frozenset({"", ".", ".."})
 
@@ -35,6 +37,11 @@ def lessons(library: Library, env: Mapping[str, str]) -> list[Document]:
     top = folder(library, env)
     names = filter(is_markdown, library.under(top / LESSON)) if top else ()
     return list(filter(None, (library.load(name, library.holds) for name in names)))
+
+
+def publisher(document: Document) -> str:
+    """Return the name of the project that a copy is from. It is empty for any other document."""
+    return document.front.text(SHARED_BY)
 
 
 def record_use(paths: Iterable[str], library: Library, env: Mapping[str, str]) -> None:

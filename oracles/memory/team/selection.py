@@ -11,7 +11,7 @@ from oracles.documents.document import Document, is_markdown
 from oracles.git import diffs
 from oracles.git.repo import Git
 from oracles.memory.index import ingest
-from oracles.memory.team.copies import TYPES
+from oracles.memory.team.copies import SHARED_BY, TYPES
 from oracles.memory.vault import lessons
 from oracles.system import files
 
@@ -77,7 +77,8 @@ def _shared_type(document: Document, library: Library) -> str | None:
 def _for_team(path: str, text: str, type_: str, library: Library) -> str:
     """Mask the text, and have its frontmatter name its type and project."""
     document = ingest.parse(path, text.replace("\0", ""), library.vocabulary)
-    fields = {**document.front.fields, "type": type_, "project": library.project}
+    fields = {**document.front.fields, "type": type_}
+    fields["project"] = fields[SHARED_BY] = library.project
     for key in ("repository", "checkout"):
         fields.pop(key, None)
     return frontmatter.render(fields) + "\n".join(document.lines[document.front.length :])
