@@ -14,6 +14,7 @@ from oracles.memory.sources import cache, scope_sync, stub_titles, ticket_notes
 from oracles.memory.sources.base import Item
 from oracles.memory.sources.cache import Folder
 from oracles.memory.sources.scope_sync import Request, Watcher
+from oracles.memory.team import sync as team
 from oracles.memory.vault import store
 from oracles.memory.vault.references import Citation
 from oracles.state import error_log
@@ -35,10 +36,26 @@ def run(
     library: Library, env: Mapping[str, str], watcher: Watcher, *, is_full: bool
 ) -> Iterator[Outcome]:
     """Yield what became of each scope and each changed note, as soon as it is known."""
-    has_sources = bool(library.settings.sources)
-    notes = list(ticket_notes.every(library, env)) if has_sources else []
+    if library.settings.sources:
+        yield from _sync_sources(library, env, watcher, is_full)
+    if folder := cache.team_folder(library.root, library.settings, env):
+        watcher.start(cache.TEAM)
+        try:
+            yield Outcome(cache.TEAM, _recorded(partial(team.run, library, env), folder, env))
+        except OraclesError as error:
+            yield Outcome(cache.TEAM, str(error), is_failure=True)
+    cache.prune(env)
+    # Otherwise the next search, or a hook, would wait for it.
+    watcher.start("index")
+    update.using(library, env, lambda _: None)
+
+
+def _sync_sources(
+    library: Library, env: Mapping[str, str], watcher: Watcher, is_full: bool
+) -> Iterator[Outcome]:
+    notes = list(ticket_notes.every(library, env))
     try:
-        vault = store.find(library, env) if has_sources else None
+        vault = store.find(library, env)
         vault = vault and vault.lasting()
     except OraclesError as error:
         vault = None
@@ -60,11 +77,6 @@ def run(
     for path, citation in stubs.items():
         if vault and (item := found.get(citation)):
             yield from _written(path, partial(stub_titles.write_title, path, item, vault), "titled")
-
-    cache.prune(env)
-    # Otherwise the next search, or a hook, would wait for it.
-    watcher.start("index")
-    update.using(library, env, lambda _: None)
 
 
 def _sync_source(

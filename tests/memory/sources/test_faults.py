@@ -65,6 +65,33 @@ def test_doctor_and_stats_show_the_last_success_and_the_last_error(user, github)
     assert row["detail"].startswith(line)
 
 
+def test_a_team_store_that_is_down_fails_like_any_other_source(user, github, start):
+    github.add("Found")
+    closed = start(GitHub)
+    closed.stop()
+    database = closed.url.replace("http://", f"postgresql://ana:{TOKEN}@")
+    user.box.personal(f'{user.config}[team]\ndatabase = "{database}/oracles"\n')
+
+    output = user.failure()
+
+    assert "oracles: team: " in output
+    assert TOKEN not in output
+    assert user.hits("found")
+    failing = {status["source"]: status["is_failing"] for status in user.statuses()}
+    assert failing == {"tickets": False, "team": True}
+
+
+def test_a_folder_that_no_sync_has_tried_for_a_month_is_deleted(user, github):
+    github.add("Of a removed source")
+    user.sync()
+    (file,) = user.files()
+    os.utime(file.parent, (0, 0))
+    user.box.personal(user.config.replace(f'{github.url}"', f'{github.url}/moved"'))
+    user.failure()
+
+    assert user.files() == []
+
+
 def test_a_short_wait_is_obeyed(user, github):
     github.add("Found")
     asked = []
