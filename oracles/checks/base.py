@@ -193,6 +193,8 @@ class Formatter(Oracle):
     """The options that make it list the unformatted files among many, without writing any."""
     prints_text: bool = True
     """False if it rewrites a copy of the file, so no message can be mistaken for the text."""
+    is_quick: bool = False
+    """It takes a few milliseconds, so the earlier text is formatted only if that is needed."""
 
 
 @dataclass(frozen=True, kw_only=True)

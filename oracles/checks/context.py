@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -11,7 +11,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Tempo
 from oracles.documents.collection import Library
 from oracles.git.repo import Git
-from oracles.system import process
+from oracles.system import dirs, process
 from oracles.system.deadline import Deadline
 
 _GIT_OVERTIME_SECONDS = 10
@@ -54,8 +54,9 @@ class RunContext(Workspace):
     @property
     def git(self) -> Git | None:
         # Git decides which files are checked at all, so it may run past the budget.
-        deadline = replace(self.deadline, at=self.deadline.at + _GIT_OVERTIME_SECONDS)
-        return Git(self.root, self.env, deadline) if os.path.exists(self.root / ".git") else None
+        deadline = Deadline(self.deadline.at + _GIT_OVERTIME_SECONDS, self.deadline.abandoned)
+        has_git = os.access(dirs.child(self.root, ".git"), os.F_OK)
+        return Git(self.root, self.env, deadline) if has_git else None
 
     @property
     def library(self) -> Library:

@@ -12,6 +12,7 @@ from oracles.checks import command_lines
 from oracles.checks.workspace import Workspace
 from oracles.core import globs, toml
 from oracles.core.errors import OraclesError
+from oracles.system import dirs
 
 FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 """In the order in which prek looks for them."""
@@ -146,7 +147,9 @@ def _read_all(path: str, workspace: Workspace) -> tuple[tuple[Hook, ...], tuple[
         found: list[Hook] = []
         reasons = []
         for folder in workspace.parents(path):
-            config = next(filter(workspace.files.exists, (folder / name for name in FILES)), None)
+            config = next(
+                filter(workspace.files.exists, (dirs.child(folder, name) for name in FILES)), None
+            )
             try:
                 found += parse(config, workspace.files.text(config)) if config else ()
             except UnreadableConfigError as error:

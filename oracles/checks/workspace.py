@@ -1,6 +1,7 @@
 """A work tree, with the settings, environment and cached files of one request."""
 
 import os
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,10 +17,15 @@ from oracles.config.settings import Settings
 from oracles.core import toml
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
+from oracles.state.cache import Cache
 from oracles.system import dirs, executables
-from oracles.system.files import read_or_none, text_or_empty
+from oracles.system.deadline import Deadline
+from oracles.system.files import CLOCK_SECONDS, read_or_none, text_or_empty
 
 T = TypeVar("T")
+
+_texts: Cache[str] = Cache(capacity=4_000_000, weigh=lambda text: 300 + len(text))
+_NO_DEADLINE = Deadline()
 
 
 class FileCache:
@@ -34,7 +40,8 @@ class FileCache:
     def exists(self, file: Path) -> bool:
         if self._overrides and file in self._overrides:
             return self._overrides[file] is not None
-        return os.path.isfile(file)
+        # Most do not exist, and `access` says so without raising an error.
+        return os.access(file, os.F_OK) and os.path.isfile(file)
 
     def names(self, folder: Path) -> frozenset[str]:
         """List what a folder may hold, which is quicker than asking for many files by name."""
@@ -49,7 +56,7 @@ class FileCache:
 
     def text(self, file: Path) -> str:
         if file not in self._texts:
-            self._texts[file] = text_or_empty(file)
+            self._texts[file] = _text(file)
         return self._texts[file]
 
     def lines(self, file: Path) -> list[str]:
@@ -70,6 +77,18 @@ class FileCache:
 
     def paths_read(self) -> set[Path]:
         return set(self._texts)
+
+
+def _text(file: Path) -> str:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return ""
+    # A coarse clock could hide the next change of a file that has only just changed.
+    if time.time() - status.st_ctime < CLOCK_SECONDS:
+        return text_or_empty(file)
+    key = f"{file}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return _texts.get(key, lambda: text_or_empty(file), _NO_DEADLINE)
 
 
 @lru_cache(maxsize=64)
@@ -99,7 +118,7 @@ class Workspace:
 
     def nearest(self, path: str, *names: str) -> Path | None:
         """Find the closest file with one of `names`, beside or above the file at `path`."""
-        candidates = (folder / name for folder in self.parents(path) for name in names)
+        candidates = (dirs.child(folder, name) for folder in self.parents(path) for name in names)
         return next(filter(self.files.exists, candidates), None)
 
     def matches_disk(self, source: Source) -> bool:

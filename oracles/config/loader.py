@@ -127,14 +127,16 @@ def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
 
 
 def _personal_layer(env: Mapping[str, str], oracles: OracleKeys, problems: Problems) -> Table:
-    path = dirs.config(env) / FILE_NAME
+    path = dirs.child(dirs.config(env), FILE_NAME)
     table = _read(path, str(path), problems)
+    if not table:
+        return {}
     return schema.check(table, schema.for_user(oracles, table), partial(problems.add, str(path)))
 
 
 def _default_tools(env: Mapping[str, str]) -> str:
     """Return the fallback for `project_tools`. A typo in it must not lift the restriction."""
-    text = files.text_or_empty(dirs.config(env) / FILE_NAME)
+    text = files.text_or_empty(dirs.child(dirs.config(env), FILE_NAME))
     return "trusted" if re.search(r"^\s*project_tools\b", text, re.MULTILINE) else "all"
 
 

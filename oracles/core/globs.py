@@ -24,6 +24,7 @@ def matches(path: str, globs: Sequence[str]) -> bool:
     return matched
 
 
+@lru_cache(maxsize=4096)
 def _matches_one(path: str, pattern: str) -> bool:
     if _SIMPLE.fullmatch(pattern):
         # Most paths fail this first test, which spares a cold hook from compiling the pattern.

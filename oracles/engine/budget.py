@@ -14,6 +14,7 @@ from typing import Any
 from oracles.core.change import Change
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.oracle_run import Run
+from oracles.system import threads
 
 _GRACE_SECONDS = 0.015
 """Time after the deadline for an oracle to kill its program and clean up."""
@@ -29,6 +30,9 @@ def wait_for(
 ) -> None:
     # Build the list before waiting, or a run that ends during another's wait would count as late.
     for run, future in [pair for pair in started if not _is_always_late(*pair, changes)]:
+        if future.done():
+            continue
+        threads.end_turn()
         deadline = run.context.deadline
         seconds = replace(deadline, at=deadline.at + _GRACE_SECONDS).remaining
         wait([future], None if seconds == math.inf else seconds)

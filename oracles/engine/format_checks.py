@@ -32,10 +32,12 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
     if after is None or plan is None:
         return None
     with run.noting_errors():
-        # Started at once, since two runs of black in a row do not fit in an edit's budget.
-        was_formatted = threads.start(lambda: _was_formatted(change, after.path, plan, run))
+        was_formatted: Callable[[], bool] = partial(_was_formatted, change, after.path, plan, run)
+        if not run.oracle.is_quick:
+            # Started at once, since two runs of black in a row do not fit in an edit's budget.
+            was_formatted = threads.start(was_formatted).result
         text = _formatted(after, plan, run)
-        if was_formatted.result() and text is not None and text != after.text:
+        if text is not None and text != after.text and was_formatted():
             return Source(after.path, text)
     return None
 
@@ -109,8 +111,10 @@ def _formatted(source: Source, plan: Plan, run: Run[Formatter]) -> str | None:
         return text and files.normalise(text)
 
     text = run.call(work, plan, [source])
+    if text is None or text == source.text:
+        return text
     # The next edit may use the import, so its removal waits for the end of the turn.
-    if text is not None and run.tempo < Tempo.STOP and _imported(source.text) - _imported(text):
+    if run.tempo < Tempo.STOP and _imported(source.text) - _imported(text):
         return None
     return text
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from oracles.checks.base import Formatter, Oracle, Problem, TreeOracle
@@ -50,7 +52,7 @@ class Failure:
     plan: Plan | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run(Generic[OracleT]):
     oracle: OracleT
     context: RunContext
@@ -72,24 +74,30 @@ class Run(Generic[OracleT]):
     def plan(self, path: str) -> Plan | None:
         """Return the plan for a file. `None` if the oracle does not apply or cannot run."""
         if path not in self._plans:
-            self._plans[path] = self._plan(path)
+            try:
+                self._plans[path] = self._plan(path)
+            except Exception:
+                self._plans[path] = None
+                with self.noting_errors(), self.keeping_failures([path]):
+                    raise
         return self._plans[path]
 
     def _plan(self, path: str) -> Plan | None:
-        is_covered = self.oracle.applies_settings or self.settings.covers(path)
-        if globs.matches(path, self.settings.exclude) or not is_covered:
+        settings = self.settings
+        is_covered = self.oracle.applies_settings or settings.covers(path)
+        if globs.matches(path, settings.exclude) or not is_covered:
             return None
-        with self.noting_errors(), self.keeping_failures([path]):
-            if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
+        if self.tempo is Tempo.STOP and self.oracle.is_superseded(path, self.context):
+            return None
+        plan = self.oracle.plan(path, self.context)
+        if plan is None:
+            return None
+        if plan.mismatch:
+            self._announce_stand_in(plan)
+            if isinstance(self.oracle, Formatter):
                 return None
-            if plan := self.oracle.plan(path, self.context):
-                if plan.mismatch:
-                    self._announce_stand_in(plan)
-                    if isinstance(self.oracle, Formatter):
-                        return None
-                added = () if self.oracle.applies_settings else self.settings.args
-                return replace(plan, args=plan.args + added, env=plan.env + self.settings.env)
-        return None
+        added = () if self.oracle.applies_settings else settings.args
+        return replace(plan, args=plan.args + added, env=plan.env + settings.env)
 
     def _announce_stand_in(self, plan: Plan) -> None:
         notice = (
@@ -243,7 +251,8 @@ class Run(Generic[OracleT]):
         # The plan from before a change may name a script that is gone.
         tool = os.stat(plan.program) if plan.program and os.path.exists(plan.program) else None
         return digest(
-            repr((self.oracle.name, self.context.root, self.settings, plan)),
+            _described(self.oracle.name, self.context.root, plan),
+            repr(self.context.settings.oracles.get(self.oracle.name)),
             repr(self.context.settings.exclude),
             repr(tool and (tool.st_ino, tool.st_size, tool.st_mtime_ns)),
             *(self.context.files.text(config) for config in plan.configs),
@@ -251,11 +260,17 @@ class Run(Generic[OracleT]):
         )
 
 
+@lru_cache(maxsize=256)
+def _described(oracle: str, root: Path, plan: Plan) -> str:
+    return repr((oracle, root, plan))
+
+
 def mask_finding(finding: Finding, source: Source) -> Finding:
     """Mask any secret or personal data that a finding quotes from its source."""
     span = finding.span
     # The line above too, since a value may be below the name that gives it away.
     quoted = "\n".join(source.lines[max(0, span.line - 2) : span.end_line])
-    return replace(
-        finding, message=mask_message(finding.message, quoted), remedy=mask(finding.remedy, quoted)
-    )
+    message, remedy = mask_message(finding.message, quoted), mask(finding.remedy, quoted)
+    if (message, remedy) == (finding.message, finding.remedy):
+        return finding
+    return replace(finding, message=message, remedy=remedy)

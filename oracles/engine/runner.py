@@ -16,7 +16,7 @@ from oracles.checks.workspace import Workspace
 from oracles.config import before_change
 from oracles.core.change import Change, Source, Unread, paths_of
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Basis, Finding, Severity, Status, Tempo, Verdict
+from oracles.core.finding import Basis, Finding, Outcome, Severity, Status, Tempo, Verdict
 from oracles.engine import (
     budget,
     diff_checks,
@@ -65,8 +65,9 @@ def prepare_runs(
 ) -> list[Run[Any]]:
     """Create a run for each enabled oracle, with its settings and deadline."""
     runs: list[Run[Any]] = []
+    context = replace(context, tempo=tempo)
     for oracle in oracles:
-        scoped = replace(context, tempo=tempo)
+        scoped = context
         if oracle.tempo is Tempo.WRITE and isinstance(oracle, TextOracle):
             # The guard against secrets is never deferred.
             scoped = replace(scoped, deadline=scoped.deadline.without_limit())
@@ -100,6 +101,8 @@ def run_oracles(
     generated = exclusions.newly_generated(changes, context) if unlinted else set()
 
     runs = prepare_runs(oracles, changes, context, tempo)
+    # At the end of a turn many tools wait for a lock, and a few milliseconds do not matter.
+    start = threads.start if tempo is Tempo.STOP else threads.start_in_turn
     futures = {}
     # Start external tools first: they run on their own, while built-in oracles share the GIL.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
@@ -112,24 +115,26 @@ def run_oracles(
         elif _reviews(run):
             wanted = paths + paths_of(changes)
         if any(run.plan(path) for path in wanted if path not in excluded):
-            futures[run.oracle] = threads.start(partial(_run_one, run, changes, unread, excluded))
+            futures[run] = start(partial(_run_one, run, changes, unread, excluded))
 
-    budget.wait_for([(run, futures[run.oracle]) for run in runs if run.oracle in futures], changes)
+    budget.wait_for([(run, futures[run]) for run in runs if run in futures], changes)
 
-    verdict = Verdict()
+    found: list[Finding] = []
+    outcomes: list[Outcome] = []
     for run in runs:
-        future = futures.get(run.oracle)
+        future = futures.get(run)
         if future and future.done():
             result = future.result()
             advisory = generated if _skips_excluded(run.oracle) else set()
-            verdict += replace(result, findings=exclusions.as_advice(result.findings, advisory))
+            found += exclusions.as_advice(result.findings, advisory)
+            outcomes += result.outcomes
             continue
         if future:
             run.note_timeout()
-        verdict += Verdict(outcomes=run.outcomes())
-    findings = _without_repeats(verdict.findings)
+        outcomes += run.outcomes()
+    findings = _without_repeats(found)
     findings.sort(key=attrgetter("path", "span", "oracle", "rule"))
-    return disabled.without_echoes(replace(verdict, findings=tuple(findings)))
+    return disabled.without_echoes(Verdict(tuple(findings), tuple(outcomes)))
 
 
 def _without_repeats(findings: Sequence[Finding]) -> list[Finding]:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from oracles.core.errors import CrashError, OraclesError, UnavailableError
-from oracles.system import executables, files, process
+from oracles.system import dirs, executables, files, process
 from oracles.system.deadline import Deadline
 
 _TIMEOUT_SECONDS = 120
@@ -26,16 +27,15 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_LFS_SKI
 
 def work_tree(folder: Path) -> Path | None:
     """Find the root of the work tree that contains `folder`, which need not exist yet."""
-    for candidate in (folder, *folder.parents):
-        marker = candidate / ".git"
-        if os.path.isfile(marker) or os.path.isfile(marker / "HEAD"):
+    for candidate in chain([folder], folder.parents):
+        if os.path.isfile(f"{candidate}/.git/HEAD") or os.path.isfile(f"{candidate}/.git"):
             return candidate
     return None
 
 
 def common_folder(root: Path) -> Path:
     """Return the git folder that all the work trees of a repository share."""
-    return _common_folder(root, files.stamp(root / ".git"))
+    return _common_folder(root, files.stamp(dirs.child(root, ".git")))
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Classifies a file by its path: sample, translation, command-line tool or generated."""
 
 import re
+from functools import lru_cache
 from locale import locale_alias
 from pathlib import PurePosixPath
 
@@ -54,6 +55,7 @@ _JVM_PACKAGE = re.compile(r"\bsrc/main/(?:java|kotlin|scala)/.*")
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z0-9]+(?![a-z])")
 
 
+@lru_cache(maxsize=256)
 def is_sample(path: str) -> bool:
     """Check whether the file is a test, a fixture, an example or documentation."""
     file = PurePosixPath(path)
@@ -75,6 +77,7 @@ def is_translation(path: str) -> bool:
     return bool(_TRANSLATION.search(path) or (named and named[1] in locale_alias))
 
 
+@lru_cache(maxsize=256)
 def is_command_line(path: str) -> bool:
     """Check whether the file is part of a command-line tool, whose output a user reads."""
     file = PurePosixPath(path.lower())
@@ -85,7 +88,7 @@ def is_command_line(path: str) -> bool:
 
 def is_machine_written(path: str, text: str) -> bool:
     """Check whether the file is a lockfile, minified code, a source map or an SVG image."""
-    name = PurePosixPath(path).name.lower()
+    name = path.rpartition("/")[2].lower()
     if name in _LOCKFILES or name.endswith(_MACHINE_ENDINGS):
         return True
     if not name.endswith(_MINIFIABLE) or len(text) < _MINIFIED_SIZE:

@@ -31,6 +31,8 @@ def mask(message: str, quoting: str = "") -> str:
     values = {row for start, end in _spans(quoting) for row in quoting[start:end].split("\n")}
     for value in values:
         hidden += _occurrences(value.strip(), message)
+    if not hidden:
+        return message
 
     parts = []
     shown_from = 0

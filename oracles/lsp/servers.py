@@ -1,10 +1,11 @@
 """Loads the known language servers from `lsp/servers.toml` and the user's config."""
 
 import json
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, Literal
 
 from oracles.config.settings import ServerSettings
@@ -64,7 +65,7 @@ class ServerSpec:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def language(self, path: str) -> str | None:
-        return self.languages.get(PurePosixPath(path).suffix.lower())
+        return self.languages.get(os.path.splitext(path)[1].lower())
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -143,7 +143,7 @@ class _Assessment:
 
     change: Change
     as_written: Verdict
-    formatters: tuple[Run[Formatter], ...]
+    formatters: list[Run[Formatter]]
     formatted: Source | None = None
     as_formatted: Verdict | None = None
 
@@ -166,10 +166,10 @@ def _prefetch_bundled(change: Change, context: RunContext, call: Call) -> None:
 def _prefetch(change: Change, context: RunContext, call: Call) -> None:
     """Start checking an edit that the host is about to make."""
     key = (call.state.ledger.session, context.root, change)
+    assessment: Future[_Assessment | None] = Future()
+    entry = _prefetches[key] = (time.monotonic(), assessment)
     with closing(call.state):
-        assessment = threads.start(partial(_assess, change, call.on_budget(context), call.state))
-        entry = _prefetches[key] = (time.monotonic(), assessment)
-        wait([assessment])
+        threads.complete(assessment, partial(_assess, change, call.on_budget(context), call.state))
         if context.notices:
             call.state.store.queue_notices(notices(context, Verdict()))
         time.sleep(_FRESH_SECONDS)
@@ -228,30 +228,39 @@ def _assess(change: Change, context: RunContext, state: SessionState) -> _Assess
     if exclusions.is_ignored(change.path, context):
         return None
     (change,) = state.ledger.recall(context.root, [change], context.git)
-    enabled = enabled_oracles(context, Tempo.EDIT)
-    oracles = [oracle for oracle in enabled if not isinstance(oracle, TreeOracle)]
-    fixing = context.settings.format == "fix"
-    fixers = [oracle for oracle in oracles if fixing and isinstance(oracle, Formatter)]
-    checkers = [oracle for oracle in oracles if oracle not in fixers]
-    # The formatter seldom changes anything, so the others do not wait for it.
-    as_written = threads.start(lambda: run_oracles([change], context, Tempo.EDIT, checkers))
-
+    checkers, runs = [], []
     sooner = replace(context.deadline, at=context.deadline.at - _RECHECK_SECONDS)
-    runs = tuple(Run(fixer, replace(context, deadline=sooner), Tempo.EDIT) for fixer in fixers)
+    formatting = replace(context, deadline=sooner)
+    for oracle in enabled_oracles(context, Tempo.EDIT):
+        if isinstance(oracle, Formatter) and context.settings.format == "fix":
+            runs.append(Run(oracle, formatting, Tempo.EDIT))
+        elif not isinstance(oracle, TreeOracle):
+            checkers.append(oracle)
+    # The formatter seldom changes anything, so the others do not wait for it.
+    rewriting = threads.start_in_turn(partial(_reformat, change, runs, context))
+    as_written = run_oracles([change], context, Tempo.EDIT, checkers)
+    reformatted, writers = rewriting.result()
+    if reformatted == change:
+        return _Assessment(change, as_written, runs)
+    verdict = run_oracles([reformatted], context, Tempo.EDIT, checkers)
+    rewrite = Change.between(change.after, reformatted.after)
+    if verdict.blocks and refused_by_linters(context, [rewrite]):
+        return _Assessment(change, as_written, runs)
+    runs.sort(key=lambda run: run not in writers)
+    return _Assessment(change, as_written, runs, reformatted.after, verdict)
+
+
+def _reformat(
+    change: Change, runs: list[Run[Formatter]], context: RunContext
+) -> tuple[Change, list[Run[Formatter]]]:
+    """Return the change as the formatters leave it, and those of them that rewrote it."""
     reformatted, writers = change, []
     if not exclusions.unlinted([change.path], [change], context):
         for run in runs:
             if formatted := format_checks.reformat(reformatted, run):
                 reformatted = replace(change, after=formatted)
                 writers.append(run)
-    if reformatted == change:
-        return _Assessment(change, as_written.result(), runs)
-    verdict = run_oracles([reformatted], context, Tempo.EDIT, checkers)
-    rewrite = Change.between(change.after, reformatted.after)
-    if verdict.blocks and refused_by_linters(context, [rewrite]):
-        return _Assessment(change, as_written.result(), runs)
-    runs = (*writers, *(run for run in runs if run not in writers))
-    return _Assessment(change, as_written.result(), runs, reformatted.after, verdict)
+    return reformatted, writers
 
 
 def _apply(

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import xxhash
 
 from oracles.core.errors import OutOfTimeError
+from oracles.system import threads
 from oracles.system.deadline import Deadline
 
 T = TypeVar("T")
@@ -19,8 +20,7 @@ def digest(*parts: str) -> str:
     hashed = xxhash.xxh3_128()
     for part in parts:
         data = part.encode(errors="surrogatepass")
-        hashed.update(len(data).to_bytes(8))
-        hashed.update(data)
+        hashed.update(len(data).to_bytes(8) + data)
     return hashed.hexdigest()
 
 
@@ -40,6 +40,7 @@ class Cache(Generic[T]):
             while key in self._in_progress:
                 if not deadline.remaining:
                     raise OutOfTimeError("it did not finish in time")
+                threads.end_turn()
                 self._changed.wait(min(deadline.remaining, _POLL_SECONDS))
             if key in self._results:
                 self._results.move_to_end(key)

@@ -6,7 +6,9 @@ import re
 import sqlite3
 import threading
 import zlib
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from oracles.system import dirs
@@ -54,6 +56,10 @@ _CORRUPT_CODES = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
 _BAD_FORMAT = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
 """SQLite has no specific error code for these."""
 
+_idle: deque[tuple[Path, int, sqlite3.Connection]] = deque(maxlen=4)
+"""Connections with their file's path and inode. Opening one costs as much as ten queries."""
+_idle_lock = threading.Lock()
+
 
 class CorruptStateError(Exception):
     """The file holds data that we did not write. The caller must recreate it."""
@@ -69,16 +75,19 @@ class Database:
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.storage_error: str | None = None
-        self._path = dirs.state(env) / _FILE_NAME
+        self._path = dirs.child(dirs.state(env), _FILE_NAME)
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._lock = threading.RLock()
 
     def close(self) -> None:
+        """Give the connection up, for the next call in this process to use."""
         with self._lock:
-            if self._connection:
-                self._connection.close()
-            self._connection = None
+            if self._connection and not self.storage_error:
+                with _idle_lock:
+                    _idle.append((self._path, self._inode, self._connection))
+                self._connection = None
+            self._disconnect()
 
     def read(self, query: str, *values: object) -> list[sqlite3.Row]:
         return self._use(lambda db: db.execute(query, values).fetchall())
@@ -112,7 +121,7 @@ class Database:
                 with contextlib.suppress(FileNotFoundError):
                     if self._path.stat().st_ino == self._inode:
                         self._path.unlink()
-                self.close()
+                self._disconnect()
                 self._connect()
             except _STORAGE_ERRORS as error:
                 self._fall_back(error)
@@ -131,6 +140,8 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
+            self._reuse()
+        if self._connection is None:
             dirs.private(self._path.parent)
             # Only for a new file: closing any descriptor of a database drops this process's locks.
             with contextlib.suppress(FileExistsError):
@@ -139,8 +150,22 @@ class Database:
             self._connection = _open(str(self._path))
         return self._connection
 
+    def _reuse(self) -> None:
+        with contextlib.suppress(OSError), _idle_lock:
+            inode = os.stat(self._path).st_ino
+            for entry in _idle:
+                if entry[:2] == (self._path, inode):
+                    _idle.remove(entry)
+                    _, self._inode, self._connection = entry
+                    return
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
     def _fall_back(self, error: Exception) -> None:
-        self.close()
+        self._disconnect()
         self.storage_error = (
             f"the state in {self._path.parent} cannot be used ({str(error) or 'it is damaged'}), "
             "so the end of the turn may miss an edit; check that folder"

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Deadline:
 
     def within(self, seconds: float) -> "Deadline":
         """Return this deadline, or one `seconds` from now if that is sooner."""
-        return replace(self, at=min(self.at, time.monotonic() + seconds))
+        return Deadline(min(self.at, time.monotonic() + seconds), self.abandoned)
 
     def without_limit(self) -> "Deadline":
-        return replace(self, at=math.inf)
+        return Deadline(math.inf, self.abandoned)

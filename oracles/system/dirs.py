@@ -11,10 +11,11 @@ from functools import lru_cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_TOP = Path()
 
 
 def home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+    return child(_TOP, env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
 
 
 def expand(path: str, env: Mapping[str, str], base: Path) -> Path:
@@ -56,11 +57,18 @@ def _ours_in(folder: str) -> Path:
     return Path(folder, "oracles")
 
 
+@lru_cache(maxsize=4096)
+def child(folder: Path, name: str) -> Path:
+    """Return `folder / name`. Each edit asks for the same paths, and `Path` is slow to build."""
+    return folder / name
+
+
 def private(folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
+@lru_cache
 def bundled(name: str) -> Path:
     """Locate a data folder: inside the package in a wheel, beside it in a checkout."""
     installed = _PACKAGE / "_bundled" / name

@@ -46,6 +46,6 @@ def _script_folders() -> list[Path]:
 def _first(candidates: Iterable[str]) -> Path | None:
     # Strings are faster than `Path`, and every edit tries many candidates that do not exist.
     for candidate in candidates:
-        if os.path.isfile(candidate) and os.access(candidate, os.X_OK):
+        if os.access(candidate, os.X_OK) and os.path.isfile(candidate):
             return Path(candidate)
     return None

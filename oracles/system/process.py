@@ -15,6 +15,7 @@ from pathlib import Path
 
 from oracles.core.errors import CrashError, OraclesError, OutOfTimeError
 from oracles.leaks.mask import MASK
+from oracles.system import threads
 from oracles.system.deadline import Deadline
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
@@ -156,14 +157,20 @@ def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tu
     stdout, stderr = bytearray(), bytearray()
     unsent = memoryview(stdin)
     os.set_blocking(process.stdin.fileno(), False)
-    with selectors.DefaultSelector() as selector:
-        selector.register(process.stdin, selectors.EVENT_WRITE)
+    # Not epoll, which takes a system call for each pipe that is added or removed.
+    with selectors.PollSelector() as selector:
+        if unsent := _feed(process.stdin.fileno(), unsent):
+            selector.register(process.stdin, selectors.EVENT_WRITE)
+        else:
+            process.stdin.close()
         selector.register(process.stdout, selectors.EVENT_READ, stdout)
         selector.register(process.stderr, selectors.EVENT_READ, stderr)
+        threads.end_turn()
+        ready: list[tuple[selectors.SelectorKey, int]] = []
         while selector.get_map():
             _check_time(name, deadline)
             # Poll before reading, so that nothing written before the exit is missed.
-            ended = process.poll() is not None
+            ended = not ready and process.poll() is not None
             ready = selector.select(0 if ended else min(deadline.remaining, _POLL_SECONDS))
             if ended and not ready:
                 break  # A child that it left behind holds the pipes open.

@@ -11,29 +11,61 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _MOST_IDLE = 16
+_TURN_SECONDS = 0.008
 
 _Inbox = queue.SimpleQueue[Callable[[], None]]
 _idle: list[_Inbox] = []
 """The inboxes of idle threads. Starting a thread takes longer than most oracles do."""
+_own = threading.local()
 
 
 def start(work: Callable[[], R]) -> Future[R]:
     """Run `work` in a daemon thread, which does not delay the interpreter's exit."""
     future: Future[R] = Future()
+    _submit(lambda: complete(future, work))
+    return future
+
+
+def start_in_turn(work: Callable[[], R]) -> Future[R]:
+    """Start `work`, and return once it ends, calls `end_turn` or has had a few milliseconds.
+
+    Python threads that run side by side only slow each other: each system call hands over the GIL.
+    """
+    turn = threading.Lock()
+    turn.acquire()
+    future: Future[R] = Future()
 
     def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
+        _own.turn = turn
+        complete(future, work)
+        end_turn()
 
+    _submit(run)
+    turn.acquire(timeout=_TURN_SECONDS)
+    return future
+
+
+def end_turn() -> None:
+    """Let the thread that started this one go on, since this one is about to wait."""
+    if turn := vars(_own).pop("turn", None):
+        turn.release()
+
+
+def complete(future: Future[R], work: Callable[[], R]) -> None:
+    """Run `work` in this thread, for those that wait for `future`."""
+    try:
+        future.set_result(work())
+    except Exception as error:
+        future.set_exception(error)
+
+
+def _submit(job: Callable[[], None]) -> None:
     try:
         inbox = _idle.pop()
     except IndexError:
         inbox = queue.SimpleQueue()
         threading.Thread(target=_serve, args=[inbox], daemon=True).start()
-    inbox.put(run)
-    return future
+    inbox.put(job)
 
 
 def _serve(inbox: _Inbox) -> None:

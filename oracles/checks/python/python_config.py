@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
+from oracles.system import dirs
 
 _RUFF_FILES = (".ruff.toml", "ruff.toml")
 
@@ -44,9 +45,9 @@ def _first_config(
 ) -> Path | None:
     for folder in folders:
         for name in names:
-            if workspace.files.exists(folder / name):
+            if workspace.files.exists(dirs.child(folder, name)):
                 return folder / name
-        if any(configures(tool, folder / "pyproject.toml", workspace) for tool in tools):
+        if any(configures(tool, dirs.child(folder, "pyproject.toml"), workspace) for tool in tools):
             return folder / "pyproject.toml"
     return None
 

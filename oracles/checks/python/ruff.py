@@ -254,4 +254,5 @@ FORMATTER = Formatter(
     format=_format,
     command="ruff format",
     check_args=("--diff",),
+    is_quick=True,
 )

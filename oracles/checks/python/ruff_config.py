@@ -14,6 +14,7 @@ from oracles.checks import invocations
 from oracles.checks.python.python_config import ruff_table
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
+from oracles.system import dirs
 
 _FLAKE8_FILES = ("setup.cfg", "tox.ini", ".flake8", "pyproject.toml")
 _PER_FILE = re.compile(r"([^:]+):((?:[\s,]*[A-Z]+\d*(?![\w./*]))*)")
@@ -63,7 +64,9 @@ def of_ruff(
 def of_flake8(path: str, workspace: Workspace) -> Exemptions:
     """Read the exemptions in the nearest flake8 config and in flake8's pre-commit entry."""
     file, found = workspace.root / path, Exemptions()
-    configs = [folder / name for folder in workspace.parents(path) for name in _FLAKE8_FILES]
+    configs = [
+        dirs.child(folder, name) for folder in workspace.parents(path) for name in _FLAKE8_FILES
+    ]
     if call := invocations.first_hook(path, workspace, "flake8"):
         found = _exemptions(_from_args(call.words), file, call.folder)
         found += Exemptions(configs=(call.source,))
@@ -120,7 +123,9 @@ def _from_args(args: Sequence[str]) -> dict[str, Any]:
 
 def _exemptions(section: dict[str, Any], file: Path, folder: Path) -> Exemptions:
     """Read one table. ruff and flake8 have the same keys, but flake8's values are strings."""
-    section = {key.replace("_", "-"): value for key, value in section.items()}
+    section = {key.replace("_", "-"): value for key, value in section.items() if value}
+    if not section:
+        return Exemptions()
     path = os.path.relpath(file, folder)
     rules = _words(section.get("ignore")) + _words(section.get("extend-ignore"))
     for key in ("per-file-ignores", "extend-per-file-ignores"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from oracles.core import diff
 from oracles.core.change import Change, Source
@@ -45,6 +46,7 @@ def check(source: Source) -> Iterator[Finding]:
             yield Finding("syntax", RULE, source.path, span, message, remedy, basis=Basis.GUESS)
 
 
+@lru_cache(maxsize=2048)
 def _is_placeholder(comment: str) -> bool:
     words = " ".join(re.findall(r"\w+", comment.lower()))
     if _ELLIPSIS.search(comment) and _AFTER_DOTS.fullmatch(words):

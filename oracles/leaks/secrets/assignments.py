@@ -135,6 +135,8 @@ def detect(text: str) -> Iterator[Candidate]:
             continue
         if word_after := _WORD_AFTER.match(text, position):
             position = word_after.end()
+        if not _may_have_value(text, position):
+            continue
         name = _name_ending_at(text, stem.end()) + text[stem.end() : position]
         meaning = meaning_of(name)
         if meaning is None or _is_part_of_path(text, position - len(name), position):
@@ -147,6 +149,12 @@ def detect(text: str) -> Iterator[Candidate]:
             if candidate := _candidate(name, meaning, text[start:end], start):
                 yield candidate
                 break
+
+
+def _may_have_value(text: str, position: int) -> bool:
+    """Rule out most names before reading them, which takes longer than trying the links."""
+    patterns = (_compile(_LINKS_TO_BARE, _BARE), _compile(_LINKS_TO_QUOTED, _QUOTED), _MAP, _GETTER)
+    return any(p.match(text, position) for p in patterns) or text.startswith("</key>", position)
 
 
 def _in_map(name: str, meaning: Meaning, text: str, position: int) -> Iterator[Candidate]:

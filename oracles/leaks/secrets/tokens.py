@@ -35,7 +35,7 @@ _MADE_FOR_TESTS = re.compile(r"emulat|dummy|fake|mock|\"test_?data\"", re.IGNORE
 
 def detect(text: str) -> Iterator[Candidate]:
     runs = _token_like_runs(text)
-    for token_format in FORMATS:
+    for token_format in FORMATS if runs else ():
         is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
         if not is_anchored or not _pattern(token_format).search(runs):
             continue
@@ -56,7 +56,7 @@ def warm() -> None:
 
 def _token_like_runs(text: str) -> str:
     """Extract the small part of a text that could hold a token, to search it cheaply."""
-    long_words = " ".join({word for word in text.split() if len(word) >= _SHORTEST_TOKEN})
+    long_words = " ".join([word for word in set(text.split()) if len(word) >= _SHORTEST_TOKEN])
     return " ".join(run for run in _RUN.findall(long_words) if not _IDENTIFIER.fullmatch(run))
 
 
