@@ -9,16 +9,16 @@ from contextlib import contextmanager
 
 from oracles.daemon import client
 
-_BEAT_SECONDS = 0.1
+BEAT_SECONDS = 0.1
 
 
 class Heartbeat:
-    """One thread serves all clients, since starting one per request would delay every answer."""
+    """The thread that accepts connections calls `beat`, so no request has to wake another."""
 
     def __init__(self) -> None:
         self._waiting: dict[socket.socket, threading.Event] = {}
-        self._changed = threading.Condition()
-        threading.Thread(target=self._beat, daemon=True).start()
+        self._lock = threading.Lock()
+        self._last_beat = 0.0
 
     @contextmanager
     def beating(self, connection: socket.socket, abandoned: threading.Event) -> Iterator[None]:
@@ -26,24 +26,22 @@ class Heartbeat:
 
         `connection` must have a timeout, which makes its descriptor non-blocking.
         """
-        with self._changed:
+        with self._lock:
             self._waiting[connection] = abandoned
-            self._changed.notify()
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 del self._waiting[connection]
 
-    def _beat(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting)
-            time.sleep(_BEAT_SECONDS)
-            with self._changed:
-                for connection, abandoned in self._waiting.items():
-                    if not _send_beat(connection):
-                        abandoned.set()
+    def beat(self) -> None:
+        if time.monotonic() - self._last_beat < BEAT_SECONDS:
+            return
+        self._last_beat = time.monotonic()
+        with self._lock:
+            for connection, abandoned in self._waiting.items():
+                if not _send_beat(connection):
+                    abandoned.set()
 
 
 def _send_beat(connection: socket.socket) -> bool:

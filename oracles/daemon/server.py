@@ -6,14 +6,16 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from functools import partial
 from pathlib import Path
 
 from oracles.daemon import client
-from oracles.daemon.heartbeat import Heartbeat
+from oracles.daemon.heartbeat import BEAT_SECONDS, Heartbeat
 from oracles.daemon.protocol import Handler, Reply, Request
+from oracles.system import threads
 
 IDLE_SECONDS = 30 * 60
-_POLL_SECONDS = 0.2
 _REQUEST_SECONDS = 10
 _DRAIN_SECONDS = 2
 _HEAD_START_SECONDS = 0.2
@@ -33,7 +35,7 @@ class Server:
         self._idle_seconds = idle_seconds
         self._warm = threading.Event()
         self._heartbeat = Heartbeat()
-        self._workers: list[threading.Thread] = []
+        self._workers: list[Future[None]] = []
         # An installer rewrites every file, so a few are enough to check before each request.
         # A pull in a checkout may change any one, so all are checked between requests.
         self._entry_points, self._sources = _SourceFiles("*.py"), _SourceFiles("**/*.py")
@@ -45,7 +47,7 @@ class Server:
             listener.bind(self._address)
             self._inode = os.stat(self._address).st_ino
             listener.listen(128)
-            listener.settimeout(_POLL_SECONDS)
+            listener.settimeout(BEAT_SECONDS)
             threading.Thread(target=self._warm_up, args=[warm_up], daemon=True).start()
             self._accept(listener)
             if self._has_socket():
@@ -53,9 +55,7 @@ class Server:
         self._drain()
 
     def _drain(self) -> None:
-        end = time.monotonic() + _DRAIN_SECONDS
-        for worker in list(self._workers):
-            worker.join(max(0, end - time.monotonic()))
+        wait(self._workers, _DRAIN_SECONDS)
 
     def _has_socket(self) -> bool:
         """Check the inode: if the folder was emptied, the socket there may be another daemon's."""
@@ -77,7 +77,8 @@ class Server:
     def _accept(self, listener: socket.socket) -> None:
         last_busy = time.monotonic()
         while not self.stopping.is_set() and self._has_socket():
-            self._workers = [worker for worker in self._workers if worker.is_alive()]
+            self._workers = [worker for worker in self._workers if not worker.done()]
+            self._heartbeat.beat()
             if self._workers:
                 last_busy = time.monotonic()
             elif time.monotonic() - last_busy > self._idle_seconds:
@@ -92,9 +93,7 @@ class Server:
                 # With no greeting, the hook does the work itself and starts the upgraded daemon.
                 connection.close()
                 return
-            worker = threading.Thread(target=self._serve_connection, args=[connection], daemon=True)
-            worker.start()
-            self._workers.append(worker)
+            self._workers.append(threads.start(partial(self._serve_connection, connection)))
 
     def _serve_connection(self, connection: socket.socket) -> None:
         with contextlib.suppress(OSError):

@@ -40,7 +40,15 @@ _BATCH = 200
 _TEXT_SECONDS = 60
 _TREE_SECONDS = 600
 
-_results: Cache[Any] = Cache(capacity=4_000_000, weigh=lambda result: 200 + len(repr(result)))
+
+def _weigh(result: str | list[Finding | Problem] | None) -> int:
+    if isinstance(result, list):
+        texts = (item.message if isinstance(item, Finding) else item.reason for item in result)
+        return 200 + sum(400 + len(text) for text in texts)
+    return 200 + len(result or "")
+
+
+_results: Cache[Any] = Cache(capacity=4_000_000, weigh=_weigh)
 
 
 @dataclass(frozen=True)

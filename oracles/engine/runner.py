@@ -34,7 +34,10 @@ from oracles.system import threads
 
 def all_oracles(workspace: Workspace) -> tuple[Oracle, ...]:
     """Return the built-in and custom oracles, enabled or not."""
-    oracles = (*ORACLES, *custom.oracles(workspace.settings))
+    added = tuple(custom.oracles(workspace.settings))
+    if not added:
+        return ORACLES
+    oracles = (*ORACLES, *added)
     # A command under a built-in's name takes its place.
     return tuple({oracle.name: oracle for oracle in oracles}.values())
 

@@ -35,6 +35,15 @@ def speaks_language(fields: dict[str, Any], source: Source) -> bool:
     return names is None or language in names or language not in _KNOWN_NAMES
 
 
+def grammar(fields: dict[str, Any], source: Source) -> str | None:
+    """Name the grammar of a rule that certainly applies to this file type."""
+    names = _NAMES_BY_SUFFIX.get(source.suffix, ())
+    is_certain = str(fields.get("language")).lower() in names and source.path.endswith(
+        source.suffix
+    )
+    return names[0] if is_certain else None
+
+
 def suffixes(fields: dict[str, Any]) -> tuple[str, ...]:
     """Return the suffixes of the rule's language, or none if we do not know it."""
     language = str(fields.get("language")).lower()

@@ -14,7 +14,7 @@ from typing import Any
 
 from oracles.checks.base import Problem
 from oracles.checks.context import RunContext
-from oracles.checks.rules import discover, incoming, prefilter, temp_project
+from oracles.checks.rules import discover, in_process, incoming, prefilter, temp_project
 from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Rule
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import FileCache, Workspace
@@ -66,20 +66,28 @@ def inspect_one(
 def _matches(
     sources: Sequence[Source], catalogue: Catalogue, plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
-    relevant = _relevant(sources, catalogue, plan)
+    # Only the program says what is wrong with a rule, so it must have seen each one once.
+    untried = [r for r in catalogue.rules if _signature(r, catalogue, plan) not in _accepted]
+    relevant = _relevant(sources, catalogue, untried)
+    if relevant and not untried and in_process.is_equivalent(sources, catalogue, plan):
+        answers = in_process.matches(sources[0], relevant)
+        for rule in relevant:
+            fields = {"ruleId": rule.id, "severity": rule.severity, **rule.fields}
+            yield from (_finding(sources[0], span, fields) for span in answers.get(rule.id, ()))
+        relevant = [rule for rule in relevant if rule.id not in answers]
     for base in dict.fromkeys(rule.base for rule in relevant):
         part = replace(catalogue, rules=tuple(rule for rule in relevant if rule.base == base))
         with temp_project.laid_out(part, context) as tree:
             yield from _scan(sources, base, part, tree, plan, context)
 
 
-def _relevant(sources: Sequence[Source], catalogue: Catalogue, plan: Plan) -> list[Rule]:
-    """Return the rules that may match, plus those that ast-grep has not yet validated."""
+def _relevant(sources: Sequence[Source], catalogue: Catalogue, untried: list[Rule]) -> list[Rule]:
+    """Return the rules that may match, plus the `untried` ones."""
     texts = [(source, source.text.lower()) for source in sources]
     return [
         rule
         for rule in catalogue.rules
-        if _signature(rule, catalogue, plan) not in _accepted
+        if rule in untried
         or any(
             (catalogue.languages or prefilter.speaks_language(rule.fields, source))
             and prefilter.has_words(rule.fields.get("rule"), text)
@@ -153,7 +161,9 @@ def _scan(
         row = json.loads(line)
         # It has built-in rules too, such as one for a suppression that is not needed.
         if row["ruleId"] in ids:
-            finding = _finding(by_name[row["file"]], row)
+            start, end = row["range"]["start"], row["range"]["end"]
+            span = Span(start["line"] + 1, start["column"] + 1, end["line"] + 1, end["column"] + 1)
+            finding = _finding(by_name[row["file"]], span, row)
             cells = notebooks.get(finding.path)
             yield cells.from_script(finding) if cells else finding
 
@@ -169,14 +179,13 @@ def _broken_rule(completed: Completed, rules: dict[int, Rule]) -> int | None:
     return None
 
 
-def _finding(source: Source, row: dict[str, Any]) -> Finding:
-    start, end = row["range"]["start"], row["range"]["end"]
+def _finding(source: Source, span: Span, row: dict[str, Any]) -> Finding:
     return Finding(
         "rules",
         row["ruleId"],
         source.path,
-        Span(start["line"] + 1, start["column"] + 1, end["line"] + 1, end["column"] + 1),
-        row["message"] or "This code matches the rule",
-        remedy=row["note"] or "",
+        span,
+        row.get("message") or "This code matches the rule",
+        remedy=row.get("note") or "",
         severity=Severity.BLOCK if row["severity"] == "error" else Severity.ADVISE,
     )

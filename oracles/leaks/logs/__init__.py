@@ -7,6 +7,7 @@ their arguments, and `context` checks the surrounding code.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from oracles.core.finding import Severity
@@ -71,15 +72,19 @@ def warm() -> None:
 
 def _has_sensitive_name(call: Call, source: Scanned, additions: Additions) -> bool:
     """Look for a sensitive name without parsing, which rules out most calls cheaply."""
-    code = source.code[call.opening : call.end]
     in_strings = _CODE_IN_STRINGS.findall(source.text, call.opening, call.end)
+    code = " ".join([source.code[call.opening : call.end], *in_strings])
+    return _mentions_sensitive_name(code, additions)
 
+
+@lru_cache(maxsize=512)
+def _mentions_sensitive_name(code: str, additions: Additions) -> bool:
     def unless_hidden(inner: re.Match[str]) -> str:
         effect = effect_of(inner["function"], inner["owner"] or "", additions.maskers)
         is_lookup = joined(inner["function"]) in LOOKUPS
         return "" if effect is Effect.HIDES and not is_lookup else inner.group()
 
-    mentioned = _NAME.findall(_INNER_CALL.sub(unless_hidden, " ".join([code, *in_strings])))
+    mentioned = _NAME.findall(_INNER_CALL.sub(unless_hidden, code))
     # In `headers.get("cookie")` the owner of the name comes before the look-up.
     mentioned = [name for name in mentioned if name not in {"get", "Get"}]
     return any(

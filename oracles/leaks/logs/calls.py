@@ -146,7 +146,7 @@ def _pair_brackets(code: str) -> dict[int, int]:
     partners: dict[int, int] = {}
     waiting: list[int] = []
     for match in _BRACKET.finditer(code):
-        bracket, offset = match.group(), match.start()
+        bracket, offset = match[0], match.start()
         if bracket in _CLOSERS:
             waiting.append(offset)
             continue

@@ -11,6 +11,7 @@ from oracles.leaks.secrets.evidence import Candidate, Evidence
 from oracles.leaks.secrets.formats import FORMATS, Format
 from oracles.leaks.secrets.placeholders import decode_base64, is_made_up
 
+_ANCHORS = [(anchor, form) for form in FORMATS for anchor in form.anchors.split()]
 _SHORTEST_TOKEN = 20
 _RUN = re.compile(rf"[A-Za-z0-9_.:/+=~$-]{{{_SHORTEST_TOKEN},}}")
 _IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,14}+(?![a-z])|[_.:/=-])+")
@@ -35,9 +36,8 @@ _MADE_FOR_TESTS = re.compile(r"emulat|dummy|fake|mock|\"test_?data\"", re.IGNORE
 
 def detect(text: str) -> Iterator[Candidate]:
     runs = _token_like_runs(text)
-    for token_format in FORMATS if runs else ():
-        is_anchored = any(anchor in runs for anchor in token_format.anchors.split())
-        if not is_anchored or not _pattern(token_format).search(runs):
+    for token_format in dict.fromkeys([form for anchor, form in _ANCHORS if anchor in runs]):
+        if not _pattern(token_format).search(runs):
             continue
         for match in _pattern(token_format).finditer(text):
             if _stands_alone(text, *match.span()) and _is_genuine(match, token_format):
