@@ -91,8 +91,30 @@ def provide_linter(box, name, package="."):
     link.symlink_to(target)
 
 
+def provide_typed_eslint(box, parser_options="projectService: true"):
+    """Makes the project one with prettier, and ESLint under typescript-eslint's typed rules."""
+    provide(box, "node")
+    box.put(".git/info/exclude", "node_modules\n")
+    (box.root / "node_modules/.bin").mkdir(parents=True)
+    modules = find("typescript-eslint").parent
+    for name in ("eslint", "prettier", "typescript-eslint", ".bin/eslint", ".bin/prettier"):
+        (box.root / "node_modules" / name).symlink_to((modules / name).resolve())
+    box.put("package.json", '{"type": "module"}\n')
+    box.put(".prettierrc", "{}\n")
+    options = '{"strict": true, "target": "es2022", "module": "nodenext", "types": []}'
+    box.put("tsconfig.json", f'{{"compilerOptions": {options}, "include": ["src"]}}\n')
+    box.put(
+        "eslint.config.js",
+        'import ts from "typescript-eslint";\n'
+        "export default [...ts.configs.recommendedTypeChecked, "
+        f"{{ languageOptions: {{ parserOptions: {{ {parser_options} }} }} }}];\n",
+    )
+
+
 @cache
 def _locate(name):
+    if name == "typescript-eslint":
+        return next(CHECKOUT.glob(f".tools/typed-eslint/node_modules/{name}"), None)
     if name == "python-runners":
         return next(_RUNNERS.glob("python"), None)
     if name in ("jest", "vitest"):

@@ -64,12 +64,15 @@ class RunContext(Workspace):
             "library", lambda: Library(self.root, self.git, self.settings, self.overlay)
         )
 
+    def env_for(self, plan: Plan) -> dict[str, str]:
+        return {**self.env, "NO_COLOR": "1", **dict(plan.env)}
+
     def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
         assert plan.program
         return process.run(
             [str(plan.program), *plan.args, *args],
             cwd=plan.folder or self.root,
-            env={**self.env, "NO_COLOR": "1", **dict(plan.env)},
+            env=self.env_for(plan),
             deadline=self.deadline,
             stdin=stdin.encode(),
         )

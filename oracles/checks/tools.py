@@ -50,3 +50,5 @@ class Plan:
     """The other files that it reads, whether or not they exist."""
     mismatch: str = ""
     """`Tool.mismatch`. If set, only certain bugs block, and a formatter does not run."""
+    is_cached: bool = True
+    """False if the result depends on other files, and the tool keeps a cache that knows which."""

@@ -169,7 +169,8 @@ class Run(Generic[OracleT]):
                 ) from error
 
         with self.keeping_failures([source.path for source in sources], plan):
-            if self.tempo is Tempo.STOP or self.oracle.reads_others or not sources:
+            is_cached = plan.is_cached and sources and not self.oracle.reads_others
+            if self.tempo is Tempo.STOP or not is_cached:
                 # A tool may also depend on what no key covers, such as which modules exist. That
                 # is acceptable after an edit, but not for the final check of a turn.
                 result = compute()

@@ -106,7 +106,7 @@ def run_oracles(
     runs = prepare_runs(oracles, changes, context, tempo)
     # At the end of a turn many tools wait for a lock, and a few milliseconds do not matter.
     start = threads.start if tempo is Tempo.STOP else threads.start_in_turn
-    futures = {}
+    futures, built_in = {}, {}
     # Start external tools first: they run on their own, while built-in oracles share the GIL.
     for run in sorted(runs, key=lambda run: run.oracle.any_file):
         excluded = unlinted if _skips_excluded(run.oracle) else set()
@@ -117,8 +117,14 @@ def run_oracles(
             wanted = paths_of(changes)
         elif _reviews(run):
             wanted = paths + paths_of(changes)
-        if any(run.plan(path) for path in wanted if path not in excluded):
-            futures[run] = start(partial(_run_one, run, changes, unread, excluded))
+        plans = (run.plan(path) for path in wanted if path not in excluded)
+        if plan := next(filter(None, plans), None):
+            work = partial(_run_one, run, changes, unread, excluded)
+            if plan.program:
+                futures[run] = start(work)
+            else:
+                built_in[run] = work
+    futures |= {run: start(work) for run, work in built_in.items()}
 
     budget.wait_for([(run, futures[run]) for run in runs if run in futures], changes)
 

@@ -14,7 +14,7 @@ from oracles.engine import mentions
 from oracles.engine.oracle_run import Run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TreeRun(Run[TreeOracle]):
     changes: Sequence[Change] = ()
 

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from oracles.git import repo
 from oracles.git.repo import Git
@@ -16,6 +17,7 @@ _MERGE_TRACES = ("ORIG_HEAD", "MERGE_MSG", "SQUASH_MSG")
 _BOOKMARK_ENTRIES = 3
 _MAX_ENTRIES = 1000
 _MAX_STASHES = 20
+_MAX_POSITIONS = 100
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,27 @@ class History:
     """All of `commits` and the copies that a rebase made, each with its time."""
 
 
+_positions: dict[Path, tuple[object, Position]] = {}
+
+
 def position(git: Git, head: str | None) -> Position:
+    folder, common = repo.git_folder(git.root), repo.common_folder(git.root)
+    traces = [files.stamp(folder / name) for name in _MERGE_TRACES]
+    # Git appends to a log or replaces it, so even a coarse clock cannot hide a change.
+    logs = [folder / "logs/HEAD", common / "logs/refs/stash", common / "refs/stash"]
+    state = (head, *map(files.stamp, logs))
+    known = _positions.get(git.root)
+    if known and known[0] == state:
+        return replace(known[1], merge_traces=traces)
     listed = git.run("stash", "list", f"-{_MAX_STASHES}", "--format=%H %P").decode()
-    traces = [files.stamp(repo.git_folder(git.root) / name) for name in _MERGE_TRACES]
     entries = _entries(git, _BOOKMARK_ENTRIES) if head else []
-    return Position(head, entries, [line.split() for line in listed.splitlines()], traces)
+    found = Position(head, entries, [line.split() for line in listed.splitlines()], traces)
+    if len(_positions) >= _MAX_POSITIONS:
+        _positions.clear()
+    # With reftables, the logs are not in these files.
+    if logs[0].is_file():
+        _positions[git.root] = (state, found)
+    return found
 
 
 def at_creation(git: Git) -> Position:

@@ -230,11 +230,12 @@ def _assess(change: Change, context: RunContext, state: SessionState) -> _Assess
     (change,) = state.ledger.recall(context.root, [change], context.git)
     checkers, runs = [], []
     sooner = replace(context.deadline, at=context.deadline.at - _RECHECK_SECONDS)
-    formatting = replace(context, deadline=sooner)
+    formatting = replace(context, deadline=sooner, tempo=Tempo.EDIT)
+    is_written = change.before or os.path.exists(context.root / change.path)
     for oracle in enabled_oracles(context, Tempo.EDIT):
         if isinstance(oracle, Formatter) and context.settings.format == "fix":
             runs.append(Run(oracle, formatting, Tempo.EDIT))
-        elif not isinstance(oracle, TreeOracle):
+        elif not isinstance(oracle, TreeOracle) and (is_written or not oracle.needs_file):
             checkers.append(oracle)
     # The formatter seldom changes anything, so the others do not wait for it.
     rewriting = threads.start_in_turn(partial(_reformat, change, runs, context))

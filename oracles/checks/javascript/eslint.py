@@ -11,7 +11,7 @@ from oracles.checks import invocations
 from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Invocation, Options
-from oracles.checks.javascript import js_config, linters
+from oracles.checks.javascript import js_config, linters, worker
 from oracles.checks.pre_commit_config import Hook
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -19,6 +19,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Finding
 from oracles.core.span import Span, column_in_characters
 from oracles.system import dirs, files
+from oracles.system.process import Completed
 
 _OPTIONS = Options(
     flags="--quiet --no-inline-config --report-unused-disable-directives",
@@ -34,12 +35,14 @@ _SHARED_CONFIGS = {
 }
 """What shows in an `.eslintrc` that it extends a config with `overrides` for a suffix."""
 
+_MOST_ONE_BY_ONE = 5
+"""For more files than this, one cold run is as quick as the worker."""
 _ERROR = 2
 _UNPRUNED = "There are suppressions left"
 """ESLint's error for a stale eslint-suppressions.json. The report before it is complete."""
 
 
-def _plan(path: str, workspace: Workspace) -> Plan | None:
+def _plan(path: str, workspace: RunContext) -> Plan | None:
     if not path.endswith(js_config.CODE):
         return None
     flat = js_config.above(path, workspace, *js_config.ESLINT)[:1]
@@ -62,6 +65,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         ),
         folder=anchor.parent,
         configs=js_config.inputs(found, path, workspace, *others) + unwritten,
+        is_cached=not worker.serves(workspace),
     )
     return js_config.for_project(plan, "eslint", path, workspace, call, _OPTIONS)
 
@@ -92,14 +96,16 @@ def _chooses_files(entry: Hook) -> bool:
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iterator[Finding]:
-    saved = filter(context.matches_disk, sources)
+    is_warm = worker.serves(context) and len(sources) <= _MOST_ONE_BY_ONE
+    saved = () if is_warm else filter(context.matches_disk, sources)
     on_disk = {str(context.root / source.path): source for source in saved}
-    results = _lint(plan, context, "--", *on_disk) if on_disk else []
+    results = _report(context.run(plan, *_forced(context), "--", *on_disk)) if on_disk else []
     reports = [(on_disk[result["filePath"]], result) for result in results]
     for source in sources:
         if source not in on_disk.values():
-            name = f"--stdin-filename={context.root / source.path}"
-            results = _lint(plan, context, "--stdin", name, stdin=_as_saved(source, context))
+            file, text = context.root / source.path, _as_saved(source, context)
+            args = (*_forced(context), "--stdin", f"--stdin-filename={file}")
+            results = _report(worker.run("eslint", plan, context, file, *args, stdin=text))
             reports += [(source, result) for result in results]
     for source, result in reports:
         # A message without a line only says that the file is ignored.
@@ -107,11 +113,13 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         yield from (_finding(source, row, plan) for row in rows)
 
 
-def _lint(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
+def _forced(workspace: Workspace) -> tuple[str, ...]:
     # With `--no-cache`, ESLint deletes the cache file, which by default is the user's.
-    nowhere = dirs.state(context.env) / "no-eslint-cache"
-    forced = ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
-    completed = context.run(plan, *forced, *args, stdin=stdin)
+    nowhere = dirs.state(workspace.env) / "no-eslint-cache"
+    return ("--no-fix", "--no-cache", f"--cache-location={nowhere}", "--format=json")
+
+
+def _report(completed: Completed) -> list[dict[str, Any]]:
     if _UNPRUNED not in completed.error_text:
         completed.expect({0, 1})
     # A config or a plugin may print lines of its own before the report.
@@ -122,9 +130,13 @@ def _lint(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[
 
 
 def _as_saved(source: Source, workspace: Workspace) -> str:
-    """Restore the line endings of the file on disk, since some rules check them."""
+    """Restore the line endings and the BOM of the file on disk, since some rules check them."""
     content = files.read_or_none(workspace.root / source.path)
-    return source.text.replace("\n", content.newline) if content else source.text
+    if content is None:
+        return source.text
+    if content.encoding == "utf-8" and content.text == source.text:
+        return content.data.decode()
+    return "\ufeff" * bool(content.bom) + source.text.replace("\n", content.newline)
 
 
 def _finding(source: Source, row: dict[str, Any], plan: Plan) -> Finding:
@@ -144,5 +156,10 @@ def _position(source: Source, line: int, column: int) -> tuple[int, int]:
 
 # typescript-eslint reports a file that is not there as a syntax error.
 ORACLE = TextOracle(
-    name="eslint", plan=_plan, inspect=_inspect, needs_file=True, is_certain=linters.is_certain
+    name="eslint",
+    plan=_plan,
+    inspect=_inspect,
+    needs_file=True,
+    is_certain=linters.is_certain,
+    warm=worker.stay_resident,
 )

@@ -5,7 +5,7 @@ import re
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
-from oracles.checks.javascript import js_config
+from oracles.checks.javascript import js_config, worker
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
@@ -37,8 +37,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
-    name = f"--stdin-filepath={context.root / source.path}"
-    completed = context.run(plan, name, stdin=source.text)
+    file = context.root / source.path
+    name = f"--stdin-filepath={file}"
+    completed = worker.run("prettier", plan, context, file, name, stdin=source.text)
     # A config that does not parse is a SyntaxError too, but has no line and column after it.
     parse_error = rf"{re.escape(source.suffix)}: SyntaxError: .*\(\d+:\d+\)"
     if completed.status and re.search(parse_error, completed.error_text):
