@@ -6,12 +6,11 @@ import re
 import sqlite3
 import threading
 import zlib
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from oracles.system import dirs
+from oracles.system import dirs, files
 
 T = TypeVar("T")
 
@@ -52,13 +51,10 @@ _FILE_NAME = "ledger-4.sqlite"
 _VERSION = 1
 
 _BUSY_SECONDS = 0.5
+_MAX_IDLE = 8
 _CORRUPT_CODES = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
 _BAD_FORMAT = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
 """SQLite has no specific error code for these."""
-
-_idle: deque[tuple[Path, int, sqlite3.Connection]] = deque(maxlen=4)
-"""Connections with their file's path and inode. Opening one costs as much as ten queries."""
-_idle_lock = threading.Lock()
 
 
 class CorruptStateError(Exception):
@@ -68,6 +64,41 @@ class CorruptStateError(Exception):
 # SQLite's error message quotes a corrupt schema, and may then fail to decode.
 _CORRUPT_ERRORS = (CorruptStateError, UnicodeDecodeError)
 _STORAGE_ERRORS = (sqlite3.Error, OSError, *_CORRUPT_ERRORS)
+
+
+class _IdleConnections:
+    """Keeps connections to one file, since opening one costs as much as ten queries.
+
+    They are dropped if anything else writes to it: their cached pages could hide damage.
+    """
+
+    def __init__(self) -> None:
+        self._connections: list[tuple[sqlite3.Connection, int]] = []
+        self._file = (Path(), "")
+        self._lock = threading.Lock()
+
+    def put(self, path: Path, connection: sqlite3.Connection, inode: int) -> None:
+        with self._lock:
+            if path != self._file[0] or len(self._connections) >= _MAX_IDLE:
+                self._clear()
+            self._connections.append((connection, inode))
+            self._file = (path, files.stamp(path))
+
+    def take(self, path: Path) -> tuple[sqlite3.Connection, int] | None:
+        with self._lock:
+            stamp = files.stamp(path)
+            # One that was in use while the file was recreated still has the old one open.
+            is_current = all(stamp.startswith(f"{inode}:") for _, inode in self._connections)
+            if self._file != (path, stamp) or not is_current:
+                self._clear()
+            return self._connections.pop() if self._connections else None
+
+    def _clear(self) -> None:
+        while self._connections:
+            self._connections.pop()[0].close()
+
+
+_idle = _IdleConnections()
 
 
 class Database:
@@ -84,8 +115,7 @@ class Database:
         """Give the connection up, for the next call in this process to use."""
         with self._lock:
             if self._connection and not self.storage_error:
-                with _idle_lock:
-                    _idle.append((self._path, self._inode, self._connection))
+                _idle.put(self._path, self._connection, self._inode)
                 self._connection = None
             self._disconnect()
 
@@ -139,8 +169,8 @@ class Database:
             return work(self._connect())
 
     def _connect(self) -> sqlite3.Connection:
-        if self._connection is None:
-            self._reuse()
+        if self._connection is None and (idle := _idle.take(self._path)):
+            self._connection, self._inode = idle
         if self._connection is None:
             dirs.private(self._path.parent)
             # Only for a new file: closing any descriptor of a database drops this process's locks.
@@ -149,15 +179,6 @@ class Database:
             self._inode = self._path.stat().st_ino
             self._connection = _open(str(self._path))
         return self._connection
-
-    def _reuse(self) -> None:
-        with contextlib.suppress(OSError), _idle_lock:
-            inode = os.stat(self._path).st_ino
-            for entry in _idle:
-                if entry[:2] == (self._path, inode):
-                    _idle.remove(entry)
-                    _, self._inode, self._connection = entry
-                    return
 
     def _disconnect(self) -> None:
         if self._connection:

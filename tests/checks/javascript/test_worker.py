@@ -32,7 +32,9 @@ def warm_agent(box):
 def workers(box):
     """Map each tool that the daemon keeps loaded to its process."""
     daemon = lifecycle.status(client.address(box.env)).pid
-    rows = (row.split() for row in box.run("ps", "-Aww", "-o", "ppid=,pid=,args=").stdout.split("\n"))
+    rows = (
+        row.split() for row in box.run("ps", "-Aww", "-o", "ppid=,pid=,args=").stdout.split("\n")
+    )
     ours = (row for row in rows if row[:1] == [str(daemon)] and row[-1] == "--version")
     return {os.path.basename(row[-2]): int(row[1]) for row in ours}
 

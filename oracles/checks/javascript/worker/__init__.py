@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import re
 import threading
 import time
 from concurrent.futures import wait
@@ -25,8 +26,8 @@ _POLL_SECONDS = 0.05
 
 _MAIN = Path(__file__).with_name("main.cjs")
 _MARK = b"oracles-worker "
-_SESSION_VARIABLES = ("CLAUDE", "CODEX", "COPILOT", "GEMINI", "_", "PWD", "OLDPWD", "SHLVL")
-"""They differ between sessions that can share a worker."""
+_SETTINGS = re.compile(r"PATH|CI|(NODE|ESLINT|PRETTIER|TSESTREE)_.*")
+"""Sessions share a worker if they agree on these variables."""
 
 _resident = threading.Event()
 
@@ -155,10 +156,9 @@ _slots_lock = threading.Lock()
 
 def _slot(tool: str, plan: Plan, context: RunContext) -> _Slot:
     assert plan.program
-    env = context.env_for(plan)
-    shared = sorted(item for item in env.items() if not item[0].startswith(_SESSION_VARIABLES))
+    shared = sorted(item for item in context.env.items() if _SETTINGS.fullmatch(item[0]))
     program = files.stamp(Path(os.path.realpath(plan.program)))
-    key = (program, plan.folder or context.root, *shared)
+    key = (program, plan.folder or context.root, plan.env, *shared)
     with _slots_lock:
         slot = _slots[key] = _slots.pop(key, _Slot(tool))
         if len(_slots) > _MOST_WORKERS:
