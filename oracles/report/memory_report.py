@@ -1,13 +1,17 @@
 """Render notes, search results and the memory's statistics."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from oracles.documents.document import Document
-from oracles.memory.index.metadata import Card
-from oracles.memory.index.search import Hit
-from oracles.memory.memory_stats import Audit
 from oracles.report import doc_excerpts
 from oracles.report.lines import list_some, one_line, plural, printable_path
+
+# Hooks load this module, and have no use for the index.
+if TYPE_CHECKING:
+    from oracles.memory.index.metadata import Card
+    from oracles.memory.index.search import Hit
+    from oracles.memory.memory_stats import Audit
 
 _MAX_NOTES = 8
 _MAX_LISTED = 20
@@ -37,7 +41,7 @@ def to_sort(notes: Mapping[str, str]) -> str:
     )
 
 
-def stats_text(audit: Audit) -> str:
+def stats_text(audit: "Audit") -> str:
     index = audit.index
     vectors = f"{index.vectors} with vectors by {index.model}" if index.model else "no vectors"
     rows = {
@@ -66,22 +70,22 @@ def _kilobytes(size: int) -> str:
     return f"{size / 1000:,.1f} kB"
 
 
-def search_results(hits: list[Hit]) -> str:
+def search_results(hits: list["Hit"]) -> str:
     return "\n".join(map(_hit, hits)) or "No document matches."
 
 
-def card_line(card: Card) -> str:
+def card_line(card: "Card") -> str:
     return _line(card.path, card.record, card.title[:_MAX_TITLE_CHARS], _labels(card))
 
 
-def _hit(hit: Hit) -> str:
+def _hit(hit: "Hit") -> str:
     heading = " > ".join(dict.fromkeys((hit.title, hit.heading)))
     line = _line(hit.path, hit.line, heading, _labels(hit))
     details = filter(None, (hit.snippet, _provenance(hit)))
     return "\n  ".join([line, *map(one_line, details)])
 
 
-def _labels(found: Hit | Card) -> list[str]:
+def _labels(found: "Hit | Card") -> list[str]:
     labels = [found.type, *found.flags]
     if found.successor:
         labels.append(f"replaced by {found.successor}")
@@ -90,7 +94,7 @@ def _labels(found: Hit | Card) -> list[str]:
     return labels
 
 
-def _provenance(hit: Hit) -> str:
+def _provenance(hit: "Hit") -> str:
     if not hit.source:
         return hit.link
     reached = f"last reached {hit.last_reached}" if hit.last_reached else "never synced to the end"

@@ -18,21 +18,22 @@ RUN = "|".join(f"[{script}]{{1,200}}" for script in _SCRIPTS)
 LETTERS_PER_CHARACTER = 3
 """About how many Latin letters say as much as one of these characters."""
 
-_FILLERS = re.compile("[为為]?什[么麼]是?|怎[么麼样樣]|如何|哪些|是否|[吗嗎呢]|[でま]すか?|とは")
+_FILLERS = "[为為]?什[么麼]是?|怎[么麼样樣]|如何|哪些|是否|[吗嗎呢]|[でま]すか?|とは"
 """The words that make a sentence a question, and say nothing of its subject."""
 _KOREAN_PARTICLES = frozenset("은는이가을를의에도와과로")
-_LETTER = re.compile(f"[{LETTERS}]")
-_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
-_SYLLABLE = re.compile(f"[{_HANGUL}]")
+# Not compiled here: that takes milliseconds, and hooks load this module.
+_LETTER = f"[{LETTERS}]"
+_KANA = f"[{_HIRAGANA}{_KATAKANA}]"
+_SYLLABLE = f"[{_HANGUL}]"
 
 
 def is_run(token: str) -> bool:
-    return _LETTER.match(token) is not None
+    return re.match(_LETTER, token) is not None
 
 
 def is_stop_word(token: str) -> bool:
-    is_particle = len(token) == 1 and _KANA.match(token)
-    return bool(is_particle or _FILLERS.fullmatch(token))
+    is_particle = len(token) == 1 and re.match(_KANA, token)
+    return bool(is_particle or re.fullmatch(_FILLERS, token))
 
 
 def text_terms(run: str) -> tuple[str, ...]:
@@ -43,7 +44,7 @@ def text_terms(run: str) -> tuple[str, ...]:
 def query_terms(run: str) -> list[str]:
     """Return the pairs alone where there are any, since most texts share some character."""
     terms: list[str] = []
-    for word in filter(None, _FILLERS.split(run)):
+    for word in filter(None, re.split(_FILLERS, run)):
         if len(word) == 1 or (len(word) == 2 and word[1] in _KOREAN_PARTICLES):
             terms.append(word[0])
         terms += _pairs(word)
@@ -52,12 +53,12 @@ def query_terms(run: str) -> list[str]:
 
 def language_of(text: str) -> Language | None:
     """Name the language if a third of the text is in it. The rest is often code."""
-    letters = len(_LETTER.findall(text))
+    letters = len(re.findall(_LETTER, text))
     if letters * LETTERS_PER_CHARACTER * 2 <= len(text) - letters:
         return None
-    if len(_SYLLABLE.findall(text)) * 2 > letters:
+    if len(re.findall(_SYLLABLE, text)) * 2 > letters:
         return "ko"
-    return "ja" if len(_KANA.findall(text)) * 10 > letters else "zh"
+    return "ja" if len(re.findall(_KANA, text)) * 10 > letters else "zh"
 
 
 def _pairs(run: str) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ _STOP_WORDS: dict[Language, frozenset[str]] = {
 }
 
 _WORD = rf"[^\W_{cjk.LETTERS}]++"
-_TOKEN = re.compile(rf"{_WORD}(?:[-_.]{_WORD}|[#!]\d++)*+|{cjk.RUN}")
+_TOKEN = rf"{_WORD}(?:[-_.]{_WORD}|[#!]\d++)*+|{cjk.RUN}"
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CODE = r"(?<![^\W_])[A-Z][A-Z0-9]*+(?:[-_][A-Z][A-Z0-9]*+)*+[-_]\d++(?:[-.]\d++)*[a-z]?(?![^\W_])"
 _CODES = (re.compile(_CODE), re.compile(_CODE, re.IGNORECASE))
@@ -47,7 +47,7 @@ _SAMPLE = 20_000
 
 def tokens(text: str) -> list[str]:
     """Split text into words as written. `RG-ACH-01`, `cart.total` and `api#12` stay whole."""
-    found = _TOKEN.findall(unicodedata.normalize("NFKC", text).replace("\u2010", "-"))
+    found = re.findall(_TOKEN, unicodedata.normalize("NFKC", text).replace("\u2010", "-"))
     return [token for token in found if len(token) <= _MAX_TOKEN_CHARS]
 
 
