@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from oracles.daemon import client, lifecycle
 from oracles.hosts import hook_table
-from oracles.hosts.claude.simulator import FakeHost, HookResult, fake_token, repository
+from oracles.hosts.claude.simulator import FakeHost
+from oracles.hosts.scratch_project import fake_token, repository
+from oracles.hosts.simulator import HookResult
 
 _FILES = {
     "ruff.toml": 'lint.select = ["E", "F"]\n\n[format]\n',

@@ -11,7 +11,7 @@ from oracles.doctor import config_rows, oracle_rows, server_rows, source_rows, s
 from oracles.engine import project_loader
 from oracles.git import repo
 from oracles.hosts import registry
-from oracles.hosts.base import Installation
+from oracles.hosts.base import Host, Installation
 from oracles.lsp import pool
 from oracles.report.doctor_report import Level, Row, Section, problem
 from oracles.state import error_log
@@ -25,9 +25,17 @@ _Work = Callable[[], Iterable[Row]]
 
 
 def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]:
-    setup = registry.DEFAULT.installation(repo.work_tree(cwd) or cwd, env)
+    root = repo.work_tree(cwd) or cwd
+    setups = {host: host.installer().installation(root, env) for host in registry.HOSTS}
+    hooked = [host for host in setups if setups[host].has_hooks] or [registry.DEFAULT]
+    setup = setups[hooked[0]]
     env = setup.hook_env
-    yield Section("installation", "Installation", _rows(setup.audit, env))
+    rows = _rows(setup.audit, env) if hooked[0] is registry.DEFAULT else []
+    rows += [
+        _unhooked(host) for host in registry.seen_without_hooks(root, env) if host not in hooked
+    ]
+    if rows:
+        yield Section("installation", "Installation", rows)
 
     # Read the state first, before this run can log anything.
     state = _rows(partial(state_rows.examine, project_loader.root_of(cwd, cwd), env), env)
@@ -39,14 +47,28 @@ def examine(cwd: Path, env: Mapping[str, str]) -> Generator[Section, None, None]
             for key, title, work in _project_sections(replace(context, deadline=deadline), setup)
         ]
         # In this thread, so that its daemon is stopped even after Ctrl-C.
-        rows = _rows(setup.self_test, env)
-        yield Section("proof", "Proof: planted in a temporary repository", rows)
+        for host in hooked:
+            yield _proof(host, setups[host])
         for key, title, future in started:
             yield Section(key, title, _wait(future, deadline))
     finally:
         deadline.abandoned.set()
         pool.stop_all()
     yield Section("state", "State", state)
+
+
+def _unhooked(host: Host) -> Row:
+    hint = f"run `oracles install --agent {host.KEY}`"
+    return Row(Level.NOTE, host.KEY, f"{host.NAME} is here, but has no hooks of ours", hint)
+
+
+def _proof(host: Host, setup: Installation) -> Section:
+    """Prove one agent's hooks. Any but the default agent has its audit in the same section."""
+    env, planted = setup.hook_env, "planted in a temporary repository"
+    if host is registry.DEFAULT:
+        return Section("proof", f"Proof: {planted}", _rows(setup.self_test, env))
+    rows = _rows(setup.audit, env) + _rows(setup.self_test, env)
+    return Section(host.KEY, f"{host.NAME}: its settings, and mistakes {planted}", rows)
 
 
 def _project_sections(context: RunContext, setup: Installation) -> Iterator[tuple[str, str, _Work]]:

@@ -32,12 +32,13 @@ def _last_hook(root: Path, env: Mapping[str, str]) -> Row:
     if here := event_log.last_hook(env, root):
         failed = ", which failed" if here.failed else ""
         level = Level.NOTE if here.failed else Level.OK
-        return Row(level, "last hook", f"{_ago(here.at)} in this project: {here.hook}{failed}")
+        call = f"{here.agent} {here.hook}".strip()
+        return Row(level, "last hook", f"{_ago(here.at)} in this project: {call}{failed}")
     if other := event_log.last_hook(env):
         detail = f"{_ago(other.at)} in {other.project}; none here in {event_log.KEPT_DAYS} days"
     else:
         detail = f"none has run in the last {event_log.KEPT_DAYS} days"
-    hint = "restart Claude Code; if this stays, see whether its /hooks lists ours"
+    hint = "restart the agent; if this stays, see whether its /hooks lists ours"
     return Row(Level.NOTE, "last hook", detail, hint)
 
 

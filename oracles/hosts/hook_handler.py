@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from oracles.daemon.protocol import Reply, Request
-from oracles.hosts import registry
+from oracles.hosts import payload_fields, registry
+from oracles.hosts.base import Translator
 from oracles.report.lines import one_line
 from oracles.session import dispatch
 from oracles.session.events import Response
@@ -12,10 +13,13 @@ from oracles.state import error_log
 
 
 def handle(request: Request) -> Reply:
-    host, env = registry.DEFAULT, request.env
+    named, env = registry.named_in(request.args), request.env
+    host: Translator = named or registry.DEFAULT
     try:
-        event = host.parse(request)
-        call = Call(request, event, registry.agent_caller(env), host.capabilities(env))
+        fields = payload_fields.load(request.stdin)
+        host = named or registry.sender(fields, env)
+        event = host.parse(request, fields)
+        call = Call(request, event, registry.hook_caller(host, env), host.capabilities(env))
         response = dispatch.respond(call)
         reply = host.render(event, response)
         return replace(reply, record=response.record, afterwards=response.afterwards)

@@ -11,7 +11,9 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from oracles.config.compare import table
 from oracles.core.errors import OraclesError
+from oracles.hosts.base import AGENT_OPTION
 from oracles.system import executables
 
 EXECUTABLE = "oracles-hook"
@@ -66,7 +68,7 @@ def handlers(settings: Settings) -> Iterator[tuple[str, object, Any]]:
     """Yield the event, the matcher and the fields of every handler, ours or not."""
     for event, groups in _events(settings).items():
         for group in groups:
-            for handler in _handlers(group):
+            for handler in in_group(group):
                 yield event, group.get("matcher"), handler
 
 
@@ -101,15 +103,17 @@ def _events(settings: Settings) -> Hooks:
     return events
 
 
-def _handlers(group: object) -> list[Any]:
-    handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
+def in_group(group: object) -> list[Any]:
+    fields = table(group)
+    # To Claude Code, whose command names no agent, a handler outside a group is an error.
+    handlers = [group] if AGENT_OPTION in str(fields.get("command")) else fields.get("hooks")
     return handlers if isinstance(handlers, list) else []
 
 
 def _without_ours(group: Any) -> Any:
     """Return what is left of a group, or `None` if it held our handlers alone."""
-    others = [handler for handler in _handlers(group) if not is_ours(handler)]
-    if len(others) == len(_handlers(group)):
+    others = [handler for handler in in_group(group) if not is_ours(handler)]
+    if len(others) == len(in_group(group)):
         return group
     return group | {"hooks": others} if others else None
 

@@ -65,22 +65,22 @@ def revise_text(path: Path, change: Callable[[str], str]) -> Revision | None:
     return None if new == old else Revision(path, content, new)
 
 
-def revise(
-    path: Path, change: Callable[[Settings], Settings], *, has_comments: bool = False
-) -> Revision | None:
-    """Apply `change` to a JSON file, and keep the layout of the rest."""
+def revise(path: Path, change: Callable[[Settings], Settings]) -> Revision | None:
+    return revise_text(path, lambda text: changed(text, change))
 
-    def change_text(text: str) -> str:
-        settings = _parse(text, _without_duplicates, has_comments)
-        changed = change(settings)
-        if changed == settings:
-            return text
-        text = json_text.rewrite(text, changed)
-        if _parse(text, dict, has_comments) != changed:
-            raise OraclesError("its layout could not be kept")
+
+def changed(
+    text: str, change: Callable[[Settings], Settings], *, has_comments: bool = False
+) -> str:
+    """Apply `change` to a JSON text, and keep the layout of the rest."""
+    old = _parse(text, _without_duplicates, has_comments)
+    new = change(old)
+    if new == old:
         return text
-
-    return revise_text(path, change_text)
+    text = json_text.rewrite(text, new)
+    if _parse(text, dict, has_comments) != new:
+        raise OraclesError("its layout could not be kept")
+    return text
 
 
 def read(path: Path, *, has_comments: bool = False) -> Settings:

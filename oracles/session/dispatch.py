@@ -16,6 +16,7 @@ from oracles.session import (
     handover,
     memory_hooks,
     metrics,
+    patches,
     path_rules,
     shell,
     start,
@@ -25,7 +26,18 @@ from oracles.session import (
 from oracles.session.events import Response
 from oracles.session.hook_call import Call
 from oracles.state import error_log
+from oracles.state.cache import digest
 from oracles.state.database import CorruptStateError
+
+
+def _before_write(event: events.BeforeWrite, call: Call) -> Response:
+    handle = edit.before if call.capabilities.gives_earlier_text else patches.before
+    return handle(event, call)
+
+
+def _after_write(event: events.AfterWrite, call: Call) -> Response:
+    handle = edit.after if call.capabilities.gives_earlier_text else patches.after
+    return handle(event, call)
 
 
 def _before_shell(event: events.BeforeShell, call: Call) -> Response:
@@ -47,8 +59,8 @@ _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.SessionEnd: _session_end,
     events.Prompt: start.on_prompt,
     events.RuleLoaded: path_rules.on_loaded,
-    events.BeforeWrite: edit.before,
-    events.AfterWrite: edit.after,
+    events.BeforeWrite: _before_write,
+    events.AfterWrite: _after_write,
     events.BeforeShell: _before_shell,
     events.AfterShell: shell.after,
     events.SubagentStart: memory_hooks.at_subagent_start,
@@ -68,16 +80,27 @@ def respond(call: Call) -> Response:
 
 
 def _handle(call: Call) -> Response:
+    event = call.event
     try:
-        if isinstance(call.event, events.InvalidEvent):
-            raise call.event.error
-        return _HANDLERS[type(call.event)](call.event, call)
+        if event.may_come_twice and _was_answered(call):
+            return Response()
+        if isinstance(event, events.InvalidEvent):
+            raise event.error
+        response = _HANDLERS[type(event)](event, call)
+        return response + Response(gaps={event.gap: event.gap}) if event.gap else response
     except CorruptStateError:
         raise
     except Exception as error:
         call.tally.failed = True
         line = one_line(error_log.describe(error, call.request.env))
         return Response(gaps={line: line})
+
+
+def _was_answered(call: Call) -> bool:
+    """Say whether another of our entries, one with other arguments, has had this very payload."""
+    payload = digest(call.request.stdin.decode(errors="replace"))
+    entry = f"entry {call.request.args}"
+    return call.state.store.give(f"payload {payload}", ["any entry", entry]) == {entry}
 
 
 def _with_notices(response: Response, call: Call) -> Response:

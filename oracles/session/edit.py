@@ -58,15 +58,13 @@ def after(event: AfterWrite, call: Call) -> Response:
 
 def _before(write: Write, call: Call) -> Response:
     context = call.open(write.file.parent)
-    path = str(write.file.relative_to(context.root))
-    current = None if write.before is None else Source(path, write.before)
-    proposed = Source(path, write.after)
-    change = Change.between(current, proposed)
+    change = write.change_in(context.root)
+    path, current = change.path, change.before
 
     verdict = _check_write(change, context, call.state)
     for_user = notices(context, verdict)
     call.tally.note(verdict, Tempo.WRITE)
-    by_hand = hand_edits.find(current, context) if current else []
+    by_hand = hand_edits.find(current, context) if current and change.after else []
     if findings := guesses.at_write([*verdict.findings, *by_hand], call.state):
         # No later check could tell whether a hand edit was given up.
         to_fix = [finding for finding in findings if finding not in by_hand]
@@ -76,9 +74,10 @@ def _before(write: Write, call: Call) -> Response:
         return Response(rules, blocks=True, notices=for_user)
     hand_edits.LET_THROUGH.save(by_hand, context.root, call.state)
 
-    if len(write.after) > files.SIZE_LIMIT:
+    if write.deletes or len(write.after) > files.SIZE_LIMIT:
         return Response(notices=for_user)
-    call.tally.after_reply.append(partial(_record_proposal, change, context, call))
+    if call.capabilities.gives_earlier_text:
+        call.tally.after_reply.append(partial(_record_proposal, change, context, call))
     prefetch = _prefetch if context.root in _edited_roots else _prefetch_bundled
     return Response(notices=for_user, afterwards=(partial(prefetch, change, context, call),))
 
@@ -94,8 +93,7 @@ def _record_proposal(change: Change, context: RunContext, call: Call) -> None:
 def _after(write: Write, call: Call) -> Response:
     context = call.on_budget(call.open(write.file.parent))
     path = str(write.file.relative_to(context.root))
-    _edited_roots.add(context.root)
-    result = _check_edit(write, path, context, call.state)
+    result = check_edit(write, path, context, call.state)
     metrics.note_edit(result.verdict, context, call)
     verdict = guesses.after_edit(result.verdict, context.root, call.state)
     return Response(
@@ -109,10 +107,9 @@ def _after(write: Write, call: Call) -> Response:
 
 def _check_write(change: Change, context: RunContext, state: SessionState) -> Verdict:
     """Return the findings that must deny the write. Advice waits until after the edit."""
-    assert change.after
-    path, oracles = change.after.path, enabled_oracles(context, Tempo.WRITE)
+    path, oracles = change.path, enabled_oracles(context, Tempo.WRITE)
     unread = []
-    if len(change.after.text) > files.SIZE_LIMIT:
+    if change.after and len(change.after.text) > files.SIZE_LIMIT:
         # Still check it as an empty file, since it may overwrite a user's note.
         change, unread = replace(change, after=Source(path, "")), [Unread(path, files.TOO_LARGE)]
     verdict = run_oracles([change], context, Tempo.WRITE, oracles, unread)
@@ -130,7 +127,7 @@ def _check_write(change: Change, context: RunContext, state: SessionState) -> Ve
 
 
 @dataclass(frozen=True)
-class _EditResult:
+class EditResult:
     verdict: Verdict
     rewrite: Change | None = None
     """From the text that the agent wrote to the one that a formatter left."""
@@ -177,8 +174,9 @@ def _prefetch(change: Change, context: RunContext, call: Call) -> None:
             _prefetches.pop(key, None)
 
 
-def _check_edit(write: Write, path: str, context: RunContext, state: SessionState) -> _EditResult:
+def check_edit(write: Write, path: str, context: RunContext, state: SessionState) -> EditResult:
     """Format and check the written file, and record the edit in the ledger."""
+    _edited_roots.add(context.root)
     if write.unread:
         return _skip_unreadable(Unread(path, write.unread), context, state)
     try:
@@ -190,16 +188,15 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
     if content.text.startswith("#!") or os.access(write.file, os.X_OK):
         state.programs.record(write.file, content.text)
 
-    earlier = None if write.before is None else Source(path, write.before)
-    change = Change.between(earlier, Source(path, content.text))
+    change = replace(write, after=content.text).change_in(context.root)
     started, prefetched = _prefetches.pop((state.ledger.session, context.root, change), (0.0, None))
     # A new file's prefetch is not used: some tools behave differently until the file exists.
-    if prefetched and earlier and time.monotonic() - started < _FRESH_SECONDS:
+    if prefetched and change.before and time.monotonic() - started < _FRESH_SECONDS:
         assessment = prefetched.result()
     else:
         assessment = _assess(change, context, state)
     if assessment is None:
-        return _EditResult(watched_files.check_edit(change, context, state))
+        return EditResult(watched_files.check_edit(change, context, state))
     tamper_notices.notify_now(assessment.as_written.findings, state)
 
     result = _apply(assessment, path, content, context)
@@ -214,13 +211,13 @@ def _check_edit(write: Write, path: str, context: RunContext, state: SessionStat
     return replace(result, verdict=verdict + tree_verdict)
 
 
-def _skip_unreadable(file: Unread, context: RunContext, state: SessionState) -> _EditResult:
+def _skip_unreadable(file: Unread, context: RunContext, state: SessionState) -> EditResult:
     """Report each oracle that applies to an unreadable file as skipped."""
     if exclusions.is_ignored(file.path, context):
-        return _EditResult(Verdict())
+        return EditResult(Verdict())
     unread_files.keep([file], context, state)
     oracles = enabled_oracles(context, Tempo.EDIT)
-    return _EditResult(run_oracles([], context, Tempo.EDIT, oracles, [file]))
+    return EditResult(run_oracles([], context, Tempo.EDIT, oracles, [file]))
 
 
 def _assess(change: Change, context: RunContext, state: SessionState) -> _Assessment | None:
@@ -266,9 +263,9 @@ def _reformat(
 
 def _apply(
     assessment: _Assessment, path: str, on_disk: files.Content, context: RunContext
-) -> _EditResult:
+) -> EditResult:
     """Write the formatted text if that is safe, and return the verdict on the final text."""
-    result = _EditResult(assessment.as_written)
+    result = EditResult(assessment.as_written)
     if on_disk.encoding != "utf-8":
         notice = f"{path} is not UTF-8; it was read as {on_disk.encoding} and is not reformatted"
         result = replace(result, notices=(notice,))
@@ -279,6 +276,6 @@ def _apply(
             data = on_disk.encode(assessment.formatted.text)
             files.replace(context.root / path, data, expected=on_disk.data)
             rewrite = Change.between(assessment.change.after, assessment.formatted)
-            result = _EditResult(assessment.as_formatted, rewrite)
+            result = EditResult(assessment.as_formatted, rewrite)
     outcomes = tuple(outcome for run in assessment.formatters for outcome in run.outcomes())
     return replace(result, verdict=Verdict(outcomes=outcomes) + result.verdict)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oracles.core.change import Change, Source
+
 
 @dataclass(frozen=True)
 class Capabilities:
@@ -17,6 +19,10 @@ class Capabilities:
     """Says what the hooks miss because a project's settings come from an earlier release."""
     notices_with_wake: bool = True
     """The user sees the notices of a response that wakes the agent."""
+    marks_every_wake: bool = True
+    """`TurnEnd.follows_wake` can be relied on."""
+    gives_earlier_text: bool = True
+    """An `AfterWrite` has the text that the file held before."""
     user_rules: Path | None = None
     project_rules: str | None = None
     """Folders of path rules, which the host loads only after the agent has written a file."""
@@ -35,6 +41,10 @@ class Event:
     in_background: bool = False
     can_notify: bool = True
     """The host shows the user this response's notices."""
+    may_come_twice: bool = False
+    """The host may send the same payload to another of our entries in its settings."""
+    gap: str = ""
+    """What the host can already tell will not be checked."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +88,14 @@ class Write:
     """The proposed text. After the write, the file is read instead."""
     unread: str = ""
     """Why `before` is not known, if it is not."""
+    moved_from: Path | None = None
+    deletes: bool = False
+
+    def change_in(self, root: Path) -> Change:
+        new = str(self.file.relative_to(root))
+        old = str(self.moved_from.relative_to(root)) if self.moved_from else new
+        before = None if self.before is None else Source(old, self.before)
+        return Change.between(before, None if self.deletes else Source(new, self.after))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,8 @@ def added_to(response: Response, call: Call) -> Response:
         with _ignoring_errors(call):
             entry = _log_entry(call, None if call.event.in_background else ms)
             troubles = tuple(sorted(tally.troubles))
-            event_log.record(replace(entry, troubles=troubles, failed=tally.failed), env)
+            entry = replace(entry, troubles=troubles, failed=tally.failed, blocked=response.blocks)
+            event_log.record(entry, env)
         # Without a daemon, the host would wait for a locked ledger a second time.
         if call.state.storage_error:
             return
@@ -65,8 +66,8 @@ def _log_entry(call: Call, ms: float | None) -> event_log.LogEntry:
     tally = call.tally
     runs, tally.runs = tuple(tally.runs), []
     project = event_log.project_of(tally.root or call.root)
-    hook = call.event.name[:_MAX_NAME_CHARS]
-    return event_log.LogEntry(round(time.time(), 3), project, hook, ms, runs)
+    host, hook = call.caller.host, call.event.name[:_MAX_NAME_CHARS]
+    return event_log.LogEntry(round(time.time(), 3), project, hook, ms, runs, agent=host)
 
 
 @contextmanager

@@ -86,8 +86,9 @@ def _with_unchecked(
         unheard.replace_for_turn(lines, call.root, state)
         lines += filter(None, [*map(mask, response.gaps.values()), state.storage_error])
     # Without the ledger nothing counts the repeats, and each would start another turn.
-    is_repeat = state.storage_error and isinstance(call.event, TurnEnd) and call.event.follows_wake
-    if response.blocks or is_repeat:
+    follows_wake = isinstance(call.event, TurnEnd) and call.event.follows_wake
+    may_be_repeat = follows_wake or not call.capabilities.marks_every_wake
+    if response.blocks or (state.storage_error and may_be_repeat):
         return response
     if new := unheard.take_for_agent(lines, state):
         # From the background, only a wake reaches the agent.

@@ -26,9 +26,28 @@ from oracles.system import files
 
 def check_edit(change: Change, context: RunContext, state: SessionState) -> Verdict:
     """Check an edit to a file that git ignores, if an oracle watches that file."""
+    return _report(_inspect_edit(change, context), context, state)
+
+
+def foresee_edit(change: Change, context: RunContext, state: SessionState) -> None:
+    """Check such an edit while its earlier text is known, and keep the findings for later."""
+    key = f"foreseen {context.root / change.path}"
+    state.store.take_findings(key)
+    state.store.save_findings(key, _inspect_edit(change, context).findings)
+
+
+def confirm_edit(path: str, context: RunContext, state: SessionState) -> Verdict:
+    findings = state.store.take_findings(f"foreseen {context.root / path}")
+    return _report(Verdict(tuple(findings)), context, state)
+
+
+def _inspect_edit(change: Change, context: RunContext) -> Verdict:
     oracles = tamper_notices.oracles(context)
     watching = [oracle for oracle in oracles if change.path in oracle.watched_files(context)]
-    verdict = run_oracles([change], context, Tempo.EDIT, watching)
+    return run_oracles([change], context, Tempo.EDIT, watching)
+
+
+def _report(verdict: Verdict, context: RunContext, state: SessionState) -> Verdict:
     tamper_notices.save(verdict.findings, context.root, state)
     tamper_notices.notify_now(verdict.findings, state)
     return verdict

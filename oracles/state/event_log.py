@@ -50,6 +50,10 @@ class LogEntry:
     """Oracle, tempo, and what kept it from answering."""
     failed: bool = False
     """The hook itself failed, rather than one oracle."""
+    blocked: bool = False
+    """It denied a call, gave a blocking finding, or woke the agent."""
+    agent: str = ""
+    """The host's name. An entry of release 0.1.0 has none."""
 
 
 def project_of(root: Path) -> str:
@@ -132,6 +136,8 @@ def _parse(line: bytes) -> LogEntry | None:
             tuple((str(name), str(tempo), float(ms)) for name, tempo, ms in fields["runs"]),
             tuple((str(name), str(tempo), Trouble(why)) for name, tempo, why in fields["troubles"]),
             bool(fields["failed"]),
+            bool(fields.get("blocked")),
+            str(fields.get("agent", "")),
         )
     except (ValueError, LookupError, TypeError, RecursionError):
         return None

@@ -26,6 +26,9 @@ class HookFigures:
     median_ms: float | None
     p95_ms: float | None
     failed: int
+    agent: str | None
+    """`None` for calls that release 0.1.0 logged."""
+    blocked: int
 
 
 @dataclass(frozen=True)
@@ -68,17 +71,17 @@ class Figures:
 
 
 def of_hooks(events: Iterable[LogEntry]) -> list[HookFigures]:
-    times: defaultdict[str, list[float]] = defaultdict(list)
-    failed: Counter[str] = Counter()
+    by_hook: defaultdict[tuple[str, str], list[LogEntry]] = defaultdict(list)
     for event in events:
-        if event.ms is not None:
-            times[event.hook].append(event.ms)
-        if event.failed:
-            failed[event.hook] += 1
-    return [
-        HookFigures(hook, len(times[hook]), _median(times[hook]), _p95(times[hook]), failed[hook])
-        for hook in sorted({*times, *failed})
-    ]
+        by_hook[event.agent, event.hook].append(event)
+    rows = []
+    for (agent, hook), calls in sorted(by_hook.items()):
+        times = [call.ms for call in calls if call.ms is not None]
+        failed, blocked = sum(call.failed for call in calls), sum(call.blocked for call in calls)
+        if times or failed or blocked:
+            counts = (len(times), _median(times), _p95(times), failed)
+            rows.append(HookFigures(hook, *counts, agent or None, blocked))
+    return rows
 
 
 def of_oracles(events: Sequence[LogEntry]) -> list[OracleFigures]:

@@ -29,8 +29,12 @@ def render(figures: Figures) -> str:
 
 
 def _hooks(hooks: Sequence[HookFigures]) -> list[str]:
-    rows = [(row.hook, row.calls, _ms(row.median_ms), _ms(row.p95_ms), row.failed) for row in hooks]
-    return _table(("HOOK", "CALLS", "MEDIAN", "P95", "FAILED"), rows, names=1)
+    header = ("AGENT", "HOOK", "CALLS", "MEDIAN", "P95", "BLOCKED", "FAILED")
+    rows = []
+    for row in hooks:
+        times = (_ms(row.median_ms), _ms(row.p95_ms))
+        rows.append((row.agent or _NOTHING, row.hook, row.calls, *times, row.blocked, row.failed))
+    return _table(header, rows, names=2)
 
 
 def _oracles(oracles: Sequence[OracleFigures]) -> list[str]:

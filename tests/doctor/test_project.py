@@ -36,7 +36,9 @@ def oracle_rows(box):
 def server_rows(box):
     project = opened(box)
     return list(
-        servers.examine(project, take_samples(project), DEFAULT.installation(box.root, box.env))
+        servers.examine(
+            project, take_samples(project), DEFAULT.installer().installation(box.root, box.env)
+        )
     )
 
 

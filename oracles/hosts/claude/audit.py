@@ -7,9 +7,9 @@ from typing import Any
 
 from oracles.hosts import hook_table
 from oracles.hosts.claude import client_version, plugin_folder, wiring
-from oracles.hosts.claude.environment import BACKGROUND
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Layer, Setup
+from oracles.hosts.translation import BACKGROUND
 from oracles.report.doctor_report import Level, Row, problem
 
 _SUBJECTS = {

@@ -9,8 +9,6 @@ NAME = "Claude Code"
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
 """Set to 1 where a user is at the terminal."""
-BACKGROUND = "--background"
-"""The argument of our second Stop entry."""
 
 
 def user_folder(env: Mapping[str, str]) -> Path:

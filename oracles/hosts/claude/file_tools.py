@@ -1,26 +1,17 @@
 """Works out what a call of Edit, Write or NotebookEdit does to its file."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from oracles.core.change import replace_lone_surrogates
-from oracles.hosts.payload_fields import PayloadError, required_text
+from oracles.hosts.payload_fields import required_text
 from oracles.session.events import Write
 from oracles.system import files
 
 PATH_KEYS = {"Edit": "file_path", "Write": "file_path", "NotebookEdit": "notebook_path"}
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-
-
-def target(tool: str, tool_input: Mapping[str, Any], cwd: Path) -> Path:
-    """Return the file that the tool writes, behind any symlinks."""
-    name = tool_input.get(PATH_KEYS[tool])
-    if not isinstance(name, str) or not name or "\0" in name:
-        raise PayloadError(f"has no `{PATH_KEYS[tool]}`")
-    return Path(os.path.realpath(cwd / replace_lone_surrogates(name)))
 
 
 def proposed(tool: str, file: Path, tool_input: Mapping[str, Any]) -> Write:

@@ -12,7 +12,8 @@ from typing import Any
 
 from oracles.hosts import hook_table
 from oracles.hosts.base import Scope
-from oracles.hosts.claude.environment import BACKGROUND, PROJECT_VARIABLE
+from oracles.hosts.claude.environment import PROJECT_VARIABLE
+from oracles.hosts.translation import BACKGROUND
 from oracles.system import dirs, executables
 
 _VARIABLE = rf"\$(?:(?:HOME|{PROJECT_VARIABLE})(?!\w)|\{{(?:HOME|{PROJECT_VARIABLE})\}})"

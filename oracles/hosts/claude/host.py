@@ -1,46 +1,43 @@
-"""Claude Code as a `Host`. What only `install` and `doctor` need is not loaded for a hook."""
+"""Claude Code as a `Host`."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from oracles.config.caller import Caller, HostSettings
 from oracles.daemon.protocol import Reply
-from oracles.hosts.base import Installation, Scope
-from oracles.hosts.claude import payload, weakened_hooks
-from oracles.hosts.claude.environment import ATTENDED, NAME, PROJECT_VARIABLE, user_folder
+from oracles.hosts import translation, weakened_hooks
+from oracles.hosts.base import GATE_SECONDS, Installer, Scope
+from oracles.hosts.claude import environment, payload
+from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
 from oracles.session.events import Capabilities, Event, Response
 
-GATE_SECONDS = 1740
-"""A minute short of the Stop hook's timeout, after which Claude Code kills it silently."""
+KEY = "claude"
+NAME = environment.NAME
+SCOPES = tuple(Scope)
+
 _SHORTEST_TIMEOUT = 30
 """What release 0.1.0 gave the hook before a command. Assumed where the settings do not say."""
 
 parse = payload.parse
+user_folder = environment.user_folder
 
 
 def render(event: Event | None, response: Response) -> Reply:
-    """Write the reply. None allows a call or changes its input: that would bypass permissions."""
-    hook = event.name.partition(" ")[0] if event else ""
+    hook = translation.hook_of(event)
     if response.blocks and hook == "Stop":
         # The only form that wakes an agent from the background, and that the host does not repeat.
         return Reply(stderr=response.to_agent + "\n", status=2)
-    output: dict[str, object] = {}
-    context = [response.context]
-    if response.blocks and hook == "PreToolUse":
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": response.to_agent}
-        output["hookSpecificOutput"] = {"hookEventName": hook, **denial}
+    output: dict[str, Any]
+    if translation.denies(event, response):
+        output = {"hookSpecificOutput": {"hookEventName": hook, **translation.denial(response)}}
     elif response.blocks and hook == "PostToolUse":
-        output |= {"decision": "block", "reason": response.to_agent}
+        output = {"decision": "block", "reason": response.to_agent}
+        output |= translation.added_context(event, response.context)
     else:
-        context.insert(0, response.to_agent)
-    if text := "\n\n".join(filter(None, context)):
-        output["hookSpecificOutput"] = {"hookEventName": hook, "additionalContext": text}
-    if response.notices:
-        lines = response.notices.values()
-        output["systemMessage"] = "\n".join(f"oracles: {line}" for line in lines)
-    return Reply(json.dumps(output) + "\n" if output else "")
+        output = translation.added_context(event, translation.for_agent(response))
+    return translation.reply(output, response)
 
 
 def capabilities(env: Mapping[str, str]) -> Capabilities:
@@ -91,27 +88,7 @@ def caller(env: Mapping[str, str]) -> Caller:
     )
 
 
-def install(scope: Scope, dry_run: bool, servers: Sequence[str]) -> Iterable[str]:
+def installer() -> Installer:
     from oracles.hosts.claude import installer
 
-    return installer.install(scope, dry_run, servers)
-
-
-def uninstall(scope: Scope, dry_run: bool) -> Iterable[str]:
-    from oracles.hosts.claude import installer
-
-    return installer.uninstall(scope, dry_run)
-
-
-def installation(root: Path, env: Mapping[str, str]) -> Installation:
-    from oracles.hosts.claude import audit, merged_settings, self_test
-
-    setup = merged_settings.read(root, env)
-    return Installation(
-        NAME,
-        setup.env,
-        setup.variable("PATH")[0],
-        setup.plugin_that_starts,
-        partial(audit.audit, setup),
-        partial(self_test.prove, setup),
-    )
+    return installer

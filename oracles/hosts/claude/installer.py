@@ -1,23 +1,33 @@
 """Adds our hooks and our plugin to Claude Code, and takes them out again."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.git import repo
 from oracles.hosts import hook_table, settings_file
-from oracles.hosts.base import Scope
-from oracles.hosts.claude import client_version, lsp_plugin, merged_settings, plugin_folder, wiring
+from oracles.hosts.base import Installation, Scope
+from oracles.hosts.claude import (
+    audit,
+    client_version,
+    lsp_plugin,
+    merged_settings,
+    plugin_folder,
+    self_test,
+    wiring,
+)
+from oracles.hosts.claude.environment import NAME
 from oracles.leaks.mask import mask
 
 
-def install(scope: Scope, dry_run: bool, server_names: Sequence[str]) -> Iterator[str]:
+def install(scope: Scope, dry_run: bool, servers: Sequence[str]) -> Iterator[str]:
     executable = hook_table.own_executable()
     path = _settings_path(scope)
     cli, folder = executable.with_name("oracles"), plugin_folder.locate(path)
-    server_files, messages = lsp_plugin.declare(server_names, cli, folder, Path.cwd(), os.environ)
+    server_files, messages = lsp_plugin.declare(servers, cli, folder, Path.cwd(), os.environ)
     hooks, version = wiring.without_a_shell(executable), client_version.installed(os.environ)
     too_new = {event: hooks.pop(event) for event in _too_new(version, scope, path)}
     contents = plugin_folder.contents(cli, too_new) | server_files
@@ -51,6 +61,19 @@ def uninstall(scope: Scope, dry_run: bool) -> Iterator[str]:
         yield f"The plugin stays, since {sibling} still has the hooks."
     else:
         yield from _save_plugin(plugin, f"Removed the plugin from {plugin.folder}.", dry_run)
+
+
+def installation(root: Path, env: Mapping[str, str]) -> Installation:
+    setup = merged_settings.read(root, env)
+    return Installation(
+        NAME,
+        any(layer.entries or layer.error for layer in setup.layers),
+        setup.env,
+        setup.variable("PATH")[0],
+        partial(audit.audit, setup),
+        partial(self_test.prove, setup),
+        setup.plugin_that_starts,
+    )
 
 
 def _too_new(version: client_version.Version | None, scope: Scope, path: Path) -> list[str]:

@@ -2,48 +2,31 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from oracles.config.compare import items, table
-from oracles.core.errors import OraclesError
 from oracles.daemon.protocol import Request
-from oracles.hosts import payload_fields
+from oracles.hosts import translation
 from oracles.hosts.claude import file_tools
-from oracles.hosts.claude.environment import ATTENDED, BACKGROUND, NAME
-from oracles.hosts.payload_fields import PayloadError, optional_text, required_text
+from oracles.hosts.claude.environment import ATTENDED
+from oracles.hosts.payload_fields import Fields, optional_text
+from oracles.hosts.tool_calls import ToolCall
 from oracles.session import events
-
-_Fields = Mapping[str, Any]
 
 _SHELLS = ("Bash", "Monitor", "PowerShell")
 _OUR_TOOLS = "mcp__plugin_oracles_"
-_MAX_PATH_CHARS = 250
 
 
-def parse(request: Request) -> events.Event:
-    fields = payload_fields.load(request.stdin, NAME)
-    hook = fields.get("hook_event_name")
-    if not isinstance(hook, str):
-        raise PayloadError("names no event")
-    folder = optional_text(fields, "cwd").replace("\0", "")
-    in_background = BACKGROUND in request.args
-    common: dict[str, Any] = {
-        "name": f"{hook} {fields.get('tool_name', '')}".strip(),
-        "session": optional_text(fields, "session_id"),
-        "cwd": Path(os.path.realpath(os.path.join(request.cwd, folder))),
-        "agent": ascii(fields.get("agent_id")),
-        "in_background": in_background,
-        # Claude Code drops what these hooks print.
-        "can_notify": not in_background and hook not in ("InstructionsLoaded", "SessionEnd"),
-    }
-    try:
-        return _event(hook, fields, request.env, common)
-    except OraclesError as error:
-        return events.InvalidEvent(error=error, **common)
+def parse(request: Request, fields: Fields) -> events.Event:
+    common = translation.common_fields(request, fields)
+    hook = fields["hook_event_name"]
+    # Claude Code drops what this hook prints.
+    common["can_notify"] &= hook != "InstructionsLoaded"
+    return translation.or_invalid(lambda: _event(hook, fields, request.env, common), common)
 
 
-def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) -> events.Event:
+def _event(hook: str, fields: Fields, env: Mapping[str, str], common: Fields) -> events.Event:
     match hook:
         case "PreToolUse" if fields.get("tool_name") in ("Agent", "Task"):
             call = table(fields.get("tool_input"))
@@ -54,13 +37,10 @@ def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) 
             return _tool_event(hook, fields, common)
         case "SessionStart":
             env_file = env.get("CLAUDE_ENV_FILE")
-            return events.SessionStart(
-                is_new=fields.get("source") in ("startup", "clear"),
-                is_compacted=fields.get("source") == "compact",
-                is_cleared=fields.get("source") == "clear",
+            return replace(
+                translation.session_start(fields, common),
                 env_file=Path(env_file) if env_file else None,
                 host_pid=env.get("CLAUDE_PID", ""),
-                **common,
             )
         case "SessionEnd":
             is_cleared = fields.get("reason") == "clear"
@@ -80,45 +60,40 @@ def _event(hook: str, fields: _Fields, env: Mapping[str, str], common: _Fields) 
         case "Stop":
             return _turn_end(fields, env.get(ATTENDED) == "1", common)
         case _:
-            hint = "run `oracles install` again"
-            raise OraclesError(f"there is nothing to do on the event {hook[:80]}; {hint}")
+            raise translation.unknown_event(hook)
     return events.Event(**common)
 
 
-def _tool_event(hook: str, fields: _Fields, common: _Fields) -> events.Event:
-    tool = optional_text(fields, "tool_name")
-    tool_input, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
-    if tool in _SHELLS or (tool.startswith("mcp__") and not tool.startswith(_OUR_TOOLS)):
-        return _shell_event(hook, tool, fields, common)
+def _tool_event(hook: str, fields: Fields, common: Fields) -> events.Event:
+    tool, result = optional_text(fields, "tool_name"), table(fields.get("tool_response"))
+    tool_input, is_over = table(fields.get("tool_input")), hook != "PreToolUse"
+    call = ToolCall(tool, tool_input, is_over, common, fields.get("tool_use_id"))
+    if tool.startswith(_OUR_TOOLS):
+        return call.as_nothing()
+    if tool in _SHELLS or tool.startswith("mcp__"):
+        return _shell_event(call, result, fields.get("duration_ms"))
+    if tool not in file_tools.PATH_KEYS:
+        return call.as_unknown() if call.seems_to_write else call.as_nothing()
     # A staged change is held for review, and the file is as it was.
-    if tool not in file_tools.PATH_KEYS or hook == "PostToolUseFailure" or result.get("staged"):
-        return events.Event(**common)
-    file = file_tools.target(tool, tool_input, common["cwd"])
-    if hook == "PreToolUse":
-        return events.BeforeWrite(writes=(file_tools.proposed(tool, file, tool_input),), **common)
-    return events.AfterWrite(writes=(file_tools.completed(tool, file, result),), **common)
+    if hook == "PostToolUseFailure" or result.get("staged"):
+        return call.as_nothing()
+    file = call.file(file_tools.PATH_KEYS[tool])
+    if is_over:
+        return call.as_writes([file_tools.completed(tool, file, result)])
+    return call.as_writes([file_tools.proposed(tool, file, tool_input)])
 
 
-def _shell_event(hook: str, tool: str, fields: _Fields, common: _Fields) -> events.Event:
-    tool_input, result = table(fields.get("tool_input")), table(fields.get("tool_response"))
-    call: dict[str, Any] = {"call_id": ascii(fields.get("tool_use_id")), "command": None, **common}
-    if tool == "Bash" or (tool == "Monitor" and "command" in tool_input):
-        call["command"] = required_text(tool_input, "command")
-    else:
-        texts = (value for value in tool_input.values() if isinstance(value, str))
-        call["arguments"] = tuple(text for text in texts if len(text) < _MAX_PATH_CHARS)
-    if hook == "PreToolUse":
-        return events.BeforeShell(**call)
-    in_background = tool_input.get("run_in_background") or result.get("backgroundTaskId")
-    ms = fields.get("duration_ms")
-    return events.AfterShell(
-        goes_on=bool(in_background) or tool == "Monitor",
+def _shell_event(call: ToolCall, result: Fields, ms: object) -> events.Event:
+    has_command = call.tool == "Bash" or (call.tool == "Monitor" and "command" in call.input)
+    in_background = call.input.get("run_in_background") or result.get("backgroundTaskId")
+    return call.as_command(
+        call.text("command") if has_command else None,
+        goes_on=bool(in_background) or call.tool == "Monitor",
         seconds=ms / 1000 if isinstance(ms, int) and 0 <= ms < 10**9 else None,
-        **call,
     )
 
 
-def _turn_end(fields: _Fields, is_attended: bool, common: _Fields) -> events.Event:
+def _turn_end(fields: Fields, is_attended: bool, common: Fields) -> events.Event:
     """Decide which of our two Stop entries runs the gate.
 
     With a user present, the one in the background runs it and can wake the agent later. A headless

@@ -7,28 +7,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.errors import OraclesError
 from oracles.daemon.protocol import Reply
-from oracles.hosts.claude import audit, simulator
+from oracles.hosts import proof, scratch_project
+from oracles.hosts.claude import audit
 from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
 from oracles.hosts.claude.hook_entry import Entry
 from oracles.hosts.claude.merged_settings import Setup
-from oracles.hosts.claude.simulator import REAL_PROJECT, FakeHost, HookResult, fake_token
+from oracles.hosts.claude.simulator import FakeHost
+from oracles.hosts.scratch_project import PROOF_FILES, RULE, fake_token
+from oracles.hosts.simulator import HookResult
 from oracles.report.doctor_report import Level, Row, problem
-from oracles.system import files, process
-from oracles.system.deadline import Deadline
+from oracles.system import files
 
 _HOOK_SECONDS = 60
-_RULE = "planted-rule"
-_FILES = {
-    # Nothing is planted for these, and they are slow to start.
-    "oracles.toml": "".join(f"oracle.{n}.enabled = false\n" for n in ("lsp", "pii", "vulture")),
-    f".oracles/rules/{_RULE}.yml": (
-        f"id: {_RULE}\nlanguage: python\nseverity: error\nrule: {{pattern: eval($CODE)}}\n"
-    ),
-    "app.py": "total = 1\nprint(total)\n",
-    "node_modules/.bin/.keep": "",
-}
+_REAL_PROJECT = "ORACLES_DOCTOR_PROJECT"
+"""Holds the user's project folder, while Claude Code's own variable names the temporary one."""
 
 
 def prove(setup: Setup) -> list[Row]:
@@ -36,8 +30,12 @@ def prove(setup: Setup) -> list[Row]:
     if not entries:
         return [Row(Level.OFF, "proof", "there is no hook that could be tried")]
     rows: list[Row] = []
-    with simulator.repository(_FILES) as root:
-        env = simulator.isolated_env(setup, root.parent)
+    with scratch_project.repository(PROOF_FILES) as root:
+        env = scratch_project.isolated_env(setup.env, root.parent) | {
+            "CLAUDE_ENV_FILE": str(root.parent / "env_file"),
+            PROJECT_VARIABLE: str(root),
+            _REAL_PROJECT: str(setup.root),
+        }
         try:
             rows.extend(_run_steps(_Host(entries, root, env)))
         except _HookError as error:
@@ -70,28 +68,15 @@ class _Host:
 
     def _run(self, entry: Entry, data: bytes) -> Reply:
         # The command needs the real project to find its program, but the hook must not see it.
-        command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{REAL_PROJECT}", entry.command)
+        command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{_REAL_PROJECT}", entry.command)
         command = re.sub(r"\bORACLES_BUDGET_MS=\d+ ", "", command)
         seconds = min(entry.timeout or _HOOK_SECONDS, _HOOK_SECONDS)
+        statuses = {0, 2} if entry.event == "Stop" else {0}
         try:
-            result = process.run(
-                ["/bin/sh", "-c", command],
-                cwd=self.root,
-                env=self.env,
-                deadline=Deadline().within(seconds),
-                stdin=data,
-            ).expect({0, 2} if entry.event == "Stop" else {0})
-        except OutOfTimeError as error:
-            raise _HookError(entry, f"did not answer within {seconds:g} s") from error
+            reply = proof.run_hook(command, data, self.root, self.env, seconds, statuses)
+            proof.check_reply(reply, HookResult.of)
         except OraclesError as error:
-            raise _HookError(entry, f"fails: {error}") from error
-        reply = Reply(result.output_text, result.error_text, result.status)
-        try:
-            HookResult.of(reply)
-        except (ValueError, AttributeError, TypeError) as error:
-            raise _HookError(
-                entry, f"prints something that is not a reply: {reply.stdout[:200]}"
-            ) from error
+            raise _HookError(entry, str(error)) from error
         return reply
 
 
@@ -123,10 +108,10 @@ def _run_steps(host: _Host) -> Iterator[Row]:
     yield caught("a headless turn", "Stop", "held for that typo", "totl", agent.send("Stop"))
 
     result = agent.write("risky.py", "eval(input())\n")
-    yield caught("a rule violation", "PostToolUse", "blocked", _RULE, result)
+    yield caught("a rule violation", "PostToolUse", "blocked", RULE, result)
     attended = replace(host, env={**host.env, ATTENDED: "1"})
     result = replace(agent, hook=attended.hook).send("Stop")
-    yield caught("an attended turn", "Stop", "woken for that violation", _RULE, result)
+    yield caught("an attended turn", "Stop", "woken for that violation", RULE, result)
 
     result = agent.bash("echo 'print(prise)' > one.py", host.env)
     yield caught("a typo by shell", "PostToolUse", "blocked", "prise", result)

@@ -2,91 +2,18 @@
 
 import json
 import os
-import random
-import string
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from oracles.daemon import lifecycle
 from oracles.daemon.protocol import Reply
-from oracles.git.repo import Git
-from oracles.hosts.claude.environment import PROJECT_VARIABLE
-from oracles.hosts.claude.merged_settings import Setup
-from oracles.system import executables, files, process, temp_tree
+from oracles.hosts.simulator import HookResult
+from oracles.system import files, process
 from oracles.system.deadline import Deadline
 
 _HOOK_SECONDS = 600
-_GIT_SECONDS = 60
-REAL_PROJECT = "ORACLES_DOCTOR_PROJECT"
-"""Holds the user's project folder, while Claude Code's own variable names the temporary one."""
-
-_BUDGET_MS = 25_000
-"""Generous, so that a busy machine does not look like a broken installation."""
-_MAX_TEMP_FOLDER_BYTES = 35
-"""A longer path leaves no room for a socket, and the hook would use the real daemon's."""
-_DROPPED_PREFIXES = ("ORACLES_", "CLAUDE", "GIT_", "RUFF_", "VIRTUAL_ENV")
-
-
-def fake_token() -> str:
-    """Return a made-up token in GitHub's format."""
-    return "ghp_" + "".join(random.Random(0).sample(string.ascii_letters + string.digits, 36))
-
-
-@contextmanager
-def repository(texts: Mapping[str, str]) -> Iterator[Path]:
-    """Yield a temporary git repository with `texts`. Its parent has room for a socket."""
-    default = tempfile.gettempdir()
-    parent = default if len(os.fsencode(default)) <= _MAX_TEMP_FOLDER_BYTES else "/tmp"
-    in_project = {f"project/{path}": text for path, text in texts.items()}
-    with temp_tree.create(in_project, parent, Deadline()) as folder:
-        env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(folder)}
-        Git(folder / "project", env, Deadline().within(_GIT_SECONDS)).run("init", "--quiet")
-        try:
-            yield folder / "project"
-        finally:
-            # The settings may name any installation, and each has an address of its own.
-            for lock in folder.glob("oracles-*/*.lock"):
-                lifecycle.stop(str(lock.with_suffix(".sock")))
-
-
-@dataclass(frozen=True)
-class HookResult:
-    """The combined output of one tool call's hooks."""
-
-    agent: str = ""
-    user: str = ""
-    blocked: bool = False
-    denied: bool = False
-    seconds: float = 0.0
-
-    @classmethod
-    def of(cls, reply: Reply, seconds: float = 0.0) -> "HookResult":
-        if reply.status:
-            return cls(reply.stderr.strip(), blocked=True, seconds=seconds)
-        output = json.loads(reply.stdout or "{}")
-        specific = output.get("hookSpecificOutput", {})
-        reason = specific.get("permissionDecisionReason") or output.get("reason")
-        return cls(
-            "\n".join(filter(None, [reason, specific.get("additionalContext")])),
-            output.get("systemMessage", ""),
-            blocked=output.get("decision") == "block",
-            denied=specific.get("permissionDecision") == "deny",
-            seconds=seconds,
-        )
-
-    def __add__(self, other: "HookResult") -> "HookResult":
-        return HookResult(
-            "\n".join(filter(None, [self.agent, other.agent])),
-            "\n".join(filter(None, [self.user, other.user])),
-            self.blocked or other.blocked,
-            self.denied or other.denied,
-            self.seconds + other.seconds,
-        )
 
 
 @dataclass(frozen=True)
@@ -154,25 +81,3 @@ class FakeHost:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
         return result + self.send("PostToolUse", **fields, tool_response=response)
-
-
-def isolated_env(setup: Setup, folder: Path) -> dict[str, str]:
-    """Give a hook its own config, state and daemon under `folder`.
-
-    HOME stays, since a command or a `pip install --user` may lead through it."""
-    # A project's settings may have added to the hook's PATH, so do not look for git there.
-    git = executables.on_path("git", setup.inherited)
-    kept = {key: value for key, value in setup.env.items() if not key.startswith(_DROPPED_PREFIXES)}
-    redirected = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR")
-    return {
-        **kept,
-        **{name: str(folder / name.lower()) for name in (*redirected, "CLAUDE_ENV_FILE")},
-        "XDG_RUNTIME_DIR": str(folder),
-        "TMPDIR": str(folder),
-        "PATH": os.pathsep.join([os.defpath, *([str(git.parent)] if git else [])]),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "ORACLES_BUDGET_MS": str(_BUDGET_MS),
-        PROJECT_VARIABLE: str(folder / "project"),
-        REAL_PROJECT: str(setup.root),
-    }

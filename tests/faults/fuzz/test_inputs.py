@@ -15,6 +15,7 @@ from oracles.daemon import client
 from oracles.daemon.protocol import Request
 from oracles.git import git_status
 from oracles.git.repo import Git
+from oracles.hosts import payload_fields
 from oracles.hosts.claude import payload
 from oracles.system.deadline import Deadline
 from tests.faults.fuzz.strategies import CONFIG, FEW, ODD_VALUES, as_toml, soup, spoiled
@@ -67,8 +68,8 @@ def test_a_spoiled_payload_is_answered_without_a_fault_or_a_write(box, agent, da
 )
 def test_any_bytes_are_a_payload_or_are_said_not_to_be(data):
     try:
-        event = payload.parse(Request([], "/", {}, data, 0)).name
-    except payload.PayloadError:
+        event = payload.parse(Request([], "/", {}, data, 0), payload_fields.load(data)).name
+    except payload_fields.PayloadError:
         return
     assert event == json.loads(data)["hook_event_name"]
 

@@ -1,14 +1,15 @@
-"""Finds the changes to Claude Code's settings that switch our hooks off."""
+"""Finds the changes to an agent's settings that switch our hooks off."""
 
 import re
 from collections.abc import Iterator
 
 from oracles.config.compare import Loss, items, table
 from oracles.config.schema import Table
+from oracles.hosts import hook_table
 
 _OUR_COMMAND = (
     r"""(?:'[^']*/oracles-hook'|"[^"]*/oracles-hook"|(?:\S*/)?oracles-hook"""
-    r"""|[^;|&#]*/hooks/oracles_\w+\.py["']?)((?: --[\w-]+)*)"""
+    r"""|[^;|&#]*/hooks/oracles_\w+\.py["']?)((?: --[\w=-]+)*)(?: \|\| echo '[^']*')?"""
 )
 """Our command, with nothing around it that could swallow its input or its output."""
 
@@ -16,6 +17,8 @@ _OUR_COMMAND = (
 def losses(old: Table, new: Table) -> Iterator[Loss]:
     if new.get("disableAllHooks") and not old.get("disableAllHooks"):
         yield Loss("`disableAllHooks` switches every hook off", "disableAllHooks")
+    if is_switched_off(new) and not is_switched_off(old):
+        yield Loss("`hooksConfig` switches our hooks off", "hooksConfig")
     if _is_disabled(new) and not _is_disabled(old):
         yield Loss("`ORACLES_DISABLE` switches our hooks off", "ORACLES_DISABLE")
     for event in table(old, "hooks"):
@@ -24,6 +27,12 @@ def losses(old: Table, new: Table) -> Iterator[Loss]:
         lost = {(tool, options) for tool, options in removed if ("*", options) not in kept}
         if lost:
             yield Loss(f"our {event} hook was removed or narrowed", event, repr(sorted(lost)))
+
+
+def is_switched_off(settings: Table) -> bool:
+    """Read Gemini's switch."""
+    switch = table(settings, "hooksConfig")
+    return switch.get("enabled") is False or "oracles" in items(switch.get("disabled"))
 
 
 def _is_disabled(settings: Table) -> bool:
@@ -35,7 +44,7 @@ def _hooked_tools(settings: Table, event: str) -> set[tuple[str, str]]:
     hooked: set[tuple[str, str]] = set()
     for group in map(table, items(table(settings, "hooks").get(event))):
         tools = str(group.get("matcher") or "*").split("|")
-        for handler in items(group.get("hooks")):
+        for handler in hook_table.in_group(group):
             words = [table(handler).get("command"), *items(table(handler).get("args"))]
             if match := re.fullmatch(_OUR_COMMAND, " ".join(map(str, words)).strip()):
                 hooked.update((tool, match[1]) for tool in tools)

@@ -1,0 +1,120 @@
+"""Other agents' payloads through Claude Code's command, and the quirks of each agent."""
+
+import json
+
+import pytest
+
+from oracles.hosts.simulator import ToolUse
+from tests.hosts.agents import run_hook, simulate
+from tests.sandbox import github_token
+
+TYPO = "print(missing)\n"
+
+
+@pytest.mark.parametrize("key", ["copilot", "gemini"])
+def test_an_agent_that_runs_claude_codes_command_is_answered_in_its_own_form(box, key):
+    agent = simulate(box, key, entries=[[]])
+    assert agent.write("a.py", github_token()).denied
+    assert "F821" in agent.write("a.py", TYPO).agent
+    assert agent.end_turn().blocked
+
+
+def test_claude_code_that_copilot_has_started_is_still_claude_code(box):
+    box.env["COPILOT_CLI"] = "1"
+    assert box.agent().write("a.py", TYPO).blocked
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_with_both_sets_of_entries_copilot_hears_each_finding_once(box, order):
+    box.commit()
+    # `simulate` fails if two entries answer.
+    agent = simulate(box, "copilot", entries=[["--agent=copilot"], []][::order])
+    assert agent.write("a.py", github_token()).denied
+    results = [agent.write("a.py", TYPO), agent.bash("cp a.py b.py", box.env), agent.end_turn()]
+    assert [(result.agent.count("F821"), result.user) for result in results] == [
+        (1, ""),
+        (1, ""),
+        (2, ""),
+    ]
+
+
+def test_copilots_payloads_in_camel_case_are_read(box):
+    def send(**fields):
+        payload = {"sessionId": "1", "timestamp": 1, "cwd": str(box.root), **fields}
+        return run_hook(box, json.dumps(payload).encode()).stdout
+
+    box.commit({"a.py": "print(1)\n"})
+    call = {"toolName": "edit", "toolArgs": {"path": "a.py", "old_str": "1", "new_str": "missing"}}
+    assert send(**call) == ""
+    box.put("a.py", TYPO)
+    assert "F821" in json.loads(send(**call, toolResult={}))["additionalContext"]
+    assert json.loads(send(stopReason="end_turn"))["decision"] == "block"
+
+
+def test_the_edits_of_a_copilot_subagent_are_for_its_parents_gate(box):
+    parent, child = simulate(box, "copilot"), simulate(box, "copilot")
+    ids = {"agent_id": child.session, "parent_agent_id": parent.session}
+    call = {"tool_name": "Write", "tool_input": {"path": "a.py", "file_text": TYPO}, **ids}
+    child.send("PreToolUse", **call)
+    box.put("a.py", TYPO)
+    assert "F821" in child.send("PostToolUse", **call).agent
+    assert not child.send("Stop", **ids).blocked
+    assert parent.end_turn().blocked
+
+
+@pytest.mark.parametrize("steps", ["<a <b a b >a >b", "<a a <b >a b >b", "<a a <b b >b >a"])
+def test_parallel_edits_of_one_file_all_reach_the_gate(box, steps):
+    box.commit({"a.py": "print('a')\nprint('b')\n"})
+    agent = simulate(box, "copilot")
+    for step in steps.split():
+        old, new = f"'{step[-1]}'", f"missing_{step[-1]}"
+        call = {"tool_name": "Edit", "tool_input": {"path": "a.py", "old_str": old, "new_str": new}}
+        if len(step) == 1:
+            box.put("a.py", box.read("a.py").replace(old, new))
+        else:
+            assert agent.send("PreToolUse" if step[0] == "<" else "PostToolUse", **call).user == ""
+    assert agent.end_turn().agent.count("F821") == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "tool", "keys"),
+    [
+        ("copilot", "Edit", ("path", "old_str", "new_str")),
+        ("gemini", "replace", ("file_path", "old_string", "new_string")),
+    ],
+)
+def test_a_secret_is_denied_in_an_edit_that_matches_only_loosely(box, key, tool, keys):
+    box.commit({"a.py": "x = 1\n"})
+    call = dict(zip(keys, ("a.py", "x=1", f"x = '{github_token()}'"), strict=True))
+    assert simulate(box, key).use(ToolUse(tool, call, {}), lambda: None).denied
+
+
+def test_an_edit_whose_first_hook_never_ran_is_named(box):
+    box.put("a.py", TYPO)
+    call = {"tool_name": "Write", "tool_input": {"path": "a.py", "file_text": TYPO}}
+    assert "was not recorded" in simulate(box, "copilot").send("PostToolUse", **call).user
+
+
+def test_a_patch_in_codexs_shell_leaves_no_command_open(box):
+    box.commit()
+    agent = simulate(box, "codex")
+    command = "cd . && apply_patch <<'EOF'\n*** Begin Patch\n*** End Patch\nEOF"
+    agent.send("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    box.put("by_the_user.py", TYPO)
+    assert not agent.end_turn().blocked
+
+
+def test_gemini_is_never_held_for_state_that_cannot_count_the_holds(box):
+    box.env["XDG_STATE_HOME"] = str(box.put(box.folder / "file", ""))
+    result = simulate(box, "gemini").end_turn()
+    assert (result.blocked, "state" in result.user) == (False, True)
+
+
+def test_cursor_is_told_once_that_nothing_is_checked(box):
+    common = {"conversation_id": "1", "cursor_version": "3", "workspace_roots": [str(box.root)]}
+    payloads = [
+        {"hook_event_name": name} | common for name in ("sessionStart", "preToolUse", "stop")
+    ]
+    first, *rest = (json.loads(run_hook(box, json.dumps(p).encode()).stdout) for p in payloads)
+    assert "nothing is checked under Cursor" in first["additional_context"]
+    assert rest == [{}, {}]
