@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
+from oracles.memory.team import copies
 from oracles.report.lines import capped, one_line
 
 MAX_FOR_RULES = 9000
@@ -41,7 +42,7 @@ def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
     shown = {}
     for done, document in enumerate(sorted(unseen, key=lambda doc: len(doc.body))):
         share = room // (len(unseen) - done)
-        heading = f"\n\n{one_line(prefix + document.path)}:\n"
+        heading = f"\n\n{one_line(prefix + document.path)}{_origin(document)}:\n"
         body = _shortened(document, max(0, share - len(heading)))
         if len(heading + body) <= room:
             shown[document.path] = heading + body
@@ -53,10 +54,15 @@ def like_lessons(id_: str, lessons: Sequence[Document]) -> list[str]:
     """Return a line for each lesson that a discovery may repeat."""
     titles = (mask(one_line(lesson.title))[:_MAX_TITLE_CHARS] for lesson in lessons)
     return [
-        f'[{one_line(id_)}] is like the lesson "{title}" ({one_line(lesson.path)}); '
-        "if it adds to that, `improve` it."
+        f'[{one_line(id_)}] is like the lesson "{title}" ({one_line(lesson.path)})'
+        f"{_origin(lesson) or '; if it adds to that, `improve` it'}."
         for title, lesson in zip(titles, lessons, strict=True)
     ]
+
+
+def _origin(document: Document) -> str:
+    project = one_line(copies.publisher(document))[:_MAX_TITLE_CHARS]
+    return f", from the project {project}" if project else ""
 
 
 def _shortened(document: Document, room: int) -> str:

@@ -13,6 +13,7 @@ from oracles.core.errors import OraclesError
 from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
+from oracles.memory.team import copies
 from oracles.memory.vault import (
     brief,
     journal,
@@ -99,8 +100,11 @@ def at_delegation(event: Delegation, call: Call) -> Response:
     context = call.open(call.event.cwd)
     # A damaged vault is reported at the start of the session and at the end of the turn.
     with suppress(OraclesError):
-        if vault := store.find(context.library, context.env):
-            paths = [str(context.root / doc.path) for doc in lessons.bearing_on(event.task, vault)]
+        vault = store.find(context.library, context.env)
+        shared = copies.lessons(context.library, context.env)
+        if vault or shared:
+            bearing = lessons.bearing_on(event.task, vault, shared)
+            paths = [str(context.root / doc.path) for doc in bearing]
             call.state.store.keep(f"tasks {event.agent_type}", [json.dumps([time.time(), paths])])
     return Response()
 
@@ -115,6 +119,7 @@ def at_subagent_start(event: SubagentStart, call: Call) -> Response:
         lesson = context.library.load(context.library.name(Path(path)), context.library.holds)
         if lesson and os.path.basename(path) not in given:
             excerpts.append(lesson)
+    copies.record_use((excerpt.path for excerpt in excerpts), context.library, context.env)
     with suppress(OraclesError):
         if excerpts and (vault := store.find(context.library, context.env)):
             lessons.recall((excerpt.path for excerpt in excerpts), vault)

@@ -1,7 +1,7 @@
 """Lessons: what an agent learnt, where it came from, and when it was last used."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from oracles.core.errors import OraclesError
@@ -24,9 +24,10 @@ def every(vault: Vault) -> list[Document]:
     return sorted(lessons, key=lambda lesson: last_used(lesson, vault) or date.min, reverse=True)
 
 
-def bearing_on(text: str, vault: Vault) -> list[Document]:
+def bearing_on(text: str, vault: Vault | None, shared: Sequence[Document] = ()) -> list[Document]:
     """Return the few lessons in force that are about the same thing as a task or a discovery."""
-    candidates = [lesson for lesson in every(vault) if lesson.is_current and not lesson.is_draft]
+    known = [*(every(vault) if vault else ()), *shared]
+    candidates = [lesson for lesson in known if lesson.is_current and not lesson.is_draft]
     return similar.ranked(text, candidates)[:_MAX_BEARING]
 
 

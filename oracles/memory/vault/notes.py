@@ -11,6 +11,7 @@ from oracles.core.errors import OraclesError
 from oracles.documents import doc_types, frontmatter
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
+from oracles.memory.team import copies
 from oracles.memory.vault import lessons, references
 from oracles.memory.vault.store import Vault
 from oracles.state import session_state
@@ -151,7 +152,9 @@ def add_tickets(note: Note, tickets: list[str], vault: Vault) -> None:
 
 def like_lessons(note: Note, vault: Vault) -> list[Document]:
     """Return the lessons that a discovery may repeat."""
-    return lessons.bearing_on(note.text, vault) if note.is_a(Kind.DISCOVERY) else []
+    if not note.is_a(Kind.DISCOVERY):
+        return []
+    return lessons.bearing_on(note.text, vault, copies.lessons(vault.library, vault.env))
 
 
 def sort(id_: str, outcome: Outcome, text: str, vault: Vault) -> str:

@@ -35,3 +35,25 @@ def test_a_teammates_use_brings_back_a_lesson_that_was_archived_before_the_sync(
     sync(teammate), sync(mine)
     archive_unused(mine)
     assert mine.read(LESSON) == lesson()
+
+
+def test_a_subagent_gets_another_projects_lesson_even_without_a_vault_and_that_is_a_use(team):
+    bakery, garage = team.project("bakery", {LESSON: lesson()}), team.machine()
+    sync(bakery), sync(garage)
+    agent = garage.agent()
+    agent.send("PreToolUse", tool_name="Agent", tool_input={"prompt": "Shrink Docker's disk"})
+    given = agent.send("SubagentStart", agent_type="general-purpose").agent
+    assert "docker.md, from the project bakery:" in given
+    assert "diskpart" in given
+    sync(garage), sync(bakery)
+    archive_unused(bakery)
+    assert (bakery.root / LESSON).exists()
+
+
+def test_a_discovery_is_compared_with_the_other_projects_lessons(team):
+    sync(team.project("bakery", {LESSON: lesson()}))
+    garage = team.project("garage")
+    sync(garage)
+    noted = garage.oracles("memory", "note", "discovery", "diskpart compacts Docker's disk").stdout
+    assert 'is like the lesson "Shrinking the Docker disk"' in noted
+    assert noted.endswith("docker.md), from the project bakery.\n")
