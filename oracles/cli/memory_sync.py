@@ -67,7 +67,7 @@ def sync(
         bool, typer.Option("--full", help="Fetch every item again, not only what changed.")
     ] = False,
 ) -> None:
-    """Bring in tickets, pages and chat, and share lessons with the team.
+    """Bring in tickets, pages and chat, and share lessons.
 
     If a source fails, the others are still synced, and the exit status is 2.
     """
