@@ -177,7 +177,7 @@ class Library:
         """Return the project's decisions: those in our format, and records in one of their own."""
         found = [doc for doc in self._candidates if doc.type == "decision"]
         ours = (doc for doc in found if self.counts(doc) and not self.excludes(doc.path))
-        return [doc for doc in ours if doc.declared_type != "decision" or self.steers(doc)]
+        return [doc for doc in ours if doc.is_record or self.steers(doc)]
 
     def steering(self, paths: Iterable[str]) -> list[Document]:
         found = (self.read(path) for path in paths)
@@ -193,7 +193,7 @@ class Library:
     def _is_meant_to_steer(self, document: Document) -> bool:
         if document.role or document.is_human_owned or self.type_of(document):
             return True
-        if document.type != document.declared_type and document.paths:
+        if document.paths and document.is_record:
             return True  # A decision record, which `paths` ties to its code.
         is_foreign = (
             document.declared_type or document.is_site_page or document.path.endswith("SKILL.md")

@@ -120,25 +120,31 @@ class Document(Source):
     def declared_type(self) -> str:
         """Return the `type` of its frontmatter or folder, in English. It may be another tool's."""
         written = self.front.text("type") or type_by_folder(self.path, self.vocabulary)
+        if written.startswith("[["):
+            return written.lower()  # A category in Obsidian, which promises none of our sections.
         return self.vocabulary.meaning("types", written) or written.lower()
 
     @cached_property
     def type(self) -> str:
         """Return the declared type, or `decision` for a record in a format of its own."""
-        return "decision" if self._is_record() else self.declared_type
+        return "decision" if self.is_record else self.declared_type.strip("[]")
 
-    def _is_record(self) -> bool:
+    @cached_property
+    def is_record(self) -> bool:
+        """Say whether it is a decision in a format of its own, such as adr-tools' or MADR's."""
         words = self.vocabulary
         if declared := self.declared_type:
             is_ours = declared in words.tables["types"]
-            return not is_ours and folded(declared) in words.words("records", "names")
+            names = ("decision", *words.words("records", "names"))
+            return not is_ours and folded(declared) in names
         if self.role or not _may_be_record(self.path, words):
             return False
 
         def has_section(name: str) -> bool:
             return any(f" {word} " in self.headings for word in words.words("records", name))
 
-        return has_section("decision") and (has_section("reasons") or bool(self.status))
+        # Some records call their decision a proposal.
+        return has_section("decision") + has_section("reasons") + bool(self.status) >= 2
 
     @cached_property
     def headings(self) -> str:

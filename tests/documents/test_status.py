@@ -70,6 +70,8 @@ def test_a_status_is_read_from_frontmatter_or_a_labelled_line(text, status, succ
         ("a.md", "---\ntype: ADR\n---\n", "decision"),
         ("a.md", "---\nType: Décision\n---\n", "decision"),
         ("a.md", "---\ntype: contexte\n---\n", "context"),
+        ("adr/0039-a.md", "## Status\nPending\n## Context\n## Proposal\n", "decision"),
+        ("a.md", "---\ntype: ['[[Books]]']\n---\n", "books"),
         ("doc/adr/README.md", "# Decision log\n", ""),
         ("minutes/2025-03-04-team.md", "## Context\n## Decision\n", ""),
     ],
