@@ -26,7 +26,7 @@ _OWN_KEYS = frozenset(
     {"type", "paths", "owner", "expires", "agents", "title", "status", "aliases", "superseded_by"}
     | {"project", "repository", "checkout"}
 )
-_HEADING = re.compile(r"^#{1,6}[ \t](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t\xa0](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
 _NUMBERED = re.compile(r"(?i:adr[-_ ]?\d|\d{3,8}[-_ ](?!\d\d-))")
 """The name of a decision record, such as `0009-use-queues.md`, and not that of a daily note."""
 _NOTHING = ("", "null", "none", "n a", "aucun", "aucune", "false")

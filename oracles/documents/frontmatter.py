@@ -68,6 +68,8 @@ def parse(text: str) -> Frontmatter:
         return Frontmatter()
     closing = _CLOSING.search(text, opening.end(), _MAX_CHARS)
     block = text[opening.end() : closing.start() if closing else _MAX_CHARS]
+    # French puts a no-break space beside a colon, which YAML would not take for one.
+    block = re.sub("[\xa0\u202f](?=:)|(?<=:)[\xa0\u202f]", " ", block)
     if closing is None:
         block = block.partition("\n\n")[0]
     pairs = list(_PAIR.finditer(block))
@@ -96,7 +98,7 @@ def edit(block: str, fields: Mapping[str, object]) -> str:
         new = ""
         if value is not None:
             new = render({key: value}).removeprefix("---").removesuffix("\n---\n")
-        old = re.search(rf"\n{re.escape(key)}[ \t]*:.*{_CONTINUATION}", block)
+        old = re.search(rf"\n{re.escape(key)}[^\S\n]*:.*{_CONTINUATION}", block)
         block = block[: old.start()] + new + block[old.end() :] if old else block + new
     return block
 

@@ -38,8 +38,10 @@ class Outline:
 
 def read(lines: Sequence[str], skip: int = 0) -> Outline:
     """Parse the outline, skipping the first `skip` lines of frontmatter."""
-    # The parser would count a lone carriage return as a line end.
-    tokens = _parser().parse("\n" * skip + "\n".join(lines[skip:]).replace("\r", " "))
+    # The parser would count a lone carriage return as a line end. A French keyboard on a Mac
+    # easily types a no-break space after `#`.
+    text = "\n".join(lines[skip:]).replace("\r", " ").replace("\xa0", " ")
+    tokens = _parser().parse("\n" * skip + text)
     items, code = [], set[int]()
     headings: list[tuple[str, int, int, int]] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):

@@ -138,7 +138,11 @@ def head(path: Path, most: int) -> bytes | None:
 
 def head_text(path: Path, most: int) -> str:
     """Return the text of a file's first bytes, whatever its size."""
-    data = head(path, most) or b""
+    return start_of(head(path, most) or b"")
+
+
+def start_of(data: bytes) -> str:
+    """Decode the first bytes of a file, which may end within a character."""
     bom, encoding = _detect_encoding(data)
     return normalise(data[len(bom) :].decode(encoding, "replace"))
 

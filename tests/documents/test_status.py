@@ -47,6 +47,8 @@ def test_a_status_section_is_read(section, status, successor):
         ("---\nstatus: superseded by ADR-0009\n---\n", "superseded", "ADR-0009"),
         ("---\nstatus: accepted\nsuperseded-by: [[Streams]]\n---\n", "superseded", "Streams"),
         ("---\nstatus: accepted\nremplacé par: null\n---\n", "accepted", ""),
+        ("---\nstatut\xa0:\xa0brouillon\n---\n", "draft", ""),
+        ("##\xa0Statut\nRejetée\n", "rejected", ""),
         ("---\nstatut: en cours\n---\n", "", ""),
         ("---\rstatut: rejetée\r---\r# Files\r", "rejected", ""),
         ("# Files\n\n* Status: deprecated\n* Date: 2020-01-01\n", "deprecated", ""),

@@ -1,0 +1,50 @@
+"""Reports a command that changed a user's note which is too large for the `docs` oracle."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from oracles.checks.context import RunContext
+from oracles.core.change import Source, Unread
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Basis, Finding, Verdict
+from oracles.core.span import Span
+from oracles.documents.document import is_markdown
+from oracles.state.session_state import SessionState
+from oracles.state.shell_snapshots import Snapshot
+from oracles.system import files
+
+_HEAD_BYTES = 50_000
+_MESSAGE = "This note has `owner: human`, and the command changed it. It is too large to compare"
+_REMEDY = "Put it back as it was, unless only its managed sections changed. Tell the user."
+
+
+def check(
+    unread: Iterable[Unread], before: Snapshot, context: RunContext, state: SessionState
+) -> Verdict:
+    settings, findings = context.settings.of("docs"), []
+    if not settings.enabled or "human-owned" in settings.ignore:
+        return Verdict()
+    for path in {file.path for file in unread if is_markdown(file.path)}:
+        note = context.library.parse(_earlier_head(path, before, context, state))
+        if note and note.is_human_owned and not context.library.excludes(path):
+            at = Span.at(1)
+            findings.append(
+                Finding("docs", "human-owned", path, at, _MESSAGE, _REMEDY, basis=Basis.GUESS)
+            )
+    return Verdict(tuple(findings))
+
+
+def _earlier_head(
+    path: str, before: Snapshot, context: RunContext, state: SessionState
+) -> Source | None:
+    """Return the start of the note as the snapshot has it, or else git, or else the disk."""
+    with suppress(OraclesError):
+        if path in before.dirty:
+            return state.snapshots.source(before, path)
+    with suppress(OraclesError):
+        if context.git:
+            data = context.git.run("cat-file", "blob", f"{before.position.head}:{path}")
+            return Source(path, files.start_of(data[:_HEAD_BYTES]))
+    with suppress(OraclesError):
+        return Source(path, files.head_text(context.root / path, _HEAD_BYTES))
+    return None
