@@ -13,8 +13,8 @@ from typer.core import TyperGroup
 from oracles.system import interpreter
 
 COMMANDS = {
-    "install": ("install.install", "Add the hooks and our plugin to Claude Code."),
-    "uninstall": ("install.uninstall", "Take the hooks and our plugin out of Claude Code."),
+    "install": ("install.install", "Add the hooks and our tools to a coding agent."),
+    "uninstall": ("install.uninstall", "Take the hooks and our tools out of a coding agent."),
     "init": ("init.init", "Adopt the checks that this project's CI runs."),
     "check": ("check.check", "Report what is new since HEAD, untracked files included."),
     "stats": ("stats.stats", "Show how fast the hooks are, and which rules cry wolf."),

@@ -37,10 +37,7 @@ def install(
     lsp: _Servers = None,
     agent: _Agents = None,
 ) -> None:
-    """Add the hooks and our plugin to Claude Code.
-
-    With --agent, add the hooks and our MCP server to another agent.
-    """
+    """Add the hooks and our tools to a coding agent."""
     hosts = _chosen(agent, scope)
     if lsp and registry.DEFAULT not in hosts:
         raise OraclesError(f"--lsp is only for {registry.DEFAULT.NAME}")
@@ -56,10 +53,7 @@ def install(
 
 
 def uninstall(scope: _Scope = Scope.USER, dry_run: _DryRun = False, agent: _Agents = None) -> None:
-    """Take the hooks and our plugin out of Claude Code.
-
-    With --agent, take the hooks and our MCP server out of another agent.
-    """
+    """Take the hooks and our tools out of a coding agent."""
     _for_each(_chosen(agent, scope), lambda installer: installer.uninstall(scope, dry_run))
 
 
