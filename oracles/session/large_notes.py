@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from oracles.checks.context import RunContext
-from oracles.core.change import Source, Unread
+from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Basis, Finding, Verdict
 from oracles.core.span import Span
@@ -19,12 +19,18 @@ _REMEDY = "Put it back as it was, unless only its managed sections changed. Tell
 
 
 def check(
-    unread: Iterable[Unread], before: Snapshot, context: RunContext, state: SessionState
+    changes: Iterable[Change],
+    unread: Iterable[Unread],
+    before: Snapshot,
+    context: RunContext,
+    state: SessionState,
 ) -> Verdict:
     settings, findings = context.settings.of("docs"), []
     if not settings.enabled or "human-owned" in settings.ignore:
         return Verdict()
-    for path in {file.path for file in unread if is_markdown(file.path)}:
+    # A file that could not be read and is deleted comes as an empty one.
+    deleted = {c.path for c in changes if c.after is None and c.before and not c.before.text}
+    for path in sorted(filter(is_markdown, deleted.union(file.path for file in unread))):
         note = context.library.parse(_earlier_head(path, before, context, state))
         if note and note.is_human_owned and not context.library.excludes(path):
             at = Span.at(1)
