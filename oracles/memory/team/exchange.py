@@ -14,7 +14,7 @@ from oracles.memory.team.selection import Shared
 from oracles.memory.vault import store
 
 
-def run(library: Library, env: Mapping[str, str], top: Path, progress: embeddings.Progress) -> str:
+def run(library: Library, env: Mapping[str, str], top: Path) -> str:
     """Sync, with the copies in `top`, and return a summary."""
     refusal = None
     with database.connect(library.settings.team_database) as connection:
@@ -29,7 +29,7 @@ def run(library: Library, env: Mapping[str, str], top: Path, progress: embedding
             raise OraclesError(f"nothing was published: {refusal}")
         paths = [item.path for item in shared if item.is_as_on_disk]
         paths += map(library.name, copied.values())
-        embedded = _share_vectors(connection, paths, library, env, progress)
+        embedded = _share_vectors(connection, paths, library, env)
     return "; ".join(filter(None, (published, brought_in, embedded)))
 
 
@@ -49,11 +49,7 @@ def _publish(connection: Connection, library: Library) -> tuple[list[Shared], st
 
 
 def _share_vectors(
-    connection: Connection,
-    paths: list[str],
-    library: Library,
-    env: Mapping[str, str],
-    progress: embeddings.Progress,
+    connection: Connection, paths: list[str], library: Library, env: Mapping[str, str]
 ) -> str:
     model = update.using(library, env, lambda db: embeddings.state(db, library)).model
     if model is None:
@@ -64,6 +60,6 @@ def _share_vectors(
     from oracles.memory.team import shared_vectors
 
     try:
-        return shared_vectors.exchange(connection, model, paths, library, env, progress)
+        return shared_vectors.exchange(connection, model, paths, library, env)
     except ModelError as error:
         return f"no vectors are shared, as the model {model} cannot be had ({error})"

@@ -30,7 +30,6 @@ def exchange(
     paths: Collection[str],
     library: Library,
     env: Mapping[str, str],
-    progress: embeddings.Progress,
 ) -> str:
     """Give vectors to the chunks of `paths`, here and in the database. Return a summary."""
     key, team_key = models.identity(model), models.portable_identity(model)
@@ -43,7 +42,6 @@ def exchange(
     loaded = models.fetch(model, env)
     width, taken, embedded = vectors.width_of(loaded), 0, 0
     for start in range(0, len(todo), embeddings.BATCH):
-        progress(start, len(todo))
         batch = todo[start : start + embeddings.BATCH]
         # Whoever waits here finds the vectors that the one before has made.
         with database.taking_turns(connection, f"vectors {team_key}"):

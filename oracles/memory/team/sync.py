@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 from oracles.core.errors import OraclesError
 from oracles.documents.collection import Library
-from oracles.memory.index.embeddings import Progress
 from oracles.memory.sources import cache
 
 
-def run(library: Library, env: Mapping[str, str], progress: Progress = lambda *_: None) -> str:
+def run(library: Library, env: Mapping[str, str]) -> str:
     """Sync with the configured database, and return a summary."""
     try:
         from oracles.memory.team import exchange
@@ -18,4 +17,4 @@ def run(library: Library, env: Mapping[str, str], progress: Progress = lambda *_
     folder = cache.team_folder(library.root, library.settings, env)
     assert folder, "the caller checks that a database is configured"
     cache.create(folder)
-    return exchange.run(library, env, folder.path, progress)
+    return exchange.run(library, env, folder.path)

@@ -1,5 +1,7 @@
 """The database when it is new, down, dropped, crowded or from a later release."""
 
+import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -23,12 +25,15 @@ def test_several_clients_may_sync_at_once_into_an_empty_database(team):
 def test_with_the_database_down_all_local_work_goes_on(team):
     sync(team.project("bakery", {LESSON: lesson()}))
     garage = team.project("garage")
-    sync(garage)
+    assert "1 from other projects" in garage.oracles("memory", "sync", check=True).stdout
     team.server.stop()
     try:
-        with pytest.raises(OraclesError, match=r"the database failed: .*No such file"):
-            sync(garage)
-        assert len(paths(garage, "diskpart")) == 1
+        failed = garage.oracles("memory", "sync")
+        assert (failed.returncode, "team: the database failed" in failed.stderr) == (2, True)
+        assert "the database failed" in garage.oracles("memory", "stats").stdout
+        found = garage.oracles("memory", "search", "diskpart", "--format=json").stdout
+        (hit,) = json.loads(found)["hits"]
+        assert (hit["project"], bool(hit["last_reached"])) == ("bakery", True)
         garage.oracles("memory", "note", "decision", "We go on", check=True)
     finally:
         team.server.start()
@@ -85,3 +90,14 @@ def test_no_error_shows_the_password(box, address):
     with pytest.raises(OraclesError, match="database") as caught:
         sync(box)
     assert password not in str(caught.value)
+
+
+def test_without_the_driver_a_sync_names_the_extra_and_a_search_works(box):
+    box.personal(f'{KEYWORDS_ONLY}[team]\ndatabase = "host={box.folder}"\n')
+    box.commit({"a.md": "Zebras."})
+    script = (
+        "import sys; sys.modules.update(psycopg=None); from oracles.cli.app import main; main()"
+    )
+    command = (sys.executable, "-c", script, "memory")
+    assert "oracles[team]" in box.run(*command, "sync").stderr
+    assert box.run(*command, "search", "zebra").stdout.startswith("a.md")
