@@ -19,6 +19,9 @@ def test_the_configs_and_rules_give_the_same_findings(box, release):
     # A command that names no file is now reported under its own name alone.
     withdrawn.add("smoke/fire.txt smoke/smoke block")
     assert " smoke/smoke block" in current
+    # A link to a note that is not written yet is now advice.
+    withdrawn.add("docs/restart.md docs/dead-link block")
+    assert "docs/restart.md docs/dead-link advise" in current
     assert set(release.surface["findings"]) - set(current) - withdrawn == set()
     # A ruff config that merely leaves out undefined names no longer hides them.
     quiet = [finding for finding in current if finding.startswith("quiet/")]
