@@ -16,6 +16,7 @@ from oracles.report import agent
 from oracles.session import (
     doc_context,
     guesses,
+    large_notes,
     metrics,
     moves,
     tamper_notices,
@@ -80,6 +81,7 @@ def after(event: AfterShell, call: Call) -> Response:
                 verdict = run_oracles(changes, context, Tempo.EDIT, oracles, unread)
                 verdict = moves.without_moved(verdict, changes, context, call.state.ledger)
             verdict += watched_files.check_command(snapshot, context, call.state)
+            verdict += large_notes.check(changes, unread, snapshot, context, call.state)
         except OraclesError as error:
             call.tally.failed = True
             response += Response(gaps=windows.unchecked_notice(root, error))

@@ -1,5 +1,6 @@
 import pytest
 
+from oracles.system import files
 from tests.sample_documents import MARKER, TICKET
 
 NOTE = "notes/refund é.md"
@@ -111,3 +112,14 @@ def test_the_user_writes_where_they_like(box, agent):
 
 def test_a_text_too_large_to_read_does_not_replace_it(agent):
     assert agent.write(NOTE, "x\n" * 1_100_000).denied
+
+
+def test_a_command_that_changes_a_note_over_the_size_limit_is_reported(box, agent):
+    log = "word " * (files.SIZE_LIMIT // 5) + "\n"
+    box.commit(
+        {"a.md": TICKET + log, "b.md": TICKET + log, "c.md": TICKET, "plain.md": "#\n" + log}
+    )
+    for command in ("echo gone > a.md", "rm b.md", "cat plain.md >> c.md"):
+        heard = agent.bash(command, box.env)
+        assert (heard.blocked, "owner: human" in heard.agent) == (True, True)
+    assert not agent.bash("rm plain.md", box.env).blocked
