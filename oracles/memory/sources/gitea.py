@@ -6,7 +6,8 @@ from oracles.memory.sources import forge
 from oracles.memory.sources.base import Comment, Feed, seconds
 from oracles.memory.sources.client import Client, Query
 
-_PAGE = {"limit": 50}
+_PAGE = {"limit": 50, "page": 1}
+"""Without `page`, Gitea ignores the limit and sends all of a repository's comments at once."""
 
 
 def feeds(client: Client, scope: str) -> list[Feed]:

@@ -1,7 +1,10 @@
 """Against a real Gitea, with a token that may only read."""
 
 import base64
+from contextlib import closing
 
+from oracles.memory.sources.client import Client
+from oracles.memory.sources.scope_sync import SERVICES
 from tests.sandbox import eventually
 
 
@@ -36,6 +39,17 @@ def test_pages_are_followed_where_the_server_links_to_another_name_of_its_own(us
 
     repository.delete(numbers[0])
     assert "0 written, 1 removed, 52 in all" in user.sync()
+
+
+def test_comments_come_a_page_at_a_time(gitea):
+    repository = gitea.repository()
+    number = repository.add("Long")
+    for at in range(51):
+        repository.comment(number, f"Remark {at}")
+
+    with closing(Client(gitea.url, gitea.token, on_wait=print)) as client:
+        _, comments = SERVICES["gitea"].feeds(client, repository.scope)
+        assert [len(page.records) for page in comments.pages(0, "")] == [50, 1]
 
 
 def test_a_repository_that_is_gone_fails_alone_and_keeps_its_items(user, gitea):
