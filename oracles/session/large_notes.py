@@ -35,7 +35,16 @@ def check(
         if note and note.is_human_owned and not context.library.excludes(path):
             at = Span.at(1)
             findings.append(
-                Finding("docs", "human-owned", path, at, _MESSAGE, _REMEDY, basis=Basis.GUESS)
+                Finding(
+                    "docs",
+                    "human-owned",
+                    path,
+                    at,
+                    _MESSAGE,
+                    _REMEDY,
+                    identity=path,
+                    basis=Basis.GUESS,
+                )
             )
     return Verdict(tuple(findings))
 

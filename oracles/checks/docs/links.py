@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cache
 from urllib.parse import unquote
@@ -43,6 +44,8 @@ _IS_SYNTAX = re.compile(
 _BEFORE_AN_EXAMPLE = re.compile(r"(such as|e\.g\.|for example|par exemple|ex\.|like)\W+$")
 _DEFAULT_FAMILIES = {"RG", "BR"}
 _GIT_BATCH = 200
+_MAX_PER_LINE = 50
+"""Each finding is later compared by its whole line, which may be very long."""
 
 
 def find_suspects(document: Document, index: LinkIndex) -> list[Finding]:
@@ -50,12 +53,13 @@ def find_suspects(document: Document, index: LinkIndex) -> list[Finding]:
     if document.is_withdrawn:
         return []  # It is history, and may well name what is gone.
     lines = without_comments("\n".join(document.prose)).split("\n")
-    return [
-        *_missing_paths(document, lines, index),
-        *_dead_wikilinks(document, lines, index),
-        *_bad_codes(document, lines, index),
-        *_unmatched_globs(document, index),
-    ]
+    suspects, counts = [], Counter[tuple[str, int]]()
+    for find in (_missing_paths, _dead_wikilinks, _bad_codes):
+        for suspect in find(document, lines, index):
+            counts[suspect.rule, suspect.span.line] += 1
+            if counts[suspect.rule, suspect.span.line] <= _MAX_PER_LINE:
+                suspects.append(suspect)
+    return [*suspects, *_unmatched_globs(document, index)]
 
 
 def confirm(suspects: list[Finding], index: LinkIndex, deleted: Collection[str]) -> list[Finding]:
