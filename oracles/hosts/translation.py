@@ -9,12 +9,16 @@ from typing import Any
 
 from oracles.core.errors import OraclesError
 from oracles.daemon.protocol import Reply, Request
+from oracles.hosts.base import GATE_SECONDS, LONG_TIMEOUT
 from oracles.hosts.payload_fields import Fields, PayloadError, optional_text
 from oracles.session import events
-from oracles.session.events import Event, Response
+from oracles.session.events import Capabilities, Event, Response
 
 BACKGROUND = "--background"
 """The argument of our second Stop entry in Claude Code's settings."""
+
+CAPABILITIES = Capabilities(GATE_SECONDS, lambda root: LONG_TIMEOUT, reads_without_wake=False)
+"""What all the other agents have in common."""
 
 _OUR_WAKE = re.compile(r"^oracles: ", re.MULTILINE)
 
@@ -94,8 +98,7 @@ def denies(event: Event | None, response: Response) -> bool:
 
 
 def wake(event: Event | None, response: Response) -> dict[str, Any]:
-    """Make the agent go on. At the end of a turn, nothing but a block reaches it."""
-    if isinstance(event, events.TurnEnd) and response.to_agent:
+    if isinstance(event, events.TurnEnd) and response.blocks:
         return {"decision": "block", "reason": response.to_agent}
     return {}
 

@@ -19,6 +19,8 @@ class Capabilities:
     """Says what the hooks miss because a project's settings come from an earlier release."""
     notices_with_wake: bool = True
     """The user sees the notices of a response that wakes the agent."""
+    reads_without_wake: bool = True
+    """At the end of a turn, the agent can be given a text without being woken."""
     marks_every_wake: bool = True
     """`TurnEnd.follows_wake` can be relied on."""
     gives_earlier_text: bool = True

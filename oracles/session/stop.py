@@ -88,11 +88,12 @@ def _with_unchecked(
     # Without the ledger nothing counts the repeats, and each would start another turn.
     follows_wake = isinstance(call.event, TurnEnd) and call.event.follows_wake
     may_be_repeat = follows_wake or not call.capabilities.marks_every_wake
-    if response.blocks or (state.storage_error and may_be_repeat):
+    # Where only a wake reaches the agent, these lines share one with the findings.
+    needs_wake = not call.capabilities.reads_without_wake
+    if (response.blocks and not needs_wake) or (state.storage_error and may_be_repeat):
         return response
     if new := unheard.take_for_agent(lines, state):
-        # From the background, only a wake reaches the agent.
-        return replace(response, to_agent=agent.not_checked(new), blocks=call.event.in_background)
+        return response + Response(agent.not_checked(new), needs_wake or call.event.in_background)
     return response
 
 

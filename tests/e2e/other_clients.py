@@ -3,7 +3,9 @@
 import json
 import os
 import threading
+import time
 from contextlib import contextmanager
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -12,28 +14,41 @@ from tests import tools
 from tests.e2e.client import Tool
 
 
+@dataclass(frozen=True)
+class McpTool(Tool):
+    """It is tried again until the result has `answer`, since no client waits for a slow server."""
+
+    answer: str
+
+
 class Model:
     """Answers each request with the next step: a tool call, or words that end the turn."""
 
     def __init__(self, steps):
         self.steps = list(steps)
-        self.requests = []
         self.heard = []
         """What reached the model before its first step, and then after each."""
         self.printed = ""
         """What the client showed the user."""
+        self.calls = 0
         self._known = []
+        self._step = None
 
-    def next_step(self, request, history):
-        self.requests.append(request)
+    def next_step(self, history):
+        self.calls += 1
         texts = list(_strings(history))
         new = list(texts)
         for text in self._known:
             if text in new:
                 new.remove(text)
         self._known = texts
-        self.heard.append("\n".join(new))
-        return self.steps.pop(0) if self.steps else "Done."
+        heard = "\n".join(new)
+        if isinstance(self._step, McpTool) and self._step.answer not in heard and self.calls < 40:
+            time.sleep(2)
+            return self._step
+        self.heard.append(heard)
+        self._step = self.steps.pop(0) if self.steps else "Done."
+        return self._step
 
 
 def _strings(value):
@@ -64,8 +79,8 @@ def patch(body):
 
 
 def _responses_api(model, request, translate):
-    step = model.next_step(request, request["input"])
-    call_id = f"call_{len(model.heard)}"
+    step = model.next_step(request["input"])
+    call_id = f"call_{model.calls}"
     if isinstance(step, str):
         content = [{"type": "output_text", "text": step, "annotations": []}]
         item = {"type": "message", "role": "assistant", "content": content}
@@ -137,12 +152,12 @@ class Copilot:
     def events(self, model, request):
         if "input" in request:
             return _responses_api(model, request, self._translate)
-        step = model.next_step(request, request["messages"])
+        step = model.next_step(request["messages"])
         delta, reason = {"role": "assistant", "content": step}, "stop"
         if isinstance(step, Tool):
             step = self._translate(step)
             function = {"name": step.name, "arguments": json.dumps(step.input)}
-            call = {"index": 0, "id": f"call_{len(model.heard)}", "type": "function"}
+            call = {"index": 0, "id": f"call_{model.calls}", "type": "function"}
             delta = {"role": "assistant", "tool_calls": [call | {"function": function}]}
             reason = "tool_calls"
         choices = [{"delta": delta}, {"delta": {}, "finish_reason": reason}]
@@ -185,7 +200,7 @@ class Gemini:
         return ["-p", "go", "-m", "gemini-2.5-pro", "--approval-mode=yolo"], env
 
     def events(self, model, request):
-        step = model.next_step(request, request["contents"])
+        step = model.next_step(request["contents"])
         part = {"text": step}
         if isinstance(step, Tool):
             names = {"Bash": "run_shell_command", "Write": "write_file", "Edit": "replace"}

@@ -5,8 +5,17 @@ import json
 import pytest
 
 from oracles.hosts.codex import trust
-from tests.e2e.client import Tool, bash, edit, write
-from tests.e2e.other_clients import Codex, Copilot, Gemini, patch, play, provide, trust_codex_hooks
+from tests.e2e.client import bash, edit, write
+from tests.e2e.other_clients import (
+    Codex,
+    Copilot,
+    Gemini,
+    McpTool,
+    patch,
+    play,
+    provide,
+    trust_codex_hooks,
+)
 from tests.sandbox import BIN, github_token
 
 FILES = {
@@ -43,7 +52,7 @@ def test_a_whole_session(box, client):
         bash("rm typo.py; echo 'print(absent)' > shell.py; echo $((1200 + 34))"),
         bash("git push"),
         bash("rm shell.py"),
-        Tool(SEARCH[client.name], {"query": "catamaran"}),
+        McpTool(SEARCH[client.name], {"query": "catamaran"}, "two hulls"),
         edit(box.root / "lib.py", "def greet():", "def hello():"),
         "Done.",
         write(box.root / "clean.py", "print(1)\n"),

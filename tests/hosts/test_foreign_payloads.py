@@ -118,3 +118,12 @@ def test_cursor_is_told_once_that_nothing_is_checked(box):
     first, *rest = (json.loads(run_hook(box, json.dumps(p).encode()).stdout) for p in payloads)
     assert "nothing is checked under Cursor" in first["additional_context"]
     assert rest == [{}, {}]
+
+
+def test_what_was_not_checked_shares_a_wake_with_the_findings(box):
+    agent = simulate(box, "codex")
+    agent.send("Sunrise")
+    agent.write("a.py", TYPO)
+    wake = agent.end_turn()
+    assert (wake.blocked, "F821" in wake.agent, "Sunrise" in wake.agent) == (True, True, True)
+    assert agent.end_turn().agent == ""
