@@ -53,7 +53,8 @@ def main():
         print(scene.describe(box, "lexer.py"), scene.describe(web, "src/ZodError.ts"), sep="\n")
         agent = scene.our_hook(box)
         edit = scene.editing(agent, "lexer.py")
-        scene.add_module(box, "other.py")
+        for path in ("other.py", "third.py"):
+            scene.add_module(box, path)
 
         def cold():
             box.close()
@@ -72,6 +73,7 @@ def main():
             **{name: rival(box, name) for name in RIVALS},
             "jq alone": lambda: timing.timed(lambda: box.run("jq", ".", input="{}")),
             "a TypeScript edit": scene.editing(scene.our_hook(web), "src/ZodError.ts"),
+            "through a shell": scene.editing(scene.our_hook_in_a_shell(box), "third.py"),
             "with the Python forwarder": scene.editing(in_python, "other.py"),
         }
         times = timing.interleaved(contenders, ROUNDS)

@@ -57,8 +57,13 @@ def describe(box, path):
 
 
 def our_hook(box, program="oracles-hook"):
-    """Through a shell, which is the slower of the two ways in which a host runs it."""
-    command = ["/bin/sh", "-c", shlex.quote(str(BIN / program))]
+    """With no shell, as `oracles install` has the host run it."""
+    return FakeHost.running([str(BIN / program)], box.root, box.env)
+
+
+def our_hook_in_a_shell(box):
+    """As the settings of release 0.1.0 have the host run it."""
+    command = ["/bin/sh", "-c", shlex.quote(str(BIN / "oracles-hook"))]
     return FakeHost.running(command, box.root, box.env)
 
 

@@ -44,8 +44,8 @@ _FRESH_SECONDS = 0.25
 
 _SELF_CONTAINED = ("ruff", "ruff-format", "rules", "syntax", "pii")
 """With the bundled programs, these oracles run nothing of a project's."""
-_edited_roots: set[Path] = set()
-"""The projects in which the user has allowed an edit."""
+_edited_roots: dict[Path, float] = {}
+"""The projects in which the user has allowed an edit, and when the last one's check began."""
 
 
 def before(event: BeforeWrite, call: Call) -> Response:
@@ -162,6 +162,8 @@ def _prefetch_bundled(change: Change, context: RunContext, call: Call) -> None:
 
 def _prefetch(change: Change, context: RunContext, call: Call) -> None:
     """Start checking an edit that the host is about to make."""
+    if _edited_roots[context.root] > call.request.started:
+        return  # The host was quicker.
     key = (call.state.ledger.session, context.root, change)
     assessment: Future[_Assessment | None] = Future()
     entry = _prefetches[key] = (time.monotonic(), assessment)
@@ -176,7 +178,7 @@ def _prefetch(change: Change, context: RunContext, call: Call) -> None:
 
 def check_edit(write: Write, path: str, context: RunContext, state: SessionState) -> EditResult:
     """Format and check the written file, and record the edit in the ledger."""
-    _edited_roots.add(context.root)
+    _edited_roots[context.root] = time.monotonic()
     if write.unread:
         return _skip_unreadable(Unread(path, write.unread), context, state)
     try:
