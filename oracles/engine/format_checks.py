@@ -33,7 +33,7 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
         return None
     with run.noting_errors():
         was_formatted: Callable[[], bool] = partial(_was_formatted, change, after.path, plan, run)
-        if not run.oracle.is_quick:
+        if not run.oracle.stdin_args:
             # Started at once, since two runs of black in a row do not fit in an edit's budget.
             was_formatted = threads.start(was_formatted).result
         text = _formatted(after, plan, run)
