@@ -1,5 +1,6 @@
 """ESLint and prettier, kept loaded by a real daemon."""
 
+import json
 import os
 import signal
 
@@ -21,6 +22,18 @@ SHARED_CONFIG = {
     "rules/index.js": NO_VAR,
     "package.json": '{"type": "module"}\n',
 }
+NATIVE_RESOLVER = """\
+import { createRequire } from "node:module";
+const resolver = new (createRequire(import.meta.url)(%s).ResolverFactory)();
+const create = (context) => ({
+  ImportDeclaration(node) {
+    if (resolver.sync(context.cwd, node.source.value).error) {
+      context.report({ node, message: "unresolved" });
+    }
+  },
+});
+export default [{ plugins: { a: { rules: { b: { create } } } }, rules: { "a/b": "error" } }];
+"""
 
 
 def warm_agent(box):
@@ -141,3 +154,13 @@ def test_a_wrapper_with_options_of_its_own_is_run_cold(box, plain):
 def test_a_broken_config_is_reported_as_the_command_reports_it(box, plain):
     box.commit({"eslint.config.js": "throw new Error('no such preset');\n"})
     assert "no such preset" in plain.write("a.js", "var a;\n").user
+
+
+def test_a_new_file_restarts_a_worker_whose_plugin_is_native(box, plain):
+    addon = next(tools.package("@oxc-resolver").glob("binding-*/*.node"))
+    box.commit({"eslint.config.js": NATIVE_RESOLVER % json.dumps(str(addon))})
+    box.put("lib/first.js", "export {};\n")
+    box.put("b.js", "export {};\n")
+    assert "unresolved" in plain.write("a.js", 'import "./lib/later.js";\n').agent
+    box.put("lib/later.js", "export {};\n")
+    assert plain.write("b.js", 'import "./lib/later.js";\n').agent == ""

@@ -9,6 +9,7 @@ const { fileURLToPath } = require("node:url");
 const { readFileSync, readdirSync, statSync } = fs;
 const CODE = /^[^.]*$|\.([cm]?[jt]sx?|json|vue|svelte|astro)$/;
 const INSTALL_RECORDS = [".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"];
+const MOST_FOLDERS = 5000;
 const STARTED = Date.now() - process.uptime() * 1000;
 
 function attempt(work) {
@@ -123,6 +124,21 @@ function noteModules() {
   session.disconnect();
 }
 
+// A native addon, such as a resolver of imports, may have looked for any file in the project.
+let hasAddon = false;
+function noteAddons() {
+  if (hasAddon || !Object.keys(require.cache).some((file) => file.endsWith(".node"))) return;
+  hasAddon = true;
+  const folders = [process.cwd()];
+  for (const folder of folders) {
+    ofTool.note("listing", folder);
+    for (const entry of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      const isSource = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
+      if (isSource && folders.length < MOST_FOLDERS) folders.push(path.join(folder, entry.name));
+    }
+  }
+}
+
 const textOnDisk = (file) => attempt(() => notingIn(new Inputs(), () => readFileSync(file, "utf8")));
 
-module.exports = { Inputs, noteModules, notingIn, ofTool, start, textOnDisk };
+module.exports = { Inputs, noteAddons, noteModules, notingIn, ofTool, start, textOnDisk };

@@ -73,6 +73,7 @@ async function serve({ tool, idleSeconds, nodeOptions }) {
     if (lastFile && inputs.ofTool.haveChanged()) return answer(null);
     if (typescript.catchUp(file) || file !== lastFile) answers.clear();
     if (!answers.has(line)) answers.set(line, await capture(() => run(args, text)));
+    inputs.noteAddons();
     await answer(answers.get(line));
 
     if (answers.size > MOST_ANSWERS) answers.delete(answers.keys().next().value);
