@@ -48,7 +48,7 @@ def writes(patch: str, cwd: Path, read: Callable[[Path], Write]) -> list[Write]:
         file = resolve(section.path, cwd)
         write = result.pop(file, None) or read(file)
         if section.verb == "Delete":
-            write = Write(write.moved_from or file, write.before, deletes=True)
+            write = Write(write.moved_from or file, write.before, unread=write.unread, deletes=True)
         else:
             text = section.added if section.verb == "Add" else _updated(write.after, section)
             write = replace(write, after=text, deletes=False)

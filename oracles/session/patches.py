@@ -27,7 +27,13 @@ _NOT_RECORDED = "its text before the edit was not recorded"
 
 
 def before(event: BeforeWrite, call: Call) -> Response:
-    writes = [w for w in _split_moves(event.writes, call) if not (w.deletes and w.before is None)]
+    writes = []
+    for write in _split_moves(event.writes, call):
+        if not write.deletes or write.before is not None:
+            writes.append(write)
+        elif write.unread:
+            # It is checked as an empty file, since it may be a user's note.
+            writes.append(replace(write, before=""))
     response = edit.before(replace(event, writes=tuple(writes)), call)
     if response.blocks:
         return replace(response, afterwards=())
@@ -65,20 +71,25 @@ def after(event: AfterWrite, call: Call) -> Response:
 
 
 def _split_moves(writes: Sequence[Write], call: Call) -> Iterator[Write]:
-    """Turn a move into a deletion and a new file, unless git sees both ends in one project."""
+    """Turn a move into a deletion and a new file, unless both ends can be compared."""
     for write in writes:
         if write.moved_from is None:
             yield write
             continue
         context = call.open(write.file.parent)
-        if call.open(write.moved_from.parent).root == context.root and not any(
-            exclusions.is_ignored(str(file.relative_to(context.root)), context)
-            for file in (write.file, write.moved_from)
+        is_within = call.open(write.moved_from.parent).root == context.root
+        if (
+            is_within
+            and not write.unread
+            and not any(
+                exclusions.is_ignored(str(file.relative_to(context.root)), context)
+                for file in (write.file, write.moved_from)
+            )
         ):
             yield write
         else:
-            yield Write(write.moved_from, write.before, deletes=True)
-            yield Write(write.file, None, write.after)
+            yield Write(write.moved_from, write.before, unread=write.unread, deletes=True)
+            yield Write(write.file, None, write.after, write.unread)
 
 
 def _keep(change: Change, context: RunContext, call: Call) -> None:

@@ -5,7 +5,9 @@ import pytest
 from oracles.hosts import apply_patch
 from oracles.hosts.simulator import ToolUse
 from oracles.session.events import Write
+from oracles.system.files import SIZE_LIMIT
 from tests.hosts.agents import simulate
+from tests.sample_documents import TICKET
 from tests.sandbox import github_token
 
 DEBT = "def total(lines):\n    first = lines[0]\n    return first + old_debt\n"
@@ -103,6 +105,13 @@ def test_a_deletion_that_breaks_an_import_wakes_the_agent(box, agent, apply):
     result = apply("*** Delete File: lib.py\n*** Delete File: i.png\n", {"lib.py": None})
     assert result.user == ""
     assert "app.py:1" in agent.end_turn().agent
+
+
+@pytest.mark.parametrize("log", [0, SIZE_LIMIT])
+@pytest.mark.parametrize("body", ["*** Delete File: a.md\n", "*** Update File: a.md\n+More.\n"])
+def test_a_users_note_of_any_size_is_protected(box, apply, body, log):
+    box.put("a.md", f"{TICKET}\n## Log\n{'x' * log}\n")
+    assert apply(body, {}).denied
 
 
 def test_the_files_of_one_patch_share_one_message(box, apply):

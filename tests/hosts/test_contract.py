@@ -119,6 +119,10 @@ def test_what_could_not_be_checked_reaches_an_unattended_agent_once(agent):
     assert agent.end_turn().agent == ""
 
 
+def test_a_call_that_names_no_tool_is_a_notice(agent):
+    assert "has no `tool_name`" in agent.send("PreToolUse", toolName="write").user
+
+
 @pytest.mark.parametrize("payload", [b"", b"{", b"[]", b'{"hook_event_name": 3}'])
 def test_a_bad_payload_is_a_notice(box, key, payload):
     reply = run_hook(box, payload, f"--agent={key}")

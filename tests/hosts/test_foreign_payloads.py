@@ -1,11 +1,18 @@
 """Other agents' payloads through Claude Code's command, and the quirks of each agent."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from oracles.daemon.protocol import Request
+from oracles.hosts.payload_fields import PayloadError
 from oracles.hosts.simulator import ToolUse
-from tests.hosts.agents import run_hook, simulate
+from oracles.session.events import Event
+from tests.faults.fuzz.strategies import spoiled
+from tests.hosts.agents import HOSTS, OTHERS, run_hook, simulate
 from tests.sandbox import github_token
 
 TYPO = "print(missing)\n"
@@ -127,3 +134,17 @@ def test_what_was_not_checked_shares_a_wake_with_the_findings(box):
     wake = agent.end_turn()
     assert (wake.blocked, "F821" in wake.agent, "Sunrise" in wake.agent) == (True, True, True)
     assert agent.end_turn().agent == ""
+
+
+@pytest.mark.parametrize("key", OTHERS)
+@given(st.data())
+def test_a_spoiled_payload_is_an_event_or_is_said_not_to_be(tmp_path, key, data):
+    dialect, file = HOSTS[key].installer().dialect, tmp_path / "a.py"
+    tools = [dialect.write(file, None, "a"), dialect.write(file, "a", "b"), dialect.shell("ls")]
+    tool = data.draw(st.sampled_from(tools))
+    event = data.draw(st.sampled_from(["PreToolUse", "PostToolUse", "Stop", "SessionStart"]))
+    payload = {"hook_event_name": dialect.events.get(event, event), "cwd": str(tmp_path)}
+    payload |= {"tool_name": tool.name, "tool_input": tool.input, **tool.result}
+    fields = data.draw(spoiled(payload).filter(lambda value: isinstance(value, dict)))
+    with suppress(PayloadError):
+        assert isinstance(HOSTS[key].parse(Request([], "/", {}, b"", 0), fields), Event)

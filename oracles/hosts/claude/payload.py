@@ -10,7 +10,7 @@ from oracles.daemon.protocol import Request
 from oracles.hosts import translation
 from oracles.hosts.claude import file_tools
 from oracles.hosts.claude.environment import ATTENDED
-from oracles.hosts.payload_fields import Fields, optional_text
+from oracles.hosts.payload_fields import Fields, optional_text, required_text
 from oracles.hosts.tool_calls import ToolCall
 from oracles.session import events
 
@@ -65,7 +65,7 @@ def _event(hook: str, fields: Fields, env: Mapping[str, str], common: Fields) ->
 
 
 def _tool_event(hook: str, fields: Fields, common: Fields) -> events.Event:
-    tool, result = optional_text(fields, "tool_name"), table(fields.get("tool_response"))
+    tool, result = required_text(fields, "tool_name"), table(fields.get("tool_response"))
     tool_input, is_over = table(fields.get("tool_input")), hook != "PreToolUse"
     call = ToolCall(tool, tool_input, is_over, common, fields.get("tool_use_id"))
     if tool.startswith(_OUR_TOOLS):
