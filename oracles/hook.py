@@ -34,7 +34,11 @@ def main() -> None:
     except Exception as error:
         # Only a broken installation gets this far, so import nothing more from it.
         notice = f"oracles cannot run ({type(error).__name__}), so nothing is checked; reinstall it"
-        stdout, stderr, status = f'{{"systemMessage": "{notice}"}}\n'.encode(), b"", 0
+        fields = f'"systemMessage": "{notice}"'
+        if os.environ.get("COPILOT_CLI"):
+            # Copilot shows nothing else.
+            fields += f', "type": "progress", "message": "{notice}"'
+        stdout, stderr, status = f"{{{fields}}}\n".encode(), b"", 0
     try:
         for stream, data in ((sys.stdout, stdout), (sys.stderr, stderr)):
             stream.buffer.write(data)
