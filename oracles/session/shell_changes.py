@@ -71,7 +71,8 @@ def effects(window: Window, state: SessionState) -> Effects:
     # Nothing says whether these happened, so each counts only if all its lines have arrived.
     stashed = [move for stash in before.position.stashes for move in reflog.applying(stash)]
     possible = [step.change for step in steps if step.kind is Kind.PROPOSED]
-    new = _without_arrivals([*possible, *_edits_of_each(stashed, old, new, git)], old, new)
+    old, unstashed = _after_renames(_edits_of_each(stashed, old, new, git), old, new)
+    new = _without_arrivals([*possible, *unstashed], old, new)
     typed = _without_history(window, history, old, new)
 
     written = diffs.follow_moves(_differences(old, typed))
@@ -164,6 +165,20 @@ def _edits_of_each(moves: Sequence[Move], old: _Tree, new: _Tree, git: Git) -> l
         if counts[diffs.path_of(pair)] <= _MAX_PATCHES_PER_FILE:
             pairs.append(pair)
     return diffs.read(git.root, git, pairs)[0]
+
+
+def _after_renames(edits: list[Change], old: _Tree, new: _Tree) -> tuple[_Tree, list[Change]]:
+    """Make in `old` those renames among `edits` that have happened, and leave their lines to undo.
+
+    Git renames the file as it is now, which may have gained lines since the edit was made.
+    """
+    for move in diffs.follow_moves(edits):
+        source = old.get(move.before.path) if move.before else None
+        if source and move.before and not (new[source.path] or old[move.path]) and new[move.path]:
+            old = old | {source.path: None, move.path: Source(move.path, source.text)}
+            in_place = Change.between(Source(move.path, move.before.text), move.after)
+            edits = [in_place, *(edit for edit in edits if edit.path not in paths_of([move]))]
+    return old, edits
 
 
 def _without(edits: Sequence[Change], tree: _Tree) -> _Tree:

@@ -105,6 +105,20 @@ def test_a_users_stash_is_not_the_agents(box, bash, then):
     assert undefined_names(bash(f"git stash pop{then}")) == []
 
 
+@pytest.mark.parametrize("added", ["", "print(stashed)\n"])
+def test_a_stash_that_renames_a_file_leaves_its_newer_lines_to_their_author(
+    box, agent, bash, added
+):
+    lines = "".join(f"value_{number} = {number}\n" for number in range(10))
+    box.commit({"old.py": lines})
+    box.git("mv", "old.py", "new.py")
+    box.put("new.py", added + lines)
+    box.git("stash")
+    box.commit({"old.py": f"{lines}print(theirs)\n"})
+    heard = bash("git stash pop && echo 'print(own)' >> new.py")
+    assert undefined_names(heard) == undefined_names(agent.send("Stop")) == ["own"]
+
+
 def test_its_own_work_comes_back_with_its_stash(agent, bash):
     bash(TYPO)
     bash("git stash")
