@@ -11,7 +11,7 @@ from typing import Any
 from oracles.core.errors import OraclesError
 from oracles.memory.sources import deletions
 from oracles.memory.sources.base import Comment, Feed, Item, Page, Record, iso, seconds, version_of
-from oracles.memory.sources.client import Client, Query, RefusedError
+from oracles.memory.sources.client import Client, Query, RefusedError, Reply, query_of
 
 _SETTLING_SECONDS = 60
 
@@ -20,6 +20,16 @@ def repository_url(api: str, scope: str) -> str:
     if not re.fullmatch(r"\w[\w.-]*/(?!\.\.?$)[\w.-]+", scope):
         raise OraclesError('write a repository in `scope` as "OWNER/NAME"')
     return f"{api}/repos/{scope}"
+
+
+def next_page(reply: Reply) -> str:
+    """Follow the link. Gitea's comments and reviews have none, but a total."""
+    if reply.next_link:
+        return query_of(reply.next_link)
+    page, rows = int(reply.url.params.get("page", 1)), len(reply.rows())
+    # The server may cap the size of a page, so a short one need not be the last.
+    has_more = 0 < page * rows < int(reply.headers.get("x-total-count", 0))
+    return reply.query_with("page", page + 1) if has_more else ""
 
 
 def author(row: Any) -> str:
@@ -41,7 +51,9 @@ class _Listing(Feed):
     def pages(self, since: float, resume: str) -> Iterator[Page]:
         reached = since
         try:
-            for reply, following in self.client.pages(self.url, resume or self._from(since)):
+            for reply, following in self.client.pages(
+                self.url, resume or self._from(since), next_page
+            ):
                 records = [self._record(row) for row in reply.rows()]
                 reached = max((record.updated for record in records), default=reached)
                 yield Page(records, following)

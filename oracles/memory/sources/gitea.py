@@ -22,7 +22,7 @@ def feeds(client: Client, scope: str) -> list[Feed]:
 
 def _reviews(client: Client, repository: str, number: int) -> list[Comment]:
     url, found = f"{repository}/pulls/{number}/reviews", []
-    for reply, _ in client.pages(url, _PAGE):
+    for reply, _ in client.pages(url, _PAGE, forge.next_page):
         for row in reply.rows():
             if row["state"] == "PENDING":
                 continue

@@ -49,7 +49,7 @@ def test_comments_come_a_page_at_a_time(gitea):
 
     with closing(Client(gitea.url, gitea.token, on_wait=print)) as client:
         _, comments = SERVICES["gitea"].feeds(client, repository.scope)
-        assert [len(page.records) for page in comments.pages(0, "")] == [50, 1]
+        assert [len(page.records) for page in comments.pages(0, "")] == [50, 1, 0]
 
 
 def test_a_repository_that_is_gone_fails_alone_and_keeps_its_items(user, gitea):
