@@ -72,8 +72,13 @@ static bool read_exactly(int fd, void *destination, size_t size) {
 
 /* Any other exit status would block the agent or pass in silence, depending on the host. */
 static _Noreturn void give_up(const char *cause) {
-    printf("{\"systemMessage\": \"oracles cannot run (%s), so nothing is checked; reinstall it\"}\n",
-           cause);
+    char notice[200];
+    snprintf(notice, sizeof notice, "oracles cannot run (%s), so nothing is checked; reinstall it",
+             cause);
+    printf("{\"systemMessage\": \"%s\"", notice);
+    /* Copilot shows nothing else. */
+    if (getenv("COPILOT_CLI")) printf(", \"type\": \"progress\", \"message\": \"%s\"", notice);
+    puts("}");
     exit(0);
 }
 

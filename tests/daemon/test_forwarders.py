@@ -1,5 +1,6 @@
 """What reaches the daemon and what comes back, through each forwarder."""
 
+import json
 import os
 import subprocess
 import threading
@@ -108,6 +109,7 @@ def test_a_missing_python_is_reported_and_blocks_nothing(box):
     heard = box.hooked_agent().write("a.txt", "a")
     assert "oracles-hook-python does not start), so nothing is checked" in heard.user
     assert (heard.blocked, heard.denied) == (False, False)
+    assert json.loads(call(box, env={"COPILOT_CLI": "1"}).stdout)["message"] in heard.user
 
 
 def test_the_installed_hook_needs_no_python_once_the_daemon_runs(box):
