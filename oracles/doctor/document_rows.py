@@ -1,4 +1,4 @@
-"""Names the documents that look like specs and go unchecked."""
+"""Names the documents that look like specs and go unchecked, and the vault's other projects."""
 
 import os
 from collections import defaultdict
@@ -25,6 +25,7 @@ def examine(context: RunContext) -> Iterator[Row]:
     except OraclesError as error:
         yield problem("docs", str(error), "fix it; until then, no document's structure is checked")
         return
+    yield from _other_projects(library)
     folders = defaultdict(list)
     for path in unchecked:
         folders[os.path.dirname(path)].append(path)
@@ -36,6 +37,17 @@ def examine(context: RunContext) -> Iterator[Row]:
             f"not checked, though written like a spec: {list_some(paths, _MAX_NAMES)}",
             f'add `type: spec`, or put `spec = ["/{glob}"]` under [folders] in {vocabulary.FILE}',
         )
+
+
+def _other_projects(library: Library) -> Iterator[Row]:
+    """Name the projects whose documents are set aside, as a user's key may mean something else."""
+    documents = filter(None, map(library.read, library.markdown))
+    if names := sorted(set(map(library.other_project, documents)) - {""}):
+        detail = (
+            f"this project is {library.project}, so the documents of {list_some(names, _MAX_NAMES)}"
+        )
+        hint = "if one of them is this project, set `project` under [memory]"
+        yield Row(Level.NOTE, "docs", f"{detail} are neither briefed nor checked", hint)
 
 
 def _is_unchecked_spec(path: str, library: Library) -> bool:

@@ -51,7 +51,8 @@ def add(
     heading = "" if parsed.body.startswith("# ") else f"# {title}\n\n"
     draft = Document(file_name, f"{frontmatter.render(front)}\n{heading}{parsed.body}\n")
     # The title names the file, even where the content has a heading of its own.
-    _check(Document(file_name, f"{draft.text}\n{title}"), type_, "nothing was written")
+    titled = Document(file_name, f"{draft.text}\n{title}", parsed.vocabulary)
+    _check(titled, type_, "nothing was written")
     return vault.add(f"drafts/{file_name}", draft.text)
 
 

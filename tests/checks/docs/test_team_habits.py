@@ -70,6 +70,13 @@ def test_doctor_names_unchecked_specs_until_their_folder_has_the_type(box):
     assert (doctor(box), [rule for *_, rule in found(box)]) == ("", ["rule-without-code"])
 
 
+def test_doctor_names_the_projects_whose_documents_are_set_aside(box):
+    box.personal('[memory]\nvault = "~/notes"\nproject = "shop"\n')
+    for name in ("Shop", "Redesign"):
+        box.put(box.home / f"notes/{name}.md", decision(extra=f"project: {name}\n"))
+    assert "this project is shop, so the documents of Redesign are neither" in doctor(box)
+
+
 def test_agents_md_is_a_modules_guide_and_the_roots_is_not(box, agent):
     guides = {"src/cart/AGENTS.md": "Totals are in cents.\n", "AGENTS.md": "Be brief.\n"}
     box.commit({"oracles.toml": '[docs]\nmodules = ["src/*"]\n', "a.py": "x = 1\n"} | guides | CODE)
