@@ -150,9 +150,13 @@ class Verdict:
         return any(finding.blocks for finding in self.findings)
 
     @property
+    def gaps(self) -> list[Outcome]:
+        """The runs that were skipped or failed, even in part, and may have missed findings."""
+        return [outcome for outcome in self.outcomes if outcome.status is not Status.RAN]
+
+    @property
     def incomplete_oracles(self) -> set[str]:
-        """The oracles that were skipped or failed, even in part, and may have missed findings."""
-        return {outcome.oracle for outcome in self.outcomes if outcome.status is not Status.RAN}
+        return {outcome.oracle for outcome in self.gaps}
 
     @property
     def failed(self) -> bool:

@@ -27,9 +27,14 @@ class Span:
         return "\n".join(flagged)
 
 
+def line_at(lines: Sequence[str], number: int) -> str:
+    """Return a line by its number, or "" if the text has no such line."""
+    return "".join(lines[number - 1 : number])
+
+
 def column_in_characters(lines: Sequence[str], line: int, column: int, encoding: str) -> int:
     """Convert a column counted in units of `encoding`: bytes in Go, UTF-16 in JavaScript."""
-    units = "".join(lines[line - 1 : line]).encode(encoding)
+    units = line_at(lines, line).encode(encoding)
     before = units[: max(0, column - 1) * len(" ".encode(encoding))]
     return len(before.decode(encoding, errors="ignore")) + 1
 

@@ -51,7 +51,7 @@ def check_planned(changed: Files, parents: Sequence[str], context: RunContext) -
     for scan in _scans(context, None):
         findings: list[Finding] = []
         with scan.run.noting_errors():
-            if found := scan.findings(_contents(changed)):
+            if found := scan.findings([content for content in changed.values() if content]):
                 old = scan.identities(_replaced(changed, parents, context))
                 findings = _first_of_each(hit for hit in found if hit.identity not in old)
         verdict += Verdict(tuple(findings), scan.run.outcomes())
@@ -111,7 +111,7 @@ class _Scan:
         findings = []
         for item in run.call(work, plan):
             if isinstance(item, Problem):
-                run.note(item.status, item.reason)
+                run.note_problem(item)
                 continue
             finding = run.as_configured(item)
             if finding.blocks and run.is_due(finding):
@@ -161,10 +161,6 @@ def _in_history(commits: Sequence[str], scan: _Scan) -> list[Finding]:
 def _at_commit(finding: Finding, commit: str) -> Finding:
     message = f"{finding.message}, added by commit {commit[:10]}"
     return replace(finding, message=message, remedy=_REMEDY, commit=commit)
-
-
-def _contents(changed: Files) -> list[Version | Source]:
-    return [content for content in changed.values() if content]
 
 
 def _replaced(changed: Files, parents: Sequence[str], context: RunContext) -> list[Version]:

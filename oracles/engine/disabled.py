@@ -177,8 +177,8 @@ def _lost_configs(
         file = context.root / path
         if not _is_config(file, oracle, earlier.context) or _is_config(file, oracle, context):
             continue
-        if orphan := _orphan(path, changes, run, earlier):
-            reason = f"without its config in {path}, it no longer checks {orphan}"
+        if unchecked := _left_unchecked(path, changes, run, earlier):
+            reason = f"without its config in {path}, it no longer checks {unchecked}"
             run.note(Status.SKIPPED, reason)
             message = f"{oracle.name} worked before this change, but {reason}"
             remedy = "Restore the config. Only the user can decide to do without this check."
@@ -192,7 +192,7 @@ def _is_config(file: Path, oracle: Oracle, context: RunContext) -> bool:
     return False
 
 
-def _orphan(
+def _left_unchecked(
     config: str, changes: Sequence[Change], run: Run[TreeOracle], earlier: Run[TreeOracle]
 ) -> str | None:
     """Find a source beside or below `config` that the oracle checked, and nothing checks now."""
@@ -204,16 +204,14 @@ def _orphan(
         for path in listed
         if (context.root / path).is_relative_to(folder) and os.path.isfile(context.root / path)
     ]
-    rivals = [
-        rival
-        for rival in ORACLES
-        if isinstance(rival, TreeOracle) and rival.sources == oracle.sources
+    peers = [
+        peer for peer in ORACLES if isinstance(peer, TreeOracle) and peer.sources == oracle.sources
     ]
     for path in sorted(set(left) - exclusions.unlinted(left, changes, context)):
         if not earlier.plan(path) or _applies(oracle, path, context):
             continue
-        now = {rival for rival in rivals if _applies(rival, path, context)}
-        then = {rival for rival in rivals if _applies(rival, path, earlier.context)}
+        now = {peer for peer in peers if _applies(peer, path, context)}
+        then = {peer for peer in peers if _applies(peer, path, earlier.context)}
         # To move from one type checker to another is no loss.
         if oracle in then and now <= then:
             return path

@@ -30,8 +30,6 @@ class Selection:
     tip: str | None = None
     """If set, select the changes up to this commit instead of the work tree's."""
     untracked: bool = True
-    commit: log.Commit | None = None
-    """If set, select this commit's changes instead of the work tree's."""
 
 
 def select(selection: Selection, context: RunContext) -> tuple[list[Change], list[Unread]]:
@@ -55,7 +53,7 @@ def select(selection: Selection, context: RunContext) -> tuple[list[Change], lis
     return diffs.load(context.root, git, pairs)
 
 
-def unselected_documents(selection: Selection, context: RunContext) -> frozenset[str]:
+def _unselected_documents(selection: Selection, context: RunContext) -> frozenset[str]:
     """Return all changed documents, if the selection is limited to some paths."""
     if not (selection.paths and context.git) or selection.everything:
         return frozenset()
@@ -68,18 +66,19 @@ def all_paths(context: RunContext) -> list[str]:
     return [after.path for _, after in pairs if after]
 
 
-def unstaged(context: RunContext) -> dict[str, Source | None]:
-    """Return the staged version of each file that differs in the work tree."""
-    assert context.git
-    git = _with_hook_index(context.git)
-    return _old_sides(git, diffs.unstaged(git))
+def _overlay(selection: Selection, git: Git) -> dict[str, Source | None]:
+    """Return the selected version of each file that differs in the work tree."""
+    if selection.staged:
+        git = _with_hook_index(git)
+        return _old_sides(git, diffs.unstaged(git))
+    return _old_sides(git, diffs.since(git, selection.tip)) if selection.tip else {}
 
 
 def _old_sides(git: Git, pairs: Sequence[diffs.Pair]) -> dict[str, Source | None]:
     """Map each path to its text on the old side of a diff, or to `None` if it was not there."""
-    stored, _ = diffs.read(git.root, git, [(None, old) for old, _ in pairs if old])
+    stored = diffs.sources(git, [old for old, _ in pairs if old])
     absent = {new.path: None for old, new in pairs if new and not (old and old.path == new.path)}
-    return absent | {change.after.path: change.after for change in stored if change.after}
+    return absent | {source.path: source for source in stored}
 
 
 def _with_hook_index(git: Git) -> Git:
@@ -102,8 +101,6 @@ def _relative(path: Path, context: RunContext) -> Path:
 def _from_git(selection: Selection, git: Git) -> list[diffs.Pair]:
     if selection.everything:
         return diffs.all_files(git)
-    if selection.commit:
-        return diffs.between(git, selection.commit.parent, selection.commit.id)
     if selection.staged:
         git = _with_hook_index(git)
     commit = _start(selection, git)
@@ -118,7 +115,7 @@ def _start(selection: Selection, git: Git) -> str | None:
     return git.commit(selection.parent) if selection.parent else None
 
 
-def _merge_base(base: str, git: Git, tip: str = "HEAD") -> str:
+def _merge_base(base: str, git: Git, tip: str) -> str:
     commit = git.commit(base)
     found = commit and git.run("merge-base", commit, tip, ok={0, 1}).decode().strip()
     if found:
@@ -164,33 +161,43 @@ def check_range(
     without_before = [file for file in unread if file.best_effort]
     unread = [file for file in unread if not file.best_effort]
     changes += [file.best_effort for file in without_before if file.best_effort]
-    context = replace(context, unselected=unselected_documents(selection, context))
-    if selection.staged and changes:
-        context = replace(context, overlay=unstaged(context))
-    elif git and selection.tip and changes:
-        context = replace(context, overlay=_old_sides(git, diffs.since(git, selection.tip)))
+    context = replace(context, unselected=_unselected_documents(selection, context))
+    if git and changes:
+        context = replace(context, overlay=_overlay(selection, git))
     verdict = runner.run_oracles(changes, context, tempo, oracles, unread)
     verdict += Verdict(outcomes=tuple(map(_failed_comparison, without_before)))
     if tempo is Tempo.STOP:
         verdict = runner.run_fallbacks(verdict, changes, context, oracles)
 
-    # In the middle of a merge, what either parent had is old.
-    against_head = git and verdict.findings and not selection.base and not selection.everything
-    if git and against_head and (merged := git.commit("MERGE_HEAD")):
-        against_merged, _ = select(replace(selection, parent=merged), context)
-        also_new = runner.run_oracles(against_merged, context, tempo, oracles)
-        if not also_new.failed:
-            new = set(also_new.findings)
-            verdict = replace(verdict, findings=tuple(f for f in verdict.findings if f in new))
-
-    if git and selection.base:
+    if selection.base:
         verdict = _with_history(verdict, selection, context, oracles)
+    elif verdict.findings and not selection.everything:
+        verdict = _without_merged(verdict, selection, context, tempo, oracles)
 
     checked = {**context.overlay, **{change.path: change.after for change in changes}}
     return verdict, {
         path: checked.get(path) or Source(path, context.files.text(context.root / path))
         for path in {finding.path for finding in verdict.findings}
     }
+
+
+def _without_merged(
+    verdict: Verdict,
+    selection: Selection,
+    context: RunContext,
+    tempo: Tempo,
+    oracles: Sequence[Oracle],
+) -> Verdict:
+    """In the middle of a merge, drop the findings that the other parent had."""
+    merged = context.git and context.git.commit("MERGE_HEAD")
+    if not merged:
+        return verdict
+    against_merged, _ = select(replace(selection, parent=merged), context)
+    also_new = runner.run_oracles(against_merged, context, tempo, oracles)
+    if also_new.failed:
+        return verdict
+    new = set(also_new.findings)
+    return replace(verdict, findings=tuple(found for found in verdict.findings if found in new))
 
 
 def _with_history(

@@ -120,19 +120,18 @@ def _earlier_files(habit: Habit, change: Change, run: Run[Any]) -> Iterator[list
     paths = [path for path in paths if path not in excluded][:_MAX_FILES]
     for start in range(0, len(paths), _FILES_AT_ONCE):
         versions = diffs.versions_at(git, base, paths[start : start + _FILES_AT_ONCE])
-        read, _ = diffs.read(context.root, git, [(None, version) for version in versions])
-        yield [file.after for file in read if file.after]
+        yield diffs.sources(git, versions)
 
 
 def _lengths_after(habit: Habit, base: str, git: Git) -> dict[str, int]:
     """Map each file with the habit's pattern to the least that follows it, such as a reason."""
-    search = ("grep", "-z", "-I", "-i", "-E", "--no-color", "--no-line-number", "--no-column")
+    # Git puts the commit and a colon before each path.
     if not habit.pattern:
-        names = git.fields(*search, "-l", "-e", "", base, "--", *habit.files, ok={0, 1})
+        names = git.files_with(["^"], "-E", base, among=habit.files)
         return dict.fromkeys((name.partition(":")[2] for name in names), 0)
-    output = git.run(*search, "-e", habit.pattern, base, "--", *habit.files, ok={0, 1})
     lengths: dict[str, int] = {}
-    for path, line in re.findall(r"[^:]*:([^\0]*)\0(.*)\n", os.fsdecode(output)):
+    for name, line in git.lines_with([habit.pattern], "-iE", base, among=habit.files):
+        path = name.partition(":")[2]
         length = len(re.split(habit.pattern, line, flags=re.IGNORECASE)[-1].strip())
         lengths[path] = min(length, lengths.get(path, length))
     return lengths

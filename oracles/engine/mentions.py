@@ -12,7 +12,6 @@ from oracles.checks.dependencies import Upgrade
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 
-_ROW = re.compile(r"([^\0]+)\0(.*)\n")
 _STRING = re.compile(r"""["'`]([^"'`\s]+)["'`]""")
 _DIRECTIVE = re.compile(r"^\s*//\w+:\w+ (.*)")
 """As in `//go:embed static/*`, whose names need no quotes."""
@@ -76,11 +75,7 @@ def _grep(
     """List the lines of tracked sources that have one of `words`, each with its path."""
     git = context.git
     if git and words and suffixes:
-        options = ("-z", "-I", "--no-color", "--no-line-number", "--no-column", "-F", "-f", "-")
-        pathspecs = (f"*{suffix}" for suffix in suffixes)
-        patterns = os.fsencode("\n".join(words))
         # A broken git is reported by what lists the changes, and must not stop every oracle.
         with suppress(OraclesError):
-            found = git.run("grep", *options, "--", *pathspecs, stdin=patterns, ok={0, 1})
-            return _ROW.findall(os.fsdecode(found))
+            return git.lines_with(words, "-F", among=[f"*{suffix}" for suffix in suffixes])
     return []

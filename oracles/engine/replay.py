@@ -1,4 +1,4 @@
-"""Implements `oracles check --replay`, which checks each recent commit as if it were one edit."""
+"""Checks past changes as if each were one edit, such as the commits of `check --replay`."""
 
 import os
 from collections.abc import Callable, Collection, Sequence
@@ -9,7 +9,7 @@ from oracles.checks.base import Formatter, Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core.change import Change, paths_of
+from oracles.core.change import Change, Unread, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine.git_range import Selection, select
@@ -33,9 +33,7 @@ def replay(
     git = context.git
     if git is None:
         raise OraclesError(f"{context.root} is not in a git repository, so it has no history")
-    if context.settings.format == "fix":
-        # At an edit, such a formatter fixes the file and blocks nothing.
-        oracles = [oracle for oracle in oracles if not isinstance(oracle, Formatter)]
+    oracles = able_to_block(oracles, context)
     if not oracles:
         raise OraclesError('a formatter only blocks an edit with `format = "check"` under [edit]')
     commits = log.recent(git, count)
@@ -45,10 +43,8 @@ def replay(
     done: list[Commit] = []
 
     def check_commit(commit: Commit) -> tuple[Commit, Verdict]:
-        changes, unread = select(Selection(paths, commit=commit), context)
-        adapted = [without_checkout(oracle, changes, context) for oracle in oracles]
-        at_commit = replace(context, base=lambda: commit.parent)
-        verdict = run_oracles(changes, at_commit, Tempo.EDIT, adapted, unread)
+        changes, unread = select(Selection(paths, parent=commit.parent, tip=commit.id), context)
+        verdict = as_edit(changes, replace(context, base=lambda: commit.parent), oracles, unread)
         done.append(commit)
         on_progress(len(done), len(commits))
         return commit, verdict
@@ -56,7 +52,24 @@ def replay(
     return threads.map_parallel(check_commit, commits)
 
 
-def without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
+def able_to_block(oracles: Sequence[Oracle], workspace: Workspace) -> list[Oracle]:
+    """Leave out the formatters if, at an edit, they would only fix the file."""
+    fixes = workspace.settings.format == "fix"
+    return [oracle for oracle in oracles if not (fixes and isinstance(oracle, Formatter))]
+
+
+def as_edit(
+    changes: Sequence[Change],
+    context: RunContext,
+    oracles: Sequence[Oracle],
+    unread: Sequence[Unread] = (),
+) -> Verdict:
+    """Check past changes, which the work tree no longer shows, as one edit."""
+    adapted = [_without_checkout(oracle, changes, context) for oracle in oracles]
+    return run_oracles(changes, context, Tempo.EDIT, adapted, unread)
+
+
+def _without_checkout(oracle: Oracle, changes: Sequence[Change], workspace: Workspace) -> Oracle:
     """Make the oracle skip the files for which the current work tree would mislead it."""
     if oracle.reads_others or isinstance(oracle, TreeOracle) or oracle.needs_checkout:
         return _skipping(oracle, set(paths_of(changes)), _NEEDS_TREE)

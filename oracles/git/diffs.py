@@ -165,6 +165,12 @@ def read(root: Path, git: Git | None, pairs: Sequence[Pair]) -> tuple[list[Chang
     return changes, unread
 
 
+def sources(git: Git, versions: Iterable[Version]) -> list[Source]:
+    """Read the versions that are text, as they would be checked out."""
+    changes, _ = read(git.root, git, [(None, version) for version in versions])
+    return [change.after for change in changes if change.after]
+
+
 class _Reader:
     """Reads versions of files, with few calls to git for all the `stored` ones."""
 

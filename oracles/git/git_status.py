@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from oracles.git.diffs import is_file
 from oracles.git.repo import Git
 
 
@@ -46,4 +47,4 @@ def status(git: Git, *, with_ignored: bool = False) -> Status:
 
 
 def _if_file(mode: str, blob: str) -> str | None:
-    return blob if mode.startswith("100") else None
+    return blob if is_file(mode) else None

@@ -1,6 +1,7 @@
 """Git, read only: nothing here takes the index lock or touches a work tree."""
 
 import os
+import re
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -122,9 +123,19 @@ class Git:
         self, patterns: Iterable[str], *options: str, among: Sequence[str] = ()
     ) -> list[str]:
         """List the text files that match a pattern. `options` are those of `git grep`."""
-        search = ("grep", "-lzI", "--no-color", "--no-recurse-submodules", *options, "-f", "-")
-        found = self.run(*search, "--", *among, stdin=os.fsencode("\n".join(patterns)), ok={0, 1})
-        return os.fsdecode(found).split("\0")[:-1]
+        options = ("-l", "--no-recurse-submodules", *options)
+        return self._grep(patterns, options, among).split("\0")[:-1]
+
+    def lines_with(
+        self, patterns: Iterable[str], *options: str, among: Sequence[str] = ()
+    ) -> list[tuple[str, str]]:
+        """Like `files_with`, but list each matching line with its file."""
+        options = ("--no-line-number", "--no-column", *options)
+        return re.findall(r"([^\0]+)\0(.*)\n", self._grep(patterns, options, among))
+
+    def _grep(self, patterns: Iterable[str], options: Sequence[str], among: Sequence[str]) -> str:
+        search = ("grep", "-zI", "--no-color", "-f", "-", *options, "--", *among)
+        return os.fsdecode(self.run(*search, stdin=os.fsencode("\n".join(patterns)), ok={0, 1}))
 
     def ignored(self, paths: Collection[str], *options: str) -> set[str]:
         """Return those of `paths` that git would not commit."""

@@ -136,6 +136,8 @@ class Slot:
             is_empty = self.launch.is_rustup_proxy and not has_answered
             proxy = f"{self.launch.command[0]} is only rustup's proxy, with no server behind it: "
             self._fail(f"{proxy if is_empty else ''}{error}")
+        except OSError as error:
+            self._fail(f"{error.filename} cannot be used: {error.strerror}")
         except (LookupError, TypeError, ValueError, AttributeError):
             self._fail("its answer to the handshake makes no sense")
         finally:

@@ -18,7 +18,7 @@ from oracles.report.check_report import Report
 
 def report(file: Path, as_json: bool, lookup: QueryContext) -> tuple[list[str], int]:
     """Return the lines to print and the exit status."""
-    source = Source(lookup.path(file), lookup.context.files.text(file))
+    source = Source(lookup.path(file), lookup.text(file))
     started = time.monotonic()
     try:
         launch = lookup.launch(lookup.context.root / source.path)

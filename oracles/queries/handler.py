@@ -5,7 +5,6 @@ from pathlib import Path
 
 from oracles.checks.lsp import lsp_oracle
 from oracles.config.caller import Caller
-from oracles.core.errors import OraclesError
 from oracles.daemon.protocol import Reply, Request
 from oracles.engine import project_loader
 from oracles.leaks.mask import mask
@@ -28,8 +27,7 @@ def handle(request: Request) -> Reply:
     try:
         lines, status = _answer(Query.of(request), request, notices)
     except Exception as error:
-        is_expected = isinstance(error, OraclesError)
-        notices.append(str(error) if is_expected else error_log.log_fault(error, request.env))
+        notices.append(error_log.describe(error, request.env))
         lines, status = [], 2
     stderr = ""
     for notice in notices:

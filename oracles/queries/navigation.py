@@ -71,11 +71,10 @@ def symbols(query: Query, target: Target, lookup: QueryContext) -> list[str]:
 
 def _locate(target: Target, limit: int, lookup: QueryContext) -> Location:
     if target.file and target.position:
-        text = lookup.context.files.text(target.file)
-        targets.check_position(target.file, text, *target.position)
+        targets.check_position(target.file, lookup.text(target.file), *target.position)
         return Location(target.file, Span.at(*target.position))
     if target.file and target.line is not None:
-        targets.check_position(target.file, lookup.context.files.text(target.file), target.line, 1)
+        targets.check_position(target.file, lookup.text(target.file), target.line, 1)
         return symbol_search.on_line(target.file, target.line, lookup)
     found = symbol_search.candidates(target.name, target.file, lookup)
     if len(found) > 1 and not _are_overloads(found):

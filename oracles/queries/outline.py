@@ -43,7 +43,7 @@ def whole_word(word: str) -> str:
 
 def of(file: Path, client: QueryClient) -> list[Symbol]:
     rows = client.about(file, "documentSymbol") or []
-    found = _walk(rows, file, client.lookup.context.files.lines(file), (), is_local=False)
+    found = _walk(rows, file, client.lookup.lines(file), (), is_local=False)
     return sorted(found, key=lambda symbol: symbol.location)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
 from oracles.core.errors import OraclesError, OutOfTimeError
-from oracles.core.span import Span
+from oracles.core.span import Span, line_at
 from oracles.lsp import pool, positions
 from oracles.lsp.server_errors import RefusalError
 from oracles.lsp.servers import Launch
@@ -45,9 +45,17 @@ class QueryContext:
     def launch(self, file: Path) -> Launch:
         return select_server.for_questions(self.path(file), self.context)
 
+    def text(self, file: Path) -> str:
+        return self.context.files.text(file)
+
+    def lines(self, file: Path) -> list[str]:
+        return self.context.files.lines(file)
+
+    def line_at(self, location: Location) -> str:
+        return line_at(self.lines(location.file), location.span.line)
+
     def word_at(self, location: Location) -> str:
-        line = "".join(self.context.files.lines(location.file)[location.span.line - 1 :][:1])
-        words = re.finditer(r"[\w$]+", line)
+        words = re.finditer(r"[\w$]+", self.line_at(location))
         return next((w[0] for w in words if w.start() < location.span.column <= w.end() + 1), "")
 
     def require_complete(self) -> None:
@@ -90,7 +98,7 @@ class QueryClient:
 
     def show(self, wanted: Iterable[Path]) -> None:
         for file in wanted:
-            self.server.documents.set(file, self.lookup.context.files.text(file))
+            self.server.documents.set(file, self.lookup.text(file))
 
     def request(self, method: str, params: object) -> Any:
         return self.server.request(method, params, self.lookup.context.deadline)
@@ -104,7 +112,7 @@ class QueryClient:
         return self.request(f"textDocument/{feature}", document | params)
 
     def at(self, location: Location, feature: str, **params: object) -> Any:
-        lines = self.lookup.context.files.lines(location.file)
+        lines = self.lookup.lines(location.file)
         position = positions.position(lines, location.span.line, location.span.column)
         return self.about(location.file, feature, position=position, **params)
 
@@ -129,11 +137,11 @@ class QueryClient:
     def _location(self, row: dict[str, Any]) -> Location:
         file = positions.path_of(row.get("targetUri") or row["uri"])
         span = row.get("targetSelectionRange") or row["range"]
-        if not self.lookup.context.files.text(file):
+        if not self.lookup.text(file):
             # For example, a library built into the server. Without its text, trust the column.
             start = span["start"]
             return Location(file, Span.at(start["line"] + 1, start["character"] + 1))
-        return Location(file, positions.span(self.lookup.context.files.lines(file), span))
+        return Location(file, positions.span(self.lookup.lines(file), span))
 
 
 def _has_bom(file: Path) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from oracles.leaks.mask import mask, mask_message
 from oracles.queries.outline import Symbol
 from oracles.queries.query_context import Location, QueryContext
-from oracles.report.lines import one_line, printable_path
+from oracles.report.lines import one_line, printable_path, shortened
 
 _WIDTH = 140
 _LEAD = 40
@@ -15,14 +15,13 @@ _BY_NAME = "[by name only]"
 
 
 def location_line(location: Location, lookup: QueryContext, label: str = "") -> str:
-    files = lookup.context.files
-    path, span, text = lookup.path(location.file), location.span, files.text(location.file)
-    line = "".join(files.lines(location.file)[span.line - 1 : span.line])
+    path, span, text = lookup.path(location.file), location.span, lookup.text(location.file)
+    line = lookup.line_at(location)
     shown = mask(line, text)
     if shown == line and len(line) > _WIDTH and line[: max(0, span.column - _LEAD)].strip():
         shown = "…" + line[span.column - _LEAD :]
     where = f"{printable_path(path)}:{span.line}:{span.column}"
-    parts = [where, one_line(mask(label, text)), _cut(one_line(shown), _WIDTH)]
+    parts = [where, one_line(mask(label, text)), shortened(one_line(shown), _WIDTH)]
     return " ".join(filter(None, parts))
 
 
@@ -43,18 +42,14 @@ def symbols(found: Sequence[Symbol], limit: int, lookup: QueryContext) -> list[s
 
 def prose(markdown: str, quoted: Sequence[Path], limit: int, lookup: QueryContext) -> list[str]:
     for file in quoted:
-        markdown = mask_message(markdown, lookup.context.files.text(file))
+        markdown = mask_message(markdown, lookup.text(file))
     lines = []
     for line in markdown.split("\n"):
         if line.strip(" \t\r-") and not line.lstrip().startswith("```"):
             indent = " " * (len(line) - len(line.lstrip()))
-            lines.append(indent + _cut(one_line(line), _PROSE_WIDTH))
+            lines.append(indent + shortened(one_line(line), _PROSE_WIDTH))
     return lines[:limit] + _truncation_note(len(lines), limit)
 
 
 def _truncation_note(count: int, limit: int) -> list[str]:
     return [f"… and {count - limit} more; raise the limit to see them"] if count > limit else []
-
-
-def _cut(line: str, width: int) -> str:
-    return line if len(line) <= width else f"{line[:width]}…"

@@ -51,7 +51,7 @@ def candidates(name: str, file: Path | None, lookup: QueryContext) -> list[Symbo
 
 def on_line(file: Path, line: int, lookup: QueryContext) -> Location:
     """Find the name that a line defines. A decorator or an attribute stands for what follows it."""
-    lines = lookup.context.files.lines(file)
+    lines = lookup.lines(file)
     number = line
     while number < len(lines) and _DECORATOR.match(lines[number - 1]):
         number += 1
@@ -185,7 +185,7 @@ def _used(wanted: tuple[str, ...], files: list[Path], client: QueryClient) -> li
 def _uses(wanted: tuple[str, ...], files: list[Path], lookup: QueryContext) -> Iterator[Location]:
     lead = "".join(rf"{outline.whole_word(word)}(?:\.|::)" for word in wanted[:-1])
     for file in files:
-        text = lookup.context.files.text(file)
+        text = lookup.text(file)
         index = LineIndex(text)
         for match in re.finditer(f"{lead}({outline.whole_word(wanted[-1])})", text):
             yield Location(file, index.span(*match.span(1)))

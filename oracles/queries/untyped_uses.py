@@ -44,7 +44,7 @@ def find(
 
 def _is_member(location: Location, client: QueryClient) -> bool:
     origin = next(iter(client.definitions(location)), location)
-    line = "".join(client.lookup.context.files.lines(origin.file)[origin.span.line - 1 :][:1])
+    line = client.lookup.line_at(origin)
     # A server may place an attribute at its name, or at the `self` before it.
     if "." in line[max(0, origin.span.column - 2) : origin.span.end_column - 1]:
         return True
@@ -55,7 +55,7 @@ def _is_member(location: Location, client: QueryClient) -> bool:
 
 def _accesses(name: str, file: Path, syntax: list[str], lookup: QueryContext) -> Iterator[Location]:
     grammar, kind, field = syntax
-    for access in syntax_tree(lookup.context.files.text(file), grammar).find_all(kind=kind):
+    for access in syntax_tree(lookup.text(file), grammar).find_all(kind=kind):
         if (member := access.field(field)) and member.text() == name:
             start = member.range().start
             yield Location(file, Span.at(start.line + 1, start.column + 1))

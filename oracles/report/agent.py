@@ -7,10 +7,11 @@ from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
 from oracles.leaks.mask import mask
 from oracles.report import grouping
-from oracles.report.lines import capped, finding_line, one_line, plural
+from oracles.report.lines import capped, finding_line, one_line, plural, shortened
 
 MAX_FINDINGS = 10
 MAX_CHARS = 2000
+_MAX_REASONS = 5
 _MAX_LINE_CHARS = 400
 _RESERVED_CHARS = 150
 """Room reserved for the count of omitted findings and a note on formatting."""
@@ -18,12 +19,11 @@ _REPEAT = "If you are sure that it is right, try it again: it will pass, and the
 
 
 def denial(findings: Sequence[Finding], outcome: str = "nothing was written") -> str:
-    has_secret = any(finding.oracle == "secrets" for finding in findings)
+    verb, ending = "contains", ""
     if _are_guesses(findings):
-        reason = ", because it seems to contain a secret" if has_secret else ""
-        return _listing(f"oracles: {outcome}{reason}. {_REPEAT}", findings)
-    reason = ", because it contains a secret" if has_secret else ""
-    return _listing(f"oracles: {outcome}{reason}.", findings)
+        verb, ending = "seems to contain", f" {_REPEAT}"
+    reason = f", because it {verb} a secret" if _has_secret(findings) else ""
+    return _listing(f"oracles: {outcome}{reason}.{ending}", findings)
 
 
 def command_denial(action: str, findings: Sequence[Finding], *, is_final: bool) -> str:
@@ -31,14 +31,13 @@ def command_denial(action: str, findings: Sequence[Finding], *, is_final: bool) 
     opening = f"oracles: no part of the command ran. Fix these before you {action}"
     opening += ":" if is_final else ", or run it again if they should stay:"
     text = _listing(opening, findings)
-    if any(finding.oracle == "secrets" for finding in findings):
+    if _has_secret(findings):
         text += "\nRemove a secret, or stage without its file, in a command of its own."
     return text
 
 
 def unchecked(action: str, reasons: Sequence[str]) -> str:
-    lines = capped([_clipped(reason) for reason in reasons], MAX_FINDINGS // 2, "… and {} more.")
-    return "\n".join([f"oracles: not everything was checked before this {action}:", *lines])
+    return _reasons(f"oracles: not everything was checked before this {action}:", reasons)
 
 
 def after_edit(findings: Sequence[Finding], rewrite: Change | None) -> str:
@@ -64,7 +63,7 @@ def not_checked(lines: Sequence[str]) -> str:
         "oracles: some of your work could not be checked. Run any command that is named here; "
         "otherwise say so in your last message."
     )
-    return "\n".join([opening, *(_clipped(line) for line in lines[: MAX_FINDINGS // 2])])
+    return _reasons(opening, lines)
 
 
 def at_stop(findings: Sequence[Finding]) -> str:
@@ -82,6 +81,10 @@ def _request(findings: Sequence[Finding]) -> str:
     return " Fix what it introduced:"
 
 
+def _has_secret(findings: Sequence[Finding]) -> bool:
+    return any(finding.oracle == "secrets" for finding in findings)
+
+
 def _are_guesses(findings: Sequence[Finding]) -> bool:
     return all(finding.is_guess for finding in findings if finding.blocks)
 
@@ -91,8 +94,8 @@ def left_behind(findings: Sequence[Finding], unchecked: Sequence[str]) -> str:
     opening = "oracles: an earlier session left these here. They will not be held against you:"
     parts = [_listing(opening, findings)] if findings else []
     if unchecked:
-        lines = capped([_clipped(line) for line in unchecked], MAX_FINDINGS // 2, "… and {} more.")
-        parts += ["oracles: some of the last session's work here was not checked:", *lines]
+        opening = "oracles: some of the last session's work here was not checked:"
+        parts.append(_reasons(opening, unchecked))
     return "\n".join(parts)
 
 
@@ -102,9 +105,9 @@ def _listing(opening: str, findings: Sequence[Finding]) -> str:
     shown = 0
     findings = grouping.for_short_list(findings, MAX_FINDINGS)
     for finding in findings[:MAX_FINDINGS]:
-        entry = f"\n{_clipped(finding_line(finding))}"
+        entry = f"\n{shortened(finding_line(finding), _MAX_LINE_CHARS)}"
         if finding.remedy not in remedies:
-            entry += f"\n  {_clipped(one_line(finding.remedy))}"
+            entry += f"\n  {shortened(one_line(finding.remedy), _MAX_LINE_CHARS)}"
         if len(text) + len(entry) > MAX_CHARS - _RESERVED_CHARS:
             break
         text += entry
@@ -133,5 +136,6 @@ def _rewritten(written: Source, formatted: Source, room: int) -> str:
     return f"The file was then reformatted ({count}); read it before editing."
 
 
-def _clipped(line: str) -> str:
-    return line if len(line) <= _MAX_LINE_CHARS else line[: _MAX_LINE_CHARS - 1] + "…"
+def _reasons(opening: str, reasons: Sequence[str]) -> str:
+    lines = [shortened(reason, _MAX_LINE_CHARS) for reason in reasons]
+    return "\n".join([opening, *capped(lines, _MAX_REASONS)])

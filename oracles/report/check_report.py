@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Verdict
 from oracles.core.new_findings import match_key
+from oracles.core.span import line_at
 from oracles.leaks.mask import mask
 
 
@@ -23,7 +24,7 @@ class Report:
         if finding.commit or not finding.path:
             return "", False
         source = self.sources[finding.path]
-        line = "".join(source.lines[finding.span.line - 1 : finding.span.line])
+        line = line_at(source.lines, finding.span.line)
         # Pass the whole text: only the surrounding lines identify a private key's body.
         shown = mask(line, source.text)
         return shown, shown == line

@@ -10,11 +10,10 @@ _IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
 
 def render(report: Report) -> str:
     lines = [_annotation(finding) for finding in report.verdict.findings]
-    for outcome in report.verdict.outcomes:
-        if outcome.status is not Status.RAN:
-            level = "error" if outcome.status is Status.FAILED else "warning"
-            title = f"{outcome.oracle} {outcome.status}"
-            lines.append(_command(level, {"title": title}, outcome.reason or ""))
+    for outcome in report.verdict.gaps:
+        level = "error" if outcome.status is Status.FAILED else "warning"
+        title = f"{outcome.oracle} {outcome.status}"
+        lines.append(_command(level, {"title": title}, outcome.reason or ""))
     return "\n".join(lines)
 
 

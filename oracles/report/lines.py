@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from oracles.core.finding import Finding, Outcome, Status
 
+_MAX_NOTICES = 10
+
 
 def one_line(text: str) -> str:
     """Escape text into one line, so that it cannot fake our output or control a terminal."""
@@ -50,6 +52,22 @@ def skip_notices(outcomes: Iterable[Outcome]) -> dict[str, str]:
     }
 
 
+def replay_notices(outcomes: Iterable[Outcome]) -> list[str]:
+    """List the first reasons why oracles did not run. Failures lead: they set the exit status."""
+    ranked = sorted(outcomes, key=lambda outcome: outcome.status is not Status.FAILED)
+    lines = list(skip_notices(ranked).values())
+    return capped(lines, _MAX_NOTICES, "and {} more, which `--format json` lists")
+
+
+def shortened(line: str, most: int) -> str:
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def paragraphs(*parts: Iterable[str]) -> str:
+    """Join the lines of each part, with a blank line between the parts that have any."""
+    return "\n\n".join(filter(None, map("\n".join, parts)))
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -60,7 +78,7 @@ def list_some(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + rest
 
 
-def capped(lines: Sequence[str], most: int, note: str) -> list[str]:
+def capped(lines: Sequence[str], most: int, note: str = "… and {} more.") -> list[str]:
     """Keep the first lines, and put the number of the others in the `{}` of a last line, `note`."""
     return [*lines[:most], note.format(len(lines) - most)] if len(lines) > most else list(lines)
 

@@ -9,9 +9,7 @@ from functools import cached_property
 from oracles.core.finding import Finding, Outcome, Status, Verdict
 from oracles.git.log import UNSHALLOW_HINT, Commit
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import capped, plural, qualified_rule, skip_notices, table
-
-_MAX_NOTICES = 10
+from oracles.report.lines import paragraphs, plural, qualified_rule, replay_notices, table
 
 _Hits = list[tuple[Commit, Finding]]
 
@@ -58,8 +56,8 @@ def as_text(replay: Replay) -> str:
         latest = f"{commit.short_id} {finding.path}:{finding.span.line}"
         rows.append((qualified_rule(finding), len(hits), len(_ids(hits)), latest))
     header = ("RULE", "FINDINGS", "COMMITS", "LATEST")
-    lines = [*table([header, *rows], right=(1, 2)), ""] if rows else []
-    return "\n".join([*lines, *_caveats(replay), _summary(replay)])
+    lines = table([header, *rows], right=(1, 2)) if rows else []
+    return paragraphs(lines, [*_caveats(replay), _summary(replay)])
 
 
 def as_json(replay: Replay) -> str:
@@ -91,10 +89,7 @@ def _ids(hits: _Hits) -> list[str]:
 
 
 def _caveats(replay: Replay) -> Iterator[str]:
-    # Failures first, since they decide the exit status.
-    outcomes = sorted(replay.verdict.outcomes, key=lambda run: run.status is not Status.FAILED)
-    lines = list(skip_notices(outcomes).values())
-    yield from capped(lines, _MAX_NOTICES, "and {} more, which `--format json` lists")
+    yield from replay_notices(replay.verdict.outcomes)
     if len(replay.commits) < replay.asked:
         notice = f"The history has only {plural(len(replay.commits), 'commit')} to replay"
         yield f"{notice}; {UNSHALLOW_HINT}." if replay.is_shallow else f"{notice}."

@@ -16,10 +16,9 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 def render(report: Report) -> str:
     verdict = report.verdict
     rules = [{"id": rule} for rule in sorted(set(map(qualified_rule, verdict.findings)))]
-    incomplete = [outcome for outcome in verdict.outcomes if outcome.status is not Status.RAN]
     invocation = {
         "executionSuccessful": not verdict.failed,
-        "toolExecutionNotifications": list(map(_notification, incomplete)),
+        "toolExecutionNotifications": list(map(_notification, verdict.gaps)),
     }
     run = {
         "tool": {"driver": {"name": "oracles", "version": version("oracles"), "rules": rules}},

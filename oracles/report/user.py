@@ -27,7 +27,7 @@ def let_through(action: str, findings: Sequence[Finding]) -> str:
 
 
 def unchecked(action: str, reasons: Sequence[str]) -> str:
-    lines = capped(reasons, _SCREENFUL, "… and {} more.")
+    lines = capped(reasons, _SCREENFUL)
     return "\n  ".join([f"not everything was checked before the agent's {action}:", *lines])
 
 

@@ -23,6 +23,8 @@ _ADVICE = " (advice)"
 _CLOCK_SLACK = 0.01
 """A hook records a finding before it replies, but the client rounds its times."""
 _MAX_AHEAD = 50
+_COMPARED_CHARS = 60
+"""A long message is cut sooner for the user than for the agent."""
 
 
 @dataclass(frozen=True)
@@ -51,23 +53,24 @@ class Catch:
 
 class Catches:
     def __init__(self) -> None:
-        self._told: list[Catch] = []
+        self._reported: list[Catch] = []
         """Each time that the agent was told of a finding."""
         self._distinct: dict[tuple[str, str, str, int], Catch] = {}
 
-    def hear(self, feedback: Feedback, at: float, agent: str) -> None:
+    def add(self, feedback: Feedback, at: float, agent: str) -> None:
         """Note the findings that a hook named. One that the user is then shown was left."""
         twins: Counter[tuple[str, str, str]] = Counter()
         for path, line, rule, words in _FINDING_LINE.findall(feedback.text):
             message = _ALSO.sub("", words)
-            twins[path, rule, message] += 1
-            key = (path, rule, message, twins[path, rule, message])
+            kind = (path, rule, message[:_COMPARED_CHARS])
+            twins[kind] += 1
+            key = (*kind, twins[kind])
             if not feedback.to_user:
                 blocks = not words.endswith(_ADVICE)
                 catch = Catch(
                     at, safe(rule), safe(path), blocks, int(line), safe(message), safe(agent)
                 )
-                self._told.append(catch)
+                self._reported.append(catch)
                 self._distinct.setdefault(key, catch)
             elif key in self._distinct:
                 self._distinct[key] = replace(self._distinct[key], resolution=Resolution.LEFT)
@@ -90,13 +93,15 @@ class Catches:
         )
         catch = replace(catch, resolution=last.resolution, ended=last.ended)
         oracles = {safe(finding.rule): safe(finding.oracle) for finding in group}
-        start = bisect_left(self._told, first.at - _CLOCK_SLACK, key=attrgetter("at"))
-        for index, told in enumerate(self._told[start : start + _MAX_AHEAD], start):
+        start = bisect_left(self._reported, first.at - _CLOCK_SLACK, key=attrgetter("at"))
+        for index, shown in enumerate(self._reported[start : start + _MAX_AHEAD], start):
             # A message names a file in another work tree by its whole path.
-            if told.rule in oracles and f"/{told.path}".endswith(f"/{catch.path}"):
-                del self._told[index]
-                catch = replace(catch, oracle=oracles[told.rule], rule=told.rule, agent=told.agent)
-                return replace(catch, line=told.line, message=told.message)
+            if shown.rule in oracles and f"/{shown.path}".endswith(f"/{catch.path}"):
+                del self._reported[index]
+                catch = replace(
+                    catch, oracle=oracles[shown.rule], rule=shown.rule, agent=shown.agent
+                )
+                return replace(catch, line=shown.line, message=shown.message)
         return catch
 
 

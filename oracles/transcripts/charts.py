@@ -67,7 +67,7 @@ def lanes(timeline: Timeline, seconds: float, *, linked: bool) -> list[Lane]:
             name = step.kind.capitalize()
             marks[f"{name}s"].append(Mark(left, 0, step.kind, f"{name}: {step.text[:80]}", target))
         elif step.catch and step.catch.blocks:
-            label = f"{step.name} in {step.catch.place}: {wording.fate(step)}"
+            label = f"{step.name} in {step.catch.place}: {wording.resolution(step)}"
             style = step.catch.resolution or "unknown"
             marks["Findings"].append(Mark(left, width, style, label, target))
         elif step.kind in ("tool", "subagent", "failure"):

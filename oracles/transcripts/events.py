@@ -58,6 +58,7 @@ class ToolResult:
     is_denied: bool
     details: Mapping[str, Any]
     folder: str
+    """Where the call started."""
 
 
 @dataclass(frozen=True)

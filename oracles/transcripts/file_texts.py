@@ -1,11 +1,7 @@
 """Rebuilds the text of a file before an edit, which a transcript only has for small files."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
-from oracles.core.errors import OraclesError
-from oracles.git import diffs
-from oracles.git.repo import Git
 from oracles.transcripts.events import FileRead, FileWrite
 
 
@@ -56,14 +52,3 @@ class FileTexts:
     def _set(self, file: str, text: str | None) -> None:
         self._texts[file] = text
         self._excerpts.pop(file, None)
-
-
-def committed(git: Git | None, commit: str | None, path: str) -> str | None:
-    """Return the text that a commit has at `path`, if any."""
-    if git is None or commit is None:
-        return None
-    with suppress(OraclesError):
-        pairs = [(None, version) for version in diffs.versions_at(git, commit, [path])]
-        for change in diffs.read(git.root, git, pairs)[0]:
-            return change.after.text if change.after else None
-    return None

@@ -2,18 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from oracles.checks import secrets
-from oracles.checks.base import Formatter, Oracle
+from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source
-from oracles.core.finding import Finding, Outcome, Status, Tempo, Verdict
+from oracles.core.errors import OraclesError
+from oracles.core.finding import Finding, Outcome, Tempo, Verdict
 from oracles.engine import exclusions
-from oracles.engine.replay import without_checkout
-from oracles.engine.runner import enabled_oracles, run_oracles
+from oracles.engine.replay import able_to_block, as_edit
+from oracles.engine.runner import enabled_oracles
+from oracles.git import diffs
 from oracles.state.finding_log import kind_of
 from oracles.system import files
 from oracles.transcripts import file_texts, shell_writes
@@ -80,6 +83,7 @@ class _Player:
     def __init__(self, transcript: Transcript, catalog: Catalog, context: RunContext) -> None:
         self._transcript, self._catalog = transcript, catalog
         self._context = replace(context, by_agent=True, base=lambda: self._start_commit or "HEAD")
+        self._oracles = able_to_block(enabled_oracles(context, Tempo.EDIT), context)
         self._result = Replayed(safe(transcript.id))
         self._texts = file_texts.FileTexts()
         self._first: dict[str, Source | None] = {}
@@ -112,6 +116,14 @@ class _Player:
     def _start_commit(self) -> str | None:
         return self._catalog.start_commit(self._transcript)
 
+    def _committed(self, path: str) -> str | None:
+        """Return a file's text in the commit on which the session began."""
+        with suppress(OraclesError):
+            if (git := self._catalog.git) and self._start_commit:
+                versions = diffs.versions_at(git, self._start_commit, [path])
+                return next((source.text for source in diffs.sources(git, versions)), None)
+        return None
+
     def _play_result(self, result: ToolResult) -> None:
         try:
             effect = tools.effect(result)
@@ -140,10 +152,7 @@ class _Player:
             return
         if exclusions.is_ignored(path, self._context):
             return
-        git = self._catalog.git
-        texts = self._texts.apply(
-            write, lambda: file_texts.committed(git, self._start_commit, path)
-        )
+        texts = self._texts.apply(write, lambda: self._committed(path))
         if texts is None:
             self._check_for_secrets(write, path, _NO_TEXT)
         elif len(texts[1]) > files.SIZE_LIMIT:
@@ -200,18 +209,7 @@ class _Player:
                 mistake.outcome, mistake.calls_sooner = "fixed", self._now[1] - mistake.call
         self._open[file] = [mistake for mistake in self._open[file] if mistake.outcome != "fixed"]
 
-    @cached_property
-    def _oracles(self) -> list[Oracle]:
-        enabled = enabled_oracles(self._context, Tempo.EDIT)
-        if self._context.settings.format != "fix":
-            return enabled
-        # Such a formatter fixes the file and blocks nothing.
-        return [oracle for oracle in enabled if not isinstance(oracle, Formatter)]
-
     def _run(self, change: Change, oracles: Sequence[Oracle]) -> Verdict:
-        adapted = [without_checkout(oracle, [change], self._context) for oracle in oracles]
-        verdict = run_oracles([change], self._context, Tempo.EDIT, adapted)
-        for outcome in verdict.outcomes:
-            if outcome.status is not Status.RAN:
-                self._result.gaps[replace(outcome, ms=0)] = None
+        verdict = as_edit([change], self._context, oracles)
+        self._result.gaps |= dict.fromkeys(replace(gap, ms=0) for gap in verdict.gaps)
         return verdict

@@ -8,13 +8,12 @@ from functools import cached_property
 
 from oracles.core.finding import Outcome, Status
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import capped, plural, qualified_rule, skip_notices, table
+from oracles.report.lines import paragraphs, plural, qualified_rule, replay_notices, table
 from oracles.transcripts import recurring
 from oracles.transcripts.json_report import timestamp
 from oracles.transcripts.replay import Mistake, Replayed
 from oracles.transcripts.safe_text import safe
 
-_MAX_NOTICES = 10
 _MESSAGE_CHARS = 100
 
 
@@ -51,12 +50,8 @@ class Report:
 def as_text(report: Report) -> str:
     header = ("SESSION", "CALL", "SOONER BY", "THEN", "RULE", "FINDING")
     rows = [_row(mistake) for mistake in report.mistakes]
-    parts = [
-        table([header, *rows], right=(1, 2)) if rows else [],
-        list(_suggestions(report)),
-        list(_summary(report)),
-    ]
-    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+    lines = table([header, *rows], right=(1, 2)) if rows else []
+    return paragraphs(lines, _suggestions(report), _summary(report))
 
 
 def as_json(report: Report) -> str:
@@ -112,8 +107,7 @@ def _suggestions(report: Report) -> Iterator[str]:
 
 
 def _summary(report: Report) -> Iterator[str]:
-    notices = list(skip_notices(report.gaps).values())
-    yield from capped(notices, _MAX_NOTICES, "and {} more, which `--format json` lists")
+    yield from replay_notices(report.gaps)
     if report.unread_rows:
         yield f"Passed over {plural(report.unread_rows, 'unknown or broken row')}."
     unchecked = report.unchecked

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from oracles.leaks.mask import mask
-from oracles.report.lines import one_line
+from oracles.report.lines import one_line, shortened
 
 _CONTEXT = 8000
 """How much is read beyond the part that is shown, since half a secret is not recognised."""
@@ -29,5 +29,4 @@ def _safe(text: str, most: int, *, is_cut: bool) -> str:
     if is_cut:
         # Masks and runs of spaces shrink, which could bring the cut into view.
         words[-1] = "…" if len(words) > 1 else words[0]
-    line = one_line(" ".join(words)[: most + 1])
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return shortened(one_line(" ".join(words)[: most + 1]), most)

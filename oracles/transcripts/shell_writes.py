@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from oracles.session import shell_steps
 from oracles.transcripts.events import FileWrite, ShellRun
 
 _MAY_WRITE = re.compile(r">|\b(tee|sed|perl)\b")
-_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
+_IN_PLACE = re.compile(r"-[a-zE0-9]*i|--in-place")
+_SCRIPT_OPTION = re.compile(r"-[a-zA-Z0-9]*[ef]$|--(expression|file)\b")
 
 
 def find(run: ShellRun) -> Iterator[FileWrite]:
@@ -23,7 +25,18 @@ def find(run: ShellRun) -> Iterator[FileWrite]:
         if program == "tee":
             names += operands
         elif program in ("sed", "perl") and any(map(_IN_PLACE.match, args)):
-            names += operands[-1:]
+            names += _edited_in_place(args)
         text = " ".join(operands) if program in ("echo", "printf") else step.input
         for name in names:
             yield FileWrite(os.path.normpath(step.folder / name), text)
+
+
+def _edited_in_place(args: Sequence[str]) -> list[str]:
+    """Tell the files from the script, which is the first operand unless an option gives it."""
+    operands = [
+        word
+        for previous, word in pairwise(["", *args])
+        # The empty word is the suffix in macOS's `sed -i ''`.
+        if word and not word.startswith("-") and not _SCRIPT_OPTION.fullmatch(previous)
+    ]
+    return operands if any(map(_SCRIPT_OPTION.match, args)) else operands[1:]

@@ -155,7 +155,7 @@ class _Tally:
                 self.counts["compactions"] += 1
             case Feedback():
                 self.had_hooks = True
-                self.catches.hear(event, entry.at, entry.agent)
+                self.catches.add(event, entry.at, entry.agent)
         if self._timeline:
             self._timeline.add(entry, self.seconds)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from oracles.report.lines import table
+from oracles.report.lines import paragraphs, table
 from oracles.transcripts import wording
 from oracles.transcripts.safe_text import safe
 from oracles.transcripts.summary import Session
@@ -20,7 +20,7 @@ def listing(sessions: Sequence[Session], project: str) -> str:
     tokens = (name.upper() for name in TOKEN_NAMES.values())
     header = ("ID", "STARTED", "TIME", "CALLS", *tokens, "COST", "CAUGHT", "LEFT", "FIRST PROMPT")
     rows = table([header, *map(_listed, sessions)], right=range(2, len(header) - 1))
-    return _paragraphs(rows, list(wording.caveats(sessions)))
+    return paragraphs(rows, wording.caveats(sessions))
 
 
 def one(session: Session, timeline: Timeline) -> str:
@@ -48,7 +48,7 @@ def one(session: Session, timeline: Timeline) -> str:
         if day != (day := moment(step.at, "%F")):
             lines.append(day)
         lines.append(_step(step))
-    return _paragraphs(heading, lines, list(wording.caveats([session])))
+    return paragraphs(heading, lines, wording.caveats([session]))
 
 
 def comparison(sides: Sequence[tuple[Session, Timeline]]) -> str:
@@ -62,7 +62,7 @@ def comparison(sides: Sequence[tuple[Session, Timeline]]) -> str:
         rows += [("", "", "", ""), (group.upper(), "A", "B", "CHANGE")]
         rows += [(measure.name, *measure.shown, measure.change) for measure in measures]
     lines = heading + table(rows, right=(1, 2, 3))
-    return _paragraphs(lines, list(wording.caveats([first, second])))
+    return paragraphs(lines, wording.caveats([first, second]))
 
 
 def _listed(session: Session) -> tuple[str, ...]:
@@ -85,14 +85,10 @@ def _step(step: Step) -> str:
         text = step.text
     if step.catch:
         name = "finding"
-        text = f"{step.catch.place} {step.name} {text}".rstrip() + f" [{wording.fate(step)}]"
+        text = f"{step.catch.place} {step.name} {text}".rstrip() + f" [{wording.resolution(step)}]"
     if step.seconds and step.seconds >= 1:
         text += f" ({duration(step.seconds)})"
     if step.error:
         text += f" [{safe(step.error, _TEXT_CHARS)}]"
     agent = f"  {safe(step.agent, _PROMPT_CHARS)} > " if step.agent else ""
     return f"{moment(step.at, '%T')}  {agent}{name:<{_NAME_WIDTH}} {text.strip()}".rstrip()
-
-
-def _paragraphs(*parts: Sequence[str]) -> str:
-    return "\n\n".join("\n".join(lines) for lines in parts if lines)

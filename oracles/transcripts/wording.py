@@ -47,7 +47,7 @@ def caught_and_left(session: Session) -> tuple[str, str]:
     return number(session.caught), number(session.left, session.left_at_least)
 
 
-def fate(step: Step) -> str:
+def resolution(step: Step) -> str:
     """Say what became of a finding."""
     catch = step.catch
     assert catch

@@ -127,3 +127,10 @@ def test_no_server_outlives_check_or_a_daemon_that_is_killed(box):
     assert running()
     box.run("kill", "-9", daemon)
     assert eventually(lambda: not running())
+
+
+def test_a_server_whose_cache_folder_cannot_be_made_says_so(box, agent):
+    box.personal(table("works") + 'env = { BUILD = "{cache}" }\n')
+    box.env["XDG_CACHE_HOME"] = str(box.put(box.folder / "a file", ""))
+
+    assert "a file/oracles cannot be used" in agent.write("a.fake", "BAD\n").user

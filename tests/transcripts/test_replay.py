@@ -1,3 +1,9 @@
+import pytest
+
+from oracles.core.finding import Outcome, Status
+from oracles.transcripts import replay_report, shell_writes
+from oracles.transcripts.events import ShellRun
+from oracles.transcripts.replay import Replayed
 from tests.e2e.client import Tool, bash, edit, write
 from tests.sandbox import github_token, notebook
 from tests.tools import contents
@@ -94,3 +100,39 @@ def test_a_removed_worktrees_edits_and_a_notebooks_are_checked(box):
     assert {("n.ipynb", "F821"), ("src/a.py", "F821")} <= set(
         found(sessions(box, "replay"), "path", "rule")
     )
+
+
+def test_a_command_writes_from_the_folder_that_it_started_in(box):
+    box.commit({"sub/kept.txt": ""})
+    steps = [
+        f"cd sub && echo T={github_token()} > a.sh",
+        f"cd .. && echo T={github_token(1)} > b.sh",
+    ]
+    record(box, "go", *map(bash, steps))
+
+    assert found(sessions(box, "replay"), "path") == [("sub/a.sh",), ("b.sh",)]
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("sed -i s/a/b/ a.py b.py", ["a.py", "b.py"]),
+        ("sed -Ei '' s/a/b/ a.py", ["a.py"]),
+        ("sed -i -e s/a/b/ -e s/c/d/ a.py b.py", ["a.py", "b.py"]),
+        ("sed --in-place --expression=s/a/b/ a.py", ["a.py"]),
+        ("perl -0pi -e s/a/b/ a.py b.py", ["a.py", "b.py"]),
+        ("perl -Ilib -Mstrict run.pl a.py", []),
+        ("sed -n 1p a.py", []),
+    ],
+)
+def test_every_file_that_is_edited_in_place_counts(tmp_path, command, names):
+    writes = shell_writes.find(ShellRun(command, str(tmp_path)))
+    assert [write.file for write in writes] == [str(tmp_path / name) for name in names]
+
+
+def test_a_failure_is_named_however_many_oracles_were_skipped():
+    gaps = [Outcome("lsp", Status.SKIPPED, f"reason {number}") for number in range(20)]
+    gaps.append(Outcome("ruff", Status.FAILED, "it crashed"))
+    report = replay_report.Report([Replayed("id", gaps=dict.fromkeys(gaps))])
+
+    assert "ruff failed: it crashed" in replay_report.as_text(report)

@@ -1,8 +1,13 @@
 import json
 import shutil
 
-from tests.e2e.client import edit, write
-from tests.transcripts.recording import record, sessions, transcript
+from oracles.core.finding import Finding
+from oracles.core.span import Span
+from oracles.report import agent, user
+from oracles.transcripts.catches import Catches
+from oracles.transcripts.events import Feedback
+from tests.e2e.client import Tool, edit, write
+from tests.transcripts.recording import record, rewrite, sessions, transcript
 
 
 def steps(night, recording):
@@ -108,3 +113,30 @@ def test_compare_puts_calls_time_and_tokens_side_by_side(night):
     assert any(row[:1] == ["Time"] for row in rows)
     first, second = sessions(night.box, *words)["sessions"]
     assert (first["tool_calls"]["Edit"], second["tokens"]) == (4, night.hooked.served)
+
+
+def test_an_error_of_our_mcp_tool_is_not_a_denial(box):
+    box.oracles("install", check=True)
+    name = "mcp__plugin_oracles_oracles__definition"
+    box.put(".claude/settings.local.json", json.dumps({"permissions": {"allow": [name]}}))
+    calls = [Tool("ToolSearch", {"query": f"select:{name}"}), Tool(name, {"target": "nope"})]
+    recording = record(box, "go", *calls)
+
+    assert 'no symbol "nope"' in sessions(box, "show", recording.id)["timeline"][2]["error"]
+
+
+def test_an_interruption_is_not_a_prompt(box):
+    recording = record(box, "go")
+    row = {"type": "user", "message": {"content": "[Request interrupted by user for tool use]"}}
+    rewrite(transcript(box, recording), lambda rows: [*rows, row])
+
+    assert sessions(box, "show", recording.id)["prompts"] == 1
+
+
+def test_a_long_finding_is_known_to_be_left_without_the_ledger():
+    findings = [Finding("mypy", "arg-type", "a.py", Span.at(1), "Wrong type " * 30)]
+    catches = Catches()
+    catches.add(Feedback(agent.at_stop(findings)), 1, "")
+    catches.add(Feedback(user.unresolved(findings), to_user=True), 2, "")
+
+    assert [catch.resolution for catch in catches.joined_with([])] == ["left"]

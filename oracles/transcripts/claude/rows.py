@@ -47,10 +47,13 @@ _CHECKING_HOOKS = ("PreToolUse", "PostToolUse", "Stop", "SubagentStop")
 
 _OUR_HOOK = re.compile(r"oracles-hook|/oracles_\w+\.py")
 _OUR_MESSAGE = re.compile(r"(?:^|: )(oracles: .*)", re.MULTILINE | re.DOTALL)
-_DENIAL = re.compile(r"PreToolUse:\S+ hook error: |oracles: ")
+_HOOK_DENIAL = re.compile(r"PreToolUse:\S+ hook error: ")
 _COMMAND_PART = re.compile(r"<command-(?:name|args)>((?:[^<]|<(?!/?command-))*+)")
 _WAKES = ("Stop hook feedback", "<task-notification>\n<summary>Stop hook")
-_NOT_PROMPTS = ("<task-notification>", "<local-command-", "<bash-std", "<command-name>/compact<")
+_NOT_PROMPTS = (
+    *("<task-notification>", "<local-command-", "<bash-std", "<command-name>/compact<"),
+    "[Request interrupted by user",
+)
 
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 """What reading a row of another shape raises."""
@@ -91,6 +94,8 @@ class Translator:
 
     def __init__(self) -> None:
         self._open_calls: dict[str, ToolCall] = {}
+        self._folder = ""
+        """Where the next call starts. A result's own row has the folder that its `cd` led to."""
 
     def events(self, row: Row | None) -> list[Event]:
         try:
@@ -116,6 +121,7 @@ class Translator:
     def _assistant(self, row: Row) -> Iterator[Event]:
         message = row["message"]
         words = _text(message["content"])
+        self._folder = string(row.get("cwd"))
         if message.get("model") == "<synthetic>":
             if row.get("isApiErrorMessage"):
                 yield Failure("model request", words)
@@ -139,7 +145,8 @@ class Translator:
         results = _blocks(content, "tool_result")
         for block in results:
             if call := self._open_calls.pop(block["tool_use_id"], None):
-                yield from _result(call, block, row)
+                yield from _result(call, block, row, self._folder)
+                self._folder = string(row.get("cwd"))
         if results or row.get("isCompactSummary"):
             return
         text = _text(content)
@@ -149,13 +156,15 @@ class Translator:
             yield from _prompt(text, row)
 
 
-def _result(call: ToolCall, block: Row, row: Row) -> Iterator[Event]:
+def _result(call: ToolCall, block: Row, row: Row, folder: str) -> Iterator[Event]:
     text, is_error = _text(block.get("content")), bool(block.get("is_error"))
-    by_hook = is_error and bool(_DENIAL.match(text))
+    # A denial may have no preamble, and the errors of our MCP tools start with the same word.
+    is_ours = text.startswith("oracles: ") and not call.name.startswith("mcp__")
+    by_hook = is_error and (is_ours or bool(_HOOK_DENIAL.match(text)))
     details = row.get("toolUseResult")
     details = details if isinstance(details, dict) else {}
     is_denied = by_hook or bool(row.get("toolDenialKind"))
-    yield ToolResult(call, text, is_error, is_denied, details, string(row.get("cwd")))
+    yield ToolResult(call, text, is_error, is_denied, details, folder)
     if by_hook:
         yield from _feedback(text)
 

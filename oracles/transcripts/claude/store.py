@@ -69,7 +69,7 @@ class Transcript:
                         if row.get("requestSessionId") in (None, row.get("sessionId")):
                             break
                         parent, offset = rows.string(row["requestSessionId"]), stream.tell()
-                    elif parent and any(map(_is_prompt, rows.Translator().events(row))):
+                    elif parent and _is_prompt(row):
                         offset = row_start
                     elif found := _LATEST_COMMIT.search(row["attachment"]["context"]["gitStatus"]):
                         commit = found[1]
@@ -99,13 +99,10 @@ class Transcript:
         return (entry for entry in merged if entry.event is not _WAITING)
 
 
-def projects_folder(env: Mapping[str, str]) -> Path:
-    return dirs.expand(env.get("CLAUDE_CONFIG_DIR") or "~/.claude", env, Path()) / "projects"
-
-
 def find_all(env: Mapping[str, str]) -> list[Transcript]:
     """List every project's transcripts."""
-    found = projects_folder(env).glob("*/*.jsonl")
+    home = dirs.expand(env.get("CLAUDE_CONFIG_DIR") or "~/.claude", env, Path())
+    found = home.glob("projects/*/*.jsonl")
     # Older clients kept a subagent's file beside the sessions.
     own = (file for file in sorted(found) if not file.name.startswith("agent-"))
     return [Transcript(file) for file in own if os.path.isfile(file)]
@@ -146,5 +143,5 @@ def _agent_name(file: Path) -> str:
     return file.stem
 
 
-def _is_prompt(event: object) -> bool:
-    return isinstance(event, Prompt)
+def _is_prompt(row: rows.Row) -> bool:
+    return any(isinstance(event, Prompt) for event in rows.Translator().events(row))
