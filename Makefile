@@ -16,7 +16,7 @@ lint: .venv/.ready
 	$(BIN)/lint-imports
 
 bench: .venv/.ready
-	for name in edit real_client typed_eslint scale endurance gate tickets tests_oracle check_all lsp memory vault sessions; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in edit real_client typed_eslint scale endurance gate tickets tests_oracle check_all lsp memory sync vault sessions; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 # A recent pip writes launchers that do not import `re`, which every hook call would pay for.
 .venv/.ready: pyproject.toml constraints.txt native/forwarder.c
