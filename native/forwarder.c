@@ -11,8 +11,10 @@
 #define _DARWIN_C_SOURCE
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,10 +49,17 @@ typedef struct {
 
 static Buffer payload, request, out, err, status;
 
+/* A host may give us pipes that do not block. On the socket, EAGAIN is a timeout. */
+static bool must_retry(int fd, short event) {
+    if (errno != EAGAIN) return errno == EINTR;
+    struct pollfd waiting = {.fd = fd, .events = event};
+    return (fcntl(fd, F_GETFL) & O_NONBLOCK) && poll(&waiting, 1, -1) != 0;
+}
+
 static bool write_all(int fd, const char *data, size_t size) {
     while (size > 0) {
         ssize_t written = write(fd, data, size);
-        if (written < 0 && errno == EINTR) continue;
+        if (written < 0 && must_retry(fd, POLLOUT)) continue;
         if (written < 0) return false;
         data += written;
         size -= (size_t)written;
@@ -101,7 +110,7 @@ static void read_payload(void) {
         reserve(&payload, 1 << 15);
         size_t room = payload.capacity - payload.size;
         ssize_t received = read(STDIN_FILENO, payload.data + payload.size, room);
-        if (received < 0 && errno == EINTR) continue;
+        if (received < 0 && must_retry(STDIN_FILENO, POLLIN)) continue;
         if (received <= 0) return;
         payload.size += (size_t)received;
     }
@@ -112,14 +121,15 @@ static const char *variable(const char *name) {
     return value ? value : "";
 }
 
-static bool find_own_path(char path[PATH_MAX]) {
+static bool find_own_path(const char *name, char path[PATH_MAX]) {
 #ifdef __APPLE__
     char launched[PATH_MAX];
     uint32_t size = sizeof launched;
-    return _NSGetExecutablePath(launched, &size) == 0 && realpath(launched, path);
+    if (_NSGetExecutablePath(launched, &size) == 0 && realpath(launched, path)) return true;
 #else
-    return realpath("/proc/self/exe", path);
+    if (realpath("/proc/self/exe", path)) return true;
 #endif
+    return strchr(name, '/') && realpath(name, path);
 }
 
 /* Finding the daemon */
@@ -270,7 +280,7 @@ int main(int argc, char **argv) {
     char own_path[PATH_MAX];
     signal(SIGPIPE, SIG_IGN);
     read_payload();
-    if (argc < 1 || !find_own_path(own_path)) give_up("it cannot find its own file");
+    if (argc < 1 || !find_own_path(argv[0], own_path)) give_up("it cannot find its own file");
     if (*variable("ORACLES_DISABLE") || !forward(own_path, argv + 1, started)) {
         hand_over(own_path, argv);
     }

@@ -6,6 +6,7 @@ a run finishes in time.
 """
 
 import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -51,7 +52,7 @@ def _is_always_late(run: Run[Any], future: Future[Verdict], changes: Sequence[Ch
     def count(_: object) -> None:
         if len(_misses) >= _MAX_ENTRIES:
             _misses.clear()
-        _misses[key] = 0 if context.deadline.remaining else misses + 1
+        _misses[key] = 0 if time.monotonic() < context.deadline.at else misses + 1
 
     future.add_done_callback(count)
     return misses >= _MAX_MISSES

@@ -32,12 +32,13 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
     if after is None or plan is None:
         return None
     with run.noting_errors():
-        was_formatted: Callable[[], bool] = partial(_was_formatted, change, after.path, plan, run)
-        if not run.oracle.stdin_args:
-            # Started at once, since two runs of black in a row do not fit in an edit's budget.
-            was_formatted = threads.start(was_formatted).result
+        was_formatted = partial(_was_formatted, change, after.path, plan, run)
+        # Started at once, since two runs of black in a row do not fit in an edit's budget.
+        early = None if run.oracle.stdin_args else threads.start(was_formatted)
         text = _formatted(after, plan, run)
-        if text is not None and text != after.text and was_formatted():
+        if early and not early.result():
+            return None
+        if text is not None and text != after.text and (early or was_formatted()):
             return Source(after.path, text)
     return None
 

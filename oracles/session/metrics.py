@@ -52,12 +52,15 @@ def added_to(response: Response, call: Call) -> Response:
             with _ignoring_errors(call), closing(call.state):
                 task()
 
-    def record_prefetch() -> None:
+    def carry_on() -> None:
+        for work in response.afterwards:
+            with _ignoring_errors(call):
+                work()
         if tally.runs:
             with _ignoring_errors(call):
                 event_log.record(_log_entry(call, None), env)
 
-    afterwards = (*response.afterwards, record_prefetch) if response.afterwards else ()
+    afterwards = (carry_on,) if response.afterwards else ()
     return replace(response, record=record, afterwards=afterwards)
 
 

@@ -172,11 +172,10 @@ def _exchange(process: Child, name: str, stdin: bytes, deadline: Deadline) -> tu
         selector.register(process.stdout, selectors.EVENT_READ, stdout)
         selector.register(process.stderr, selectors.EVENT_READ, stderr)
         threads.end_turn()
-        ready: list[tuple[selectors.SelectorKey, int]] = []
         while selector.get_map():
             _check_time(name, deadline)
             # Poll before reading, so that nothing written before the exit is missed.
-            ended = not ready and process.poll() is not None
+            ended = process.poll() is not None
             ready = selector.select(0 if ended else min(deadline.remaining, _POLL_SECONDS))
             if ended and not ready:
                 break  # A child that it left behind holds the pipes open.

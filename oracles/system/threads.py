@@ -57,6 +57,9 @@ def complete(future: Future[R], work: Callable[[], R]) -> None:
         future.set_result(work())
     except Exception as error:
         future.set_exception(error)
+    except BaseException as error:
+        # A library's panic is no `Exception`, and would leave everybody waiting for ever.
+        future.set_exception(RuntimeError(type(error).__name__).with_traceback(error.__traceback__))
 
 
 def _submit(job: Callable[[], None]) -> None:

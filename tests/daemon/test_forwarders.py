@@ -118,3 +118,17 @@ def test_the_installed_hook_needs_no_python_once_the_daemon_runs(box):
     box.oracles("daemon", "start", check=True)
     box.env["PYTHONHOME"] = "/no/such/python"
     assert box.hooked_agent().write("a.txt", github_token()).denied
+
+
+@forwarders.each(forwarders.NATIVE)
+def test_a_stdin_that_does_not_block_is_read_to_its_end(box):
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    with serving(box, lambda request: Reply(request.stdin.decode())):
+        hook = subprocess.Popen([box.hook], stdin=reader, stdout=subprocess.PIPE, env=box.env)
+        os.close(reader)
+        for part in (b"late ", b"and later"):
+            time.sleep(0.1)
+            os.write(writer, part)
+        os.close(writer)
+        assert hook.communicate()[0] == b"late and later"

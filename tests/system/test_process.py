@@ -31,6 +31,10 @@ def test_a_child_left_behind_neither_holds_us_nor_survives(tmp_path):
     assert eventually(lambda: not is_alive(child))
 
 
+def test_a_child_that_goes_on_printing_does_not_hold_us(tmp_path):
+    assert shell("while :; do echo more; sleep 0.01; done & exit 3", tmp_path).status == 3
+
+
 def test_abandoning_the_work_ends_the_whole_group(tmp_path):
     deadline, pid = Deadline(), tmp_path / "pid"
 
