@@ -5,8 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.core import diff
 from oracles.core.change import Source
 
@@ -88,7 +89,7 @@ def _neighbours(old: _Side, new: _Side, hunks: list[diff.Hunk]) -> Iterator[Exce
 
 
 def _side(lines: Sequence[str], language: str, unchanged: dict[int, int]) -> _Side:
-    root = SgRoot("\n".join(lines), language).root()
+    root = syntax_tree("\n".join(lines), language)
     return _Side(lines, list(_units(root, frozenset())), unchanged)
 
 

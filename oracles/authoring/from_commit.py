@@ -91,13 +91,11 @@ def in_language(sources: Sequence[Source], language: str, context: RunContext) -
 def _main_language(changes: Sequence[Change], context: RunContext) -> str | None:
     """Pick the language with the most changed lines. Tests and data only count if they are all."""
     unlinted = exclusions.unlinted([change.path for change in changes], changes, context)
-    sizes = {
-        change.before: len(
-            set(change.before.lines) ^ set(change.after.lines if change.after else ())
-        )
-        for change in changes
-        if change.before and change.path not in unlinted
-    }
+    sizes: dict[Source, int] = {}
+    for change in changes:
+        if change.before and change.path not in unlinted:
+            after = change.after.lines if change.after else []
+            sizes[change.before] = len(set(change.before.lines) ^ set(after))
     completed = _match_all(list(sizes), "--inspect=entity", context).expect({0, 1})
     parsed_as = dict(_PARSED_AS.findall(completed.error_text))
     totals: Counter[tuple[bool, bool, str]] = Counter()

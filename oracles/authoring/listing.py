@@ -10,7 +10,7 @@ from oracles.authoring import rule_folders
 from oracles.checks.context import RunContext
 from oracles.checks.rules import discover
 from oracles.checks.rules.discover import Catalogue, Origin, Rule
-from oracles.checks.rules.examples import Examples, examples_by_origin
+from oracles.checks.rules.examples import Examples, RuleTest, examples_by_origin
 from oracles.checks.rules.rule_files import Defect, Reader
 from oracles.config.schema import suggestion
 from oracles.core.errors import OraclesError
@@ -18,12 +18,8 @@ from oracles.engine import exclusions, git_range
 
 
 @dataclass(frozen=True)
-class Entry:
-    rule: Rule
-    catalogue: Catalogue
-    """A catalogue of only this rule, with the utilities and languages that it needs."""
-    examples: tuple[Examples, ...]
-    overridden_by: Rule | None
+class Entry(RuleTest):
+    overridden_by: Rule | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +89,5 @@ def _entries(
         winner = winners[rule.id]
         if winner is not rule and winner.origin is rule.origin is Origin.PROJECT:
             reader.report(winner.file, discover.duplicate(winner, rule, reader.workspace), rule.id)
-        examples = tuple(test for test in by_origin[rule.origin] if test.document.id == rule.id)
-        alone = replace(catalogue, rules=(rule,))
-        yield Entry(rule, alone, examples, None if winner is rule else winner)
+        entry = Entry.of(rule, catalogue, by_origin)
+        yield entry if winner is rule else replace(entry, overridden_by=winner)

@@ -98,6 +98,6 @@ def _run_rule(
     missed = []
     for file in unread:
         source = Source(file.path, "")
-        if any(prefilter.speaks_language(entry.rule.fields, source) for entry in entries):
+        if any(prefilter.may_apply(entry.rule.fields, source) for entry in entries):
             missed.append(file)
     return run_oracles(changes, context, Tempo.STOP, [oracle], missed)

@@ -11,6 +11,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.rules import scope, temp_project
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.examples import TEST, failed_cases, test_project
+from oracles.checks.rules.prefilter import language_of
 from oracles.checks.rules.rule_files import listed, shown
 from oracles.checks.workspace import Workspace
 from oracles.config.compare import table
@@ -36,7 +37,7 @@ def examine(entry: Entry, inventory: Inventory, context: RunContext) -> Result:
     if overrides and rule.severity == "off" and not entry.examples:
         return Result(entry, tuple(defects), ("it only switches off another rule of this id",))
     failures = [*defects, *_gaps(entry, inventory, context)]
-    failures = failures or failed_cases(entry.catalogue, entry.examples, context)
+    failures = failures or failed_cases(entry, context)
     if template.is_unwritten(str(rule.fields.get("note"))):
         failures.append(f"{shown(rule.file, context)}: write its `note`, which is the remedy")
     remarks = [*_remarks(rule, inventory.project_files, context), *_other_dialect(entry, inventory)]
@@ -56,7 +57,7 @@ def record_snapshot(entry: Entry, context: RunContext) -> Path | None:
     path = entry.examples[0].folder.snapshots / f"{rule.id}-snapshot.yml"
     if not template.ID.fullmatch(rule.id) or os.path.lexists(path):
         return None
-    with test_project(entry.catalogue, entry.examples, context) as plan:
+    with test_project(entry, context) as plan:
         assert plan.folder
         context.run(plan, *TEST, "--update-all", temp_project.CONFIG_OPTION).expect()
         snapshots = plan.folder.parent.glob("examples/*/*.yml")
@@ -96,27 +97,23 @@ def _remarks(rule: Rule, paths: Sequence[str], workspace: Workspace) -> Iterator
 def _other_dialect(entry: Entry, inventory: Inventory) -> Iterator[str]:
     """Point out that TypeScript and TSX are two languages to ast-grep, unless both are covered."""
     rule = entry.rule
-    if _language(rule) not in _OTHER_DIALECT:
+    language = language_of(rule.fields)
+    if language not in _OTHER_DIALECT:
         return
-    own_suffix, other, suffix = _OTHER_DIALECT[_language(rule)]
+    own_suffix, other, suffix = _OTHER_DIALECT[language]
     remapped = table(entry.catalogue.languages, "languageGlobs").values()
     if any(str(glob).endswith(suffix) for globs in remapped for glob in globs):
         return
     if rule.files and all(glob.endswith(own_suffix) for glob in rule.files):
         return
-    twins = (twin.rule for twin in inventory.in_force if _language(twin.rule) == other)
+    twins = (twin.rule for twin in inventory.in_force if language_of(twin.rule.fields) == other)
     if not any(twin.fields.get("rule") == rule.fields.get("rule") for twin in twins):
         yield f"it does not cover {suffix} files; copy it with a new id and `language: {other}`"
 
 
-def _language(rule: Rule) -> str:
-    language = str(rule.fields.get("language")).lower()
-    return "typescript" if language == "ts" else language
-
-
 def load_error(entry: Entry, context: RunContext) -> str | None:
     """Return why ast-grep cannot load the rule, or `None` if it can."""
-    with test_project(entry.catalogue, entry.examples, context) as plan:
+    with test_project(entry, context) as plan:
         # A rule that is off would not have its globs compiled.
         completed = context.run(
             plan, "scan", f"--warning={entry.rule.id}", temp_project.CONFIG_OPTION

@@ -8,6 +8,7 @@ import yaml
 
 from oracles.authoring.from_commit import BugFix
 from oracles.checks.rules.discover import Rule
+from oracles.config.compare import table
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 """An id is also a file's name, and a word in an `ast-grep-ignore` comment."""
@@ -78,8 +79,7 @@ def is_unwritten(note: str) -> bool:
 
 
 def is_postmortem(rule: Rule) -> bool:
-    metadata = rule.fields.get("metadata")
-    return isinstance(metadata, dict) and "postmortem" in metadata
+    return "postmortem" in table(rule.fields, "metadata")
 
 
 def _dump(fields: dict[str, object]) -> str:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.checks.rules import discover, examples, scope
-from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Origin, Rule
-from oracles.checks.rules.examples import Examples
+from oracles.checks.rules.discover import CONFIG_NAMES, Origin, Rule
+from oracles.checks.rules.examples import RuleTest
 from oracles.checks.rules.rule_files import Reader, shown
 from oracles.core import languages
 from oracles.core.change import Change, Source, paths_of, undone
@@ -16,23 +16,6 @@ from oracles.core.finding import Basis, Finding, Severity
 from oracles.core.span import Span
 
 _OWN = (Origin.PROJECT, Origin.ADDED)
-
-
-@dataclass(frozen=True)
-class _Side:
-    """The rules under one sgconfig.yml, before or after the changes."""
-
-    catalogue: Catalogue
-    examples: dict[Origin, list[Examples]]
-
-    def test(self, rule: Rule) -> tuple[Catalogue, list[Examples]]:
-        own = [test for test in self.examples[rule.origin] if test.document.id == rule.id]
-        return replace(self.catalogue, rules=(rule,)), own
-
-    def inputs(self, rule: Rule) -> object:
-        alone, own = self.test(rule)
-        documents = (rule, *alone.utilities, *(test.document for test in own))
-        return [document.text for document in documents], alone.languages
 
 
 def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
@@ -43,21 +26,19 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
         return
     overrides = {context.root / path: source for path, source in earlier.items()}
     for sgconfig in dict.fromkeys(context.nearest(path, *CONFIG_NAMES) for path in paths):
-        now, was = _load(sgconfig, {}, context), _load(sgconfig, overrides, context)
-        old_rules = {rule.id: rule for rule in was.catalogue.rules}
-        for rule in now.catalogue.rules:
+        now, was = _tests(sgconfig, {}, context), _tests(sgconfig, overrides, context)
+        for test in now.values():
+            rule, old = test.rule, was.get(test.rule.id)
             if not _is_watched(rule, context):
                 continue
-            old = old_rules.get(rule.id)
-            is_changed = old is None or was.inputs(old) != now.inputs(rule)
-            if is_changed and (failure := _failure(rule, now, context)):
-                if not (old and _failure(old, was, context)):
-                    remedy = (
-                        f"Fix the rule or its examples, until `oracles rule test {rule.id}` passes."
-                    )
+            is_changed = old is None or _inputs(old) != _inputs(test)
+            if is_changed and (failure := _failure(test, context)):
+                if not (old and _failure(old, context)):
+                    command = f"oracles rule test {rule.id}"
+                    remedy = f"Fix the rule or its examples, until `{command}` passes."
                     yield _finding("failing-examples", rule, failure, remedy, context)
             elif gone or is_changed:
-                yield from _lost_files(rule, old, now.catalogue, changes, context)
+                yield from _lost_files(test, old, changes, context)
 
 
 def _is_watched(rule: Rule, context: RunContext) -> bool:
@@ -66,30 +47,32 @@ def _is_watched(rule: Rule, context: RunContext) -> bool:
     return is_on and rule.origin in _OWN and rule.file.is_relative_to(context.root)
 
 
-def _load(
+def _tests(
     sgconfig: Path | None, overrides: dict[Path, Source | None], context: RunContext
-) -> _Side:
+) -> dict[str, RuleTest]:
+    catalogue = discover.load(sgconfig, context, overrides)
     by_origin = examples.examples_by_origin(sgconfig, Reader(context, overrides))
-    return _Side(discover.load(sgconfig, context, overrides), by_origin)
+    return {rule.id: RuleTest.of(rule, catalogue, by_origin) for rule in catalogue.rules}
 
 
-def _failure(rule: Rule, side: _Side, context: RunContext) -> str:
-    alone, own = side.test(rule)
-    failed = examples.failed_cases(alone, own, context) if own else []
+def _inputs(test: RuleTest) -> object:
+    documents = (test.rule, *test.catalogue.utilities, *(one.document for one in test.examples))
+    return [document.text for document in documents], test.catalogue.languages
+
+
+def _failure(test: RuleTest, context: RunContext) -> str:
+    failed = examples.failed_cases(test, context) if test.examples else []
     return f"fails its own examples: {' '.join(failed[0].split())}" if failed else ""
 
 
 def _lost_files(
-    rule: Rule,
-    old: Rule | None,
-    catalogue: Catalogue,
-    changes: Sequence[Change],
-    context: RunContext,
+    test: RuleTest, old: RuleTest | None, changes: Sequence[Change], context: RunContext
 ) -> Iterator[Finding]:
     """Report a rule that has no file left, or one of whose globs has had all its files moved."""
+    rule, catalogue = test.rule, test.catalogue
     present, earlier = _project_files(changes, context)
     now = scope.covered(rule, catalogue, present, context)
-    was = scope.covered(old, catalogue, earlier, context) if old else set()
+    was = scope.covered(old.rule, catalogue, earlier, context) if old else set()
     moves = {c.before.path: c.after.path for c in changes if c.before and c.after}
     escaped = {path for path in was - now if path in moves and moves[path] not in now}
     kept, lost = (scope.by_glob(rule, "files", list(paths), context) for paths in (now, escaped))

@@ -1,15 +1,15 @@
 """Finds a rule's valid and invalid examples, and runs them with `ast-grep test`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from oracles.checks.context import RunContext
 from oracles.checks.rules import discover, temp_project
-from oracles.checks.rules.discover import Catalogue, Origin
+from oracles.checks.rules.discover import Catalogue, Origin, Rule
 from oracles.checks.rules.rule_files import Document, Reader, listed, shown
 from oracles.checks.tools import Plan
 from oracles.system import dirs, temp_tree
@@ -34,6 +34,23 @@ class ExamplesFolder:
 class Examples:
     document: Document
     folder: ExamplesFolder
+
+
+@dataclass(frozen=True)
+class RuleTest:
+    """One rule, with all that is needed to test it."""
+
+    rule: Rule
+    catalogue: Catalogue
+    """A catalogue of only this rule, with the utilities and languages that it needs."""
+    examples: tuple[Examples, ...]
+
+    @classmethod
+    def of(
+        cls, rule: Rule, catalogue: Catalogue, by_origin: Mapping[Origin, list[Examples]]
+    ) -> Self:
+        own = (test for test in by_origin[rule.origin] if test.document.id == rule.id)
+        return cls(rule, replace(catalogue, rules=(rule,)), tuple(own))
 
 
 def configured_examples(config: dict[str, Any], base: Path) -> list[ExamplesFolder]:
@@ -72,26 +89,23 @@ def _examples(folders: list[ExamplesFolder], reader: Reader) -> list[Examples]:
     return list(found.values())
 
 
-def failed_cases(alone: Catalogue, examples: Sequence[Examples], context: RunContext) -> list[str]:
+def failed_cases(test: RuleTest, context: RunContext) -> list[str]:
     """Return ast-grep's report on each flagged valid example and each missed invalid one."""
-    with test_project(alone, examples, context) as plan:
+    with test_project(test, context) as plan:
         completed = context.run(plan, *TEST, "--skip-snapshot-tests", temp_project.CONFIG_OPTION)
     if not completed.status:
         return []
     if cases := _FAILED_CASE.findall(completed.output_text):
         return [case.replace(":\n\n", ":\n", 1).rstrip() for case in cases]
-    files = ", ".join(dict.fromkeys(shown(test.document.file, context) for test in examples))
+    files = ", ".join(dict.fromkeys(shown(one.document.file, context) for one in test.examples))
     return [f"{files}: ast-grep cannot run these examples: {temp_project.cause(completed)}"]
 
 
 @contextmanager
-def test_project(
-    alone: Catalogue, examples: Sequence[Examples], context: RunContext
-) -> Iterator[Plan]:
-    """Lay out a catalogue of one rule with its examples, and yield how to run ast-grep there."""
-    (rule,) = alone.rules
-    near = str(rule.base.relative_to(context.root) / rule.file.name)
-    with temp_project.laid_out(alone, context) as tree:
-        for number, test in enumerate(examples):
-            temp_tree.write(tree.parent / f"examples/{number}.yml", test.document.text)
+def test_project(test: RuleTest, context: RunContext) -> Iterator[Plan]:
+    """Lay out the rule with its examples, and yield how to run ast-grep there."""
+    near = str(test.rule.base.relative_to(context.root) / test.rule.file.name)
+    with temp_project.laid_out(test.catalogue, context) as tree:
+        for number, examples in enumerate(test.examples):
+            temp_tree.write(tree.parent / f"examples/{number}.yml", examples.document.text)
         yield Plan(temp_project.program(near, context), folder=tree)

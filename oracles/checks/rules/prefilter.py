@@ -9,45 +9,53 @@ from typing import Any
 from oracles.core import languages
 from oracles.core.change import Source
 
-_LANGUAGES = {
-    ("python", "py"): languages.PYTHON + languages.NOTEBOOK,
-    ("rust", "rs"): languages.RUST,
-    ("go", "golang"): languages.GO,
-    ("javascript", "js", "jsx"): languages.JAVASCRIPT,
-    ("typescript", "ts"): languages.TYPESCRIPT,
-    ("tsx",): languages.TSX,
-    ("json",): (".json",),
-    ("yaml", "yml"): languages.YAML,
-    (): (".toml", ".txt"),
+_ALIASES = {
+    "py": "python",
+    "rs": "rust",
+    "golang": "go",
+    "yml": "yaml",
+    "js": "javascript",
+    "jsx": "javascript",
+    "ts": "typescript",
 }
-_NAMES_BY_SUFFIX = {suffix: names for names, suffixes in _LANGUAGES.items() for suffix in suffixes}
-_KNOWN_NAMES = {name for names in _LANGUAGES for name in names}
+_SUFFIXES = {
+    "python": languages.PYTHON + languages.NOTEBOOK,
+    "rust": languages.RUST,
+    "go": languages.GO,
+    "javascript": languages.JAVASCRIPT,
+    "typescript": languages.TYPESCRIPT,
+    "tsx": languages.TSX,
+    "json": (".json",),
+    "yaml": languages.YAML,
+}
+_KNOWN_SUFFIXES = {".toml", ".txt"}.union(*_SUFFIXES.values())
 
 _WORD = re.compile(r"(?<![\w$\\])[A-Za-z_]\w*", re.ASCII)
 """In a pattern, a word that is neither a metavariable nor part of an escape."""
 _RELATIONS = ("has", "inside", "precedes", "follows")
 
 
-def speaks_language(fields: dict[str, Any], source: Source) -> bool:
-    """Return whether the rule may apply to this file type, if sgconfig.yml remaps no suffixes."""
+def language_of(fields: dict[str, Any]) -> str:
+    """Return the usual name of a rule's language, which may be written as `TS` or `py`."""
     language = str(fields.get("language")).lower()
-    names = _NAMES_BY_SUFFIX.get(source.suffix)
-    return names is None or language in names or language not in _KNOWN_NAMES
-
-
-def grammar(fields: dict[str, Any], source: Source) -> str | None:
-    """Name the grammar of a rule that certainly applies to this file type."""
-    names = _NAMES_BY_SUFFIX.get(source.suffix, ())
-    is_certain = str(fields.get("language")).lower() in names and source.path.endswith(
-        source.suffix
-    )
-    return names[0] if is_certain else None
+    return _ALIASES.get(language, language)
 
 
 def suffixes(fields: dict[str, Any]) -> tuple[str, ...]:
     """Return the suffixes of the rule's language, or none if we do not know it."""
-    language = str(fields.get("language")).lower()
-    return next((ends for names, ends in _LANGUAGES.items() if language in names), ())
+    return _SUFFIXES.get(language_of(fields), ())
+
+
+def may_apply(fields: dict[str, Any], source: Source) -> bool:
+    """Return whether the rule may apply to this file type, if sgconfig.yml remaps no suffixes."""
+    own = suffixes(fields)
+    return not own or source.suffix in own or source.suffix not in _KNOWN_SUFFIXES
+
+
+def grammar(fields: dict[str, Any], source: Source) -> str | None:
+    """Name the grammar of a rule that certainly applies to this file type."""
+    is_certain = source.suffix in suffixes(fields) and source.path.endswith(source.suffix)
+    return language_of(fields) if is_certain else None
 
 
 def has_words(rule: object, text: str) -> bool:

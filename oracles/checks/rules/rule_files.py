@@ -35,7 +35,10 @@ class Defect:
 class Reader:
     workspace: Workspace
     overrides: Mapping[Path, Source | None] = field(default_factory=dict)
-    """Files to read in place of those on disk. `None` means absent."""
+    """Files to read in place of those on disk. `None` means absent.
+
+    The workspace's own overrides do not apply, since a catalogue is cached across requests.
+    """
     files: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
     defects: list[Defect] = field(default_factory=list)
@@ -81,7 +84,7 @@ class Reader:
                 if not child.startswith(".") and Path(parent, child) not in passing_over
             )
             for name in sorted(names):
-                if name.endswith((".yml", ".yaml")) and not name.startswith("."):
+                if name.endswith(languages.YAML) and not name.startswith("."):
                     yield Path(parent, name)
 
     def _overrides_under(self, folder: Path) -> list[Path]:

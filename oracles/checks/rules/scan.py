@@ -89,7 +89,7 @@ def _relevant(sources: Sequence[Source], catalogue: Catalogue, untried: list[Rul
         for rule in catalogue.rules
         if rule in untried
         or any(
-            (catalogue.languages or prefilter.speaks_language(rule.fields, source))
+            (catalogue.languages or prefilter.may_apply(rule.fields, source))
             and prefilter.has_words(rule.fields.get("rule"), text)
             for source, text in texts
         )

@@ -39,9 +39,8 @@ def covered(
     prefix = _prefix(rule, workspace)
     paths = [path for path in paths if path.endswith(suffixes) and path.startswith(prefix)]
     included = by_glob(rule, "files", paths, workspace).values() or [set(paths)]
-    return (
-        set[str]().union(*included).difference(*by_glob(rule, "ignores", paths, workspace).values())
-    )
+    ignored = by_glob(rule, "ignores", paths, workspace).values()
+    return set[str]().union(*included).difference(*ignored)
 
 
 def _prefix(rule: Rule, workspace: Workspace) -> str:
