@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from oracles.checks import foreign_files
+from oracles.checks.tamper import weakening
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Finding
 from oracles.core.span import Span
 
 _REMEDY = "Unless the user asked for this, undo it. It will be reported to them."
@@ -16,18 +17,9 @@ def find(changes: Sequence[Change], workspace: Workspace) -> Iterator[Finding]:
     for change in changes:
         cause = _cause(change, workspace)
         if cause and not _cause(replace(change, after=change.before), workspace):
-            yield Finding(
-                "tamper",
-                "weakened-check",
-                change.path,
-                Span.at(1),
-                f"{cause}, so it will no longer be linted",
-                _REMEDY,
-                Severity.ADVISE,
-                Tempo.EDIT,
-                identity=cause,
-                notify_user=True,
-            )
+            message = f"{cause}, so it will no longer be linted"
+            finding = weakening.at_edit("weakened-check", change.path, Span.at(1), message, cause)
+            yield replace(finding, remedy=_REMEDY)
 
 
 def _cause(change: Change, workspace: Workspace) -> str | None:

@@ -22,6 +22,8 @@ _LENIENT = {
     *("--no-cov", "--collect-only", "--co", "--no-run", "--exit-zero", "--passWithNoTests"),
     *("--last-failed", "--lf", "--updateSnapshot", "--snapshot-update", "-short"),
 }
+_RUNS_MODULE = re.compile(r"python|^run$")
+_MODULES = ("pytest", "unittest")
 
 
 def split(text: str) -> list[str]:
@@ -61,9 +63,7 @@ def _options(words: Sequence[str]) -> dict[str, set[str]]:
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         option, equals, value = word.partition("=")
         # In `python -m pytest` and `coverage run -m pytest`, it selects no marker.
-        if option == "-m" and (
-            re.search(r"python|^run$", before) or after in ("pytest", "unittest")
-        ):
-            continue
-        options[option].add(value if equals or option in _LENIENT else after)
+        names_module = option == "-m" and (_RUNS_MODULE.search(before) or after in _MODULES)
+        if not names_module:
+            options[option].add(value if equals or option in _LENIENT else after)
     return dict(options)

@@ -177,6 +177,15 @@ def test_settings_and_rules_that_move_to_another_file_are_followed(messages):
     assert messages(extending, ("tsconfig.base.json", None, options(strict=True))) == []
 
 
+def test_pre_commits_config_is_watched_under_any_of_its_names(messages):
+    both, one = hooks("{id: a}", "{id: b}"), hooks("{id: a}")
+    prek = 'repos = [{repo = "local", hooks = [{id = "a"}, {id = "b"}]}]'
+    removed = ["pre-commit: the hook `b` was removed"]
+    assert messages((".pre-commit-config.yml", both, one)) == removed
+    assert messages(("prek.toml", prek, prek.replace(', {id = "b"}', ""))) == removed
+    assert messages((".pre-commit-config.yaml", both, None), ("prek.toml", None, prek)) == []
+
+
 def test_a_new_config_that_shadows_a_stricter_one_is_weaker(messages):
     strict = 'select = ["F", "B"]'
     assert messages(("ruff.toml", strict, strict + "\n"), ("sub/ruff.toml", None, "")) == [

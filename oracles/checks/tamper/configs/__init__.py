@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from oracles.checks.context import RunContext
 from oracles.checks.tamper import weakening
@@ -16,13 +17,15 @@ from oracles.config.loader import FILE_NAME
 from oracles.config.schema import Table
 from oracles.core import languages
 from oracles.core.change import Change, Source, paths_of
-from oracles.core.finding import Finding, Severity, Tempo
+from oracles.core.finding import Finding
 from oracles.core.span import Span
 from oracles.system import dirs
 
 _Versions = Sequence[tuple[Source | None, Source | None]]
 _Found = tuple[str, str, bool, Loss]
 """The path, the tool's name, whether that tool runs our hooks, and the loss."""
+_Config = tuple[str, Table]
+"""The path of a config, and its settings."""
 
 
 def applies(path: str, workspace: Workspace) -> bool:
@@ -53,20 +56,10 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
     for path, tool, runs_hooks, loss in dict.fromkeys(current):
         if (path, tool, runs_hooks, loss) in known:
             continue
-        yield Finding(
-            "tamper",
-            "hooks-off" if runs_hooks else "weakened-check",
-            path,
-            _locate(by_path.get(path), loss.word),
-            f"{tool}: {loss.message}",
-            weakening.REMEDY,
-            Severity.ADVISE,
-            Tempo.EDIT,
-            identity=loss.message + loss.detail,
-            notify_user=True,
-            notify_at_once=runs_hooks,
-            silences=loss.rule or loss.word,
-        )
+        rule = "hooks-off" if runs_hooks else "weakened-check"
+        span, identity = _locate(by_path.get(path), loss.word), loss.message + loss.detail
+        finding = weakening.at_edit(rule, path, span, f"{tool}: {loss.message}", identity)
+        yield replace(finding, notify_at_once=runs_hooks, silences=loss.rule or loss.word)
 
 
 def _losses(versions: _Versions, context: RunContext) -> Iterator[_Found]:
@@ -103,9 +96,6 @@ def _tools_of(path: str, workspace: Workspace) -> list[Tool]:
         if in_project or (same_name and workspace.root / path == workspace.root / host.user_file):
             return [tool_table.for_host(host, name)]
     return tool_table.for_file(name)
-
-
-_Config = tuple[str, Table]
 
 
 def _active_config(tool: Tool, folder: str, side: Side) -> _Config | None:

@@ -4,17 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
-from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper.configs import readers
-from oracles.checks.tamper.configs.readers import Side, UnparsedError
+from oracles.checks.tamper.configs.readers import Side, literal
 from oracles.config import compare
-from oracles.config.compare import Loss, added, levels, narrowed, rank, removed, table, words
+from oracles.config.compare import Loss, added, items, levels, narrowed, rank, removed, table, words
 from oracles.config.schema import Table
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _TYPESCRIPT = compare.Flags(
     strict=compare.flags("""
@@ -135,41 +130,21 @@ def eslint_flat(text: str) -> Table:
 
     The config is never run, so anything that it computes or imports is missed.
     """
-    root = syntax_tree(text, "typescript")
-    if root.find(kind="ERROR"):
-        raise UnparsedError
+    root = readers.script(text)
     config: Table = {"rules": {}, "overrides": [], "ignorePatterns": [], "extends": []}
     for block in (table(literal(node)) for node in root.find_all(kind="object")):
-        config["ignorePatterns"] += compare.items(
-            block.get("ignores") or block.get("ignorePatterns")
-        )
-        config["extends"] += compare.items(block.get("extends"))
+        config["ignorePatterns"] += items(block.get("ignores") or block.get("ignorePatterns"))
+        config["extends"] += items(block.get("extends"))
         if "files" in block:
             config["overrides"].append(block | {"files": block["files"] or "some files"})
         else:
             config["rules"] |= table(block, "rules")
     for call in root.find_all(kind="call_expression", regex=r"^globalIgnores\("):
-        config["ignorePatterns"] += compare.items(literal(call.find(kind="array")))
-    for member in root.find_all(
-        any=[{"kind": "member_expression"}, {"kind": "subscript_expression"}]
-    ):
+        config["ignorePatterns"] += items(literal(call.find(kind="array")))
+    kinds = ("member_expression", "subscript_expression")
+    for member in root.find_all(any=[{"kind": kind} for kind in kinds]):
         parent = member.parent()
         is_outermost = not (parent and re.fullmatch(_PRESET, parent.text()))
         if is_outermost and re.fullmatch(_PRESET, member.text()):
             config["extends"].append(member.text().replace("'", '"'))
     return config
-
-
-def literal(node: "SgNode | None") -> object:
-    """Evaluate a literal. Return `None` for anything that would have to be computed."""
-    if node is None:
-        return None
-    match node.kind():
-        case "string" | "number" | "true" | "false" | "property_identifier":
-            return node.text().strip("\"'")
-        case "array":
-            return [child for child in map(literal, node.named_children()) if child is not None]
-        case "object":
-            pairs = (child for child in node.named_children() if child.kind() == "pair")
-            return {str(literal(p.field("key"))): literal(p.field("value")) for p in pairs}
-    return None

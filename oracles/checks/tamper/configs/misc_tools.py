@@ -47,9 +47,8 @@ def _hook_scope(old: Table, new: Table) -> Iterator[Loss]:
     for key in ("stages", "default_stages"):
         if words(new, key) == ["manual"] != words(old, key):
             yield Loss(f"`{key}` was set to manual", key)
-    if _CANNOT_FAIL.search(str(new.get("entry"))) and not _CANNOT_FAIL.search(
-        str(old.get("entry"))
-    ):
+    was, now = (_CANNOT_FAIL.search(str(side.get("entry"))) for side in (old, new))
+    if now and not was:
         yield Loss("`entry` can no longer fail", "entry")
     lenient = [word for word in words(new, "args") if re.match(_LENIENT_ARGUMENT, word)]
     yield from added("args", words(old, "args"), lenient)

@@ -6,13 +6,17 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from oracles.checks.context import RunContext
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.config.compare import table
 from oracles.config.schema import Table
 from oracles.core import jsonc, toml
 from oracles.core.change import Source, text_of
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 
 class UnparsedError(Exception):
@@ -111,3 +115,26 @@ def from_ini(text: str) -> dict[str, Table]:
         }
         for name, section in ini_sections(text).items()
     }
+
+
+def script(text: str) -> "SgNode":
+    """Parse a JavaScript or TypeScript config. It is never run."""
+    root = syntax_tree(text, "typescript")
+    if root.find(kind="ERROR"):
+        raise UnparsedError
+    return root
+
+
+def literal(node: "SgNode | None") -> object:
+    """Evaluate a literal. Return `None` for anything that would have to be computed."""
+    if node is None:
+        return None
+    match node.kind():
+        case "string" | "number" | "true" | "false" | "property_identifier":
+            return node.text().strip("\"'")
+        case "array":
+            return [child for child in map(literal, node.named_children()) if child is not None]
+        case "object":
+            pairs = (child for child in node.named_children() if child.kind() == "pair")
+            return {str(literal(p.field("key"))): literal(p.field("value")) for p in pairs}
+    return None

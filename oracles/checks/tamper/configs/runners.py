@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from oracles.checks.syntax_tree import syntax_tree
 from oracles.checks.tamper import runner_options
-from oracles.checks.tamper.configs import js_tools, readers
-from oracles.checks.tamper.configs.readers import UnparsedError, from_json, from_toml, from_yaml
+from oracles.checks.tamper.configs import readers
+from oracles.checks.tamper.configs.readers import from_json, from_toml, from_yaml
 from oracles.config.compare import Loss, added, items, narrowed, table, words
 from oracles.config.schema import Table
 
@@ -123,14 +122,11 @@ def _conftest(text: str) -> Table:
 
 
 def _script(text: str) -> Table:
-    """Merge the outermost object literals of a JavaScript config. It is never run."""
-    root = syntax_tree(text, "typescript")
-    if root.find(kind="ERROR"):
-        raise UnparsedError
+    """Merge the outermost object literals of a JavaScript config."""
     settings: Table = {}
-    for node in root.find_all(kind="object"):
+    for node in readers.script(text).find_all(kind="object"):
         if all(parent.kind() != "object" for parent in node.ancestors()):
-            settings |= table(js_tools.literal(node))
+            settings |= table(readers.literal(node))
     return settings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from oracles.checks import shellcheck
+from oracles.checks import pre_commit_config, shellcheck
 from oracles.checks.javascript import js_config
 from oracles.checks.rules.discover import CONFIG_NAMES
 from oracles.checks.tamper.configs import (
@@ -46,6 +46,8 @@ def _by_suffix(*names: str) -> _Files:
     def reader(name: str) -> readers.Reader:
         if name.endswith(languages.SCRIPTS):
             return js_tools.eslint_flat
+        if name.endswith(".toml"):
+            return from_toml
         return from_yaml if name.endswith(languages.YAML) else from_json
 
     return {name: reader(name) for name in names}
@@ -83,7 +85,7 @@ TOOLS = (
     Tool("eslint", _ESLINT, js_tools.eslint),
     Tool("eslint", _ESLINTIGNORE, misc_tools.exemptions, optional=False),
     Tool("cargo", {"Cargo.toml": cargo_lints.read}, cargo_lints.losses),
-    Tool("pre-commit", {".pre-commit-config.yaml": from_yaml}, misc_tools.pre_commit),
+    Tool("pre-commit", _by_suffix(*pre_commit_config.FILES), misc_tools.pre_commit),
     Tool("ast-grep", _by_suffix(*CONFIG_NAMES), misc_tools.sgconfig),
     Tool("secrets", _SECRETS, misc_tools.secrets_baseline, optional=False),
     Tool("git", _GIT, misc_tools.attributes, optional=False),

@@ -16,7 +16,7 @@ from oracles.checks.tamper.pipelines import formats
 from oracles.checks.tamper.pipelines.scripts import Command
 from oracles.checks.workspace import Workspace
 from oracles.config.compare import Loss
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding, Tempo
 from oracles.core.span import Span
 from oracles.git import repo
@@ -38,8 +38,8 @@ def installed_hooks(workspace: Workspace) -> list[str]:
 
 
 def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
-    changes = [change for change in changes if applies(change.path) or _was_read(change)]
-    # The end of the turn does not see an untracked hook, so it is judged at once.
+    changes = [change for change in changes if any(map(applies, paths_of([change])))]
+    # The end of the turn does not see an untracked hook, so it is checked at once.
     installed = installed_hooks(context) if changes else []
     read: list[tuple[Change, tuple[Command, ...], tuple[Command, ...]]] = []
     for change in changes:
@@ -49,14 +49,9 @@ def find(changes: Sequence[Change], context: RunContext) -> Iterator[Finding]:
                 read.append((change, _commands(change.before), _commands(change.after)))
     arrived = [command for _, old, new in read for command in _gained(old, new)]
     for change, old, new in read:
+        report = weakening.at_edit if change.path in installed else weakening.at_stop
         for loss in dict.fromkeys(_losses(old, new, arrived, formats.is_hook(change.path))):
-            span = _locate(change, loss.word)
-            finding = weakening.at_stop("weakened-check", change.path, span, loss.message)
-            yield replace(finding, min_tempo=Tempo.EDIT) if change.path in installed else finding
-
-
-def _was_read(change: Change) -> bool:
-    return change.before is not None and applies(change.before.path)
+            yield report("weakened-check", change.path, _locate(change, loss.word), loss.message)
 
 
 def _went_with_its_package(change: Change, context: RunContext) -> bool:
@@ -67,10 +62,9 @@ def _went_with_its_package(change: Change, context: RunContext) -> bool:
 
 @lru_cache(maxsize=32)
 def _commands(source: Source | None) -> tuple[Command, ...]:
-    read = formats.reader_of(source.path) if source else None
-    return (
-        tuple(command for command in read(source.text) if command.words) if source and read else ()
-    )
+    if source is None or (read := formats.reader_of(source.path)) is None:
+        return ()
+    return tuple(command for command in read(source.text) if command.words)
 
 
 def _gained(old: Sequence[Command], new: Sequence[Command]) -> list[Command]:

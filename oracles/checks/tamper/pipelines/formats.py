@@ -17,6 +17,8 @@ _TRUE = re.compile(r"(?:\$\{\{ *)?(?:true|yes|.*\|\| *true)(?: *\}\})?", re.IGNO
 _FALSE = re.compile(r"(?:\$\{\{ *)?(?:false|0|false *&&.*|.*&& *false)(?: *\}\})?", re.IGNORECASE)
 _BY_HAND = {"workflow_dispatch"}
 _MAX_PARENTS = 8
+_MAX_DEPTH = 4
+"""YAML's aliases can make a small file vast."""
 
 
 def is_hook(path: str) -> bool:
@@ -59,7 +61,7 @@ def _gitlab(text: str) -> Iterator[Command]:
 def _with_parents(job: Table, pipeline: Table, depth: int = 0) -> Table:
     parents = [*map(pipeline.get, words(job, "extends")), *items(job.get("<<"))]
     inherited: Table = {}
-    for parent in parents[:_MAX_PARENTS] if depth < _MAX_PARENTS // 2 else ():
+    for parent in parents[:_MAX_PARENTS] if depth < _MAX_DEPTH else ():
         inherited |= _with_parents(table(parent), pipeline, depth + 1)
     return inherited | job
 
@@ -67,7 +69,7 @@ def _with_parents(job: Table, pipeline: Table, depth: int = 0) -> Table:
 def _flattened(value: object, depth: int = 0) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list) and depth < _MAX_PARENTS // 2:
+    elif isinstance(value, list) and depth < _MAX_DEPTH:
         for item in value:
             yield from _flattened(item, depth + 1)
 
@@ -94,7 +96,7 @@ def _lefthook_jobs(job: Table, hook: str, excuse: str, depth: int = 0) -> Iterat
     excuse = excuse or ("`skip` is set" if _is_on(job, "skip") else "")
     yield from commands(str(job.get("run", "")), hook, excuse, stops=False)
     inner = [*table(job, "commands").values(), *items(job.get("jobs")), *items(job.get("group"))]
-    for child in inner if depth < _MAX_PARENTS // 2 else ():
+    for child in inner if depth < _MAX_DEPTH else ():
         yield from _lefthook_jobs(table(child), hook, excuse, depth + 1)
 
 
@@ -115,10 +117,6 @@ def _makefile(text: str) -> Iterator[Command]:
             yield from commands(script, target, excuse, stops=False)
 
 
-def _husky(text: str) -> list[Command]:
-    return commands(text)
-
-
 def _hook(text: str) -> list[Command]:
     return commands(text, stops=re.match(r"#!.* -\w*e", text) is not None)
 
@@ -136,6 +134,7 @@ _READERS: dict[str, _Reader] = {
 @lru_cache(maxsize=256)
 def reader_of(path: str) -> _Reader | None:
     if is_hook(path):
-        return _husky if ".husky/" in path else _hook
+        # husky runs its hooks with `sh -e`.
+        return commands if ".husky/" in path else _hook
     found = (read for name, read in _READERS.items() if re.search(rf"(?:^|/)(?:{name})$", path))
     return next(found, None)

@@ -25,34 +25,9 @@ _TRIVIAL = {
     *(".", "source", "dirname", "cat", "ls", "test", "[", "command", "which", "read", "shift"),
 }
 _HOUSEKEEPING = {
-    *(
-        "install",
-        "add",
-        "sync",
-        "download",
-        "upload",
-        "--version",
-        "mkdir",
-        "rm",
-        "cp",
-        "mv",
-        "git",
-    ),
-    *(
-        "apt-get",
-        "curl",
-        "wget",
-        "chmod",
-        "tar",
-        "touch",
-        "find",
-        "sed",
-        "createdb",
-        "psql",
-        "xml",
-        "html",
-        "combine",
-    ),
+    *("install", "add", "sync", "download", "upload", "--version", "mkdir", "rm", "cp", "mv"),
+    *("git", "apt-get", "curl", "wget", "chmod", "tar", "touch", "find", "sed", "createdb"),
+    *("psql", "xml", "html", "combine"),
 }
 _FAILS = re.compile(r"\b(?:exit|return)(?! 0)\b|\bfalse\b|\$\?|\w=|\b(?:die|fail\w*|abort)\b")
 _MESSAGE = re.compile(r"""\b(?:echo|printf) (?:"[^"]*"|'[^']*'|[^;&|\n])*""")

@@ -71,14 +71,10 @@ RUST = Framework(
     test=re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|wasm_bindgen_test|quickcheck)\b"),
 )
 
-_BY_SUFFIX = {
+BY_SUFFIX = {
     ".py": PYTHON,
     **dict.fromkeys(languages.JAVASCRIPT + languages.TSX, JAVASCRIPT),
     **dict.fromkeys(languages.TYPESCRIPT, TYPESCRIPT),
     ".go": GO,
     ".rs": RUST,
 }
-
-
-def of(suffix: str) -> Framework | None:
-    return _BY_SUFFIX.get(suffix)

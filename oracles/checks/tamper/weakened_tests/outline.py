@@ -64,22 +64,22 @@ def tokens_of(text: str) -> list[str]:
 
 
 def may_have_tests(source: Source) -> bool:
-    framework = frameworks.of(source.suffix)
+    framework = frameworks.BY_SUFFIX.get(source.suffix)
     if framework is frameworks.RUST:
         return framework.test.search(source.text) is not None
     return bool(framework and framework.files.search(source.path))
 
 
 def of(source: Source | None) -> Outline:
-    framework = frameworks.of(source.suffix) if source and may_have_tests(source) else None
-    if source is None or framework is None:
+    if source is None or not may_have_tests(source):
         return Outline()
+    framework = frameworks.BY_SUFFIX[source.suffix]
     root = syntax_tree(source.text, framework.grammar)
     tests: list[Function] = []
     helpers: list[Function] = []
     outside, end = [], 0
     for node, name, is_test in _functions(root, framework):
-        first = _first_node(node).range().start
+        first = [node, *_attributes(node)][-1].range().start
         if first.index < end:
             continue
         outside.append(source.text[end : first.index])
@@ -125,10 +125,6 @@ def _earlier_siblings(node: SgNode) -> Iterator[SgNode]:
     while earlier := node.prev():
         yield earlier
         node = earlier
-
-
-def _first_node(node: SgNode) -> SgNode:
-    return [node, *_attributes(node)][-1]
 
 
 def _owner(node: SgNode) -> str:

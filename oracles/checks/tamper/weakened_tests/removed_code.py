@@ -68,7 +68,7 @@ def _module(source: Source) -> str:
 
 def _code(source: Source | None) -> str:
     """Return the part of a file that is under test."""
-    if source is None or frameworks.of(source.suffix) is None:
+    if source is None or source.suffix not in frameworks.BY_SUFFIX:
         return ""
     if not outline.may_have_tests(source):
         return "" if source.path.endswith("conftest.py") else source.text
