@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from oracles.adopt import known_checks, steps
+from oracles.adopt.adoption import HOOKS, TESTS
 from oracles.adopt.known_checks import KnownCheck
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command
@@ -58,12 +59,25 @@ class Check:
     @property
     def shown(self) -> Command:
         """The command without the options that would make it write."""
-        known, given = self.known, list(self.command.words)
-        writing = {*known_checks.WRITE_OPTIONS, *({"-w"} & set(known.drops.split()))}
-        words = [word for word in given if word not in writing]
+        known = self.known
+        words = options.without(self.command.words, known.fixes)
         if known.only_checks and set(known.only_checks.split()).isdisjoint(words):
             words.insert(len(known.phrase.split()), known.only_checks.split()[0])
         return replace(self.command, words=tuple(words))
+
+    @property
+    def kind(self) -> str:
+        return self.known.phrase
+
+    @property
+    def paths(self) -> list[str]:
+        """What it is pointed at, from the root. An empty list means everything."""
+        step = self.command.step
+        targets = ["." if target == steps.FILES else target for target in self.targets]
+        if all(target.startswith("!") for target in targets):
+            targets.insert(0, ".")
+        paths = ["!" * t.startswith("!") + (step.path(t.lstrip("!")) or "**") for t in targets]
+        return [] if paths == ["**"] else list(dict.fromkeys(paths))
 
     @property
     def options(self) -> list[str]:
@@ -75,6 +89,7 @@ class Check:
 class Tests:
     command: Command
     suite: Suite
+    kind: str = TESTS
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,7 @@ class Hooks:
     """A run of pre-commit's hooks."""
 
     command: Command
+    kind: str = HOOKS
 
 
 @dataclass(frozen=True)
@@ -99,26 +115,25 @@ def classify(command: Command, project: ProjectFiles) -> Classified:
     words, step = command.words, command.step
     result: Check | Tests | Hooks
     if suite := test_commands.parse(words, step.folder or ".", step.env):
-        kind, args = "tests", _test_args(suite)
+        args, runs_code = _test_args(suite), True
         env = _variables(dict(suite.env), runs_code=True)
         result = Tests(command, replace(suite, args=tuple(args), env=env))
-        runs_code = True
         if _MEASURES.search(" ".join(args)):
             return Left(command, "it measures speed")
     elif (found := known_checks.find(words)) and _NO_CHECK.isdisjoint(words):
         result = _check(command, *found, project)
-        kind, args, runs_code = result.known.phrase, list(result.args), result.known.runs_code
+        args, runs_code = list(result.args), result.known.runs_code
         if not {word.partition("=")[0] for word in words}.isdisjoint(result.known.refused.split()):
             return Left(command, UNKNOWN)
     elif words[0] in ("pre-commit", "pre_commit", "prek") and words[1:2] in ((), ("run",)):
-        result, kind, args, runs_code = Hooks(command), "pre-commit", [], False
+        result, args, runs_code = Hooks(command), [], False
     elif _SET_UP.fullmatch(" ".join(words)):
         return Left(command, SETS_UP)
     else:
         is_deploy = _DEPLOY.search(" ".join(words[:3]))
         return Left(command, step.refusal or (steps.DEPLOYS if is_deploy else UNKNOWN))
     reason = _refusal(command, args, runs_code, project)
-    return Left(command, reason, kind) if reason else result
+    return Left(command, reason, result.kind) if reason else result
 
 
 def _refusal(command: Command, args: list[str], runs_code: bool, project: ProjectFiles) -> str:
@@ -164,7 +179,7 @@ def _variables(env: Mapping[str, str], *, runs_code: bool) -> tuple[tuple[str, s
 def _check(command: Command, known: KnownCheck, given: list[str], project: ProjectFiles) -> Check:
     pairs = [f"{name}={value}" for name, value in pairwise(given)]
     is_strict = not {*given, *pairs}.isdisjoint(known.strict.split())
-    args = without(given, " ".join([known.drops, *known_checks.WRITE_OPTIONS]))
+    args = without(given, f"{known.drops} {known.fixes}")
     if known.implied == known_checks.ANY:
         args = []
 

@@ -119,12 +119,8 @@ def _edited(text: str, keys: tuple[str, ...], present: Table, tables: Table) -> 
 def _item(value: Any) -> Any:
     if isinstance(value, dict):
         inline = tomlkit.inline_table()
-        inline.update(
-            {
-                key: _item(inner) if isinstance(inner, dict) else inner
-                for key, inner in value.items()
-            }
-        )
+        for key, inner in value.items():
+            inline[key] = _item(inner) if isinstance(inner, dict) else inner
         return inline
     if isinstance(value, list):
         array = tomlkit.array()

@@ -11,12 +11,12 @@ from oracles.adopt.proposal import Proposal
 from oracles.checks import fetched_tools, pins, pre_commit_config
 from oracles.checks.context import RunContext
 from oracles.checks.pins import Registry
+from oracles.checks.pre_commit_config import INSTALL
 from oracles.core.errors import UnavailableError
 from oracles.system import dirs, executables, locks, process
 from oracles.system.deadline import Deadline
 
 _SECONDS = 900
-_PREPARE = {"pre-commit": "install-hooks", "prek": "prepare-hooks"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def missing(proposal: Proposal, context: RunContext) -> list[Download]:
 
 def _missing(proposal: Proposal, context: RunContext) -> Iterator[Download]:
     commands = [one for adoption in proposal.adoptions.values() for one in adoption.commands]
-    registries: dict[str, Registry] = dict.fromkeys(_PREPARE, "pypi")
+    registries: dict[str, Registry] = dict.fromkeys(INSTALL, "pypi")
     registries |= {check.program: check.fetch for check in known_checks.known() if check.fetch}
     for folder in dict.fromkeys(["", *(command.step.folder for command in commands)]):
         path = f"{folder}/any".lstrip("/")
@@ -51,7 +51,7 @@ def _missing(proposal: Proposal, context: RunContext) -> Iterator[Download]:
 
 def _is_installed(name: str, path: str, context: RunContext) -> bool:
     with suppress(UnavailableError):
-        return not context.locate_tool(name, path, hint="").is_stand_in
+        return not context.locate_tool(name, path, hint="").mismatch
     return False
 
 
@@ -82,7 +82,7 @@ def install(download: Download, context: RunContext) -> None:
 
 
 def is_runner(download: Download) -> bool:
-    return download.package in _PREPARE
+    return download.package in INSTALL
 
 
 def needs_hook_environments(context: RunContext) -> bool:
@@ -92,12 +92,12 @@ def needs_hook_environments(context: RunContext) -> bool:
 
 def install_hook_environments(context: RunContext) -> None:
     """Have the project's runner fill its own store. That changes nothing in the repository."""
-    for runner in sorted(_PREPARE, key=lambda name: not pins.is_declared(name, "", context)):
+    for runner in sorted(INSTALL, key=lambda name: not pins.is_declared(name, "", context)):
         try:
             program = context.find_tool(runner, "", hint="", allow_bundled=False)
         except UnavailableError:
             continue
-        command, deadline = [str(program), _PREPARE[runner]], Deadline().within(_SECONDS)
+        command, deadline = [str(program), INSTALL[runner]], Deadline().within(_SECONDS)
         process.run(command, cwd=context.root, env=context.env, deadline=deadline).expect()
         return
     raise UnavailableError("install pre-commit or prek, and run `oracles init` again")

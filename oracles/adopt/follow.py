@@ -115,9 +115,8 @@ def _launched(command: Command, project: ProjectFiles) -> list[Command] | None:
         start = tuple(phrase.split())
         if command.words[: len(start)] != start:
             continue
-        own, words = options.leading(
-            command.words[len(start) :], f"{valued} {_COMMON_VALUES}".split()
-        )
+        args = command.words[len(start) :]
+        own, words = options.leading(args, f"{valued} {_COMMON_VALUES}".split())
         words = [word for word in words if not word.startswith("+")]
         if not words or (start[0] == "go" and "." not in words[0][1:].partition("/")[0]):
             return None

@@ -9,11 +9,6 @@ from oracles.checks.pins import Registry
 from oracles.core import toml
 
 ANY = "*"
-WRITE_OPTIONS = (
-    *("--fix", "--fix-only", "--unsafe-fixes", "--exit-non-zero-on-fix", "--autofix", "--in-place"),
-    *("--write", "--write-changes", "--apply", "--apply-unsafe", "--unsafe"),
-)
-"""Whatever the tool, these are never adopted."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +22,10 @@ class KnownCheck:
     """Globs of the files that it reads."""
     fetch: Registry | None = None
     """Where to get it, if it works apart from the project's other packages."""
+    fixes: str = ""
+    """Options that make it rewrite files. They are neither adopted nor shown."""
     drops: str = ""
-    """Options that make it write, cache or report otherwise. A final `=` marks a value."""
+    """Options that make it cache or report otherwise. A final `=` marks a value."""
     values: str = ""
     """Options whose value may be a path, which is then not a path to check."""
     only_checks: str = ""
@@ -72,7 +69,7 @@ def find(words: Sequence[str]) -> tuple[KnownCheck, list[str]] | None:
     """Return the check that a command runs, and the arguments that it gives it."""
     words = [word for at, word in enumerate(words) if not (at == 1 and word.startswith("+"))]
     match words:
-        case ["ruff", first, *_] if first[0] in ".-" or "/" in first:
+        case ["ruff", first, *_] if first.startswith((".", "-")) or "/" in first:
             words.insert(1, "check")  # Ruff once needed no subcommand.
         case ["python3", *rest]:
             words = ["python", *rest]

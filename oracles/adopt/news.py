@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from oracles.adopt import record
+from oracles.checks import pre_commit_config
 from oracles.checks.context import RunContext
 from oracles.report.lines import list_some
 from oracles.state.cache import digest
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 
 _ENTRY_POINTS = (
     *(".github/workflows/*.y*ml", ".gitea/workflows/*.y*ml", ".forgejo/workflows/*.y*ml"),
-    *(".gitlab-ci.y*ml", ".husky/pre-*", "*lefthook.*", ".lefthook.*", ".pre-commit-config.yaml"),
-    *("package.json", "Makefile", "justfile", "tox.ini", "noxfile.py"),
+    *(".gitlab-ci.y*ml", ".husky/pre-*", "*lefthook.*", ".lefthook.*", ".config/lefthook.*"),
+    *("package.json", "*[Mm]akefile", "[Jj]ustfile", ".justfile", "tox.*", "noxfile.py"),
+    *pre_commit_config.FILES,
 )
 _MAX_NAMED = 4
 _MAX_WIDTH = 50

@@ -53,6 +53,10 @@ class ProjectFiles:
     def yaml(self, path: str) -> Table:
         return self._table(path, _load_yaml)
 
+    def table(self, path: str) -> Table:
+        """Read a config that may be TOML, YAML or JSON."""
+        return self.toml(path) if path.endswith(".toml") else self.yaml(path)
+
     @contextmanager
     def reading(self, path: str) -> Iterator[None]:
         """Record a file as unread if it does not parse, or is not shaped as its reader expects."""

@@ -7,20 +7,19 @@ Otherwise it runs as CI's own command.
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from oracles.adopt import steps, suites
+from oracles.adopt import as_command, as_settings, suites
 from oracles.adopt.adoption import HOOKS, TESTS, VARIANT, Adoption
-from oracles.adopt.classify import Check, Hooks, Left, is_glob, without
+from oracles.adopt.classify import Check, Hooks, Left
 from oracles.adopt.known_checks import ANY
 from oracles.adopt.project_files import ProjectFiles, Table
 from oracles.adopt.steps import Command
 from oracles.adopt.survey import Survey
-from oracles.checks import pins, pre_commit_config, registry
+from oracles.checks import pins, registry
 from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.workspace import FileCache
 from oracles.config import schema
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
@@ -30,7 +29,6 @@ from oracles.engine import git_range
 _MAX_VARIANTS = 3
 """How many ways of running one tool in one folder are adopted. A matrix may have dozens."""
 _MAX_NAMES = 2000
-_MAX_TRIED = 30
 _REQUIREMENT = re.compile(r"(@?[\w./-]+?)(?:\[.*\])? *(?:==|@) *v?(\d+(?:\.\d+)+)")
 
 
@@ -48,15 +46,15 @@ def make(survey: Survey, context: RunContext) -> Proposal:
     proposal = Proposal({}, survey.left)
     paths = sorted(git_range.all_paths(context), key=lambda path: (path.startswith("."), path))
     checks = _distinct([item for item in survey.found if isinstance(item, Check)], proposal)
-    as_commands = []
+    unfit = []
     # One with options of its own says more about the oracle than `cargo build` does.
     for check in sorted(checks, key=lambda check: check.known.implied == ANY):
         files = _files_of(check, paths)
-        if not _as_settings(check, files, proposal, survey.project, context):
-            as_commands.append((check, files))
-    for check, files in as_commands:
+        if not _add_to_oracle(check, files, proposal, survey.project, context):
+            unfit.append((check, files))
+    for check, files in unfit:
         name = _free_name(check, proposal)
-        table = _command_table(check, survey.project)
+        table = as_command.table_for(check, survey.project)
         proposal.adoptions[name] = Adoption(name, table, [check.shown], files)
     _add_requirements(checks, survey, proposal)
     _add_opt_ins(survey, paths, proposal, context)
@@ -85,18 +83,8 @@ def _distinct(checks: list[Check], proposal: Proposal) -> list[Check]:
     return list(kept.values())
 
 
-def _target_paths(check: Check) -> list[str]:
-    """Return what a check is pointed at, from the root. An empty list means everything."""
-    step = check.command.step
-    targets = ["." if target == steps.FILES else target for target in check.targets]
-    if all(target.startswith("!") for target in targets):
-        targets.insert(0, ".")
-    paths = ["!" * t.startswith("!") + (step.path(t.lstrip("!")) or "**") for t in targets]
-    return [] if paths == ["**"] else list(dict.fromkeys(paths))
-
-
 def _files_of(check: Check, paths: Sequence[str]) -> list[str]:
-    scope, kinds = OracleSettings(paths=tuple(_target_paths(check))), check.known.files.split()
+    scope, kinds = OracleSettings(paths=tuple(check.paths)), check.known.files.split()
     found = [path for path in paths if scope.covers(path) and globs.matches(path, kinds)]
     found += set(scope.paths).intersection(paths).difference(found)
     # The first kind is the tool's source files, and later ones may be its configs.
@@ -107,20 +95,17 @@ def _oracle(name: str) -> Oracle | None:
     return next((oracle for oracle in registry.ORACLES if oracle.name == name), None)
 
 
-def _as_settings(
+def _add_to_oracle(
     check: Check, files: list[str], proposal: Proposal, project: ProjectFiles, context: RunContext
 ) -> bool:
-    """Add the check to its oracle's table, and return whether that could be done."""
+    """Put the check in its oracle's table, and return whether that could be done."""
     known, oracle = check.known, _oracle(check.known.oracle)
     if oracle is None:
         return False
-    table = _settings_table(check, oracle, project)
+    table = as_settings.table_for(check, oracle, project)
     earlier = proposal.adoptions.get(oracle.name)
     if known.implied != ANY:
-        args = table.get("args", ())
-        if _names(args) & set(known.unsupported.split()) or (args and known.unsupported == ANY):
-            return False
-        if not _fits(check, oracle, table, files, context):
+        if not as_settings.fits(check, oracle, table, files, context):
             return False
         if earlier and {**earlier.table, "paths": []} != {**table, "paths": []}:
             return False
@@ -132,116 +117,6 @@ def _as_settings(
     adoption.commands.append(check.shown)
     adoption.files += files
     return True
-
-
-def _settings_table(check: Check, oracle: Oracle, project: ProjectFiles) -> Table:
-    known, folder = check.known, check.command.step.folder
-    is_whole = isinstance(oracle, TreeOracle)
-    args = _with_listed_files(check, project) if is_whole else check.options
-    args = without(args, f"{known.only_checks} {known.implied} {known.strict}")
-    if args in (["-p", "."], ["-p", "tsconfig.json"], ["--project", "tsconfig.json"], ["--"]):
-        args = []
-    paths = _target_paths(check)
-    if is_whole or known.implied == ANY:
-        # Its targets stay among the arguments, which hold only for the folder that CI runs it in.
-        paths = [folder] if folder and args else []
-    table = {
-        "enabled": True,
-        "args": args,
-        "paths": paths,
-        "severity": "block" if check.is_strict else "",
-        "env": dict(check.env) if "env" in oracle.config_keys else {},
-    }
-    return {key: value for key, value in table.items() if value}
-
-
-def _with_listed_files(check: Check, project: ProjectFiles) -> list[str]:
-    """Return the arguments with each glob expanded, as CI's shell would."""
-    step, args = check.command.step, []
-    for arg in check.args:
-        if arg in check.targets and is_glob(arg):
-            matches = project.glob(step.path(arg))
-            args += [posixpath.relpath(path, step.folder or ".") for path in matches]
-        elif arg != steps.FILES:
-            args.append(arg)
-    return args
-
-
-def _fits(
-    check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext
-) -> bool:
-    """Ask the oracle whether, with this table, it would do what CI does."""
-    args = tuple(table.get("args", ()))
-    if args and "args" not in oracle.config_keys:
-        return False
-    trial = OracleSettings(opted_in=True, args=args, paths=tuple(table.get("paths", ())))
-    settings = replace(context.settings, oracles={oracle.name: trial})
-    context = replace(context, settings=settings, files=FileCache())
-    is_whole = isinstance(oracle, TreeOracle)
-    hooks = (
-        pre_commit_config.running(files[0], context, *check.known.phrase.split()) if files else []
-    )
-    if hooks and not is_whole and (args or trial.paths):
-        return False  # The oracle follows pre-commit's entry, which is a check of its own.
-    try:
-        plan = next(filter(None, (oracle.plan(path, context) for path in _spread(files))), None)
-    except OraclesError:
-        return True  # It applies, and the trial will say what it lacks.
-    if plan is None:
-        return not files
-    folder = context.root / check.command.step.folder
-    names_files = any((folder / arg.rpartition("=")[2]).exists() for arg in args if arg[-1:] != "=")
-    return not (names_files or (args and is_whole)) or (plan.folder or context.root) == folder
-
-
-def _names(args: Sequence[str]) -> set[str]:
-    return {arg.partition("=")[0] for arg in args if arg.startswith("-")}
-
-
-def _spread(files: Sequence[str]) -> Sequence[str]:
-    return files[:: len(files) // _MAX_TRIED + 1]
-
-
-def _command_table(check: Check, project: ProjectFiles) -> Table:
-    known, step = check.known, check.command.step
-    kinds = [posixpath.join(step.folder, "**", kind) for kind in known.files.split()]
-    files = kinds if step.folder else known.files.split()
-    if files != ["*"]:
-        files += [
-            f"/{path}"
-            for path in _target_paths(check)
-            if project.is_file(path) and not globs.matches(path, files)
-        ]
-    args = list(check.args)
-    if steps.FILES in args or (any(map(is_glob, check.targets)) and not known.is_suite):
-        # No shell expands a glob here, so it selects among the changed files.
-        args = [*check.options, steps.FILES]
-        files = list(_globs_within(_target_paths(check), known.files.split(), project)) or files
-    if known.only_checks:
-        args = [known.only_checks.split()[0], *without(args, known.only_checks)]
-    if "--" in check.args and known.only_checks:
-        args.remove("--")
-    if check.is_strict and set(known.strict.split()).isdisjoint(args):
-        args.insert(0, known.strict.split()[0])
-    start = ["python", "-m", known.phrase] if "." in known.program else known.phrase.split()
-    table = {
-        "command": [*start, *args],
-        "folder": step.folder,
-        "files": files if files != ["*"] else [],
-        "env": {**known.env, **dict(check.env)},
-        "writes": known.writes,
-    }
-    return {key: value for key, value in table.items() if value}
-
-
-def _globs_within(paths: list[str], kinds: list[str], project: ProjectFiles) -> Iterator[str]:
-    for path in paths:
-        if path.startswith("!"):
-            yield f"!/{path[1:]}"
-        elif path == "**" or (project.exists(path) and not project.is_file(path)):
-            yield from (f"/{path}/**/{kind}" for kind in kinds)
-        else:
-            yield f"/{path}"
 
 
 def _free_name(check: Check, proposal: Proposal) -> str:

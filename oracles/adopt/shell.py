@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from oracles.adopt import steps
 from oracles.adopt.steps import Command, Step
+from oracles.checks.syntax_tree import syntax_tree
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -24,11 +25,9 @@ _MAX_ROUNDS = 30
 
 def commands(step: Step, arguments: Sequence[str] = ()) -> list[Command]:
     """List the commands of a script, which is `arguments[0]` if it is a file."""
-    from ast_grep_py import SgRoot
-
     variables = {str(number): word for number, word in enumerate(arguments)}
     variables |= dict.fromkeys("@*", " ".join(arguments[1:]))
-    return list(_Shell(step, variables).walk(SgRoot(step.script, "bash").root()))
+    return list(_Shell(step, variables).walk(syntax_tree(step.script, "bash")))
 
 
 @dataclass

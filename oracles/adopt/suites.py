@@ -28,8 +28,8 @@ def adopt(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None
     """Return the settings for the tests, and add to `left` the runs that would repeat others."""
     runs = [item for item in survey.found if isinstance(item, Tests)]
     if not runs:
-        as_command = any(isinstance(item, Check) and item.known.is_suite for item in survey.found)
-        return None if as_command else _detected(survey, paths)
+        has_suite = any(isinstance(item, Check) and item.known.is_suite for item in survey.found)
+        return None if has_suite else _detected(survey, paths)
     adoption = Adoption(TESTS, {"enabled": True, "suites": []})
     selections: defaultdict[object, list[list[str]]] = defaultdict(list)
     # A plain run, in a job with no servers, is the likeliest to work here.

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.adopt import shell, steps
-from oracles.adopt.classify import SETS_UP, UNKNOWN, Check, Classified, Left, Tests, classify
+from oracles.adopt.adoption import TESTS
+from oracles.adopt.classify import SETS_UP, UNKNOWN, Classified, Left, classify
 from oracles.adopt.follow import follow
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.readers import git_hooks, github, gitlab
@@ -34,34 +35,31 @@ def take(root: Path) -> Survey:
     project = ProjectFiles(root)
     pipeline = [*github.read(project), *gitlab.read(project)]
     found = _classify_all(pipeline, project)
-    spoken = [item for item in found if item.command.step.refusal != steps.NOT_ON_CHANGES]
-    says_little = not any(map(_kind, spoken)) or any(step.is_opaque for step in pipeline)
+    counted = [item for item in found if item.command.step.refusal != steps.NOT_ON_CHANGES]
+    says_little = not _has_check(counted) or any(step.is_opaque for step in pipeline)
     # A git hook stops a commit, whatever CI makes of the same check.
-    binding = [item for item in spoken if not isinstance(item, Left) or item.kind == "tests"]
+    binding = [item for item in counted if not isinstance(item, Left) or item.kind == TESTS]
     in_hooks = _not_yet_named(_classify_all(git_hooks.read(project), project), binding)
-    found, spoken = found + in_hooks, spoken + in_hooks
+    found, counted = found + in_hooks, counted + in_hooks
     for step in _usual_tasks(project) if says_little else ():
-        tasks = _not_yet_named(list(filter(_kind, _classify_all([step], project))), spoken)
-        found, spoken = found + tasks, spoken + tasks
+        checks = [item for item in _classify_all([step], project) if item.kind]
+        tasks = _not_yet_named(checks, counted)
+        found, counted = found + tasks, counted + tasks
     return Survey(found, project)
 
 
-def _kind(item: Classified) -> str:
-    if isinstance(item, Left):
-        return item.kind
-    if isinstance(item, Check):
-        return item.known.phrase
-    return "tests" if isinstance(item, Tests) else "pre-commit"
+def _has_check(found: list[Classified]) -> bool:
+    return any(item.kind for item in found)
 
 
 def _not_yet_named(later: list[Classified], earlier: list[Classified]) -> list[Classified]:
-    """Drop the checks that an earlier source has had its say on, in the same folder or above."""
-    places = {(_kind(item), item.command.step.folder) for item in earlier if _kind(item)}
-    refused = {item.kind for item in earlier if isinstance(item, Left)} & {"tests"}
+    """Drop the checks that an earlier source names in that folder, and tests if it refused any."""
+    places = {(item.kind, item.command.step.folder) for item in earlier if item.kind}
+    refused = {item.kind for item in earlier if isinstance(item, Left)} & {TESTS}
     return [
         item
         for item in later
-        if _kind(item) not in refused and (_kind(item), item.command.step.folder) not in places
+        if item.kind not in refused and (item.kind, item.command.step.folder) not in places
     ]
 
 
@@ -80,7 +78,7 @@ def _classify_all(given: Sequence[Step], project: ProjectFiles) -> list[Classifi
 
 def _classify_one(command: Command, project: ProjectFiles) -> list[Classified]:
     inner = [classify(last, project) for last in follow(command, project)]
-    if any(map(_kind, inner)):
+    if _has_check(inner):
         return inner
     # Nothing in it is a check, so name it as the pipeline does.
     outer = classify(command, project)

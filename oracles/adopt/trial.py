@@ -48,9 +48,8 @@ def run(adoption: Adoption, context: RunContext) -> Trial:
     if unloaded := [item for item in old if (item.oracle, item.rule) == (TESTS, "error")]:
         has_run, reasons = False, [unloaded[0].message]
     if not has_run:
-        return Trial(
-            _FAILS, seconds, _short(reasons[0] if reasons else "it found no file to check")
-        )
+        reason = reasons[0] if reasons else "it found no file to check"
+        return Trial(_FAILS, seconds, _short(reason))
     if reasons:
         return Trial("works only in part", seconds, _short("; ".join(reasons)))
     debt = old and f"{plural(len(old), 'old finding')}, which will not block: {old[0].message}"

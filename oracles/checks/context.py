@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
@@ -11,7 +11,7 @@ from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo
 from oracles.documents.collection import Library
-from oracles.git.repo import Git
+from oracles.git.repo import REDIRECTIONS, Git
 from oracles.system import dirs, process
 from oracles.system.deadline import Deadline
 
@@ -64,6 +64,11 @@ class RunContext(Workspace):
         return self.files.memo(
             "library", lambda: Library(self.root, self.git, self.settings, self.overlay)
         )
+
+    def for_copy(self) -> "RunContext":
+        """Drop the variables of a git hook, which would lead a tool to the real repository."""
+        env = {name: value for name, value in self.env.items() if name not in REDIRECTIONS}
+        return replace(self, env=env)
 
     def env_for(self, plan: Plan) -> dict[str, str]:
         return {**self.env, "NO_COLOR": "1", **dict(plan.env)}

@@ -1,6 +1,5 @@
 """Recognises code that is not written by hand in the project: vendored or generated."""
 
-import os
 import re
 from pathlib import PurePath
 
@@ -143,10 +142,4 @@ def was_moved_out_of_sight(change: Change, workspace: Workspace) -> bool:
 
 
 def _names_in(folder: PurePath, workspace: Workspace) -> frozenset[str]:
-    def list_names() -> frozenset[str]:
-        try:
-            return frozenset(os.listdir(workspace.root / folder))
-        except OSError:
-            return frozenset()
-
-    return workspace.files.memo(("names", folder), list_names)
+    return workspace.files.names(workspace.root / folder)

@@ -178,8 +178,8 @@ def install_hint(tool: str, registry: Registry, path: str, workspace: Workspace)
     """Say how to get a missing tool, in the words of the project's own package manager."""
     pins = pinned(tool, path, workspace) or _mentions(tool, path, workspace)
     if pins and all(pin.file.name in pre_commit_config.FILES for pin in pins):
-        runner = "prek prepare-hooks" if pins[0].file.suffix == ".toml" else None
-        return f"run `{runner or 'pre-commit install-hooks'}`"
+        runner = pre_commit_config.runners(pins[0].file)[0]
+        return f"run `{runner} {pre_commit_config.INSTALL[runner]}`"
     manager = package_manager(registry, path, workspace)
     if pins and manager != "pip":
         return f"run `{_COMMANDS[manager][0]}`"

@@ -16,6 +16,8 @@ from oracles.system import dirs
 
 FILES = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
 """In the order in which prek looks for them."""
+INSTALL = {"pre-commit": "install-hooks", "prek": "prepare-hooks"}
+"""Each runner, and its subcommand that installs hooks."""
 
 _PUBLIC_ENTRIES = {
     "ruff": "ruff check",
@@ -124,6 +126,21 @@ class Hook:
         return has_one and tags.issuperset(self.types) and tags.isdisjoint(self.exclude_types)
 
 
+def above(path: str, workspace: Workspace) -> list[Path]:
+    """List the config of each folder above `path` that has one, nearest first."""
+    configs = []
+    for folder in workspace.parents(path):
+        candidates = (dirs.child(folder, name) for name in FILES)
+        if config := next(filter(workspace.files.exists, candidates), None):
+            configs.append(config)
+    return configs
+
+
+def runners(config: Path) -> list[str]:
+    """List the programs that can read the config."""
+    return ["prek"] if config.suffix == ".toml" else list(INSTALL)
+
+
 def hooks(path: str, workspace: Workspace) -> tuple[Hook, ...]:
     """List the hooks of each config above `path`, nearest first. Skip a config that is broken."""
     return _read_all(path, workspace)[0]
@@ -146,12 +163,9 @@ def _read_all(path: str, workspace: Workspace) -> tuple[tuple[Hook, ...], tuple[
     def read() -> tuple[tuple[Hook, ...], tuple[str, ...]]:
         found: list[Hook] = []
         reasons = []
-        for folder in workspace.parents(path):
-            config = next(
-                filter(workspace.files.exists, (dirs.child(folder, name) for name in FILES)), None
-            )
+        for config in above(path, workspace):
             try:
-                found += parse(config, workspace.files.text(config)) if config else ()
+                found += parse(config, workspace.files.text(config))
             except UnreadableConfigError as error:
                 reasons.append(str(error))
                 workspace.notices.setdefault(f"unreadable {config}", f"{error}; it is ignored")

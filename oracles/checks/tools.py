@@ -27,15 +27,6 @@ class Tool:
     mismatch: str = ""
     """Says how its version differs from the project's pin. Empty if it does not."""
 
-    @property
-    def is_stand_in(self) -> bool:
-        return bool(self.mismatch)
-
-    @property
-    def is_projects(self) -> bool:
-        """Whether it was installed for this project, rather than with us or for the machine."""
-        return self.origin not in (Origin.BUNDLED, Origin.PATH)
-
 
 @dataclass(frozen=True)
 class Plan:

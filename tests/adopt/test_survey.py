@@ -5,8 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from oracles.adopt import steps, survey
+from oracles.adopt import known_checks, steps, survey
 from oracles.adopt.classify import SETS_UP, UNKNOWN, Left
+from oracles.checks import registry
 
 CI = ".github/workflows/ci.yml"
 
@@ -231,3 +232,42 @@ def test_the_usual_tasks_count_only_if_the_pipeline_names_no_check(take):
 def test_a_file_that_cannot_be_read_is_named_and_the_others_count(take, text):
     found = take(workflow("mypy") | {".github/workflows/bad.yml": text})
     assert (adopted(found), list(found.project.unread)) == (["mypy"], [".github/workflows/bad.yml"])
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (workflow('ruff "${{ matrix.args }}"; mypy .', strategy={"matrix": {"a": [1]}}), "mypy ."),
+        ({"lefthook.toml": "[pre-commit.commands.a]\nrun = 'mypy .'\nenv = { A = 1 }"}, "mypy ."),
+        ({"package.json": '{"husky": {"hooks": {"pre-commit": false, "pre-push": "xo"}}}'}, "xo"),
+        ({"package.json": '{"simple-git-hooks": {"pre-commit": ["xo"]}}'}, "xo"),
+    ],
+)
+def test_an_empty_word_or_a_value_that_is_no_string_hides_no_check(take, files, expected):
+    assert adopted(take(files)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [(".pre-commit-config.yml", "repos: [{repo: local}]"), ("prek.toml", "[[repos]]\nrepo = 'x'")],
+)
+def test_pre_commits_config_is_found_under_any_of_its_names(take, name, text):
+    assert adopted(take({name: text})) == ["pre-commit run"]
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("rubocop -a", "rubocop"),
+        ("yapf -i a.py", "yapf --diff a.py"),
+        ("prettier -w .", "prettier --check ."),
+        ("markdownlint -f -i old .", "markdownlint -i old ."),
+    ],
+)
+def test_a_check_is_shown_without_the_options_that_would_fix_files(take, line, shown):
+    (check,) = take(workflow(line)).found
+    assert check.shown.text == shown
+
+
+def test_a_known_check_names_only_an_oracle_that_exists():
+    assert {check.oracle for check in known_checks.known()} - set(registry.NAMES) == {""}

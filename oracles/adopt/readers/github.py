@@ -12,7 +12,7 @@ from oracles.adopt.readers import github_expressions as expressions
 from oracles.adopt.readers.github_actions import script_of
 from oracles.adopt.steps import Step
 
-PATTERN = ".{github,gitea,forgejo}/workflows/*.{yml,yaml}"
+_FILES = ".{github,gitea,forgejo}/workflows/*.{yml,yaml}"
 
 _ON_CHANGES = {"push", "pull_request", "pull_request_target", "merge_group"}
 _SECRET = re.compile(r"\bsecrets(?:\.|\[\W*)(\w+)")
@@ -25,7 +25,7 @@ _Values = Mapping[str, str]
 
 def read(project: ProjectFiles) -> list[Step]:
     found: list[Step] = []
-    for path in project.glob(PATTERN):
+    for path in project.glob(_FILES):
         with project.reading(path):
             workflow = project.yaml(path)
             events = _events(workflow)

@@ -11,7 +11,7 @@ from oracles.adopt import steps
 from oracles.adopt.project_files import ProjectFiles, Table, as_list
 from oracles.adopt.steps import Step
 
-PATTERN = ".gitlab-ci.{yml,yaml}"
+_FILES = ".gitlab-ci.{yml,yaml}"
 
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|KEY|CREDENTIAL", re.IGNORECASE)
@@ -24,14 +24,13 @@ _MAX_COMBINATIONS = 64
 
 def read(project: ProjectFiles) -> list[Step]:
     found: list[Step] = []
-    for path in project.glob(PATTERN):
+    for path in project.glob(_FILES):
         with project.reading(path):
             pipeline = _with_includes(project, path, found, set())
             for name, job in pipeline.items():
                 if isinstance(job, dict) and not name.startswith("."):
-                    found += _job(
-                        _extended(job, pipeline), pipeline, Step(path).in_job(name, str(job))
-                    )
+                    step = Step(path).in_job(name, str(job))
+                    found += _job(_extended(job, pipeline), pipeline, step)
     return found
 
 

@@ -34,9 +34,8 @@ def tox(command: Command, project: ProjectFiles) -> list[Step] | None:
     chosen = _names(",".join(options.values(args, "-e --env")) or step.env.get("TOXENV", ""))
     factors = {*options.values(args, "-f")}
     labels = dict(re.findall(r"(\S+)\s*=\s*(.*)", core.get("labels", "")))
-    chosen += [
-        name for label in options.values(args, "-m") for name in _names(labels.get(label, ""))
-    ]
+    for label in options.values(args, "-m"):
+        chosen += _names(labels.get(label, ""))
     chosen += [name for name in listed if factors & set(name.split("-"))]
     found: list[Step] = []
     for name in chosen or listed or ["py"]:
@@ -60,10 +59,8 @@ class _Environment:
 
     def steps(self, base: Step) -> Iterator[Step]:
         pairs = (line.partition("=") for line in self._lines("setenv", "set_env"))
-        step = base.with_env(
-            {name.strip(): value.strip() for name, is_set, value in pairs if is_set}
-        )
-        step = step.requiring(self._lines("deps"))
+        env = {name.strip(): value.strip() for name, is_set, value in pairs if is_set}
+        step = base.with_env(env).requiring(self._lines("deps"))
         for folder in self._lines("changedir", "change_dir"):
             step = step.inside(folder) if not steps.unknowns(folder) else step
         if "true" in map(str.lower, self._lines("ignore_outcome")):

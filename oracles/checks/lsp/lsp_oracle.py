@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING
 from oracles.checks import invocations
 from oracles.checks.base import Problem, Sample, TextOracle
 from oracles.checks.context import RunContext
-from oracles.checks.lsp import select_server
+from oracles.checks.lsp import dialects, select_server
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import jsonc
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
 from oracles.core.finding import Basis, Finding, Severity, Status, Tempo
@@ -27,46 +26,11 @@ if TYPE_CHECKING:
 
 NAME = "lsp"
 
-_STRING = re.compile(rf"{jsonc.STRING}|'[^'\n]*'")
-_TAG = r"\{\{|\{%|<%|<\?"
-_TEMPLATE_SYNTAX = {
-    ".css": re.compile(rf"{_TAG}|\$\w|\$\("),  # PostCSS has variables.
-    ".scss": re.compile(_TAG),
-    ".less": re.compile(_TAG),
-    ".json": re.compile(_TAG),
-}
-_HTML_TEMPLATE = re.compile(rf"{_TAG}|\$\{{")
-_TAILWIND = re.compile(
-    r"""
-      (?<=["'][ ]) (?: (?:source|prefix|theme)\([^()\n]*\)[ ]? | important[ ]? )+ (?=;)
-    | (?: (?<=@apply) | (?<=@utility) | (?<=[@-]variant) ) [ ] (?: [#@]\{[^{}\n]*\} | [^;{}\n] )+
-    | (?<=-) \* (?=[ ]?[:)])
-    """,
-    re.VERBOSE,
-)
-"""Its modifiers of `@import`, its class names, and its wildcards, as in `--color-*: initial`."""
-
 _COMPONENT = re.compile(r"""(?i)module '[^']*\.(vue|svelte|astro)"?'""")
 """TypeScript's server cannot read components, so their imports are left to other checkers."""
 
 _FIRST_TYPE_ERROR = 2000
-_LOADING_SECONDS = 5
-"""With less time than this left, only the daemon starts a server."""
-
 _MODULE = re.compile(r"""[`'"]([^`'"]+)[`'"]""")
-
-
-def _as_standard_dialect(source: Source) -> Source | None:
-    """Remove the syntax that a standard server cannot read. Return `None` for a template."""
-    if source.suffix in {".html", ".htm"}:
-        return None if _HTML_TEMPLATE.search(source.text) else source
-    template = _TEMPLATE_SYNTAX.get(source.suffix)
-    if template is None:
-        return source
-    if template.search(_STRING.sub("", source.text)):
-        return None
-    text = _TAILWIND.sub(lambda match: " " * len(match[0]), source.text)
-    return Source(source.path, text)
 
 
 def diagnose(
@@ -176,9 +140,9 @@ def _inspect(
 ) -> Iterator[Finding | Problem]:
     launch = select_server.for_edits(sources[0].path, context)
     assert launch
-    if context.deadline.remaining < _LOADING_SECONDS and not pool.is_warm():
+    if context.is_short_of_time and not pool.is_warm():
         raise OutOfTimeError("language servers live in the daemon")
-    sources = list(filter(None, map(_as_standard_dialect, sources)))
+    sources = list(filter(None, map(dialects.as_standard, sources)))
     if not sources:
         return
     env = {**launch.env, **dict(plan.env)}

@@ -16,9 +16,6 @@ from oracles.checks.workspace import Workspace
 from oracles.core import toml
 from oracles.core.errors import OraclesError, UnsupportedError
 
-INSTALL = {"pre-commit": "pre-commit install-hooks", "prek": "prek prepare-hooks"}
-"""Each runner, and its command that installs hooks."""
-
 _SHARED_KEYS = ("files", "exclude", "default_stages", "default_language_version")
 _ABOUT_THE_COMMIT = {
     *("no-commit-to-branch", "forbid-new-submodules", "destroyed-symlinks", "commitizen-branch"),

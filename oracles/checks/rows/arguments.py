@@ -1,7 +1,7 @@
 """Fits the arguments that a project gives a tool into a row's command."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,14 +38,6 @@ def _is_target(row: Row, word: str, folder: Path) -> bool:
         return False
     is_source = globs.matches(word, row.files) and os.path.isfile(folder / word)
     return is_source or os.path.isdir(folder / word)
-
-
-def values(args: Sequence[str], option: str) -> Iterator[str]:
-    """Yield each value of a long option."""
-    for word, following in zip(args, [*args[1:], ""], strict=False):
-        name, has_value, value = word.partition("=")
-        if name == f"--{option}":
-            yield value if has_value else following
 
 
 def complete(row: Row, plan: Plan, names: Sequence[str], cache: Path) -> Plan:

@@ -51,4 +51,4 @@ def format_text(row: Row, source: Source, plan: Plan, context: RunContext) -> st
 
 def _run(row: Row, command: Plan, source: Source, context: RunContext) -> Completed:
     completed = context.run(command, stdin="" if FILES in row.command else source.text)
-    return completed.masked(dict(context.settings.of(row.name).env).values())
+    return results.masked(row, completed, context)

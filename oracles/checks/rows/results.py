@@ -19,6 +19,11 @@ _NOT_RUNNABLE = {126, 127}
 """The exit statuses of a shell or `env` that could not start its program."""
 
 
+def masked(row: Row, completed: Completed, workspace: Workspace) -> Completed:
+    """Hide the values of the oracle's `env`, which may be secrets, in what its tool printed."""
+    return completed.masked(dict(workspace.settings.of(row.name).env).values())
+
+
 def declined(row: Row, completed: Completed) -> bool:
     is_failure = completed.status and row.declines
     return bool(is_failure and re.search(row.declines, completed.error_text, re.MULTILINE))

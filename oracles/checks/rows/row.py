@@ -15,8 +15,8 @@ from oracles.core.finding import Tempo
 
 FILES = "{files}"
 DATA = Path(__file__).parent / "data"
+# Compiling every row's patterns would slow each start.
 _SCHEMA = schema.Section(
-    # Compiling every row's patterns would slow each start.
     {
         key: schema.TEXT if value is schema.REGEX else value
         for key, value in schema.CUSTOM_ORACLE.keys.items()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from oracles.checks import pins, pre_commit_config
+from oracles.checks import invocations, pins, pre_commit_config
 from oracles.checks.pre_commit_config import Hook
 from oracles.checks.rows import arguments, configs
 from oracles.checks.rows.configs import Config
@@ -116,7 +116,7 @@ def _is_left_out(
     if row.exclude_file:
         lists.append(re.sub("#.*", "", workspace.files.text(folder / row.exclude_file)))
     for option in row.exclude_options:
-        lists += arguments.values(args, option)
+        lists += invocations.values(args, f"--{option}")
         lists += configs.values(config, option, workspace) if config else []
     patterns = [os.path.normpath(word) for text in lists for word in re.findall(r"[^,\s]+", text)]
     relative = file.relative_to(folder)
