@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from oracles.documents.document import Document
 from oracles.memory.sources.base import Item
-from oracles.memory.vault.references import Citation
+from oracles.memory.vault.references import Citation, stub_text
 from oracles.memory.vault.store import Vault
 
 _GENERATED = re.compile(r"# .*\n\n.*")
@@ -25,8 +25,11 @@ def write_title(path: str, item: Item, vault: Vault) -> bool:
     """Return whether the stub changed."""
 
     def titled(stub: Document) -> str:
-        fields = {"title": item.title, "link": stub.front.text("link") or item.link}
-        text = stub.with_fields(fields)
+        key, link = stub.front.text("keys"), stub.front.text("link")
+        # An unedited stub stays one, so that it still gives way to a note of the user's.
+        if stub.text == stub_text(Citation(key, link, stub.title)):
+            return stub_text(Citation(key, link or item.link, item.title))
+        text = stub.with_fields({"title": item.title, "link": link or item.link})
         return text.replace(f"\n# {stub.title}\n", f"\n# {item.title}\n", 1)
 
     if not item.title or vault.read(vault.library.root / path).title == item.title:

@@ -162,7 +162,7 @@ def write_stubs(citations: list[Citation], vault: Vault) -> None:
 
 def _write_stub(citation: Citation, file: Path, vault: Vault) -> None:
     """Create the stub, or add a link to one that had only a key. Leave an edited stub alone."""
-    replaceable, text = ("", _text(Citation(citation.key))), _text(citation)
+    replaceable, text = ("", stub_text(Citation(citation.key))), stub_text(citation)
 
     def revised(old: Document) -> str:
         if not old.text and file.parent.parent.exists():
@@ -176,11 +176,11 @@ def _withdraw_stub(file: Path, vault: Vault) -> None:
     """Remove a stub whose name the user has given to a note since, unless it was edited."""
     with vault.locked():
         stub = vault.read(file)
-        if stub.text == _text(Citation(*map(stub.front.text, ("keys", "link", "title")))):
+        if stub.text == stub_text(Citation(*map(stub.front.text, ("keys", "link", "title")))):
             file.unlink()
 
 
-def _text(citation: Citation) -> str:
+def stub_text(citation: Citation) -> str:
     title = " ".join((citation.title or citation.key).split())
     fields: dict[str, object] = {"type": "stub", "title": title}
     if citation.link:

@@ -136,3 +136,9 @@ def test_stubs_gain_their_titles_and_nothing_else(user, github, start):
     assert edited.read_text() == mine
     assert user.box.run("grep", "-r", "Private detail", ".").stdout == ""
     assert "titled" not in user.sync()
+
+    user.box.put(f"docs/{ticket.name}", "# My own note\n")
+    agent.send("UserPromptSubmit", prompt="Go on with shop/api#1")
+    agent.write("a.py", "A = 2\n")
+    agent.end_turn()
+    assert not ticket.exists()
