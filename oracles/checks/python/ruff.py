@@ -30,7 +30,9 @@ _CERTAIN_BUGS = ("F821", "F822", "F823", "F701", "F702", "F706", "F707")
 """Undefined names, and code that Python will not compile."""
 
 _ISOLATED = "--isolated"
+_ALWAYS = ("--no-cache", "--force-exclude")
 _ONCE = ("--line-length", "--target-version", "--config")
+"""ruff refuses these twice, so the configured `args` replace those of the project's command."""
 _OLDEST_TARGET, _NEWEST_TARGET = 7, 14
 _NEWEST_TARGET_OF_ANY_RUFF = 11
 
@@ -64,16 +66,16 @@ def _plan(path: str, workspace: Workspace, args: Sequence[str], inputs: Sequence
     # Whichever config applies, the nearest pyproject.toml may set the target version.
     if pyproject := workspace.nearest(path, "pyproject.toml"):
         configs += (pyproject,)
-    configured = workspace.settings.of("ruff" if args[0] == "check" else "ruff-format").args
-    args = (*invocations.unless_given(args, configured, *_ONCE), "--no-cache", "--force-exclude")
+    args = (*args, *_ALWAYS)
     return Plan(tool.program, args, configs=tuple(dict.fromkeys(configs)), mismatch=tool.mismatch)
 
 
 def _configs(path: str, args: Sequence[str], workspace: Workspace) -> list[Path]:
     if _ISOLATED in args:
         return []
-    named = filter(os.path.isabs, invocations.values(args, "--config"))
-    return ruff_configs(path, workspace, next(map(Path, named), None))
+    # The option may also hold a line of TOML.
+    named = (workspace.root / value for value in invocations.values(args, "--config"))
+    return ruff_configs(path, workspace, next(filter(os.path.isfile, named), None))
 
 
 def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
@@ -81,7 +83,7 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
         return None
     calls = _lint_calls(path, workspace)
     settings = workspace.settings.of("ruff")
-    args = (*_merged_args(calls), *settings.args)
+    args = _project_args(calls, workspace)
     configs = _configs(path, args, workspace)
     exempt = _exemptions(path, workspace)
     rules = ",".join(rule for rule in _CERTAIN_BUGS if not exempt.ignores(rule))
@@ -95,17 +97,12 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
         return None
     # Another version may refuse the project's config, or read more rules into it.
     # E902 is a file that cannot be read: it keeps the list from being empty.
-    args = ("check", _ISOLATED, f"--select={rules or 'E902'}", "--no-cache", "--force-exclude")
-    args += () if is_used or not settings.covers(path) else settings.args
-    plan = replace(plan, args=args, mismatch=plan.mismatch if is_used else "")
-    if invocations.values(plan.args, "--target-version"):
+    configured = () if is_used or not settings.covers(path) else settings.args
+    own = ("check", _ISOLATED, f"--select={rules or 'E902'}", *_ALWAYS, *configured)
+    plan = replace(plan, args=own, mismatch=plan.mismatch if is_used else "")
+    if invocations.values(own, "--target-version"):
         return plan
-    return _targeting(
-        plan,
-        ruff_config.target_version(
-            path, configs, (*_merged_args(calls), *settings.args), workspace
-        ),
-    )
+    return _targeting(plan, ruff_config.target_version(path, configs, args, workspace))
 
 
 def _lint_calls(path: str, workspace: Workspace) -> list[Invocation]:
@@ -113,19 +110,20 @@ def _lint_calls(path: str, workspace: Workspace) -> list[Invocation]:
     return invocations.covering(calls, path, workspace)
 
 
-def _merged_args(calls: Sequence[Invocation]) -> tuple[str, ...]:
+def _project_args(calls: Sequence[Invocation], workspace: Workspace) -> tuple[str, ...]:
     """Combine entries, such as one that sorts imports and one that applies the config."""
     by_breadth = sorted(calls, key=lambda call: bool(invocations.values(call.words, "--select")))
     args = by_breadth[0].args(_LINT_OPTIONS) if calls else ()
     for call in by_breadth[1:]:
         selected = invocations.values(call.words, "--select", "--extend-select")
         args += tuple(f"--extend-select={rules}" for rules in selected)
-    return args
+    configured = workspace.settings.of("ruff").args
+    return (*invocations.unless_given(args, configured, *_ONCE), *configured)
 
 
 def _exemptions(path: str, workspace: Workspace) -> ruff_config.Exemptions:
     def read() -> ruff_config.Exemptions:
-        args = (*_merged_args(_lint_calls(path, workspace)), *workspace.settings.of("ruff").args)
+        args = _project_args(_lint_calls(path, workspace), workspace)
         own = ruff_config.of_ruff(path, _configs(path, args, workspace), args, workspace)
         return own + ruff_config.of_flake8(path, workspace)
 
@@ -190,13 +188,12 @@ def _format_option(plan: Plan) -> str:
 def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterator[Finding]:
     cells = notebook.Notebook(source) if rows and source.suffix == notebook.SUFFIX else None
     basis = Basis.PROOF if _ISOLATED in plan.args else Basis.PROJECT
+    has_target = bool(invocations.values(plan.args, "--target-version"))
     for row in rows:
         too_new = bool(_TOO_NEW.search(row["message"]))
         rule = _SYNTAX if row["code"] in (None, "E999") else row["code"]
         is_doubtful = too_new and _ISOLATED in plan.args
-        if is_doubtful and (
-            rule != _SYNTAX or not invocations.values(plan.args, "--target-version")
-        ):
+        if is_doubtful and not (rule == _SYNTAX and has_target):
             continue
         start, end = row["location"], row["end_location"]
         finding = Finding(
@@ -233,8 +230,9 @@ def _plan_format(path: str, workspace: Workspace) -> Plan | None:
         return None
     if choice.call is None:
         return _plan(path, workspace, ("format",), ())
-    args = ("format", *choice.call.args(_FORMAT_OPTIONS))
-    return _plan(path, workspace, args, choice.call.inputs(_FORMAT_OPTIONS))
+    configured = workspace.settings.of("ruff-format").args
+    args = invocations.unless_given(choice.call.args(_FORMAT_OPTIONS), configured, *_ONCE)
+    return _plan(path, workspace, ("format", *args), choice.call.inputs(_FORMAT_OPTIONS))
 
 
 def _format(source: Source, plan: Plan, context: RunContext) -> str | None:

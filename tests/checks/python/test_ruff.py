@@ -1,3 +1,5 @@
+import pytest
+
 from tests.sandbox import notebook, places
 
 
@@ -61,3 +63,20 @@ def test_a_file_outside_include_gets_only_the_check_for_certain_bugs(box):
         box.put(path, "import os\n")
     found = box.check("--only=ruff")["findings"]
     assert [item["path"] for item in found if item["severity"] == "block"] == ["src/a.py"]
+
+
+@pytest.mark.parametrize(
+    "args", ['"--line-length=120"', '"--line-length", "120"', '"--config", "ci/lint.toml"']
+)
+def test_configured_args_reach_ruff_and_win_over_those_of_pre_commit(box, args):
+    hook = "{id: ruff, entry: ruff check, language: system, args: [--line-length=100]}"
+    box.commit(
+        {
+            "ruff.toml": 'lint.select = ["E501"]\n',
+            "ci/lint.toml": 'lint.select = ["F"]\n',
+            ".pre-commit-config.yaml": f"repos: [{{repo: local, hooks: [{hook}]}}]\n",
+        }
+    )
+    box.personal(f"[oracle.ruff]\nargs = [{args}]\n")
+    box.put("a.py", f'x = "{"a " * 50}"\nprint(missing)\n')
+    assert places(box.check("--only=ruff")) == [("a.py", 2, "F821")]
