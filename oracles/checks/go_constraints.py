@@ -46,7 +46,7 @@ class _Build:
 
     def apply(self, plan: Plan, context: RunContext) -> Plan:
         """Return `plan` with one `-tags` option for both builds, since Go only heeds the last."""
-        flags = {**context.env, **dict(plan.env)}.get("GOFLAGS", "")
+        flags = context.env_for(plan).get("GOFLAGS", "")
         own = _TAGS.findall(" ".join([flags, *plan.args]))[-1:]
         tags = ",".join([*own, *self.tags])
         return replace(plan, args=(f"-tags={tags}",) if tags else (), env=(*plan.env, *self.env))

@@ -8,7 +8,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -95,32 +94,32 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
         raise completed.failure()
     for row in rows:
         if row["code"] == _BROKEN_CONFIG:
-            raise OraclesError(f"shellcheck cannot read {plan.configs[0]}; fix it")
+            config = plan.configs[0] if plan.configs else "your shellcheckrc"
+            raise OraclesError(f"shellcheck cannot read {config}; fix it")
         source = files.source(row["file"])
         if source and row["code"] != _UNKNOWN_SHELL:
             # Under pre-commit, a note of any level fails the hook.
             call = invocations.first_hook(source.path, context, _NAME)
             is_strict = call is not None or invocations.is_adopted(_NAME, source.path, context)
-            finding = _finding(source, row, configured=bool(plan.configs))
-            if is_strict:
-                finding = replace(finding, severity=Severity.BLOCK, basis=Basis.PROJECT)
-            yield finding
+            yield _finding(source, row, is_configured=bool(plan.configs), is_strict=is_strict)
 
 
-def _finding(source: Source, row: dict[str, Any], configured: bool) -> Finding:
+def _finding(
+    source: Source, row: dict[str, Any], *, is_configured: bool, is_strict: bool
+) -> Finding:
     code = row["code"]
-    blocks = row["level"] == "error" and (configured or code in _PARSE_ERRORS | _CERTAIN_BUGS)
+    blocks = row["level"] == "error" and (is_configured or code in _PARSE_ERRORS | _CERTAIN_BUGS)
     unconfigured = Basis.PROOF if blocks else Basis.GUESS
     return Finding(
-        "shellcheck",
+        _NAME,
         f"SC{code}",
         source.path,
         Span(row["line"], row["column"], row["endLine"], row["endColumn"]),
         row["message"],
-        severity=Severity.BLOCK if blocks else Severity.ADVISE,
+        severity=Severity.BLOCK if blocks or is_strict else Severity.ADVISE,
         min_tempo=Tempo.STOP if code in _WORK_IN_PROGRESS else Tempo.EDIT,
         is_parse_error=code in _PARSE_ERRORS,
-        basis=Basis.PROJECT if configured else unconfigured,
+        basis=Basis.PROJECT if is_configured or is_strict else unconfigured,
     )
 
 

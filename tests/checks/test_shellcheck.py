@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests import tools
@@ -61,3 +63,11 @@ def test_a_sourced_file_is_followed_and_an_unused_variable_waits_for_the_end(box
     box.commit({"lib.sh": "name=a\n"})
     assert agent.write("a.sh", f'{BASH}. ./lib.sh\nlater=1\necho "$name"\n').agent == ""
     assert places(box.check("--only=shellcheck")) == [("a.sh", 3, "SC2034")]
+
+
+def test_a_broken_config_in_the_users_home_is_named_as_the_cause(box):
+    box.personal("[oracle.shellcheck]\nenabled = true\n")
+    Path(box.env["HOME"], ".shellcheckrc").write_text('disable="\n')
+    box.put("a.sh", "#!/bin/sh\necho 1\n")
+    (outcome,) = box.check("--only=shellcheck")["outcomes"]
+    assert "cannot read your shellcheckrc" in outcome["reason"]

@@ -3,10 +3,11 @@
 import ast
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from oracles.checks import graph
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.derived import forks
@@ -17,6 +18,7 @@ from oracles.core.finding import Finding
 from oracles.system import files
 
 _NAME = "alembic"
+_MARK = "\ndown_revision"
 _VARIABLES = ("revision", "down_revision", "branch_labels", "depends_on")
 
 
@@ -36,9 +38,8 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if marker is None or marker.parent == (workspace.root / path).parent:
         return None
     top = (workspace.root / path).relative_to(marker.parent).parts[0]
-    is_revision = "version" in top or "\ndown_revision" in workspace.files.text(
-        workspace.root / path
-    )
+    text = workspace.files.text(workspace.root / path)
+    is_revision = "version" in top or _MARK in text
     return Plan(folder=marker.parent) if is_revision else None
 
 
@@ -46,10 +47,13 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
     revisions = dict(_revisions(plan.folder, tree))
     followed = {name for item in revisions.values() for name in (*item.parents, *item.needs)}
+    parents = {name: item.parents for name, item in revisions.items()}
     # Branches with labels of their own are there on purpose.
     branches: defaultdict[tuple[str, frozenset[str]], list[str]] = defaultdict(list)
     for head in sorted(revisions.keys() - followed):
-        branches[revisions[head].folder, _labels(head, revisions)].append(head)
+        history = graph.reach([head], parents).intersection(revisions)
+        labels = frozenset(label for name in history for label in revisions[name].labels)
+        branches[revisions[head].folder, labels].append(head)
     for (folder, _), heads in branches.items():
         yield from forks.findings(_NAME, folder, heads, "alembic merge heads")
 
@@ -57,7 +61,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
 def _revisions(folder: Path, tree: Tree) -> Iterator[tuple[str, _Revision]]:
     for file in sorted(folder.glob("*/**/*.py")):
         text = files.text_or_empty(file)
-        if "\ndown_revision" not in text:
+        if _MARK not in text:
             continue
         try:
             values = _variables(text)
@@ -81,17 +85,6 @@ def _variables(text: str) -> dict[str, tuple[str, ...]]:
                 value = ast.literal_eval(node)
                 values[name] = (value,) if isinstance(value, str) else tuple(value or ())
     return values
-
-
-def _labels(head: str, revisions: Mapping[str, _Revision]) -> frozenset[str]:
-    """Collect the branch labels of a revision and its ancestors."""
-    seen, pending = set(), [head]
-    while pending:
-        name = pending.pop()
-        if name in revisions and name not in seen:
-            seen.add(name)
-            pending += revisions[name].parents
-    return frozenset(label for name in seen for label in revisions[name].labels)
 
 
 ORACLE = TreeOracle(

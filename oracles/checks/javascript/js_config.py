@@ -79,9 +79,8 @@ def for_project(
 
 
 def tool(name: str, path: str, workspace: Workspace) -> Tool:
-    hint = (
-        f"install the project's packages, as with `{pins.install_command('npm', path, workspace)}`"
-    )
+    command = pins.install_command("npm", path, workspace)
+    hint = f"install the project's packages, as with `{command}`"
     if any(hook.repo != "local" for hook in pre_commit_config.running(path, workspace, name)):
         hint = pins.install_hint(name, "npm", path, workspace)
     try:

@@ -3,9 +3,10 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from oracles.checks import pins, project_env, tool_search
 from oracles.checks.base import Tree
@@ -47,10 +48,8 @@ class Environment:
         """Find a checker, starting with this environment's own."""
 
         def locate() -> Tool:
-            own, origin = (
-                self.program(name, context),
-                Origin.PATH if self.is_guess else Origin.PROJECT,
-            )
+            own = self.program(name, context)
+            origin = Origin.PATH if self.is_guess else Origin.PROJECT
             hint = pins.install_hint(name, "pypi", path, context)
             first = Tool(own, origin) if own else None
             return tool_search.locate(name, path, context, hint, is_bundled, first)
@@ -101,20 +100,15 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     plan = project_env.isolated(plan, tree, context)
     env = dict(plan.env)
     python = Path(env["ORACLES_PYTHON"])
-
     paths = import_graph.in_tree(tree, context)
     packages = {top.name for top in import_graph.top_packages(paths).values() if not top.suffix}
     needed = _third_party(paths, tree, folder) if env["ORACLES_GUESSED"] else set()
-    # Not from the package's folder, where a `json.py` would shadow the standard module.
-    probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
-    completed = context.run(probe, stdin=" ".join(filter(str.isidentifier, packages | needed)))
-    version, entries, origins, missing = json.loads(completed.expect().output_text.splitlines()[-1])
-    if lacking := sorted(needed.intersection(missing)):
-        command = pins.install_command(
-            "pypi", str(folder.relative_to(tree.root) / "any.py"), context
-        )
+    version, entries, origins, missing = _probe(packages | needed, plan, tree, context)
+    if absent := sorted(needed.intersection(missing)):
+        path = str(folder.relative_to(tree.root) / "any.py")
+        command = pins.install_command("pypi", path, context)
         raise NotInstalledError(
-            f"no Python environment with {', '.join(lacking[:3])} was found; "
+            f"no Python environment with {', '.join(absent[:3])} was found; "
             f"activate the project's, or run `{command}`"
         )
 
@@ -128,18 +122,29 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     return View(plan, python, version, search_path, roots, dirs.private(tree.cache / key))
 
 
+def lacking(names: Set[str], view: View, tree: Tree, context: RunContext) -> set[str]:
+    """Return the top-level `names` that the environment cannot import."""
+    return set(_probe(names, view.plan, tree, context)[-1]) if names else set()
+
+
+def _probe(names: Set[str], plan: Plan, tree: Tree, context: RunContext) -> Any:
+    """Ask the plan's Python about itself and about `names`, none of which is imported."""
+    python = Path(dict(plan.env)["ORACLES_PYTHON"])
+    # Not from the package's folder, where a `json.py` would shadow the standard module.
+    probe = replace(plan, program=python, args=("-c", _PROBE), folder=tree.cache)
+    completed = context.run(probe, stdin=" ".join(filter(str.isidentifier, names)))
+    return json.loads(completed.expect().output_text.splitlines()[-1])
+
+
 def _search(folder: Path, workspace: Workspace, configured: str | None) -> Environment:
-    is_guess = False
     for candidate in _candidates(folder, workspace, configured):
         python = candidate if os.path.isfile(candidate) else candidate / "bin/python"
         if os.path.isfile(python) and not workspace.refusal(python):
-            break
-    else:
-        python = executables.on_path("python3", workspace.env) or Path(sys.executable)
-        is_guess = True
-    if is_guess and (refusal := workspace.refusal(python)):
+            return Environment(python)
+    python = executables.on_path("python3", workspace.env) or Path(sys.executable)
+    if refusal := workspace.refusal(python):
         raise UnavailableError(refusal)
-    return Environment(python, is_guess)
+    return Environment(python, is_guess=True)
 
 
 def _candidates(folder: Path, workspace: Workspace, configured: str | None) -> Iterator[Path]:

@@ -33,7 +33,8 @@ def _choose(path: str, workspace: Workspace) -> Choice | None:
             return Choice(command[0], calls[0])
         if not hooks:
             commands.append(command)
-    requested = next((tool for tool in _ORACLES if _is_requested(tool, path, workspace)), None)
+    adopted = (tool for tool in _ORACLES if invocations.is_adopted(_ORACLES[tool], path, workspace))
+    requested = next(adopted, None)
     if requested and any(command[0] == requested for command in commands):
         return Choice(requested)
     configured = _configured(path, workspace)
@@ -45,11 +46,6 @@ def _choose(path: str, workspace: Workspace) -> Choice | None:
             if command[0] in nearby or not invocations.may_run_elsewhere(call, workspace):
                 return Choice(command[0], call)
     return next((Choice(command[0]) for command in commands if command[0] == configured), None)
-
-
-def _is_requested(tool: str, path: str, workspace: Workspace) -> bool:
-    settings = workspace.settings.of(_ORACLES[tool])
-    return settings.opted_in and settings.covers(path)
 
 
 def _configured(path: str, workspace: Workspace) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 from oracles.checks import pins, pre_commit_config
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.python import environments, import_graph, mypy_config
+from oracles.checks.python import environments, import_graph, mypy_cache, mypy_config
 from oracles.checks.python.environments import View
 from oracles.checks.python.mypy_config import Setup
 from oracles.checks.tools import Origin, Plan
@@ -56,9 +56,8 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     setup = mypy_config.find(path, context)
     if setup is None:
         return None
-    hooks = (
-        setup.hook.entry.config if setup.hook.entry else context.root / ".pre-commit-config.yaml"
-    )
+    entry = setup.hook.entry
+    hooks = entry.config if entry else context.root / ".pre-commit-config.yaml"
     configs = (hooks, *filter(None, [setup.config]))
     if not (is_code or context.root / path in configs):
         return None
@@ -83,7 +82,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     view = environments.view(tree, plan, context)
     paths = import_graph.in_tree(tree, context)
 
-    with mypy_config.guarded_cache(view.cache, tree.root, paths) as cache:
+    with mypy_cache.guarded(view.cache, tree.root, paths) as cache:
         plan = _full_plan(view, config, options, cache)
         if any(map(options.get, _TARGET_KEYS)) or not setup.hook.takes_files:
             findings = list(_findings(context.run(plan), tree, plan))

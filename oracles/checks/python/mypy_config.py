@@ -1,19 +1,13 @@
-"""Reads how a project runs mypy, from its config and pre-commit's, and guards mypy's cache."""
+"""Reads how a project runs mypy, from its config and pre-commit's."""
 
-import configparser
-import contextlib
-import json
 import os
-import re
-import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import pre_commit_config
-from oracles.checks.python.python_config import configures
+from oracles.checks import invocations, pre_commit_config
+from oracles.checks.python.python_config import configures, ini_sections
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import CrashError
 
@@ -21,8 +15,8 @@ CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
 """In mypy's order of preference."""
 
 _TARGET_OPTIONS = ("-p", "--package", "-m", "--module")
-_PATH_OPTIONS = ("--config", "--config-file", "--exclude", "--custom-typeshed-dir")
-_NAMED_CONFIG = re.compile(r"(?:^|\0)--config(?:-file)?[=\0]([^\0]+)")
+_CONFIG_OPTIONS = ("--config", "--config-file")
+_PATH_OPTIONS = (*_CONFIG_OPTIONS, "--exclude", "--custom-typeshed-dir")
 
 
 @dataclass(frozen=True)
@@ -53,13 +47,13 @@ def find(path: str, workspace: Workspace) -> Setup | None:
         return setup
     hooks = workspace.files.memo(("mypy hooks", key), lambda: _hooks(path, workspace))
     hook = next((entry for entry in hooks if entry.matches(workspace.root / path)), None)
-    if config and config.parent != workspace.root and not (hook and _named_config(hook)):
+    if config and config.parent != workspace.root and not (hook and _named_config(hook.args)):
         # The targets that an entry names are relative to the root.
         return Setup(config.parent, config, hook if hook and hook.takes_files else Hook())
     # A file that no entry checks may still be imported by one that it does.
     if hooks:
         hook = hook or hooks[0]
-        named = _named_config(hook)
+        named = _named_config(hook.args)
         folder = hook.entry.config.parent if hook.entry else workspace.root
         return Setup(folder, folder / named if named else config, hook)
     return Setup(workspace.root, config, Hook()) if config else None
@@ -74,8 +68,8 @@ def _from_settings(path: str, config: Path | None, workspace: Workspace) -> Setu
         workspace.root / name for name in settings.paths if f"{path}/".startswith(f"{name}/")
     )
     folder = next(filter(Path.is_dir, folders), workspace.root)
-    if named := _NAMED_CONFIG.search("\0".join(settings.args)):
-        config = folder / named[1]
+    if named := _named_config(settings.args):
+        config = folder / named
     elif config is None or config.parent != folder:
         config = next((folder / n for n in CONFIGS if _is_config(folder / n, workspace)), None)
     names_targets = any(
@@ -93,8 +87,8 @@ def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:
     if config.suffix == ".toml":
         if workspace.files.toml(config) is not None:
             return workspace.files.toml(config, "tool", "mypy") or {}
-    elif (section := _ini_section(workspace.files.text(config))) is not None:
-        return section
+    elif (sections := ini_sections(workspace.files.text(config), strict=True)) is not None:
+        return sections.get("mypy", {})
     raise CrashError(f"{config.name} cannot be parsed; fix it")
 
 
@@ -111,19 +105,8 @@ def _is_config(file: Path, workspace: Workspace) -> bool:
     return workspace.files.exists(file)
 
 
-def _named_config(hook: Hook) -> str | None:
-    named = _NAMED_CONFIG.search("\0".join(hook.args))
-    return named[1] if named else None
-
-
-@lru_cache(maxsize=16)
-def _ini_section(text: str) -> dict[str, Any] | None:
-    parser = configparser.RawConfigParser()
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return None
-    return dict(parser["mypy"]) if "mypy" in parser else {}
+def _named_config(args: Sequence[str]) -> str | None:
+    return next(iter(invocations.values(args, *_CONFIG_OPTIONS)), None)
 
 
 def _hooks(path: str, workspace: Workspace) -> list[Hook]:
@@ -143,36 +126,3 @@ def _hooks(path: str, workspace: Workspace) -> list[Hook]:
             # A script of the project's own, whose arguments need not be mypy's.
             hooks.append(Hook((), entry, has_own_stubs=has_own_stubs))
     return hooks
-
-
-@contextlib.contextmanager
-def guarded_cache(folder: Path, root: Path, paths: Sequence[str]) -> Iterator[Path]:
-    """Yield a cache folder for one run, emptied first if mypy would miss a change to `paths`."""
-    cache, record = folder / "mypy", folder / "seen.json"
-    now = _versions(root, paths)
-    try:
-        seen = json.loads(record.read_bytes())
-        is_stale = any(seen.get(key, version) != version for key, version in now.items())
-    except (OSError, ValueError, AttributeError):
-        is_stale = True
-    if is_stale:
-        shutil.rmtree(cache, ignore_errors=True)
-    record.write_text(json.dumps(now))
-    try:
-        yield cache
-    finally:
-        # If a file changed during the run, we cannot tell which version mypy read.
-        unknown = dict.fromkeys(dict(_versions(root, paths).items() - now.items()), "")
-        if unknown:
-            record.write_text(json.dumps(now | unknown))
-
-
-def _versions(root: Path, paths: Sequence[str]) -> dict[str, str]:
-    """Map what mypy compares of each file (size and time) to what every write changes."""
-    versions = {}
-    for path in paths:
-        with contextlib.suppress(OSError):
-            status = os.stat(f"{root}/{path}")
-            key = f"{path}:{status.st_size}:{int(status.st_mtime)}"
-            versions[key] = f"{status.st_ino}:{status.st_ctime_ns}"
-    return versions

@@ -1,17 +1,15 @@
 """Reads what a project has told ruff or flake8 to overlook, and which Python it targets."""
 
-import configparser
 import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from oracles.checks import invocations
-from oracles.checks.python.python_config import ruff_table
+from oracles.checks.python.python_config import ini_sections, ruff_table
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.system import dirs
@@ -72,13 +70,16 @@ def of_flake8(path: str, workspace: Workspace) -> Exemptions:
         found += Exemptions(configs=(call.source,))
         configs[:0] = (call.folder / name for name in invocations.values(call.words, "--config"))
     for config in filter(workspace.files.exists, configs):
-        if config.suffix == ".toml":
-            section = workspace.files.toml(config, "tool", "flake8")
-        else:
-            section = _flake8_section(workspace.files.text(config))
-        if section is not None:
+        if (section := _flake8_section(config, workspace)) is not None:
             return found + _exemptions(section, file, config.parent) + Exemptions(configs=(config,))
     return found
+
+
+def _flake8_section(config: Path, workspace: Workspace) -> dict[str, Any] | None:
+    if config.suffix == ".toml":
+        return workspace.files.toml(config, "tool", "flake8")
+    text = workspace.files.text(config)
+    return (ini_sections(text, strict=False) or {}).get("flake8") if "[flake8]" in text else None
 
 
 def is_included(path: str, configs: Sequence[Path], workspace: Workspace) -> bool:
@@ -157,15 +158,3 @@ def _matches(path: str, pattern: str) -> bool:
         return not _matches(path, pattern.lstrip("!"))
     # In both tools `*` also matches a slash.
     return fnmatchcase(path, pattern.removeprefix("./")) or globs.matches(path, [pattern])
-
-
-@lru_cache(maxsize=16)
-def _flake8_section(text: str) -> dict[str, Any] | None:
-    if "[flake8]" not in text:
-        return None
-    parser = configparser.RawConfigParser(strict=False)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return None
-    return dict(parser["flake8"]) if "flake8" in parser else None

@@ -17,9 +17,7 @@ from oracles.core import languages
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
 from oracles.system import dirs
-
-ISOLATION = (("PYTHONPATH", ""), ("UV_OFFLINE", "1"))
-"""ty would put PYTHONPATH before the project's code, and may have uv download dependencies."""
+from oracles.system.process import Completed
 
 _CONFIG = "ty.toml"
 _OPTIONS = Options(
@@ -50,11 +48,8 @@ def _plan(path: str, context: RunContext) -> Plan | None:
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
     assert plan.folder
     view = environments.view(tree, plan, context)
-    env = (*view.plan.env, *ISOLATION)
     # A copy is under the user's home, whose ignore files may hide all of it.
-    no_ignore = ["--no-respect-ignore-files"] if tree.is_copy else []
-    args = ("--output-format=gitlab", f"--python={stub_environment(view)}", *no_ignore)
-    completed = context.run(replace(view.plan, env=env), *args).expect({0, 1})
+    completed = run(view, context, *(["--no-respect-ignore-files"] if tree.is_copy else []))
     rows = json.loads(completed.output_text)
     if completed.status and not rows:
         raise completed.failure()
@@ -78,12 +73,20 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:
             )
 
 
+def run(view: environments.View, context: RunContext, *args: str) -> Completed:
+    """Run the view's `ty check`, which then prints a list of rows as JSON."""
+    # ty would put PYTHONPATH before the project's code, and may have uv download dependencies.
+    plan = replace(view.plan, env=(*view.plan.env, ("PYTHONPATH", ""), ("UV_OFFLINE", "1")))
+    own = ("--output-format=gitlab", f"--python={_stub_environment(view)}")
+    return context.run(plan, *own, *args).expect({0, 1})
+
+
 def span_of(row: dict[str, Any]) -> Span:
     start, end = (row["location"]["positions"][edge] for edge in ("begin", "end"))
     return Span(start["line"], start["column"], end["line"], end["column"])
 
 
-def stub_environment(view: environments.View) -> Path:
+def _stub_environment(view: environments.View) -> Path:
     """Build an environment that points into this tree, since ty reads `.pth` files itself."""
     prefix = view.cache / "environment"
     packages = dirs.private(prefix / f"lib/python{view.version}/site-packages")

@@ -51,11 +51,8 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         return None
     program = workspace.find_tool("vulture", "", hint=REINSTALL)
     calls = invocations.in_hooks(path, workspace, "vulture")
-    return Plan(
-        program,
-        calls[0].args(_OPTIONS) if calls else (),
-        configs=(workspace.root / "pyproject.toml",),
-    )
+    args = calls[0].args(_OPTIONS) if calls else ()
+    return Plan(program, args, configs=(workspace.root / "pyproject.toml",))
 
 
 def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding]:

@@ -61,7 +61,7 @@ def _inputs(artifacts: list[str]) -> Iterator[str]:
 def _shared_options(plan: Plan, context: RunContext) -> set[str]:
     """List the platform's options, and those that a `--cfg` flag sets for every crate."""
     assert plan.folder
-    env = {**context.env, **dict(plan.env)}
+    env = context.env_for(plan)
     folders = [folder / ".cargo" for folder in (plan.folder, *plan.folder.parents)]
     folders.append(Path(env.get("CARGO_HOME") or os.path.join(env.get("HOME", ""), ".cargo")))
     configs = [folder / name for folder in folders for name in ("config", "config.toml")]

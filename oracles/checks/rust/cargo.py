@@ -1,6 +1,5 @@
 """Checks a Cargo workspace with `cargo clippy`, or with `cargo check` if clippy is missing."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -25,10 +24,7 @@ _CONFIGS = (
     *(cargo_workspace.MANIFEST, "Cargo.lock", "clippy.toml", ".clippy.toml"),
     *(".cargo/config.toml", ".cargo/config", *cargo_workspace.TOOLCHAIN_FILES),
 )
-_OPTIONS = (
-    *("--offline", "--locked", "--keep-going"),
-    *("--message-format=json", "--color=never"),
-)
+_OPTIONS = ("--offline", "--locked", "--keep-going", "--message-format=json", "--color=never")
 _EVERYTHING = ("--workspace", "--all-targets")
 _CAP = "--cap-lints=warn"
 """Without it, an old denied lint in one crate hides a new compile error in its dependents."""
@@ -65,28 +61,11 @@ def _inspect(
         missing = (plan.folder / "Cargo.lock").relative_to(tree.root)
         raise NotInstalledError(f"there is no {missing}; run `cargo generate-lockfile`")
 
-    # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
-    # and our flags would make their next `cargo clippy` start over.
-    env = dict(plan.env) | project_env.cargo_target(tree)
-    bare = replace(plan, args=(), env=tuple(env.items()))
     # With CI's command line, a warning in a target that CI does not lint must not block.
-    is_as_in_ci = context.settings.of("cargo").opted_in and context.settings.of("cargo").args
-    options = _OPTIONS if is_as_in_ci else (*_OPTIONS, *_EVERYTHING)
-    if listing := _lint_listing("clippy-driver", bare, context):
-        args = plan.args if "--" in plan.args else (*plan.args, "--")
-        build, args = replace(bare, args=("clippy",)), (*args, _CAP)
-    else:
-        listing = _lint_listing("rustc", bare, context)
-        wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
-        args = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
-        build = replace(bare, args=("check",), env=(*bare.env, wrapper))
-    with shared_build.acquire("check", bare, plan.args, tree, context) as shared:
-        _clean_restored_crates(tree, replace(bare, args=("clean", *shared)), context)
-        completed = context.run(build, *shared, *options, *args)
-
-    # A procedural macro may print lines of its own.
-    lines = completed.output_text.split("\n")
-    rows = [json.loads(line) for line in lines if line.startswith('{"reason"')]
+    settings = context.settings.of("cargo")
+    is_as_in_ci = settings.opted_in and settings.args
+    completed, listing = _build(() if is_as_in_ci else _EVERYTHING, tree, plan, context)
+    rows = clippy_output.rows_of(completed)
     if not any(row["reason"] == "build-finished" for row in rows):
         raise _skip_reason(completed, tree) or completed.failure()
     completed.expect({0, 101})
@@ -102,6 +81,27 @@ def _inspect(
     if tree.changes and not completed.status:
         yield from _left_out(rows, tree, context)
         yield from uncompiled.find(rows, tree, plan, context)
+
+
+def _build(
+    targets: tuple[str, ...], tree: Tree, plan: Plan, context: RunContext
+) -> tuple[Completed, str]:
+    """Run clippy or else `cargo check`. Return its output, and the list of its lints."""
+    # Never the user's `target`, even for the work tree: it may be unignored or locked by a build,
+    # and our flags would make their next `cargo clippy` start over.
+    env = dict(plan.env) | project_env.cargo_target(tree)
+    bare = replace(plan, args=(), env=tuple(env.items()))
+    if listing := _lint_listing("clippy-driver", bare, context):
+        args = plan.args if "--" in plan.args else (*plan.args, "--")
+        build, args = replace(bare, args=("clippy",)), (*args, _CAP)
+    else:
+        listing = _lint_listing("rustc", bare, context)
+        wrapper = ("RUSTC_WORKSPACE_WRAPPER", str(_capping_wrapper(tree)))
+        args = plan.args[: plan.args.index("--")] if "--" in plan.args else plan.args
+        build = replace(bare, args=("check",), env=(*bare.env, wrapper))
+    with shared_build.acquire("check", bare, plan.args, tree, context) as shared:
+        _clean_restored_crates(tree, replace(bare, args=("clean", *shared)), context)
+        return context.run(build, *shared, *_OPTIONS, *targets, *args), listing
 
 
 def _left_out(rows: list[dict[str, Any]], tree: Tree, context: RunContext) -> Iterator[Problem]:
@@ -140,7 +140,7 @@ def _clean_restored_crates(tree: Tree, clean: Plan, context: RunContext) -> None
     since = last_run.stat().st_mtime if last_run.exists() else 0
     for path in tree.touched:
         manifest = context.nearest(path, cargo_workspace.MANIFEST)
-        crate = manifest and (context.files.toml(manifest, "package") or {}).get("name")
+        crate = manifest and cargo_workspace.crate_name(manifest, context)
         if crate and os.path.isfile(tree.root / path):
             times = os.stat(tree.root / path)
             if times.st_mtime < since < times.st_ctime:

@@ -24,3 +24,8 @@ def root(manifest: Path, workspace: Workspace) -> Path:
         if folder == workspace.root:
             break
     return manifest
+
+
+def crate_name(manifest: Path, workspace: Workspace) -> str | None:
+    """Return the name of the manifest's package. A workspace's manifest may have none."""
+    return (workspace.files.toml(manifest, "package") or {}).get("name")

@@ -4,6 +4,7 @@
 level. It says so only once, so a crate's later diagnostics take their level from earlier ones.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ from oracles.checks.base import Tree
 from oracles.checks.workspace import Workspace
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
+from oracles.system.process import Completed
 
 _Json = dict[str, Any]
 _BOILERPLATE = ("for further information", "to override", "for more information")
@@ -22,6 +24,12 @@ _DENIED_IN_LISTING = re.compile(r"^ *([\w:-]+) +(?:deny|forbid) ", re.MULTILINE)
 _FLAG = re.compile(r"(?:command line with|implied by) `-([WDF]) ")
 _GROUP = re.compile(r"implied by `#\[\w+\(([\w:]+)\)\]`")
 _ATTRIBUTE = re.compile(r"\b(warn|deny|forbid)\s*\(")
+
+
+def rows_of(completed: Completed) -> list[_Json]:
+    # A procedural macro or a test may print lines of its own.
+    lines = completed.output_text.split("\n")
+    return [json.loads(line) for line in lines if line.startswith('{"reason"')]
 
 
 def findings(

@@ -20,6 +20,7 @@ from oracles.core import languages
 
 _UNLINKED = "no `mod` leads to it; declare it in its parent module, or delete it"
 _IN_MACRO = "a macro leaves out its `mod`"
+_NOT_A_TARGET = "cargo's options leave out its target"
 _TEST_KINDS = {"test", "bench", "example"}
 
 
@@ -80,9 +81,7 @@ class _Crate:
         units = [unit for unit in self.units if chain[-1] in unit.files] or self.units
         if _holds(needed, units):
             is_target = chain[-1] not in self._compiled
-            yield Uncompiled(
-                path, "cargo's options leave out its target" if is_target else _IN_MACRO
-            )
+            yield Uncompiled(path, _NOT_A_TARGET if is_target else _IN_MACRO)
         else:
             yield self._switched_off(path, needed, units)
 
@@ -134,7 +133,7 @@ class _Crate:
         cause = f"it needs `cfg({unmet[0] if len(unmet) == 1 else Condition('all', tuple(unmet))})`"
         whole = Condition("all", tuple(needed))
         choices = filter(None, (whole.missing(unit.options) for unit in units))
-        crate = (self.context.files.toml(self.manifest, "package") or {}).get("name")
+        crate = cargo_workspace.crate_name(self.manifest, self.context)
         args = []
         for option in sorted(min(choices, key=len, default=())):
             feature = option.removeprefix("feature=").strip('"')
@@ -143,9 +142,8 @@ class _Crate:
             else:
                 args.append(f"--features={feature if '/' in feature else f'{crate}/{feature}'}")
         # Without the project's own command line, all targets are built anyway.
-        if not args or (
-            "--all-targets" in args and any("test" in unit.options for unit in self.units)
-        ):
+        has_tests = any("test" in unit.options for unit in self.units)
+        if not args or ("--all-targets" in args and has_tests):
             return Uncompiled(path, cause)
         return Uncompiled(path, cause, retry=replace(self.plan, args=(*args, *self.plan.args)))
 
@@ -160,9 +158,9 @@ class _Crate:
         completed = self.context.run(replace(self.plan, args=()), "metadata", *options).expect()
         targets = {}
         for package in json.loads(completed.output_text)["packages"]:
-            for target in (
-                package["targets"] if Path(package["manifest_path"]) == self.manifest else ()
-            ):
+            if Path(package["manifest_path"]) != self.manifest:
+                continue
+            for target in package["targets"]:
                 needs = [f'feature="{name}"' for name in target.get("required-features", ())]
                 needs += ["test"] if _TEST_KINDS.intersection(target["kind"]) else []
                 targets[Path(target["src_path"]).resolve()] = list(map(Condition, needs))

@@ -1,6 +1,5 @@
 """Works out which database some SQL is for, from the project's dependencies."""
 
-import os
 import re
 from collections.abc import Iterable
 from functools import partial
@@ -55,7 +54,7 @@ def of(source: Source, workspace: Workspace) -> list[str]:
         possible |= _named("\n".join(_IMPORT.findall(source.text)))
     elif not possible:
         # Migrations often lie beside the package that runs them.
-        beside = (folder / name for folder in folders for name in _names_in(folder))
+        beside = (folder / name for folder in folders for name in workspace.files.names(folder))
         possible = _declared(beside, workspace)
     # A project with several databases keeps the SQL of each under its name.
     folder, _, name = source.path.rpartition("/")
@@ -86,17 +85,10 @@ def _declared(folders: Iterable[Path], workspace: Workspace) -> set[str]:
 
 
 def _in_folder(folder: Path, workspace: Workspace) -> set[str]:
-    names = list(filter(_MANIFEST.fullmatch, _names_in(folder)))
-    names += [f"requirements/{name}" for name in _names_in(folder / "requirements")]
+    names = list(filter(_MANIFEST.fullmatch, workspace.files.names(folder)))
+    names += [f"requirements/{name}" for name in workspace.files.names(folder / "requirements")]
     texts = (workspace.files.text(folder / name) for name in names)
     return _named(_NOT_A_DEPENDENCY.sub("", "\n".join(texts)))
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
 
 
 def _named(text: str) -> set[str]:

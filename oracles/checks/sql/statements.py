@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from oracles.checks.sql.parsers import PARSERS, Error
 from oracles.core.change import replace_lone_surrogates
 
-VERBS = (
+_VERBS = (
     *("SELECT", "INSERT", "UPDATE", "DELETE", "WITH", "CREATE", "ALTER", "DROP", "TRUNCATE"),
     *("REPLACE", "MERGE", "GRANT", "REVOKE"),
 )
@@ -44,7 +44,7 @@ _FILLERS = ("x", "'1'", "1")
 """A driver may put a name, a string or a number in the place of a placeholder."""
 
 
-def starts_like_sql(text: str, verbs: Sequence[str] = VERBS) -> bool:
+def starts_like_sql(text: str, verbs: Sequence[str] = _VERBS) -> bool:
     """Return whether the first word is one of `verbs`, or a misspelling of one."""
     first = re.match(r"[\s;(]*([A-Za-z]+)\b", text)
     return bool(first and difflib.get_close_matches(first[1].upper(), verbs, n=1, cutoff=0.8))
@@ -64,7 +64,7 @@ def for_the_server(text: str) -> str:
 def error_in(text: str, dialects: Sequence[str]) -> Error | None:
     """Return an error if every dialect refuses every reading of a text that is plain SQL."""
     text = for_the_server(text)
-    if not starts_like_sql(text, VERBS + _OTHER_STARTS):
+    if not starts_like_sql(text, _VERBS + _OTHER_STARTS):
         return None
     if any(token["tag_start"] for token in _TEMPLATE.finditer(text)):
         return None

@@ -2,7 +2,6 @@
 
 import difflib
 import graphlib
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from oracles.core import yaml_loader
+from oracles.core import toml, yaml_loader
 from oracles.core.change import Source
 from oracles.core.finding import Basis, Finding, Tempo
 from oracles.core.span import Span
@@ -21,7 +20,7 @@ _Entries = dict[str, tuple[yaml.Node, yaml.Node]]
 
 @cache
 def _tables() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("workflow_keys.toml").read_text())
+    return toml.loads(Path(__file__).with_name("workflow_keys.toml").read_text())
 
 
 def check(source: Source) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """Runs each suite that the changes bear on, and words its findings."""
 
 import os
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from dataclasses import replace
 from oracles.checks.base import Problem, Tree
 from oracles.checks.context import RunContext
 from oracles.checks.testing import detect, inputs, triage
-from oracles.checks.testing.runner import Failure, Job
+from oracles.checks.testing.runner import COLOUR, Failure, Job
 from oracles.checks.testing.runners import RUNNERS
 from oracles.checks.testing.suite import NAME, Suite
 from oracles.checks.tools import Plan
@@ -21,7 +20,6 @@ from oracles.leaks.mask import MASK
 
 _MAX_WORDS = 50
 _MIN_SECRET_LENGTH = 8
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def check(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Problem]:
@@ -69,8 +67,8 @@ def _label(suite: Suite) -> str:
 def _findings(result: triage.Result, job: Job) -> Iterator[Finding]:
     by_cause: defaultdict[object, list[Failure]] = defaultdict(list)
     for failure in result.broken:
-        is_shared = failure.in_setup or not failure.name
-        by_cause[triage.cause(failure, job) if is_shared else failure.test].append(failure)
+        key = triage.cause(failure, job) if failure.did_not_start else failure.test
+        by_cause[key].append(failure)
     for first, *others in by_cause.values():
         subject = first.name or first.unit or _label(job.suite)
         if others:
@@ -106,5 +104,5 @@ def _clean(message: str, job: Job) -> str:
         if len(value) >= _MIN_SECRET_LENGTH and value[0] not in "./":
             message = message.replace(value, MASK)
     # Cut between words: half a token would no longer be recognised and masked.
-    words = _COLOUR.sub("", message).replace(f"{job.tree.root}/", "").split()
+    words = COLOUR.sub("", message).replace(f"{job.tree.root}/", "").split()
     return " ".join(words[:_MAX_WORDS])

@@ -16,7 +16,6 @@ from oracles.checks.testing.suite import Suite
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError
 
-_PYTEST_CONFIGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "tox.ini")
 _PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest\b", re.MULTILINE)
 _NOT_A_PROJECT = re.compile(
     r"(^|/)(tests?|testdata|fixtures|__fixtures__|examples?|samples?|templates?|vendor|third_party"
@@ -46,13 +45,13 @@ def suites(files: Sequence[str], workspace: Workspace) -> list[Suite]:
 def _python(files: Sequence[str], workspace: Workspace) -> Iterator[Suite]:
     by_folder: defaultdict[Path, list[str]] = defaultdict(list)
     for path in filter(python_reach.is_test, files):
-        marker = workspace.nearest(path, *_PYTEST_CONFIGS, "setup.py", "manage.py")
+        marker = workspace.nearest(path, *python_reach.CONFIGS, "setup.py", "manage.py")
         by_folder[marker.parent if marker else workspace.root].append(path)
     for place, tests in by_folder.items():
         folder = os.path.relpath(place, workspace.root)
         if _NOT_A_PROJECT.search(folder) and os.path.basename(folder) != "tests":
             continue
-        configs = "\n".join(workspace.files.text(place / name) for name in _PYTEST_CONFIGS)
+        configs = "\n".join(workspace.files.text(place / name) for name in python_reach.CONFIGS)
         texts = (workspace.files.text(workspace.root / path) for path in tests)
         is_written_for_pytest = _PYTEST_SECTION.search(configs) or any(
             re.search(r"^(?:(?:async )?def test|(?:import|from) pytest)", text, re.MULTILINE)

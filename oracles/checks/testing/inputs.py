@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from oracles.checks.testing import python_reach
 from oracles.checks.testing.runner import Job, Units
 from oracles.checks.testing.runners import RUNNERS
 from oracles.checks.testing.suite import Suite
@@ -17,7 +18,6 @@ _UNLIKELY = (
 )
 """Files that tests seldom read. They count only if the code names them."""
 _FIXTURES = {"test", "tests", "testdata", "fixtures", "__fixtures__", "__tests__", "templates"}
-_CONFIGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 
 
 def reached(job: Job, suites: Sequence[Suite]) -> Units:
@@ -42,7 +42,7 @@ def _is_input(path: str, job: Job, suites: Sequence[Suite]) -> bool:
         return _is_named(re.escape(file.name), job)
     if not globs.matches(path, _UNLIKELY) or not _FIXTURES.isdisjoint(file.parts):
         return True
-    configs = (job.text(os.path.join(job.suite.folder, name)) for name in _CONFIGS)
+    configs = (job.text(os.path.join(job.suite.folder, name)) for name in python_reach.CONFIGS)
     if re.search(r"doctest|markdown-docs|codeblocks", " ".join([*job.suite.args, *configs])):
         return True
     names = [re.escape(file.name), rf"[\"']{re.escape(file.parts[0])}[\"'/]"]

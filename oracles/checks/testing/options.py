@@ -14,6 +14,19 @@ def leading(args: Sequence[str], valued: Collection[str]) -> tuple[list[str], li
     return list(args[:index]), list(args[index:])
 
 
+def split_filters(args: Sequence[str], flags: str) -> tuple[list[str], list[str]]:
+    """Separate the options from the paths or patterns. `flags` are known to take no value."""
+    options: list[str] = []
+    filters: list[str] = []
+    for previous, arg in zip(["", *args], args, strict=False):
+        wants_value = previous.startswith("-") and "=" not in previous
+        is_flag = previous in flags.split() or previous.startswith("--no-")
+        is_value = wants_value and not is_flag
+        if arg != "--":
+            (options if arg.startswith("-") or is_value else filters).append(arg)
+    return options, filters
+
+
 def values(args: Sequence[str], names: str) -> list[str]:
     """Return the values of the named options, given as `--name=x`, `--name x` or `-nx`."""
     return [value for _, value in _occurrences(args, names.split())]

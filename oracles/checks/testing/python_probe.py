@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from oracles.checks.python import environments, import_graph
@@ -10,34 +11,30 @@ from oracles.checks.testing.runner import PROBES, Failure, Job, Report, Units
 
 
 def run(job: Job, args: Sequence[str], units: Units, fine: Collection[int]) -> Report:
-    python = environments.find(job.live_folder, job.context).python
-    order, results = job.scratch_file("order.json"), job.scratch_file("results.jsonl")
+    python = environments.find(job.tree.live / job.suite.folder, job.context).python
+    order = job.tree.cache / "order.json"
     keep = None if units is None else [str(job.tree.root / unit) for unit in units]
-    order.write_text(
-        json.dumps({"keep": keep, "results": str(results), "root": str(job.tree.root)})
-    )
-    search_path = [job.variable("PYTHONPATH"), *_shadowed_roots(job), str(PROBES)]
+    request = {"keep": keep, "results": str(job.report_file), "root": str(job.tree.root)}
+    order.write_text(json.dumps(request))
+    search_path = [job.variable("PYTHONPATH"), *_shadowed_roots(python, job), str(PROBES)]
     env = {
         "ORACLES_TESTS": str(order),
         "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
         "PATH": os.pathsep.join([str(python.parent), job.variable("PATH")]),
     }
-    try:
-        completed = job.run(python, args, env)
-    finally:
-        lines = job.take(results).split("\n")[:-1]
-    rows = list(map(json.loads, lines))
-    report = Report(
-        [_failure(row, job) for row in rows if row["outcome"] == "failed"],
-        [(job.path_of(row["file"]), row["name"]) for row in rows if row["outcome"] == "passed"],
-        sum(row["outcome"] == "skipped" for row in rows),
-    )
+    completed, text = job.run_for_report(python, args, env)
+    report = Report()
+    for row in map(json.loads, text.split("\n")[:-1]):
+        if row["outcome"] == "failed":
+            report.failures.append(_failure(row, job))
+        elif row["outcome"] in ("passed", "skipped"):
+            unit = job.path_of(row["file"])
+            report.count(unit, row["name"], has_passed=row["outcome"] == "passed")
     return job.report(report, completed, fine)
 
 
-def _shadowed_roots(job: Job) -> Iterator[str]:
+def _shadowed_roots(python: Path, job: Job) -> Iterator[str]:
     """Yield the source folder of each package that is installed as a copy, which would be stale."""
-    python = environments.find(job.live_folder, job.context).python
     paths = [path for path in job.files if path.endswith("/__init__.py")]
     tops = {top for top in import_graph.top_packages(paths).values() if top.parent.name == "src"}
     for top in sorted(tops):

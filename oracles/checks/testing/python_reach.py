@@ -7,8 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from oracles.checks.testing import graph
+from oracles.checks import graph
 from oracles.checks.testing.runner import Job, Units
+
+CONFIGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
+"""Where pytest's options may be."""
 
 _TEST = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 _SUPPORT = re.compile(r"(^|/)(tests?|testing|conftest)\b")
@@ -35,7 +38,6 @@ _STARTS_PROGRAMS = re.compile(
     re.MULTILINE,
 )
 _DJANGO = re.compile(r"^(?:from|import) (?:django|rest_framework)\b|^INSTALLED_APPS", re.MULTILINE)
-_CONFIGS = ("pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 _PLUGIN = re.compile(r"""(?:^|[\s"'])-p[\s"',]*([\w.]+)""")
 _ENTRY_POINTS = re.compile(r"pytest11.*\n((?:.*=.*\n?)+)")
 
@@ -80,7 +82,7 @@ def _is_loaded_unseen(
 
 def _plugins(job: Job) -> list[str]:
     """List the modules that pytest loads for every test because its options say so."""
-    configs = [job.text(os.path.join(job.suite.folder, name)) for name in _CONFIGS]
+    configs = [job.text(os.path.join(job.suite.folder, name)) for name in CONFIGS]
     text = "\n".join([*configs, " ".join(job.suite.args), job.variable("PYTEST_ADDOPTS")])
     declared = " ".join([*_ENTRY_POINTS.findall(text), job.variable("PYTEST_PLUGINS")])
     return _PLUGIN.findall(text) + re.findall(r"[\w.]+", declared)

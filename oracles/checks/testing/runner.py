@@ -22,6 +22,7 @@ Units = frozenset[str] | None
 PROBES = Path(__file__).parent / "probes"
 """The code that runs inside a runner, to report each test."""
 
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)|^\s*(\S[^:\n]*):(\d+):', re.MULTILINE)
 _LAST_WORDS = 40
 _TESTS_FAILED = (1, 101)
@@ -42,13 +43,24 @@ class Failure:
     def test(self) -> tuple[str, str]:
         return self.unit, self.name
 
+    @property
+    def did_not_start(self) -> bool:
+        return self.in_setup or not self.name
 
-@dataclass(frozen=True)
+
+@dataclass
 class Report:
-    failures: Sequence[Failure] = ()
-    passed: Collection[tuple[str, str]] = ()
+    failures: list[Failure] = field(default_factory=list)
+    passed: set[tuple[str, str]] = field(default_factory=set)
     """The unit and name of each test that passed."""
     skipped: int = 0
+
+    def count(self, unit: str, name: str, *, has_passed: bool) -> None:
+        """Record a test that passed, or else was skipped."""
+        if has_passed:
+            self.passed.add((unit, name))
+        else:
+            self.skipped += 1
 
 
 @dataclass(frozen=True)
@@ -66,8 +78,9 @@ class Job:
         return self.tree.root / self.suite.folder
 
     @property
-    def live_folder(self) -> Path:
-        return self.tree.live / self.suite.folder
+    def report_file(self) -> Path:
+        """Where a runner that is started by `run_for_report` is to write."""
+        return self.tree.cache / "results.json"
 
     def text(self, path: str) -> str:
         return self.context.files.text(self.tree.root / path)
@@ -76,31 +89,33 @@ class Job:
         beside = os.path.normpath(f"{self.suite.folder}/{name}")
         return self.context.find_tool(name, beside, hint=hint, allow_bundled=False)
 
-    def scratch_file(self, name: str) -> Path:
-        """Return a path outside the tree at which nothing exists."""
-        file = self.tree.cache / name
-        file.unlink(missing_ok=True)
-        return file
-
-    def take(self, file: Path) -> str:
-        """Read and delete a runner's report, whose messages may quote secrets."""
-        text = file.read_text(errors="replace") if file.exists() else ""
-        file.unlink(missing_ok=True)
-        return text
-
     def variable(self, name: str) -> str:
         return dict(self.suite.env).get(name, self.context.env.get(name, ""))
 
-    def run(
-        self, program: Path, args: Iterable[str], env: Mapping[str, str] | None = None
-    ) -> Completed:
+    def run(self, program: Path, args: Iterable[str], env: Mapping[str, str]) -> Completed:
         """Run a program in the suite's folder, so that it finds the code of this tree."""
-        variables = {"PWD": str(self.folder), **dict(self.suite.env), **(env or {})}
+        variables = {"PWD": str(self.folder), **dict(self.suite.env), **env}
         plan = Plan(program, tuple(args), tuple(variables.items()), self.folder)
         # In a git hook, these would lead the tests' git commands to the real repository.
         outer = {k: v for k, v in self.context.env.items() if k not in repo.REDIRECTIONS}
         context = replace(self.context, env=outer)
         return context.run(project_env.isolated(plan, self.tree, context))
+
+    def run_for_report(
+        self, program: Path, args: Iterable[str], env: Mapping[str, str]
+    ) -> tuple[Completed, str]:
+        """Run a program, then read and delete `report_file`, whose messages may quote secrets."""
+        file = self.report_file
+        file.unlink(missing_ok=True)
+        try:
+            completed = self.run(program, args, env)
+            return completed, file.read_text(errors="replace") if file.exists() else ""
+        finally:
+            file.unlink(missing_ok=True)
+
+    def arguments_for(self, *units: str) -> list[str]:
+        """Spell units as a command in the suite's folder takes them. "" is the whole suite."""
+        return [os.path.relpath(unit, self.suite.folder) for unit in units if unit]
 
     def path_of(self, reported: str) -> str:
         """Convert a path that a runner printed to a project path. Empty if it is not one."""

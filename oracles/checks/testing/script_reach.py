@@ -9,8 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from oracles.checks import graph
 from oracles.checks.javascript import js_config
-from oracles.checks.testing import graph
 from oracles.checks.testing.runner import Job, Units
 from oracles.core import languages
 

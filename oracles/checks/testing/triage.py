@@ -48,10 +48,6 @@ def cause(failure: Failure, job: Job) -> str:
     return _VARYING.sub("", failure.message.replace(str(job.tree.root), ""))
 
 
-def _did_not_start(failure: Failure) -> bool:
-    return failure.in_setup or not failure.name
-
-
 def _worked(report: Report) -> set[tuple[str, str]]:
     """Return the tests that passed, the units that they are in, and the run as a whole."""
     return {key for unit, name in report.passed for key in ((unit, name), (unit, ""), ("", ""))}
@@ -70,11 +66,8 @@ def _run(job: Job, units: Units) -> Report:
     failures: dict[tuple[str, str], Failure] = {}
     for failure in report.failures:
         failures.setdefault(failure.test, replace(failure, name=portable(failure.name)))
-    return Report(
-        list(failures.values()),
-        {(unit, portable(name)) for unit, name in report.passed},
-        report.skipped,
-    )
+    passed = {(unit, portable(name)) for unit, name in report.passed}
+    return Report(list(failures.values()), passed, report.skipped)
 
 
 @dataclass
@@ -86,7 +79,7 @@ class _Triage:
     result: Result = field(default_factory=Result)
 
     def sort(self) -> Result:
-        failures = list(self.first.failures)
+        failures = self.first.failures
         steady, unsteady = self._rerun(self._new(failures, self._units_of(failures)), narrow=True)
         if unsteady and self._units_of(unsteady) != self.units:
             # A test may fail only after others have run. That is no flake.
@@ -121,7 +114,7 @@ class _Triage:
             return []
         before = _run(self._earlier, self._with_old_paths(units)) if self._earlier else Report()
         is_untried = not (self.first.passed or before.passed or before.failures)
-        if self._earlier and units and is_untried and any(map(_did_not_start, failures)):
+        if self._earlier and units and is_untried and any(f.did_not_start for f in failures):
             # New tests that cannot start may share that with all the others.
             before = _run(self._earlier, None)
         old, worked = self._old(failures, before), _worked(before)
@@ -146,9 +139,9 @@ class _Triage:
         if self._earlier is None:
             return []
         failed = {failure.test for failure in before.failures}
-        present = {failure.test for failure in self.first.failures} | set(self.first.passed)
+        present = {failure.test for failure in self.first.failures} | self.first.passed
         renamed = [cause(f, self._earlier) for f in before.failures if f.test not in present]
-        setups = {cause(f, self._earlier) for f in before.failures if _did_not_start(f)}
+        setups = {cause(f, self._earlier) for f in before.failures if f.did_not_start}
         had_crashed = ("", "") in failed and not before.passed
         old, worked = [], _worked(before)
         for failure in failures:
@@ -156,7 +149,7 @@ class _Triage:
                 continue
             reason = cause(failure, self.job)
             has_failed = not failed.isdisjoint([failure.test, (failure.unit, "")])
-            could_not_start = _did_not_start(failure) and reason in setups
+            could_not_start = failure.did_not_start and reason in setups
             if has_failed or could_not_start or (had_crashed and self._existed(failure)):
                 old.append(failure)
             elif reason in renamed:
@@ -174,7 +167,7 @@ class _Triage:
         gaps = self.result.gaps
         unloaded = [f for f in old if not f.unit and not f.name]
         if not self.first.passed:
-            unloaded += filter(_did_not_start, old)
+            unloaded += [f for f in old if f.did_not_start]
         upgrades = dependencies.upgrades(self.job.tree.changes, self.job.context)
         if cut_off:
             gaps.append(f"lacks a service: {cut_off[0].message}")

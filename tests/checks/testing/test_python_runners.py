@@ -249,6 +249,13 @@ def test_django_finds_a_break_that_a_test_reaches_only_through_a_url(box):
     assert places(check(box)) == [("tests/test_page.py", 4, "broken"), *BROKEN]
     assert python_projects.litter(box) == []
 
+    edit(
+        box, "tests/test_page.py", "def test_page(self):", "@classmethod\n    def setUpClass(self):"
+    )
+    box.put("tests/test_page.py", box.read("tests/test_page.py") + "    def test(self): pass\n")
+    remedies = [finding["remedy"] for finding in check(box)["findings"]]
+    assert "Run `python manage.py test tests.test_page.Page`." in remedies
+
 
 def test_a_projects_config_turns_it_on_only_once_trusted(box):
     box.personal("")

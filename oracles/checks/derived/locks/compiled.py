@@ -4,15 +4,13 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from oracles.checks.derived.locks import semver
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
 from oracles.config.compare import table
+from oracles.config.schema import Table
 from oracles.core import toml
 from oracles.system import dirs
-
-_Table = dict[str, Any]
 
 _CARGO_TABLES = re.compile(r"((dev|build)[-_])?dependencies")
 _GO_COMMENT = re.compile(r"//.*")
@@ -41,7 +39,7 @@ def cargo(lock: Lock) -> Iterator[Difference]:
         yield from _crate(member, _wanted(manifest, workspace), own[name], versions)
 
 
-def _wanted(manifest: _Table, workspace: _Table) -> Iterator[tuple[str, str]]:
+def _wanted(manifest: Table, workspace: Table) -> Iterator[tuple[str, str]]:
     """Yield each dependency's real name and its range."""
     for section in (manifest, *table(manifest, "target").values()):
         for key in filter(_CARGO_TABLES.fullmatch, section):
@@ -55,7 +53,7 @@ def _wanted(manifest: _Table, workspace: _Table) -> Iterator[tuple[str, str]]:
 def _crate(
     member: str,
     wanted: Iterator[tuple[str, str]],
-    package: _Table,
+    package: Table,
     versions: Mapping[str, list[str]],
 ) -> Iterator[Difference]:
     locked: defaultdict[str, list[str]] = defaultdict(list)

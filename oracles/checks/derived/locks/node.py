@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
 
 from oracles.checks.derived.locks import semver
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
 from oracles.config.compare import table
+from oracles.config.schema import Table
 from oracles.core import jsonc
-
-_Table = dict[str, Any]
 
 _TABLES = ("devDependencies", "dependencies", "optionalDependencies")
 """For a package that is in several, the last one counts."""
@@ -22,11 +20,11 @@ _YARN_HEADING = re.compile(r"^([^#\s].*):$", re.MULTILINE)
 _YARN_WORKSPACE = re.compile(r'^  resolution: ".*@workspace:(.*)"\n((?:  .*\n)*)', re.MULTILINE)
 
 
-def _ranges(manifest: _Table) -> dict[str, str]:
+def _ranges(manifest: Table) -> dict[str, str]:
     return {name: str(text) for key in _TABLES for name, text in table(manifest, key).items()}
 
 
-def _manifests(lock: Lock) -> dict[str, _Table]:
+def _manifests(lock: Lock) -> dict[str, Table]:
     patterns = lock.manifest().get("workspaces", ())
     patterns = patterns.get("packages", ()) if isinstance(patterns, dict) else patterns
     return {member: lock.manifest(member) for member in lock.members(patterns)}
@@ -37,7 +35,7 @@ def _overridden(name: str, *overrides: Mapping[str, object]) -> bool:
     return any(pattern.search(key) for keys in overrides for key in keys)
 
 
-def _yaml(text: str) -> _Table:
+def _yaml(text: str) -> Table:
     import yaml
 
     from oracles.core.yaml_loader import Loader
@@ -49,7 +47,7 @@ def _yaml(text: str) -> _Table:
 
 
 def _by_versions(
-    member: str, manifest: _Table, recorded: _Table, versions: Mapping[str, str], root: _Table
+    member: str, manifest: Table, recorded: Table, versions: Mapping[str, str], root: Table
 ) -> Iterator[Difference]:
     """Compare for a manager that accepts any range which the locked version is in."""
     declared = _ranges(manifest)

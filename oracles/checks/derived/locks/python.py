@@ -6,14 +6,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from oracles.checks.dependencies.manifests import normalised
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
 from oracles.config.compare import table
+from oracles.config.schema import Table
 from oracles.core import toml
-
-_Table = dict[str, Any]
 
 _OTHER_SOURCES = {"git", "url", "path", "directory", "editable", "virtual"}
 _EXTRA = re.compile(r"""extra == ['"]([^'"]+)""")
@@ -53,7 +51,7 @@ def _pythons(specifier: str) -> list[str]:
     return list(SpecifierSet(specifier).filter(f"3.{minor}.99" for minor in range(6, 30)))
 
 
-def _uv_member(member: str, manifest: _Table, package: _Table) -> Iterator[Difference]:
+def _uv_member(member: str, manifest: Table, package: Table) -> Iterator[Difference]:
     from packaging.version import Version
 
     project, metadata = manifest["project"], package.get("metadata", {})
@@ -80,7 +78,7 @@ def _uv_member(member: str, manifest: _Table, package: _Table) -> Iterator[Diffe
     own = package["name"]
     has_nested_extras = any(row["name"] == own for _, row in declared)
 
-    def by_name(rows: Iterable[tuple[str, _Table]]) -> dict[str, set[object]]:
+    def by_name(rows: Iterable[tuple[str, Table]]) -> dict[str, set[object]]:
         from packaging.specifiers import SpecifierSet
 
         found: defaultdict[str, set[object]] = defaultdict(set)
@@ -94,7 +92,7 @@ def _uv_member(member: str, manifest: _Table, package: _Table) -> Iterator[Diffe
     yield from compare(member, by_name(declared), by_name(locked))
 
 
-def _as_row(line: str) -> _Table:
+def _as_row(line: str) -> Table:
     from packaging.requirements import Requirement
 
     parsed = Requirement(line)
@@ -102,7 +100,7 @@ def _as_row(line: str) -> _Table:
     return {"name": name, "specifier": str(parsed.specifier), "extras": parsed.extras}
 
 
-def _requirements(manifest: _Table) -> Iterator[tuple[str, str]]:
+def _requirements(manifest: Table) -> Iterator[tuple[str, str]]:
     """Yield each requirement with its extra or group."""
     project = manifest["project"]
     yield from (("", line) for line in project.get("dependencies", ()))
@@ -127,14 +125,14 @@ def poetry(lock: Lock) -> Iterator[Difference]:
     # Poetry 2.0 began to hash [project], and 2.3 the groups. A later one may have written a header.
     header = _POETRY_VERSION.search(lock.text)
     version = (int(header[1]), int(header[2])) if header else (0, 0)
-    recipes: list[_Table] = [{"project": project, "dependency-groups": groups}]
+    recipes: list[Table] = [{"project": project, "dependency-groups": groups}]
     recipes += [{"project": project}] if version < (2, 3) else []
     recipes += [{}] if version < (2, 0) else []
     if recorded not in (_content_hash(manifest, recipe) for recipe in recipes):
         yield Difference(".", "dependencies", "the dependencies have changed")
 
 
-def _content_hash(manifest: _Table, standard_parts: _Table) -> str:
+def _content_hash(manifest: Table, standard_parts: Table) -> str:
     content = {key: part for key, part in standard_parts.items() if part}
     original_keys = ("dependencies", "dev-dependencies", "source", "extras")
     settings = table(manifest, "tool", "poetry")

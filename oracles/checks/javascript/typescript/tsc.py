@@ -43,13 +43,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     # Shared sources and a workspace's root have no project above them, only some nearby.
     is_shared = path.endswith(_SOURCES) or "tsconfig" in path
     if is_shared or workspace.nearest(path, packages.MANIFEST):
-        return Plan() if workspace.files.memo(NAME, lambda: _has_projects(workspace.root)) else None
+        has_projects = workspace.files.memo(NAME, lambda: any(_near_root(CONFIG, workspace)))
+        return Plan() if has_projects else None
     return None
-
-
-def _has_projects(root: Path) -> bool:
-    tops = _top_folders(root)
-    return any(any(top.glob(pattern)) for top in tops for pattern in (CONFIG, f"*/{CONFIG}"))
 
 
 def _plan_vue(path: str, workspace: Workspace) -> Plan | None:
@@ -62,15 +58,17 @@ def _plan_vue(path: str, workspace: Workspace) -> Plan | None:
 
 
 def _has_vue_package(workspace: Workspace) -> bool:
-    """Look near the root for a package with vue-tsc, which a change in another may break."""
-    patterns = (packages.MANIFEST, f"*/{packages.MANIFEST}")
-    tops = _top_folders(workspace.root)
-    manifests = (file for top in tops for pattern in patterns for file in top.glob(pattern))
+    """Look for a package with vue-tsc, which a change in another may break."""
+    manifests = _near_root(packages.MANIFEST, workspace)
     return any(f'"{_VUE}"' in workspace.files.text(file) for file in manifests)
 
 
-def _top_folders(root: Path) -> list[Path]:
-    return [folder for folder in root.glob("[!.]*/") if folder.name != "node_modules"]
+def _near_root(name: str, workspace: Workspace) -> Iterator[Path]:
+    """Yield the files called `name` that are one or two folders below the root."""
+    for top in workspace.root.glob("[!.]*/"):
+        if top.name != "node_modules":
+            yield from top.glob(name)
+            yield from top.glob(f"*/{name}")
 
 
 @dataclass(frozen=True)

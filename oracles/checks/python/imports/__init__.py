@@ -47,8 +47,8 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     with suppress(UnavailableError):
         environment = environments.find(folder, context)
         if not environment.is_guess:
-            return environment.plan(Tool(program, Origin.BUNDLED), folder, configs=())
-    return Plan(program, folder=folder)
+            return environment.plan(Tool(program, Origin.BUNDLED), folder, "check", configs=())
+    return Plan(program, ("check",), folder=folder)
 
 
 def _has_type_checker(path: str, context: RunContext) -> bool:
@@ -83,7 +83,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | 
     if not has_environment:
         found = [item for item in found if item in own or item.is_standard]
     foreign = {item.package for item in found if item not in own and not item.is_standard}
-    lacking = packages.lacking(foreign, tree, view, context)
+    lacking = environments.lacking(foreign, view, tree, context)
     absent = [item for item in found if item not in own and item.package in lacking]
     yield from _report_packages(absent, declared, modules, tree, context)
     for item in found:

@@ -1,23 +1,16 @@
-"""Finds out which third-party packages are installed, and which are declared."""
+"""Finds out which third-party packages a project declares."""
 
 import os
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from functools import cached_property
 
 from oracles.checks.base import Tree
-from oracles.checks.context import RunContext
 from oracles.checks.dependencies import manifests
-from oracles.checks.python import environments
 from oracles.core import languages
 from oracles.core.change import Source
 from oracles.system import dirs, files
 
-_PROBE = """
-import importlib.util, sys
-print("\\n", *(n for n in sys.argv[1:] if n not in sys.modules and not importlib.util.find_spec(n)))
-"""
 _DISTRIBUTIONS = {
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -33,16 +26,6 @@ _DISTRIBUTIONS = {
 }
 """Popular packages whose name on PyPI does not contain the name that is imported."""
 _UNPARSED_MANIFESTS = ("setup.py", "setup.cfg", "environment.yml")
-
-
-def lacking(
-    names: Collection[str], tree: Tree, view: environments.View, context: RunContext
-) -> set[str]:
-    """Ask the environment's Python which top-level `names` it lacks. None is imported."""
-    if not names:
-        return set()
-    probe = replace(view.plan, program=view.python, args=("-B", "-c", _PROBE), folder=tree.cache)
-    return set(context.run(probe, *names).expect().output_text.splitlines()[-1].split())
 
 
 class Declared:
@@ -71,9 +54,8 @@ class Declared:
                 path = str(file.relative_to(folder))
                 kind = manifests.format_of(path)
                 if kind and kind.suffixes == languages.PYTHON:
-                    names.update(
-                        manifests.versions(Source(path, files.text_or_empty(file)), kind) or ()
-                    )
+                    source = Source(path, files.text_or_empty(file))
+                    names.update(manifests.versions(source, kind) or ())
                 elif path in _UNPARSED_MANIFESTS:
                     names.update(re.findall(r"[\w.-]+", files.text_or_empty(file)))
         return set(map(_squeezed, names))

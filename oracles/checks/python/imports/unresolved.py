@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
@@ -59,15 +59,13 @@ def find(
 ) -> list[Unresolved]:
     config = view.cache / "ty.toml"
     config.write_text(_CONFIG)
-    options = ("--output-format=gitlab", f"--config-file={config}", "--no-respect-ignore-files")
-    args = ("check", *options, f"--python={ty.stub_environment(view)}", "--")
-    plan = replace(view.plan, args=args, env=(*view.plan.env, *ty.ISOLATION))
+    options = (f"--config-file={config}", "--no-respect-ignore-files", "--")
     found = []
     for start in range(0, len(paths), _BATCH):
         batch = paths[start : start + _BATCH]
-        completed = context.run(plan, *(str(tree.root / path) for path in batch)).expect({0, 1})
+        completed = ty.run(view, context, *options, *(str(tree.root / path) for path in batch))
         for row in json.loads(completed.output_text):
-            path = tree.relative(row["location"]["path"], plan.folder or tree.root)
+            path = tree.relative(row["location"]["path"], view.plan.folder or tree.root)
             if path in batch and (match := _MESSAGE.search(row["description"])):
                 module = match["absent"] or match["module"]
                 found.append(Unresolved(path, ty.span_of(row), module, match["name"] or ""))

@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import project_env
-from oracles.checks.rust import cargo_workspace, shared_build
-from oracles.checks.testing import graph, options
+from oracles.checks import graph, project_env
+from oracles.checks.rust import cargo_workspace, clippy_output, shared_build
+from oracles.checks.testing import options
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 from oracles.checks.tools import Plan
 from oracles.core import languages
@@ -55,8 +55,7 @@ def run(job: Job, units: Units) -> Report:
     own = ("--offline", "--no-fail-fast", "--message-format=json", "--color=never")
     with _shared_build(job, args) as shared:
         completed = _cargo(job, "test", *shared, *own, *args, "--", *harness)
-    lines = completed.output_text.split("\n")
-    rows = [json.loads(line) for line in lines if line.startswith('{"reason"')]
+    rows = clippy_output.rows_of(completed)
     if errors := list(_compile_errors(rows, job)):
         return Report(errors)
     has_crashed = "process didn't exit successfully" in completed.error_text
@@ -147,7 +146,7 @@ def _results(completed: Completed, rows: list[dict[str, Any]], job: Job) -> Repo
         row = built.get(os.path.basename(program))
         if row and row["target"]["name"] not in custom:
             programs.append((_folder(os.path.dirname(row["manifest_path"]), job), source))
-    failures, passed, skipped = [], [], 0
+    report = Report()
     sections = re.split(r"(?m)^running \d+ tests?$", completed.output_text)[1:]
     for index, section in enumerate(sections):
         # The doctests come last.
@@ -158,12 +157,10 @@ def _results(completed: Completed, rows: list[dict[str, Any]], job: Job) -> Repo
             # A doctest's name holds its line, which any edit above it moves.
             label = f"{target} {name.replace(doctest[2], '') if doctest else name}"
             if outcome == "FAILED":
-                failures.append(_failure(unit, label, name, section, job))
-            elif outcome == "ok":
-                passed.append((unit, label))
+                report.failures.append(_failure(unit, label, name, section, job))
             else:
-                skipped += 1
-    return Report(failures, passed, skipped)
+                report.count(unit, label, has_passed=outcome == "ok")
+    return report
 
 
 def _without_harness(job: Job) -> Iterator[str]:

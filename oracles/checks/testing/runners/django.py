@@ -1,5 +1,6 @@
 """Runs Django's `manage.py test`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from oracles.checks.testing import python_probe, python_reach
@@ -15,7 +16,9 @@ def run(job: Job, units: Units) -> Report:
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    return ["python", *_program(job), "test", *failure.name.split()[:1]]
+    # The name is `a.Case.test (i=1)` for a subtest, and `setUpClass (a.Case)` for a set-up.
+    labels = re.findall(r"[\w.]+", failure.name)
+    return ["python", *_program(job), "test", *(labels[-1:] if failure.in_setup else labels[:1])]
 
 
 def _program(job: Job) -> list[str]:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from oracles.checks import go
-from oracles.checks.testing import graph, options
+from oracles.checks import go, graph
+from oracles.checks.testing import options
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 from oracles.core import languages
 from oracles.system.process import Completed
@@ -69,17 +69,19 @@ def run(job: Job, units: Units) -> Report:
     completed = _go(job, "test", "-json", *before, *patterns, *after)
     events = [json.loads(line) for line in completed.output_text.split("\n") if line[:1] == "{"]
     folders = {name: package.folder for name, package in _packages(job).items()}
-    ended = [event for event in events if event["Action"] in ("pass", "skip") and "Test" in event]
-    passed = [(folders.get(e["Package"], ""), e["Test"]) for e in ended if e["Action"] == "pass"]
-    failures = list(_failures(events, folders, completed.error_text, job))
-    return job.report(Report(failures, passed, len(ended) - len(passed)), completed)
+    report = Report(list(_failures(events, folders, completed.error_text, job)))
+    for event in events:
+        if event["Action"] in ("pass", "skip") and "Test" in event:
+            unit = folders.get(event["Package"], "")
+            report.count(unit, event["Test"], has_passed=event["Action"] == "pass")
+    return job.report(report, completed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:
     if not failure.unit:
         return ["go", "test", "./..."]
     only = ["-run", failure.name.partition("/")[0]] if failure.name else []
-    return ["go", "test", *only, os.path.join(".", os.path.relpath(failure.unit, job.suite.folder))]
+    return ["go", "test", *only, os.path.join(".", *job.arguments_for(failure.unit))]
 
 
 def _go(job: Job, *args: str) -> Completed:

@@ -1,6 +1,5 @@
 """Runs jest."""
 
-import os
 from collections.abc import Sequence
 
 from oracles.checks.testing import jest_report, options, script_reach
@@ -21,28 +20,23 @@ _OWN = (
 
 
 def select(job: Job, changed: Sequence[str]) -> Units:
-    _, filters = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    _, filters = options.split_filters(job.suite.args, _BOOLEANS)
     # `--findRelatedTests` overrides any pattern.
     has_pattern = filters or options.values(job.suite.args, "--testPathPattern --testPathPatterns")
     return None if has_pattern else script_reach.select(job, changed)
 
 
 def run(job: Job, units: Units) -> Report:
-    args, targets = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    args, targets = options.split_filters(job.suite.args, _BOOLEANS)
     args = options.without(args, _FLAGS, _VALUED)
     if units is not None:
         args = options.without(args, valued="--testPathPattern --testPathPatterns")
         targets = ["--findRelatedTests", *(str(job.tree.root / unit) for unit in sorted(units))]
     program = job.tool("jest", "install the project's packages")
-    results = job.scratch_file("results.json")
-    own = (*_OWN, f"--outputFile={results}", f"--cacheDirectory={job.tree.cache / 'jest'}")
-    try:
-        completed = job.run(program, [*args, *own, *targets], {"CI": "true"})
-    finally:
-        text = job.take(results)
+    own = (*_OWN, f"--outputFile={job.report_file}", f"--cacheDirectory={job.tree.cache / 'jest'}")
+    completed, text = job.run_for_report(program, [*args, *own, *targets], {"CI": "true"})
     return job.report(jest_report.read(text, job), completed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    file = [os.path.relpath(failure.unit, job.suite.folder)] if failure.unit else []
-    return ["npx", "jest", *file]
+    return ["npx", "jest", *job.arguments_for(failure.unit)]

@@ -44,31 +44,22 @@ def run(job: Job, units: Units) -> Report:
         # In CI, a shell expands the patterns. Older versions of Node cannot.
         targets = [match for pattern in patterns for match in _expand(pattern, job) or [pattern]]
     else:
-        targets = [os.path.relpath(unit, job.suite.folder) for unit in sorted(units)]
-    results = job.scratch_file("results.jsonl")
-    reporter = (PROBES / "node_reporter.mjs").as_uri()
-    own = ("--test", f"--test-reporter={reporter}", f"--test-reporter-destination={results}")
-    try:
-        completed = job.run(
-            job.tool("node", "install Node"), [*own, *args, *targets], {"CI": "true"}
-        )
-    finally:
-        lines = job.take(results).split("\n")[:-1]
-    failures, passed, skipped = [], [], 0
-    for row in map(json.loads, lines):
-        unit = job.path_of(row["file"])
+        targets = job.arguments_for(*sorted(units))
+    program, reporter = job.tool("node", "install Node"), (PROBES / "node_reporter.mjs").as_uri()
+    own = (f"--test-reporter={reporter}", f"--test-reporter-destination={job.report_file}")
+    completed, text = job.run_for_report(program, ["--test", *own, *args, *targets], {"CI": "true"})
+    report = Report()
+    for row in map(json.loads, text.split("\n")[:-1]):
+        unit, name = job.path_of(row["file"]), row["name"]
         if row["outcome"] == "failed":
-            failures.append(jest_report.failure(unit, row["name"], row["stack"], row["line"], job))
-        elif row["outcome"] == "passed":
-            passed.append((unit, row["name"]))
+            report.failures.append(jest_report.failure(unit, name, row["stack"], row["line"], job))
         else:
-            skipped += 1
-    return job.report(Report(failures, passed, skipped), completed)
+            report.count(unit, name, has_passed=row["outcome"] == "passed")
+    return job.report(report, completed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    file = [os.path.relpath(failure.unit, job.suite.folder)] if failure.unit else []
-    return ["node", "--test", *_arguments(job)[0], *file]
+    return ["node", "--test", *_arguments(job)[0], *job.arguments_for(failure.unit)]
 
 
 def _arguments(job: Job) -> tuple[list[str], list[str]]:

@@ -1,6 +1,5 @@
 """Runs pytest, with a plugin that leaves out the tests out of reach and reports the others."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -27,10 +26,8 @@ def run(job: Job, units: Units) -> Report:
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    if not failure.unit:
-        return ["pytest"]
-    file = os.path.relpath(failure.unit, job.suite.folder)
-    return ["pytest", f"{file}::{failure.name}" if failure.name else file]
+    test = f"::{failure.name}" if failure.name else ""
+    return ["pytest", *(file + test for file in job.arguments_for(failure.unit))]
 
 
 def _without_coverage(args: Sequence[str]) -> Iterator[str]:

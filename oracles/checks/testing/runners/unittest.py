@@ -1,7 +1,5 @@
 """Runs `python -m unittest`."""
 
-import os
-
 from oracles.checks.testing import python_probe, python_reach
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 
@@ -17,5 +15,4 @@ def run(job: Job, units: Units) -> Report:
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    file = [os.path.relpath(failure.unit, job.suite.folder)] if failure.unit else []
-    return ["python", "-m", "unittest", *file]
+    return ["python", "-m", "unittest", *job.arguments_for(failure.unit)]

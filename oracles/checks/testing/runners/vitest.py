@@ -1,6 +1,5 @@
 """Runs vitest."""
 
-import os
 from collections.abc import Sequence
 
 from oracles.checks.testing import jest_report, options, script_reach
@@ -21,30 +20,25 @@ _OWN = (
 
 
 def select(job: Job, changed: Sequence[str]) -> Units:
-    _, filters = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    _, filters = options.split_filters(job.suite.args, _BOOLEANS)
     # `vitest related` takes no filters.
     return None if filters else script_reach.select(job, changed)
 
 
 def run(job: Job, units: Units) -> Report:
-    args, filters = jest_report.split_filters(job.suite.args, _BOOLEANS)
+    args, filters = options.split_filters(job.suite.args, _BOOLEANS)
     args = options.without(args, _FLAGS, _VALUED)
     targets = ["run", *filters]
     if units is not None:
         mode = "run" if all(map(script_reach.is_test, units)) else "related"
         targets = [mode, *(str(job.tree.root / unit) for unit in sorted(units))]
     program = job.tool("vitest", "install the project's packages")
-    results = job.scratch_file("results.json")
-    try:
-        own = (*_OWN, f"--outputFile.json={results}")
-        completed = job.run(program, [*targets, *args, *own], {"CI": "true"})
-    finally:
-        text = job.take(results)
+    own = (*_OWN, f"--outputFile.json={job.report_file}")
+    completed, text = job.run_for_report(program, [*targets, *args, *own], {"CI": "true"})
     # The JSON report leaves out an error that was thrown outside any test.
     has_crashed = "Unhandled Errors" in completed.error_text
     return job.report(jest_report.read(text, job), completed, has_crashed=has_crashed)
 
 
 def command(job: Job, failure: Failure) -> list[str]:
-    file = [os.path.relpath(failure.unit, job.suite.folder)] if failure.unit else []
-    return ["npx", "vitest", "run", *file]
+    return ["npx", "vitest", "run", *job.arguments_for(failure.unit)]

@@ -1,4 +1,4 @@
-"""Follows the edges of an import graph backwards."""
+"""Follows the edges of a graph, such as that of a project's imports."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,12 +13,12 @@ def importers(imports: Mapping[str, Iterable[str]]) -> dict[str, set[str]]:
     return dict(reverse)
 
 
-def reach(start: Iterable[str], users: Mapping[str, set[str]]) -> frozenset[str]:
-    """Return `start`, and each node that uses one of them, however indirectly."""
+def reach(start: Iterable[str], edges: Mapping[str, Iterable[str]]) -> frozenset[str]:
+    """Return `start`, and each node that the edges lead to from there, however indirectly."""
     reached = set(start)
     pending = list(reached)
     while pending:
-        further = users.get(pending.pop(), set()) - reached
+        further = set(edges.get(pending.pop(), ())) - reached
         reached |= further
         pending += further
     return frozenset(reached)
