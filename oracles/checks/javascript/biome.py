@@ -9,7 +9,7 @@ from oracles.checks import invocations, temp_files
 from oracles.checks.base import Formatter, Problem, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
-from oracles.checks.javascript import js_config, linters
+from oracles.checks.javascript import formatter_choice, js_config, linters
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
@@ -137,7 +137,7 @@ def _is_skipped(name: str, files: temp_files.Shown, context: RunContext) -> bool
 
 
 def _plan_format(path: str, workspace: Workspace) -> Plan | None:
-    is_chosen = js_config.choose_formatter(path, workspace) == "biome"
+    is_chosen = formatter_choice.choose(path, workspace) == "biome"
     return _plan(path, workspace, "format") if is_chosen else None
 
 

@@ -5,7 +5,7 @@ import re
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
-from oracles.checks.javascript import js_config, worker
+from oracles.checks.javascript import formatter_choice, js_config, worker
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
@@ -22,10 +22,10 @@ _OPTIONS = Options(
 
 
 def _plan(path: str, workspace: Workspace) -> Plan | None:
-    if js_config.choose_formatter(path, workspace) != "prettier":
+    if formatter_choice.choose(path, workspace) != "prettier":
         return None
-    configs = js_config.prettier_configs(path, workspace)[:1]
-    call = js_config.prettier_call(path, workspace)
+    configs = formatter_choice.prettier_configs(path, workspace)[:1]
+    call = formatter_choice.prettier_call(path, workspace)
     # By default prettier reads only the working directory's. Prettier 2 takes the last of several.
     ignore_files = reversed(js_config.above(path, workspace, _IGNORE_FILE))
     plan = Plan(
