@@ -164,5 +164,5 @@ def test_it_says_when_a_hook_last_ran_here_or_else_anywhere(box, agent):
 
     assert last(box.root).startswith("none has run")
     agent.write("a.txt", "Words.\n")
-    assert last(box.root).endswith("ago in this project: PostToolUse Write")
+    assert last(box.root).endswith("ago in this project: claude PostToolUse Write")
     assert f"ago in {box.root}; none here" in last(box.home)
