@@ -53,4 +53,5 @@ FORMATTER = Formatter(
     format=_format,
     command="prettier --write",
     check_args=("--list-different",),
+    warm=worker.stay_resident,
 )

@@ -121,7 +121,8 @@ class _Slot:
         with self._lock:
             if not context.deadline.remaining:
                 return None
-            answer = self._worker and self._worker.ask(request)
+            worker = self._worker
+            answer = worker and worker.ask(request)
             answer = answer or self._ask_new_worker(request, plan, context)
         if answer is None:
             return None

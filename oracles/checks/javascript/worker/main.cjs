@@ -64,6 +64,7 @@ async function serve({ tool, idleSeconds, nodeOptions }) {
   const run = await LOADERS[tool](fs.realpathSync(process.argv[1]));
   // The answers about one file, since the text after one edit is the text before the next.
   const answers = new Map();
+  const folders = new Set();
   let lastFile;
   let idle;
 
@@ -77,7 +78,9 @@ async function serve({ tool, idleSeconds, nodeOptions }) {
     await answer(answers.get(line));
 
     if (answers.size > MOST_ANSWERS) answers.delete(answers.keys().next().value);
-    if (!lastFile) inputs.noteModules();
+    // Each folder may have a config of its own.
+    if (!folders.has(path.dirname(file))) inputs.noteModules();
+    folders.add(path.dirname(file));
     lastFile = file;
     if (process.memoryUsage.rss() > megabytes * 1e6) return;
     idle = setTimeout(() => process.exit(), idleSeconds * 1000);
