@@ -12,7 +12,7 @@ _MONTHS = (
     *("november novembre", "december decembre"),
 )
 _ISO = re.compile(r"(\d{4})(?: (\d\d?) (\d\d?)|(\d\d)(\d\d))(?!\d)")
-_DIGITS = re.compile(r"(\d\d?) (\d\d?) (\d{4}|\d\d)(?!\d)")
+_DIGITS = re.compile(r"(?:le )?(\d\d?) (\d\d?) (\d{4}|\d\d)(?!\d)")
 _ORDINAL = r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"
 _WORDED = (
     re.compile(rf"(?:[a-z]+ )?{_ORDINAL} (?P<month>[a-z]{{3,}}) (?P<year>\d{{4}})\b"),

@@ -29,7 +29,8 @@ _OWN_KEYS = frozenset(
 _HEADING = re.compile(r"^#{1,6}[ \t\xa0](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
 _NUMBERED = re.compile(r"(?i:adr[-_ ]?\d|\d{3,8}[-_ ](?!\d\d-))")
 """The name of a decision record, such as `0009-use-queues.md`, and not that of a daily note."""
-_NOTHING = ("", "null", "none", "n a", "aucun", "aucune", "false")
+_OPENING_CHARS = 10_000
+_NOTHING = ("", "null", "none", "n a", "aucun", "aucune", "false", "no", "non", "tbd")
 _SITE_KEYS = frozenset(
     {"layout", "permalink", "slug", "weight", "sidebar", "sidebar_position", "sidebar_label"}
     | {"nav_order", "linkTitle", "menu", "pubDate", "template", "draft", "stage"}
@@ -179,12 +180,13 @@ class Document(Source):
         words = self.vocabulary
         if stated := self.front.text("status"):
             found = status.parse([stated], self.path, words, is_prose=False)
-        elif words.pattern("keys", "status").search(self.text):
+        elif words.pattern("keys", "status").search(self.headings + self.body[:_OPENING_CHARS]):
             lines = status.in_body(self.prose, self.outline, words)
             found = status.parse(lines, self.path, words, is_prose=True)
         else:
             found = Status()
-        successor = self.front.text("superseded_by")
+        successors = self.front.words("superseded_by")
+        successor = self.front.text("superseded_by") or ", ".join(successors)
         if folded(successor) in _NOTHING:
             return found
         name = found.name if found.name in status.WITHDRAWN else "superseded"
