@@ -68,6 +68,10 @@ def test_a_text_that_is_cut_names_its_sections():
     [
         ("Both work. We decided on Beta; Alpha is out. More?", "We decided on Beta; Alpha is out."),
         ("Bilan\n- On part sur Beta.", "On part sur Beta."),
+        ("We'll use Beta. Anything else?", "We'll use Beta."),
+        ("We decided:\n- Beta.\n- No Alpha\n\nBye.", "We decided: Beta; No Alpha"),
+        ("## Decision\n\nBeta.\n", "Decision: Beta"),
+        ("The decision is yours.", ""),
         ("Have we decided on Beta?", ""),
         ("Once we have decided, I will start.", ""),
         ("We have not decided.", ""),
