@@ -145,6 +145,8 @@ def _candidates(line: str) -> Iterator[tuple[str, int, bool]]:
             continue
         group = "span" if match["span"] else "word"
         text, start = match[group] or "", match.start(group)
+        if "." not in text and "/" not in text:
+            continue
         words = [(word[0].rstrip("."), start + word.start()) for word in _WORD.finditer(text)]
         # A code span may be one path with spaces or brackets in it, or a whole command.
         if len(words) > 1 and "*" not in text and text.isprintable():
