@@ -172,6 +172,7 @@ def init() -> None:
         library = context.library
         if store.find(library, context.env):
             merging.add_attributes(library.vault)
+            library.register_project()
             print(f"The vault is already at {library.name(library.vault)}.")
             return
         store.initialise(library)

@@ -14,7 +14,7 @@ from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
-from oracles.documents import doc_types, vocabulary
+from oracles.documents import doc_types, projects, vocabulary
 from oracles.documents.doc_types import Type
 from oracles.documents.document import (
     SUFFIXES,
@@ -25,6 +25,7 @@ from oracles.documents.document import (
     role_of,
     type_by_folder,
 )
+from oracles.documents.markdown import folded
 from oracles.documents.projects import Project
 from oracles.documents.templates import Templates
 from oracles.documents.vocabulary import Vocabulary
@@ -91,16 +92,28 @@ class Library:
         if not document.project:
             return ""
         # In a project's own documents, the key may well mean something else.
-        is_ours = (
-            document.type not in ("note", "journal") and "repository" not in document.front.fields
-        )
-        if (is_ours and self._is_in_project(self.root / document.path)) or self._project.owns(
-            document
-        ):
+        if self._is_in_project(self.root / document.path) and not projects.is_marked(document):
+            return ""
+        if self._project.owns(document):
             return ""
         is_namesake = document.project == self.project
         where = document.front.text("checkout") or document.front.text("repository")
         return f"{document.project} ({where})" if is_namesake else document.project
+
+    def is_set_aside(self, document: Document) -> bool:
+        """Say whether it is for another project of the vault. `project: Redesign` may be none."""
+        if not self.other_project(document):
+            return False
+        names = map(folded, document.front.words("project"))
+        return projects.is_marked(document) or not self._vault_projects.isdisjoint(names)
+
+    @cached_property
+    def _vault_projects(self) -> frozenset[str]:
+        return projects.registered(self.vault)
+
+    def register_project(self) -> None:
+        if not self._is_in_project(self.vault):
+            projects.register(self.project, self.vault)
 
     def _is_in_project(self, path: Path) -> bool:
         return path.is_relative_to(self.root) or path.is_relative_to(repo.main_checkout(self.root))
@@ -188,7 +201,7 @@ class Library:
 
     def counts(self, document: Document) -> bool:
         """Say whether a document is about this project: neither a template nor another's."""
-        return not (self.is_template(document.path) or self.other_project(document))
+        return not (self.is_template(document.path) or self.is_set_aside(document))
 
     def _is_meant_to_steer(self, document: Document) -> bool:
         if document.role or document.is_human_owned or self.type_of(document):

@@ -1,6 +1,8 @@
 """Tell apart the projects that share a vault."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +14,8 @@ from oracles.git.repo import Git
 
 _HOSTED = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:]+:(?!//))/?(.+?)(?:\.git)?/?")
 """The path of a remote that has a host, which is the same over SSH and HTTPS."""
+_REGISTER = ".projects"
+"""A folder of the vault, with an empty file for each project that uses it."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Project:
 
     def owns(self, document: Document) -> bool:
         names = {folded(name) for name in document.front.words("project")}
-        repository, checkout = map(document.front.text, ("repository", "checkout"))
+        repository, checkout = _repository(document), document.front.text("checkout")
         if self.configured or not repository:
             return folded(self.name) in names
         if not checkout:
@@ -74,3 +78,32 @@ class Project:
     def _first_commits(self) -> list[str]:
         query = ("rev-list", "--max-parents=0", "--branches", "--reverse")
         return [name[:12] for name in self.git.run(*query).decode().split()] if self.git else []
+
+
+def is_marked(document: Document) -> bool:
+    """Say whether we wrote its `project`. A user's own key may mean something else."""
+    own_key = {"note": "kind", "journal": "session"}.get(document.type)
+    return own_key in document.front.fields or bool(_repository(document))
+
+
+def register(name: str, vault: Path) -> None:
+    """Record that a project uses the vault. A read-only vault stays as it is."""
+    folder = vault / _REGISTER
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+        if not folder.is_symlink():
+            (folder / folded(name)).touch(exist_ok=False)
+
+
+def registered(vault: Path) -> frozenset[str]:
+    """Return the folded names of the projects that use the vault."""
+    try:
+        return frozenset(os.listdir(vault / _REGISTER))
+    except OSError:
+        return frozenset()
+
+
+def _repository(document: Document) -> str:
+    """Return its `repository`, unless that is an address, which we never write."""
+    written = document.front.text("repository")
+    return "" if ":" in written else written

@@ -71,6 +71,7 @@ def at_start(event: SessionStart, context: RunContext, call: Call) -> Response:
         vault = store.find(context.library, context.env)
         if vault is None:
             return response
+        context.library.register_project()
         vault.remove_dead_drafts()
         lessons.archive_unused(vault)
         return replace(response, context=brief.compose(vault))

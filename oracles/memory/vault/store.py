@@ -172,6 +172,7 @@ def require(library: Library, env: Mapping[str, str]) -> Vault:
     if vault is None:
         hint = library.settings.trust_notice or "the user can make one with `oracles memory init`"
         raise OraclesError(f"this project has no vault, so nothing was written; {hint}")
+    library.register_project()
     return vault
 
 
@@ -182,6 +183,7 @@ def initialise(library: Library) -> None:
         raise OraclesError(f"{configured} is a symlink that leads out of the project; {hint}")
     doc_types.create_file(library.vault / VAULT_MARKER, json.dumps({"format": _FORMAT}) + "\n")
     merging.add_attributes(library.vault)
+    library.register_project()
 
 
 def _create(wanted: Path, data: bytes, mode: int = 0o666) -> Path:

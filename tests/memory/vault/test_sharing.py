@@ -75,6 +75,15 @@ def test_a_brief_keeps_to_its_project_and_to_old_notes(box, agent, shared):
     assert "From before" in theirs
 
 
+@pytest.mark.parametrize("extra", ["", "repository: https://example.com/site\n"])
+def test_a_users_key_sets_a_note_aside_only_if_it_names_a_project(box, agent, shared, extra):
+    box.put(box.home / "notes/d.md", decision("Use floats", extra=f"project: Rénovation\n{extra}"))
+    assert "Use floats" in agent.send("SessionStart", source="startup").agent
+    other = box.agent(project(box, "renovation"))
+    assert "Use floats" in other.send("SessionStart", source="startup").agent
+    assert "Use floats" not in agent.send("SessionStart", source="startup").agent
+
+
 def test_a_hosted_project_is_known_by_its_remote(box, shared):
     first = project(box, "a/api", "git@example.com:Shop/api.git")
     notes.add("decision", "We drop MySQL", opened(box, first))
