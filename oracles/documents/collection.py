@@ -201,7 +201,8 @@ class Library:
 
     def counts(self, document: Document) -> bool:
         """Say whether a document is about this project: neither a template nor another's."""
-        return not (self.is_template(document.path) or self.is_set_aside(document))
+        is_template = document.has_blank_title or self.is_template(document.path)
+        return not (is_template or self.is_set_aside(document))
 
     def _is_meant_to_steer(self, document: Document) -> bool:
         if document.role or document.is_human_owned or self.type_of(document):

@@ -29,6 +29,8 @@ _OWN_KEYS = frozenset(
 _HEADING = re.compile(r"^#{1,6}[ \t\xa0](.*)|^(.{1,80})\n(?:--|==)", re.MULTILINE)
 _NUMBERED = re.compile(r"(?i:adr[-_ ]?\d|\d{3,8}[-_ ](?!\d\d-))")
 """The name of a decision record, such as `0009-use-queues.md`, and not that of a daily note."""
+_BLANK_TITLE = re.compile(r"^# (?:\{.*\}|<%.*%>) *$", re.MULTILINE)
+"""A title that is still to be filled in, as by Obsidian's `{{title}}`."""
 _OPENING_CHARS = 10_000
 _NOTHING = ("", "null", "none", "n a", "aucun", "aucune", "false", "no", "non", "tbd")
 _SITE_KEYS = frozenset(
@@ -77,6 +79,8 @@ def _may_be_record(path: str, words: Vocabulary) -> bool:
     """Say whether a decision record might have this path."""
     *folders, name = path.split("/")
     names = words.words("records", "names")
+    if name.lower() in ("readme.md", "index.md"):
+        folders = folders[:-1]  # It lists the records, unless each has a folder of its own.
     return bool(_NUMBERED.match(name)) or any(folded(folder) in names for folder in folders[-3:])
 
 
@@ -236,6 +240,11 @@ class Document(Source):
     def title(self) -> str:
         headings = (section.heading for section in self.outline.sections if section.level == 1)
         return self.front.text("title") or next(headings, "") or self.stem
+
+    @cached_property
+    def has_blank_title(self) -> bool:
+        found = self.role is None and _BLANK_TITLE.search(self.text, 0, _OPENING_CHARS)
+        return bool(found and found[0][2:].strip() == self.title)
 
     @cached_property
     def body(self) -> str:

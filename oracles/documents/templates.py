@@ -31,17 +31,19 @@ class Templates:
         if folder not in self._folders:
             self._folders[folder] = self._holds_templates(folder)
         stem = name.rpartition(".")[0]
-        if self._folders[folder] or f"{folder}/{stem}/".casefold() in self._named_by_obsidian(
-            folder
-        ):
-            return True
+        is_named = f"{folder}/{stem}/".casefold() in self._named_by_obsidian(folder)
+        return self._folders[folder] or is_named or self._is_for_records(folder, stem)
+
+    def _is_for_records(self, folder: str, stem: str) -> bool:
+        """Check for `adr/0000-template.md`, `adr-template-short.md` and `template-decision.md`."""
         if not self.vocabulary.pattern("templates", "names").search(stem):
             return False
-        # As `adr/template.md`, `adr/0000-template.md` and `adr-template-short.md`.
         words = folded(stem).lstrip("0 ").split()
-        if len(words) == 1:
-            return self._is_among_records(os.path.basename(folder), words[0])
-        return len(words) > 1 and self._is_among_records(words[0], words[1])
+        if len(words) < 2:
+            return self._is_among_records(os.path.basename(folder), "".join(words))
+        first, second = words[:2]
+        is_reversed = len(words) == 2 and self._is_among_records(second, first)
+        return is_reversed or self._is_among_records(first, second)
 
     def _holds_templates(self, folder: str) -> bool:
         named = self._named_by_obsidian(folder)
@@ -49,14 +51,17 @@ class Templates:
             return True
         # A vault's `.obsidian` is often left out of git.
         top = folder.removeprefix(f"{self.vault}/").partition("/")[0]
-        if not named and folded(top) in self.vocabulary.words("templates", "names"):
+        if not named and self._means_templates(folded(top).lstrip("0123456789 ")):
             return True
         above, name = os.path.split(folder)
         return self._is_among_records(os.path.basename(above), name)
 
     def _is_among_records(self, above: str, name: str) -> bool:
-        is_template = folded(name) in self.vocabulary.words("templates", "names")
-        return is_template and folded(above) in self.vocabulary.words("records", "names")
+        records = ("decision", *self.vocabulary.words("records", "names"))
+        return self._means_templates(name) and folded(above) in records
+
+    def _means_templates(self, name: str) -> bool:
+        return folded(name) in self.vocabulary.words("templates", "names")
 
     def _named_by_obsidian(self, folder: str) -> list[str]:
         """List what the settings of the Obsidian vault around `folder` name, as path prefixes."""

@@ -93,6 +93,8 @@ def test_a_status_is_read_from_frontmatter_or_a_labelled_line(text, status, succ
         ("adr/0039-a.md", "## Status\nPending\n## Context\n## Proposal\n", "decision"),
         ("a.md", "---\ntype: ['[[Books]]']\n---\n", "books"),
         ("doc/adr/README.md", "# Decision log\n", ""),
+        ("doc/adr/index.md", "## Context\n## Decision log\n", ""),
+        ("doc/adr/queues/README.md", "## Context\n## Decision\n", "decision"),
         ("minutes/2025-03-04-team.md", "## Context\n## Decision\n", ""),
     ],
 )

@@ -103,8 +103,18 @@ def test_templates_are_what_obsidian_names(box, settings, templates):
         box.put(f"v/.obsidian/{name}", text)
     paths = ["v/Templates/a.md", "v/Méta/a.md", "v/Day.md", "v/Days.md", "docs/templates/a.md"]
     always = ["doc/adr/template.md", "adr/templates/short.md", "adr-template-bare.md"]
-    others = ["doc/adr/0007-template-engine.md"]
+    always += ["doc/decision-template.md", "doc/template-adr.md"]
+    others = ["doc/adr/0007-template-engine.md", "doc/adr/0008-mail-template.md"]
     assert list(filter(library(box).is_template, paths + always + others)) == templates + always
+
+
+def test_a_template_that_no_setting_names_is_known_by_its_folder_or_title(box):
+    box.put("oracles.toml", '[memory]\nvault = "v"\n')
+    box.put("v/99 - Templates/a.md", decision("Title"))
+    box.put("v/Meta/b.md", decision("{{title}}", extra="expires: {{date}}\n"))
+    box.put("v/Meta/c.md", decision("<% tp.file.title %>"))
+    box.put("v/d.md", decision("Use Jinja", "```\n# {{title}}\n```"))
+    assert ([doc.path for doc in library(box).decisions], found(box)) == (["v/d.md"], [])
 
 
 def test_a_rule_and_its_copy_are_kept_equal_either_way(box, agent):
