@@ -10,6 +10,7 @@ _LENGTH = 240
 
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,500}\)")
 _SENTENCE_END = re.compile(r"(?<=[.!?;] )|(?<=[\u3002\uff01\uff1f\uff1b])")
+_WORD_CHARACTER = re.compile(r"[^\W_]")
 _PIECE = re.compile(r".{1,160}(?: |$)|.{1,160}")
 
 
@@ -24,7 +25,7 @@ def best(text: str, terms: Collection[str], language: Language, at: int | None) 
         for number, line in enumerate(text.split("\n"))
         for sentence in _SENTENCE_END.split(f"{plain_text(line)} ")
         for piece in _PIECE.findall(sentence)
-        if tokenize.tokens(piece)
+        if _WORD_CHARACTER.search(piece)
     ]
     if not pieces:
         return 0, ""
