@@ -66,9 +66,8 @@ def unread_kinds(library: Library) -> dict[str, str]:
 def sync_status(name: str, library: Library, env: Mapping[str, str]) -> cache.Status | None:
     """Return the status of the source that a file was synced from, if it was."""
     file = library.root / name
-    team = cache.team_folder(library.root, library.settings, env)
-    for folder in [*cache.folders(library.settings, env), team]:
-        if folder and file.is_relative_to(folder.path):
+    for folder in cache.every_folder(library.root, library.settings, env):
+        if file.is_relative_to(folder.path):
             return cache.status(folder)
     return None
 

@@ -59,7 +59,7 @@ def _adf(node: Any) -> str:
     text += f"\n\n{inner}" if text and inner else inner
     match kind:
         case "heading":
-            return f"{'#' * min(6, attributes['level'] + 1)} {text}\n\n"
+            return f"{'#' * min(6, attributes.get('level', 1) + 1)} {text}\n\n"
         case "codeBlock":
             return f"```\n{text}\n```\n\n"
         case "listItem":

@@ -57,6 +57,8 @@ class Feed(ABC):
 
     name: str
     lists_items = True
+    tells_gone_from_hidden = False
+    """`is_gone` can be believed even when the listing is empty."""
     overlap: float = 600
     """Seconds to read again, since a write may be listed some time after its date."""
 

@@ -83,9 +83,12 @@ def team_folder(root: Path, settings: Settings, env: Mapping[str, str]) -> Folde
     return Folder(TEAM, "", _root(env) / key / TEAM)
 
 
+def every_folder(root: Path, settings: Settings, env: Mapping[str, str]) -> list[Folder]:
+    return list(filter(None, [*folders(settings, env), team_folder(root, settings, env)]))
+
+
 def statuses(root: Path, settings: Settings, env: Mapping[str, str]) -> list[Status]:
-    every = [*folders(settings, env), team_folder(root, settings, env)]
-    return [status(folder) for folder in every if folder]
+    return list(map(status, every_folder(root, settings, env)))
 
 
 def status(folder: Folder) -> Status:

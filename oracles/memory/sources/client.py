@@ -33,13 +33,20 @@ class RefusedError(OraclesError):
         super().__init__(message)
         self.status = status
 
+    @property
+    def is_missing(self) -> bool:
+        return self.status in (404, 410)
+
 
 @dataclass(frozen=True)
 class Reply:
     data: Any
     url: httpx2.URL
     headers: httpx2.Headers
-    next_link: str
+    links: Mapping[str | None, Mapping[str, str]]
+
+    def link(self, relation: str) -> str:
+        return self.links.get(relation, {}).get("url", "")
 
     def rows(self, key: str = "") -> list[Any]:
         rows = self.data[key] if key else self.data
@@ -60,7 +67,7 @@ def query_of(link: str) -> str:
 
 
 def _by_link_header(reply: Reply) -> str:
-    return query_of(reply.next_link)
+    return query_of(reply.link("next"))
 
 
 class Client:
@@ -108,8 +115,23 @@ class Client:
         try:
             return self.get(url, query)
         except RefusedError as error:
-            if error.status in (404, 410):
+            if error.is_missing:
                 return None
+            raise
+
+    def rows_if_any(
+        self,
+        url: str,
+        query: Query,
+        following: Callable[[Reply], str] = _by_link_header,
+        key: str = "",
+    ) -> list[Any]:
+        """Read all of a list that the service may lack, or whose item was deleted just now."""
+        try:
+            return [row for page, _ in self.pages(url, query, following) for row in page.rows(key)]
+        except RefusedError as error:
+            if error.is_missing:
+                return []
             raise
 
     def pages(
@@ -188,7 +210,7 @@ class Client:
         except (ValueError, RecursionError) as error:
             kind = "something that is not JSON; check `url`" if body.strip() else "an empty reply"
             raise OraclesError(f"{url.path} answered with {kind}") from error
-        return Reply(data, url, response.headers, response.links.get("next", {}).get("url", ""))
+        return Reply(data, url, response.headers, response.links)
 
 
 def _asked_delay(response: httpx2.Response, body: str) -> float | None:

@@ -22,9 +22,13 @@ def by_counting(held: dict[str, float], count: Callable[[float], int | None]) ->
     """
     ids, dates = list(held), list(held.values())
     total = count(0)
-    if total is None or total == len(ids):
+    if total == len(ids):
         return []
-    if len(ids) <= _MAX_SUSPECTS or not 0 < len(ids) - total <= _MAX_DELETED:
+    if len(ids) <= _MAX_SUSPECTS:
+        return None
+    if total is None:
+        return []
+    if not 0 < len(ids) - total <= _MAX_DELETED:
         return None
 
     def within(start: int, end: int, lost_from_start: int, lost_from_end: int) -> list[str]:

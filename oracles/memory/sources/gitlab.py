@@ -66,7 +66,7 @@ class _Items(Feed):
         for reply, _ in self.client.pages(f"{self.url}/{number}/notes", query):
             for row in reply.rows():
                 if not any(map(row.get, ("system", "internal", "confidential"))):
-                    author = row["author"]["username"]
+                    author = (row.get("author") or {}).get("username", "")
                     yield Comment(author, seconds(row["created_at"]), row["body"])
 
 

@@ -1,7 +1,7 @@
 """Jira Cloud and Data Center: a project's issues with their comments, but for restricted ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from oracles.core.errors import OraclesError
 from oracles.memory.sources import atlassian, deletions
 from oracles.memory.sources.base import Comment, Feed, Item, Page, Record, seconds, version_of
-from oracles.memory.sources.client import Client, Query, Reply
+from oracles.memory.sources.client import Client, Query, RefusedError, Reply
 
 _STATE_FIELDS = "summary,status,resolution,updated"
 _FIELDS = f"{_STATE_FIELDS},description,comment"
@@ -18,28 +18,44 @@ _FIELDS = f"{_STATE_FIELDS},description,comment"
 def feeds(client: Client, scope: str) -> list[Feed]:
     if not re.fullmatch(r"[A-Za-z]\w*", scope):
         raise OraclesError('write a project in `scope` as its key, such as "SHOP"')
-    is_cloud = atlassian.is_cloud(client)
-    api, site = f"{client.url}/rest/api/{3 if is_cloud else 2}", client.url
+    issues = _Issues(client, client.url, scope.upper(), atlassian.is_cloud(client))
     if client.token:
         # A search answers a dead token with no issues.
-        client.find(f"{api}/myself")
-    if "/ex/jira/" in client.url:
-        # That is the gateway for scoped tokens, which serves no pages.
-        site = client.get(f"{api}/serverInfo").data["baseUrl"]
-    return [_Issues(client, api, site, scope.upper(), is_cloud)]
+        client.find(f"{issues.api}/myself")
+    # That is the gateway for scoped tokens, which serves no pages.
+    if "/ex/jira/" in client.url and (server := client.find(f"{issues.api}/serverInfo")):
+        issues.site = server.data["baseUrl"]
+    return [issues]
 
 
 @dataclass
 class _Issues(Feed):
     client: Client
-    api: str
     site: str
     project: str
     is_cloud: bool
 
     name = "issues"
 
+    @property
+    def api(self) -> str:
+        return f"{self.client.url}/rest/api/{3 if self.is_cloud else 2}"
+
     def pages(self, since: float, resume: str) -> Iterator[Page]:
+        try:
+            yield from self._pages(since, resume)
+        except RefusedError as error:
+            if not error.is_missing:
+                raise
+            # Each edition lacks the other's search, and the token's form only suggests which it is.
+            self.is_cloud = not self.is_cloud
+            try:
+                yield from self._pages(since, resume)
+            except RefusedError:
+                self.is_cloud = not self.is_cloud
+                raise error from None
+
+    def _pages(self, since: float, resume: str) -> Iterator[Page]:
         for reply, following in self._search(resume or self._query(since, _FIELDS, 100)):
             yield Page([self._record(row) for row in reply.rows("issues")], following)
 
@@ -72,10 +88,10 @@ class _Issues(Feed):
     def _search(self, query: Query | str) -> Iterator[tuple[Reply, str]]:
         if self.is_cloud:
             return self.client.pages(f"{self.api}/search/jql", query, _by_token)
-        return self.client.pages(f"{self.api}/search", query, partial(_by_offset, "issues"))
+        return self.client.pages(f"{self.api}/search", query, _by_offset("issues"))
 
     def _count(self, since: float) -> int:
-        return int(self.client.get(f"{self.api}/search", self._query(since, "id", 0)).data["total"])
+        return int(self.client.get(f"{self.api}/search", self._query(since, "id", 1)).data["total"])
 
     def _record(self, row: Any) -> Record:
         updated = seconds(row["fields"]["updated"])
@@ -89,15 +105,12 @@ class _Issues(Feed):
         return Item(fields["summary"], f"{self.site}/browse/{key}", key=key, state=state)
 
     def _item(self, row: Any) -> Item:
-        field = row["fields"].get("comment") or {"comments": [], "total": 0}
-        rows = field["comments"]
-        if len(rows) < field["total"]:
-            url, following = (
-                f"{self.api}/issue/{row['key']}/comment",
-                partial(_by_offset, "comments"),
-            )
-            pages = self.client.pages(url, {"maxResults": 100}, following)
-            rows = [comment for reply, _ in pages for comment in reply.rows("comments")]
+        field = row["fields"].get("comment") or {}
+        rows = field.get("comments", [])
+        # A search may cut the comments, or leave them out.
+        if not field or len(rows) < field.get("total", 0):
+            url, following = f"{self.api}/issue/{row['key']}/comment", _by_offset("comments")
+            rows = self.client.rows_if_any(url, {"maxResults": 100}, following, "comments") or rows
         comments = [_comment(comment) for comment in rows if not comment.get("visibility")]
         body = atlassian.jira_text(row["fields"].get("description"))
         return replace(self._heading(row), body=body, comments=comments)
@@ -113,8 +126,11 @@ def _by_token(reply: Reply) -> str:
     return reply.query_with("nextPageToken", token) if token else ""
 
 
-def _by_offset(key: str, reply: Reply) -> str:
-    # The server may give fewer rows than were asked for.
-    rows = reply.rows(key)
-    end = reply.data["startAt"] + len(rows)
-    return reply.query_with("startAt", end) if rows and end < reply.data["total"] else ""
+def _by_offset(key: str) -> Callable[[Reply], str]:
+    def following(reply: Reply) -> str:
+        # The server may give fewer rows than were asked for.
+        rows = reply.rows(key)
+        end = reply.data["startAt"] + len(rows)
+        return reply.query_with("startAt", end) if rows and end < reply.data["total"] else ""
+
+    return following

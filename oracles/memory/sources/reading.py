@@ -11,11 +11,7 @@ from oracles.memory.sources.store import Bookmark, Store
 _FULL_LISTING_SECONDS = 24 * 3600
 
 
-class EmptyReplyError(OraclesError):
-    """A listing has none of the items that we hold."""
-
-
-def read(feed: Feed, store: Store, advance: Callable[[], None]) -> None:
+def read(feed: Feed, store: Store, advance: Callable[[], None], *, is_full: bool) -> None:
     """Read the feed. `advance` is called for each record."""
     bookmark = store.bookmark(feed.name)
     if bookmark.following:
@@ -34,8 +30,13 @@ def read(feed: Feed, store: Store, advance: Callable[[], None]) -> None:
     suspects = list(dict.fromkeys([*store.unseen(feed.name), *suspects]))
 
     if suspects and not listed and feed.lists_items and _is_empty(feed):
-        store.set_bookmark(feed.name, Bookmark())
-        raise EmptyReplyError(f"an empty reply lists no {feed.name}, so nothing was removed")
+        is_last = feed.tells_gone_from_hidden and len(store.dates(feed.name)) == 1
+        if not ((is_full or is_last) and feed.is_gone(suspects[0])):
+            store.set_bookmark(feed.name, Bookmark())
+            raise OraclesError(
+                f"an empty reply lists no {feed.name}, so nothing was removed; "
+                "if all were deleted, run `oracles memory sync --full`"
+            )
     for id_ in suspects:
         # A record can also slip between two pages, or be late in a search.
         if feed.is_gone(id_):

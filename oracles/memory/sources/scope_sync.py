@@ -22,7 +22,7 @@ from oracles.memory.sources import (
 )
 from oracles.memory.sources.base import Item, Service
 from oracles.memory.sources.cache import Folder
-from oracles.memory.sources.client import Client
+from oracles.memory.sources.client import Client, RefusedError
 from oracles.memory.vault.references import Citation
 
 SERVICES: Mapping[str, Service] = {
@@ -58,9 +58,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Synced:
-    items: int
-    written: int
-    removed: int
+    summary: str
     found: Mapping[Citation, Item]
 
 
@@ -68,8 +66,6 @@ def run(source: SourceSettings, folder: Folder, env: Mapping[str, str], request:
     with closing(connection.connect(source, env, request.watcher.wait)) as client:
         try:
             return _with_repair(lambda: _read(client, source, folder, request), folder)
-        except reading.EmptyReplyError as error:
-            raise OraclesError(f"{error}; if all are gone, delete {folder.path}") from error
         except OraclesError as error:
             raise type(error)(client.without_token(str(error))) from None
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
@@ -93,8 +89,16 @@ def _read(client: Client, source: SourceSettings, folder: Folder, request: Reque
     with store.opened(folder.path) as records:
         if request.is_full:
             records.distrust()
+        left_out = []
         for feed in feeds:
-            reading.read(feed, records, request.watcher.advance)
+            try:
+                reading.read(feed, records, request.watcher.advance, is_full=request.is_full)
+            except RefusedError as error:
+                # A project may have turned off its merge requests, or the server may lack a list.
+                if feed is feeds[0] or error.status not in (403, 404) or records.dates(feed.name):
+                    raise
+                left_out.append(f"no list of {feed.name} (HTTP {error.status})")
         items = records.repair()
         found = tickets.look_up(request.cited, request.tracked, records, feeds[0])
-        return Synced(items, len(records.written), len(records.removed), found)
+        counts = f"{len(records.written)} written, {len(records.removed)} removed, {items} in all"
+        return Synced("; ".join([counts, *left_out]), found)

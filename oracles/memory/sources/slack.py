@@ -18,15 +18,25 @@ _TITLE_CHARS = 80
 _NOISE = re.compile(r"(?:channel|group)_\w+|bot_add|bot_remove|pinned_item")
 _TAG = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _TEXT_KEYS = ("pretext", "title", "text", "value", "url")
-_STATUSES = {"thread_not_found": 404, "message_not_found": 404}
+_STATUSES = {"thread_not_found": 404, "message_not_found": 404, "unknown_method": 404}
 
 
 def feeds(client: Client, scope: str) -> list[Feed]:
     api = f"{client.url.removesuffix('/api')}/api"
-    site = _checked(client.get(f"{api}/auth.test")).data["url"].rstrip("/")
     is_id = re.fullmatch(r"[CDG][A-Z0-9]+", scope)
     channel = scope if is_id else _channel_named(client, api, scope.removeprefix("#"))
-    return [_Threads(client, api, channel, f"{site}/archives/{channel}")]
+    return [_Threads(client, api, channel, f"{_site(client, api)}/archives/{channel}")]
+
+
+def _site(client: Client, api: str) -> str:
+    """Return the workspace's address. Every method refuses a dead token, so this is for links."""
+    try:
+        site = _checked(client.get(f"{api}/auth.test")).data.get("url")
+    except RefusedError as error:
+        if not error.is_missing:
+            raise
+        site = None
+    return str(site or api.removesuffix("/api")).rstrip("/")
 
 
 def _channel_named(client: Client, api: str, name: str) -> str:
@@ -64,12 +74,11 @@ class _Threads(Feed):
 
     def is_gone(self, id_: str) -> bool:
         try:
-            self._thread(id_)
+            return not self._thread(id_)
         except RefusedError as error:
-            if error.status != 404:
+            if not error.is_missing:
                 raise
             return True
-        return False
 
     def suspects(self, held: dict[str, float]) -> list[str] | None:
         # Such a channel is read whole in one request, old threads included.

@@ -96,7 +96,7 @@ def _sync_source(
         reached.add(folder.scope.lower())
         for citation, item in synced.found.items():
             found.setdefault(citation, item)
-        return f"{synced.written} written, {synced.removed} removed, {synced.items} in all"
+        return synced.summary
 
     for folder in cache.folders_of(source, env):
         name = cache.status(folder).name

@@ -88,6 +88,7 @@ def test_an_empty_reply_fails_and_deletes_nothing(user, fake):
     fake.is_empty = True
     assert "an empty reply" in user.failure()
     assert user.text() == before
+    assert "3 removed, 0 in all" in user.sync("--full")
 
 
 def test_a_sync_stopped_by_a_rate_limit_goes_on_where_it_was(user, fake):

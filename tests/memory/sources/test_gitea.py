@@ -66,6 +66,16 @@ def test_a_repository_that_is_gone_fails_alone_and_keeps_its_items(user, gitea):
     assert "Added" in user.text()
 
 
+def test_deleting_the_last_issue_removes_it(user, gitea):
+    repository = user.connect(gitea.repository())
+    number = repository.add("Only")
+    user.sync()
+    repository.delete(number)
+
+    assert "1 removed, 0 in all" in user.sync()
+    assert user.files() == []
+
+
 def test_a_note_follows_its_ticket(user, gitea):
     repository = user.connect(gitea.repository())
     number = repository.add("Refunds fail")

@@ -22,12 +22,18 @@ def test_github_gives_closed_and_merged_items_their_state(user, github):
     pull = github.add("Use cents", pull_request={"merged_at": "2026-01-01T00:00:00Z"})
     github.close(pull)
     github.comment(pull, "Floats drift.", diff_hunk="@@")
+    github.reviews[pull] = [
+        {"state": "APPROVED", "body": "Integers it is.", "submitted_at": "2026-01-01T00:00:00Z"},
+        {"state": "PENDING", "body": "Not sent yet."},
+    ]
     user.sync()
 
     dropped, merged = (file.read_text() for file in user.files())
     assert 'state: "closed (not planned)"' in dropped
     assert 'state: "merged"' in merged
     assert "Floats drift." in merged
+    assert "Integers it is." in merged
+    assert "Not sent yet." not in merged
     assert github.calls[0].headers["x-github-api-version"] == "2022-11-28"
 
 

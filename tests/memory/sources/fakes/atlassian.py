@@ -27,6 +27,8 @@ class JiraDataCenter(FakeService):
         item.updated = at
 
     def answer(self, call):
+        if not call.path.startswith(self.prefix + self.api):
+            return NOT_FOUND
         path = call.path.removeprefix(self.prefix + self.api)
         if not self.is_signed_in(call):
             if path == "/myself":
@@ -119,6 +121,8 @@ class ConfluenceDataCenter(FakeService):
     site = f"{SITE}/confluence"
 
     def answer(self, call):
+        if not call.path.startswith(self.prefix + self.context):
+            return NOT_FOUND
         path = call.path.removeprefix(self.prefix + self.context)
         is_known = self.is_signed_in(call)
         if path == "/rest/api/user/current":
@@ -127,6 +131,9 @@ class ConfluenceDataCenter(FakeService):
         posts = self.visible if is_known else dict(list(self.items.items())[:1])
         if path == "/rest/api/content/search":
             return self._search(path, call.query, posts)
+        if route := re.fullmatch(r".*/(\d+)/(?:footer-comments|child/comment)", path):
+            comments = posts[int(route[1])].comments.values()
+            return Answer({"results": [{"body": _storage(post)} for post in comments]})
         return self.pages(path, call.query, posts)
 
     def pages(self, path, query, posts):

@@ -15,16 +15,21 @@ from tests.memory.sources.fakes.service import (
 class GitHub(FakeService):
     service, scope = "github", "shop/api"
     deepest_page = 100
+    links_to_last = False
 
     def __init__(self):
         super().__init__()
-        self.transferred = set()
+        self.transferred, self.reviews = set(), {}
 
     def answer(self, call):
         if not self.is_signed_in(call):
             return Answer({"message": "Bad credentials"}, 401)
         if call.path == "/repos/shop/other/issues/1":
             return Answer(self._issue(next(iter(self.items.values()))) | {"id": 1, "number": 1})
+        if route := re.fullmatch(r"/repos/shop/api/pulls/(\d+)/reviews", call.path):
+            return Answer(self.reviews.get(int(route[1]), []))
+        if route := re.fullmatch(r"/repos/shop/api/issues/(\d+)/comments", call.path):
+            return Answer(list(map(self._comment, self.items[int(route[1])].comments.values())))
         route = re.fullmatch(
             r"/(?:repos/shop/api|repositories/7)/(issues|pulls)(/comments)?(?:/(\d+))?", call.path
         )
@@ -46,9 +51,12 @@ class GitHub(FakeService):
         page, size = int(call.query.get("page", 1)), int(call.query.get("per_page", 30))
         if page > self.deepest_page and "after" not in call.query:
             return Answer({"message": "Pagination is limited for this resource"}, 422)
+        last = -(-len(rows) // min(size, self.page_size))
         rows, end = self.page(rows, (page - 1) * min(size, self.page_size), size)
         following = call.query | {"page": page + 1} | ({} if is_comments else {"after": end})
         link = next_link(f"{self.url}/repositories/7/{kind}{is_comments or ''}", following)
+        if self.links_to_last:
+            link["Link"] += f', <{self.url}{call.path}?page={last}>; rel="last"'
         return Answer([render(post) for post in rows], headers=link if end else {})
 
     def _comments(self, kind):
@@ -69,6 +77,7 @@ class GitHub(FakeService):
             "id": 9000 + post.id,
             "number": post.id,
             "title": post.title,
+            "comments": len(post.comments),
             "html_url": f"{self.origin}/shop/api/issues/{post.id}",
             "state": "closed" if post.is_closed else "open",
             **self._common(post),
