@@ -40,9 +40,9 @@ def examine(context: RunContext) -> Iterator[Row]:
 
 
 def _other_projects(library: Library) -> Iterator[Row]:
-    """Name the projects whose documents are set aside, as a user's key may mean something else."""
+    """Name the projects whose documents are set aside, as one may be this by an older name."""
     documents = filter(None, map(library.read, library.markdown))
-    if names := sorted(set(map(library.other_project, documents)) - {""}):
+    if names := sorted(set(map(library.other_project, filter(library.is_set_aside, documents)))):
         detail = (
             f"this project is {library.project}, so the documents of {list_some(names, _MAX_NAMES)}"
         )

@@ -10,10 +10,9 @@ from oracles.core.finding import Basis, Finding, Verdict
 from oracles.core.span import Span
 from oracles.documents.document import is_markdown
 from oracles.state.session_state import SessionState
-from oracles.state.shell_snapshots import Snapshot
+from oracles.state.shell_snapshots import START_BYTES, Snapshot
 from oracles.system import files
 
-_HEAD_BYTES = 50_000
 _MESSAGE = "This note has `owner: human`, and the command changed it. It is too large to compare"
 _REMEDY = "Put it back as it was, unless only its managed sections changed. Tell the user."
 
@@ -55,11 +54,11 @@ def _earlier_head(
     """Return the start of the note as the snapshot has it, or else git, or else the disk."""
     with suppress(OraclesError):
         if path in before.dirty:
-            return state.snapshots.source(before, path)
+            return state.snapshots.start(before, path)
     with suppress(OraclesError):
         if context.git:
             data = context.git.run("cat-file", "blob", f"{before.position.head}:{path}")
-            return Source(path, files.start_of(data[:_HEAD_BYTES]))
+            return Source(path, files.start_of(data[:START_BYTES]))
     with suppress(OraclesError):
-        return Source(path, files.head_text(context.root / path, _HEAD_BYTES))
+        return Source(path, files.head_text(context.root / path, START_BYTES))
     return None

@@ -124,10 +124,10 @@ def _read(
     new, _ = _committed(window.position.head, paths & unfinished, git)
     for path in sorted(paths):
         try:
-            if path in before.dirty:
-                old[path] = state.snapshots.source(before, path)
             if path not in unfinished:
                 new[path] = files.source(git.root, path)
+            if path in before.dirty:
+                old[path] = state.snapshots.source(before, path)
         except files.UnreadableError as error:
             unread.append(error.for_path(path))
     # Deleting a file that has no text for us is still a change.

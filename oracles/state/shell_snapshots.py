@@ -21,6 +21,9 @@ COMMAND_SECONDS = 600
 """The longest that the host lets a command run."""
 _MAX_NEW_BYTES = 20_000_000
 """Per command. The smallest files are stored first, and the rest with a later command."""
+START_BYTES = 50_000
+"""What is kept of a Markdown file over the size limit, so that its frontmatter is known."""
+_ONLY_THE_START = "\0only the start\0"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ def version(root: Path, path: str) -> str:
     """Return a hash that changes with the file, reading it only if its stamp is too recent."""
     if stamp := files.stamp(root / path, settled=True):
         return digest(path, stamp)
+    if files.size(root / path) > files.SIZE_LIMIT:
+        return digest(path, files.stamp(root / path))
     return digest(path, files.text_or_empty(root / path)) if os.path.lexists(root / path) else ""
 
 
@@ -89,6 +94,17 @@ class ShellSnapshots:
 
     def source(self, snapshot: Snapshot, path: str) -> Source | None:
         """Return one of the snapshot's dirty files as it was before the command."""
+        source = self._stored(snapshot, path)
+        if source and source.text.startswith(_ONLY_THE_START):
+            raise files.UnreadableError(files.TOO_LARGE)
+        return source
+
+    def start(self, snapshot: Snapshot, path: str) -> Source | None:
+        """Return as much of the file as was kept."""
+        source = self._stored(snapshot, path)
+        return source and Source(path, source.text.removeprefix(_ONLY_THE_START))
+
+    def _stored(self, snapshot: Snapshot, path: str) -> Source | None:
         if not snapshot.dirty[path]:
             return None
         query = "SELECT text FROM dirty WHERE (root, version) = (?, ?)"
@@ -107,7 +123,10 @@ def _pack_files(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
         if room < 0:
             break
         try:
-            text = text_of(files.source(root, path))
+            if size > files.SIZE_LIMIT and path.lower().endswith((".md", ".markdown")):
+                text: str | None = _ONLY_THE_START + files.head_text(root / path, START_BYTES)
+            else:
+                text = text_of(files.source(root, path))
         except files.UnreadableError as error:
             text = "" if isinstance(error, files.BinaryError) else None
         packed.append((path, pack(text)))

@@ -123,3 +123,11 @@ def test_a_command_that_changes_a_note_over_the_size_limit_is_reported(box, agen
         heard = agent.bash(command, box.env)
         assert (heard.blocked, "owner: human" in heard.agent) == (True, True)
     assert not agent.bash("rm plain.md", box.env).blocked
+
+
+@pytest.mark.parametrize("command", ["echo gone > a.md", ": > a.md", "rm a.md", "echo >> a.md"])
+def test_a_command_that_changes_a_large_note_never_committed_is_reported(box, agent, command):
+    box.put("a.md", TICKET + "word " * (files.SIZE_LIMIT // 5))
+    assert agent.bash("touch b.txt", box.env).agent == ""
+    heard = agent.bash(command, box.env)
+    assert (heard.blocked, "owner: human" in heard.agent) == (True, True)

@@ -75,6 +75,7 @@ def test_doctor_names_the_projects_whose_documents_are_set_aside(box):
     box.personal('[memory]\nvault = "~/notes"\nproject = "shop"\n')
     for name in ("Shop", "Redesign"):
         box.put(box.home / f"notes/{name}.md", decision(extra=f"project: {name}\n"))
+    assert doctor(box) == ""
     projects.register("Redesign", box.home / "notes")
     assert "this project is shop, so the documents of Redesign are neither" in doctor(box)
 
