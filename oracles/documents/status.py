@@ -20,7 +20,7 @@ _CROSSED_OUT = re.compile(r"~~.*?~~|^[\s*+-]*+(?:\[ \].*|\[[xX]\])")
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*")
 _NEW_CLAUSE = re.compile(r"[,;.] | \(|[\u2013—→]| ->? ")
 _RECORD_NAME = re.compile(r"\b[A-Z]{2,5}[- ]?\d{1,6}\b")
-_LINK = re.compile(r"\[\[([^\]|#]+)[^\]]*\]\]|\[([^\]]*)\](?:\(<?([^)#>]*)[^)]*\))?")
+_LINK = re.compile(r"\[\[([^\]|#]++)[^\]]*+\]\]|\[([^\]]*+)\](?:\(<?([^)#>]*+)[^)]*+\))?")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def parse(lines: Sequence[str], path: str, vocabulary: Vocabulary, *, is_prose: 
 
 def reference(text: str, path: str) -> str:
     """Return the path that a link in the document at `path` leads to, or else the bare name."""
-    link = _LINK.search(text)
+    link = _LINK.search(text, 0, _MAX_LINE_CHARS)
     if link is None:
         return text.strip(" .:*_`|()-")[:120]
     if link[3] and "://" not in link[3]:

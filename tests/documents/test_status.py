@@ -119,6 +119,10 @@ def test_a_date_has_two_readings_until_the_project_gives_the_order():
     assert dates.readings("03/04/2030", "day-first") == [date(2030, 4, 3)]
 
 
+def test_a_successor_of_countless_brackets_is_cut_short():
+    assert Document("a.md", f"---\nsuperseded_by: x{'[' * 30_000}\n---\n").successor[:3] == "x[["
+
+
 def test_a_project_adds_words_of_its_own():
     words = vocabulary.load('[keys]\nstatus = ["Zustand"]\n[statuses]\nsuperseded = ["ersetzt"]\n')
     assert Document("a.md", "# A\n\n## Zustand\n\nErsetzt\n", words).status == "superseded"
