@@ -90,7 +90,7 @@ def _remove_dead_drafts(context: RunContext) -> None:
 def at_prompt(event: Prompt, call: Call) -> None:
     """Store the tickets and links that the prompt cites, and whether it is about a decision."""
     text = event.text[:_MAX_SEARCHED_CHARS]
-    cited, is_deciding = references.within(text), talk.is_about_a_decision(text)
+    cited, is_deciding = references.within(text), talk.asks_for_a_decision(text)
     if (cited or is_deciding) and store.find(call.open(call.event.cwd).library, call.request.env):
         call.state.store.keep("cited", [json.dumps(astuple(citation)) for citation in cited])
         call.state.store.keep("deciding", [f"prompt {time.time()}"] if is_deciding else [])

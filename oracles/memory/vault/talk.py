@@ -8,6 +8,7 @@ _DISCUSSED = re.compile(
     r"|choisi|choix|tranch|reten[ou]|convenu|écart[eé]|part(?:ons)? sur|opt(?:é|er|ons) pour)",
     re.IGNORECASE,
 )
+_CHOICE = re.compile(r" (?:or|ou) [^.?\n]{1,80}\?")
 _STATED = re.compile(
     r"\b(?:we|it was)(?: have|['\u2019]ve)? (?:decided|agreed|chose|chosen|settled on|opted)\b"
     r"|\bwe(?: have|['\u2019]ve)? picked\b(?! up)"
@@ -24,6 +25,10 @@ _LEAD_IN = re.compile(r":[*_]*+[ \t]*+\n\s*+((?:[-*] .*\n?)++|.*)")
 """A colon at the end of a line, and the list or the line that it introduces."""
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _MAX_SENTENCES = 3
+
+
+def asks_for_a_decision(prompt: str) -> bool:
+    return is_about_a_decision(prompt) or bool(_CHOICE.search(prompt))
 
 
 def is_about_a_decision(text: str) -> bool:

@@ -81,11 +81,12 @@ def test_only_a_decision_stated_outright_is_taken(message, decision):
     assert talk.decision_in(message) == decision
 
 
-def test_what_mere_talk_decided_outlasts_later_sessions(box, agent, vault):
+@pytest.mark.parametrize("prompt", ["Let us choose a day.", "Monday or Friday?"])
+def test_what_mere_talk_decided_outlasts_later_sessions(box, agent, vault, prompt):
     for _ in range(2):
         agent.send("Stop", last_assistant_message="We decided on Beta.")
     later = box.agent()
-    later.send("UserPromptSubmit", prompt="Let us choose a day: Monday or Friday?")
+    later.send("UserPromptSubmit", prompt=prompt)
     later.send("Stop", last_assistant_message="Friday it is.")
     later.send("Stop", last_assistant_message="You are welcome.")
     brief = box.agent().send("SessionStart", source="startup").agent
