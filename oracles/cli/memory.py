@@ -190,8 +190,7 @@ def note(
     with open_project(Path.cwd()) as context:
         vault = store.require(context.library, context.env)
         made = notes.add(kind, text, vault, context.caller.session)
-        like = doc_excerpts.like_lessons(made.id, notes.like_lessons(made, vault))
-    print("\n".join([f"Noted as {made.id}.", *like]))
+        print(doc_excerpts.noted(made.id, notes.like_lessons(made, vault)))
 
 
 @app.command()

@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+from oracles.core import toml
+from oracles.core.errors import OraclesError
 from oracles.core.finding import Severity, Tempo
 
 Table = dict[str, Any]
@@ -261,6 +263,23 @@ def check(
                 hint = suggestion(str(value), rule.choices)
                 report(f"{_show(key)}{where} must be {rule.expected}, not {_show(value)}{hint}")
     return valid
+
+
+def parse(text: str, section: Section, file: str) -> Table:
+    """Read a TOML file that is of no use unless all of it is valid."""
+    try:
+        return check(toml.loads(text), section, refusing(file))
+    except (toml.TOMLDecodeError, RecursionError) as error:
+        raise OraclesError(f"{file}: not valid TOML: {error}") from error
+
+
+def refusing(file: str) -> Callable[[str], None]:
+    """Return a `report` for `check` that raises at the first problem."""
+
+    def refuse(problem: str) -> None:
+        raise OraclesError(f"{file}: {problem}")
+
+    return refuse
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:

@@ -280,9 +280,10 @@ class Library:
         return list(self._walk(folder))
 
     def _walk(self, folder: Path) -> Iterator[str]:
-        for parent, names in _folders(folder):
+        for parent, children, names in os.walk(folder):
+            children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
             prefix = f"{self.name(Path(parent))}/".removeprefix("./")
-            yield from (prefix + name for name in names)
+            yield from (prefix + name for name in sorted(names))
 
     def text(self, path: str) -> str:
         if path in self.overlay:
@@ -322,17 +323,6 @@ class Library:
         else:
             found = set(islice(self._walk(self.root), _MAX_WITHOUT_GIT))
         return sorted(path for path in {*found, *self.overlay} if self.overlay.get(path, True))
-
-
-def walk(folder: Path) -> Iterator[Path]:
-    for parent, names in _folders(folder):
-        yield from (Path(parent, name) for name in names)
-
-
-def _folders(folder: Path) -> Iterator[tuple[str, list[str]]]:
-    for parent, children, names in os.walk(folder):
-        children[:] = sorted(set(children) - _SKIPPED_FOLDERS)
-        yield parent, sorted(names)
 
 
 def _load(file: Path, path: str, prefilter: str, words: Vocabulary) -> Document | None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 from oracles.config import schema
-from oracles.core import toml
 from oracles.core.errors import OraclesError
 from oracles.documents import frontmatter, vocabulary
 from oracles.documents.document import Document
@@ -128,15 +127,8 @@ def named(name: str, types: Mapping[str, Type], words: Vocabulary) -> Type:
 
 
 def _parse(text: str) -> dict[str, Type]:
-    def refuse(problem: str) -> None:
-        raise OraclesError(f"{FILE}: {problem}")
-
-    try:
-        tables = schema.check(toml.loads(text), _TYPES, refuse)
-    except (toml.TOMLDecodeError, RecursionError) as error:
-        raise OraclesError(f"{FILE}: not valid TOML: {error}") from error
-    types = {}
-    for name, table in tables.items():
+    types, refuse = {}, schema.refusing(FILE)
+    for name, table in schema.parse(text, _TYPES, FILE).items():
         rows = table.get("sections", ())
         parts = [Part(**schema.check(row, _PART, refuse, (name, "sections"))) for row in rows]
         if not all(part.en or part.fr for part in parts):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from oracles.config import schema
 from oracles.core import toml
-from oracles.core.errors import OraclesError
 from oracles.documents.markdown import folded
 
 FILE = ".oracles/vocabulary.toml"
@@ -69,20 +68,13 @@ def _built_in() -> schema.Table:
 
 
 def _parse(text: str) -> schema.Table:
-    def refuse(problem: str) -> None:
-        raise OraclesError(f"{FILE}: {problem}")
-
-    try:
-        table = toml.loads(text)
-    except (toml.TOMLDecodeError, RecursionError) as error:
-        raise OraclesError(f"{FILE}: not valid TOML: {error}") from error
     keys: dict[str, schema.Value | schema.Section] = {
         "date_order": schema.one_of("day-first", "month-first")
     }
     for title, names in _built_in().items():
         others = schema.WORDS if title in _OPEN_TABLES else None
         keys[title] = schema.Section(dict.fromkeys(names, schema.WORDS), others)
-    return schema.check(table, schema.Section(keys), refuse)
+    return schema.parse(text, schema.Section(keys), FILE)
 
 
 @lru_cache(maxsize=256)

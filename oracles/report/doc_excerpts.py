@@ -50,6 +50,10 @@ def texts(unseen: Sequence[Document], prefix: str, room: int) -> str:
     return "".join(shown.get(doc.path, "") for doc in unseen)
 
 
+def noted(id_: str, like: Sequence[Document]) -> str:
+    return "\n".join([f"Noted as {id_}.", *like_lessons(id_, like)])
+
+
 def like_lessons(id_: str, lessons: Sequence[Document]) -> list[str]:
     """Return a line for each lesson that a discovery may repeat."""
     titles = (mask(one_line(lesson.title))[:_MAX_TITLE_CHARS] for lesson in lessons)

@@ -91,10 +91,8 @@ def _lint(source: Source, index: LinkIndex) -> list[Finding]:
 
     advice = list(_size_flaws(document, library.settings.docs))
     if document.has_expired and not document.is_withdrawn:
-        line, message = (
-            document.front.lines.get("expires", 1),
-            f"It expired on {document.front.text('expires')[:40]}",
-        )
+        line = document.front.lines.get("expires", 1)
+        message = f"It expired on {document.front.text('expires')[:40]}"
         advice.append(Flaw("expired", line, message, "Check it, and move the date."))
     return [
         *(finding(f, Severity.BLOCK) for f in validate.flaws(document, library.type_of(document))),

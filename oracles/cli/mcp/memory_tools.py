@@ -96,8 +96,7 @@ def add_note(
     """Record, for later agent sessions, what you decided, left open or discovered."""
     vault = store.require(context.library, context.env)
     note = notes.add(kind, text, vault, context.caller.session)
-    like = doc_excerpts.like_lessons(note.id, notes.like_lessons(note, vault))
-    return "\n".join([f"Noted as {note.id}.", *like])
+    return doc_excerpts.noted(note.id, notes.like_lessons(note, vault))
 
 
 @project_tool

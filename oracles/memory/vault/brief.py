@@ -64,11 +64,10 @@ def _recency(document: Document, vault: Vault) -> tuple[date, str]:
     if days:
         return days[-1], document.path
     try:
-        return date.fromtimestamp(
-            os.path.getmtime(vault.library.root / document.path)
-        ), document.path
+        modified = os.path.getmtime(vault.library.root / document.path)
     except OSError:
         return date.min, document.path
+    return date.fromtimestamp(modified), document.path
 
 
 def _decision(document: Document) -> str:

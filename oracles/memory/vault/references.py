@@ -78,9 +78,8 @@ def within(text: str) -> list[Citation]:
 def keys(text: str) -> list[str]:
     """Find a tracker's keys, as `SHOP-12`, and a forge's, as `#102`, `!201` or `team/app#102`."""
     found = [key for key in _KEY.findall(text) if rule_codes.family(key) not in _NOT_TICKETS]
-    found += map(
-        "".join, _FORGE_KEY.findall(_OTHER_NUMBERS.sub(" ", _MERGE_REQUEST.sub(" !", text)))
-    )
+    prose = _OTHER_NUMBERS.sub(" ", _MERGE_REQUEST.sub(" !", text))
+    found += map("".join, _FORGE_KEY.findall(prose))
     return list(dict.fromkeys(found))
 
 
