@@ -32,10 +32,8 @@ def note_gate(verdict: Verdict, began: float, context: RunContext, call: Call) -
     left = []
     for found in verdict.findings:
         if found.blocks and not found.is_question:
-            line = found.span.line
-            hashed = line_hash(
-                "".join(context.files.lines(context.root / found.path)[line - 1 : line])
-            )
+            line, lines = found.span.line, context.files.lines(context.root / found.path)
+            hashed = line_hash("".join(lines[line - 1 : line]))
             left.append((found.path, line, found.oracle, found.rule, found.message, hashed))
     root, repository = str(context.root), str(repo.common_folder(context.root))
     unchecked = [mask(line) for line in notices(context, verdict).values()]
@@ -82,7 +80,10 @@ def for_journal(roots: Iterable[Path], state: SessionState) -> tuple[list[str], 
 
 
 def line_hash(line: str) -> str:
-    """Hash a line, too weakly to confirm a guess at a password in it."""
+    """Hash a line, too weakly to confirm a guess at a password in it.
+
+    Unlike the finding log's anchor it covers the whole line, so that any edit counts as a fix.
+    """
     return digest(line.strip())[:4]
 
 

@@ -63,9 +63,8 @@ def _ways_round(step: Step) -> Iterator[tuple[str, str]]:
     """Yield each way in which the step skips hooks, with the mark of the hooks that it skips."""
     name, args = git_commands.subcommand(step), git_commands.arguments(step)
     if name == "config":
-        key, *values = [word.lower() for word in args.operands if word not in ("set", "unset")] or [
-            ""
-        ]
+        words = [word.lower() for word in args.operands if word not in ("set", "unset")]
+        key, *values = words or [""]
         is_unset = args.has("--unset", "--unset-all") or "unset" in args.operands
         if key == "core.hookspath" and (is_unset or values in ([""], [os.devnull])):
             yield "`core.hooksPath`", ""

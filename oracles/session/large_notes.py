@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
@@ -32,19 +33,8 @@ def check(
     for path in sorted(filter(is_markdown, deleted.union(file.path for file in unread))):
         note = context.library.parse(_earlier_head(path, before, context, state))
         if note and note.is_human_owned and not context.library.excludes(path):
-            at = Span.at(1)
-            findings.append(
-                Finding(
-                    "docs",
-                    "human-owned",
-                    path,
-                    at,
-                    _MESSAGE,
-                    _REMEDY,
-                    identity=path,
-                    basis=Basis.GUESS,
-                )
-            )
+            finding = Finding("docs", "human-owned", path, Span.at(1), _MESSAGE, _REMEDY)
+            findings.append(replace(finding, identity=path, basis=Basis.GUESS))
     return Verdict(tuple(findings))
 
 
