@@ -3,6 +3,7 @@
 The reading is lenient: the client refuses a malformed patch, and so nothing is written.
 """
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,18 @@ from oracles.session.events import Write
 _HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File: *(\S.*)")
 _MOVE = "*** Move to:"
 _END_OF_FILE = "*** End of File"
-_LOOSENINGS: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+    | dict.fromkeys("\u2018\u2019\u201a\u201b", "'")
+    | dict.fromkeys("\u201c\u201d\u201e\u201f", '"')
+    | dict.fromkeys("\u00a0\u2009\u202f\u3000", " ")
+)
+_LOOSENINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    str.rstrip,
+    str.strip,
+    lambda line: line.strip().translate(_TYPOGRAPHY),
+)
 """The ways in which a hunk's lines may match the file's, strictest first."""
 
 
@@ -45,6 +57,8 @@ def writes(patch: str, cwd: Path, read: Callable[[Path], Write]) -> list[Write]:
     """Return one write for each file. `read` gives one that leaves a file as it is."""
     result: dict[Path, Write] = {}
     for section in _sections(patch):
+        if section.verb == "Delete" and os.path.islink(cwd / section.path):
+            continue  # The file behind the link stays.
         file = resolve(section.path, cwd)
         write = result.pop(file, None) or read(file)
         if section.verb == "Delete":
@@ -56,6 +70,10 @@ def writes(patch: str, cwd: Path, read: Callable[[Path], Write]) -> list[Write]:
             write = replace(write, file=target, moved_from=write.moved_from or file)
         result[write.file] = write
     return list(result.values())
+
+
+def names_a_file(patch: str) -> bool:
+    return bool(_sections(patch))
 
 
 def _sections(patch: str) -> list[_Section]:
@@ -87,15 +105,23 @@ def _updated(text: str, section: _Section) -> str:
     for hunk in section.hunks:
         if hunk.anchor:
             cursor = next((at + 1 for at in _matches([hunk.anchor], lines, cursor)), cursor)
-        old = hunk.lines(" -")
-        earliest = max(cursor, len(lines) - len(old)) if hunk.ends_file else cursor
-        start = next(_matches(old, lines, earliest), None) if old else None
+        start = _place(hunk, lines, cursor)
+        if start is None and hunk.rows[-1:] == [" "]:
+            # A blank line at its end may only set it apart from what follows.
+            hunk.rows.pop()
+            start = _place(hunk, lines, cursor)
         if start is None:
             appended += hunk.lines("+")
         else:
             done += lines[position:start] + hunk.lines(" +")
-            position = cursor = start + len(old)
+            position = cursor = start + len(hunk.lines(" -"))
     return "".join(f"{line}\n" for line in [*done, *lines[position:], *appended])
+
+
+def _place(hunk: _Hunk, lines: list[str], cursor: int) -> int | None:
+    old = hunk.lines(" -")
+    earliest = max(cursor, len(lines) - len(old)) if hunk.ends_file else cursor
+    return next(_matches(old, lines, earliest), None) if old else None
 
 
 def _matches(wanted: list[str], lines: list[str], earliest: int) -> Iterator[int]:

@@ -19,7 +19,12 @@ def handle(request: Request) -> Reply:
         fields = payload_fields.load(request.stdin)
         host = named or registry.sender(fields, env)
         event = host.parse(request, fields)
-        call = Call(request, event, registry.hook_caller(host, env), host.capabilities(env))
+        capabilities = host.capabilities(env)
+        if not named and host is not registry.DEFAULT:
+            # It runs an entry in the default host's settings, with that entry's timeout.
+            seconds = registry.DEFAULT.capabilities(env).before_shell_seconds
+            capabilities = replace(capabilities, before_shell_seconds=seconds)
+        call = Call(request, event, registry.hook_caller(host, env), capabilities)
         response = dispatch.respond(call)
         reply = host.render(event, response)
         return replace(reply, record=response.record, afterwards=response.afterwards)

@@ -28,6 +28,8 @@ _BY_HAND = re.compile(r"/hooks/oracles_[a-z_]+\.py$")
 """The entry points that settings.example.json names."""
 _FALLBACK = re.compile(r"(?<= --agent=)(\w+) \|\| echo '[^']*'$")
 """What we add to a command, for an agent that would deny a tool if our program were gone."""
+_SWITCHES = ("enabled", "notifications")
+"""Earlier versions of Gemini kept these among the events."""
 
 
 def own_executable() -> Path:
@@ -41,7 +43,7 @@ def with_ours(settings: Settings, wanted: Hooks) -> Settings:
     """Put our groups last, or where they were: Codex trusts a hook by its position."""
     if _our_handlers(settings) == _our_handlers({"hooks": wanted}):
         return settings
-    events = dict(_events(without_ours(settings)))
+    events = dict(without_ours(settings).get("hooks", {}))
     for event, groups in wanted.items():
         others, old = events.get(event, []), _events(settings).get(event, [])
         places = (place for place, group in enumerate(old) if _without_ours(group) is None)
@@ -54,11 +56,11 @@ def without_ours(settings: Settings) -> Settings:
     """Remove our handlers, and any group, event or `hooks` key that this leaves empty."""
     if not _our_handlers(settings):
         return settings
-    events = {}
+    events = dict(settings["hooks"])
     for event, groups in _events(settings).items():
-        kept = [rest for rest in map(_without_ours, groups) if rest is not None]
-        if kept or not groups:
-            events[event] = kept
+        events[event] = [rest for rest in map(_without_ours, groups) if rest is not None]
+        if groups and not events[event]:
+            del events[event]
     if events:
         return settings | {"hooks": events}
     return {key: value for key, value in settings.items() if key != "hooks"}
@@ -76,6 +78,15 @@ def ours(settings: Settings) -> list[tuple[str, object, Any]]:
     return [found for found in handlers(settings) if is_ours(found[2])]
 
 
+def our_positions(settings: Settings) -> Iterator[tuple[str, int, int]]:
+    """Yield the event of each of our handlers, its group's index, and its own in that group."""
+    for event, groups in _events(settings).items():
+        for place, group in enumerate(groups):
+            for index, handler in enumerate(in_group(group)):
+                if is_ours(handler):
+                    yield event, place, index
+
+
 def is_ours(handler: object) -> bool:
     """Recognise a handler from any installation, but not a command that only mentions us."""
     command = handler.get("command") if isinstance(handler, dict) else None
@@ -83,6 +94,16 @@ def is_ours(handler: object) -> bool:
     if not words or any(re.search(r"[|;]|&&|^&$", word) for word in words[1:]):
         return False
     return Path(words[0]).name == EXECUTABLE or any(map(_BY_HAND.search, words[1:3]))
+
+
+def matches(matcher: object, subject: str) -> bool:
+    """Test a group's matcher as a pattern. `subject` is empty if the event has none."""
+    if not subject or matcher in (None, "", "*"):
+        return True
+    try:
+        return isinstance(matcher, str) and bool(re.search(matcher, subject))
+    except re.error:
+        return False
 
 
 def program_words(command: str) -> list[str]:
@@ -98,9 +119,9 @@ def _events(settings: Settings) -> Hooks:
     if not isinstance(events, dict):
         raise OraclesError('"hooks" must be an object')
     for event, groups in events.items():
-        if not isinstance(groups, list):
+        if not isinstance(groups, list) and event not in _SWITCHES:
             raise OraclesError(f'"{event}" under "hooks" must be a list')
-    return events
+    return {event: groups for event, groups in events.items() if isinstance(groups, list)}
 
 
 def in_group(group: object) -> list[Any]:

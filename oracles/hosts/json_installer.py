@@ -174,7 +174,10 @@ class JsonInstaller:
         return Row(Level.OK, "MCP server", f"in {path}")
 
     def _prove(self, hooked: Mapping[Scope, Path], env: Mapping[str, str]) -> list[Row]:
-        scope, path = next(iter(hooked.items()))
+        rows = (row for scope, path in hooked.items() for row in self._prove_one(scope, path, env))
+        return list(dict.fromkeys(rows))
+
+    def _prove_one(self, scope: Scope, path: Path, env: Mapping[str, str]) -> list[Row]:
         try:
             found = hook_table.ours(self._read(path))
         except OraclesError:
@@ -192,7 +195,9 @@ def is_our_server(entry: object) -> bool:
     return os.path.basename(str(table(entry).get("command"))) == "oracles"
 
 
-def with_json_server(text: str, cli: Path | None, *, has_comments: bool = False) -> str:
+def with_json_server(
+    text: str, cli: Path | None, *, has_comments: bool = False, needs_key: bool = False
+) -> str:
     """Add or remove our entry under `mcpServers`. Another program's of that name stays."""
 
     def change(settings: Settings) -> Settings:
@@ -205,7 +210,8 @@ def with_json_server(text: str, cli: Path | None, *, has_comments: bool = False)
         if cli:
             entry = {"command": "", "args": ["mcp"], **table(entry)} | {"command": str(cli)}
             return settings | {"mcpServers": servers | {SERVER: entry}}
-        if others := {name: server for name, server in servers.items() if name != SERVER}:
+        others = {name: server for name, server in servers.items() if name != SERVER}
+        if others or needs_key:
             return settings | {"mcpServers": others}
         return {key: value for key, value in settings.items() if key != "mcpServers"}
 

@@ -1,20 +1,19 @@
 """Plants mistakes in a temporary repository, and sends them through an agent's hook commands."""
 
 import json
-import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.daemon.protocol import Reply
-from oracles.hosts import scratch_project
+from oracles.hosts import hook_table, scratch_project
 from oracles.hosts.simulator import Dialect, HookResult, Simulator
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import process
 from oracles.system.deadline import Deadline
 
-_HOOK_SECONDS = 60
+HOOK_SECONDS = 60
 
 
 def prove(
@@ -29,8 +28,8 @@ def prove(
             payload = json.loads(data)
             subject = payload.get("tool_name") or payload.get("source", "")
             for event, matcher, fields in handlers:
-                if event == payload["hook_event_name"] and _matches(matcher, subject):
-                    reply = run_hook(fields["command"], data, root, env, _HOOK_SECONDS)
+                if event == payload["hook_event_name"] and hook_table.matches(matcher, subject):
+                    reply = run_hook(fields["command"], data, root, env, HOOK_SECONDS)
                     check_reply(reply, dialect.read)
                     return reply
             return Reply()
@@ -68,13 +67,6 @@ def check_reply(reply: Reply, read: Callable[[Reply], HookResult]) -> None:
         read(reply)
     except (ValueError, AttributeError, TypeError) as error:
         raise OraclesError(f"prints something that is not a reply: {reply.stdout[:200]}") from error
-
-
-def _matches(matcher: object, subject: str) -> bool:
-    try:
-        return not subject or matcher in (None, "", "*") or bool(re.search(str(matcher), subject))
-    except re.error:
-        return False
 
 
 def _steps(agent: Simulator, env: Mapping[str, str]) -> Iterator[tuple[str, str, bool, HookResult]]:

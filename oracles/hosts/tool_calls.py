@@ -67,10 +67,9 @@ class ToolCall:
         return self.as_writes([replace(write, after=text)])
 
     def as_patch(self, patch: str) -> events.Event:
-        writes = apply_patch.writes(patch, self.common["cwd"], self.read)
-        if self.is_over and not writes:
+        if self.is_over and not apply_patch.names_a_file(patch):
             raise PayloadError("has a patch that names no file")
-        return self.as_writes(writes)
+        return self.as_writes(apply_patch.writes(patch, self.common["cwd"], self.read))
 
     def as_command(self, command: str | None, **ending: Any) -> events.Event:
         """Watch the work tree during the call. `ending` has the fields of an `AfterShell`."""

@@ -103,8 +103,16 @@ def wake(event: Event | None, response: Response) -> dict[str, Any]:
     return {}
 
 
-def denial(response: Response) -> dict[str, str]:
+def denial(response: Response) -> dict[str, Any]:
     return {"permissionDecision": "deny", "permissionDecisionReason": response.to_agent}
+
+
+def nested_denial(response: Response) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial(response)}}
+
+
+def wake_or_context(event: Event | None, response: Response) -> dict[str, Any]:
+    return wake(event, response) or added_context(event, for_agent(response))
 
 
 def for_agent(response: Response) -> str:

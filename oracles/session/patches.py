@@ -34,7 +34,7 @@ def before(event: BeforeWrite, call: Call) -> Response:
         elif write.unread:
             # It is checked as an empty file, since it may be a user's note.
             writes.append(replace(write, before=""))
-    response = edit.before(replace(event, writes=tuple(writes)), call)
+    response = edit.before(replace(event, writes=(*writes, *_overwritten(event.writes))), call)
     if response.blocks:
         return replace(response, afterwards=())
     for write in writes:
@@ -68,6 +68,13 @@ def after(event: AfterWrite, call: Call) -> Response:
     text = _describe(combined, rewrites, is_one_file=len(checked) == 1)
     refresh = partial(doc_context.refresh_listing, call.root, call)
     return Response(text, combined.blocks, afterwards=(refresh,)) + response
+
+
+def _overwritten(writes: Sequence[Write]) -> Iterator[Write]:
+    """Yield, as a deletion, each file that another one is moved over."""
+    for write in writes:
+        if write.moved_from and (content := files.read_or_none(write.file)):
+            yield Write(write.file, content.text, deletes=True)
 
 
 def _split_moves(writes: Sequence[Write], call: Call) -> Iterator[Write]:
@@ -115,8 +122,8 @@ def _check(write: Write, path: str, context: RunContext, call: Call) -> EditResu
         # A parallel call's hook may have used the proposal up, and checked the text that it found.
         earlier = step.change.before if step.kind is Kind.PROPOSED else step.change.after
     if not write.deletes:
-        unread = "" if step else _NOT_RECORDED
-        write = replace(write, before=text_of(earlier), unread=unread)
+        why = files.TOO_LARGE if files.size(write.file) > files.SIZE_LIMIT else _NOT_RECORDED
+        write = replace(write, before=text_of(earlier), unread="" if step else why)
         return edit.check_edit(write, path, context, call.state)
     if earlier is None or write.file.exists():
         return EditResult(Verdict())

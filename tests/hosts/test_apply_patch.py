@@ -28,6 +28,8 @@ def updated(text, hunks, cwd):
         ("x\nx\n", "@@\n-x\n+y\n*** End of File\n", "x\ny\n"),
         ("a\n\n  b  \n", " a\n\n-b\n+c\n", "a\n\nc\n"),
         (" x\nx", "@@\n-x\n+y\n", " x\ny\n"),
+        ("a\nb\nc\n", "@@\n-a\n+1\n\n@@\n-c\n+3\n\n", "1\nb\n3\n"),
+        ("it\u2019s \u2014 a\nb\n", "@@\n-it's - a\n+x\n", "x\nb\n"),
         ("a\n", "@@\n+b\n", "a\nb\n"),
         ("a\n", "@@\n nowhere\n+b\n", "a\nb\n"),
         ("*** Add File: b\nx\n", "@@\n *** Add File: b\n-x\n", "*** Add File: b\n"),
@@ -112,6 +114,23 @@ def test_a_deletion_that_breaks_an_import_wakes_the_agent(box, agent, apply):
 def test_a_users_note_of_any_size_is_protected(box, apply, body, log):
     box.put("a.md", f"{TICKET}\n## Log\n{'x' * log}\n")
     assert apply(body, {}).denied
+
+
+def test_no_file_may_be_moved_over_a_users_note(box, apply):
+    box.commit({"note.md": TICKET, "a.md": "Mine.\n"})
+    assert apply("*** Update File: a.md\n*** Move to: note.md\n@@\n+More.\n", {}).denied
+
+
+def test_a_link_to_a_users_note_may_be_deleted(box, apply):
+    (box.root / "link.md").symlink_to(box.put("note.md", TICKET))
+    result = apply("*** Delete File: link.md\n", {"link.md": None})
+    assert (result.denied, result.agent, result.user) == (False, "", "")
+
+
+def test_a_file_that_is_too_large_is_skipped_for_that_reason(apply):
+    text = f"# {'x' * SIZE_LIMIT}\n"
+    said = apply(f"*** Add File: a.py\n+{text}", {"a.py": text}).user
+    assert ("over the limit" in said, "not recorded" in said) == (True, False)
 
 
 def test_the_files_of_one_patch_share_one_message(box, apply):

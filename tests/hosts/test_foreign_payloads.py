@@ -111,6 +111,28 @@ def test_a_patch_in_codexs_shell_leaves_no_command_open(box):
     assert not agent.end_turn().blocked
 
 
+def test_two_patches_in_one_of_codexs_commands_are_watched_as_a_command(box):
+    box.commit()
+    one = "apply_patch <<'EOF'\n*** Begin Patch\n*** End Patch\nEOF\n"
+    call = ToolUse("Bash", {"command": one * 2}, {})
+    assert "F821" in simulate(box, "codex").use(call, lambda: box.put("a.py", TYPO)).agent
+
+
+def test_a_push_through_claude_codes_entry_is_checked_within_that_entrys_timeout(box):
+    handler = {"type": "command", "command": "oracles-hook", "timeout": 0.001}
+    settings = {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]}}
+    box.commit({".claude/settings.json": json.dumps(settings)})
+    agent = simulate(box, "copilot", entries=[[]])
+    agent.write("a.py", TYPO)
+    assert "the hook's timeout left" in agent.bash("git push", box.env).user
+
+
+def test_the_brief_in_front_of_geminis_prompt_is_not_part_of_it():
+    prompt = "<hook_context>oracles: one.\n\noracles: two.</hook_context>\n\nFix #12."
+    fields = {"hook_event_name": "BeforeAgent", "prompt": prompt}
+    assert HOSTS["gemini"].parse(Request([], "/", {}, b"", 0), fields).text == "Fix #12."
+
+
 def test_gemini_is_never_held_for_state_that_cannot_count_the_holds(box):
     box.env["XDG_STATE_HOME"] = str(box.put(box.folder / "file", ""))
     result = simulate(box, "gemini").end_turn()

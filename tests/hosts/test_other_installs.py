@@ -57,6 +57,33 @@ def test_installing_twice_and_uninstalling_leaves_each_file_as_it_was(box):
     assert texts(box) == SETTINGS
 
 
+def test_the_switches_among_the_events_of_an_older_gemini_stay(box):
+    text = '{"hooks": {"enabled": true, "disabled": ["lint"]}}'
+    file = box.put(box.home / HOOK_FILES["gemini"], text)
+    box.oracles("install", "--agent=gemini", check=True)
+    assert {"enabled", "disabled", "BeforeTool"} <= json.loads(file.read_text())["hooks"].keys()
+    box.oracles("uninstall", "--agent=gemini", check=True)
+    assert file.read_text() == text
+
+
+def test_uninstalling_leaves_copilot_the_key_that_it_requires(box):
+    for command in ("install", "uninstall"):
+        box.oracles(command, "--agent=copilot", check=True)
+    assert json.loads(box.read(box.home / ".copilot/mcp-config.json")) == {"mcpServers": {}}
+
+
+def test_without_codex_doctor_sees_a_hook_that_has_left_its_trusted_position(box):
+    box.oracles("install", "--agent=codex", check=True)
+    file = box.home / HOOK_FILES["codex"]
+    events = "session_start user_prompt_submit pre_tool_use post_tool_use subagent_start stop"
+    with (box.home / ".codex/config.toml").open("a") as config:
+        for event in [*events.split(), "session_end"]:
+            config.write(f'[hooks.state."{file}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n')
+    assert complaints(box, "codex") == ""
+    change(box, "codex", '"Stop": [', f'"Stop": [{THEIRS},')
+    assert complaints(box, "codex").endswith("not trusted: Stop")
+
+
 def test_a_moved_installation_keeps_its_place_among_codexs_hooks(box):
     box.oracles("install", "--agent=codex", check=True)
     file = box.home / HOOK_FILES["codex"]
@@ -150,7 +177,11 @@ def test_doctor_finds_what_would_stop_the_hooks(box, key, old, new, cause):
     assert cause in complaints(box, key)
 
 
-def test_doctor_does_not_run_a_command_that_a_clone_has_brought(box):
+@pytest.mark.parametrize("has_user_hooks", [False, True])
+def test_doctor_does_not_run_a_command_that_a_clone_has_brought(box, has_user_hooks):
+    if has_user_hooks:
+        box.oracles("install", "--agent=codex", check=True)
+        change(box, "codex", str(BIN), "/gone")
     box.oracles("install", "--agent=codex", "--scope=project", check=True)
     box.put(".codex/hooks.json", box.read(".codex/hooks.json").replace(str(BIN), "."))
     assert "so it was not run" in complaints(box, "codex", "self_test")

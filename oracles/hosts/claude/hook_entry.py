@@ -89,16 +89,9 @@ class Entry:
 
     def fires_for(self, subject: str) -> bool:
         """Test the matcher on `subject`, such as a tool's name, or "" if the event has none."""
-        if not subject or self.matcher in (None, "", "*"):
-            return True
-        if not isinstance(self.matcher, str):
-            return False
-        if _LIST_OF_NAMES.fullmatch(self.matcher):
+        if subject and isinstance(self.matcher, str) and _LIST_OF_NAMES.fullmatch(self.matcher):
             return subject in map(str.strip, re.split("[|,]", self.matcher))
-        try:
-            return bool(re.search(self.matcher, subject))
-        except re.error:
-            return False
+        return hook_table.matches(self.matcher, subject)
 
 
 def read_entries(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from oracles.config.caller import Caller, HostSettings
 from oracles.daemon.protocol import Reply
@@ -12,6 +12,9 @@ from oracles.hosts.base import GATE_SECONDS, Installer, Scope
 from oracles.hosts.claude import environment, payload
 from oracles.hosts.claude.environment import ATTENDED, PROJECT_VARIABLE
 from oracles.session.events import Capabilities, Event, Response
+
+if TYPE_CHECKING:
+    from oracles.hosts.claude.hook_entry import Entry
 
 KEY = "claude"
 NAME = environment.NAME
@@ -29,9 +32,8 @@ def render(event: Event | None, response: Response) -> Reply:
     if response.blocks and hook == "Stop":
         # The only form that wakes an agent from the background, and that the host does not repeat.
         return Reply(stderr=response.to_agent + "\n", status=2)
-    output: dict[str, Any]
     if translation.denies(event, response):
-        output = {"hookSpecificOutput": {"hookEventName": hook, **translation.denial(response)}}
+        output = translation.nested_denial(response)
     elif response.blocks and hook == "PostToolUse":
         output = {"decision": "block", "reason": response.to_agent}
         output |= translation.added_context(event, response.context)
@@ -52,28 +54,25 @@ def capabilities(env: Mapping[str, str]) -> Capabilities:
 
 
 def _before_shell_seconds(env: Mapping[str, str], root: Path) -> float:
-    from oracles.hosts.claude import merged_settings
-
-    entries = merged_settings.read(Path(env.get(PROJECT_VARIABLE) or root), env).entries
-    timeouts = [
-        entry.timeout or _SHORTEST_TIMEOUT
-        for entry in entries
-        if entry.event == "PreToolUse" and entry.fires_for("Bash")
-    ]
-    return min(timeouts, default=_SHORTEST_TIMEOUT)
+    entries = [entry for entry in _before_tools(env, root) if entry.fires_for("Bash")]
+    return min((entry.timeout or _SHORTEST_TIMEOUT for entry in entries), default=_SHORTEST_TIMEOUT)
 
 
 def _upgrade_notice(env: Mapping[str, str], root: Path) -> str:
-    from oracles.hosts.claude import merged_settings
-
-    entries = merged_settings.read(Path(env.get(PROJECT_VARIABLE) or root), env).entries
-    before_tools = [entry for entry in entries if entry.event == "PreToolUse"]
+    before_tools = _before_tools(env, root)
     if not before_tools or any(entry.fires_for("mcp__any__tool") for entry in before_tools):
         return ""
     return (
         "the hooks' settings do not cover MCP tools, and leave little time for the checks before "
         f"a push; run {before_tools[0].setup_command()} to widen them"
     )
+
+
+def _before_tools(env: Mapping[str, str], root: Path) -> list["Entry"]:
+    from oracles.hosts.claude import merged_settings
+
+    entries = merged_settings.read(Path(env.get(PROJECT_VARIABLE) or root), env).entries
+    return [entry for entry in entries if entry.event == "PreToolUse"]
 
 
 def caller(env: Mapping[str, str]) -> Caller:

@@ -20,7 +20,6 @@ from oracles.hosts.simulator import HookResult
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import files
 
-_HOOK_SECONDS = 60
 _REAL_PROJECT = "ORACLES_DOCTOR_PROJECT"
 """Holds the user's project folder, while Claude Code's own variable names the temporary one."""
 
@@ -70,7 +69,7 @@ class _Host:
         # The command needs the real project to find its program, but the hook must not see it.
         command = re.sub(rf"(\$\{{?){PROJECT_VARIABLE}\b", rf"\1{_REAL_PROJECT}", entry.command)
         command = re.sub(r"\bORACLES_BUDGET_MS=\d+ ", "", command)
-        seconds = min(entry.timeout or _HOOK_SECONDS, _HOOK_SECONDS)
+        seconds = min(entry.timeout or proof.HOOK_SECONDS, proof.HOOK_SECONDS)
         statuses = {0, 2} if entry.event == "Stop" else {0}
         try:
             reply = proof.run_hook(command, data, self.root, self.env, seconds, statuses)

@@ -1,12 +1,16 @@
 """Asks Codex whether the user has trusted our hooks. Only the user may do that."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from oracles.config.compare import table
+from oracles.core import toml
 from oracles.core.errors import OraclesError
-from oracles.hosts import hook_table
+from oracles.hosts import hook_table, settings_file
 from oracles.hosts.codex import host
 from oracles.report.doctor_report import Level, Row, problem
 from oracles.system import executables, files, process, threads
@@ -22,11 +26,10 @@ def examine(paths: Sequence[Path], root: Path, env: Mapping[str, str]) -> Iterat
         listed = [hook for hook in list_hooks(root, env) if hook_table.is_ours(hook)]
     except OraclesError as error:
         # Without Codex we can see that a record of trust is missing, but not that it is current.
-        config = files.text_or_empty(host.user_folder(env) / "config.toml")
-        if any(f"{path}:" in config for path in paths):
-            yield Row(Level.NOTE, "trust", f"not known, as {error}", "see /hooks in Codex")
+        if events := ", ".join(_without_a_record(paths, env)):
+            yield problem("trust", f"Codex skips our hooks, which are not trusted: {events}", STEP)
         else:
-            yield problem("trust", "Codex skips our hooks, which are not trusted", STEP)
+            yield Row(Level.NOTE, "trust", f"not known, as {error}", "see /hooks in Codex")
         return
     skipped = [f"{hook['eventName']} ({_status(hook)})" for hook in listed if _status(hook)]
     if not listed:
@@ -36,6 +39,21 @@ def examine(paths: Sequence[Path], root: Path, env: Mapping[str, str]) -> Iterat
         yield problem("trust", f"Codex skips our hooks in silence: {', '.join(skipped)}", STEP)
     else:
         yield Row(Level.OK, "trust", "Codex trusts each of our hooks")
+
+
+def _without_a_record(paths: Sequence[Path], env: Mapping[str, str]) -> Iterator[str]:
+    """Yield the event of each hook of ours for whose position Codex has recorded no trust."""
+    records: Mapping[str, Any] = {}
+    with suppress(toml.TOMLDecodeError):
+        config = toml.loads(files.text_or_empty(host.user_folder(env) / "config.toml"))
+        records = table(config, "hooks", "state")
+    for path in paths:
+        with suppress(OraclesError):
+            for event, group, index in hook_table.our_positions(settings_file.read(path)):
+                place = f"{re.sub(r'(?<=.)(?=[A-Z])', '_', event).lower()}:{group}:{index}"
+                record = records.get(f"{path}:{place}") or records.get(f"{path.resolve()}:{place}")
+                if "trusted_hash" not in table(record) or table(record).get("enabled") is False:
+                    yield event
 
 
 def _status(hook: Mapping[str, Any]) -> str:

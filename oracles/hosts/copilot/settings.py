@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
@@ -73,7 +74,8 @@ INSTALLER = JsonInstaller(
     hook_files=(host.USER_HOOKS, host.PROJECT_HOOKS),
     server_files=("mcp-config.json", ".github/mcp.json"),
     wiring=_wiring,
-    with_server=with_json_server,
+    # Copilot refuses the file without `mcpServers`.
+    with_server=partial(with_json_server, needs_key=True),
     dialect=Dialect(_write, lambda command: ToolUse("Bash", {"command": command}, _RESULT), _read),
     examine=_switches,
     own_file={"version": 1},
