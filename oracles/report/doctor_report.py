@@ -38,7 +38,7 @@ class Section:
 _STYLES = {Level.OK: "32", Level.OFF: "2", Level.NOTE: "1;33", Level.PROBLEM: "1;31"}
 _LEVEL_WIDTH = max(map(len, Level))
 _MAX_PATHS = 3
-_WIDEST_NAME = 16
+_WIDEST_NAME = 18
 
 
 def problem(name: str, detail: str, hint: str) -> Row:
