@@ -144,11 +144,6 @@ class Oracle:
     """Its `plan` follows the config's `paths` and `args`, so the engine does not."""
     package: str = ""
     """The package that installs its tool, if that is not the oracle's name."""
-    stdin_args: Callable[[str, Plan], tuple[str, ...]] | None = None
-    """For a tool that takes longer to start than to answer: its arguments for one text on stdin.
-
-    With these it is started before an edit is allowed, and given the text afterwards.
-    """
 
     def is_enabled(self, settings: Settings) -> bool:
         config = settings.of(self.name)
@@ -198,6 +193,8 @@ class Formatter(Oracle):
     """The options that make it list the unformatted files among many, without writing any."""
     prints_text: bool = True
     """False if it rewrites a copy of the file, so no message can be mistaken for the text."""
+    is_quick: bool = False
+    """It takes a few milliseconds, so the earlier text is formatted only if that is needed."""
 
 
 @dataclass(frozen=True, kw_only=True)

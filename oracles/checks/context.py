@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo
 from oracles.documents.collection import Library
 from oracles.git.repo import REDIRECTIONS, Git
@@ -75,8 +74,6 @@ class RunContext(Workspace):
 
     def run(self, plan: Plan, *args: str, stdin: str = "") -> process.Completed:
         assert plan.program
-        if child := self._waiting.pop((plan, args), None):
-            return process.finish(child, self.deadline, stdin.encode())
         return process.run(
             [str(plan.program), *plan.args, *args],
             cwd=plan.folder or self.root,
@@ -84,21 +81,3 @@ class RunContext(Workspace):
             deadline=self.deadline,
             stdin=stdin.encode(),
         )
-
-    def start_early(self, plan: Plan, *args: str) -> None:
-        """Let a program load now. It gets its input only if `run` is called with the same plan."""
-        command = [str(plan.program), *plan.args, *args]
-        with suppress(OraclesError):
-            child = process.start(command, plan.folder or self.root, self.env_for(plan))
-            self._waiting[plan, args] = child
-
-    def end_unused(self) -> None:
-        """End the programs that were started early and never run."""
-        for key in list(self._waiting):
-            if child := self._waiting.pop(key, None):
-                with child:
-                    process.end(child)
-
-    @property
-    def _waiting(self) -> dict[tuple[Plan, tuple[str, ...]], process.Child]:
-        return self.files.memo("waiting programs", dict)

@@ -15,8 +15,6 @@ class Request:
     """When the hook's process began, on the monotonic clock."""
     abandoned: threading.Event = field(default_factory=threading.Event)
     """Set if the hook is killed before it gets its answer."""
-    in_daemon: bool = False
-    """The reply's `afterwards` will be run."""
 
 
 @dataclass(frozen=True)

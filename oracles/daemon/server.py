@@ -121,7 +121,7 @@ def _receive_request(connection: socket.socket) -> tuple[str, Request]:
         if has_value:
             env.setdefault(name, value)
     started = time.monotonic() - int(age) / 1e6
-    return kind, Request(args.split("\0")[:-1], cwd, env, stdin, started, in_daemon=True)
+    return kind, Request(args.split("\0")[:-1], cwd, env, stdin, started)
 
 
 def _send_answer(connection: socket.socket, reply: Reply) -> None:

@@ -34,7 +34,7 @@ def reformat(change: Change, run: Run[Formatter]) -> Source | None:
     with run.noting_errors():
         was_formatted = partial(_was_formatted, change, after.path, plan, run)
         # Started at once, since two runs of black in a row do not fit in an edit's budget.
-        early = None if run.oracle.stdin_args else threads.start(was_formatted)
+        early = None if run.oracle.is_quick else threads.start(was_formatted)
         text = _formatted(after, plan, run)
         if early and not early.result():
             return None

@@ -60,8 +60,6 @@ def _before(write: Write, call: Call) -> Response:
     context = call.open(write.file.parent)
     change = write.change_in(context.root)
     path, current = change.path, change.before
-    if call.request.in_daemon and context.root in _edited_roots and change.after:
-        _start_tools(path, context)
 
     verdict = _check_write(change, context, call.state)
     for_user = notices(context, verdict)
@@ -82,22 +80,6 @@ def _before(write: Write, call: Call) -> Response:
         call.tally.after_reply.append(partial(_record_proposal, change, context, call))
     prefetch = _prefetch if context.root in _edited_roots else _prefetch_bundled
     return Response(notices=for_user, afterwards=(partial(prefetch, change, context, call),))
-
-
-def _start_tools(path: str, context: RunContext) -> None:
-    """Let the quick tools load during the scan for secrets. A denied text never reaches them."""
-    is_started = False
-    for oracle in enabled_oracles(context, Tempo.EDIT):
-        if oracle.stdin_args and (plan := Run(oracle, context, Tempo.EDIT).plan(path)):
-            context.start_early(plan, *oracle.stdin_args(path, plan))
-            is_started = True
-
-    def end_unused() -> None:
-        time.sleep(_FRESH_SECONDS)
-        context.end_unused()
-
-    if is_started:
-        threads.start(end_unused)
 
 
 def _record_proposal(change: Change, context: RunContext, call: Call) -> None:

@@ -80,16 +80,10 @@ def run(
     stdin: bytes = b"",
 ) -> Completed:
     """Run `command` to completion, then kill any process that it left behind."""
+    name = Path(command[0]).name
     if not deadline.remaining:
-        raise OutOfTimeError(f"{os.path.basename(command[0])} had no time to start")
-    return finish(start(command, cwd, env), deadline, stdin)
-
-
-def finish(child: Child, deadline: Deadline, stdin: bytes) -> Completed:
-    """Give a program that was started its input, and run it to completion."""
-    assert isinstance(child.args, Sequence)
-    name = os.path.basename(str(child.args[0]))
-    with child:
+        raise OutOfTimeError(f"{name} had no time to start")
+    with start(command, cwd, env) as child:
         try:
             stdout, stderr = _exchange(child, name, stdin, deadline)
         finally:

@@ -12,7 +12,7 @@ from oracles.daemon.protocol import Reply
 from oracles.daemon.server import Server
 from oracles.hosts.claude.simulator import FakeHost
 from tests import forwarders
-from tests.sandbox import BIN, eventually, github_token, is_alive
+from tests.sandbox import BIN, eventually, is_alive
 
 
 @pytest.fixture
@@ -118,16 +118,3 @@ def test_whatever_it_is_given_the_hook_exits_with_zero(box):
     result = box.run(box.hook, "--no-such-flag", input="{")
     assert (result.returncode, result.stderr) == (0, "")
     assert "systemMessage" in result.stdout
-
-
-def test_a_tool_that_loads_early_is_never_given_a_denied_text(box):
-    log = box.folder / "given"
-    box.program(".venv/bin/ruff", f"echo $$ >> '{log}.pids'; tee -a '{log}' | '{BIN}/ruff' \"$@\"")
-    box.oracles("daemon", "start", check=True)
-    agent = box.hooked_agent()
-    agent.write("a.py", "first = 1\n")
-    assert "F821" in agent.write("a.py", "print(typo)\n").agent
-    assert agent.write("a.py", f"TOKEN = '{github_token()}'\n").denied
-    assert eventually(lambda: not any(map(is_alive, box.read(f"{log}.pids").split())))
-    assert "typo" in log.read_text()
-    assert "TOKEN" not in log.read_text()

@@ -148,32 +148,22 @@ def _inspect(sources: Sequence[Source], plan: Plan, context: RunContext) -> Iter
     }
     rows: dict[Source, list[dict[str, Any]]] = {source: [] for source in on_disk.values()}
     if on_disk:
-        for row in _check(plan, context, *_forced(plan), "--", *on_disk):
+        for row in _check(plan, context, "--", *on_disk):
             rows[on_disk[row["filename"]]].append(row)
     for source in sources:
         if source not in rows:
-            rows[source] = _check(plan, context, *_lint_args(source.path, plan), stdin=source.text)
+            name = f"--stdin-filename={source.path}"
+            rows[source] = _check(plan, context, name, "-", stdin=source.text)
         names = _exemptions(source.path, context).names if rows[source] else ()
         declared = {f"Undefined name `{name}`" for name in names}
         kept = [row for row in rows[source] if row["message"].split(". ")[0] not in declared]
         yield from _findings(source, kept, plan)
 
 
-def _forced(plan: Plan) -> tuple[str, ...]:
-    # These come last, to override a config or `args` that would make ruff write files.
-    return ("--no-fix", "--no-fix-only", f"{_format_option(plan)}=json")
-
-
-def _lint_args(path: str, plan: Plan) -> tuple[str, ...]:
-    return (*_forced(plan), *_format_args(path, plan))
-
-
-def _format_args(path: str, plan: Plan) -> tuple[str, ...]:
-    return (f"--stdin-filename={path}", "-")
-
-
 def _check(plan: Plan, context: RunContext, *args: str, stdin: str = "") -> list[dict[str, Any]]:
-    completed = context.run(plan, *args, stdin=stdin).expect({0, 1})
+    # These come last, to override a config or `args` that would make ruff write files.
+    forced = ("--no-fix", "--no-fix-only", f"{_format_option(plan)}=json")
+    completed = context.run(plan, *forced, *args, stdin=stdin).expect({0, 1})
     if not (completed.status or completed.output_text):
         return []  # Before 0.9, ruff printed nothing at all for an excluded file.
     return list(json.loads(completed.output_text))
@@ -239,7 +229,7 @@ def _format(source: Source, plan: Plan, context: RunContext) -> str | None:
     is_notebook = source.suffix == notebook.SUFFIX
     if is_notebook and not notebook.Notebook(source).script:
         return None
-    completed = context.run(plan, *_format_args(source.path, plan), stdin=source.text)
+    completed = context.run(plan, f"--stdin-filename={source.path}", "-", stdin=source.text)
     if completed.status and f"Failed to parse {source.path}" in completed.error_text:
         return None
     formatted = Source(source.path, completed.expect().output_text)
@@ -254,7 +244,6 @@ LINTER = TextOracle(
     plan=_plan_lint,
     inspect=_inspect,
     applies_settings=True,
-    stdin_args=_lint_args,
     is_certain=lambda finding: finding.rule in (*_CERTAIN_BUGS, _SYNTAX),
 )
 FORMATTER = Formatter(
@@ -263,5 +252,5 @@ FORMATTER = Formatter(
     format=_format,
     command="ruff format",
     check_args=("--diff",),
-    stdin_args=_format_args,
+    is_quick=True,
 )
