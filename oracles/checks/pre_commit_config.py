@@ -112,9 +112,10 @@ class Hook:
 
     def is_given(self, file: Path) -> bool:
         """Return whether the runner would pass it the file, which need not exist yet."""
-        if not file.is_relative_to(self.config.parent):
+        folder = os.path.join(os.path.dirname(self.config), "")
+        path = str(file).removeprefix(folder)
+        if path == str(file):
             return False
-        path = str(file.relative_to(self.config.parent))
         if not all(pattern.matches(path) for pattern in self.files):
             return False
         if any(pattern.matches(path) for pattern in self.exclude):

@@ -79,6 +79,11 @@ class FileCache:
         return set(self._texts)
 
 
+@lru_cache(maxsize=1024)
+def _parents(root: Path, folder: str) -> tuple[Path, ...]:
+    return tuple(dirs.upwards(root / folder, root))
+
+
 def _text(file: Path) -> str:
     try:
         status = os.stat(file)
@@ -112,9 +117,7 @@ class Workspace:
     def parents(self, path: str) -> tuple[Path, ...]:
         """List the folders that contain `path`, from the nearest up to the root."""
         folder = os.path.dirname(path)
-        return self.files.memo(
-            ("parents", folder), lambda: tuple(dirs.upwards(self.root / folder, self.root))
-        )
+        return _parents(self.root, folder)
 
     def nearest(self, path: str, *names: str) -> Path | None:
         """Find the closest file with one of `names`, beside or above the file at `path`."""

@@ -15,6 +15,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.git.repo import common_folder
 from oracles.state.cache import Cache, digest
+from oracles.system import dirs
 
 _LOCAL_ENV_FILE = re.compile(r"\.env(\.(?!example|sample|template|dist)[\w.-]+)?")
 
@@ -31,8 +32,8 @@ def is_ignored(path: str, context: RunContext) -> bool:
         return True
     if git := context.git:
         git = replace(git, deadline=git.deadline.within(_GIT_SECONDS))
-        patterns = [folder / ".gitignore" for folder in context.parents(path)]
-        patterns.append(common_folder(context.root) / "info/exclude")
+        patterns = [dirs.child(folder, ".gitignore") for folder in context.parents(path)]
+        patterns.append(dirs.child(common_folder(context.root), "info/exclude"))
         # Git's global excludes are not in the key, so an answer is only kept for a short while.
         key = digest(
             str(context.root), path, str(time.time() // 20), *map(context.files.text, patterns)
@@ -101,7 +102,7 @@ def as_advice(findings: Sequence[Finding], generated: Collection[str]) -> tuple[
 
 def _linguist_attributes(paths: Sequence[str], context: RunContext) -> dict[str, set[str]]:
     folders = {folder for path in paths for folder in context.parents(path)}
-    texts = (context.files.text(folder / ".gitattributes") for folder in folders)
+    texts = (context.files.text(dirs.child(folder, ".gitattributes")) for folder in folders)
     if (git := context.git) and any("linguist-" in text for text in texts):
         with suppress(OraclesError):
             return git.attributes(paths, "linguist-generated", "linguist-vendored")

@@ -20,7 +20,7 @@ class AgentPrograms:
         self._database.execute("REPLACE INTO programs VALUES (?, ?)", [row])
 
     def contains(self, program: Path) -> bool:
-        path = program.resolve()
+        path = Path(os.path.realpath(program))
         rows = self._database.read("SELECT digest FROM programs WHERE path = ?", os.fsencode(path))
         return any(row[0] == digest(files.text_or_empty(path)) for row in rows)
 

@@ -78,7 +78,8 @@ def bundled(name: str) -> Path:
 def upwards(folder: Path, root: Path) -> Iterator[Path]:
     """Yield `folder` and its parents, nearest first, up to and including `root`."""
     yield folder
-    yield from folder.parents[: len(folder.parts) - len(root.parts)]
+    if folder != root:
+        yield from folder.parents[: len(folder.parts) - len(root.parts)]
 
 
 def newest_first(folder: Path) -> list[tuple[float, Path]]:

@@ -50,12 +50,12 @@ def missing(env: Mapping[str, str], folder: Path, root: Path, extras: Sequence[s
     parents = list(dirs.upwards(folder, root))
     overrides = tuple(env.get(variable, "") for variable, _, _ in _MANAGERS)
     candidates = [
-        *(os.path.join(parent, name) for parent in parents for name in PROJECT_FOLDERS),
+        *(f"{parent}/{name}" for parent in parents for name in PROJECT_FOLDERS),
         *(str(dirs.expand(extra, env, root)) for extra in extras),
         *_nvm_folders(env, parents),
-        *_manager_folders(str(dirs.home(env)), str(dirs.data(env).parent), overrides),
+        *_manager_folders(str(dirs.home(env)), os.path.dirname(dirs.data(env)), overrides),
     ]
-    present = {os.path.normpath(entry) for entry in env.get("PATH", "").split(os.pathsep)}
+    present = _entries(env.get("PATH", ""))
     return [
         name
         for name in dict.fromkeys(candidates)
@@ -66,6 +66,11 @@ def missing(env: Mapping[str, str], folder: Path, root: Path, extras: Sequence[s
 
 def extended(env: Mapping[str, str], additions: Sequence[str]) -> dict[str, str]:
     return {**env, "PATH": os.pathsep.join([env.get("PATH") or os.defpath, *additions])}
+
+
+@lru_cache(maxsize=16)
+def _entries(path: str) -> frozenset[str]:
+    return frozenset(map(os.path.normpath, path.split(os.pathsep)))
 
 
 @lru_cache(maxsize=16)
@@ -80,7 +85,11 @@ def _manager_folders(user_home: str, data_home: str, overrides: tuple[str, ...])
 
 
 def _nvm_folders(env: Mapping[str, str], parents: Sequence[Path]) -> list[str]:
-    homes = (env.get("NVM_DIR"), dirs.home(env) / ".nvm", dirs.config(env).parent / "nvm")
+    homes = (
+        env.get("NVM_DIR"),
+        f"{dirs.home(env)}/.nvm",
+        f"{os.path.dirname(dirs.config(env))}/nvm",
+    )
     nvm = next((Path(home) for home in homes if home and os.path.isdir(home)), None)
     if nvm is None:
         return []

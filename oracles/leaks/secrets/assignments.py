@@ -153,8 +153,13 @@ def detect(text: str) -> Iterator[Candidate]:
 
 def _may_have_value(text: str, position: int) -> bool:
     """Rule out most names before reading them, which takes longer than trying the links."""
-    patterns = (_compile(_LINKS_TO_BARE, _BARE), _compile(_LINKS_TO_QUOTED, _QUOTED), _MAP, _GETTER)
-    return any(p.match(text, position) for p in patterns) or text.startswith("</key>", position)
+    return bool(
+        _compile(_LINKS_TO_BARE, _BARE).match(text, position)
+        or _compile(_LINKS_TO_QUOTED, _QUOTED).match(text, position)
+        or _MAP.match(text, position)
+        or _GETTER.match(text, position)
+        or text.startswith("</key>", position)
+    )
 
 
 def _in_map(name: str, meaning: Meaning, text: str, position: int) -> Iterator[Candidate]:

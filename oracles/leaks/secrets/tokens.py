@@ -56,7 +56,7 @@ def warm() -> None:
 
 def _token_like_runs(text: str) -> str:
     """Extract the small part of a text that could hold a token, to search it cheaply."""
-    long_words = " ".join([word for word in set(text.split()) if len(word) >= _SHORTEST_TOKEN])
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
     return " ".join(run for run in _RUN.findall(long_words) if not _IDENTIFIER.fullmatch(run))
 
 
