@@ -51,7 +51,7 @@ _FILE_NAME = "ledger-4.sqlite"
 _VERSION = 1
 
 _BUSY_SECONDS = 0.5
-_MAX_IDLE = 8
+_MAX_IDLE = 4
 _CORRUPT_CODES = {sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT}
 _BAD_FORMAT = re.compile(r"no such (table|column)|table \w+ has |unsupported file|Could not decode")
 """SQLite has no specific error code for these."""
@@ -219,6 +219,8 @@ def _open(name: str) -> sqlite3.Connection:
     )
     try:
         connection.execute("PRAGMA synchronous = OFF")
+        # The daemon keeps its connections, and each would grow to 2 MB.
+        connection.execute("PRAGMA cache_size = 64")
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version not in (0, _VERSION):
             raise CorruptStateError
