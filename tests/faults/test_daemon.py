@@ -227,10 +227,10 @@ def test_after_an_upgrade_no_hook_is_answered_by_the_old_code(box):
         try:
             assert answering(address)
             # As an installer that keeps the files' times would.
-            for name in ("hook.py", "hosts/claude/host.py"):
+            for name in ("hook.py", "hosts/translation.py"):
                 new = shutil.copy2(package / name, package / "new")
                 os.rename(new, package / name)
-            host = package / "hosts/claude/host.py"
+            host = package / "hosts/translation.py"
             host.write_text(host.read_text().replace("oracles: ", "upgraded: "))
 
             agent = FakeHost.running(python("hook", "oracles.hook.main()"), box.root, box.env)
