@@ -1,7 +1,6 @@
 """A work tree, with the settings, environment and cached files of one request."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from oracles.core.errors import OraclesError
 from oracles.state.cache import Cache
 from oracles.system import dirs, executables
 from oracles.system.deadline import Deadline
-from oracles.system.files import CLOCK_SECONDS, read_or_none, text_or_empty
+from oracles.system.files import read_or_none, stamp_of, text_or_empty
 
 T = TypeVar("T")
 
@@ -86,14 +85,12 @@ def _parents(root: Path, folder: str) -> tuple[Path, ...]:
 
 def _text(file: Path) -> str:
     try:
-        status = os.stat(file)
+        stamp = stamp_of(os.stat(file), settled=True)
     except OSError:
         return ""
-    # A coarse clock could hide the next change of a file that has only just changed.
-    if time.time() - status.st_ctime < CLOCK_SECONDS:
+    if not stamp:
         return text_or_empty(file)
-    key = f"{file}:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-    return _texts.get(key, lambda: text_or_empty(file), _NO_DEADLINE)
+    return _texts.get(f"{file}:{stamp}", lambda: text_or_empty(file), _NO_DEADLINE)
 
 
 @lru_cache(maxsize=64)

@@ -7,17 +7,17 @@ from pathlib import Path
 from oracles.daemon import client
 from oracles.system import executables
 
-_PROGRAM = "oracles-hook"
+PROGRAM = "oracles-hook"
 
 
 def is_native() -> bool:
-    program = executables.bundled(_PROGRAM)
+    program = executables.bundled(PROGRAM)
     return program is not None and not program.read_bytes().startswith(b"#!")
 
 
 def link_to(address: str) -> None:
     """Link the socket under the name that the forwarder works out from its own path."""
-    if program := executables.bundled(_PROGRAM):
+    if program := executables.bundled(PROGRAM):
         link = Path(client.link(address, str(program), os.environ.get("HOME", "")))
         # Without the link, each call is handed to the Python hook.
         with contextlib.suppress(OSError):

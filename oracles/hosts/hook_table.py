@@ -13,10 +13,11 @@ from typing import Any
 
 from oracles.config.compare import table
 from oracles.core.errors import OraclesError
+from oracles.daemon import forwarder
 from oracles.hosts.base import AGENT_OPTION
 from oracles.system import executables
 
-EXECUTABLE = "oracles-hook"
+EXECUTABLE = forwarder.PROGRAM
 
 Settings = dict[str, Any]
 Hooks = dict[str, list[Any]]

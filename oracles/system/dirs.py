@@ -11,11 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_TOP = Path()
 
 
 def home(env: Mapping[str, str]) -> Path:
-    return child(_TOP, env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+    return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
 
 
 def expand(path: str, env: Mapping[str, str], base: Path) -> Path:
@@ -78,8 +77,7 @@ def bundled(name: str) -> Path:
 def upwards(folder: Path, root: Path) -> Iterator[Path]:
     """Yield `folder` and its parents, nearest first, up to and including `root`."""
     yield folder
-    if folder != root:
-        yield from folder.parents[: len(folder.parts) - len(root.parts)]
+    yield from folder.parents[: len(folder.parts) - len(root.parts)]
 
 
 def newest_first(folder: Path) -> list[tuple[float, Path]]:

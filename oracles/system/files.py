@@ -179,9 +179,12 @@ def stamp(path: Path, *, settled: bool = False) -> str:
     could hide a second change.
     """
     try:
-        status = os.lstat(path)
+        return stamp_of(os.lstat(path), settled=settled)
     except OSError:
         return ""
+
+
+def stamp_of(status: os.stat_result, *, settled: bool = False) -> str:
     if settled and time.time() - status.st_ctime < CLOCK_SECONDS:
         return ""
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

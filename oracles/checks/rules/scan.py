@@ -67,7 +67,7 @@ def _matches(
     sources: Sequence[Source], catalogue: Catalogue, plan: Plan, context: RunContext
 ) -> Iterator[Finding | Problem]:
     # Only the program says what is wrong with a rule, so it must have seen each one once.
-    untried = [r for r in catalogue.rules if _signature(r, catalogue, plan) not in _accepted]
+    untried = {r.id for r in catalogue.rules if _signature(r, catalogue, plan) not in _accepted}
     relevant = _relevant(sources, catalogue, untried)
     if relevant and not untried and in_process.is_equivalent(sources, catalogue, plan):
         answers = in_process.matches(sources[0], relevant)
@@ -81,13 +81,13 @@ def _matches(
             yield from _scan(sources, base, part, tree, plan, context)
 
 
-def _relevant(sources: Sequence[Source], catalogue: Catalogue, untried: list[Rule]) -> list[Rule]:
+def _relevant(sources: Sequence[Source], catalogue: Catalogue, untried: set[str]) -> list[Rule]:
     """Return the rules that may match, plus the `untried` ones."""
     texts = [(source, source.text.lower()) for source in sources]
     return [
         rule
         for rule in catalogue.rules
-        if rule in untried
+        if rule.id in untried
         or any(
             (catalogue.languages or prefilter.may_apply(rule.fields, source))
             and prefilter.has_words(rule.fields.get("rule"), text)
