@@ -5,7 +5,10 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from itertools import count
 from typing import Any
 
@@ -220,6 +223,9 @@ def _asked_delay(response: httpx2.Response, body: str) -> float | None:
         return None
     if (after := headers.get("retry-after", "")).isdecimal():
         return float(after)
+    with suppress(ValueError, OverflowError):
+        # An HTTP date is in GMT, even in the form that names no zone.
+        return max(0, parsedate_to_datetime(after).replace(tzinfo=UTC).timestamp() - time.time())
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return max(0, float(reset) - time.time()) + 1

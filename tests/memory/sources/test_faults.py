@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 import time
+from email.utils import formatdate
 
 import pytest
 from hypothesis import given
@@ -105,6 +106,29 @@ def test_a_short_wait_is_obeyed(user, github):
     assert "waiting 1 s" in user.sync()
     assert asked[1] - asked[0] >= 1
     assert "Found" in user.text()
+
+
+def test_a_wait_until_a_date_is_obeyed(user, github):
+    github.add("Found")
+    ends = []
+
+    def busy_until_the_date(_):
+        ends.append(int(time.time()) + 3)
+        date = formatdate(ends[0], usegmt=True)
+        return Answer({}, 429, {"Retry-After": date}) if time.time() < ends[0] else None
+
+    github.fault = busy_until_the_date
+
+    assert user.sync().count("waiting") == 1
+    assert "Found" in user.text()
+
+
+@pytest.mark.parametrize("date", ["Fri, 01 Jan 2100 00:00:00 GMT", "soon"])
+def test_a_distant_or_unreadable_date_stops_the_sync(user, github, date):
+    github.fault = lambda _: Answer({}, 429, {"Retry-After": date})
+
+    assert "rate limit" in user.failure()
+    assert len(github.calls) == 1
 
 
 def test_a_service_at_its_limit_is_not_asked_for_its_other_scopes(user, start):
