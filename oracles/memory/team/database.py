@@ -48,7 +48,6 @@ def connect(address: str) -> Iterator[Connection]:
     try:
         # A pooler may not keep prepared statements.
         with psycopg.connect(autocommit=True, prepare_threshold=None, **options) as connection:
-            connection.execute("SET statement_timeout = '5min'")
             _prepare(connection)
             yield connection
     except psycopg.Error as error:
@@ -58,13 +57,21 @@ def connect(address: str) -> Iterator[Connection]:
 
 
 @contextmanager
-def taking_turns(connection: Connection, topic: str) -> Iterator[None]:
-    """Run a transaction that no other client runs at the same time for this `topic`."""
+def transaction(connection: Connection) -> Iterator[None]:
+    """Run a transaction with time limits. A pooler would hand a session's on to other clients."""
     with connection.transaction():
-        # Under a stricter default, we would not see what was written while we waited.
+        # Under a stricter default, we would not see what was written while we waited for a turn.
         connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        connection.execute("SET LOCAL statement_timeout = '5min'")
         # A laptop that is closed during its turn must not hold up the team.
         connection.execute("SET LOCAL idle_in_transaction_session_timeout = '4min'")
+        yield
+
+
+@contextmanager
+def taking_turns(connection: Connection, topic: str) -> Iterator[None]:
+    """Run a transaction that no other client runs at the same time for this `topic`."""
+    with transaction(connection):
         connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"oracles {topic}"])
         yield
 

@@ -23,7 +23,8 @@ def run(library: Library, env: Mapping[str, str], top: Path) -> str:
         except OraclesError as error:
             # The other projects' documents are still worth having.
             shared, published, refusal = [], "", error
-        copied, brought_in = bring_in.run(connection, library.project, top)
+        with database.transaction(connection):
+            copied, brought_in = bring_in.run(connection, library.project, top)
         uses.exchange(connection, library.project, copied, store.find(library, env))
         if refusal:
             raise OraclesError(f"nothing was published: {refusal}")

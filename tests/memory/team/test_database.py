@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from oracles.core.errors import OraclesError
+from oracles.memory.team import database
 from tests.sample_team import LESSON, lesson, sync
 from tests.sample_vault import KEYWORDS_ONLY, paths
 from tests.sandbox import github_token
@@ -52,6 +53,14 @@ def test_a_dropped_database_is_filled_again_from_git(team):
     sync(garage), sync(bakery), sync(garage)
     assert team.published() == before
     assert len(paths(garage, "diskpart")) == 1
+
+
+def test_time_limits_end_with_the_transaction_so_a_pooler_hands_none_on(team):
+    changed = "SELECT name FROM pg_settings WHERE source = 'session' AND name LIKE '%timeout'"
+    with database.connect(team.server.address(team.database, "member")) as connection:
+        with database.taking_turns(connection, "documents"):
+            assert ("statement_timeout",) in connection.execute(changed).fetchall()
+        assert connection.execute(changed).fetchall() == []
 
 
 def test_the_schema_of_a_later_release_is_left_alone(team):
