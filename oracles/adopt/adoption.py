@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from oracles.adopt.project_files import Table
 from oracles.adopt.steps import Command
+from oracles.core.tables import Table
 
 HOOKS = "pre-commit"
 TESTS = "tests"

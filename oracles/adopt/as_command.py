@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from oracles.adopt import steps
 from oracles.adopt.classify import Check, is_glob, without
-from oracles.adopt.project_files import ProjectFiles, Table
+from oracles.adopt.project_files import ProjectFiles
 from oracles.core import globs
+from oracles.core.tables import Table
 
 
 def table_for(check: Check, project: ProjectFiles) -> Table:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from oracles.adopt import steps
 from oracles.adopt.classify import Check, is_glob, without
 from oracles.adopt.known_checks import ANY
-from oracles.adopt.project_files import ProjectFiles, Table
+from oracles.adopt.project_files import ProjectFiles
 from oracles.checks import pre_commit_config
 from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.workspace import FileCache
+from oracles.checks.file_cache import FileCache
 from oracles.config.settings import OracleSettings
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 
 _MAX_TRIED = 30
 

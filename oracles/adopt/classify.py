@@ -10,8 +10,8 @@ from oracles.adopt.adoption import HOOKS, TESTS
 from oracles.adopt.known_checks import KnownCheck
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command
+from oracles.checks import argv
 from oracles.checks.testing import command_line as test_commands
-from oracles.checks.testing import options
 from oracles.checks.testing.suite import Suite
 
 SETS_UP = "it only sets up or reports"
@@ -60,7 +60,7 @@ class Check:
     def shown(self) -> Command:
         """The command without the options that would make it write."""
         known = self.known
-        words = options.without(self.command.words, known.fixes)
+        words = argv.without(self.command.words, known.fixes)
         if known.only_checks and set(known.only_checks.split()).isdisjoint(words):
             words.insert(len(known.phrase.split()), known.only_checks.split()[0])
         return replace(self.command, words=tuple(words))
@@ -148,15 +148,15 @@ def _refusal(command: Command, args: list[str], runs_code: bool, project: Projec
 
 
 def _test_args(suite: Suite) -> list[str]:
-    args = options.without(suite.args, valued=_REPORT_VALUES)
+    args = argv.without(suite.args, valued=_REPORT_VALUES)
     kept = []
     for before, arg in zip(["", *args], args, strict=False):
         # What follows a bare `--cov` is the package to measure.
         if before != "--cov" or arg.startswith("-"):
             kept.append(arg)
     valued = "-n --numprocesses --basetemp -coverprofile --outputFile"
-    temporary = [name for name in valued.split() if _has_unknown(options.values(kept, name))]
-    return options.without(kept, _REPORT_FLAGS, " ".join(temporary))
+    temporary = [name for name in valued.split() if _has_unknown(argv.values(kept, name))]
+    return argv.without(kept, _REPORT_FLAGS, " ".join(temporary))
 
 
 def _has_unknown(words: Sequence[str]) -> bool:
@@ -202,7 +202,7 @@ def _target_places(args: Sequence[str], known: KnownCheck, targets: Sequence[str
 def without(args: Sequence[str], names: str) -> list[str]:
     """Remove options. A name that ends in `=` takes a value, which may be the next word."""
     valued = [name[:-1] for name in names.split() if name.endswith("=")]
-    return options.without(options.without(args, valued=" ".join(valued)), flags=names)
+    return argv.without(argv.without(args, valued=" ".join(valued)), flags=names)
 
 
 def is_glob(word: str) -> bool:

@@ -8,13 +8,13 @@ from typing import Any
 
 import tomlkit
 
-from oracles.adopt.project_files import Table
 from oracles.config import loader, trust_store
 from oracles.config.schema import OracleKeys
 from oracles.core import toml
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 from oracles.git import repo
-from oracles.system import dirs, files
+from oracles.system import dirs, files, safe_write
 
 _MAX_LINE = 80
 
@@ -92,9 +92,9 @@ def write(place: Place, tables: Table) -> None:
         toml.loads(text)
     except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
         raise OraclesError(f"{place.file} could not be edited: {error}") from error
-    files.make_parents(place.file)
+    safe_write.make_parents(place.file)
     data = content.encode_or_widen(text) if content else text.encode()
-    files.replace(place.file, data, expected=content.data if content else None)
+    safe_write.replace(place.file, data, expected=content.data if content else None)
 
 
 def _edited(text: str, keys: tuple[str, ...], present: Table, tables: Table) -> str:

@@ -9,8 +9,8 @@ from oracles.adopt import shell
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command, Step
 from oracles.adopt.tasks import makefile, package_scripts, python_tasks, tox
+from oracles.checks import argv, launchers
 from oracles.checks.testing import command_line as test_commands
-from oracles.checks.testing import options
 
 _TASK_RUNNERS: dict[str, Callable[[Command, ProjectFiles], list[Step] | None]] = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), package_scripts.package_manager),
@@ -26,23 +26,7 @@ _TASK_RUNNERS: dict[str, Callable[[Command, ProjectFiles], list[Step] | None]] =
 }
 """Each returns the steps that a command stands for, or `None` if it cannot tell."""
 
-_COMMON_VALUES = "--python -p --with --from --spec --package -e --env --environment"
-_LAUNCHERS = {
-    "uv run": "--group --only-group --no-group --extra --with-requirements --with-editable"
-    " --resolution --env-file --project --directory --index --prerelease",
-    **dict.fromkeys(("uv tool run", "uvx", "pipx run", "npx", "bunx", "pnpx"), ""),
-    **dict.fromkeys(("poetry run", "pdm run", "pipenv run", "hatch run", "rye run"), ""),
-    **dict.fromkeys(("pixi run", "bundle exec", "go run", "go tool", "corepack"), ""),
-    **dict.fromkeys(("env", "cross-env", "time", "exec", "xvfb-run", "nice"), "-u -n -s"),
-    **dict.fromkeys(("conda run", "micromamba run"), "-n --name"),
-    **dict.fromkeys(
-        ("c8", "nyc"),
-        "--reporter -r --lines --branches --functions --statements --include -n --exclude -x",
-    ),
-    "xargs": "-n -P -I -L -d",
-    "dotenv": "-c -v",
-}
-"""Programs that only start the command after their options, and the options that take a value."""
+_LAUNCHERS = launchers.PLAIN | {"go run": "", "go tool": "", "xargs": "-n -P -I -L -d"}
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
 _SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
@@ -72,7 +56,7 @@ def _inner(command: Command, project: ProjectFiles) -> list[Command] | None:
         name, _, value = program.partition("=")
         return _command(args, step.with_env({name: value}))
     if program in _SHELLS:
-        flags, rest = options.leading(args, {"-o", "-eo", "-euo", "-euxo"})
+        flags, rest = argv.leading(args, {"-o", "-eo", "-euo", "-euxo"})
         if rest and any(re.fullmatch(r"-\w*c", flag) for flag in flags):
             return shell.commands(step.running(rest[0]), rest[1:])
         return _script(rest, step, project) if rest else None
@@ -86,7 +70,7 @@ def _inner(command: Command, project: ProjectFiles) -> list[Command] | None:
     if (launched := _launched(command, project)) is not None:
         return launched
     if _PYTHON.fullmatch(program) and not test_commands.parse(command.words):
-        flags, rest = options.leading(args, {"-W", "-X"})
+        flags, rest = argv.leading(args, {"-W", "-X"})
         return _command(rest, step) if flags and re.fullmatch(r"-\w*m", flags[-1]) else None
     if program == "node" and args[:1] == ["--run"]:
         return _command(["npm", "run", *args[1:]], step)
@@ -111,23 +95,20 @@ def _script(words: list[str], step: Step, project: ProjectFiles) -> list[Command
 
 
 def _launched(command: Command, project: ProjectFiles) -> list[Command] | None:
-    for phrase, valued in _LAUNCHERS.items():
-        start = tuple(phrase.split())
-        if command.words[: len(start)] != start:
-            continue
-        args = command.words[len(start) :]
-        own, words = options.leading(args, f"{valued} {_COMMON_VALUES}".split())
-        words = [word for word in words if not word.startswith("+")]
-        if not words or (start[0] == "go" and "." not in words[0][1:].partition("/")[0]):
-            return None
-        step = command.step.requiring(options.values(own, "--with --from --spec --package -p"))
-        for folder in options.values(own, "--directory"):
-            step = step.inside(folder)
-        if (task := python_tasks.named_task(start[0], words, step, project)) is not None:
-            return list(_split(task))
-        if versioned := re.fullmatch(r"(@?[\w./-]+)(@|==).*", words[0]):
-            step, words[0] = step.requiring([words[0]]), versioned[1]
-        if start[0] == "go" or words[0].startswith("@"):
-            words[0] = posixpath.basename(words[0])
-        return [replace(command, words=tuple(words), step=step)]
-    return None
+    launch = launchers.find(command.words, _LAUNCHERS)
+    if launch is None:
+        return None
+    program = launch.launcher.split()[0]
+    words = [word for word in launch.command if not word.startswith("+")]
+    if not words or (program == "go" and "." not in words[0][1:].partition("/")[0]):
+        return None
+    step = command.step.requiring(argv.values(launch.options, "--with --from --spec --package -p"))
+    for folder in launch.folders:
+        step = step.inside(folder)
+    if (task := python_tasks.named_task(program, words, step, project)) is not None:
+        return list(_split(task))
+    if versioned := re.fullmatch(r"(@?[\w./-]+)(@|==).*", words[0]):
+        step, words[0] = step.requiring([words[0]]), versioned[1]
+    if program == "go" or words[0].startswith("@"):
+        words[0] = posixpath.basename(words[0])
+    return [replace(command, words=tuple(words), step=step)]

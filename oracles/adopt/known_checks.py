@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from oracles.checks import argv
 from oracles.checks.pins import Registry
 from oracles.core import toml
 
@@ -74,7 +75,6 @@ def find(words: Sequence[str]) -> tuple[KnownCheck, list[str]] | None:
         case ["python3", *rest]:
             words = ["python", *rest]
     for check in known():
-        start = check.phrase.split()
-        if words[: len(start)] == start:
-            return check, words[len(start) :]
+        if (args := argv.after(check.phrase, words)) is not None:
+            return check, args
     return None

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from oracles.adopt import record
 from oracles.checks import pre_commit_config
 from oracles.checks.context import RunContext
-from oracles.report.lines import list_some
+from oracles.core.phrases import list_some
 from oracles.state.cache import digest
 from oracles.system import files
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from oracles.core import toml
+from oracles.core.tables import Table
 from oracles.system import files
-
-Table = dict[str, Any]
 
 
 class ProjectFiles:
@@ -51,7 +50,9 @@ class ProjectFiles:
         return self._table(path, toml.loads)
 
     def yaml(self, path: str) -> Table:
-        return self._table(path, _load_yaml)
+        from oracles.core import yaml_loader
+
+        return self._table(path, yaml_loader.load)
 
     def table(self, path: str) -> Table:
         """Read a config that may be TOML, YAML or JSON."""
@@ -81,30 +82,3 @@ def as_list(value: Any) -> list[Any]:
     if isinstance(value, list):
         return [item for part in value for item in as_list(part)]
     return [] if value in (None, "") else [value]
-
-
-def _as_tuple(loader: Any, node: Any) -> tuple[str, ...]:
-    return tuple(loader.construct_sequence(node))
-
-
-def _load_yaml(text: str) -> Any:
-    import yaml
-
-    from oracles.core.yaml_loader import Loader
-
-    class WithMerges(Loader):
-        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            mapping = super().construct_mapping(node, deep)
-            for base in as_list(mapping.pop("<<", None)):
-                mapping = base | mapping
-            return mapping
-
-    # GitLab's `!reference [job, script]` becomes a tuple, which no other YAML does.
-    WithMerges.add_constructor("!reference", _as_tuple)
-    try:
-        # GitLab allows a header document before the pipeline.
-        return [None, *yaml.load_all(text, WithMerges)][-1]
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise ValueError(f"it is not valid YAML{where}") from error

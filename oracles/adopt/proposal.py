@@ -14,7 +14,7 @@ from oracles.adopt import as_command, as_settings, suites
 from oracles.adopt.adoption import HOOKS, TESTS, VARIANT, Adoption
 from oracles.adopt.classify import Check, Hooks, Left
 from oracles.adopt.known_checks import ANY
-from oracles.adopt.project_files import ProjectFiles, Table
+from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command
 from oracles.adopt.survey import Survey
 from oracles.checks import pins, registry
@@ -24,6 +24,7 @@ from oracles.config import schema
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 from oracles.engine import git_range
 
 _MAX_VARIANTS = 3

@@ -8,7 +8,7 @@ from typing import Any
 
 from oracles.git import repo
 from oracles.state.cache import digest
-from oracles.system import dirs, files
+from oracles.system import dirs, files, safe_write
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def save(record: Record, root: Path, env: Mapping[str, str]) -> None:
     path = _path(root, env)
     dirs.private(path.parent)
     data = json.dumps(asdict(record), indent=2).encode()
-    files.replace(path, data, expected=files.head(path, files.SIZE_LIMIT), mode=0o600)
+    safe_write.replace(path, data, expected=files.head(path, files.SIZE_LIMIT), mode=0o600)
 
 
 def _path(root: Path, env: Mapping[str, str]) -> Path:

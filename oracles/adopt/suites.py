@@ -7,7 +7,7 @@ from oracles.adopt.adoption import TESTS, VARIANT, Adoption
 from oracles.adopt.classify import Check, Left, Tests
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.survey import Survey
-from oracles.checks.testing import options
+from oracles.checks import argv
 from oracles.checks.testing.suite import Suite
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
@@ -34,7 +34,7 @@ def adopt(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None
     selections: defaultdict[object, list[list[str]]] = defaultdict(list)
     # A plain run, in a job with no servers, is the likeliest to work here.
     for run in sorted(runs, key=lambda run: (bool(run.command.step.services), len(run.suite.args))):
-        suite, selection = run.suite, options.values(run.suite.args, _SELECTORS)
+        suite, selection = run.suite, argv.values(run.suite.args, _SELECTORS)
         targets = _targets(suite, survey.project)
         earlier = selections[suite.runner, suite.folder, *targets]
         if selection in earlier or [] in earlier or len(earlier) >= _MAX_VARIANTS:

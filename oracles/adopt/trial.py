@@ -10,9 +10,9 @@ from oracles.checks.base import Oracle, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.core.change import Change
 from oracles.core.finding import Severity, Status, Tempo
+from oracles.core.phrases import plural
 from oracles.engine import exclusions, runner
 from oracles.engine.oracle_run import Run
-from oracles.report.lines import plural
 from oracles.system import files
 from oracles.system.deadline import Deadline
 

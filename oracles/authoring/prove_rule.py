@@ -10,10 +10,10 @@ from oracles.checks import rules
 from oracles.checks.context import RunContext
 from oracles.checks.rules import prefilter, scan
 from oracles.checks.rules.discover import Rule
-from oracles.config.compare import table
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Tempo, Verdict
+from oracles.core.tables import table
 from oracles.engine.git_range import Selection, select
 from oracles.engine.runner import run_oracles
 from oracles.git import log

@@ -11,7 +11,7 @@ from oracles.checks.rules.rule_files import Reader
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import OraclesError
 from oracles.core.globs import VENDORED_FOLDERS
-from oracles.system import dirs, files
+from oracles.system import dirs, safe_write
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def create(texts: dict[Path, str]) -> None:
         if os.path.lexists(path):
             raise OraclesError(f"{path} already exists, so nothing was written; move it away first")
     for path, text in texts.items():
-        files.make_parents(path)
-        files.replace(path, text.encode(), expected=None)
+        safe_write.make_parents(path)
+        safe_write.replace(path, text.encode(), expected=None)
 
 
 def _is_local(folder: Path, root: Path) -> bool:

@@ -14,7 +14,7 @@ from oracles.checks.rules.examples import TEST, failed_cases, test_project
 from oracles.checks.rules.prefilter import language_of
 from oracles.checks.rules.rule_files import listed, shown
 from oracles.checks.workspace import Workspace
-from oracles.config.compare import table
+from oracles.core.tables import table
 
 _OTHER_DIALECT = {"typescript": (".ts", "tsx", ".tsx"), "tsx": (".tsx", "typescript", ".ts")}
 """A language's suffix, then the language and the suffix that it leaves out."""

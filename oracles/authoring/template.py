@@ -8,7 +8,7 @@ import yaml
 
 from oracles.authoring.from_commit import BugFix
 from oracles.checks.rules.discover import Rule
-from oracles.config.compare import table
+from oracles.core.tables import table
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 """An id is also a file's name, and a word in an `ast-grep-ignore` comment."""

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.checks.tools import Plan
-from oracles.config import schema
+from oracles.config import known_keys, schema
 from oracles.config.settings import Settings
 from oracles.core.change import Change, Source
 from oracles.core.finding import Basis, Finding, Severity, Status, Tempo
@@ -134,9 +134,9 @@ class Oracle:
     needs_file: bool = False
     """It gives wrong results for a text whose file does not exist on disk."""
     config_keys: Mapping[str, schema.Value] = field(
-        default_factory=lambda: schema.TOOL_KEYS, compare=False
+        default_factory=lambda: known_keys.TOOL_KEYS, compare=False
     )
-    """The extra keys it accepts under `[oracle.NAME]`. `config.schema` shows how to add one."""
+    """The extra keys it accepts under `[oracle.NAME]`. `known_keys` shows how to add one."""
     sample: Sample = field(default_factory=Sample)
     is_certain: Callable[[Finding], bool] = lambda finding: False
     """Return whether every version of the tool reports this. A parse error always counts."""

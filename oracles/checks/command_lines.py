@@ -1,39 +1,34 @@
-"""Finds the tool that a command line runs, behind wrappers such as `uv run` or `npx`."""
+"""Finds the tool that a command line runs, behind launchers such as `uv run` or `npx`."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
 
-_WRAPPERS = re.compile(
-    r"(uv tool|uv|poetry|pdm|pipenv|hatch|rye|pixi|pipx|npm|pnpm|yarn|bun|bundle) (run|exec|dlx|x) "
-    r"|(python[\d.]*|py) -I?m "
-    r"|(uvx|npx|bunx|pnpx|pnpm|yarn|env|exec|time) "
-)
-_WRAPPER_OPTIONS_WITH_VALUE = {
-    *("--group", "--only-group", "--extra", "--with", "--from", "--python", "--project"),
-    *("--package", "-p", "--directory", "--dir", "-C", "--filter", "--cwd", "--spec", "-e"),
-}
+from oracles.checks import launchers
+
+_PYTHON_MODULE = re.compile(r"(python[\d.]*|py) -I?m")
 _ASSIGNMENT = re.compile(r"\w+=")
 _VERSION_SUFFIX = re.compile(r"(?<=\w)(@|==).*")
 _SHELLS = ("sh", "bash", "zsh")
-_SEPARATORS = re.compile(r"&&|\|\||[;|\n]")
+_COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|[^;|&\n]|(?<!&)&(?!&))++""")
+"""The text between two of `;`, `|`, `&&` and line ends, where those are not in quotes."""
 
 
 def unwrap(words: Sequence[str]) -> tuple[str, ...]:
     """Reduce a command to the tool's bare name and its arguments. Empty if it names no tool."""
     rest = list(words)
     while rest:
-        if rest[0] in _WRAPPER_OPTIONS_WITH_VALUE:
-            del rest[:2]
-        elif rest[0].startswith("-") or _ASSIGNMENT.match(rest[0]):
+        if rest[0].startswith("-") or _ASSIGNMENT.match(rest[0]):
             del rest[0]
+            continue
+        rest[0] = os.path.basename(rest[0])
+        if launch := launchers.find(rest, launchers.ALL):
+            rest = launch.command
+        elif _PYTHON_MODULE.fullmatch(" ".join(rest[:2])):
+            del rest[:2]
         else:
-            rest[0] = os.path.basename(rest[0])
-            wrapper = _WRAPPERS.match(" ".join(rest[:3]) + " ")
-            if wrapper is None:
-                return (_VERSION_SUFFIX.sub("", rest[0]), *rest[1:])
-            del rest[: len(wrapper[0].split())]
+            return (_VERSION_SUFFIX.sub("", rest[0]), *rest[1:])
     return ()
 
 
@@ -47,7 +42,7 @@ def split(line: str) -> list[str]:
 
 def in_script(script: str) -> Iterator[tuple[str, ...]]:
     """Yield each command of a simple shell script, unwrapped."""
-    for line in _SEPARATORS.split(script.replace("\\\n", " ")):
+    for line in _COMMAND.findall(script.replace("\\\n", " ")):
         yield from in_words(split(line))
 
 

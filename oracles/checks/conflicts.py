@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from oracles.checks.base import ALWAYS_ON, TextOracle
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.core import conflict_markers
+from oracles.core import conflict_markers, languages
 from oracles.core.change import Source
 from oracles.core.finding import Basis, Finding
 from oracles.core.span import Span
@@ -14,7 +14,7 @@ from oracles.core.span import Span
 _FENCE = re.compile(r" {0,3}(```|~~~)")
 
 _QUOTING_SUFFIXES = {".patch", ".diff", ".rej", ".orig", ".snap"}
-_MARKDOWN_SUFFIXES = {".md", ".mdx", ".markdown"}
+_MARKDOWN_SUFFIXES = (*languages.MARKDOWN, ".mdx")
 
 
 def _inspect(sources: Sequence[Source], plan: Plan, workspace: Workspace) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ import re
 import shlex
 import textwrap
 
-from oracles.checks import foreign_files
+from oracles.checks import foreign_files, generated_headers
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Source
@@ -49,7 +49,7 @@ def how_to_update(source: Source, workspace: Workspace) -> str | None:
     for settings in workspace.settings.oracles.values():
         if settings.command and globs.matches(source.path, settings.get("regenerates", ())):
             return f"Change its source, and run `{mask(shlex.join(settings.command))}`."
-    if warning := foreign_files.warning_against_edits(source):
+    if warning := generated_headers.warning_against_edits(source):
         quote = textwrap.shorten(mask(warning), _MAX_QUOTE, placeholder=" …")
         return f'{_REGENERATE} Its header says: "{quote}"'
     if foreign_files.has_generated_name(source.path) or _has_attribute(source.path, workspace):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
+from urllib.parse import quote, unquote
 
-from oracles.checks import command_lines, pre_commit_config
+from oracles.checks import argv, command_lines, pre_commit_config
 from oracles.checks.pre_commit_config import Hook
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
@@ -30,6 +31,8 @@ _TO_PLAIN_COMMANDS = (
     (re.compile(r"uses: *[\w-]+/ruff-action@.*\n(?:.*\n){0,3}? *args:"), "ruff "),
     (re.compile(r"\$[({]([A-Z]+)[)}](?= )"), lambda variable: variable[1].lower()),
     (re.compile(r"\$[({]\w+[)}](?=\w)"), ""),
+    # A pattern such as 'a|b' has to stay one word, though the next step removes its quotes.
+    (re.compile(r"""(\\?["'])([^\s"'|]*\|[^\s"']*?)\1"""), lambda m: f"{m[1]}{quote(m[2])}{m[1]}"),
     (re.compile(r"""["'], *["']|\\?["'],?|[\[\]]"""), " "),
     (re.compile(r"\w+\.run\(|\{ +(?=\w)|[\w.:-]+ ?: |^[ \t]*[\w.-]+ +=|\bcmd *=", re.M), "\n"),
     (re.compile(r"^[ \t@-]+| \)$", re.M), ""),
@@ -82,7 +85,7 @@ class Invocation:
         """Keep the words that `options` allows, with the files that they name made absolute."""
         kept: list[str] = []
         valued = f"{options.valued} {options.paths}".split()
-        for name, value in parse_options(self.words, valued):
+        for name, value in argv.parse(self.words, valued):
             if value is None:
                 kept += [name] if name in options.flags.split() else []
             elif name in valued and not _VARIABLE.search(value):
@@ -93,36 +96,8 @@ class Invocation:
 
     def inputs(self, options: Options) -> tuple[Path, ...]:
         """List the files that decide its options, and those that the options name."""
-        named = values(self.args(options), *options.paths.split())
+        named = argv.values(self.args(options), options.paths)
         return (self.source, *(Path(value) for value in named if os.path.isabs(value)))
-
-
-def parse_options(words: Sequence[str], valued: Sequence[str]) -> Iterator[tuple[str, str | None]]:
-    """Yield each option with its value, whether that is joined to it or is the next word."""
-    rest = list(words)
-    while rest:
-        word = rest.pop(0)
-        name, equals, value = word.partition("=")
-        if word in valued:
-            yield word, rest.pop(0) if rest else None
-        elif word[:2] in valued and not word.startswith("--"):
-            yield word[:2], word[2:].lstrip("= ")
-        elif re.match(r"-[A-Za-z]{2}", word):
-            yield word[:2], None
-            rest.insert(0, f"-{word[2:]}")
-        elif word.startswith("-"):
-            yield name, value if equals else None
-
-
-def values(words: Sequence[str], *names: str) -> list[str]:
-    """List the values that `words` give to any of the options called `names`."""
-    return [value for name, value in parse_options(words, names) if name in names and value]
-
-
-def unless_given(args: Sequence[str], later: Sequence[str], *names: str) -> tuple[str, ...]:
-    """Drop each of the options `names` that `later` has too. Some tools refuse one twice."""
-    given = {name for name, _ in parse_options(later, ())}.intersection(names)
-    return tuple(arg for arg in args if arg.partition("=")[0] not in given)
 
 
 def in_hooks(
@@ -197,4 +172,5 @@ def _calls(text: str, command: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
         text = pattern.sub(replacement, text)
     lines = (line for line in text.replace("\\\n", " ").split("\n") if command[0] in line)
     found = (words for line in lines for words in command_lines.in_script(line))
-    return tuple(words[len(command) :] for words in found if words[: len(command)] == command)
+    calls = (words[len(command) :] for words in found if words[: len(command)] == command)
+    return tuple(tuple(map(unquote, words)) for words in calls)

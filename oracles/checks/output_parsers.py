@@ -13,7 +13,7 @@ from oracles.core.span import Span
 from oracles.state.cache import digest
 from oracles.system.process import Completed
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _LINE = re.compile(
     r"(?P<path>[^:]+):(?P<line>\d{1,9}):(?:(?P<column>\d{1,9}):)? *(?P<message>\S.*)"
 )
@@ -32,7 +32,7 @@ _MAX_WORDS = 40
 
 
 def lines(completed: Completed) -> list[str]:
-    return _COLOUR.sub("", f"{completed.output_text}\n{completed.error_text}").splitlines()
+    return COLOUR.sub("", f"{completed.output_text}\n{completed.error_text}").splitlines()
 
 
 def signs_of_failure(completed: Completed) -> list[str]:

@@ -1,4 +1,4 @@
-"""Finds which tools a project depends on, at which versions, and what installs them."""
+"""Finds which tools a project depends on, and at which versions."""
 
 import os
 import re
@@ -40,27 +40,6 @@ _MANIFESTS: dict[str, Registry] = {
     **dict.fromkeys(("pyproject.toml", "Pipfile", "setup.cfg", "tox.ini"), "pypi"),
     "package.json": "npm",
 }
-_MANAGERS: dict[Registry, dict[str, str]] = {
-    "pypi": {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile": "pipenv"},
-    "npm": {
-        **dict.fromkeys(("pnpm-lock.yaml", "pnpm-workspace.yaml"), "pnpm"),
-        **dict.fromkeys(("yarn.lock", ".yarnrc.yml"), "yarn"),
-        **dict.fromkeys(("bun.lock", "bun.lockb"), "bun"),
-        **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), "npm"),
-    },
-}
-_COMMANDS = {
-    "uv": ("uv sync", "uv add --dev"),
-    "poetry": ("POETRY_VIRTUALENVS_IN_PROJECT=1 poetry install", "poetry add --group dev"),
-    "pdm": ("pdm install", "pdm add --dev"),
-    "pipenv": ("PIPENV_VENV_IN_PROJECT=1 pipenv install --dev", "pipenv install --dev"),
-    "pip": ("python3 -m venv .venv && .venv/bin/pip install -e .", ".venv/bin/pip install"),
-    "npm": ("npm install", "npm install --save-dev"),
-    "pnpm": ("pnpm install", "pnpm add --save-dev"),
-    "yarn": ("yarn install", "yarn add --dev"),
-    "bun": ("bun install", "bun add --dev"),
-}
-"""For each package manager, how it installs what is declared, and how it adds a tool."""
 
 _EXACT = re.compile(r"(?:={1,3}|v)?(\d+(?:\.\d+)+(?:-?[a-z]+\.?\d+)*)")
 _NPM_EXACT = re.compile(r"[=v]?(\d+\.\d+\.\d+(?:-[\w.]+)?)")
@@ -68,7 +47,6 @@ _RANGE = re.compile(r"(?:(?:[<>]=?|[=!~]=)\d[\w.*]*,?)+")
 _POETRY_RANGE = re.compile(r"([\^~])(\d+(?:\.\d+)*)")
 _DEPENDENCY = re.compile(r"(@?[\w./-]+)(?:\[.*?\])?\s*(@?)([^;]*)")
 _TOML_LOCK_ENTRY = re.compile(r'\nname = "([^"\n]+)"\r?\nversion = "([^"\n]+)"')
-_NODE_MANAGER = re.compile(r'"packageManager"\s*:\s*"(npm|pnpm|yarn|bun)@')
 _LOCK_SIZE_LIMIT = 50_000_000
 
 
@@ -125,7 +103,7 @@ def pinned(tool: str, path: str, workspace: Workspace) -> list[Pin]:
 
     These are the exact versions, or the ranges if there are none.
     """
-    limits = [pin for pin in _mentions(tool, path, workspace) if pin.is_limit]
+    limits = [pin for pin in mentions(tool, path, workspace) if pin.is_limit]
     return [pin for pin in limits if pin.version] or limits
 
 
@@ -154,40 +132,9 @@ def is_declared(tool: str, path: str, workspace: Workspace) -> bool:
     )
 
 
-def package_manager(registry: Registry, path: str, workspace: Workspace) -> str:
-    """Name the program that installs the packages of the file at `path`."""
-    for folder in workspace.parents(path):
-        manifest = workspace.files.text(folder / "package.json") if registry == "npm" else ""
-        if named := _NODE_MANAGER.search(manifest):
-            return named[1]
-        for name, manager in _MANAGERS[registry].items():
-            if workspace.files.exists(folder / name):
-                return manager
-    return "npm" if registry == "npm" else "pip"
+def mentions(tool: str, path: str, workspace: Workspace) -> list[Pin]:
+    """List every place that asks for the tool, with a version or without."""
 
-
-def install_command(registry: Registry, path: str, workspace: Workspace) -> str:
-    """Return the command that installs the packages that the project declares."""
-    manager = package_manager(registry, path, workspace)
-    if manager == "pip" and workspace.nearest(path, "requirements.txt"):
-        return "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt"
-    return _COMMANDS[manager][0]
-
-
-def install_hint(tool: str, registry: Registry, path: str, workspace: Workspace) -> str:
-    """Say how to get a missing tool, in the words of the project's own package manager."""
-    pins = pinned(tool, path, workspace) or _mentions(tool, path, workspace)
-    if pins and all(pin.file.name in pre_commit_config.FILES for pin in pins):
-        runner = pre_commit_config.runners(pins[0].file)[0]
-        return f"run `{runner} {pre_commit_config.INSTALL[runner]}`"
-    manager = package_manager(registry, path, workspace)
-    if pins and manager != "pip":
-        return f"run `{_COMMANDS[manager][0]}`"
-    version = f"=={pins[0].version}" if pins and pins[0].version else ""
-    return f"run `{_COMMANDS[manager][1]} {packages(tool)[0]}{version}`"
-
-
-def _mentions(tool: str, path: str, workspace: Workspace) -> list[Pin]:
     def find() -> list[Pin]:
         found = list(_in_settings(tool, workspace))
         for folder in workspace.parents(path):
@@ -211,7 +158,7 @@ def _required_version(tool: str, folder: Path, workspace: Workspace) -> Iterator
     """Yield the version without which ruff or black refuses to run."""
     places = {f".{tool}.toml": (), f"{tool}.toml": (), "pyproject.toml": ("tool", tool)}
     for name in filter(workspace.files.names(folder).__contains__, places):
-        table = workspace.files.toml(folder / name, *places[name]) or {}
+        table = workspace.files.table(folder / name, *places[name])
         if wanted := table.get("required-version") or table.get("required_version"):
             wanted = "".join(str(wanted).split())
             yield Pin(tool, f"=={wanted}.*" if wanted.isdigit() else wanted, folder / name, "pypi")

@@ -192,17 +192,9 @@ def parse(config: Path, text: str) -> tuple[Hook, ...]:
 
 
 def _load_yaml(text: str) -> object:
-    import yaml
+    from oracles.core import yaml_loader
 
-    from oracles.core.yaml_loader import Loader
-
-    try:
-        return yaml.load(text, Loader)
-    except yaml.MarkedYAMLError as error:
-        where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ValueError(f"{error.problem}{where}") from error
-    except yaml.YAMLError as error:
-        raise ValueError(str(error)) from error
+    return yaml_loader.load(text)
 
 
 def _hook(
@@ -238,14 +230,9 @@ def _hook(
 
 
 def _table(value: object) -> dict[str, Any]:
-    """Check that a value is a table, and apply YAML's merge key, which our loader leaves."""
     if not isinstance(value, dict):
         raise ValueError("expected a table of keys")
-    merged = value.get("<<", [])
-    table: dict[str, Any] = {}
-    for parent in reversed(merged if isinstance(merged, list) else [merged]):
-        table |= _table(parent)
-    return table | value
+    return value
 
 
 def _list(table: Mapping[str, Any], key: str) -> list[Any]:

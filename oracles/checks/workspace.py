@@ -6,99 +6,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
 
 from oracles.checks import tracked_programs
+from oracles.checks.file_cache import FileCache
 from oracles.checks.tools import Tool
 from oracles.config import trust_store
 from oracles.config.caller import Caller
 from oracles.config.settings import Settings
-from oracles.core import toml
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError
-from oracles.state.cache import Cache
+from oracles.core.errors import OraclesError, UnavailableError
 from oracles.system import dirs, executables
-from oracles.system.deadline import Deadline
-from oracles.system.files import read_or_none, stamp_of, text_or_empty
-
-T = TypeVar("T")
-
-_texts: Cache[str] = Cache(capacity=4_000_000, weigh=lambda text: 300 + len(text))
-_NO_DEADLINE = Deadline()
-
-
-class FileCache:
-    """Reads each file once in a request, however many oracles ask for it."""
-
-    def __init__(self, overrides: Mapping[Path, Source | None] | None = None) -> None:
-        """Start empty, except for `overrides`, which are seen in place of the files on disk."""
-        self._overrides = overrides or {}
-        self._texts = {file: old.text if old else "" for file, old in self._overrides.items()}
-        self._memos: dict[object, object] = {}
-
-    def exists(self, file: Path) -> bool:
-        if self._overrides and file in self._overrides:
-            return self._overrides[file] is not None
-        # Most do not exist, and `access` says so without raising an error.
-        return os.access(file, os.F_OK) and os.path.isfile(file)
-
-    def names(self, folder: Path) -> frozenset[str]:
-        """List what a folder may hold, which is quicker than asking for many files by name."""
-
-        def read() -> frozenset[str]:
-            names = [file.name for file in self._overrides if file.parent == folder]
-            with suppress(OSError):
-                names += os.listdir(folder)
-            return frozenset(names)
-
-        return self.memo(("names", folder), read)
-
-    def text(self, file: Path) -> str:
-        if file not in self._texts:
-            self._texts[file] = _text(file)
-        return self._texts[file]
-
-    def lines(self, file: Path) -> list[str]:
-        return self.memo(("lines", file), lambda: self.text(file).split("\n"))
-
-    def toml(self, file: Path, *keys: str) -> dict[str, Any] | None:
-        """Return the table under `keys`, or `None` if it is missing or the file does not parse."""
-        table: object = _parse_toml(self.text(file))
-        for key in keys:
-            table = table.get(key) if isinstance(table, dict) else None
-        return table if isinstance(table, dict) else None
-
-    def memo(self, key: object, compute: Callable[[], T]) -> T:
-        """Return the value cached under `key`, computing it on first use."""
-        if key not in self._memos:
-            self._memos[key] = compute()
-        return cast(T, self._memos[key])
-
-    def paths_read(self) -> set[Path]:
-        return set(self._texts)
+from oracles.system.files import read_or_none
 
 
 @lru_cache(maxsize=1024)
 def _parents(root: Path, folder: str) -> tuple[Path, ...]:
     return tuple(dirs.upwards(root / folder, root))
-
-
-def _text(file: Path) -> str:
-    try:
-        stamp = stamp_of(os.stat(file), settled=True)
-    except OSError:
-        return ""
-    if not stamp:
-        return text_or_empty(file)
-    return _texts.get(f"{file}:{stamp}", lambda: text_or_empty(file), _NO_DEADLINE)
-
-
-@lru_cache(maxsize=64)
-def _parse_toml(text: str) -> dict[str, Any] | None:
-    try:
-        return toml.loads(text)
-    except (toml.TOMLDecodeError, RecursionError):
-        return None
 
 
 @dataclass(frozen=True)
@@ -113,8 +36,7 @@ class Workspace:
 
     def parents(self, path: str) -> tuple[Path, ...]:
         """List the folders that contain `path`, from the nearest up to the root."""
-        folder = os.path.dirname(path)
-        return _parents(self.root, folder)
+        return _parents(self.root, os.path.dirname(path))
 
     def nearest(self, path: str, *names: str) -> Path | None:
         """Find the closest file with one of `names`, beside or above the file at `path`."""
@@ -136,6 +58,11 @@ class Workspace:
 
         key = ("tool", name, os.path.dirname(path), allow_bundled)
         return self.files.memo(key, lambda: locate(name, path, self, hint, allow_bundled))
+
+    def require_trust(self) -> None:
+        """Raise unless the user's config lets hooks run this project's code."""
+        if not self.settings.may_run_project_code:
+            raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
 
     def refusal(self, program: Path) -> str | None:
         """Return why a program that was found may not be run, or `None` if it may."""

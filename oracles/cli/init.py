@@ -12,12 +12,12 @@ import typer
 
 from oracles.adopt import config_file, fetch, listing, news, proposal, record, survey, trial
 from oracles.adopt.config_file import Scope
-from oracles.adopt.project_files import Table
 from oracles.adopt.proposal import Proposal
 from oracles.checks import registry
 from oracles.checks.context import RunContext
 from oracles.config.settings import OracleSettings
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 from oracles.engine import project_loader
 from oracles.hosts import registry as hosts
 from oracles.leaks.mask import mask

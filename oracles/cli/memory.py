@@ -16,6 +16,7 @@ from oracles.cli import memory_sync
 from oracles.cli.options import FormatOption, open_project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.phrases import plural
 from oracles.documents import acks, covered_files, doc_types
 from oracles.documents import refresh as refreshing
 from oracles.documents.doc_types import Language, Type
@@ -30,7 +31,7 @@ from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, merging, notes, store
 from oracles.memory.vault.notes import Outcome
 from oracles.report import doc_excerpts, memory_report
-from oracles.report.lines import one_line, plural
+from oracles.report.lines import one_line
 from oracles.state.cache import digest
 from oracles.system import files, locks, process
 

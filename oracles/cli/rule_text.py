@@ -12,9 +12,10 @@ from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
 from oracles.core.finding import Finding
+from oracles.core.phrases import list_some, plural
 from oracles.git.log import Commit
 from oracles.report import lines
-from oracles.report.lines import finding_line, list_some, one_line, plural, skip_notices, table
+from oracles.report.lines import finding_line, one_line, skip_notices, table
 
 _MOST_SHOWN = 20
 _MOST_PLACES = 3

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.config import schema
+from oracles.config import known_keys, schema
 from oracles.config.loader import FILE_NAME
-from oracles.config.schema import Table
 from oracles.config.settings import OracleSettings, Settings
 from oracles.core import toml
 from oracles.core.change import Change, Source
 from oracles.core.finding import Severity
+from oracles.core.tables import Table
 from oracles.system import dirs
 
 _SHARED_FILE = "pyproject.toml"
@@ -36,7 +36,7 @@ def _layer(source: Source | None, name: str) -> Table:
     try:
         table = toml.loads(source.text)
         table = table["tool"]["oracles"] if source.path == _SHARED_FILE else table
-        return schema.check(table, schema.for_project({name: {}}, table), report=lambda _: None)
+        return schema.check(table, known_keys.for_project({name: {}}, table), report=lambda _: None)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.config.compare import Loss
-from oracles.config.schema import Table
+from oracles.core.tables import Table
 
 
 @dataclass(frozen=True)

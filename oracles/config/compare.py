@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-from oracles.config.schema import Table
+from oracles.core.tables import Table, items, table, words
 
 
 @dataclass(frozen=True)
@@ -32,24 +31,6 @@ _RANKS = {
     for name in names
 }
 """The levels of every linter, on one scale."""
-
-
-def table(value: object, *keys: str) -> Table:
-    """Return the table under `keys`, or an empty one if anything else is there."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def items(value: object) -> list[Any]:
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
-
-
-def words(settings: Table, *keys: str) -> list[str]:
-    """Collect the strings under `keys`, each of which may hold one string or a list."""
-    return [str(item) for key in keys for item in items(settings.get(key))]
 
 
 def added(label: str, old: Iterable[str], new: Iterable[str]) -> Iterator[Loss]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from pathlib import Path
 
-from oracles.config import schema, trust_store
-from oracles.config.schema import OracleKeys, Table
+from oracles.config import known_keys, schema, trust_store
+from oracles.config.schema import OracleKeys
 from oracles.config.settings import (
     DocsSettings,
     MemorySettings,
@@ -19,6 +19,7 @@ from oracles.config.settings import (
 )
 from oracles.core import toml
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 from oracles.git import repo
 from oracles.system import dirs, files
 
@@ -99,14 +100,14 @@ def project_layer(root: Path, oracles: OracleKeys, problems: Problems) -> Table:
     if os.path.lexists(root / FILE_NAME):
         table = _read(root / FILE_NAME, FILE_NAME, problems)
         report = partial(problems.add, FILE_NAME)
-        return schema.check(table, schema.for_project(oracles, table), report)
+        return schema.check(table, known_keys.for_project(oracles, table), report)
     # A broken pyproject.toml that does not mention us is left to the syntax oracle.
     if "oracles" not in files.text_or_empty(root / "pyproject.toml"):
         return {}
     report = partial(problems.add, "pyproject.toml")
     tools = _read(root / "pyproject.toml", "pyproject.toml", problems).get("tool")
     wrapped = {"oracles": tools.get("oracles", {})} if isinstance(tools, dict) else {}
-    section = schema.for_project(oracles, wrapped.get("oracles"))
+    section = known_keys.for_project(oracles, wrapped.get("oracles"))
     valid = schema.check(wrapped, schema.Section({"oracles": section}), report, at=("tool",))
     return dict(valid.get("oracles", {}))
 
@@ -131,7 +132,9 @@ def _personal_layer(env: Mapping[str, str], oracles: OracleKeys, problems: Probl
     table = _read(path, str(path), problems)
     if not table:
         return {}
-    return schema.check(table, schema.for_user(oracles, table), partial(problems.add, str(path)))
+    return schema.check(
+        table, known_keys.for_user(oracles, table), partial(problems.add, str(path))
+    )
 
 
 def _default_tools(env: Mapping[str, str]) -> str:
@@ -154,7 +157,7 @@ def _incomplete_oracles(tables: Table, built_in: OracleKeys) -> Iterator[str]:
         if name not in built_in:
             hint = schema.suggestion(name, built_in)
             yield f'{FILE_NAME}: [oracle.{name}] is not built in, and has no "command"{hint}'
-        elif stray := sorted(schema.COMMAND_KEYS.intersection(keys) - set(built_in[name])):
+        elif stray := sorted(known_keys.COMMAND_KEYS.intersection(keys) - set(built_in[name])):
             yield f'{FILE_NAME}: "{stray[0]}" in [oracle.{name}] needs a "command"'
 
 

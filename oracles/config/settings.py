@@ -1,4 +1,4 @@
-"""The merged settings, with their defaults. `schema` says how to add a key."""
+"""The merged settings, with their defaults. `known_keys` says how to add a key."""
 
 import re
 from collections.abc import Mapping

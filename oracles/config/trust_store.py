@@ -11,10 +11,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from oracles.config.schema import OracleKeys, Table, is_opt_in
+from oracles.config.schema import OracleKeys, is_opt_in
 from oracles.core.errors import OraclesError
+from oracles.core.tables import Table
 from oracles.git import repo
-from oracles.system import dirs, files
+from oracles.system import dirs, files, safe_write
 
 _FORMAT = 1
 _GUARDED_KEYS = (
@@ -98,7 +99,7 @@ def record(root: Path, env: Mapping[str, str], granted: Iterable[Grant]) -> None
     projects[project] = sorted({*projects.get(project, ()), *(grant.digest for grant in granted)})
     document = json.dumps({"format": _FORMAT, "projects": projects}, indent=2) + "\n"
     dirs.private(_path(env).parent)
-    files.replace(_path(env), document.encode(), expected=stored, mode=0o600)
+    safe_write.replace(_path(env), document.encode(), expected=stored, mode=0o600)
 
 
 def _path(env: Mapping[str, str]) -> Path:

@@ -9,10 +9,13 @@ JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 TYPESCRIPT = (".ts", ".mts", ".cts")
 TSX = (".tsx",)
 SCRIPTS = JAVASCRIPT + TYPESCRIPT + TSX
+COMPONENTS = (".vue", ".svelte", ".astro")
+"""Markup with scripts inside."""
 RUST = (".rs",)
 GO = (".go",)
 SHELL = (".sh", ".bash", ".dash", ".ksh", ".bats")
 YAML = (".yml", ".yaml")
+MARKDOWN = (".md", ".markdown")
 
 _OTHER_SOURCES = """
     .c .h .cc .cpp .cxx .hpp .hh .m .mm .cs .java .kt .kts .scala .groovy .gradle .swift .dart .zig

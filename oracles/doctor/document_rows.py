@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
+from oracles.core.phrases import list_some
 from oracles.documents import rule_codes, vocabulary
 from oracles.documents.collection import Library
 from oracles.documents.document import Document
 from oracles.report.doctor_report import Level, Row, problem
-from oracles.report.lines import list_some
 
 _MAX_FOLDERS = 10
 _MAX_NAMES = 3

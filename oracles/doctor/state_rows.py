@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+from oracles.core.phrases import plural
 from oracles.daemon import client, forwarder, lifecycle
 from oracles.report.doctor_report import Level, Row, problem
-from oracles.report.lines import plural
 from oracles.state import error_log, event_log
 from oracles.state.session_state import SessionState
 from oracles.system import dirs

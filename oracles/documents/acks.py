@@ -8,7 +8,7 @@ from pathlib import Path
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.documents.normalize_code import normalize
-from oracles.system import files
+from oracles.system import files, safe_write
 
 FILE = ".oracles/acknowledged.json"
 
@@ -45,6 +45,6 @@ def record(root: Path, document: str, code: Mapping[str, str]) -> None:
     documents = parse(old.text if old else "") | {document: dict(code)}
     stored = {"format": _FORMAT, "documents": documents}
     text = json.dumps(stored, indent=2, sort_keys=True) + "\n"
-    files.make_parents(root / FILE)
+    safe_write.make_parents(root / FILE)
     data = old.encode(text) if old else text.encode()
-    files.replace(root / FILE, data, expected=old.data if old else None)
+    safe_write.replace(root / FILE, data, expected=old.data if old else None)

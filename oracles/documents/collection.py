@@ -14,10 +14,10 @@ from oracles.config.settings import Settings
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
+from oracles.core.languages import MARKDOWN
 from oracles.documents import doc_types, projects, vocabulary
 from oracles.documents.doc_types import Type
 from oracles.documents.document import (
-    SUFFIXES,
     Document,
     Role,
     is_markdown,
@@ -170,7 +170,7 @@ class Library:
     @cached_property
     def markdown(self) -> list[str]:
         """List the Markdown files of the project, and of the vault even if git ignores it."""
-        listed = self._listed(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
+        listed = self._listed(*(f":(icase)*{suffix}" for suffix in MARKDOWN))
         vault = (path for path in self._walk(self.vault) if path not in self.overlay)
         # Obsidian's bin is often committed along with the vault.
         listed = [path for path in listed if "/.trash/" not in f"/{path}"]

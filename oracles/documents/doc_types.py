@@ -13,7 +13,7 @@ from oracles.documents.document import Document
 from oracles.documents.managed_sections import MARKER
 from oracles.documents.markdown import Section, folded
 from oracles.documents.vocabulary import Vocabulary
-from oracles.system import files
+from oracles.system import safe_write
 
 FILE = ".oracles/types.toml"
 
@@ -156,5 +156,5 @@ def file_name(title: str) -> str:
 def create_file(file: Path, text: str) -> None:
     if file.exists() or file.is_symlink():
         raise OraclesError(f"{file} exists already, and was left as it is")
-    files.make_parents(file)
-    files.replace(file, text.encode(errors="replace"), expected=None)
+    safe_write.make_parents(file)
+    safe_write.replace(file, text.encode(errors="replace"), expected=None)

@@ -11,13 +11,13 @@ from pathlib import PurePosixPath
 from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
+from oracles.core.languages import MARKDOWN
 from oracles.documents import dates, frontmatter, markdown, status, vocabulary
 from oracles.documents.frontmatter import Frontmatter
 from oracles.documents.markdown import Outline, folded
 from oracles.documents.status import Status
 from oracles.documents.vocabulary import Vocabulary
 
-SUFFIXES = (".md", ".markdown")
 MODULE_FILE = "AGENT.md"
 GUIDE_FILES = (MODULE_FILE, "AGENTS.md")
 """Either is the guide of a module. If it has both, the first is."""
@@ -50,7 +50,7 @@ class Role(Enum):
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES)
+    return path.lower().endswith(MARKDOWN)
 
 
 def role_of(path: str) -> Role | None:

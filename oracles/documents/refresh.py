@@ -14,7 +14,7 @@ from oracles.documents import managed_sections
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, is_markdown
 from oracles.state.cache import digest
-from oracles.system import dirs, files, locks, process
+from oracles.system import dirs, files, locks, process, safe_write
 from oracles.system.deadline import Deadline
 
 
@@ -152,8 +152,8 @@ def _restore(path: str, old: files.Content, root: Path, rejected: Path, result: 
     # Preserve the user's line endings and encoding too.
     wanted = old.data if allowed == original.text else old.encode_or_widen(allowed)
     if wanted != data:
-        files.make_parents(file)
-        files.replace(file, wanted, expected=data)
+        safe_write.make_parents(file)
+        safe_write.replace(file, wanted, expected=data)
     if allowed != text:
         result.restored[path] = damage
 
@@ -161,8 +161,8 @@ def _restore(path: str, old: files.Content, root: Path, rejected: Path, result: 
 def _save(data: bytes, folder: Path, path: str) -> Path:
     copy = folder / path.lstrip("/")
     dirs.private(folder)
-    files.make_parents(copy)
-    files.replace(copy, data, expected=None, mode=0o600)
+    safe_write.make_parents(copy)
+    safe_write.replace(copy, data, expected=None, mode=0o600)
     return copy
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from oracles.config import schema
 from oracles.core import toml
+from oracles.core.tables import Table
 from oracles.documents.markdown import folded
 
 FILE = ".oracles/vocabulary.toml"
@@ -63,11 +64,11 @@ def load(additions: str = "", own_types: frozenset[str] = frozenset()) -> Vocabu
 
 
 @cache
-def _built_in() -> schema.Table:
+def _built_in() -> Table:
     return toml.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
-def _parse(text: str) -> schema.Table:
+def _parse(text: str) -> Table:
     keys: dict[str, schema.Value | schema.Section] = {
         "date_order": schema.one_of("day-first", "month-first")
     }

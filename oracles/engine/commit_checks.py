@@ -11,7 +11,7 @@ from oracles.core.change import Source
 from oracles.core.finding import Finding, Status, Tempo, Verdict
 from oracles.engine.oracle_run import Run, mask_finding
 from oracles.engine.runner import enabled_oracles
-from oracles.git import diffs, log
+from oracles.git import diffs, log, texts
 from oracles.git.diffs import Version
 from oracles.system import files
 
@@ -79,7 +79,7 @@ class _Scan:
         self._found |= {version: [] for version in versions}
         stored = [item.blob for item in versions if isinstance(item, Version) and item.blob]
         git = context.git if context.deadline.remaining else None
-        blobs = diffs.blobs(git, stored) if git and stored else {}
+        blobs = texts.blobs(git, stored) if git and stored else {}
         for version in versions:
             if not context.deadline.remaining:
                 self.run.note(Status.FAILED, "the time ran out before every commit was read")

@@ -12,9 +12,9 @@ from typing import Any
 from oracles.checks import dependencies
 from oracles.checks.base import Formatter, Oracle, TextOracle, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.file_cache import FileCache
 from oracles.checks.registry import ORACLES
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import FileCache
 from oracles.core.change import Change, Source, paths_of, undone
 from oracles.core.errors import CrashError, NotInstalledError, OraclesError
 from oracles.core.finding import Finding, Status, Tempo, Verdict

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from oracles.checks import foreign_files
+from oracles.checks import foreign_files, generated_headers
 from oracles.checks.context import RunContext
 from oracles.core import globs
 from oracles.core.change import Change
@@ -51,7 +51,7 @@ def unlinted(paths: Sequence[str], changes: Sequence[Change], context: RunContex
     for change in changes:
         # Neither a new header nor a move exempts a hand-written file.
         sides = filter(None, [change.first, change.after])
-        if change.after and all(map(foreign_files.has_generated_header, sides)):
+        if change.after and all(map(generated_headers.has_generated_header, sides)):
             excluded.add(change.path)
         elif foreign_files.was_moved_out_of_sight(change, context):
             excluded.discard(change.path)
@@ -74,7 +74,7 @@ def newly_generated(changes: Sequence[Change], context: RunContext) -> set[str]:
     paths = [
         change.path
         for change in changes
-        if not change.first and foreign_files.has_generated_header(change.after)
+        if not change.first and generated_headers.has_generated_header(change.after)
     ]
     if context.from_scratch or not paths:
         return set()

@@ -13,7 +13,7 @@ from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Status, Tempo, Verdict
 from oracles.documents.document import is_markdown
 from oracles.engine import commit_checks, exclusions, runner
-from oracles.git import diffs, log
+from oracles.git import diffs, log, texts
 from oracles.git.repo import Git, work_tree
 from oracles.leaks.mask import mask
 
@@ -50,7 +50,7 @@ def select(selection: Selection, context: RunContext) -> tuple[list[Change], lis
         raise OraclesError(f"{no_git}; name the files, or use --all")
     # Deleted files stay in, since what is wanted may have been moved from one of them.
     pairs = [(before, after) for before, after in pairs if after is None or is_wanted(after.path)]
-    return diffs.load(context.root, git, pairs)
+    return texts.load(context.root, git, pairs)
 
 
 def _unselected_documents(selection: Selection, context: RunContext) -> frozenset[str]:
@@ -76,7 +76,7 @@ def _overlay(selection: Selection, git: Git) -> dict[str, Source | None]:
 
 def _old_sides(git: Git, pairs: Sequence[diffs.Pair]) -> dict[str, Source | None]:
     """Map each path to its text on the old side of a diff, or to `None` if it was not there."""
-    stored = diffs.sources(git, [old for old, _ in pairs if old])
+    stored = texts.sources(git, [old for old, _ in pairs if old])
     absent = {new.path: None for old, new in pairs if new and not (old and old.path == new.path)}
     return absent | {source.path: source for source in stored}
 

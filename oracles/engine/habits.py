@@ -17,7 +17,7 @@ from oracles.core.errors import CrashError, UnavailableError
 from oracles.core.finding import Basis, Finding, Habit, Severity, Tempo
 from oracles.engine import diff_checks, exclusions, file_checks
 from oracles.engine.oracle_run import Run
-from oracles.git import diffs
+from oracles.git import diffs, texts
 from oracles.git.repo import Git
 
 _MAX_FILES = 60
@@ -120,7 +120,7 @@ def _earlier_files(habit: Habit, change: Change, run: Run[Any]) -> Iterator[list
     paths = [path for path in paths if path not in excluded][:_MAX_FILES]
     for start in range(0, len(paths), _FILES_AT_ONCE):
         versions = diffs.versions_at(git, base, paths[start : start + _FILES_AT_ONCE])
-        yield diffs.sources(git, versions)
+        yield texts.sources(git, versions)
 
 
 def _lengths_after(habit: Habit, base: str, git: Git) -> dict[str, int]:

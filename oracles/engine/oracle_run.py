@@ -13,8 +13,8 @@ from typing import Any, Generic, TypeVar
 
 from oracles.checks.base import Formatter, Oracle, Problem, TreeOracle
 from oracles.checks.context import RunContext
+from oracles.checks.file_cache import FileCache
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import FileCache
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.change import Change, Source, undone

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.config.compare import table
+from oracles.core.tables import table
 from oracles.engine.git_range import Selection
-from oracles.git import diffs, log
+from oracles.git import diffs, log, texts
 from oracles.git.repo import Git
 from oracles.system import files
 
@@ -59,7 +59,7 @@ def widen(staged: Selection, git: Git) -> Selection:
         return replace(tracked, base=parent, parent=None)
     # Only with `--all-files` or `--files` are unstaged edits left in place.
     edited = [(old, new) for old, new in diffs.unstaged(git) if old]
-    return tracked if diffs.read(git.root, git, edited)[0] else staged
+    return tracked if texts.read(git.root, git, edited)[0] else staged
 
 
 def _known_commit(revision: str, git: Git) -> str:

@@ -11,6 +11,7 @@ from oracles.core import diff
 from oracles.core.change import Change
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Status
+from oracles.core.phrases import list_some
 from oracles.engine import exclusions
 from oracles.engine.oracle_run import Run
 
@@ -101,9 +102,7 @@ def _problems(pending: _Lines, errors: dict[Plan, str]) -> Iterator[Problem]:
             cause += f", and a build for that failed: {errors[part.retry]}"
         paths[cause, part.agent_can_fix].add(part.path)
     for (cause, agent_can_fix), group in paths.items():
-        names = ", ".join(sorted(group)[:_MAX_NAMED])
-        if len(group) > _MAX_NAMED:
-            names += f" and {len(group) - _MAX_NAMED} more"
+        names = list_some(sorted(group), _MAX_NAMED)
         yield Problem(
             f"changed code in {names} was not compiled: {cause}", Status.SKIPPED, agent_can_fix
         )

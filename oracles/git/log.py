@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from oracles.core.change import Change, Unread
 from oracles.core.errors import OraclesError
-from oracles.git import diffs
+from oracles.git import diffs, texts
 from oracles.git.repo import Git
 
 _LARGEST_COUNT = 2**31 - 1
@@ -89,7 +89,7 @@ def is_shallow(git: Git) -> bool:
 
 def changes(git: Git, commit: Commit) -> tuple[list[Change], list[Unread]]:
     """Diff `commit` against its parent, following renames."""
-    return diffs.load(git.root, git, diffs.between(git, commit.parent, commit.id))
+    return texts.load(git.root, git, diffs.between(git, commit.parent, commit.id))
 
 
 def _log(git: Git, *arguments: str) -> list[Commit]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from oracles.git import diffs, git_status
 from oracles.git.baseline_tree import layout
 from oracles.git.repo import Git
-from oracles.system import files
+from oracles.system import dirs, files
 
 _MAX_HASHED_FILES = 2000
 _MAX_IGNORED_FILES = 2000
@@ -46,17 +46,12 @@ def since(git: Git, commit: str | None) -> TreeState:
     return TreeState(versions, {path for path in versions if not original[path]}, stamps)
 
 
-def site_packages(environment: Path) -> list[Path]:
-    """Return the folders that change when a package is installed in a Python environment."""
-    return sorted(environment.glob("lib/python*/site-packages"))
-
-
 def _stamps(path: Path) -> list[str]:
     if path.name == "node_modules":
         # Not the folder's own stamp, since tools keep their caches in it.
         packages = [*path.glob("[!.]*"), *path.glob(".*-lock.json"), path / ".modules.yaml"]
         return list(map(files.stamp, sorted(packages)))
-    if folders := site_packages(path):
+    if folders := dirs.site_packages(path):
         return list(map(files.stamp, folders))
     if not path.is_dir():
         return [files.stamp(path)]

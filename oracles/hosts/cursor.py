@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 
 from oracles.config.caller import Caller
-from oracles.config.compare import items
 from oracles.core.errors import OraclesError
+from oracles.core.tables import items
 from oracles.daemon.protocol import Reply, Request
 from oracles.hosts import translation
 from oracles.hosts.payload_fields import Fields

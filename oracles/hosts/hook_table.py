@@ -11,8 +11,8 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
 from oracles.core.errors import OraclesError
+from oracles.core.tables import table
 from oracles.daemon import forwarder
 from oracles.hosts.base import AGENT_OPTION
 from oracles.system import executables

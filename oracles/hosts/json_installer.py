@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
 from oracles.core.errors import OraclesError
+from oracles.core.tables import table
 from oracles.git import repo
 from oracles.hosts import hook_table, proof, settings_file
 from oracles.hosts.base import AGENT_OPTION, USER_AND_PROJECT, Installation, Scope

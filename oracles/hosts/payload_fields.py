@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
 from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
+from oracles.core.tables import table
 from oracles.system import files
 
 Fields = Mapping[str, Any]

@@ -14,7 +14,7 @@ from oracles.core.errors import OraclesError
 from oracles.hosts import json_text
 from oracles.hosts.base import Scope
 from oracles.leaks.mask import mask
-from oracles.system import dirs, files
+from oracles.system import dirs, files, safe_write
 
 Settings = dict[str, Any]
 
@@ -50,7 +50,7 @@ class Revision:
             message = f"{error.filename}: {error.strerror}; nothing was changed"
             raise OraclesError(message) from error
         data = self.old.encode(self.text) if self.old else self.text.encode()
-        files.replace(self.path, data, expected=self.old.data if self.old else None)
+        safe_write.replace(self.path, data, expected=self.old.data if self.old else None)
         return backup
 
 
@@ -121,7 +121,7 @@ def _back_up(name: str, data: bytes, folder: Path) -> Path:
     prefix = f"{name}.oracles-backup-"
     moment = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
     backup = dirs.private(folder) / f"{prefix}{moment}"
-    files.replace(backup, data, expected=None, mode=0o600)
+    safe_write.replace(backup, data, expected=None, mode=0o600)
     # Always keep the first backup: it is the file from before our first change.
     for stale in sorted(folder.glob(f"{prefix}*"))[1:-_KEPT_BACKUPS]:
         stale.unlink()

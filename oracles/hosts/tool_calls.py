@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
+from oracles.core.tables import table
 from oracles.hosts import apply_patch
 from oracles.hosts.payload_fields import Fields, PayloadError, required_text, target
 from oracles.session import events

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from oracles.config.compare import Loss, items, table
-from oracles.config.schema import Table
+from oracles.config.compare import Loss
+from oracles.core.tables import Table, items, table
 from oracles.hosts import hook_table
 
 _OUR_COMMAND = (

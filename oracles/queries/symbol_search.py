@@ -91,7 +91,7 @@ def _module(path: str, lookup: QueryContext) -> tuple[str, ...]:
     names = list(Path(path).with_suffix("").parts)
     context = lookup.context
     if path.endswith(languages.RUST) and (manifest := context.nearest(path, "Cargo.toml")):
-        tables = (context.files.toml(manifest, key) or {} for key in ("package", "lib"))
+        tables = (context.files.table(manifest, key) for key in ("package", "lib"))
         names[:0] = ["crate", *(str(table["name"]) for table in tables if "name" in table)]
     return tuple(name.replace("-", "_") for name in names)
 

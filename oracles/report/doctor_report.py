@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from oracles.core.phrases import list_some, plural
 from oracles.leaks.mask import mask
-from oracles.report.lines import list_some, one_line, plural
+from oracles.report.lines import one_line
 
 
 class Level(StrEnum):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from oracles.core.phrases import list_some, plural
 from oracles.documents.document import Document
 from oracles.report import doc_excerpts
-from oracles.report.lines import list_some, one_line, plural, printable_path
+from oracles.report.lines import one_line, printable_path
 
 # Hooks load this module, and have no use for the index.
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from oracles.core.finding import Finding, Outcome, Status, Verdict
+from oracles.core.phrases import plural
 from oracles.git.log import UNSHALLOW_HINT, Commit
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import paragraphs, plural, qualified_rule, replay_notices, table
+from oracles.report.lines import paragraphs, qualified_rule, replay_notices, table
 
 _Hits = list[tuple[Commit, Finding]]
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oracles.core.finding import Finding, Verdict
+from oracles.core.phrases import plural
 from oracles.report import grouping
 from oracles.report.check_report import Report
-from oracles.report.lines import finding_line, one_line, plural, skip_notices
+from oracles.report.lines import finding_line, one_line, skip_notices
 
 _RED, _YELLOW, _GREEN, _DIM = "1;31", "1;33", "1;32", "2"
 _WIDTH = 120

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from oracles.core.finding import Finding, Tempo
+from oracles.core.phrases import plural
 from oracles.report import grouping
-from oracles.report.lines import capped, finding_line, one_line, plural
+from oracles.report.lines import capped, finding_line, one_line
 
 _MAX_FINDINGS = 5
 _MAX_LINE_CHARS = 200

@@ -11,7 +11,7 @@ from pathlib import Path
 from oracles.checks import secrets
 from oracles.checks.base import Formatter, TreeOracle
 from oracles.checks.context import RunContext
-from oracles.checks.workspace import FileCache
+from oracles.checks.file_cache import FileCache
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import UnavailableError
 from oracles.core.finding import Tempo, Verdict
@@ -34,7 +34,7 @@ from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
 from oracles.session.hook_call import Call, notices
 from oracles.state.ledger import Kind
 from oracles.state.session_state import SessionState
-from oracles.system import files, threads
+from oracles.system import files, safe_write, threads
 
 _RECHECK_SECONDS = 0.12
 """Reserved from a formatter's time, so that the other oracles can check its output."""
@@ -276,7 +276,7 @@ def _apply(
             if on_disk.encode(on_disk.text) != on_disk.data:
                 raise UnavailableError(f"{path} has mixed line ends; save it with one kind")
             data = on_disk.encode(assessment.formatted.text)
-            files.replace(context.root / path, data, expected=on_disk.data)
+            safe_write.replace(context.root / path, data, expected=on_disk.data)
             rewrite = Change.between(assessment.change.after, assessment.formatted)
             result = EditResult(assessment.as_formatted, rewrite)
     outcomes = tuple(outcome for run in assessment.formatters for outcome in run.outcomes())

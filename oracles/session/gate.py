@@ -9,12 +9,13 @@ from oracles.checks import secrets
 from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import OWN_FOLDER, RULES_FOLDER
+from oracles.core import moves
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Status, Tempo, Verdict
 from oracles.engine import commit_checks, disabled
 from oracles.engine.runner import enabled_oracles, prepare_runs, run_fallbacks, run_oracles
-from oracles.git import diffs, log, repo, tree_state
+from oracles.git import diffs, log, repo, texts
 from oracles.session import ignored_files, memory_hooks, own_work, unread_files, windows
 from oracles.session.hook_call import Call
 from oracles.session.own_work import Work
@@ -169,7 +170,7 @@ def _make_plan(context: RunContext, ledger: Ledger) -> _GatePlan:
         programs = {tool_plan.program for tool_plan in tool_plans if tool_plan.program}
         # A tool's plugins and stubs are installed beside it, which may be outside the tree.
         environments = sorted({program.parent.parent for program in programs})
-        packages = [found for env in environments for found in tree_state.site_packages(env)]
+        packages = [found for env in environments for found in dirs.site_packages(env)]
         consulted.update(programs, packages, *(tool_plan.configs for tool_plan in tool_plans))
         name = run.oracle.name
         tools[name] = digest(*map(run.key, tool_plans), *map(files.stamp, packages))
@@ -187,7 +188,7 @@ def _run(plan: _GatePlan) -> Verdict:
     context, work = plan.context, plan.work
 
     def check(changes: list[Change], oracles: list[Oracle]) -> Verdict:
-        changes = diffs.follow_moves(changes)
+        changes = moves.follow_moves(changes)
         verdict = run_oracles(changes, context, Tempo.STOP, oracles, work.unread)
         return run_fallbacks(verdict, changes, context, enabled_oracles(context, Tempo.STOP))
 
@@ -232,7 +233,7 @@ def _check_whole_files(context: RunContext, call: Call) -> Verdict:
     if not paths:
         return Verdict()
     pairs = [(None, diffs.Version(path)) for path in sorted(paths)]
-    created, unread = diffs.read(context.root, None, pairs)
+    created, unread = texts.read(context.root, None, pairs)
     scanners = enabled_oracles(context, Tempo.STOP, only={secrets.ORACLE.name})
     reason = "was only searched for secrets, as its earlier text is unknown"
     skips = (

@@ -43,7 +43,7 @@ from oracles.session.hook_call import Call
 from oracles.state import error_log, session_state
 from oracles.state.finding_log import Resolution
 from oracles.state.session_store import WHOLE_SESSION
-from oracles.system import files
+from oracles.system import safe_write
 
 _MAX_SEARCHED_CHARS = 100_000
 _MAX_COMPARED = 8
@@ -81,10 +81,10 @@ def at_start(event: SessionStart, context: RunContext, call: Call) -> Response:
 
 def _remove_dead_drafts(context: RunContext) -> None:
     """Remove what killed writes left in the project, such as a formatter's, before it is added."""
-    listing = ("ls-files", "-z", "--others", "--exclude-standard", "--", files.DRAFT_GLOB)
+    listing = ("ls-files", "-z", "--others", "--exclude-standard", "--", safe_write.DRAFT_GLOB)
     with suppress(OraclesError):
         for path in context.git.fields(*listing) if context.git else ():
-            files.remove_dead_drafts((context.root / path).parent)
+            safe_write.remove_dead_drafts((context.root / path).parent)
 
 
 def at_prompt(event: Prompt, call: Call) -> None:

@@ -8,10 +8,11 @@ from functools import cache, partial
 from itertools import islice
 
 from oracles.checks.context import RunContext
+from oracles.core import moves
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.undo import is_part_of, is_similar, undo
-from oracles.git import diffs, tree_state
+from oracles.git import tree_state
 from oracles.git.tree_state import TreeState
 from oracles.state.ledger import Kind, Ledger, Step
 from oracles.system import files
@@ -40,7 +41,7 @@ def current(context: RunContext, ledger: Ledger) -> Work:
 
 def as_left(context: RunContext, ledger: Ledger) -> list[Change]:
     """Return the changes from each file's first text to the agent's last, ignoring the disk."""
-    return diffs.follow_moves(_as_left(ledger.steps(context.root)))
+    return moves.follow_moves(_as_left(ledger.steps(context.root)))
 
 
 def tree(context: RunContext, ledger: Ledger) -> TreeState:
@@ -85,7 +86,7 @@ def _compute(context: RunContext, ledger: Ledger) -> Work:
             shared[change.path] = Change(left.after, change.after, left.before)
     touched = {step.change.path for step in steps}
     unreadable = [file for path, file in sorted(unread.items()) if path in touched]
-    return Work(diffs.follow_moves(list(changes.values())), unreadable, restored, shared)
+    return Work(moves.follow_moves(list(changes.values())), unreadable, restored, shared)
 
 
 def _as_left(steps: list[Step]) -> list[Change]:

@@ -11,11 +11,12 @@ from functools import partial
 from oracles.checks.context import RunContext
 from oracles.core.change import Change, text_of
 from oracles.core.finding import Tempo, Verdict
+from oracles.core.phrases import list_some
 from oracles.core.undo import is_part_of
 from oracles.engine import exclusions
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.report import agent
-from oracles.report.lines import list_some, printable_path
+from oracles.report.lines import printable_path
 from oracles.session import doc_context, edit, guesses, metrics, moves, watched_files
 from oracles.session.edit import EditResult
 from oracles.session.events import AfterWrite, BeforeWrite, Response, Write

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from oracles.core.change import Change, Source, Unread, paths_of
+from oracles.core.moves import follow_moves
 from oracles.core.undo import is_part_of, undo
-from oracles.git import diffs, reflog
+from oracles.git import diffs, reflog, texts
 from oracles.git.git_status import Status
 from oracles.git.reflog import History, Move, Position
 from oracles.git.repo import Git
@@ -75,7 +76,7 @@ def effects(window: Window, state: SessionState) -> Effects:
     new = _without_arrivals([*possible, *unstashed], old, new)
     typed = _without_history(window, history, old, new)
 
-    written = diffs.follow_moves(_differences(old, typed))
+    written = follow_moves(_differences(old, typed))
     if any(change.path.endswith(".gitignore") for change in written):
         written = [change for change in written if not _was_only_unignored(change, before)]
     has_merged = window.position.merge_traces != before.position.merge_traces
@@ -145,13 +146,13 @@ def _read(
 
 def _committed(commit: str | None, paths: set[str], git: Git) -> tuple[_Tree, list[Unread]]:
     versions = diffs.versions_at(git, commit, paths) if commit and paths else []
-    changes, unread = diffs.read(git.root, git, [(None, version) for version in versions])
+    changes, unread = texts.read(git.root, git, [(None, version) for version in versions])
     return dict.fromkeys(paths) | {change.path: change.after for change in changes}, unread
 
 
 def _edits(move: Move, paths: Collection[str], git: Git) -> list[Change]:
     pairs = diffs.between(git, move.old, move.new)
-    return diffs.load(git.root, git, [pair for pair in pairs if diffs.path_of(pair) in paths])[0]
+    return texts.load(git.root, git, [pair for pair in pairs if diffs.path_of(pair) in paths])[0]
 
 
 def _edits_of_each(moves: Sequence[Move], old: _Tree, new: _Tree, git: Git) -> list[Change]:
@@ -164,7 +165,7 @@ def _edits_of_each(moves: Sequence[Move], old: _Tree, new: _Tree, git: Git) -> l
         counts[diffs.path_of(pair)] += 1
         if counts[diffs.path_of(pair)] <= _MAX_PATCHES_PER_FILE:
             pairs.append(pair)
-    return diffs.read(git.root, git, pairs)[0]
+    return texts.read(git.root, git, pairs)[0]
 
 
 def _after_renames(edits: list[Change], old: _Tree, new: _Tree) -> tuple[_Tree, list[Change]]:
@@ -172,7 +173,7 @@ def _after_renames(edits: list[Change], old: _Tree, new: _Tree) -> tuple[_Tree, 
 
     Git renames the file as it is now, which may have gained lines since the edit was made.
     """
-    for move in diffs.follow_moves(edits):
+    for move in follow_moves(edits):
         source = old.get(move.before.path) if move.before else None
         if source and move.before and not (new[source.path] or old[move.path]) and new[move.path]:
             old = old | {source.path: None, move.path: Source(move.path, source.text)}

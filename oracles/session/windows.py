@@ -14,7 +14,7 @@ from oracles.checks.context import RunContext
 from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.undo import is_part_of, undo
-from oracles.git import diffs, git_status, reflog, repo
+from oracles.git import diffs, git_status, reflog, repo, texts
 from oracles.git.git_status import Status
 from oracles.git.reflog import Position
 from oracles.git.repo import Git
@@ -89,7 +89,7 @@ def record_removed_trees(
             assert move.new
             call.state.store.keep(_commits_subject(root), [move.new])
             edits = []
-            for edit in diffs.load(root, git, diffs.between(git, move.old, move.new))[0]:
+            for edit in texts.load(root, git, diffs.between(git, move.old, move.new))[0]:
                 with suppress(files.UnreadableError):
                     old = uncommitted.pop(edit.path, None)
                     before = call.state.snapshots.source(old, edit.path) if old else edit.before

@@ -76,7 +76,7 @@ def record(event: LogEntry, env: Mapping[str, str]) -> None:
         try:
             size = _append(line, file)
         except FileNotFoundError:
-            dirs.private(dirs.private(dirs.state(env)) / file.parent.name)
+            dirs.private(dirs.state(env), file.parent.name)
             size = _append(line, file)
         if size > _FILE_BYTES:
             file.rename(file.with_name(f"{day}-{time.time_ns()}{_SUFFIX}"))

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from oracles.core.finding import Finding, Tempo
 from oracles.core.new_findings import match_key
+from oracles.core.span import line_at
+from oracles.core.surroundings import squeezed
 from oracles.state import event_log
 from oracles.state.cache import digest
 from oracles.state.database import Database
@@ -84,7 +86,7 @@ class FindingLog:
                 known[path, kind] -= 1
                 if known[path, kind] < 0:
                     lines, version = read(path)
-                    anchor = _anchor("".join(lines[line - 1 : line]), _ANCHOR_LENGTH)
+                    anchor = _anchor(line_at(lines, line), _ANCHOR_LENGTH)
                     what = (finding.oracle, finding.rule, os.fsencode(path), kind, finding.blocks)
                     row = (*owner, *what, tempo, anchor, version, now, Resolution.LEFT)
                     db.execute(f"INSERT INTO findings VALUES ({'?, ' * len(row)}NULL)", row)
@@ -154,5 +156,5 @@ def find_anchor(anchor: str, lines: Sequence[str]) -> list[int]:
 
 def _anchor(line: str, length: int) -> str:
     """Hash the line's start, so that moving, re-indenting or appending to it changes nothing."""
-    start = "".join(line.split())[:length]
+    start = squeezed(line)[:length]
     return f"{len(start)}:{zlib.crc32(start.encode(errors='replace')) & _HASH_MASK}"

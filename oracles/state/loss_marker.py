@@ -24,7 +24,7 @@ class LossMarker:
         file = dirs.cache(self._env) / FOLDER / digest(self._session)
         with suppress(OSError):
             if not file.exists():
-                dirs.private(dirs.private(file.parent.parent) / FOLDER)
+                dirs.private(file.parent.parent, FOLDER)
                 file.touch()
                 # The file system's clock may lag behind the one that dates the record.
                 os.utime(file, (time.time(),) * 2)

@@ -28,7 +28,7 @@ _OWNERS = {"steps": "session", "said": "session", "findings": "session", "dirty"
 
 def tree_folder(root: Path, env: Mapping[str, str]) -> Path:
     """Return the folder for a work tree's copies and tool caches, and keep it another week."""
-    folder = dirs.private(dirs.private(dirs.cache(env)) / "trees" / digest(str(root)))
+    folder = dirs.private(dirs.cache(env), "trees", digest(str(root)))
     (folder / "root").write_bytes(os.fsencode(root))
     os.utime(folder)
     return folder.resolve()
@@ -38,7 +38,7 @@ def build_folder(purpose: str, root: Path, env: Mapping[str, str]) -> Path:
     """Return a folder that all the work trees of a repository share, and keep it another week."""
     repository = repo.common_folder(root)
     name = f"{purpose}-{digest(str(repository))}"
-    folder = dirs.private(dirs.private(dirs.cache(env)) / "builds" / name)
+    folder = dirs.private(dirs.cache(env), "builds", name)
     # Written once, so that its time is the folder's age.
     if not (folder / "root").exists():
         (folder / "root").write_bytes(os.fsencode(repository if repository.exists() else root))

@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
-from oracles.system import dirs, files
+from oracles.system import dirs, safe_write
 
 
 def get(key: str, env: Mapping[str, str]) -> list[Finding] | None:
@@ -22,6 +22,6 @@ def put(key: str, findings: Iterable[Finding], env: Mapping[str, str]) -> None:
     """Store findings. Errors are ignored, since a missing entry only costs another run."""
     data = json.dumps({"findings": [asdict(finding) for finding in findings]}).encode()
     with contextlib.suppress(OSError, OraclesError):
-        file = dirs.private(dirs.private(dirs.cache(env)) / "results") / key
+        file = dirs.private(dirs.cache(env), "results") / key
         file.unlink(missing_ok=True)
-        files.replace(file, data, expected=None, mode=0o600)
+        safe_write.replace(file, data, expected=None, mode=0o600)

@@ -7,6 +7,7 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from oracles.core import languages
 from oracles.core.change import Source, text_of
 from oracles.git.reflog import Position
 from oracles.state.cache import digest
@@ -123,7 +124,7 @@ def _pack_files(root: Path, paths: list[str]) -> list[tuple[str, bytes | None]]:
         if room < 0:
             break
         try:
-            if size > files.SIZE_LIMIT and path.lower().endswith((".md", ".markdown")):
+            if size > files.SIZE_LIMIT and path.lower().endswith(languages.MARKDOWN):
                 text: str | None = _ONLY_THE_START + files.head_text(root / path, START_BYTES)
             else:
                 text = text_of(files.source(root, path))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from oracles.core.finding import Severity
-from oracles.report.lines import one_line, plural, table
+from oracles.core.phrases import plural
+from oracles.report.lines import one_line, table
 from oracles.stats.figures import NOISY_MINIMUM, Figures, HookFigures, OracleFigures, RuleFigures
 
 _NOTHING = "-"

@@ -62,9 +62,10 @@ def child(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def private(folder: Path) -> Path:
+def private(folder: Path, *below: str) -> Path:
+    """Make `folder`, and a path `below` it, for this user alone. Return the innermost."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    return private(folder / below[0], *below[1:]) if below else folder
 
 
 @lru_cache
@@ -72,6 +73,11 @@ def bundled(name: str) -> Path:
     """Locate a data folder: inside the package in a wheel, beside it in a checkout."""
     installed = _PACKAGE / "_bundled" / name
     return installed if installed.is_dir() else _PACKAGE.parent / name
+
+
+def site_packages(environment: Path) -> list[Path]:
+    """Return the folders that change when a package is installed in a Python environment."""
+    return sorted(environment.glob("lib/python*/site-packages"))
 
 
 def upwards(folder: Path, root: Path) -> Iterator[Path]:

@@ -21,7 +21,7 @@ def acquire_any(names: Sequence[str], env: Mapping[str, str], deadline: Deadline
     """Acquire any one of the named locks, waiting until the deadline."""
     with ExitStack() as stack:
         try:
-            folder = dirs.private(dirs.private(dirs.state(env)) / "locks")
+            folder = dirs.private(dirs.state(env), "locks")
             locks = [stack.enter_context(open(folder / name, "ab")) for name in names]
         except OSError as error:
             raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
+from oracles.core.phrases import list_some
 from oracles.git import repo
 from oracles.git.repo import Git
-from oracles.report.lines import list_some
 from oracles.state import event_log
 from oracles.system.deadline import Deadline
 from oracles.transcripts.claude import store

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import reduce
 
-from oracles.report.lines import plural
+from oracles.core.phrases import plural
 from oracles.transcripts import charts, wording
 from oracles.transcripts.events import Tokens
 from oracles.transcripts.summary import Session

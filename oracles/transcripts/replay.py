@@ -16,7 +16,7 @@ from oracles.core.finding import Finding, Outcome, Tempo, Verdict
 from oracles.engine import exclusions
 from oracles.engine.replay import able_to_block, as_edit
 from oracles.engine.runner import enabled_oracles
-from oracles.git import diffs
+from oracles.git import diffs, texts
 from oracles.state.finding_log import kind_of
 from oracles.system import files
 from oracles.transcripts import file_texts, shell_writes
@@ -121,7 +121,7 @@ class _Player:
         with suppress(OraclesError):
             if (git := self._catalog.git) and self._start_commit:
                 versions = diffs.versions_at(git, self._start_commit, [path])
-                return next((source.text for source in diffs.sources(git, versions)), None)
+                return next((source.text for source in texts.sources(git, versions)), None)
         return None
 
     def _play_result(self, result: ToolResult) -> None:
@@ -152,15 +152,15 @@ class _Player:
             return
         if exclusions.is_ignored(path, self._context):
             return
-        texts = self._texts.apply(write, lambda: self._committed(path))
-        if texts is None:
+        sides = self._texts.apply(write, lambda: self._committed(path))
+        if sides is None:
             self._check_for_secrets(write, path, _NO_TEXT)
-        elif len(texts[1]) > files.SIZE_LIMIT:
+        elif len(sides[1]) > files.SIZE_LIMIT:
             self._result.unchecked[files.TOO_LARGE] += 1
         else:
-            before = None if texts[0] is None else Source(path, texts[0])
+            before = None if sides[0] is None else Source(path, sides[0])
             first = self._first.setdefault(write.file, before)
-            self._check_edit(write.file, Change(before, Source(path, texts[1]), first))
+            self._check_edit(write.file, Change(before, Source(path, sides[1]), first))
 
     def _check_edit(self, file: str, change: Change) -> None:
         self._result.checked += 1

@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from oracles.core.finding import Outcome, Status
+from oracles.core.phrases import plural
 from oracles.report.json import fields, outcome_fields
-from oracles.report.lines import paragraphs, plural, qualified_rule, replay_notices, table
+from oracles.report.lines import paragraphs, qualified_rule, replay_notices, table
 from oracles.transcripts import recurring
 from oracles.transcripts.json_report import timestamp
 from oracles.transcripts.replay import Mistake, Replayed

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from oracles.report.lines import plural
+from oracles.core.phrases import plural
 from oracles.state.finding_log import Resolution
 from oracles.transcripts.summary import Session
 from oracles.transcripts.timeline import Step

@@ -1,6 +1,6 @@
 import pytest
 
-from oracles.checks.foreign_files import has_generated_header
+from oracles.checks.generated_headers import has_generated_header
 from oracles.core.change import Source
 from tests.sandbox import places
 

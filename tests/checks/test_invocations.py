@@ -101,6 +101,31 @@ def test_python_is_formatted_only_as_the_project_shows(box, agent, files, expect
     assert box.read("a.py") == expected
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "lint:\n\tblack --check --exclude '(migrations|old)' . | tee log\n"},
+        {"package.json": json.dumps({"scripts": {"lint": 'black --exclude "/(new|old)/" .'}})},
+        {"noxfile.py": 'session.run("black", "--exclude", "migrations|old", ".")\n'},
+        hooks({"entry": """bash -c "black --exclude 'migrations|old' ." """}),
+    ],
+)
+def test_a_bar_inside_quotes_does_not_end_the_command(box, agent, files):
+    box.commit(files)
+    for path in ("a.py", "old/a.py"):
+        agent.write(path, UNTIDY)
+    assert [(box.root / path).read_text() for path in ("a.py", "old/a.py")] == [TIDY, UNTIDY]
+
+
+@pytest.mark.parametrize(
+    "launcher", ["uv run --env-file .env --no-group docs", "conda run -n dev", "nice -n 5 uvx"]
+)
+def test_a_tool_is_found_behind_a_launchers_own_options(box, launcher):
+    box.commit(hooks({"entry": f"{launcher} ruff check --select T20"}))
+    box.put("a.py", "print(1)\n")
+    assert places(box.check("--only=ruff")) == [("a.py", 1, "T201")]
+
+
 def test_a_file_is_not_formatted_into_a_style_that_the_linter_refuses(box, agent):
     config = '[lint]\nselect = ["Q"]\nflake8-quotes.inline-quotes = "single"\n[format]\n'
     box.commit({"ruff.toml": config})

@@ -7,7 +7,7 @@ import pytest
 
 from oracles.core.errors import OraclesError
 from oracles.hosts import settings_file
-from oracles.system import files
+from oracles.system import safe_write
 from tests.faults.harm import REPORTED, files_in, full_disk, meddling_ruff, read_only
 
 UNTIDY = "print( typo )\n"
@@ -38,7 +38,7 @@ def test_a_disk_that_only_then_says_it_is_full_loses_nothing(box, call, monkeypa
     file = box.put("a.py", "theirs")
     monkeypatch.setattr(os, call, refuse)
     with pytest.raises(OraclesError, match="No space left"):
-        files.replace(file, b"ours", expected=b"theirs")
+        safe_write.replace(file, b"ours", expected=b"theirs")
     assert files_in(box.root) == {"a.py": b"theirs"}
 
 

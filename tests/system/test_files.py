@@ -3,7 +3,7 @@ import os
 import pytest
 
 from oracles.core.errors import OraclesError
-from oracles.system import files
+from oracles.system import files, safe_write
 
 TEXT = "name = 'café'\nsize = 2\n"
 
@@ -31,7 +31,7 @@ def test_replacing_keeps_the_mode_and_the_symlink(tmp_path):
     target.chmod(0o751)
     link.symlink_to(target)
 
-    files.replace(link, b"new", expected=b"old")
+    safe_write.replace(link, b"new", expected=b"old")
 
     assert link.is_symlink()
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o751)
@@ -51,6 +51,6 @@ def test_a_file_that_is_not_ours_to_replace_is_left_alone(tmp_path, mode, expect
     file.write_bytes(b"theirs")
     file.chmod(mode)
     with pytest.raises(OraclesError, match=cause):
-        files.replace(file, b"ours", expected=expected)
+        safe_write.replace(file, b"ours", expected=expected)
     assert file.read_bytes() == b"theirs"
     assert os.listdir(tmp_path) == ["file"]

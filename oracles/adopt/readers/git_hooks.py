@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Iterator
 
 from oracles.adopt import steps
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.steps import Step
 from oracles.checks import pre_commit_config
+from oracles.core.tables import Table
 
 _HOOKS = ("pre-commit", "pre-push")
 _HUSKY = ".husky/{pre-commit,pre-push}"

@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from oracles.adopt import steps
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.readers import github_expressions as expressions
 from oracles.adopt.readers.github_actions import script_of
 from oracles.adopt.steps import Step
+from oracles.core.tables import Table
 
 _FILES = ".{github,gitea,forgejo}/workflows/*.{yml,yaml}"
 

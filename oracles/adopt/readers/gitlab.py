@@ -8,8 +8,9 @@ from functools import reduce
 from typing import Any
 
 from oracles.adopt import steps
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.steps import Step
+from oracles.core.tables import Table
 
 _FILES = ".gitlab-ci.{yml,yaml}"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from oracles.adopt import steps
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command, Step
-from oracles.checks.testing import options
+from oracles.checks import argv
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 JUSTFILES = ("justfile", "Justfile", ".justfile")
@@ -52,10 +52,10 @@ class _Recipes:
 
 def make(command: Command, project: ProjectFiles) -> list[Step] | None:
     step, args = command.step, command.words[1:]
-    for folder in options.values(args, "-C --directory"):
+    for folder in argv.values(args, "-C --directory"):
         step = step.inside(folder)
-    path = project.first(step.folder, *(options.values(args, "-f --file") or MAKEFILES))
-    words = [word for word in options.without(args, valued="-C -f --directory") if word[:1] != "-"]
+    path = project.first(step.folder, *(argv.values(args, "-f --file") or MAKEFILES))
+    words = [word for word in argv.without(args, valued="-C -f --directory") if word[:1] != "-"]
     given = dict(word.split("=", 1) for word in words if "=" in word)
     recipes = _Recipes({**step.env, "MAKE": "make", "CURDIR": ".", "PWD": ".", **given})
     if path:

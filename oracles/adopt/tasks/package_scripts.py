@@ -6,9 +6,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.steps import Command, Step
-from oracles.checks.testing import options
+from oracles.checks import argv
+from oracles.core.tables import Table
 
 _FOLDER = "--prefix -C --dir --cwd"
 _FILTER = "--filter -F --workspace --scope --include --projects"
@@ -27,22 +28,22 @@ def package_manager(command: Command, project: ProjectFiles) -> list[Step] | Non
         # npm takes its own options from anywhere before a "--".
         end = args.index("--") if "--" in args else len(args)
         own = ["--workspace" if arg == "-w" else arg for arg in args[:end]]
-        words = [word for word in options.without(own, valued=_VALUED) if word[:1] != "-"]
+        words = [word for word in argv.without(own, valued=_VALUED) if word[:1] != "-"]
         words += args[end + 1 :]
     else:
-        own, words = options.leading(_without_yarn_workspaces(args), _VALUED.split())
+        own, words = argv.leading(_without_yarn_workspaces(args), _VALUED.split())
     is_run = words[:1] in (["run"], ["run-script"])
     is_exec = words[:1] in (["exec"], ["x"], ["dlx"])
     if is_run or is_exec:
-        more, words = options.leading(words[1:], _VALUED.split())
+        more, words = argv.leading(words[1:], _VALUED.split())
         own += more
     if not words or not (is_run or is_exec or _is_shorthand(manager, words[0])):
         return None
 
     step = command.step
-    for folder in options.values(own, _FOLDER):
+    for folder in argv.values(own, _FOLDER):
         step = step.inside(folder)
-    places, filters = [step], options.values(own, _FILTER)
+    places, filters = [step], argv.values(own, _FILTER)
     if filters or _EVERYWHERE & set(own):
         places = _members(step, filters, project)
     if not is_exec and any(words[0] in scripts(place, project) for place in places):
@@ -71,8 +72,8 @@ def monorepo_runner(command: Command, project: ProjectFiles) -> list[Step] | Non
     """Follow turbo, lerna or nx, which run the named scripts in each package."""
     args = list(command.words[1:])
     args = args[: args.index("--")] if "--" in args else args
-    names = [arg.rpartition("=")[2].split(",") for arg in options.without(args, valued=_FILTER)]
-    members = _members(command.step, options.values(args, _FILTER), project)
+    names = [arg.rpartition("=")[2].split(",") for arg in argv.without(args, valued=_FILTER)]
+    members = _members(command.step, argv.values(args, _FILTER), project)
     root_tasks = project.text(command.step.path("turbo.json"))
     found: list[Step] = []
     for name in as_list(names):
@@ -90,7 +91,7 @@ def run_all(command: Command, project: ProjectFiles) -> list[Step]:
 
 def concurrently(command: Command, project: ProjectFiles) -> list[Step]:
     valued = "-n --names -c --prefix-colors -p --prefix -m --max-processes -s --success"
-    words = [word for word in options.without(command.words[1:], valued=valued) if word[:1] != "-"]
+    words = [word for word in argv.without(command.words[1:], valued=valued) if word[:1] != "-"]
     lines = (re.sub(r"^(?:npm|pnpm|yarn|bun):([^(\s]+).*", r"run-s '\1'", word) for word in words)
     return [command.step.running(line) for line in lines]
 

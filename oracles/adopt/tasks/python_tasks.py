@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from oracles.adopt import steps
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.steps import Command, Step
-from oracles.checks.testing import options
+from oracles.checks import argv
+from oracles.core.tables import Table
 
 _TABLES = {
     "pdm": (("pyproject.toml", "tool", "pdm", "scripts"),),
@@ -79,7 +80,7 @@ def nox(command: Command, project: ProjectFiles) -> list[Step] | None:
     for node in module.body:
         if isinstance(node, ast.Assign):
             constants[ast.unparse(node.targets[0])] = _strings(node.value, constants)
-    args = options.without(command.words[1:], valued="-p --python -t --tags --force-python")
+    args = argv.without(command.words[1:], valued="-p --python -t --tags --force-python")
     named = [re.sub(r"\(.*|-\d.*|^--\w+=", "", arg) for arg in args]
     functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
     sessions = {_session_name(node): node for node in functions if node.decorator_list}

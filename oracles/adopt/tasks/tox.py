@@ -1,6 +1,5 @@
 """Follows `tox` into the commands of its environments."""
 
-import configparser
 import posixpath
 import re
 import shlex
@@ -9,9 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from oracles.adopt import steps
-from oracles.adopt.project_files import ProjectFiles, Table, as_list
+from oracles.adopt.project_files import ProjectFiles, as_list
 from oracles.adopt.steps import Command, Step
-from oracles.checks.testing import options
+from oracles.checks import argv
+from oracles.core import ini
+from oracles.core.tables import Table
 
 _SUBSTITUTION = re.compile(r"(?<!\\)\{([^{}]*)\}")
 _CONDITION = re.compile(r"([\w{}.!,-]+):\s+(.*)")
@@ -31,10 +32,10 @@ def tox(command: Command, project: ProjectFiles) -> list[Step] | None:
         return [] if sections else None
     core = sections.get("tox", {})
     listed = _names(core.get("envlist") or core.get("env_list", ""))
-    chosen = _names(",".join(options.values(args, "-e --env")) or step.env.get("TOXENV", ""))
-    factors = {*options.values(args, "-f")}
+    chosen = _names(",".join(argv.values(args, "-e --env")) or step.env.get("TOXENV", ""))
+    factors = {*argv.values(args, "-f")}
     labels = dict(re.findall(r"(\S+)\s*=\s*(.*)", core.get("labels", "")))
-    for label in options.values(args, "-m"):
+    for label in argv.values(args, "-m"):
         chosen += _names(labels.get(label, ""))
     chosen += [name for name in listed if factors & set(name.split("-"))]
     found: list[Step] = []
@@ -124,13 +125,10 @@ def _sections(step: Step, project: ProjectFiles) -> _Sections:
 
 
 def _from_ini(path: str, text: str, project: ProjectFiles) -> _Sections:
-    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes="#")
-    try:
-        parser.read_string(text)
-    except configparser.Error:
+    sections = ini.sections(text, inline_comments="#")
+    if sections is None:
         project.unread[path] = "it is not a valid INI file"
-        return {}
-    return {title: dict(parser[title]) for title in parser.sections()}
+    return sections or {}
 
 
 def _as_ini(value: Any) -> str:

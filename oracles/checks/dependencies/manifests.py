@@ -108,7 +108,7 @@ class Format:
     """Its tool keeps old versions beside new ones, so each tree gets those that it asks for."""
 
 
-_SCRIPTS = (*languages.SCRIPTS, ".vue", ".svelte", ".astro")
+_SCRIPTS = languages.SCRIPTS + languages.COMPONENTS
 _FORMATS = {
     "package.json": Format(_SCRIPTS, _package_json),
     "pnpm-workspace.yaml": Format(_SCRIPTS, _matches(_CATALOG_ENTRY)),

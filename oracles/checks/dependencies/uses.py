@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from oracles.checks.python import import_statements
 from oracles.core import languages
 from oracles.core.change import Source
 from oracles.core.finding import Finding
@@ -12,10 +13,6 @@ _SCRIPT_IMPORT = re.compile(
     r"""(?:\b(?:import|export)\b(?P<names>[\w\s{},*$]*?)\bfrom|\bimport|\brequire)"""
     r"""\s*\(?\s*["'](?P<module>[^"'\n]+)["']"""
 )
-_PYTHON_FROM = re.compile(
-    r"^[ \t]*from[ \t]+(?P<module>\w[\w.]*)[ \t]+import\b(?P<names>[ \t]*\([^)]*\)|[^#\n]*)", re.M
-)
-_PYTHON_IMPORT = re.compile(r"^[ \t]*import[ \t]+([^#\n]+)", re.M)
 _RUST_PATH = re.compile(r"\buse +(?:::)?(\w+)[^;]*|(?<![\w:])(\w+)::")
 _GO_IMPORT = re.compile(r'^(?:import)?[ \t]+(?:(\w+) +)?"([^"\n]+)"[ \t]*(?://.*)?$', re.M)
 _GO_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
@@ -107,11 +104,8 @@ def _imports(source: Source) -> Iterator[tuple[str, str, re.Match[str]]]:
     """Yield each imported module, the clause that binds its names, and the statement."""
     text = source.text
     if source.suffix in languages.PYTHON:
-        for match in _PYTHON_FROM.finditer(text):
-            yield match["module"], _COMMENT.sub("", match["names"]), match
-        for match in _PYTHON_IMPORT.finditer(text):
-            for words in filter(None, map(str.split, match[1].split(","))):
-                yield words[0], words[-1].partition(".")[0], match
+        for item in import_statements.find(text):
+            yield item.module, item.names, item.statement
     elif source.suffix in languages.RUST:
         for match in _RUST_PATH.finditer(text):
             yield match[1] or match[2], match[0], match

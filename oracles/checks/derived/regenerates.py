@@ -15,6 +15,7 @@ from oracles.checks.rows.row import FILES, Row
 from oracles.checks.tools import Plan
 from oracles.core import globs
 from oracles.core.finding import Finding
+from oracles.core.phrases import list_some
 from oracles.core.span import Span
 from oracles.state.cache import digest
 from oracles.system.process import Completed
@@ -77,7 +78,6 @@ def summarise(row: Row, findings: list[Finding], tree: Tree) -> list[Finding]:
     if not paths:
         return []
     command = shlex.join(word for word in row.command if word != FILES)
-    named = ", ".join(paths[:_MAX_NAMED]) + (" and more" if len(paths) > _MAX_NAMED else "")
-    message = f"`{command}` would change {named}"
+    message = f"`{command}` would change {list_some(paths, _MAX_NAMED)}"
     remedy = "Run that command. Change a generated file through its source, not by hand."
     return [replace(findings[0], path=paths[0], message=message, remedy=remedy, identity="")]

@@ -7,6 +7,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.docs.link_index import defined_codes, symlink_target
 from oracles.core.change import Change, paths_of
 from oracles.core.finding import Basis, Finding, Severity, Tempo
+from oracles.core.phrases import list_some
 from oracles.core.span import Span
 from oracles.documents import acks, covered_files
 from oracles.documents.document import Document, is_markdown
@@ -62,11 +63,12 @@ def _finding(document: Document, paths: list[str], context: RunContext) -> Findi
     rules = list(defined_codes(document, context.library))
     message = f"The code that {document.path} describes has changed, and it has not"
     if rules:
-        message += f"; its rules are {_join(rules, _MAX_CODES)}"
+        message += f"; its rules are {list_some(rules, _MAX_CODES)}"
 
     blocks = context.settings.docs.drift == "block"
     asks = context.by_agent and not blocks
     update = "tell the user what to update" if document.is_human_owned else "update it"
+    files = list_some(paths, _MAX_FILES)
     confirm = "say so" if asks else f"run `oracles memory ack {document.path}`"
     return Finding(
         "docs",
@@ -74,13 +76,9 @@ def _finding(document: Document, paths: list[str], context: RunContext) -> Findi
         document.path,
         Span.at(1),
         message,
-        f"Read it against {_join(paths, _MAX_FILES)}, and {update}; if it still holds, {confirm}.",
+        f"Read it against {files}, and {update}; if it still holds, {confirm}.",
         severity=Severity.BLOCK if blocks or asks else Severity.ADVISE,
         min_tempo=Tempo.STOP,
         is_question=asks,
         basis=Basis.PROJECT if blocks else Basis.GUESS,
     )
-
-
-def _join(names: list[str], limit: int) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if names[limit:] else "")

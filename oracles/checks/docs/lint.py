@@ -8,7 +8,7 @@ from oracles.checks.context import RunContext
 from oracles.checks.docs import links
 from oracles.checks.docs.link_index import LinkIndex, defined_codes, link_names, steering_document
 from oracles.config.settings import DocsSettings
-from oracles.core.change import Change, Source
+from oracles.core.change import Change, Source, undone
 from oracles.core.finding import Finding, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
 from oracles.core.span import Span
@@ -43,8 +43,7 @@ def check_edits(changes: Sequence[Change], context: RunContext) -> list[Finding]
 def check_project(changes: Sequence[Change], context: RunContext) -> list[Finding]:
     """Lint all documents, since a change to one file can break a reference in another."""
     library = context.library
-    earlier: dict[str, Source | None] = {change.path: None for change in changes}
-    earlier |= {change.before.path: change.before for change in changes if change.before}
+    earlier = undone(changes)
     before, after = LinkIndex(library, earlier), LinkIndex(library)
     missing = list(_undocumented(changes, before, after))
 

@@ -54,7 +54,7 @@ def _plan(path: str, workspace: Workspace, *args: str) -> Plan | None:
 
 
 def _is_nested(config: Path, workspace: Workspace) -> bool:
-    table = js_config.table(config, workspace)
+    table = workspace.files.json(config)
     return table.get("root") is False or table.get("extends") == "//"
 
 
@@ -123,7 +123,7 @@ def _only_lints(path: str, workspace: Workspace) -> bool:
 
 def _max_size(plan: Plan, workspace: Workspace) -> int:
     for config in plan.configs:
-        match js_config.table(config, workspace):
+        match workspace.files.json(config):
             case {"files": {"maxSize": int(size)}}:
                 return size
     return _DEFAULT_MAX_SIZE

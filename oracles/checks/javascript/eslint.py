@@ -82,7 +82,7 @@ def _has_linted_suffix(
     texts = [" ".join(call.words) for call in (*scripts, *filter(None, [hook]))]
     for config in js_config.inputs(configs, path, workspace):
         if config.name == "package.json":
-            texts.append(json.dumps(js_config.table(config, workspace).get("eslintConfig")))
+            texts.append(json.dumps(workspace.files.json(config).get("eslintConfig")))
         else:
             texts.append(workspace.files.text(config))
     # It is in `--ext`, in a glob or in `overrides`, or a shared config brings such overrides.

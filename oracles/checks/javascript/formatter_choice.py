@@ -89,12 +89,10 @@ def _is_enabled(language: str, biome: list[Path], workspace: Workspace) -> bool:
 def _layers(biome: list[Path], workspace: Workspace) -> Iterator[dict[str, Any]]:
     """Yield the nearest config, then those that it extends, highest precedence first."""
     config, *outer = biome
-    nearest = js_config.table(config, workspace)
+    nearest = workspace.files.json(config)
     yield nearest
     match nearest.get("extends"):
         case "//" if outer:
             yield from _layers(outer[-1:], workspace)
         case list(names):
-            yield from (
-                js_config.table(config.parent / str(name), workspace) for name in names[::-1]
-            )
+            yield from (workspace.files.json(config.parent / str(name)) for name in names[::-1])

@@ -1,21 +1,19 @@
 """Finds which JavaScript tools a file's package has configured, and where."""
 
-import json
 import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from oracles.checks import invocations, pins, pre_commit_config
+from oracles.checks import argv, package_managers, pre_commit_config
 from oracles.checks.invocations import Invocation, Options
 from oracles.checks.tools import Origin, Plan, Tool
 from oracles.checks.workspace import Workspace
-from oracles.core import jsonc, languages
+from oracles.core import languages
 from oracles.core.errors import NotInstalledError, UnavailableError
 from oracles.system import executables
 
-CODE = (*languages.SCRIPTS, ".vue", ".svelte", ".astro")
+CODE = languages.SCRIPTS + languages.COMPONENTS
 
 _MODULES = ("js", "mjs", "cjs", "ts", "mts", "cts")
 
@@ -60,16 +58,16 @@ def for_project(
     if call:
         configs = tuple(dict.fromkeys(plan.configs + call.inputs(options)))
         once = (*options.flags.split(), "--max-warnings", "--config")
-        args = invocations.unless_given(call.args(options), workspace.settings.of(name).args, *once)
+        args = argv.unless_given(call.args(options), workspace.settings.of(name).args, *once)
         plan = replace(plan, args=plan.args + args, configs=configs)
     return replace(plan, program=found.program, env=env, mismatch=found.mismatch)
 
 
 def tool(name: str, path: str, workspace: Workspace) -> Tool:
-    command = pins.install_command("npm", path, workspace)
+    command = package_managers.install_command("npm", path, workspace)
     hint = f"install the project's packages, as with `{command}`"
     if any(hook.repo != "local" for hook in pre_commit_config.running(path, workspace, name)):
-        hint = pins.install_hint(name, "npm", path, workspace)
+        hint = package_managers.install_hint(name, "npm", path, workspace)
     try:
         return workspace.locate_tool(name, path, hint=hint)
     except UnavailableError as error:
@@ -85,7 +83,7 @@ def above(path: str, workspace: Workspace, *names: str, key: str = "") -> list[P
     """List the files called `names` above `path`, nearest first, and package.json with `key`."""
     found: list[Path] = []
     for folder in workspace.parents(path):
-        if key and key in table(folder / "package.json", workspace):
+        if key and key in workspace.files.json(folder / "package.json"):
             found.append(folder / "package.json")
         found += filter(workspace.files.exists, (folder / name for name in names))
     return found
@@ -105,25 +103,3 @@ def inputs(configs: list[Path], path: str, workspace: Workspace, *names: str) ->
             if file not in found and workspace.files.exists(file):
                 found.append(file)
     return tuple(dict.fromkeys(found + above(path, workspace, "package.json", *names)))
-
-
-def table(config: Path, workspace: Workspace) -> dict[str, Any]:
-    """Parse a JSON config with comments. Return {} if it is broken: its tool will report that."""
-
-    def parse() -> dict[str, Any]:
-        try:
-            parsed = json.loads(jsonc.as_json(workspace.files.text(config)))
-        except (ValueError, RecursionError):
-            return {}
-        return parsed if isinstance(parsed, dict) else {}
-
-    return workspace.files.memo(("jsonc", config), parse)
-
-
-def strings(value: object) -> list[str]:
-    """List every string in a JSON value of any shape, leaving out keys."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [string for item in value for string in strings(item)]
-    return [value] if isinstance(value, str) else []

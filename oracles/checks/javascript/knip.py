@@ -26,7 +26,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     if not found:
         # knip needs no config, so a project may only have installed it.
         for manifest in js_config.above(path, workspace, packages.MANIFEST):
-            if _NAME in (js_config.table(manifest, workspace).get("devDependencies") or ()):
+            if _NAME in (workspace.files.json(manifest).get("devDependencies") or ()):
                 found.append(manifest)
     if not found:
         return None

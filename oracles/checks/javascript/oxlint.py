@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations
+from oracles.checks import argv, invocations
 from oracles.checks.base import TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Invocation, Options
@@ -20,6 +20,7 @@ from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding
 from oracles.core.span import LineIndex, Span
+from oracles.core.tables import strings
 
 _ALL_IGNORED = "No files found to lint"
 _OPTIONS = Options(
@@ -53,9 +54,9 @@ def _is_ignored(
 ) -> bool:
     """Apply `ignorePatterns`, which some versions overlook for a file that is passed by name."""
     args = (*(call.args(_OPTIONS) if call else ()), *workspace.settings.of("oxlint").args)
-    named = invocations.values(args, "-c", "--config")
+    named = argv.values(args, "-c --config")
     for config in [workspace.root / name for name in named] or found[:1]:
-        patterns = js_config.strings(js_config.table(config, workspace).get("ignorePatterns"))
+        patterns = strings(workspace.files.json(config).get("ignorePatterns"))
         if globs.matches(os.path.relpath(workspace.root / path, config.parent), patterns):
             return True
     return False

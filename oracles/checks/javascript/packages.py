@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from oracles.checks import pins, project_env
+from oracles.checks import package_managers, project_env
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
-from oracles.checks.javascript import js_config
 from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.errors import NotInstalledError
+from oracles.core.tables import strings, table
 from oracles.git import baseline_tree
 from oracles.system import dirs
 
@@ -53,9 +53,9 @@ class Packages:
         return next((parent for parent in above if os.path.isfile(parent / name)), None)
 
     def declared(self, package: Path, *extra_keys: str) -> list[str]:
-        manifest = js_config.table(package / MANIFEST, self.context)
-        tables = (manifest.get(key) for key in ("dependencies", "devDependencies", *extra_keys))
-        return [name for table in tables if isinstance(table, dict) for name in table]
+        manifest = self.context.files.json(package / MANIFEST)
+        keys = ("dependencies", "devDependencies", *extra_keys)
+        return [name for key in keys for name in table(manifest, key)]
 
     def members(self, root: Path) -> list[Path]:
         """List the packages of the workspace at `root`, if it is one."""
@@ -100,7 +100,7 @@ class Packages:
     @cached_property
     def _members(self) -> dict[str, Path]:
         return {
-            str(js_config.table(package / MANIFEST, self.context).get("name")): package
+            str(self.context.files.json(package / MANIFEST).get("name")): package
             for root in self.folders
             for package in self.members(root)
         }
@@ -112,16 +112,16 @@ class Packages:
 
     def _uninstalled(self, name: str, package: Path, reason: str) -> NotInstalledError:
         manifest = str((package / MANIFEST).relative_to(self.tree.root))
-        command = pins.install_command("npm", manifest, self.context)
+        command = package_managers.install_command("npm", manifest, self.context)
         return NotInstalledError(f"{name} {reason}; run `{command}` in this work tree", name)
 
 
 def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:
-    config: object = js_config.table(root / MANIFEST, workspace).get("workspaces")
+    config: object = workspace.files.json(root / MANIFEST).get("workspaces")
     if text := workspace.files.text(root / "pnpm-workspace.yaml"):
-        import yaml
+        from oracles.core import yaml_loader
 
-        with suppress(yaml.YAMLError):
-            config = yaml.safe_load(text)
+        with suppress(ValueError):
+            config = yaml_loader.load(text)
     patterns = config.get("packages") if isinstance(config, dict) else config
-    return js_config.strings(patterns)
+    return strings(patterns)

@@ -14,7 +14,7 @@ from oracles.checks.pre_commit.hooks import Entry
 from oracles.checks.pre_commit.runner import Runner, search_path
 from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
-from oracles.config import schema
+from oracles.config import known_keys, schema
 from oracles.core.errors import UnavailableError, UnsupportedError
 from oracles.core.finding import Finding, Status
 from oracles.system import files
@@ -100,6 +100,6 @@ ORACLE = TreeOracle(
     plan=_plan,
     inspect=_inspect,
     summarise=results.summarise,
-    config_keys={**schema.TOOL_KEYS, "enabled": schema.CONSENT},
+    config_keys={**known_keys.TOOL_KEYS, "enabled": schema.CONSENT},
     reads_packages=False,
 )

@@ -17,6 +17,7 @@ from oracles.checks.tools import Plan
 from oracles.core.finding import Finding, Status
 from oracles.git import baseline_tree, repo
 from oracles.git.repo import Git
+from oracles.system.search_path import PROJECT_FOLDERS
 
 _OFFLINE = {
     "GIT_ALLOW_PROTOCOL": "none",
@@ -31,7 +32,6 @@ _OFFLINE = {
 }
 """Neither runner has an offline switch. Only installed hooks run, and this is a second guard."""
 
-_PROJECT_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 _HEADING = re.compile(r"^hook-(\d+)\.{3,}.*?(Passed|Failed|Skipped)$", re.MULTILINE)
 _RUNNERS_LINE = re.compile(r"^- (hook id|exit code|duration|description): .*\n?", re.MULTILINE)
 _NOT_RUNNABLE = re.compile(r"^- exit code: 12[67]$|^Executable `.*` not found$", re.MULTILINE)
@@ -41,7 +41,7 @@ _BATCH = 1000
 def search_path(folder: Path, runner: Path, context: RunContext) -> str:
     """Put the project's programs first, as they are in the shell that its developers commit in."""
     bases = (folder, context.root, repo.main_checkout(context.root))
-    own = [str(base / name) for base in bases for name in _PROJECT_PROGRAMS]
+    own = [str(base / name) for base in bases for name in PROJECT_FOLDERS]
     found = dict.fromkeys(filter(os.path.isdir, own))
     return os.pathsep.join([*found, context.env.get("PATH", os.defpath), str(runner.parent)])
 

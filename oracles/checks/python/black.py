@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from oracles.checks import invocations, pins
+from oracles.checks import argv, package_managers
 from oracles.checks.base import Formatter
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
@@ -28,10 +28,10 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     choice = formatter_choice.choose(path, workspace) if path.endswith(languages.PYTHON) else None
     if choice is None or choice.tool != "black":
         return None
-    hint = pins.install_hint("black", "pypi", path, workspace)
+    hint = package_managers.install_hint("black", "pypi", path, workspace)
     tool, call = workspace.locate_tool("black", path, hint=hint), choice.call
     args = call.args(_OPTIONS) if call else ()
-    configs = [*map(Path, invocations.values(args, "--config")), *_configs(path, workspace)][:1]
+    configs = [*map(Path, argv.values(args, "--config")), *_configs(path, workspace)][:1]
     table = (workspace.files.toml(configs[0], "tool", "black") if configs else None) or {}
     if table.get("include") and not (call and call.hook):
         name = "/" + os.path.relpath(workspace.root / path, configs[0].parent)
@@ -41,7 +41,9 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
                 return None
     # For a file passed by name, black honours only `force-exclude`.
     patterns = [str(table[key]) for key in _EXCLUSIONS if table.get(key)]
-    patterns += invocations.values(call.words if call else (), *(f"--{key}" for key in _EXCLUSIONS))
+    patterns += argv.values(
+        call.words if call else (), "--exclude --extend-exclude --force-exclude"
+    )
     excluded = "|".join(map(_group, patterns))
     args += ("--quiet", f"--force-exclude={excluded}") if excluded else ("--quiet",)
     inputs = (*configs, *(call.inputs(_OPTIONS) if call else ()))

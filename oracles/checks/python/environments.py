@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from oracles.checks import pins, project_env, tool_search
+from oracles.checks import package_managers, project_env, tool_search
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
 from oracles.checks.python import import_graph
@@ -50,7 +50,7 @@ class Environment:
         def locate() -> Tool:
             own = self.program(name, context)
             origin = Origin.PATH if self.is_guess else Origin.PROJECT
-            hint = pins.install_hint(name, "pypi", path, context)
+            hint = package_managers.install_hint(name, "pypi", path, context)
             first = Tool(own, origin) if own else None
             return tool_search.locate(name, path, context, hint, is_bundled, first)
 
@@ -83,15 +83,14 @@ class View:
 
 def find(folder: Path, workspace: Workspace, configured: str | None = None) -> Environment:
     """Find the environment for the package in `folder`, preferring the `configured` one."""
-    if not workspace.settings.may_run_project_code:
-        # Merely starting an environment's Python runs the code in its `.pth` files.
-        raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
+    # Merely starting an environment's Python runs the code in its `.pth` files.
+    workspace.require_trust()
     key = ("python", folder, configured)
     return workspace.files.memo(key, lambda: _search(folder, workspace, configured))
 
 
 def site_packages(program: Path) -> list[Path]:
-    return sorted(program.parent.parent.glob("lib/python*/site-packages"))
+    return dirs.site_packages(program.parent.parent)
 
 
 def view(tree: Tree, plan: Plan, context: RunContext) -> View:
@@ -106,7 +105,7 @@ def view(tree: Tree, plan: Plan, context: RunContext) -> View:
     version, entries, origins, missing = _probe(packages | needed, plan, tree, context)
     if absent := sorted(needed.intersection(missing)):
         path = str(folder.relative_to(tree.root) / "any.py")
-        command = pins.install_command("pypi", path, context)
+        command = package_managers.install_command("pypi", path, context)
         raise NotInstalledError(
             f"no Python environment with {', '.join(absent[:3])} was found; "
             f"activate the project's, or run `{command}`"

@@ -1,26 +1,18 @@
 """Lists the project's Python files and works out which import which."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from oracles.checks.base import Tree
 from oracles.checks.context import RunContext
+from oracles.checks.python import import_statements
 from oracles.core import languages
 from oracles.system import files
 
 _SKIPPED_FOLDERS = {"venv", "node_modules", "site-packages", "build", "__pycache__"}
 """Used where there is no git to say what is ignored."""
-
-# Not `ast`: it is many times slower, and our Python may be older than the project's syntax.
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from[ \t]+(\w[\w.]*)[ \t]+import\b"
-    r"|import[ \t]+([\w.]+(?: as \w+)?(?:, *[\w.]+(?: as \w+)?)*)[ \t]*(?:[#;]|$))",
-    re.MULTILINE,
-)
-_RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]*(\.+)[\w. \t]*\bimport\b", re.MULTILINE)
 
 
 def in_tree(tree: Tree, context: RunContext) -> list[str]:
@@ -37,12 +29,8 @@ def in_tree(tree: Tree, context: RunContext) -> list[str]:
 
 def imported(file: Path) -> set[str]:
     """Return the top-level names that a file imports."""
-    return _absolute_imports(files.text_or_empty(file))
-
-
-def _absolute_imports(text: str) -> set[str]:
-    clauses = (one or many for one, many in _IMPORT.findall(text))
-    return {name.split()[0].split(".")[0] for clause in clauses for name in clause.split(",")}
+    found = import_statements.find(files.text_or_empty(file))
+    return {item.package for item in found if item.package}
 
 
 def names(path: PurePosixPath) -> set[str]:
@@ -69,13 +57,11 @@ def affected(paths: Collection[str], tree: Tree) -> list[str]:
     top = top_packages({*paths, *tree.touched})
     importers: defaultdict[str, set[PurePosixPath]] = defaultdict(set)
     for path in paths:
-        text = files.text_or_empty(tree.root / path)
-        # Without an `__init__.py`, only its relative imports tie a file to the rest of its folder.
         above = PurePosixPath(path).parts[::-1]
-        levels = {len(dots) for dots in _RELATIVE_IMPORT.findall(text)}
-        folders = {above[level] for level in levels if level < len(above)}
-        for name in _absolute_imports(text) | folders:
-            importers[name].add(top[path])
+        for item in import_statements.find(files.text_or_empty(tree.root / path)):
+            # Without an `__init__.py`, only its relative imports tie a file to its folder.
+            if item.level < len(above):
+                importers[item.package or above[item.level]].add(top[path])
     reached = {top[path] for path in tree.touched if path.endswith(languages.PYTHON)}
     pending = list(reached)
     while pending:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import pins, pre_commit_config
+from oracles.checks import package_managers, pre_commit_config
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, mypy_cache, mypy_config
@@ -68,7 +68,7 @@ def _plan(path: str, context: RunContext) -> Plan | None:
         # Under pre-commit, mypy sees only the packages that its entry lists.
         environment = environments.Environment(tool.program.with_name("python"))
     if options.get("plugins") and tool.program.parent != environment.python.parent:
-        hint = pins.install_hint("mypy", "pypi", path, context)
+        hint = package_managers.install_hint("mypy", "pypi", path, context)
         raise UnavailableError(f"only the project's own mypy can load its plugins; {hint}")
     return environment.plan(tool, setup.folder, *setup.hook.args, configs=configs)
 

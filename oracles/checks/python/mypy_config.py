@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations, pre_commit_config
-from oracles.checks.python.python_config import configures, ini_sections
+from oracles.checks import argv, pre_commit_config
+from oracles.checks.python.python_config import configures
 from oracles.checks.workspace import Workspace
+from oracles.core import ini
 from oracles.core.errors import CrashError
 
 CONFIGS = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
@@ -86,8 +87,8 @@ def options(config: Path | None, workspace: Workspace) -> dict[str, Any]:
         return {}
     if config.suffix == ".toml":
         if workspace.files.toml(config) is not None:
-            return workspace.files.toml(config, "tool", "mypy") or {}
-    elif (sections := ini_sections(workspace.files.text(config), strict=True)) is not None:
+            return workspace.files.table(config, "tool", "mypy")
+    elif (sections := ini.sections(workspace.files.text(config), strict=True)) is not None:
         return sections.get("mypy", {})
     raise CrashError(f"{config.name} cannot be parsed; fix it")
 
@@ -106,7 +107,7 @@ def _is_config(file: Path, workspace: Workspace) -> bool:
 
 
 def _named_config(args: Sequence[str]) -> str | None:
-    return next(iter(invocations.values(args, *_CONFIG_OPTIONS)), None)
+    return next(iter(argv.values(args, " ".join(_CONFIG_OPTIONS))), None)
 
 
 def _hooks(path: str, workspace: Workspace) -> list[Hook]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations, pins
+from oracles.checks import invocations, package_managers, pins
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Options
@@ -53,7 +53,7 @@ def _tool(names: list[str], path: str, environment: Environment, context: RunCon
     for name in sorted(names, key=lambda name: environment.program(name, context) is None):
         with contextlib.suppress(UnavailableError):
             return environment.tool(name, path, context, is_bundled=False)
-    hint = pins.install_hint(names[0], "pypi", path, context)
+    hint = package_managers.install_hint(names[0], "pypi", path, context)
     raise UnavailableError(f"{names[0]} is not available: {hint}")
 
 

@@ -1,11 +1,8 @@
 """Finds which Python tools a file's project has configured, and where."""
 
-import configparser
 import os
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from oracles.checks.workspace import Workspace
 from oracles.core import languages
@@ -57,7 +54,7 @@ def _first_config(
 
 def ruff_table(config: Path, workspace: Workspace) -> dict[str, object]:
     keys = ("tool", "ruff") if config.name == "pyproject.toml" else ()
-    return workspace.files.toml(config, *keys) or {}
+    return workspace.files.table(config, *keys)
 
 
 def configures(tool: str, pyproject: Path, workspace: Workspace) -> bool:
@@ -65,14 +62,3 @@ def configures(tool: str, pyproject: Path, workspace: Workspace) -> bool:
         # The file does not parse. Let the tool report that, rather than assume it has no config.
         return f"[tool.{tool}" in workspace.files.text(pyproject)
     return workspace.files.toml(pyproject, "tool", tool) is not None
-
-
-@lru_cache(maxsize=32)
-def ini_sections(text: str, *, strict: bool) -> dict[str, dict[str, Any]] | None:
-    """Parse an INI file, or return `None` if it is broken. `strict` refuses a repeated key."""
-    parser = configparser.RawConfigParser(strict=strict)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return None
-    return {name: dict(parser[name]) for name in parser}

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations, tool_search
+from oracles.checks import argv, invocations, tool_search
 from oracles.checks.base import Formatter, TextOracle
 from oracles.checks.context import RunContext
 from oracles.checks.invocations import Invocation, Options
@@ -74,7 +74,7 @@ def _configs(path: str, args: Sequence[str], workspace: Workspace) -> list[Path]
     if _ISOLATED in args:
         return []
     # The option may also hold a line of TOML.
-    named = (workspace.root / value for value in invocations.values(args, "--config"))
+    named = (workspace.root / value for value in argv.values(args, "--config"))
     return ruff_configs(path, workspace, next(filter(os.path.isfile, named), None))
 
 
@@ -100,7 +100,7 @@ def _plan_lint(path: str, workspace: Workspace) -> Plan | None:
     configured = () if is_used or not settings.covers(path) else settings.args
     own = ("check", _ISOLATED, f"--select={rules or 'E902'}", *_ALWAYS, *configured)
     plan = replace(plan, args=own, mismatch=plan.mismatch if is_used else "")
-    if invocations.values(own, "--target-version"):
+    if argv.values(own, "--target-version"):
         return plan
     return _targeting(plan, ruff_config.target_version(path, configs, args, workspace))
 
@@ -112,13 +112,13 @@ def _lint_calls(path: str, workspace: Workspace) -> list[Invocation]:
 
 def _project_args(calls: Sequence[Invocation], workspace: Workspace) -> tuple[str, ...]:
     """Combine entries, such as one that sorts imports and one that applies the config."""
-    by_breadth = sorted(calls, key=lambda call: bool(invocations.values(call.words, "--select")))
+    by_breadth = sorted(calls, key=lambda call: bool(argv.values(call.words, "--select")))
     args = by_breadth[0].args(_LINT_OPTIONS) if calls else ()
     for call in by_breadth[1:]:
-        selected = invocations.values(call.words, "--select", "--extend-select")
+        selected = argv.values(call.words, "--select --extend-select")
         args += tuple(f"--extend-select={rules}" for rules in selected)
     configured = workspace.settings.of("ruff").args
-    return (*invocations.unless_given(args, configured, *_ONCE), *configured)
+    return (*argv.unless_given(args, configured, *_ONCE), *configured)
 
 
 def _exemptions(path: str, workspace: Workspace) -> ruff_config.Exemptions:
@@ -178,7 +178,7 @@ def _format_option(plan: Plan) -> str:
 def _findings(source: Source, rows: list[dict[str, Any]], plan: Plan) -> Iterator[Finding]:
     cells = notebook.Notebook(source) if rows and source.suffix == notebook.SUFFIX else None
     basis = Basis.PROOF if _ISOLATED in plan.args else Basis.PROJECT
-    has_target = bool(invocations.values(plan.args, "--target-version"))
+    has_target = bool(argv.values(plan.args, "--target-version"))
     for row in rows:
         too_new = bool(_TOO_NEW.search(row["message"]))
         rule = _SYNTAX if row["code"] in (None, "E999") else row["code"]
@@ -221,7 +221,7 @@ def _plan_format(path: str, workspace: Workspace) -> Plan | None:
     if choice.call is None:
         return _plan(path, workspace, ("format",), ())
     configured = workspace.settings.of("ruff-format").args
-    args = invocations.unless_given(choice.call.args(_FORMAT_OPTIONS), configured, *_ONCE)
+    args = argv.unless_given(choice.call.args(_FORMAT_OPTIONS), configured, *_ONCE)
     return _plan(path, workspace, ("format", *args), choice.call.inputs(_FORMAT_OPTIONS))
 
 

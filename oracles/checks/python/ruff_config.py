@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import invocations
-from oracles.checks.python.python_config import ini_sections, ruff_table
+from oracles.checks import argv, invocations
+from oracles.checks.python.python_config import ruff_table
 from oracles.checks.workspace import Workspace
-from oracles.core import globs
+from oracles.core import globs, ini
 from oracles.system import dirs
 
 _FLAKE8_FILES = ("setup.cfg", "tox.ini", ".flake8", "pyproject.toml")
@@ -68,7 +68,7 @@ def of_flake8(path: str, workspace: Workspace) -> Exemptions:
     if call := invocations.first_hook(path, workspace, "flake8"):
         found = _exemptions(_from_args(call.words), file, call.folder)
         found += Exemptions(configs=(call.source,))
-        configs[:0] = (call.folder / name for name in invocations.values(call.words, "--config"))
+        configs[:0] = (call.folder / name for name in argv.values(call.words, "--config"))
     for config in filter(workspace.files.exists, configs):
         if (section := _flake8_section(config, workspace)) is not None:
             return found + _exemptions(section, file, config.parent) + Exemptions(configs=(config,))
@@ -79,7 +79,7 @@ def _flake8_section(config: Path, workspace: Workspace) -> dict[str, Any] | None
     if config.suffix == ".toml":
         return workspace.files.toml(config, "tool", "flake8")
     text = workspace.files.text(config)
-    return (ini_sections(text, strict=False) or {}).get("flake8") if "[flake8]" in text else None
+    return (ini.sections(text) or {}).get("flake8") if "[flake8]" in text else None
 
 
 def is_included(path: str, configs: Sequence[Path], workspace: Workspace) -> bool:
@@ -98,7 +98,7 @@ def target_version(
 ) -> int | None:
     """Return the minor version of the oldest Python 3 that the project says it runs on."""
     in_configs = (ruff_table(config, workspace).get("target-version") for config in configs)
-    stated = (*invocations.values(args, "--target-version"), *in_configs)
+    stated = (*argv.values(args, "--target-version"), *in_configs)
     for requirement in (*stated, *_python_requirements(path, workspace)):
         if oldest := _OLDEST_PYTHON.search(str(requirement)):
             return int(oldest[1])
@@ -108,8 +108,8 @@ def target_version(
 def _python_requirements(path: str, workspace: Workspace) -> Iterator[object]:
     files = workspace.files
     if pyproject := workspace.nearest(path, "pyproject.toml"):
-        yield (files.toml(pyproject, "project") or {}).get("requires-python")
-        yield (files.toml(pyproject, "tool", "poetry", "dependencies") or {}).get("python")
+        yield files.table(pyproject, "project").get("requires-python")
+        yield files.table(pyproject, "tool", "poetry", "dependencies").get("python")
     for name in ("setup.cfg", "setup.py"):
         if setup := workspace.nearest(path, name):
             yield from _PYTHON_REQUIRES.findall(files.text(setup))
@@ -119,7 +119,7 @@ def _python_requirements(path: str, workspace: Workspace) -> Iterator[object]:
 
 def _from_args(args: Sequence[str]) -> dict[str, Any]:
     keys = ("ignore", "exclude", "per-file-ignores", "builtins")
-    return {key: ",".join(invocations.values(args, f"--{key}", f"--extend-{key}")) for key in keys}
+    return {key: ",".join(argv.values(args, f"--{key} --extend-{key}")) for key in keys}
 
 
 def _exemptions(section: dict[str, Any], file: Path, folder: Path) -> Exemptions:

@@ -38,7 +38,7 @@ def _plan(path: str, context: RunContext) -> Plan | None:
     if config is None:
         return None
     keys = ("environment",) if config.name == _CONFIG else ("tool", "ty", "environment")
-    configured = (context.files.toml(config, *keys) or {}).get("python")
+    configured = context.files.table(config, *keys).get("python")
     environment = environments.find(config.parent, context, configured)
     tool, call = environment.tool("ty", path, context), invocations.first_hook(path, context, "ty")
     args = call.args(_OPTIONS) if call else ()

@@ -1,6 +1,5 @@
 """Finds the config of a row's tool, and reads options from it."""
 
-import configparser
 import json
 import re
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from typing import Any
 
 from oracles.checks.rows.row import Row
 from oracles.checks.workspace import Workspace
+from oracles.core import ini
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,9 @@ def values(config: Config, option: str, workspace: Workspace) -> list[str]:
 def _sections(config: Config, workspace: Workspace) -> list[dict[str, Any]]:
     if config.file.suffix == ".toml":
         keys = config.section.split(".") if config.section else []
-        tables = [workspace.files.toml(config.file, *keys) or {}]
+        tables = [workspace.files.table(config.file, *keys)]
         for table in tables:
             tables += [value for value in table.values() if isinstance(value, dict)]
         return tables
-    parser = configparser.RawConfigParser(strict=False)
-    with suppress(configparser.Error):
-        parser.read_string(workspace.files.text(config.file))
-    return [dict(parser[name]) for name in parser if name.startswith(config.section)]
+    sections = ini.sections(workspace.files.text(config.file)) or {}
+    return [sections[name] for name in sections if name.startswith(config.section)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from oracles.checks import pins
-from oracles.config import schema
+from oracles.config import known_keys, schema
 from oracles.config.settings import OracleSettings
 from oracles.core import toml
 from oracles.core.finding import Tempo
@@ -19,7 +19,7 @@ DATA = Path(__file__).parent / "data"
 _SCHEMA = schema.Section(
     {
         key: schema.TEXT if value is schema.REGEX else value
-        for key, value in schema.CUSTOM_ORACLE.keys.items()
+        for key, value in known_keys.CUSTOM_ORACLE.keys.items()
     }
 )
 

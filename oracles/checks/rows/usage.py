@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from oracles.checks import invocations, pins, pre_commit_config
+from oracles.checks import argv, package_managers, pins, pre_commit_config
 from oracles.checks.pre_commit_config import Hook
 from oracles.checks.rows import arguments, configs
 from oracles.checks.rows.configs import Config
@@ -116,7 +116,7 @@ def _is_left_out(
     if row.exclude_file:
         lists.append(re.sub("#.*", "", workspace.files.text(folder / row.exclude_file)))
     for option in row.exclude_options:
-        lists += invocations.values(args, f"--{option}")
+        lists += argv.values(args, f"--{option}")
         lists += configs.values(config, option, workspace) if config else []
     patterns = [os.path.normpath(word) for text in lists for word in re.findall(r"[^,\s]+", text)]
     relative = file.relative_to(folder)
@@ -141,7 +141,7 @@ def _program(row: Row, path: str, workspace: Workspace) -> tuple[Path, str]:
         return workspace.find_tool(row.program, beside, hint=hint, allow_bundled=False), ""
     hint = row.install or "install it"
     if row.registry:
-        hint = pins.install_hint(row.program, row.registry, path, workspace)
+        hint = package_managers.install_hint(row.program, row.registry, path, workspace)
     tool = workspace.locate_tool(row.program, path, hint=hint, allow_bundled=False)
     return tool.program, tool.mismatch
 

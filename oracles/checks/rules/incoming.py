@@ -5,7 +5,7 @@ from pathlib import Path
 from oracles.checks.context import RunContext
 from oracles.core import languages
 from oracles.core.change import Source, text_of
-from oracles.git import diffs
+from oracles.git import diffs, texts
 from oracles.system import files
 
 
@@ -21,7 +21,7 @@ def _read(context: RunContext) -> dict[Path, Source]:
     pairs = diffs.between(git, context.base(), git.commit(context.target))
     pairs = [(old, new) for old, new in pairs if new and new.path.endswith(languages.YAML)]
     found = {}
-    for change in diffs.read(context.root, git, pairs)[0]:
+    for change in texts.read(context.root, git, pairs)[0]:
         file = context.root / change.path
         own = files.read_or_none(file)
         if change.after and (own.text if own else None) == text_of(change.before):

@@ -125,22 +125,15 @@ def _is_config(config: object) -> bool:
 def _split(text: str) -> tuple[tuple[str, Any], ...]:
     """Return the text and the fields, as strings, of each non-empty YAML document."""
     # At the `write` tempo, a cold hook should not pay for this import.
-    import yaml
-
-    from oracles.core.yaml_loader import Loader
+    from oracles.core import yaml_loader
 
     documents = []
-    try:
-        loader = Loader(text)
+    with yaml_loader.explained():
+        loader = yaml_loader.Loader(text)
         while loader.check_node():
             node = loader.get_node()
             if node and node.value:
                 indent = " " * node.start_mark.column
                 original = indent + text[node.start_mark.index : node.end_mark.index]
                 documents.append((original, loader.construct_document(node)))
-    except yaml.MarkedYAMLError as error:
-        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ValueError(f"not valid YAML{line}: {error.problem}") from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError(f"not valid YAML: {str(error).splitlines()[0]}") from error
     return tuple(documents)

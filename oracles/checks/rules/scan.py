@@ -14,10 +14,11 @@ from typing import Any
 
 from oracles.checks.base import Problem
 from oracles.checks.context import RunContext
+from oracles.checks.file_cache import FileCache
 from oracles.checks.rules import discover, in_process, incoming, prefilter, temp_project
 from oracles.checks.rules.discover import CONFIG_NAMES, Catalogue, Rule
 from oracles.checks.tools import Plan
-from oracles.checks.workspace import FileCache, Workspace
+from oracles.checks.workspace import Workspace
 from oracles.core import notebook
 from oracles.core.change import Source
 from oracles.core.finding import Finding, Severity

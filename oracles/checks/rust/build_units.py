@@ -68,7 +68,7 @@ def _shared_options(plan: Plan, context: RunContext) -> set[str]:
     arguments = " ".join(plan.args)
 
     targets = [*_TARGET.findall(arguments), env.get("CARGO_BUILD_TARGET")]
-    targets += [(context.files.toml(file, "build") or {}).get("target") for file in configs]
+    targets += [context.files.table(file, "build").get("target") for file in configs]
     chosen = [f"--target={target}" for target in targets if target and isinstance(target, str)]
     rustc = context.find_tool("rustc", "", hint="install Rust", allow_bundled=False)
     printed = context.run(replace(plan, program=rustc, args=()), "--print=cfg", *chosen[:1])

@@ -17,7 +17,7 @@ from oracles.core import languages
 from oracles.core.errors import NotInstalledError, UnavailableError, UnsupportedError
 from oracles.core.finding import Finding, Status
 from oracles.state.cache import digest
-from oracles.system import files
+from oracles.system import safe_write
 from oracles.system.process import Completed
 
 _CONFIGS = (
@@ -130,7 +130,9 @@ def _capping_wrapper(tree: Tree) -> Path:
     """Write a script that adds `_CAP`: `cargo check` forwards no flags; RUSTFLAGS is the user's."""
     wrapper = tree.cache / "cap-lints"
     if not wrapper.exists():
-        files.replace(wrapper, f'#!/bin/sh\nexec "$@" {_CAP}\n'.encode(), expected=None, mode=0o700)
+        safe_write.replace(
+            wrapper, f'#!/bin/sh\nexec "$@" {_CAP}\n'.encode(), expected=None, mode=0o700
+        )
     return wrapper
 
 

@@ -14,7 +14,7 @@ EMPTY_PROXY = r"(?m)^error: (.* is not installed|rustup could not choose)"
 
 def root(manifest: Path, workspace: Workspace) -> Path:
     """Return the manifest of the crate's workspace, or the crate's own if it is in none."""
-    if named := (workspace.files.toml(manifest, "package") or {}).get("workspace"):
+    if named := workspace.files.table(manifest, "package").get("workspace"):
         return Path(os.path.normpath(manifest.parent / str(named) / MANIFEST))
     for folder in manifest.parents:
         if (section := workspace.files.toml(folder / MANIFEST, "workspace")) is not None:
@@ -28,4 +28,4 @@ def root(manifest: Path, workspace: Workspace) -> Path:
 
 def crate_name(manifest: Path, workspace: Workspace) -> str | None:
     """Return the name of the manifest's package. A workspace's manifest may have none."""
-    return (workspace.files.toml(manifest, "package") or {}).get("name")
+    return workspace.files.table(manifest, "package").get("name")

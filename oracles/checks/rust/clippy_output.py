@@ -10,15 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from oracles.checks.base import Tree
 from oracles.checks.workspace import Workspace
 from oracles.core.finding import Finding, Severity
 from oracles.core.span import Span
+from oracles.core.tables import Table
 from oracles.system.process import Completed
 
-_Json = dict[str, Any]
 _BOILERPLATE = ("for further information", "to override", "for more information")
 _DENIED_IN_LISTING = re.compile(r"^ *([\w:-]+) +(?:deny|forbid) ", re.MULTILINE)  # `rustc -W help`
 _FLAG = re.compile(r"(?:command line with|implied by) `-([WDF]) ")
@@ -26,14 +25,14 @@ _GROUP = re.compile(r"implied by `#\[\w+\(([\w:]+)\)\]`")
 _ATTRIBUTE = re.compile(r"\b(warn|deny|forbid)\s*\(")
 
 
-def rows_of(completed: Completed) -> list[_Json]:
+def rows_of(completed: Completed) -> list[Table]:
     # A procedural macro or a test may print lines of its own.
     lines = completed.output_text.split("\n")
     return [json.loads(line) for line in lines if line.startswith('{"reason"')]
 
 
 def findings(
-    rows: Iterable[_Json], lint_listing: str, tree: Tree, folder: Path, workspace: Workspace
+    rows: Iterable[Table], lint_listing: str, tree: Tree, folder: Path, workspace: Workspace
 ) -> list[Finding]:
     """Return one finding per diagnostic, though cargo compiles a file once for each target."""
     denied = frozenset(name.replace("-", "_") for name in _DENIED_IN_LISTING.findall(lint_listing))
@@ -69,7 +68,7 @@ def findings(
     return list(merged.values())
 
 
-def _spans(diagnostic: _Json, tree: Tree, folder: Path) -> Iterator[tuple[str, Span, str | None]]:
+def _spans(diagnostic: Table, tree: Tree, folder: Path) -> Iterator[tuple[str, Span, str | None]]:
     """Yield a diagnostic's locations in the project. In another crate's macro, that is the call."""
     for primary in (span for span in diagnostic["spans"] if span["is_primary"]):
         span = primary
@@ -81,7 +80,7 @@ def _spans(diagnostic: _Json, tree: Tree, folder: Path) -> Iterator[tuple[str, S
             span = (span["expansion"] or {}).get("span")
 
 
-def _help(diagnostic: _Json) -> str:
+def _help(diagnostic: Table) -> str:
     for note in diagnostic["children"]:
         # A help with spans introduces a piece of code, and means little without it.
         is_standalone = note["level"] == "help" and not note["spans"]
@@ -99,14 +98,14 @@ class _Levels:
     workspace: Workspace
     _seen: defaultdict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
 
-    def denies(self, lint: str, diagnostic: _Json) -> bool:
+    def denies(self, lint: str, diagnostic: Table) -> bool:
         for note in diagnostic["children"]:
             if (denied := self._note_denies(lint, note)) is not None:
                 self._seen[lint].add(denied)
                 return denied
         return self._always_denied(lint)
 
-    def _note_denies(self, lint: str, note: _Json) -> bool | None:
+    def _note_denies(self, lint: str, note: Table) -> bool | None:
         message = note["message"]
         if message == "the lint level is defined here":
             return self._is_denying_attribute(note["spans"][0])
@@ -121,7 +120,7 @@ class _Levels:
         """Check whether it was only ever seen denied. If it also warned, either may apply."""
         return self._seen[name] == {True}
 
-    def _is_denying_attribute(self, span: _Json) -> bool:
+    def _is_denying_attribute(self, span: Table) -> bool:
         lines = self.workspace.files.lines(self.folder / span["file_name"])
         *above, line = lines[: span["line_start"]]
         start, end = span["column_start"] - 1, span["column_end"] - 1

@@ -39,7 +39,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
 
 def _ignores(config: Path, path: str, workspace: Workspace) -> bool:
     """Check whether the config's `ignore` list matches the file. rustfmt cannot tell for stdin."""
-    patterns = (workspace.files.toml(config) or {}).get("ignore")
+    patterns = workspace.files.table(config).get("ignore")
     relative = str((workspace.root / path).relative_to(config.parent))
     return isinstance(patterns, list) and globs.matches(relative, list(map(str, patterns)))
 
@@ -50,7 +50,7 @@ def _edition(manifest: Path, workspace: Workspace) -> str | None:
     if package is not None and not isinstance(package.get("edition"), dict):
         return str(package.get("edition", "2015"))
     root = cargo_workspace.root(manifest, workspace)
-    shared = workspace.files.toml(root, "workspace", "package") or {}
+    shared = workspace.files.table(root, "workspace", "package")
     return str(shared["edition"]) if "edition" in shared else None
 
 

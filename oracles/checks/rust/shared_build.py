@@ -111,7 +111,7 @@ def _find(purpose: str, cargo: Plan, root: Path, cache: Path, context: RunContex
     # A stale lock file may lack a local crate. With `--locked`, this only compares.
     if context.run(cargo, "update", "--workspace", "--offline", "--locked").status:
         return None
-    lock = context.files.toml(cargo.folder / "Cargo.lock") or {}
+    lock = context.files.table(cargo.folder / "Cargo.lock")
     crates = {package["name"] for package in lock.get("package", ()) if "source" not in package}
     if not crates:
         return None
@@ -126,7 +126,7 @@ def _is_vendored(workspace: Path, root: Path, context: RunContext) -> bool:
     """Say whether each tree has its own copy of the dependencies, which cargo would rebuild."""
     for folder in dirs.upwards(workspace, root):
         for name in ("config.toml", "config"):
-            for source in (context.files.toml(folder / ".cargo" / name, "source") or {}).values():
+            for source in context.files.table(folder / ".cargo" / name, "source").values():
                 directory = isinstance(source, dict) and source.get("directory")
                 if directory and not os.path.isabs(str(directory)):
                     return True

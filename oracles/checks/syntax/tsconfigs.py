@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from oracles.checks.context import RunContext
-from oracles.checks.javascript import js_config
 from oracles.core import jsonc
 from oracles.core.change import Source
+from oracles.core.tables import strings
 
 _KEYS = {"$schema", "display", "extends", "compilerOptions", "files", "include", "exclude"}
 
@@ -28,7 +28,7 @@ def _all(context: RunContext) -> list[Path]:
     names = context.git.list_files("*.json") if context.git else ["tsconfig.json"]
     files = [context.root / name for name in names]
     manifests = [file for file in files if file.name == "package.json"]
-    packages = {str(js_config.table(file, context).get("name")): file.parent for file in manifests}
+    packages = {str(context.files.json(file).get("name")): file.parent for file in manifests}
     found = [file for file in files if file.name.startswith(("tsconfig", "jsconfig"))]
     for config in found:
         found += [file for file in _named_by(config, packages, context) if file not in found]
@@ -36,8 +36,8 @@ def _all(context: RunContext) -> list[Path]:
 
 
 def _named_by(config: Path, packages: dict[str, Path], context: RunContext) -> Iterator[Path]:
-    table = js_config.table(config, context)
-    for name in js_config.strings([table.get("extends"), table.get("references")]):
+    table = context.files.json(config)
+    for name in strings([table.get("extends"), table.get("references")]):
         file = config.parent / name
         for package, folder in packages.items():
             if name.startswith(f"{package}/"):

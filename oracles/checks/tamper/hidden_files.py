@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from oracles.checks import foreign_files
+from oracles.checks import foreign_files, generated_headers
 from oracles.checks.tamper import weakening
 from oracles.checks.workspace import Workspace
 from oracles.core.change import Change
@@ -23,9 +23,9 @@ def find(changes: Sequence[Change], workspace: Workspace) -> Iterator[Finding]:
 
 
 def _cause(change: Change, workspace: Workspace) -> str | None:
-    if not change.first or foreign_files.has_generated_header(change.first):
+    if not change.first or generated_headers.has_generated_header(change.first):
         return None
-    if foreign_files.has_generated_header(change.after):
+    if generated_headers.has_generated_header(change.after):
         return "the file was marked as generated"
     if foreign_files.was_moved_out_of_sight(change, workspace):
         return f"{change.first.path} was moved among vendored or generated files"

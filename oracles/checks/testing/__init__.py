@@ -13,8 +13,7 @@ from oracles.core.finding import Finding
 
 def _plan(path: str, workspace: Workspace) -> Plan:
     """Return one plan for every file, since any file may be an input of several suites."""
-    if not workspace.settings.may_run_project_code:
-        raise UnavailableError("it runs this project's code; run `oracles trust` to allow that")
+    workspace.require_trust()
     if f"oracle.{suite.NAME}.suites" in workspace.settings.untrusted:
         # Detection would also run the tests that those options leave out.
         raise UnavailableError(workspace.settings.trust_notice)

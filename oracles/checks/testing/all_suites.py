@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from oracles.checks.base import Problem, Tree
 from oracles.checks.context import RunContext
+from oracles.checks.output_parsers import COLOUR
 from oracles.checks.testing import detect, inputs, triage
-from oracles.checks.testing.runner import COLOUR, Failure, Job
+from oracles.checks.testing.runner import Failure, Job
 from oracles.checks.testing.runners import RUNNERS
 from oracles.checks.testing.suite import NAME, Suite
 from oracles.checks.tools import Plan

@@ -4,23 +4,12 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from oracles.checks.testing import options
+from oracles.checks import argv, launchers
 from oracles.checks.testing.suite import Suite
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
-_LAUNCHERS = (
-    *("uv run", "poetry run", "pdm run", "pipenv run", "hatch run", "rye run", "pixi run"),
-    *("npx", "bunx", "npm exec", "pnpm exec", "yarn exec", "yarn run", "pnpm", "yarn"),
-    *("coverage run", "c8", "nyc", "env", "cross-env", "time", "xvfb-run"),
-)
-"""Programs that only start the command that follows their own options."""
-_LAUNCHER_VALUES = (
-    "--with --with-requirements --group --no-group --only-group --extra --python -p --package "
-    "--env-file --resolution --source --rcfile --omit --include --data-file --concurrency "
-    "--context --reporter -r --lines --branches --functions --statements --exclude"
-)
-_LAUNCHER_FOLDERS = "--directory --dir --cwd --prefix -C"
+_COVERAGE_VALUES = "--source --rcfile --omit --include --data-file --concurrency --context"
 _RUNNERS = {
     "pytest": "pytest",
     "py.test": "pytest",
@@ -60,11 +49,12 @@ def parse(
         env["RUSTUP_TOOLCHAIN"] = rest.pop(0)[1:]
 
     for phrase, runner in _RUNNERS.items():
-        if (args := _after(phrase, name, rest)) is not None:
+        if (args := argv.after(phrase, [name, *rest])) is not None:
             return _suite(runner, folder, args, env)
-    for phrase in _LAUNCHERS:
-        if (args := _after(phrase, name, rest)) is not None:
-            return _launched(phrase, args, folder, env)
+    if launch := launchers.find([name, *rest], launchers.ALL):
+        return parse(launch.command, os.path.join(folder, *launch.folders), env)
+    if (args := argv.after("coverage run", [name, *rest])) is not None:
+        return parse(argv.leading(args, _COVERAGE_VALUES.split())[1], folder, env)
     if _PYTHON.fullmatch(name):
         return _python(rest, folder, env)
     if name in ("node", "tsx"):
@@ -77,13 +67,6 @@ def parse(
     return None
 
 
-def _after(phrase: str, name: str, rest: list[str]) -> list[str] | None:
-    """Return the words that follow `phrase`, or `None` if the command starts otherwise."""
-    program, *subcommand = phrase.split()
-    starts = name == program and rest[: len(subcommand)] == subcommand
-    return rest[len(subcommand) :] if starts else None
-
-
 def _suite(
     runner: str, folder: str, args: list[str], env: dict[str, str], script: str = ""
 ) -> Suite | None:
@@ -92,21 +75,11 @@ def _suite(
     return Suite(runner, os.path.normpath(folder), tuple(args), tuple(sorted(env.items())), script)
 
 
-def _launched(launcher: str, args: list[str], folder: str, env: dict[str, str]) -> Suite | None:
-    valued = {*_LAUNCHER_VALUES.split(), *_LAUNCHER_FOLDERS.split()}
-    if launcher == "coverage run":
-        valued.remove("-p")
-    own, command = options.leading(args, valued)
-    for moved in options.values(own, _LAUNCHER_FOLDERS):
-        folder = os.path.join(folder, moved)
-    return parse(command, folder, env)
-
-
 def _python(args: list[str], folder: str, env: dict[str, str]) -> Suite | None:
-    own, command = options.leading(args, {"-W", "-X"})
-    if warnings := options.values(own, "-W"):
+    own, command = argv.leading(args, {"-W", "-X"})
+    if warnings := argv.values(own, "-W"):
         env["PYTHONWARNINGS"] = ",".join(warnings)
-    if "dev" in options.values(own, "-X"):
+    if "dev" in argv.values(own, "-X"):
         env["PYTHONDEVMODE"] = "1"
     return parse(command, folder, env)
 
@@ -114,7 +87,7 @@ def _python(args: list[str], folder: str, env: dict[str, str]) -> Suite | None:
 def _node(args: list[str], folder: str, env: dict[str, str]) -> Suite | None:
     if "--test" in args:
         return _suite("node", folder, [arg for arg in args if arg != "--test"], env)
-    own, command = options.leading(args, {"--import", "--require", "-r", "--loader"})
+    own, command = argv.leading(args, {"--import", "--require", "-r", "--loader"})
     if own:
         env["NODE_OPTIONS"] = " ".join([*env.get("NODE_OPTIONS", "").split(), *own])
     return parse(command, folder, env)

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from oracles.checks.javascript import js_config
 from oracles.checks.python import environments
 from oracles.checks.rust import cargo_workspace
 from oracles.checks.testing import command_line, python_reach, script_reach
@@ -81,7 +80,7 @@ def _discovery(folder: Path, tests: list[str], workspace: Workspace) -> tuple[st
 
 
 def _javascript(folder: str, workspace: Workspace) -> list[Suite]:
-    manifest = js_config.table(workspace.root / folder / "package.json", workspace)
+    manifest = workspace.files.json(workspace.root / folder / "package.json")
     scripts = manifest.get("scripts")
     if isinstance(scripts, dict) and (found := list(_script("test", "", scripts, folder))):
         return found

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from oracles.checks.testing.runner import COLOUR, Failure, Job, Report
+from oracles.checks.output_parsers import COLOUR
+from oracles.checks.testing.runner import Failure, Job, Report
 
 _FRAME = re.compile(
     r"^\s*at (?:.*?\(|async )?(?:file://)?(.+?):(\d+):\d+\)?(?: \{)?$", re.MULTILINE

@@ -23,6 +23,7 @@ _FROM = re.compile(
     r"\bfrom[ \t]+(\.*)([\w.]*)[ \t\\\n]+import\b\s*(\((?:#.*|[^)#])*|(?:.*\\\n)*.*)"
 )
 _IMPORT = re.compile(r"(?:^|[:;>\"'])[ \t.]*import[ \t]+((?:.*\\\n)*.*)", re.MULTILINE)
+"""Wider than `import_statements`: code in a string or a doctest may run too."""
 _DOTTED = re.compile(r"\b[A-Za-z_]\w*(?:\.\w+)+")
 _QUOTED = re.compile(r"""["'/](\w+)(?::\w|\.py\b|["'])""")
 _COMMENT = re.compile(r"#.*")

@@ -13,7 +13,6 @@ from oracles.checks.context import RunContext
 from oracles.checks.testing.suite import Suite
 from oracles.checks.tools import Plan
 from oracles.core.errors import CrashError
-from oracles.git import repo
 from oracles.system.process import Completed
 
 Units = frozenset[str] | None
@@ -22,7 +21,6 @@ Units = frozenset[str] | None
 PROBES = Path(__file__).parent / "probes"
 """The code that runs inside a runner, to report each test."""
 
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FRAME = re.compile(r'File "([^"]+)", line (\d+)|^\s*(\S[^:\n]*):(\d+):', re.MULTILINE)
 _LAST_WORDS = 40
 _TESTS_FAILED = (1, 101)
@@ -96,10 +94,7 @@ class Job:
         """Run a program in the suite's folder, so that it finds the code of this tree."""
         variables = {"PWD": str(self.folder), **dict(self.suite.env), **env}
         plan = Plan(program, tuple(args), tuple(variables.items()), self.folder)
-        # In a git hook, these would lead the tests' git commands to the real repository.
-        outer = {k: v for k, v in self.context.env.items() if k not in repo.REDIRECTIONS}
-        context = replace(self.context, env=outer)
-        return context.run(project_env.isolated(plan, self.tree, context))
+        return self.context.for_copy().run(project_env.isolated(plan, self.tree, self.context))
 
     def run_for_report(
         self, program: Path, args: Iterable[str], env: Mapping[str, str]

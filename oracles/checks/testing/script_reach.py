@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from oracles.checks import graph
-from oracles.checks.javascript import js_config
 from oracles.checks.testing.runner import Job, Units
 from oracles.core import languages
 
@@ -43,7 +42,7 @@ def select(job: Job, changed: Sequence[str]) -> Units:
     paths = [path for path in job.files if path.endswith(SOURCES)]
     modules = _Modules(paths, job)
     users = graph.importers({path: modules.used_by(path, job.text(path)) for path in paths})
-    manifest = js_config.table(job.folder / "package.json", job.context)
+    manifest = job.context.files.json(job.folder / "package.json")
     settings = " ".join([repr(manifest.get("jest")), *map(repr, job.suite.args)])
     settings += job.text(os.path.join(job.suite.folder, "jest.config.json"))
     preloaded = set(modules.used_by(os.path.join(job.suite.folder, "package.json"), settings))
@@ -76,7 +75,7 @@ class _Modules:
         for manifest in (path for path in job.files if os.path.basename(path) == "package.json"):
             folder = manifest.removesuffix("package.json")
             code = [path for path in paths if path.startswith(folder) and not may_be_test(path)]
-            declared = js_config.table(job.tree.root / manifest, job.context)
+            declared = job.context.files.json(job.tree.root / manifest)
             self._packages[str(declared.get("name"))] = code
             # `require("..")` leads wherever the manifest says.
             self._by_path[os.path.normpath(folder)] += code

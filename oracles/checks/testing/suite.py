@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass
 
-from oracles.config import schema
-from oracles.config.schema import Table
+from oracles.config import known_keys, schema
+from oracles.core.tables import Table
 
 NAME = "tests"
 RUNNERS = ("pytest", "unittest", "django", "vitest", "jest", "node", "go", "cargo")
@@ -43,22 +43,14 @@ class Suite:
         return {key: value for key, value in table.items() if value}
 
 
-def _is_inside(path: str) -> bool:
-    return not os.path.isabs(path) and os.path.normpath(path).split("/")[0] != ".."
-
-
-_INNER_PATH = schema.Value(
-    "a relative path inside the project",
-    lambda value: schema.TEXT.accepts(value) and _is_inside(value),
-)
 _KEYS = {
     "runner": schema.one_of(*RUNNERS),
-    "folder": _INNER_PATH,
+    "folder": schema.FOLDER,
     "script": schema.TEXT,
-    **schema.TOOL_KEYS,
+    **known_keys.TOOL_KEYS,
 }
 CONFIG_KEYS = {
     "enabled": schema.CONSENT,
-    "suites": schema.tables(_KEYS, required="runner"),
-    **schema.TOOL_KEYS,
+    "suites": schema.list_of_tables(_KEYS, required="runner"),
+    **known_keys.TOOL_KEYS,
 }

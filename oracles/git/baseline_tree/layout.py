@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from oracles.git.repo import Git, common_folder, main_checkout
-from oracles.system import files
+from oracles.system import dirs, files
 
 _MAX_BYTES = 200_000_000
 _MAX_FILES = 5000
@@ -86,7 +86,7 @@ def _gather(top: str, part: Layout) -> int:
             part.links[path] = _target(live, part.root, part.copy)
         elif any(os.path.exists(live / marker) for marker in ("pyvenv.cfg", "conda-meta")):
             part.links[path] = str(live)
-            part.environments.extend(live.glob("lib/python*/site-packages"))
+            part.environments.extend(dirs.site_packages(live))
         elif os.path.exists(live) and not os.access(live, os.R_OK):
             break
         elif os.path.isdir(live):

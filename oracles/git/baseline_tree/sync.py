@@ -13,9 +13,10 @@ import xxhash
 
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.phrases import list_some
 from oracles.git.baseline_tree.layout import CAP, Layout, survey
 from oracles.git.repo import Git, common_folder
-from oracles.system import files
+from oracles.system import files, safe_write
 from oracles.system.deadline import Deadline
 
 _MAX_BYTES = 2_000_000_000
@@ -47,9 +48,7 @@ def synced(
             state = _update(layout, overrides, entries, deadline)
         except OSError as error:
             raise OraclesError(f"the project could not be copied: {error}") from error
-        omitted = ", ".join(layout.left_out[:3])
-        if len(layout.left_out) > 3:
-            omitted += " and more"
+        omitted = list_some(layout.left_out, 3)
         yield state, f"{omitted} (unreadable, or over the cap of {CAP})" if omitted else ""
 
 
@@ -59,10 +58,10 @@ def add_repository(copy: Path, git: Git) -> None:
     object_format = git.run("rev-parse", "--show-object-format").decode().strip()
     copy_git.run("init", "--quiet", "--template=", f"--object-format={object_format}")
     objects = os.fsencode(common_folder(git.root) / "objects")
-    files.replace(copy / ".git/objects/info/alternates", objects, expected=None)
+    safe_write.replace(copy / ".git/objects/info/alternates", objects, expected=None)
     if head := git.commit("HEAD"):
         references = git.run("for-each-ref", "--format=%(objectname) %(refname)")
-        files.replace(copy / ".git/packed-refs", references, expected=None)
+        safe_write.replace(copy / ".git/packed-refs", references, expected=None)
         (copy / ".git/HEAD").write_text(f"{head}\n")
         copy_git.run("read-tree", head)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from oracles.config.compare import items, table
+from oracles.core.tables import items, table
 from oracles.daemon.protocol import Request
 from oracles.hosts import translation
 from oracles.hosts.claude import file_tools

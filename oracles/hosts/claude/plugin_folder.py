@@ -15,7 +15,7 @@ from pathlib import Path
 from oracles.core.errors import OraclesError
 from oracles.hosts import hook_table, settings_file
 from oracles.hosts.hook_table import Hooks
-from oracles.system import dirs, files
+from oracles.system import dirs, files, safe_write
 
 _RECORD = ".oracles-installed.json"
 _HOOKS = "hooks/hooks.json"
@@ -40,10 +40,10 @@ class Update:
             if step.new is None:
                 _remove(step.path, up_to=self.folder.parent)
             else:
-                files.make_parents(step.path)
+                safe_write.make_parents(step.path)
                 mode = 0o777 if step.new.startswith(b"#!") else 0o666
                 try:
-                    files.replace(step.path, step.new, expected=step.old, mode=mode)
+                    safe_write.replace(step.path, step.new, expected=step.old, mode=mode)
                 except OraclesError:
                     _remove_empty(step.path.parent, up_to=self.folder.parent)
                     raise

@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
 from oracles.core import toml
 from oracles.core.errors import OraclesError
+from oracles.core.tables import table
 from oracles.hosts.json_installer import SERVER, is_our_server
 
 _FOLDERS = ("CONFIG_HOME", "DATA_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR")

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from oracles.config.compare import table
 from oracles.core import toml
 from oracles.core.errors import OraclesError
+from oracles.core.tables import table
 from oracles.hosts import hook_table, settings_file
 from oracles.hosts.codex import host
 from oracles.report.doctor_report import Level, Row, problem

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from oracles.core import globs
+from oracles.core.languages import MARKDOWN
 from oracles.documents.collection import Library
-from oracles.documents.document import SUFFIXES, is_markdown
+from oracles.documents.document import is_markdown
 from oracles.memory.sources import cache
 from oracles.system import files
 
@@ -16,22 +17,22 @@ HTML_SUFFIXES = (".html", ".htm")
 UNSETTLED = 0
 """The stamp of a file so fresh that a coarse clock could hide its next change."""
 
-_SOURCE_SUFFIXES = (*SUFFIXES, ".txt", *RECORD_SUFFIXES, *HTML_SUFFIXES)
+_SOURCE_SUFFIXES = (*MARKDOWN, ".txt", *RECORD_SUFFIXES, *HTML_SUFFIXES)
 _TRASH = ".trash/"
 """Obsidian's, which is often committed."""
 
 
 def stamps(library: Library, env: Mapping[str, str]) -> dict[str, int]:
     """Map each file's name to a number that changes whenever the file does."""
-    names = [*_project_files(library), *_under(library.vault, SUFFIXES, library)]
+    names = [*_project_files(library), *_under(library.vault, MARKDOWN, library)]
     names += _records_elsewhere(library)
     for folder in source_folders(library):
         names += _under(folder, _SOURCE_SUFFIXES, library)
     for synced in cache.folders(library.settings, env):
-        names += _under(synced.path, SUFFIXES, library)
+        names += _under(synced.path, MARKDOWN, library)
     if team := cache.team_folder(library.root, library.settings, env):
         # The copies keep their paths, and most vaults are in a hidden folder.
-        names += _under(team.path, SUFFIXES, library, hidden_too=True)
+        names += _under(team.path, MARKDOWN, library, hidden_too=True)
 
     found = {}
     root, settled = f"{library.root}/", time.time() - files.CLOCK_SECONDS
@@ -81,7 +82,7 @@ def is_linked(name: str, library: Library) -> bool:
 def _project_files(library: Library) -> list[str]:
     if library.git:
         # `library.markdown` would run git twice, and take longer than all the rest of a search.
-        names = library.git.list_files(*(f":(icase)*{suffix}" for suffix in SUFFIXES))
+        names = library.git.list_files(*(f":(icase)*{suffix}" for suffix in MARKDOWN))
     else:
         names = list(filter(is_markdown, library.files))
     if excluded := library.settings.exclude:
@@ -93,7 +94,7 @@ def _records_elsewhere(library: Library) -> Iterator[str]:
     """List the journals and stubs that work trees wrote, unless this tree has its own copy."""
     for vault in {library.lasting_vault, library.spare_vault or library.vault} - {library.vault}:
         for folder in ("journal", "stubs"):
-            for name in _under(vault / folder, SUFFIXES, library):
+            for name in _under(vault / folder, MARKDOWN, library):
                 if not os.path.exists(library.vault / folder / os.path.basename(name)):
                     yield name
 

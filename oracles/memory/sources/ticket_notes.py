@@ -11,7 +11,7 @@ from oracles.memory.sources.base import Item
 from oracles.memory.vault import references
 from oracles.memory.vault.references import Citation
 from oracles.memory.vault.store import Vault
-from oracles.system import files
+from oracles.system import files, safe_write
 
 _TYPE = "ticket"
 _FORGES = ("gitea", "github", "gitlab")
@@ -63,7 +63,7 @@ def write_state(path: str, item: Item, library: Library) -> bool:
     opening = newline if before.endswith(("\r", "\n")) else 2 * newline
     closing = 2 * newline if after else newline
     data = f"{before}{opening}{line}{closing}{after}".encode(old.encoding, "xmlcharrefreplace")
-    files.replace(file, old.bom + data, expected=old.data)
+    safe_write.replace(file, old.bom + data, expected=old.data)
     return True
 
 

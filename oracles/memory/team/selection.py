@@ -8,7 +8,7 @@ from pathlib import Path
 from oracles.documents import frontmatter
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, is_markdown
-from oracles.git import diffs
+from oracles.git import diffs, texts
 from oracles.git.repo import Git
 from oracles.memory.index import ingest
 from oracles.memory.team.copies import SHARED_BY, TYPES
@@ -40,7 +40,7 @@ def at_commit(commit: str, git: Git, library: Library) -> tuple[list[Shared], li
         if version and version.blob and _is_candidate(version.path, library)
     }
     # As they are stored, so that a file which git encrypts stays unreadable.
-    contents = diffs.blobs(git, list(blobs.values()))
+    contents = texts.blobs(git, list(blobs.values()))
     shared, unread = [], []
     for path, blob in blobs.items():
         try:

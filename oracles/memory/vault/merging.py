@@ -4,7 +4,7 @@ from pathlib import Path
 
 from oracles.git import repo
 from oracles.git.repo import Git
-from oracles.system import files
+from oracles.system import files, safe_write
 
 _ATTRIBUTES = """\
 # oracles writes these. When two branches change one, keep the lines of both.
@@ -23,10 +23,10 @@ def add_attributes(vault: Path) -> None:
         return
     old = files.read_or_none(file)
     if old is None:
-        files.replace(file, _ATTRIBUTES.encode(), expected=None)
+        safe_write.replace(file, _ATTRIBUTES.encode(), expected=None)
     elif _ATTRIBUTES.partition("\n")[0] not in old.text:
         # The last line that matches counts, and that should be the user's.
-        files.replace(file, old.encode(_ATTRIBUTES + old.text), expected=old.data)
+        safe_write.replace(file, old.encode(_ATTRIBUTES + old.text), expected=old.data)
 
 
 def keep_folder(folder: Path) -> None:

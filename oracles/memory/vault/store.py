@@ -16,7 +16,7 @@ from oracles.documents.collection import VAULT_MARKER, Library
 from oracles.documents.document import Document, is_markdown
 from oracles.memory.vault import merging, recall_days
 from oracles.state.cache import digest
-from oracles.system import dirs, files, locks
+from oracles.system import dirs, files, locks, safe_write
 from oracles.system.deadline import Deadline
 
 _FORMAT = 1
@@ -41,7 +41,7 @@ class Vault:
             return self
         folder = self.library.lasting_vault
         if folder == self.library.spare_vault:
-            dirs.private(dirs.private(dirs.data(self.env)) / "vaults")
+            dirs.private(dirs.data(self.env), "vaults")
         else:
             _check_format(folder)
         return Vault(self.library, self.env, folder)
@@ -115,7 +115,7 @@ class Vault:
         with suppress(OSError):
             for folder in (self.folder, *filter(Path.is_dir, self.folder.iterdir())):
                 if self._contains(folder):
-                    files.remove_dead_drafts(folder)
+                    safe_write.remove_dead_drafts(folder)
 
     @contextmanager
     def locked(self) -> Iterator["Vault"]:
@@ -138,7 +138,7 @@ class Vault:
         if old is None:
             doc_types.create_file(file, text)
         elif text != Document(file.name, old.text).text:
-            files.replace(file, old.encode_or_widen(text), expected=old.data)
+            safe_write.replace(file, old.encode_or_widen(text), expected=old.data)
 
     def _contains(self, file: Path) -> bool:
         return Path(os.path.realpath(file)).is_relative_to(self.folder)
@@ -189,8 +189,8 @@ def initialise(library: Library) -> None:
 def _create(wanted: Path, data: bytes, mode: int = 0o666) -> Path:
     """Write the data under the first free name, unless one of the taken names already has it."""
     names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
-    file = next(f for f in names if not os.path.lexists(f) or files.has_content(f, data))
+    file = next(f for f in names if not os.path.lexists(f) or safe_write.has_content(f, data))
     if not os.path.lexists(file):
-        files.make_parents(file)
-        files.replace(file, data, expected=None, mode=mode)
+        safe_write.make_parents(file)
+        safe_write.replace(file, data, expected=None, mode=mode)
     return file

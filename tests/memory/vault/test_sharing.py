@@ -13,7 +13,7 @@ from oracles.engine import project_loader
 from oracles.hosts.registry import agent_caller
 from oracles.memory.vault import brief, drafts, lessons, notes, store
 from oracles.memory.vault.notes import Outcome
-from oracles.system import files
+from oracles.system import safe_write
 from tests.sample_documents import decision, record
 from tests.sample_vault import library, with_lesson
 
@@ -228,5 +228,5 @@ def test_what_a_killed_write_left_is_removed_and_a_live_ones_stays(box, agent, v
     with live.open() as writing:
         fcntl.flock(writing, fcntl.LOCK_EX)
         agent.send("SessionStart", source="startup")
-        files.replace(box.root / "src/a.py", b"", expected=None)
+        safe_write.replace(box.root / "src/a.py", b"", expected=None)
     assert [file.exists() for file in (dead, beside, live)] == [False, False, True]

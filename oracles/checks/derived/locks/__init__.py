@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oracles.checks import pins
+from oracles.checks import package_managers
 from oracles.checks.base import Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.derived.locks import compiled, node, python
@@ -16,6 +16,7 @@ from oracles.checks.tools import Plan
 from oracles.checks.workspace import Workspace
 from oracles.core.errors import UnsupportedError
 from oracles.core.finding import Finding, Severity
+from oracles.core.phrases import list_some
 from oracles.core.span import Span
 
 _MAX_NAMED = 5
@@ -66,7 +67,7 @@ def _inspect(tree: Tree, plan: Plan, context: RunContext) -> list[Finding]:
     if len(paths) > 1 and _MANIFESTS[plan.configs[0].name] == "package.json":
         manifest = context.files.text(plan.configs[0].with_name("package.json"))
         if '"packageManager"' in manifest:
-            manager = pins.package_manager("npm", paths[0], context)
+            manager = package_managers.of("npm", paths[0], context)
             paths = [path for path in paths if _command(path).startswith(f"{manager} ")]
     # Of several, the one that is kept up best is the one in use.
     return min((_findings(path, tree, context) for path in paths), key=len, default=[])
@@ -113,7 +114,7 @@ def _summarise(findings: list[Finding], tree: Tree) -> list[Finding]:
         return []
     ranked = sorted(findings, key=lambda item: (not item.blocks, item.path not in tree.touched))
     details = list(dict.fromkeys(finding.message for finding in ranked))
-    named = ", ".join(details[:_MAX_NAMED]) + (", and more" if details[_MAX_NAMED:] else "")
+    named = list_some(details, _MAX_NAMED)
     return [replace(ranked[0], message=f"{ranked[0].identity} is behind this file: {named}")]
 
 

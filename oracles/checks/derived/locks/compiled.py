@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from oracles.checks.derived.locks import semver
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
-from oracles.config.compare import table
-from oracles.config.schema import Table
 from oracles.core import toml
+from oracles.core.tables import Table, table
 from oracles.system import dirs
 
 _CARGO_TABLES = re.compile(r"((dev|build)[-_])?dependencies")

@@ -8,9 +8,8 @@ from pathlib import PurePosixPath
 
 from oracles.checks.derived.locks import semver
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
-from oracles.config.compare import table
-from oracles.config.schema import Table
 from oracles.core import jsonc
+from oracles.core.tables import Table, table
 
 _TABLES = ("devDependencies", "dependencies", "optionalDependencies")
 """For a package that is in several, the last one counts."""
@@ -36,14 +35,9 @@ def _overridden(name: str, *overrides: Mapping[str, object]) -> bool:
 
 
 def _yaml(text: str) -> Table:
-    import yaml
+    from oracles.core import yaml_loader
 
-    from oracles.core.yaml_loader import Loader
-
-    try:
-        return table(yaml.load(text, Loader))
-    except yaml.YAMLError as error:
-        raise ValueError(str(error)) from error
+    return table(yaml_loader.load(text))
 
 
 def _by_versions(

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator
 
 from oracles.checks.dependencies.manifests import normalised
 from oracles.checks.derived.locks.lock import Difference, Lock, compare
-from oracles.config.compare import table
-from oracles.config.schema import Table
 from oracles.core import toml
+from oracles.core.tables import Table, table
 
 _OTHER_SOURCES = {"git", "url", "path", "directory", "editable", "virtual"}
 _EXTRA = re.compile(r"""extra == ['"]([^'"]+)""")

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import MANIFEST, Packages
 from oracles.core.errors import UnsupportedError
+from oracles.core.tables import strings
 
 _COMPILED = re.compile(r"(?:\.d\.([cm]?)ts|\.([cm]?)js)$")
 _DECLARATION = re.compile(r"\.d\.[cm]?ts$")
@@ -22,9 +22,9 @@ _OUTPUTS_IF_IGNORED = {"lib", "out", "es", "esm", "cjs", "types"}
 
 def built_entries(package: Path, index: Packages) -> list[Path]:
     """List the declaration files of a package's entry points that only a build creates."""
-    manifest = js_config.table(package / MANIFEST, index.context)
+    manifest = index.context.files.json(package / MANIFEST)
     fields = [manifest.get(key) for key in ("exports", "types", "typings", "main")]
-    named = js_config.strings(fields)
+    named = strings(fields)
     entries = {Path(os.path.normpath(package / name)) for name in named if _COMPILED.search(name)}
     return [
         entry.with_name(_COMPILED.sub(r".d.\1\2ts", entry.name))
@@ -65,7 +65,7 @@ def prepare(config: Path, options: dict[str, Any], index: Packages) -> Path:
             added["declarationDir"] = str(folder)
         if not options.keys() & {"rootDir", "composite"}:
             added["rootDir"] = str(root)
-        table = js_config.table(config, index.context)
+        table = index.context.files.json(config)
         merged = table.get("compilerOptions", {}) | added
         config.write_text(json.dumps(table | {"compilerOptions": merged}))
     clear(folder, root)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from oracles.checks import project_env
-from oracles.checks.javascript import js_config
 from oracles.checks.javascript.packages import INPUTS, Packages
 from oracles.core import globs
+from oracles.core.tables import strings
 
 CONFIG = "tsconfig.json"
 _OTHER_CHECKERS = {
@@ -81,7 +81,7 @@ class Graph:
         return self._expand([package / CONFIG], package) if (package / CONFIG).is_file() else []
 
     def references(self, config: Path) -> list[Path]:
-        named = js_config.strings(self._table(config).get("references"))
+        named = strings(self._table(config).get("references"))
         targets = (_resolve(config, name) for name in named)
         files = (path if path.suffix == ".json" else path / CONFIG for path in targets)
         return [file for file in files if file.is_relative_to(self._root) and file.is_file()]
@@ -129,8 +129,8 @@ class Graph:
             table = self._table(layer)
             options = table.get("compilerOptions")
             options = options if isinstance(options, dict) else {}
-            aliases = js_config.strings(options.get("paths"))
-            named = js_config.strings([table.get("include"), table.get("files")])
+            aliases = strings(options.get("paths"))
+            named = strings([table.get("include"), table.get("files")])
             named += [os.path.join(str(options.get("baseUrl", ".")), alias) for alias in aliases]
             if layer != config:
                 yield layer
@@ -143,7 +143,7 @@ class Graph:
         """List `config` and the configs that it extends by path."""
         found = [config]
         for layer in found:
-            for name in js_config.strings(self._table(layer).get("extends")):
+            for name in strings(self._table(layer).get("extends")):
                 file = _resolve(layer, f"{name.removesuffix('.json')}.json")
                 if name.startswith(".") and file not in found:
                     found.append(file)
@@ -163,7 +163,7 @@ class Graph:
         return any(config in self._layers(other) for other in others)
 
     def _table(self, config: Path) -> dict[str, Any]:
-        return js_config.table(config, self.packages.context)
+        return self.packages.context.files.json(config)
 
 
 def _resolve(config: Path, name: str) -> Path:

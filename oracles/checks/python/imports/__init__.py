@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from oracles.checks import pins
+from oracles.checks import package_managers
 from oracles.checks.base import Problem, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.python import environments, import_graph, mypy, pyright, ty
@@ -111,7 +111,7 @@ def _report_packages(
             remedy = "Check its name. If it is real, add it to the dependencies and install it."
             yield Finding("imports", "missing-package", item.path, item.span, message, remedy)
     if wanted:
-        command = pins.install_command("pypi", absent[0].path, context)
+        command = package_managers.install_command("pypi", absent[0].path, context)
         reason = f"declared but not installed: {', '.join(sorted(wanted))}; run `{command}`"
         yield Problem(reason, Status.SKIPPED, agent_can_fix=True)
 

@@ -14,11 +14,11 @@ from oracles.checks.tamper.configs.tool_table import Tool
 from oracles.checks.workspace import Workspace
 from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
-from oracles.config.schema import Table
 from oracles.core import languages
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.finding import Finding
 from oracles.core.span import Span
+from oracles.core.tables import Table
 from oracles.system import dirs
 
 _Versions = Sequence[tuple[Source | None, Source | None]]

@@ -7,8 +7,8 @@ from pathlib import Path
 from oracles.checks.rules.discover import CONFIG_NAMES, OWN_FOLDER, RULES_FOLDER
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import Side, UnparsedError
-from oracles.config.compare import Loss, added, items, narrowed, rank, table, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, narrowed, rank
+from oracles.core.tables import Table, items, table, words
 from oracles.system import dirs
 
 _Rules = dict[str, tuple[str, Table]]

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 
 from oracles.checks.tamper.configs import readers
-from oracles.config.compare import Loss, levels, rank, table
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, levels, rank
 from oracles.core import toml
+from oracles.core.tables import Table, table
 
 _ALL = "clippy::all"
 

@@ -8,8 +8,8 @@ from functools import partial
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import Side, literal
 from oracles.config import compare
-from oracles.config.compare import Loss, added, items, levels, narrowed, rank, removed, table, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, levels, narrowed, rank, removed
+from oracles.core.tables import Table, items, table, words
 
 _TYPESCRIPT = compare.Flags(
     strict=compare.flags("""

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from oracles.checks.tamper.configs import readers
-from oracles.config.compare import Loss, added, items, removed, table, within, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, removed, within
+from oracles.core.tables import Table, items, table, words
 from oracles.leaks.secrets import baseline
 
 _RENAMED_HOOKS = {"ruff": "ruff-check"}

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from oracles.config.compare import Loss, added, items, narrowed, removed, table, within, words
-from oracles.config.schema import Table, is_opt_in
+from oracles.config.compare import Loss, added, narrowed, removed, within
+from oracles.config.schema import is_opt_in
 from oracles.config.settings import Settings
+from oracles.core.tables import Table, items, table, words
 
 _SEVERITIES = {"advise": 0, "block": 2}
 _UNSET = 1

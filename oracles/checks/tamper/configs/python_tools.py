@@ -6,8 +6,8 @@ from functools import partial
 
 from oracles.checks.tamper.configs import readers
 from oracles.config import compare
-from oracles.config.compare import Loss, added, levels, narrowed, removed, table, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, levels, narrowed, removed
+from oracles.core.tables import Table, table, words
 
 _SELECT = ("select", "extend-select")
 _IGNORE = ("ignore", "extend-ignore")

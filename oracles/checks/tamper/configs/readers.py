@@ -10,10 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from oracles.checks.context import RunContext
 from oracles.checks.syntax_tree import syntax_tree
-from oracles.config.compare import table
-from oracles.config.schema import Table
-from oracles.core import jsonc, toml
+from oracles.core import ini, jsonc, toml
 from oracles.core.change import Source, text_of
+from oracles.core.tables import Table, table
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -79,14 +78,9 @@ def in_pyproject(*names: str) -> dict[str, Reader]:
 def yaml_documents(text: str) -> list[Table]:
     """Parse every scalar as a string, since `severity: off` would otherwise be a boolean."""
     # Most edits need no YAML.
-    import yaml
+    from oracles.core import yaml_loader
 
-    from oracles.core.yaml_loader import Loader
-
-    try:
-        return [table(document) for document in yaml.load_all(text, Loader)]
-    except (yaml.YAMLError, RecursionError) as error:
-        raise UnparsedError from error
+    return list(map(table, parsed(yaml_loader.load_all, text)))
 
 
 def from_yaml(text: str) -> Table:
@@ -94,14 +88,10 @@ def from_yaml(text: str) -> Table:
 
 
 def ini_sections(text: str) -> dict[str, dict[str, str]]:
-    import configparser
-
-    parser = configparser.RawConfigParser()
-    try:
-        parser.read_string(text)
-    except configparser.Error as error:
-        raise UnparsedError from error
-    return {name: dict(parser.items(name)) for name in parser.sections()}
+    sections = ini.sections(text, strict=True)
+    if sections is None:
+        raise UnparsedError
+    return sections
 
 
 def from_ini(text: str) -> dict[str, Table]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from oracles.checks.tamper import runner_options
 from oracles.checks.tamper.configs import readers
 from oracles.checks.tamper.configs.readers import from_json, from_toml, from_yaml
-from oracles.config.compare import Loss, added, items, narrowed, table, words
-from oracles.config.schema import Table
+from oracles.config.compare import Loss, added, narrowed
+from oracles.core.tables import Table, items, table, words
 
 _NEVER = "(?!)"
 _NO_SOURCES = re.compile(r"node_modules|\b(?:dist|build|venv|git|tox|next|coverage)\b|\.d\.ts")

@@ -20,8 +20,8 @@ from oracles.checks.tamper.configs.readers import Side, from_json, from_toml, fr
 from oracles.config.caller import HostSettings
 from oracles.config.compare import Loss
 from oracles.config.loader import FILE_NAME
-from oracles.config.schema import Table
 from oracles.core import languages
+from oracles.core.tables import Table
 
 _Files = dict[str, readers.Reader]
 

@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from oracles.checks.tamper.configs.readers import from_json, from_yaml, yaml_documents
 from oracles.checks.tamper.pipelines.scripts import Command, commands
-from oracles.config.compare import items, table, words
-from oracles.config.schema import Table
+from oracles.core.tables import Table, items, table, words
 
 HOOK_NAMES = ("pre-commit", "commit-msg", "pre-merge-commit", "pre-push")
 """The git hooks that can refuse something."""
@@ -59,7 +58,7 @@ def _gitlab(text: str) -> Iterator[Command]:
 
 
 def _with_parents(job: Table, pipeline: Table, depth: int = 0) -> Table:
-    parents = [*map(pipeline.get, words(job, "extends")), *items(job.get("<<"))]
+    parents = list(map(pipeline.get, words(job, "extends")))
     inherited: Table = {}
     for parent in parents[:_MAX_PARENTS] if depth < _MAX_DEPTH else ():
         inherited |= _with_parents(table(parent), pipeline, depth + 1)
@@ -69,7 +68,7 @@ def _with_parents(job: Table, pipeline: Table, depth: int = 0) -> Table:
 def _flattened(value: object, depth: int = 0) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list) and depth < _MAX_DEPTH:
+    elif isinstance(value, list | tuple) and depth < _MAX_DEPTH:
         for item in value:
             yield from _flattened(item, depth + 1)
 

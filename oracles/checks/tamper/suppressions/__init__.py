@@ -8,7 +8,7 @@ from dataclasses import replace
 from oracles.checks.tamper.suppressions import by_language, parse, quick_scan
 from oracles.checks.tamper.suppressions.by_language import SERIOUS, Need, Skip
 from oracles.checks.tamper.suppressions.parse import Suppression
-from oracles.core import notebook
+from oracles.core import languages, notebook
 from oracles.core.change import Change, Source, text_of
 from oracles.core.finding import Finding, Habit, Severity, Tempo
 from oracles.core.new_findings import new_findings, new_in_tree
@@ -59,7 +59,7 @@ def _atoms(source: Source) -> _Atoms:
         return {}
     cells = notebook.Notebook(source) if source.suffix == notebook.SUFFIX else None
     text = cells.script if cells else source.text
-    if source.suffix in by_language.COMPONENTS:
+    if source.suffix in languages.COMPONENTS:
         text = _scripts(text)
     lines = text.split("\n")
 

@@ -220,13 +220,11 @@ _GO = Language(
     name_kinds=("selector_expression",),
 )
 
-COMPONENTS = (".vue", ".svelte", ".astro")
-"""File types in which only the scripts are read."""
 
 _LANGUAGES = {
     languages.PYTHON + languages.NOTEBOOK: _PYTHON,
     languages.JAVASCRIPT: _JAVASCRIPT,
-    languages.TYPESCRIPT + COMPONENTS: _TYPESCRIPT,
+    languages.TYPESCRIPT + languages.COMPONENTS: _TYPESCRIPT,
     languages.TSX: replace(_JAVASCRIPT, grammar="tsx"),
     (".css",): Language("css", "biome-ignore", JAVASCRIPT),
     languages.RUST: _RUST,

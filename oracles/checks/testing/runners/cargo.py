@@ -8,9 +8,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from oracles.checks import graph, project_env
+from oracles.checks import argv, graph, project_env
 from oracles.checks.rust import cargo_workspace, clippy_output, shared_build
-from oracles.checks.testing import options
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 from oracles.checks.tools import Plan
 from oracles.core import languages
@@ -81,7 +80,7 @@ def _shared_build(job: Job, args: list[str]) -> AbstractContextManager[tuple[str
     env = (*job.suite.env, *_ENV.items())
     cargo = Plan(job.tool("cargo", "install Rust"), env=env, folder=Path(root))
     # The workspace's root already follows this option.
-    others = options.without(args, valued="--manifest-path")
+    others = argv.without(args, valued="--manifest-path")
     return shared_build.acquire("test", cargo, others, job.tree, job.context)
 
 
@@ -89,20 +88,20 @@ def _arguments(job: Job) -> tuple[list[str], list[str]]:
     """Return the arguments for cargo, and those for the test programs."""
     args = list(job.suite.args)
     end = args.index("--") if "--" in args else len(args)
-    harness = options.without(args[end + 1 :], _HARNESS_FLAGS, "--format --color")
-    return options.without(args[:end], _FLAGS, _VALUED), harness
+    harness = argv.without(args[end + 1 :], _HARNESS_FLAGS, "--format --color")
+    return argv.without(args[:end], _FLAGS, _VALUED), harness
 
 
 def _can_narrow(job: Job) -> bool:
     """Return whether leaving crates out is possible, and keeps the named features and targets."""
     args, _ = _arguments(job)
-    names = options.values(args, "--features -F --test --bin --example --package -p")
+    names = argv.values(args, "--features -F --test --bin --example --package -p")
     return not names and not {"--workspace", "--all"}.isdisjoint(args)
 
 
 def _metadata(job: Job) -> dict[str, Any]:
     def compute() -> dict[str, Any]:
-        manifests = options.values(job.suite.args, "--manifest-path")
+        manifests = argv.values(job.suite.args, "--manifest-path")
         args = [f"--manifest-path={manifest}" for manifest in manifests]
         completed = _cargo(job, "metadata", "--offline", "--no-deps", "--format-version=1", *args)
         return {} if completed.status else dict(json.loads(completed.stdout))
@@ -166,7 +165,7 @@ def _results(completed: Completed, rows: list[dict[str, Any]], job: Job) -> Repo
 def _without_harness(job: Job) -> Iterator[str]:
     """Yield the names of the targets whose output is their own."""
     for crate in _crates(job).values():
-        manifest = job.context.files.toml(Path(crate["manifest_path"])) or {}
+        manifest = job.context.files.table(Path(crate["manifest_path"]))
         for kind in ("test", "bench", "example"):
             yield from (t["name"] for t in manifest.get(kind, ()) if t.get("harness") is False)
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from oracles.checks import go, graph
-from oracles.checks.testing import options
+from oracles.checks import argv, go, graph
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 from oracles.core import languages
 from oracles.system.process import Completed
@@ -93,7 +92,7 @@ def _go(job: Job, *args: str) -> Completed:
 def _arguments(job: Job) -> tuple[list[str], list[str], list[str]]:
     """Split the arguments into the package patterns, and the options before and after them."""
     args = [re.sub(r"^--(?=\w)", "-", arg) for arg in job.suite.args]
-    before, rest = options.leading(options.without(args, _FLAGS, _VALUED), _KEPT_VALUED.split())
+    before, rest = argv.leading(argv.without(args, _FLAGS, _VALUED), _KEPT_VALUED.split())
     end = next((index for index, arg in enumerate(rest) if arg.startswith("-")), len(rest))
     return before, rest[:end], rest[end:]
 
@@ -104,7 +103,7 @@ def _packages(job: Job) -> dict[str, _Package]:
     def compute() -> dict[str, _Package]:
         before, patterns, after = _arguments(job)
         given = [*before, *after]
-        build = [f"{name}={v}" for name in _BUILD_OPTIONS for v in options.values(given, name)]
+        build = [f"{name}={v}" for name in _BUILD_OPTIONS for v in argv.values(given, name)]
         listing = _go(job, "list", "-e", "-deps", "-test", _LISTING, *build, *patterns).output_text
         packages = {}
         for row in map(json.loads, re.findall(r"(?ms)^\{$.*?^\}$", listing)):

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from oracles.checks.testing import jest_report, options, script_reach
+from oracles.checks import argv
+from oracles.checks.testing import jest_report, script_reach
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 
 SOURCES = script_reach.SOURCES
@@ -20,17 +21,17 @@ _OWN = (
 
 
 def select(job: Job, changed: Sequence[str]) -> Units:
-    _, filters = options.split_filters(job.suite.args, _BOOLEANS)
+    _, filters = argv.split_filters(job.suite.args, _BOOLEANS)
     # `--findRelatedTests` overrides any pattern.
-    has_pattern = filters or options.values(job.suite.args, "--testPathPattern --testPathPatterns")
+    has_pattern = filters or argv.values(job.suite.args, "--testPathPattern --testPathPatterns")
     return None if has_pattern else script_reach.select(job, changed)
 
 
 def run(job: Job, units: Units) -> Report:
-    args, targets = options.split_filters(job.suite.args, _BOOLEANS)
-    args = options.without(args, _FLAGS, _VALUED)
+    args, targets = argv.split_filters(job.suite.args, _BOOLEANS)
+    args = argv.without(args, _FLAGS, _VALUED)
     if units is not None:
-        args = options.without(args, valued="--testPathPattern --testPathPatterns")
+        args = argv.without(args, valued="--testPathPattern --testPathPatterns")
         targets = ["--findRelatedTests", *(str(job.tree.root / unit) for unit in sorted(units))]
     program = job.tool("jest", "install the project's packages")
     own = (*_OWN, f"--outputFile={job.report_file}", f"--cacheDirectory={job.tree.cache / 'jest'}")

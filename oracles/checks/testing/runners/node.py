@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from oracles.checks.testing import jest_report, options, script_reach
+from oracles.checks import argv
+from oracles.checks.testing import jest_report, script_reach
 from oracles.checks.testing.runner import PROBES, Failure, Job, Report, Units
 
 SOURCES = script_reach.SOURCES
@@ -63,7 +64,7 @@ def command(job: Job, failure: Failure) -> list[str]:
 
 
 def _arguments(job: Job) -> tuple[list[str], list[str]]:
-    return options.leading(options.without(job.suite.args, _FLAGS, _VALUED), _KEPT_VALUED)
+    return argv.leading(argv.without(job.suite.args, _FLAGS, _VALUED), _KEPT_VALUED)
 
 
 def _expand(pattern: str, job: Job) -> list[str]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from oracles.checks.testing import options, python_probe, python_reach
+from oracles.checks import argv
+from oracles.checks.testing import python_probe, python_reach
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 
 SOURCES = (".py",)
@@ -20,7 +21,7 @@ _COVERAGE_VALUED = ("--cov", "--cov-report", "--cov-config", "--cov-fail-under",
 
 
 def run(job: Job, units: Units) -> Report:
-    args = _without_coverage(options.without(job.suite.args, _FLAGS, _VALUED))
+    args = _without_coverage(argv.without(job.suite.args, _FLAGS, _VALUED))
     own = ("-p", "oracles_pytest", "--continue-on-collection-errors")
     return python_probe.run(job, ["-m", "pytest", *own, *args], units, fine=(0, _NO_TESTS))
 

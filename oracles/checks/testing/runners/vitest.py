@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from oracles.checks.testing import jest_report, options, script_reach
+from oracles.checks import argv
+from oracles.checks.testing import jest_report, script_reach
 from oracles.checks.testing.runner import Failure, Job, Report, Units
 
 SOURCES = script_reach.SOURCES
@@ -20,14 +21,14 @@ _OWN = (
 
 
 def select(job: Job, changed: Sequence[str]) -> Units:
-    _, filters = options.split_filters(job.suite.args, _BOOLEANS)
+    _, filters = argv.split_filters(job.suite.args, _BOOLEANS)
     # `vitest related` takes no filters.
     return None if filters else script_reach.select(job, changed)
 
 
 def run(job: Job, units: Units) -> Report:
-    args, filters = options.split_filters(job.suite.args, _BOOLEANS)
-    args = options.without(args, _FLAGS, _VALUED)
+    args, filters = argv.split_filters(job.suite.args, _BOOLEANS)
+    args = argv.without(args, _FLAGS, _VALUED)
     targets = ["run", *filters]
     if units is not None:
         mode = "run" if all(map(script_reach.is_test, units)) else "related"

@@ -1,9 +1,16 @@
-"""Reads and edits the options on a test runner's command line.
+"""Reads and edits the options on a command line.
 
 A set of names is one string, separated by spaces.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+
+
+def after(phrase: str, words: Sequence[str]) -> list[str] | None:
+    """Return the words that follow `phrase`, or `None` if the command starts otherwise."""
+    start = phrase.split()
+    return list(words[len(start) :]) if list(words[: len(start)]) == start else None
 
 
 def leading(args: Sequence[str], valued: Collection[str]) -> tuple[list[str], list[str]]:
@@ -29,7 +36,7 @@ def split_filters(args: Sequence[str], flags: str) -> tuple[list[str], list[str]
 
 def values(args: Sequence[str], names: str) -> list[str]:
     """Return the values of the named options, given as `--name=x`, `--name x` or `-nx`."""
-    return [value for _, value in _occurrences(args, names.split())]
+    return [value for _, value in _occurrences(args, names.split()) if value]
 
 
 def without(args: Sequence[str], flags: str = "", valued: str = "") -> list[str]:
@@ -50,4 +57,27 @@ def _occurrences(args: Sequence[str], names: list[str]) -> Iterator[tuple[list[i
         elif equals and name in names:
             yield [index], value
         elif arg[:2] in names:
-            yield [index], arg[2:]
+            yield [index], arg[2:].lstrip()
+
+
+def parse(words: Sequence[str], valued: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+    """Yield each option with its value, whether that is joined to it or is the next word."""
+    rest = list(words)
+    while rest:
+        word = rest.pop(0)
+        name, equals, value = word.partition("=")
+        if word in valued:
+            yield word, rest.pop(0) if rest else None
+        elif word[:2] in valued and not word.startswith("--"):
+            yield word[:2], word[2:].lstrip("= ")
+        elif re.match(r"-[A-Za-z]{2}", word):
+            yield word[:2], None
+            rest.insert(0, f"-{word[2:]}")
+        elif word.startswith("-"):
+            yield name, value if equals else None
+
+
+def unless_given(args: Sequence[str], later: Sequence[str], *names: str) -> tuple[str, ...]:
+    """Drop each of the options `names` that `later` has too. Some tools refuse one twice."""
+    given = {name for name, _ in parse(later, ())}.intersection(names)
+    return tuple(arg for arg in args if arg.partition("=")[0] not in given)
