@@ -41,6 +41,8 @@ class RunContext(Workspace):
     """Every finding counts as new."""
     unselected: frozenset[str] = frozenset()
     """Changed documents that may not be among the changes to check."""
+    as_stored: bool = False
+    """The texts are git's own blobs, which no filter is going to encrypt."""
     by_agent: bool = False
     """The changes are known to be an agent's."""
     skipped_oracles: frozenset[str] = frozenset()

@@ -36,7 +36,7 @@ def _inspect(
 
     for source in sources:
         leaks = secrets.find(source.text, source.path)
-        if leaks and _is_encrypted(source.path, context):
+        if leaks and not context.as_stored and _is_encrypted(source.path, context):
             continue
         for leak, finding in as_findings("secrets", leaks, source, _REMEDY):
             identity = fingerprint(source.text[leak.start : leak.end])

@@ -85,7 +85,8 @@ class _Scan:
                 self.run.note(Status.FAILED, "the time ran out before every commit was read")
                 return
             if (plan := self.run.plan(version.path)) and (source := self._source(version, blobs)):
-                self._found[version] = self._inspect(source, plan)
+                as_stored = isinstance(version, Version) and version.blob is not None
+                self._found[version] = self._inspect(source, plan, as_stored)
 
     def _source(self, version: Version | Source, blobs: Mapping[str, bytes]) -> Source | None:
         if isinstance(version, Source):
@@ -102,11 +103,11 @@ class _Scan:
             self.run.note(Status.SKIPPED, f"{version.path}: {error}")
             return None
 
-    def _inspect(self, source: Source, plan: Plan) -> list[Finding]:
+    def _inspect(self, source: Source, plan: Plan, as_stored: bool) -> list[Finding]:
         run = self.run
 
         def work(context: RunContext) -> list[Finding | Problem]:
-            return list(run.oracle.inspect([source], plan, context))
+            return list(run.oracle.inspect([source], plan, replace(context, as_stored=as_stored)))
 
         findings = []
         for item in run.call(work, plan):

@@ -14,6 +14,7 @@ _POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\n(?:ext-.*\n)*"
     rb"oid sha256:([0-9a-f]{64})\nsize (\d{1,18})\n"
 )
+_ENCRYPTS = re.compile("crypt|sops|secret")
 _MAX_POINTER_SIZE = 1024
 NOT_DOWNLOADED = "Git LFS has not downloaded it; run `git lfs fetch --all`"
 
@@ -38,7 +39,9 @@ def is_encrypted(git: Git, path: str) -> bool:
     if not _may_convert(git, [path]):
         return False
     (name,) = git.attributes([path], "filter")[path]
-    return "crypt" in name and bool(git.config(f"filter.{name}.clean"))
+    # A fresh clone has the attribute but not the filter, and would commit the plain text.
+    commands = (git.config(f"filter.{name}.{key}") for key in ("clean", "process"))
+    return bool(_ENCRYPTS.search(name)) and any(commands)
 
 
 def smudged(git: Git, path: str, blob: str) -> bytes:

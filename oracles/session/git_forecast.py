@@ -1,7 +1,6 @@
 """Works out what a command would commit and push in one work tree, without changing anything."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,7 +20,6 @@ Files = dict[str, Version | Source | None]
 
 _EVERYTHING = (":/",)
 _IGNORE_FILE = ".gitignore"
-_ENCRYPTING_FILTER = re.compile("crypt|sops|secret")
 
 
 @dataclass
@@ -110,7 +108,7 @@ class Forecast:
         self.staged = {path: item for path, item in self.staged.items() if path not in recorded}
         if args.has("--amend") and not (self.commits or self.pushes) and self._head == ("HEAD",):
             self.amended = recorded
-        self.commits.append(self._without_encrypted(recorded))
+        self.commits.append(recorded)
 
     def _remove(self, args: Arguments, folder: Path) -> None:
         listed = self._list(args.operands, folder, "--cached")
@@ -166,15 +164,6 @@ class Forecast:
             return self._written[path]
         file = self.git.root / path
         return Version(path) if os.path.isfile(file) and not os.path.islink(file) else None
-
-    def _without_encrypted(self, recorded: Files) -> Files:
-        """Leave out the files that a filter such as git-crypt encrypts on their way into git."""
-        filters = self.git.attributes(list(recorded), "filter") if recorded else {}
-        return {
-            path: content
-            for path, content in recorded.items()
-            if not any(map(_ENCRYPTING_FILTER.search, filters[path]))
-        }
 
     def _write(self, step: Step, args: Arguments) -> None:
         """Follow the plainest ways of writing a file. What other programs write is not known."""

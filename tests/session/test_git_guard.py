@@ -140,10 +140,19 @@ def test_a_secret_that_a_merge_brings_is_old(box, agent):
     assert not propose(agent, "git commit -m x").denied
 
 
-def test_a_file_that_a_filter_encrypts_may_be_committed(box, agent):
+def test_a_secret_may_be_committed_only_once_its_encrypting_filter_is_set_up(box, agent):
     box.put(".gitattributes", "keys filter=git-crypt\n")
     box.put("keys", SECRET)
+    assert propose(agent, "git add -A && git commit -m x").denied
+    box.git("config", "filter.git-crypt.clean", "tr a-zA-Z0-9_ %")
     assert not propose(agent, "git add -A && git commit -m x").denied
+
+
+def test_a_filter_that_is_set_up_afterwards_does_not_excuse_a_plain_commit(box, agent):
+    box.commit({"keys": SECRET})
+    box.put(".gitattributes", "keys filter=git-crypt\n")
+    box.git("config", "filter.git-crypt.clean", "tr a-zA-Z0-9_ %")
+    assert propose(agent, "git push").denied
 
 
 def test_a_guess_denies_once_in_all_and_the_user_is_told(box, agent):
