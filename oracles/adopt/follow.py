@@ -29,7 +29,7 @@ _TASK_RUNNERS: dict[str, Callable[[Command, ProjectFiles], list[Step] | None]] =
 _LAUNCHERS = launchers.PLAIN | {"go run": "", "go tool": "", "xargs": "-n -P -I -L -d"}
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
-_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
+_SHELLS = (*launchers.SHELLS, "source", ".")
 _SHEBANG = re.compile(r"#!.*\b(ba|z|da)?sh\b")
 _INSTALLED = re.compile(r"(.*/)?(\.?bin|Scripts)/[^/]+|«.*»/[^/]+")
 _MAX_DEPTH = 16

@@ -25,7 +25,7 @@ from oracles.config.settings import OracleSettings
 from oracles.core import globs
 from oracles.core.errors import OraclesError
 from oracles.core.tables import Table
-from oracles.engine import git_range
+from oracles.engine import selections
 
 _MAX_VARIANTS = 3
 """How many ways of running one tool in one folder are adopted. A matrix may have dozens."""
@@ -45,7 +45,7 @@ class Proposal:
 
 def make(survey: Survey, context: RunContext) -> Proposal:
     proposal = Proposal({}, survey.left)
-    paths = sorted(git_range.all_paths(context), key=lambda path: (path.startswith("."), path))
+    paths = sorted(selections.all_paths(context), key=lambda path: (path.startswith("."), path))
     checks = _distinct([item for item in survey.found if isinstance(item, Check)], proposal)
     unfit = []
     # One with options of its own says more about the oracle than `cargo build` does.

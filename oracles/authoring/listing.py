@@ -14,7 +14,7 @@ from oracles.checks.rules.examples import Examples, RuleTest, examples_by_origin
 from oracles.checks.rules.rule_files import Defect, Reader
 from oracles.config.schema import suggestion
 from oracles.core.errors import OraclesError
-from oracles.engine import exclusions, git_range
+from oracles.engine import exclusions, selections
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Inventory:
 
 
 def take(context: RunContext) -> Inventory:
-    paths = git_range.all_paths(context)
+    paths = selections.all_paths(context)
     reader = Reader(context)
     entries: dict[tuple[Path, str], Entry] = {}
     examples: list[Examples] = []

@@ -14,8 +14,8 @@ from oracles.core.change import Change, Source, Unread
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Outcome, Tempo, Verdict
 from oracles.core.tables import table
-from oracles.engine.git_range import Selection, select
 from oracles.engine.runner import run_oracles
+from oracles.engine.selections import Selection, select
 from oracles.git import log
 from oracles.git.log import Commit
 from oracles.git.repo import Git

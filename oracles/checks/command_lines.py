@@ -10,7 +10,6 @@ from oracles.checks import launchers
 _PYTHON_MODULE = re.compile(r"(python[\d.]*|py) -I?m")
 _ASSIGNMENT = re.compile(r"\w+=")
 _VERSION_SUFFIX = re.compile(r"(?<=\w)(@|==).*")
-_SHELLS = ("sh", "bash", "zsh")
 _COMMAND = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|[^;|&\n]|(?<!&)&(?!&))++""")
 """The text between two of `;`, `|`, `&&` and line ends, where those are not in quotes."""
 
@@ -49,7 +48,7 @@ def in_script(script: str) -> Iterator[tuple[str, ...]]:
 def in_words(words: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """Yield the command, unwrapped, or those of the script that it passes to a shell."""
     command = unwrap(words)
-    if len(command) > 2 and command[0] in _SHELLS and re.fullmatch(r"-\w*c", command[1]):
+    if len(command) > 2 and command[0] in launchers.SHELLS and re.fullmatch(r"-\w*c", command[1]):
         yield from in_script(command[2])
     elif command:
         yield command

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from oracles.checks import argv
 
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+
 _ANY_LAUNCHER = "--python -p --with --from --spec --package -e --env --environment --filter"
 _FOLDERS = "--directory --dir --cwd --prefix -C"
 _REPORTERS = "--reporter -r --lines --branches --functions --statements --include -n --exclude -x"

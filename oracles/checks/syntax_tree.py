@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from oracles.core.change import replace_lone_surrogates
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -13,4 +15,4 @@ def syntax_tree(text: str, grammar: str) -> SgNode:
     from ast_grep_py import SgRoot
 
     # A lone surrogate cannot cross into the parser.
-    return SgRoot(text.encode(errors="replace").decode(), grammar).root()
+    return SgRoot(replace_lone_surrogates(text), grammar).root()

@@ -17,9 +17,10 @@ from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
 from oracles.engine import pre_commit
-from oracles.engine.git_range import Selection, check_range
+from oracles.engine.git_range import check_range
 from oracles.engine.replay import replay
 from oracles.engine.runner import enabled_oracles, for_users
+from oracles.engine.selections import Selection
 from oracles.git import log
 from oracles.report import github, gitlab, json, lines, sarif, text
 from oracles.report.check_report import Report

@@ -52,6 +52,9 @@ class OracleSettings:
         ]
         return not anchored or globs.matches(path, anchored)
 
+    def reports(self, rule: str) -> bool:
+        return self.enabled and rule not in self.ignore
+
     def get(self, key: str, default: T) -> T:
         return cast(T, dict(self.own).get(key, default))
 

@@ -15,7 +15,7 @@ from oracles.checks.workspace import Workspace
 from oracles.core import globs
 from oracles.core.change import Change, Source
 from oracles.core.finding import Severity, Status, Tempo
-from oracles.engine import exclusions, file_checks, format_checks, git_range
+from oracles.engine import exclusions, file_checks, format_checks, selections
 from oracles.engine.oracle_run import Run
 from oracles.engine.runner import all_oracles
 from oracles.report.doctor_report import Level, Row, problem
@@ -37,7 +37,7 @@ class Samples:
 
 def take_samples(context: RunContext) -> Samples:
     """Pick a few files to represent a project of any size."""
-    paths = sorted(git_range.all_paths(context), key=lambda path: (path.count("/"), path))
+    paths = sorted(selections.all_paths(context), key=lambda path: (path.count("/"), path))
     excluded = exclusions.unlinted(paths, (), context)
     by_suffix: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for path in paths:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oracles.core.tables import table
-from oracles.engine.git_range import Selection
+from oracles.engine.selections import Selection
 from oracles.git import diffs, log, texts
 from oracles.git.repo import Git
 from oracles.system import files

@@ -12,8 +12,8 @@ from oracles.checks.workspace import Workspace
 from oracles.core.change import Change, Unread, paths_of
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.finding import Tempo, Verdict
-from oracles.engine.git_range import Selection, select
 from oracles.engine.runner import run_oracles
+from oracles.engine.selections import Selection, select
 from oracles.git import log
 from oracles.git.log import Commit
 from oracles.system import threads

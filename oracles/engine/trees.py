@@ -6,7 +6,6 @@ from typing import Any
 
 from oracles.checks.base import Tree, TreeOracle
 from oracles.core.change import Change, Source, undone
-from oracles.core.errors import OraclesError
 from oracles.core.finding import Status
 from oracles.engine.oracle_run import Run
 from oracles.git import baseline_tree
@@ -53,12 +52,10 @@ def _open(
 ) -> Iterator[_Opened]:
     context, is_private = run.context, _runs_project(run)
     is_copy = bool(overrides) or is_private
-    try:
+    with dirs.naming_failures():
         home = prune.tree_folder(context.root, context.env)
         name = f"{side if is_copy else 'live'}-{digest(run.oracle.name)[:12]}"
         cache = dirs.private(home / name)
-    except OSError as error:
-        raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
     if not is_copy:
         yield Tree(context.root, context.root, cache, touched), ""
         return

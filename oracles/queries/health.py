@@ -10,7 +10,7 @@ from pathlib import Path
 from oracles.checks.context import RunContext
 from oracles.checks.lsp import select_server
 from oracles.core.errors import OraclesError, OutOfTimeError, UnavailableError
-from oracles.engine import git_range
+from oracles.engine import selections
 from oracles.lsp import pool
 from oracles.lsp.server_errors import ServerDownError
 from oracles.lsp.servers import Launch
@@ -48,7 +48,7 @@ def survey(lookup: QueryContext, paths: Sequence[str] = ()) -> list[Health]:
 
     `paths`, if given, are used in place of the project's files.
     """
-    needed, missing = _needed_servers(paths or git_range.all_paths(lookup.context), lookup)
+    needed, missing = _needed_servers(paths or selections.all_paths(lookup.context), lookup)
     tried, untried = needed[: pool.MOST_SERVERS], needed[pool.MOST_SERVERS :]
     jobs = [threads.start(partial(_examine, *server, lookup.context)) for server in tried]
     examined = [job.result() for job in jobs]

@@ -14,7 +14,7 @@ from oracles.checks.lsp import select_server
 from oracles.core import languages
 from oracles.core.errors import OraclesError, UnavailableError
 from oracles.core.span import LineIndex, Span
-from oracles.engine import exclusions, git_range
+from oracles.engine import exclusions, selections
 from oracles.lsp import positions
 from oracles.lsp.servers import Launch
 from oracles.queries import outline
@@ -76,7 +76,7 @@ def mentions(words: Sequence[str], lookup: QueryContext) -> list[Path]:
     if git := context.git:
         paths = git.files_with(words[-1:], "-wF", "--untracked")
     else:
-        paths = git_range.all_paths(context)
+        paths = selections.all_paths(context)
     last = re.compile(outline.whole_word(words[-1]))
     files = []
     for path in served(paths, lookup):

@@ -14,14 +14,16 @@ from oracles.session import (
     git_guard,
     hand_edits,
     handover,
-    memory_hooks,
+    journals,
     metrics,
     patches,
     path_rules,
     shell,
     start,
     stop,
+    subagents,
     unheard,
+    write_guard,
 )
 from oracles.session.events import Response
 from oracles.session.hook_call import Call
@@ -31,7 +33,7 @@ from oracles.state.database import CorruptStateError
 
 
 def _before_write(event: events.BeforeWrite, call: Call) -> Response:
-    handle = edit.before if call.capabilities.gives_earlier_text else patches.before
+    handle = write_guard.before if call.capabilities.gives_earlier_text else patches.before
     return handle(event, call)
 
 
@@ -50,7 +52,7 @@ def _before_shell(event: events.BeforeShell, call: Call) -> Response:
 
 
 def _session_end(event: events.SessionEnd, call: Call) -> Response:
-    return handover.on_session_end(event, call) + memory_hooks.at_end(call)
+    return handover.on_session_end(event, call) + journals.at_end(call)
 
 
 _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
@@ -63,8 +65,8 @@ _HANDLERS: dict[type[events.Event], Callable[[Any, Call], Response]] = {
     events.AfterWrite: _after_write,
     events.BeforeShell: _before_shell,
     events.AfterShell: shell.after,
-    events.SubagentStart: memory_hooks.at_subagent_start,
-    events.Delegation: memory_hooks.at_delegation,
+    events.SubagentStart: subagents.on_start,
+    events.Delegation: subagents.on_delegation,
     events.TurnEnd: stop.on_turn_end,
 }
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from oracles.checks import secrets
 from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import OWN_FOLDER, RULES_FOLDER
 from oracles.core import moves
 from oracles.core.change import Change, paths_of
 from oracles.core.errors import OraclesError
-from oracles.core.finding import Outcome, Status, Tempo, Verdict
-from oracles.engine import commit_checks, disabled
+from oracles.core.finding import Tempo, Verdict
+from oracles.engine import disabled
 from oracles.engine.runner import enabled_oracles, prepare_runs, run_fallbacks, run_oracles
-from oracles.git import diffs, log, repo, texts
-from oracles.session import ignored_files, memory_hooks, own_work, unread_files, windows
+from oracles.git import repo
+from oracles.session import gate_secrets, ignored_files, journals, own_work
 from oracles.session.hook_call import Call
 from oracles.session.own_work import Work
 from oracles.state import result_cache
@@ -31,7 +30,6 @@ _WATCHED_FOLDERS = (OWN_FOLDER, f"{OWN_FOLDER}/{RULES_FOLDER}", *PROJECT_FOLDERS
 """Where a rule or a tool for a file could appear, in any folder above that file."""
 
 _verdict_cache: StampCache[Verdict] = StampCache()
-_history_cache: StampCache[Verdict] = StampCache()
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def check_session(call: Call, seconds: float, *, only_cached: bool = False) -> R
             if verdict is not None:
                 # The cached and the fresh results meet only here.
                 verdict = disabled.without_echoes(verdict)
-                results.verdicts[context.root] = _with_other_secrets(verdict, context, call)
+                results.verdicts[context.root] = gate_secrets.added_to(verdict, context, call)
         except OraclesError as error:
             line = f"the turn's work in {context.root} was not checked: {error}"
             results.errors[line] = line
@@ -148,7 +146,7 @@ def _tree_hash(context: RunContext, ledger: Ledger) -> str:
     others = [
         f"{path} {version}"
         for path, version in sorted(tree.versions.items())
-        if not memory_hooks.is_written_by_hooks(path, context)
+        if not journals.is_written_by_hooks(path, context)
     ]
     return digest(repr(work.unread), *hashes, *others, *tree.ignored)
 
@@ -213,52 +211,6 @@ def _run(plan: _GatePlan) -> Verdict:
         theirs = set(check(by_others, reporting(verdict)).findings)
         agents = tuple(finding for finding in verdict.findings if finding not in theirs)
         verdict = replace(verdict, findings=agents)
-    return verdict
-
-
-def _with_other_secrets(verdict: Verdict, context: RunContext, call: Call) -> Verdict:
-    """Add the secrets that are not in the session's recorded edits."""
-    others = _check_whole_files(context, call) + _check_commits(context, call)
-    findings = {finding.identity: finding for finding in reversed(others.findings)}
-    for finding in verdict.findings:
-        findings.pop(finding.identity, None)
-    missed = tuple(outcome for outcome in others.outcomes if outcome.status is not Status.RAN)
-    return verdict + Verdict(tuple(findings.values()), missed)
-
-
-def _check_whole_files(context: RunContext, call: Call) -> Verdict:
-    """Search the files that the session exposed to git, or changed from an unknown text."""
-    uncompared = unread_files.kept(context, call.state)
-    paths = uncompared | ignored_files.exposed_files(context, call.state)
-    if not paths:
-        return Verdict()
-    pairs = [(None, diffs.Version(path)) for path in sorted(paths)]
-    created, unread = texts.read(context.root, None, pairs)
-    scanners = enabled_oracles(context, Tempo.STOP, only={secrets.ORACLE.name})
-    reason = "was only searched for secrets, as its earlier text is unknown"
-    skips = (
-        Outcome("git", Status.SKIPPED, f"{change.path} {reason}")
-        for change in created
-        if change.path in uncompared
-    )
-    verdict = run_oracles(created, context, Tempo.STOP, scanners, unread)
-    return verdict + Verdict(outcomes=tuple(skips))
-
-
-def _check_commits(context: RunContext, call: Call) -> Verdict:
-    """Search the session's commits that are still on a branch."""
-    made = set(windows.commits(context.root, call))
-    if not made or context.git is None:
-        return Verdict()
-    found = call.state.ledger.found_commit(context.root)
-    bounds = ["--ignore-missing", "HEAD", "--branches", *([f"^{found}"] if found else [])]
-    commits = [commit for commit in log.commit_ids(context.git, *bounds) if commit in made]
-    key, state = (call.state.ledger.session, context.root), digest(repr(context.settings), *commits)
-    verdict = _history_cache.get(key, state)
-    if verdict is None:
-        verdict = commit_checks.check(commits, context)
-        if not verdict.failed and context.deadline.remaining:
-            _history_cache.put(key, (), verdict, state)
     return verdict
 
 

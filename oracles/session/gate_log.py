@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oracles.checks.context import RunContext
 from oracles.core.finding import Finding, Verdict
+from oracles.core.span import line_at
 from oracles.git import repo
 from oracles.leaks.mask import mask
 from oracles.report.lines import one_line
@@ -33,7 +34,7 @@ def note_gate(verdict: Verdict, began: float, context: RunContext, call: Call) -
     for found in verdict.findings:
         if found.blocks and not found.is_question:
             line, lines = found.span.line, context.files.lines(context.root / found.path)
-            hashed = line_hash("".join(lines[line - 1 : line]))
+            hashed = line_hash(line_at(lines, line))
             left.append((found.path, line, found.oracle, found.rule, found.message, hashed))
     root, repository = str(context.root), str(repo.common_folder(context.root))
     unchecked = [mask(line) for line in notices(context, verdict).values()]

@@ -40,8 +40,7 @@ def find(source: Source, context: RunContext) -> list[Finding]:
         return []
     run = Run(tamper.ORACLE, context, Tempo.WRITE)
     if (
-        not run.settings.enabled
-        or _RULE in run.settings.ignore
+        not run.settings.reports(_RULE)
         or globs.matches(path, run.settings.exclude)
         or globs.matches(path, context.settings.exclude)
         or exclusions.is_marked_hand_written(path, context)
@@ -61,8 +60,7 @@ def before_command(event: BeforeShell, call: Call) -> Response:
     for file in islice(_edited_files(event.command, call), _MAX_FILES):
         root = repo.work_tree(file.parent)
         if root and os.access(file, os.R_OK):
-            head = (files.head(file, _HEADER_BYTES) or b"").decode("utf-8-sig", "replace")
-            source = Source(str(file.relative_to(root)), files.normalise(head))
+            source = Source(str(file.relative_to(root)), files.head_text(file, _HEADER_BYTES))
             found.setdefault(root, []).extend(find(source, opened(root)))
     denying: list[Finding] = []
     for root, findings in found.items():

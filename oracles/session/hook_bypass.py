@@ -42,8 +42,7 @@ def save_notices(steps: Sequence[Step], call: Call) -> None:
         if root is None:
             continue
         context = call.open(root)
-        settings = context.settings.of(ORACLE.name)
-        if not settings.enabled or _RULE in settings.ignore:
+        if not context.settings.of(ORACLE.name).reports(_RULE):
             continue
         # Whatever is wrong with git, the guard reports it.
         with suppress(OraclesError):

@@ -1,23 +1,16 @@
-"""Carries what one agent session did and decided over to the next, through the vault."""
+"""Writes what a session did and decided into the vault, for the next one."""
 
 import json
-import os
 import time
-from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
 from oracles.checks.context import RunContext
-from oracles.core.errors import OraclesError
-from oracles.documents import subagent_notes
 from oracles.engine import project_loader
 from oracles.git import repo
-from oracles.memory.team import copies
 from oracles.memory.vault import (
-    brief,
     journal,
-    lessons,
     notes,
     recall_days,
     references,
@@ -32,23 +25,17 @@ from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line
 from oracles.session import gate_log, handover
 from oracles.session.events import (
-    Delegation,
     Prompt,
     Response,
-    SessionStart,
-    SubagentStart,
     TurnEnd,
 )
 from oracles.session.hook_call import Call
-from oracles.state import error_log, session_state
+from oracles.state import error_log
 from oracles.state.finding_log import Resolution
 from oracles.state.session_store import WHOLE_SESSION
-from oracles.system import safe_write
 
 _MAX_SEARCHED_CHARS = 100_000
 _MAX_COMPARED = 8
-_BATCH_SECONDS = 5
-"""Tasks this close together were handed out at once. An older one was refused, or never began."""
 _HOOK_FOLDERS = ("notes", "journal", "stubs", recall_days.FOLDER, ".gitattributes")
 """Hooks write to these. If one does so during a shell command, it looks like the agent's edit."""
 
@@ -63,30 +50,6 @@ class _Scope:
     """The vaults that may hold the session's notes, by folder."""
 
 
-def at_start(event: SessionStart, context: RunContext, call: Call) -> Response:
-    try:
-        if event.host_pid:
-            session_state.record_host_session(event.host_pid, event.session, call.request.env)
-        response = Response(afterwards=(partial(_remove_dead_drafts, context),))
-        vault = store.find(context.library, context.env)
-        if vault is None:
-            return response
-        context.library.register_project()
-        vault.remove_dead_drafts()
-        lessons.archive_unused(vault)
-        return replace(response, context=brief.compose(vault))
-    except Exception as error:
-        return _error_notice(error, call)
-
-
-def _remove_dead_drafts(context: RunContext) -> None:
-    """Remove what killed writes left in the project, such as a formatter's, before it is added."""
-    listing = ("ls-files", "-z", "--others", "--exclude-standard", "--", safe_write.DRAFT_GLOB)
-    with suppress(OraclesError):
-        for path in context.git.fields(*listing) if context.git else ():
-            safe_write.remove_dead_drafts((context.root / path).parent)
-
-
 def at_prompt(event: Prompt, call: Call) -> None:
     """Store the tickets and links that the prompt cites, and whether it is about a decision."""
     text = event.text[:_MAX_SEARCHED_CHARS]
@@ -96,47 +59,6 @@ def at_prompt(event: Prompt, call: Call) -> None:
         call.state.store.keep("deciding", [f"prompt {time.time()}"] if is_deciding else [])
 
 
-def at_delegation(event: Delegation, call: Call) -> Response:
-    """Pick the lessons for a subagent that is about to start. Its task is not stored."""
-    context = call.open(call.event.cwd)
-    # A damaged vault is reported at the start of the session and at the end of the turn.
-    with suppress(OraclesError):
-        vault = store.find(context.library, context.env)
-        shared = copies.lessons(context.library, context.env)
-        if vault or shared:
-            bearing = lessons.bearing_on(event.task, vault, shared)
-            paths = [str(context.root / doc.path) for doc in bearing]
-            call.state.store.keep(f"tasks {event.agent_type}", [json.dumps([time.time(), paths])])
-    return Response()
-
-
-def at_subagent_start(event: SubagentStart, call: Call) -> Response:
-    if not event.agent_type:
-        return Response()
-    context = call.open(call.event.cwd)
-    excerpts = subagent_notes.excerpts(event.agent_type, subagent_notes.addressed(context.library))
-    given = {os.path.basename(excerpt.path) for excerpt in excerpts}
-    for path in _lessons_of_next_task(event.agent_type, call):
-        lesson = context.library.load(context.library.name(Path(path)), context.library.holds)
-        if lesson and os.path.basename(path) not in given:
-            excerpts.append(lesson)
-    copies.record_use((excerpt.path for excerpt in excerpts), context.library, context.env)
-    with suppress(OraclesError):
-        if excerpts and (vault := store.find(context.library, context.env)):
-            lessons.recall((excerpt.path for excerpt in excerpts), vault)
-    return Response(context=memory_report.for_subagent(excerpts))
-
-
-def _lessons_of_next_task(agent_type: str, call: Call) -> list[str]:
-    """A host does not say which task a subagent has, but starts them in the order of the tasks."""
-    tasks = {text: json.loads(text) for text in call.state.store.kept(f"tasks {agent_type}")}
-    latest = max((at for at, _ in tasks.values()), default=0)
-    for text, (at, paths) in tasks.items():
-        if at > latest - _BATCH_SECONDS and call.state.store.give(WHOLE_SESSION, [text]):
-            return list(paths)
-    return []
-
-
 def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: bool) -> Response:
     """Write the journal and ask about unsorted notes. An error here must not lose the verdict."""
     try:
@@ -144,7 +66,7 @@ def at_stop(event: TurnEnd, projects: list[RunContext], call: Call, *, may_ask: 
         written = _write_journals(entry, projects, call)
         return _ask_to_sort(written, call) if may_ask else Response()
     except Exception as error:
-        return _error_notice(error, call)
+        return error_notice(error, call)
 
 
 def _ask_to_sort(written: list[tuple[Note, Vault]], call: Call) -> Response:
@@ -169,7 +91,7 @@ def at_end(call: Call) -> Response:
         if is_cut_short or gate_log.gaps(state.ledger.session, state):
             _write_journals(Entry(call.event.session), list(map(call.open, roots)), call)
     except Exception as error:
-        return _error_notice(error, call)
+        return error_notice(error, call)
     return Response()
 
 
@@ -179,7 +101,7 @@ def is_written_by_hooks(path: str, context: RunContext) -> bool:
     return path.endswith(".md") and any(map((context.root / path).is_relative_to, folders))
 
 
-def _error_notice(error: Exception, call: Call) -> Response:
+def error_notice(error: Exception, call: Call) -> Response:
     line = f"the memory is not kept up: {one_line(error_log.describe(error, call.request.env))}"
     return Response(notices={line: line})
 

@@ -25,9 +25,9 @@ def check(
     context: RunContext,
     state: SessionState,
 ) -> Verdict:
-    settings, findings = context.settings.of("docs"), []
-    if not settings.enabled or "human-owned" in settings.ignore:
+    if not context.settings.of("docs").reports("human-owned"):
         return Verdict()
+    findings = []
     # A file that could not be read and is deleted comes as an empty one.
     deleted = {c.path for c in changes if c.after is None and c.before and not c.before.text}
     for path in sorted(filter(is_markdown, deleted.union(file.path for file in unread))):

@@ -16,6 +16,7 @@ from oracles.core import renames, surroundings
 from oracles.core.change import Change, Source, paths_of
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Finding, Tempo, Verdict
+from oracles.core.span import line_at
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.state.ledger import Kind, Ledger
 
@@ -109,4 +110,4 @@ def _lines(source: Source | None) -> Counter[str]:
 
 
 def _flagged_line(finding: Finding, source: Source) -> str:
-    return "".join(source.lines[finding.span.line - 1 : finding.span.line]).strip()
+    return line_at(source.lines, finding.span.line).strip()

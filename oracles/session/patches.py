@@ -17,10 +17,10 @@ from oracles.engine import exclusions
 from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.report import agent
 from oracles.report.lines import printable_path
-from oracles.session import doc_context, edit, guesses, metrics, moves, watched_files
+from oracles.session import doc_context, edit, feedback, moves, watched_files, write_guard
 from oracles.session.edit import EditResult
 from oracles.session.events import AfterWrite, BeforeWrite, Response, Write
-from oracles.session.hook_call import Call, notices
+from oracles.session.hook_call import Call
 from oracles.state.ledger import Kind
 from oracles.system import files
 
@@ -35,7 +35,9 @@ def before(event: BeforeWrite, call: Call) -> Response:
         elif write.unread:
             # It is checked as an empty file, since it may be a user's note.
             writes.append(replace(write, before=""))
-    response = edit.before(replace(event, writes=(*writes, *_overwritten(event.writes))), call)
+    response = write_guard.before(
+        replace(event, writes=(*writes, *_overwritten(event.writes))), call
+    )
     if response.blocks:
         return replace(response, afterwards=())
     for write in writes:
@@ -58,13 +60,9 @@ def after(event: AfterWrite, call: Call) -> Response:
         # Only now does the ledger hold both halves of code that moved between two of the files.
         if len(checked) > 1 and (step := call.state.ledger.last(context.root, path)):
             verdict = moves.without_moved(verdict, [step.change], context, call.state.ledger)
-        metrics.note_edit(verdict, context, call)
-        verdict = guesses.after_edit(verdict, context.root, call.state)
+        verdict, more = feedback.on_edit(verdict, [path], context, call, *result.notices)
         combined += replace(verdict, findings=call.with_agent_paths(verdict.findings, context.root))
-        response += Response(
-            notices=notices(context, verdict, *result.notices),
-            context=doc_context.for_edits([path], context, call),
-        )
+        response += more
     rewrites = [result.rewrite for _, _, result in checked if result.rewrite]
     text = _describe(combined, rewrites, is_one_file=len(checked) == 1)
     refresh = partial(doc_context.refresh_listing, call.root, call)

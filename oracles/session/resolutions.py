@@ -84,8 +84,7 @@ class Evidence:
     def _is_disabled_in_config(self, finding: ReportedFinding) -> bool:
         settings = self.context.settings.of(finding.oracle)
         return (
-            not settings.enabled
-            or finding.rule in settings.ignore
+            not settings.reports(finding.rule)
             or (finding.blocks and settings.severity is Severity.ADVISE)
             or globs.matches(finding.path, (*settings.exclude, *self.context.settings.exclude))
         )

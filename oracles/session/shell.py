@@ -14,17 +14,15 @@ from oracles.engine.runner import enabled_oracles, run_oracles
 from oracles.git import reflog, repo
 from oracles.report import agent
 from oracles.session import (
-    doc_context,
-    guesses,
+    feedback,
     large_notes,
-    metrics,
     moves,
     tamper_notices,
     watched_files,
     windows,
 )
 from oracles.session.events import AfterShell, BeforeShell, Response, ShellCall
-from oracles.session.hook_call import Call, notices
+from oracles.session.hook_call import Call
 from oracles.session.shell_command import Command, parse
 from oracles.state.cache import digest
 from oracles.state.shell_snapshots import Snapshot
@@ -87,13 +85,9 @@ def after(event: AfterShell, call: Call) -> Response:
             response += Response(gaps=windows.unchecked_notice(root, error))
             continue
         tamper_notices.notify_now(verdict.findings, call.state)
-        metrics.note_edit(verdict, context, call)
-        verdict = guesses.after_edit(verdict, root, call.state)
+        verdict, more = feedback.on_edit(verdict, [c.path for c in changes], context, call)
         combined += replace(verdict, findings=call.with_agent_paths(verdict.findings, root))
-        response += Response(
-            notices=notices(context, verdict) if verdict.outcomes else {},
-            context=doc_context.for_edits([change.path for change in changes], context, call),
-        )
+        response += more if verdict.outcomes else replace(more, notices={})
     if snapshots:
         call.state.snapshots.drop(event.call_id)
     return Response(agent.after_command(combined.findings), combined.blocks) + response

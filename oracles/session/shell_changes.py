@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from oracles.core.change import Change, Source, Unread, paths_of
+from oracles.core.change import Change, Source, Unread, paths_of, undone
 from oracles.core.moves import follow_moves
 from oracles.core.undo import is_part_of, undo
 from oracles.git import diffs, reflog, texts
@@ -183,9 +183,7 @@ def _after_renames(edits: list[Change], old: _Tree, new: _Tree) -> tuple[_Tree, 
 
 
 def _without(edits: Sequence[Change], tree: _Tree) -> _Tree:
-    changes = undo(edits, tree.get)
-    earlier = {change.before.path: change.before for change in changes if change.before}
-    return tree | {change.path: None for change in changes} | earlier
+    return tree | undone(undo(edits, tree.get))
 
 
 def _without_arrivals(edits: Sequence[Change], old: _Tree, new: _Tree) -> _Tree:

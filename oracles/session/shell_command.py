@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from oracles.session.shell_steps import syntax_tree
+from oracles.session import shell_steps
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -43,7 +43,6 @@ _PLAIN_SYNTAX = {
     *("variable_assignment", "variable_name", "simple_expansion", "special_variable_name"),
 }
 _HARMLESS_REDIRECTION = re.compile(r"[\d&]?(>>? ?/dev/null|>&[12]|< ?[\w./-]+)")
-_QUOTING = re.compile(r"""["'\\]""")
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Command:
 
 
 def parse(text: str) -> Command:
-    nodes = [syntax_tree(text)]
+    nodes = [shell_steps.parse(text)]
     for node in nodes:
         nodes += node.children()
     steps = [_words(node) for node in nodes if node.kind() == "command"]
@@ -101,7 +100,7 @@ def _words(command: SgNode) -> tuple[str, ...]:
 
 
 def _unquoted(word: SgNode) -> str:
-    return _QUOTING.sub("", word.text())
+    return shell_steps.QUOTING.sub("", word.text())
 
 
 def _is_plain(node: SgNode) -> bool:

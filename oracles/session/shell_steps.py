@@ -14,7 +14,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from oracles.core.change import replace_lone_surrogates
+from oracles.checks.launchers import SHELLS
+from oracles.checks.syntax_tree import syntax_tree
 from oracles.git import repo
 from oracles.system import dirs
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 UNKNOWN = "\ue000"
 """Stands for the part of a word that only running the script would tell."""
 
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
 _WRAPPERS = {
     *("builtin", "caffeinate", "chronic", "command", "direnv", "doas", "dotenv", "env", "exec"),
     *("flock", "ionice", "mise", "nice", "nohup", "npx", "op", "pdm", "pipenv", "pixi", "poetry"),
@@ -35,7 +35,7 @@ _SUBSHELLS = {"subshell", "command_substitution", "process_substitution"}
 _EXPANSIONS = {"simple_expansion", "expansion", "command_substitution", "process_substitution"}
 _REDIRECTIONS = {"file_redirect", "heredoc_redirect", "herestring_redirect"}
 _TO_FILE = re.compile(r"[1&]?>(>?)(?![&>])")
-_QUOTING = re.compile(r"""["'\\]""")
+QUOTING = re.compile(r"""["'\\]""")
 _MAX_ROUNDS = 20
 
 
@@ -58,12 +58,8 @@ def read(text: str, folder: Path, env: Mapping[str, str], wanted: Collection[str
     return list(_Shell(folder, dict(env), wanted).run(text))
 
 
-def syntax_tree(text: str) -> SgNode:
-    # Imported late, to keep it off the start of the other hooks.
-    from ast_grep_py import SgRoot
-
-    script = replace_lone_surrogates(text).replace("\0", "")
-    return SgRoot(script + "\n", "bash").root()
+def parse(text: str) -> SgNode:
+    return syntax_tree(text.replace("\0", "") + "\n", "bash")
 
 
 @dataclass
@@ -75,7 +71,7 @@ class _Shell:
     exported: tuple[str, ...] = ()
 
     def run(self, text: str) -> Iterator[Step]:
-        return self._walk(syntax_tree(text), ())
+        return self._walk(parse(text), ())
 
     def _fork(self) -> _Shell:
         return replace(self, variables=dict(self.variables))
@@ -129,7 +125,7 @@ class _Shell:
             self._change_folder("-" if program == "popd" else next(iter(operands), "~"))
         elif program == "eval":
             yield from self.run(" ".join(args))
-        elif program in _SHELLS:
+        elif program in SHELLS:
             flags = [at for at, word in enumerate(args) if re.fullmatch(r"-[a-z]*c[a-z]*", word)]
             script = "".join(args[flags[0] + 1 : flags[0] + 2]) if flags else step.input
             yield from replace(self._fork(), exported=step.settings).run(script)
@@ -148,7 +144,7 @@ class _Shell:
         names = [os.path.basename(word) for word in words]
         if names and names[0] in _WRAPPERS:
             for index, name in enumerate(names):
-                if (name in self.wanted or name in _SHELLS) and words[index - 1] != "-u":
+                if (name in self.wanted or name in SHELLS) and words[index - 1] != "-u":
                     added = [UNKNOWN] if "xargs" in names[:index] else []
                     return (name, *words[index + 1 :], *added)
         return (*names[:1], *words[1:])
@@ -172,7 +168,7 @@ class _Shell:
             words = shlex.split(text)
         except ValueError:
             return [UNKNOWN]
-        if _QUOTING.search(text):
+        if QUOTING.search(text):
             return words
         patterns = [pattern for word in words for pattern in _without_braces(word)]
         return [path for pattern in patterns for path in self._matches(pattern)]
@@ -186,7 +182,7 @@ class _Shell:
     def _expanded(self, node: SgNode) -> str:
         if node.kind() in _EXPANSIONS:
             value = self.variables.get(node.text().strip("${}"), UNKNOWN)
-            return UNKNOWN if _QUOTING.search(value) else value
+            return UNKNOWN if QUOTING.search(value) else value
         text = node.text()
         for child in node.children():
             text = text.replace(child.text(), self._expanded(child), 1)

@@ -10,7 +10,15 @@ from oracles.adopt import news
 from oracles.checks.context import RunContext
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Verdict
-from oracles.session import doc_context, handover, leftovers, memory_hooks, unheard, windows
+from oracles.session import (
+    doc_context,
+    handover,
+    journals,
+    leftovers,
+    memory_start,
+    unheard,
+    windows,
+)
 from oracles.session.events import Prompt, Response, SessionStart
 from oracles.session.hook_call import Call, notices
 from oracles.state import prune
@@ -40,7 +48,7 @@ def on_session_start(event: SessionStart, call: Call) -> Response:
 
     for_user = notices(context, Verdict(), *_news(context.root, call), *_on_init(context, call))
     response = Response(notices=for_user, afterwards=(prepare,), gaps=gaps)
-    response += memory_hooks.at_start(event, context, call)
+    response += memory_start.at_start(event, context, call)
     # After a clear or a resume, the other sessions are more likely neighbours than predecessors.
     if event.is_new and not event.is_cleared:
         response += Response(context=leftovers.brief(context, call.state))
@@ -83,7 +91,7 @@ def _export(folders: list[str], env_file: Path) -> None:
 def on_prompt(event: Prompt, call: Call) -> Response:
     call.state.store.reset_wakes()
     unheard.on_prompt(call.state)
-    memory_hooks.at_prompt(event, call)
+    journals.at_prompt(event, call)
     # A subagent's call may still be running.
     gaps = windows.settle(call, is_over=lambda snapshot: snapshot.agent == event.agent)
     if call.caller.is_attended:

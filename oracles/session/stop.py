@@ -20,7 +20,7 @@ from oracles.session import (
     guesses,
     hand_edits,
     handover,
-    memory_hooks,
+    journals,
     metrics,
     tamper_notices,
     unheard,
@@ -65,7 +65,7 @@ def on_turn_end(event: TurnEnd, call: Call) -> Response:
 
     response = _respond(results, call, runs_gate=event.runs_gate)
     may_ask = event.runs_gate and not response.blocks
-    memory = memory_hooks.at_stop(event, results.projects, call, may_ask=may_ask)
+    memory = journals.at_stop(event, results.projects, call, may_ask=may_ask)
     for_user = {**unchecked, **response.notices, **memory.notices}
     response = replace(memory if memory.blocks else response, notices=for_user, gaps=gaps)
     return _with_unchecked(response, unchecked, results, call) if event.runs_gate else response

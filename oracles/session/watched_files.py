@@ -98,8 +98,7 @@ def _should_report(finding: Finding, context: RunContext) -> bool:
 
     Our own config cannot disable a finding about itself.
     """
-    settings = context.settings.of(finding.oracle)
-    is_enabled = settings.enabled and finding.rule not in settings.ignore
+    is_enabled = context.settings.of(finding.oracle).reports(finding.rule)
     if not is_enabled and os.path.basename(finding.path) != FILE_NAME:
         return False
     return os.path.isabs(finding.path) or exclusions.is_ignored(finding.path, context)

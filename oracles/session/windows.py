@@ -18,7 +18,7 @@ from oracles.git import diffs, git_status, reflog, repo, texts
 from oracles.git.git_status import Status
 from oracles.git.reflog import Position
 from oracles.git.repo import Git
-from oracles.session import memory_hooks, shell_changes, unread_files, watched_files
+from oracles.session import journals, shell_changes, unread_files, watched_files
 from oracles.session.hook_call import Call
 from oracles.session.shell_changes import Window
 from oracles.state import shell_snapshots
@@ -173,7 +173,7 @@ def _record(window: Window, context: RunContext, call: Call) -> tuple[list[Chang
     effects = shell_changes.effects(window, call.state)
     call.state.store.keep(_commits_subject(root), effects.commits)
     unread_files.keep(effects.unread, context, call.state)
-    written = [c for c in effects.written if not memory_hooks.is_written_by_hooks(c.path, context)]
+    written = [c for c in effects.written if not journals.is_written_by_hooks(c.path, context)]
     on_disk = ledger.recall(root, undo(written, lambda path: _source(root, path)), git)
     ledger.record(root, ledger.recall(root, written, git), git)
     ledger.record(root, ledger.recall(root, effects.restored, git), git, Kind.RESTORED)

@@ -6,9 +6,11 @@ Each function takes the environment, since one daemon serves hooks with differen
 import os
 import pwd
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+
+from oracles.core.errors import OraclesError
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -66,6 +68,15 @@ def private(folder: Path, *below: str) -> Path:
     """Make `folder`, and a path `below` it, for this user alone. Return the innermost."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return private(folder / below[0], *below[1:]) if below else folder
+
+
+@contextmanager
+def naming_failures() -> Iterator[None]:
+    """Turn an `OSError` in one of our folders into an error that the user can act on."""
+    try:
+        yield
+    except OSError as error:
+        raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
 
 
 @lru_cache

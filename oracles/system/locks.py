@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
-from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.errors import OutOfTimeError
 from oracles.system import dirs
 from oracles.system.deadline import Deadline
 
@@ -20,11 +20,9 @@ _POLL_SECONDS = 0.02
 def acquire_any(names: Sequence[str], env: Mapping[str, str], deadline: Deadline) -> Iterator[None]:
     """Acquire any one of the named locks, waiting until the deadline."""
     with ExitStack() as stack:
-        try:
+        with dirs.naming_failures():
             folder = dirs.private(dirs.state(env), "locks")
             locks = [stack.enter_context(open(folder / name, "ab")) for name in names]
-        except OSError as error:
-            raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
         while not any(_try_lock(lock.fileno()) for lock in locks):
             if not deadline.remaining:
                 raise OutOfTimeError("another run was still in progress")

@@ -7,7 +7,7 @@ import pytest
 
 from oracles.config.caller import Caller
 from oracles.core.finding import Tempo
-from oracles.engine import git_range, project_loader, runner
+from oracles.engine import git_range, project_loader, runner, selections
 from tests import tools
 from tests.checks.javascript.test_tsc import CHANGED, LIB, caller, config
 from tests.sandbox import places
@@ -49,7 +49,7 @@ def test_a_package_that_was_missing_before_is_a_skip_that_the_agent_can_fix(box)
     box.put("src/a.ts", f"{LIB}one(1);\n")
     context = project_loader.open_project(box.root, box.root, box.env, Caller())
     oracles = runner.enabled_oracles(context, Tempo.STOP, ["tsc"])
-    verdict, _ = git_range.check_range(git_range.Selection(), context, Tempo.STOP, oracles)
+    verdict, _ = git_range.check_range(selections.Selection(), context, Tempo.STOP, oracles)
     (outcome,) = verdict.outcomes
     assert (verdict.findings, outcome.status, outcome.agent_can_fix) == ((), "skipped", True)
 

@@ -115,10 +115,8 @@ def _find(purpose: str, cargo: Plan, root: Path, cache: Path, context: RunContex
     crates = {package["name"] for package in lock.get("package", ()) if "source" not in package}
     if not crates:
         return None
-    try:
+    with dirs.naming_failures():
         folder = prune.build_folder(purpose, context.root, context.env)
-    except OSError as error:
-        raise OraclesError(f"{error.filename} cannot be used: {error.strerror}") from error
     return _Share(folder, cargo.folder, sorted(crates), cache)
 
 
