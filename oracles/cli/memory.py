@@ -17,7 +17,7 @@ from oracles.cli.options import FormatOption, open_project
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError, OutOfTimeError
 from oracles.core.phrases import plural
-from oracles.documents import acks, covered_files, doc_types
+from oracles.documents import acks, covered_files, doc_types, file_names
 from oracles.documents import refresh as refreshing
 from oracles.documents.doc_types import Language, Type
 from oracles.documents.document import MODULE_FILE
@@ -33,7 +33,7 @@ from oracles.memory.vault.notes import Outcome
 from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line
 from oracles.state.cache import digest
-from oracles.system import files, locks, process
+from oracles.system import files, locks, process, safe_write
 
 app = typer.Typer()
 
@@ -106,7 +106,7 @@ def new(
             fields |= context.library.project_fields
         if human:
             fields["owner"] = "human"
-        doc_types.create_file(file, type_.template(" ".join(title.split()), language, fields))
+        safe_write.create(file, type_.template(" ".join(title.split()), language, fields))
         print(context.library.name(file))
 
 
@@ -252,7 +252,7 @@ def _new_path(type_: Type, title: str, context: RunContext) -> Path:
         file = (Path(title) if is_named else Path()).resolve() / MODULE_FILE
     else:
         home = library.vault if library.vault.is_dir() else context.root / "docs"
-        file = home / type_.folder / doc_types.file_name(title)
+        file = home / type_.folder / file_names.for_title(title)
     if not library.holds(file):
         raise OraclesError(f"{file} is outside the project and its vault")
     return file

@@ -11,10 +11,10 @@ from oracles.authoring.run_tests import Result
 from oracles.checks.context import RunContext
 from oracles.checks.rules.discover import Origin, Rule
 from oracles.checks.rules.rule_files import Document, shown
+from oracles.core import phrases
 from oracles.core.finding import Finding
 from oracles.core.phrases import list_some, plural
 from oracles.git.log import Commit
-from oracles.report import lines
 from oracles.report.lines import finding_line, one_line, skip_notices, table
 
 _MOST_SHOWN = 20
@@ -82,7 +82,7 @@ def _commit(commit: Commit) -> str:
 
 def _first_lines(findings: Sequence[Finding]) -> list[str]:
     listed = [f"  {finding_line(finding)}" for finding in findings]
-    return lines.capped(listed, _MOST_SHOWN, "  and {} more")
+    return phrases.capped(listed, _MOST_SHOWN, "  and {} more")
 
 
 def listing(

@@ -1,9 +1,6 @@
 """Find a project's Markdown files, and decide which of them steer an agent."""
 
 import os
-import re
-import stat
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,14 +12,12 @@ from oracles.core import globs
 from oracles.core.change import Source
 from oracles.core.errors import OraclesError
 from oracles.core.languages import MARKDOWN
-from oracles.documents import doc_types, projects, vocabulary
+from oracles.documents import doc_types, loading, projects, vocabulary
 from oracles.documents.doc_types import Type
 from oracles.documents.document import (
     Document,
     Role,
     is_markdown,
-    may_have_type,
-    role_of,
     type_by_folder,
 )
 from oracles.documents.markdown import folded
@@ -31,20 +26,14 @@ from oracles.documents.templates import Templates
 from oracles.documents.vocabulary import Vocabulary
 from oracles.git import repo
 from oracles.git.repo import Git
-from oracles.state.cache import Cache, digest
+from oracles.state.cache import digest
 from oracles.system import dirs, files
-from oracles.system.deadline import Deadline
 
 VAULT_MARKER = ".oracles-vault.json"
 
 _SKIPPED_FOLDERS = frozenset({".git", ".venv", ".obsidian", ".trash", "node_modules"})
 _MAX_WITHOUT_GIT = 20_000
 """Outside a repository, the root may be a whole home folder."""
-
-_HEAD_BYTES = 4096
-
-_cache: Cache[Document | None] = Cache(24_000_000, lambda doc: len(doc.text) + 500 if doc else 100)
-_NO_DEADLINE = Deadline()
 
 
 @dataclass(frozen=True)
@@ -253,27 +242,9 @@ class Library:
     def load(
         self, path: str, may_follow: Callable[[Path], bool], *, skims: bool = False
     ) -> Document | None:
-        """Read a document from the disk, or from the cache. Thousands may be, so avoid `Path`."""
-        file = os.path.join(self.root, path)
-        try:
-            status = os.lstat(file)
-        except (OSError, ValueError):
-            return None
-        is_link = stat.S_ISLNK(status.st_mode)
-        if is_link and not may_follow(Path(file)):
-            return None
-        words = self.vocabulary
-
-        def load() -> Document | None:
-            is_skimmed = skims and not (role_of(path) or may_have_type(path, words))
-            return _load(Path(file), path, self._prefilter if is_skimmed else "", words)
-
-        if is_link or time.time() - status.st_ctime < files.CLOCK_SECONDS:
-            return load()
-        stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        return _cache.get(
-            digest(file, path, repr((stamp, skims)), words.fingerprint), load, _NO_DEADLINE
-        )
+        """Read a document from the disk. With `skims`, only if its head says that it may steer."""
+        prefilter = (lambda: self._prefilter) if skims else None
+        return loading.load(self.root, path, may_follow, self.vocabulary, prefilter)
 
     def under(self, folder: Path) -> list[str]:
         """List the files in a folder and below it, whether or not git ignores them."""
@@ -301,16 +272,7 @@ class Library:
 
     @cached_property
     def _prefilter(self) -> str:
-        """Return a regex that saves parsing the YAML of a site's thousands of pages."""
-        words = self.vocabulary
-
-        def any_of(table: str, *names: str) -> str:
-            return "(?:" + "|".join(words.pattern(table, name).pattern for name in names) + ")"
-
-        keys = any_of("keys", "paths", "expires", "agents")
-        owner = any_of("keys", "owner") + r"\W+" + any_of("owners", "human")
-        types = any_of("types", *self.types, *words.tables["records"]["names"])
-        return rf"(?mi)^\W?(?:{keys}\W*:|{owner}|{any_of('keys', 'type')}\W+(?:{types}))"
+        return loading.prefilter_for(self.types, self.vocabulary)
 
     def excludes(self, path: str) -> bool:
         lists = (self.settings.exclude, self.settings.of("docs").exclude)
@@ -323,15 +285,3 @@ class Library:
         else:
             found = set(islice(self._walk(self.root), _MAX_WITHOUT_GIT))
         return sorted(path for path in {*found, *self.overlay} if self.overlay.get(path, True))
-
-
-def _load(file: Path, path: str, prefilter: str, words: Vocabulary) -> Document | None:
-    if prefilter:
-        try:
-            head = files.head_text(file, _HEAD_BYTES).replace("\r", "\n")
-        except files.UnreadableError:
-            return None
-        if not head.startswith("---") or not re.search(prefilter, head):
-            return None
-    text = files.text_or_empty(file)
-    return Document(path, text, words) if text or os.path.isfile(file) else None

@@ -13,7 +13,6 @@ from oracles.documents.document import Document
 from oracles.documents.managed_sections import MARKER
 from oracles.documents.markdown import Section, folded
 from oracles.documents.vocabulary import Vocabulary
-from oracles.system import safe_write
 
 FILE = ".oracles/types.toml"
 
@@ -29,7 +28,6 @@ _TABLES = schema.Value(
     lambda value: isinstance(value, list) and all(isinstance(item, dict) for item in value),
 )
 _TYPES = schema.Section({}, others=schema.Section({"folder": schema.TEXT, "sections": _TABLES}))
-_MAX_NAME_CHARS = 60
 
 
 @dataclass(frozen=True)
@@ -140,21 +138,3 @@ def _parse(text: str) -> dict[str, Type]:
 @lru_cache(maxsize=4096)
 def singular(words: str) -> str:
     return " ".join(word.removesuffix("s") for word in folded(words).split())
-
-
-def slug(text: str, longest: int) -> str:
-    return folded(text).replace(" ", "-")[:longest].strip("-")
-
-
-def file_name(title: str) -> str:
-    name = slug(title, _MAX_NAME_CHARS)
-    if not name:
-        raise OraclesError("the title needs a letter or a digit")
-    return f"{name}.md"
-
-
-def create_file(file: Path, text: str) -> None:
-    if file.exists() or file.is_symlink():
-        raise OraclesError(f"{file} exists already, and was left as it is")
-    safe_write.make_parents(file)
-    safe_write.replace(file, text.encode(errors="replace"), expected=None)

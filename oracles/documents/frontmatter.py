@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from oracles.core import tables
+
 _OPENING = re.compile(r"---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _PAIR = re.compile(r"^([\w-]+)[ \t]*:(?!//)[ \t]*(.*)", re.MULTILINE)
@@ -52,14 +54,10 @@ class Frontmatter:
     def words(self, key: str) -> tuple[str, ...]:
         """Return a list's items or a string, split at commas outside braces as in Claude Code."""
         parts = []
-        for item in as_list(self.fields.get(key)):
+        for item in tables.items(self.fields.get(key)):
             if isinstance(item, str):
                 parts += re.findall(r"(?:\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\}|[^,])+", item)
         return tuple(part.strip() for part in parts if part.strip())
-
-
-def as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
 
 
 def parse(text: str) -> Frontmatter:

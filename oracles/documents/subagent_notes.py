@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from oracles.core import globs
+from oracles.core import globs, tables
 from oracles.documents.collection import Library
 from oracles.documents.document import Document, Role
-from oracles.documents.frontmatter import as_list
 from oracles.documents.markdown import folded
 
 
@@ -54,11 +53,11 @@ def _is_foreign(path: str) -> bool:
 def _audience(note: Document) -> Iterator[tuple[str, str]]:
     """Yield pairs of agent and heading. A heading with no word, such as `*`, is the whole note."""
     existing = {folded(section.heading) for section in note.outline.sections}
-    for entry in as_list(note.front.fields["agents"]):
+    for entry in tables.items(note.front.fields["agents"]):
         table = entry if isinstance(entry, dict) else {str(entry): ""}
         for names, value in table.items():
             headings = []
-            for text in map(str, as_list(value)):
+            for text in map(str, tables.items(value)):
                 headings += [text] if folded(text) in existing else text.split(",")
             for name, heading in product(names.split(","), headings):
                 # In Obsidian a name may be a link, `[[reviewer]]`.

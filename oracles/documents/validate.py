@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 
+from oracles.core import tables
 from oracles.documents import managed_sections, rule_codes, vocabulary
 from oracles.documents.doc_types import Part, Type, singular
 from oracles.documents.document import Document
-from oracles.documents.frontmatter import as_list
 from oracles.documents.markdown import Section, folded
 
 _FILLER = re.compile(r"|n a|tbd|todo|a definir|(?:none|nothing|aucune?|neant|rien)(?: \w+){0,3}")
@@ -41,7 +41,7 @@ def _check_frontmatter(document: Document) -> Iterator[Flaw]:
         yield Flaw("frontmatter", line, f"The frontmatter is broken: {problem}", remedy)
         return
     paths = front.fields.get("paths", "")
-    if not all(isinstance(glob, str) for glob in as_list(paths)):
+    if not all(isinstance(glob, str) for glob in tables.items(paths)):
         yield Flaw("frontmatter", front.lines.get("paths", 1), "`paths` must be a list of globs")
     days, line = document.days("expires"), front.lines.get("expires", 1)
     key = front.spellings.get("expires", "expires")

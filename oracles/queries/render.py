@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from oracles.core.phrases import shortened
 from oracles.leaks.mask import mask, mask_message
 from oracles.queries.outline import Symbol
 from oracles.queries.query_context import Location, QueryContext
-from oracles.report.lines import one_line, printable_path, shortened
+from oracles.report.lines import one_line, printable_path
 
 _WIDTH = 140
 _LEAD = 40

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from oracles.core import diff, notebook
 from oracles.core.change import Change, Source
 from oracles.core.finding import Finding
-from oracles.core.phrases import plural
+from oracles.core.phrases import capped, plural, shortened
 from oracles.leaks.mask import mask
 from oracles.report import grouping
-from oracles.report.lines import capped, finding_line, one_line, shortened
+from oracles.report.lines import finding_line, one_line
 
 MAX_FINDINGS = 10
 MAX_CHARS = 2000

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from oracles.core.phrases import capped
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.memory.team import copies
-from oracles.report.lines import capped, one_line
+from oracles.report.lines import one_line
 
 MAX_FOR_RULES = 9000
 """The host moves any longer text into a file."""

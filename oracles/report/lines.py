@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from oracles.core.finding import Finding, Outcome, Status
+from oracles.core.phrases import capped
 
 _MAX_NOTICES = 10
 
@@ -59,18 +60,9 @@ def replay_notices(outcomes: Iterable[Outcome]) -> list[str]:
     return capped(lines, _MAX_NOTICES, "and {} more, which `--format json` lists")
 
 
-def shortened(line: str, most: int) -> str:
-    return line if len(line) <= most else line[: most - 1] + "…"
-
-
 def paragraphs(*parts: Iterable[str]) -> str:
     """Join the lines of each part, with a blank line between the parts that have any."""
     return "\n\n".join(filter(None, map("\n".join, parts)))
-
-
-def capped(lines: Sequence[str], most: int, note: str = "… and {} more.") -> list[str]:
-    """Keep the first lines, and put the number of the others in the `{}` of a last line, `note`."""
-    return [*lines[:most], note.format(len(lines) - most)] if len(lines) > most else list(lines)
 
 
 def table(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:

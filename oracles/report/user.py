@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from oracles.core.finding import Finding, Tempo
-from oracles.core.phrases import plural
+from oracles.core.phrases import capped, plural
 from oracles.report import grouping
-from oracles.report.lines import capped, finding_line, one_line
+from oracles.report.lines import finding_line, one_line
 
 _MAX_FINDINGS = 5
 _MAX_LINE_CHARS = 200

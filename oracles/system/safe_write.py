@@ -98,3 +98,11 @@ def _written_draft(
         file.flush()
         os.fsync(descriptor)
         yield
+
+
+def create(file: Path, text: str) -> None:
+    """Write a new file, and the folders above it."""
+    if file.exists() or file.is_symlink():
+        raise OraclesError(f"{file} exists already, and was left as it is")
+    make_parents(file)
+    replace(file, text.encode(errors="replace"), expected=None)

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from oracles.core.phrases import shortened
 from oracles.leaks.mask import mask
-from oracles.report.lines import one_line, shortened
+from oracles.report.lines import one_line
 
 _CONTEXT = 8000
 """How much is read beyond the part that is shown, since half a secret is not recognised."""

@@ -6,12 +6,13 @@ from pydantic import Field
 
 from oracles.checks.context import RunContext
 from oracles.cli.mcp.tool_call import project_tool
+from oracles.core.phrases import capped
 from oracles.memory import lookup
 from oracles.memory.index import metadata, rebuild, search
 from oracles.memory.memory_stats import audit
 from oracles.memory.vault import drafts, notes, store
 from oracles.report import doc_excerpts, memory_report
-from oracles.report.lines import capped, one_line
+from oracles.report.lines import one_line
 
 # The brief introduces the tools that write, wherever there is a vault.
 INSTRUCTIONS = (

@@ -69,16 +69,13 @@ def text_of(file: Path) -> str:
     data = files.head(file, _MAX_RECORD_BYTES + 1) or b""
     if len(data) > _MAX_RECORD_BYTES:
         raise files.UnreadableError(f"it is over {_MAX_RECORD_BYTES // 1_000_000} MB; split it")
-    if len(data) > files.SIZE_LIMIT:
-        text = files.normalise(data.decode(errors="replace"))
-    else:
-        text = files.decode(data).text
+    text = files.decode(data, limit=_MAX_RECORD_BYTES).text
     return exports.json_lines(text) if name.endswith(".json") else text
 
 
 def parse(name: str, text: str, words: Vocabulary) -> Document:
     has_headings = is_markdown(name) or name.lower().endswith(HTML_SUFFIXES)
-    # A document mends bare CR line ends, which masking has to count.
+    # A document fixes bare CR line ends, which masking has to count.
     text = masked(Document(name, text, words).text)
     return (Markdown if has_headings else PlainText)(name, text, words)
 

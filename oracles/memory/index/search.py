@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from oracles.core.change import replace_lone_surrogates
 from oracles.core.errors import OraclesError
+from oracles.core.phrases import capped
 from oracles.documents.collection import Library
 from oracles.memory.index import (
     bm25,
@@ -130,10 +131,7 @@ def _hit(
 
 
 def _skipped(unreadable: Mapping[str, str]) -> list[str]:
-    lines = metadata.as_notices(unreadable)
-    if len(lines) > _MAX_NAMED:
-        lines[_MAX_NAMED:] = [f"{len(lines) - _MAX_NAMED} more files were skipped"]
-    return lines
+    return capped(metadata.as_notices(unreadable), _MAX_NAMED, "{} more files were skipped")
 
 
 def _notices(semantic: embeddings.Scores, stays: bool) -> list[str]:

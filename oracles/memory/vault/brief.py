@@ -5,6 +5,7 @@ import re
 from datetime import date
 from itertools import islice
 
+from oracles.core.phrases import shortened
 from oracles.documents import dates
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
@@ -88,5 +89,4 @@ def _cite(text: str, details: tuple[str, ...]) -> str:
 
 
 def _line(text: str, limit: int = _MAX_LINE_CHARS) -> str:
-    line = " ".join(mask(_CONTROLS.sub("", text[:2000])).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    return shortened(" ".join(mask(_CONTROLS.sub("", text[:2000])).split()), limit)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oracles.core.errors import OraclesError
 from oracles.core.span import LineIndex
-from oracles.documents import doc_types, frontmatter, validate
+from oracles.documents import doc_types, file_names, frontmatter, validate
 from oracles.documents.collection import Library
 from oracles.documents.doc_types import Type
 from oracles.documents.document import Document
@@ -34,7 +34,7 @@ def add(
     if len(title) + len(content) > MAX_CHARS:
         raise OraclesError(f"nothing was written, as the text is over {MAX_CHARS} characters")
     type_, title = _type(name, vault.library), " ".join(title.split())
-    file_name = doc_types.file_name(title)
+    file_name = file_names.for_title(title)
     parsed = Document(
         "draft.md", files.normalise(content).replace("\0", ""), vault.library.vocabulary
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from oracles.core.errors import OraclesError
-from oracles.documents import doc_types, frontmatter
+from oracles.documents import file_names, frontmatter
 from oracles.documents.document import Document
 from oracles.documents.markdown import folded
 from oracles.memory.vault import similar
@@ -50,7 +50,7 @@ def create(title: str, note: Document, vault: Vault) -> str:
         return made
     fields = {"type": TYPE, **provenance(note.stem), **vault.library.project_fields}
     front = frontmatter.render(fields)
-    name = f"{FOLDER}/{doc_types.file_name(title)}"
+    name = f"{FOLDER}/{file_names.for_title(title)}"
     return vault.add(name, f"{front}\n# {title}\n\n{note.body}\n")
 
 

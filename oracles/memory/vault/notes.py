@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
-from oracles.documents import doc_types, frontmatter
+from oracles.documents import file_names, frontmatter
 from oracles.documents.document import Document
 from oracles.leaks.mask import mask
 from oracles.memory.team import copies
@@ -134,7 +134,7 @@ def _write(kind: Kind, text: str, session: str, vault: Vault, origin: str = "") 
     if tickets := references.keys(text):
         front["tickets"] = tickets
     content = f"{frontmatter.render(front)}\n{text}\n"
-    start = "-".join(filter(None, [str(now.date()), doc_types.slug(text, 40)]))
+    start = "-".join(filter(None, [str(now.date()), file_names.slug(text, 40)]))
     with vault.locked() as held:
         for note in _as_notes(map(held.read, held.folder.glob(f"notes/{start}-??????.md"))):
             is_same = note.is_a(kind) and note.document.body == text and not note.outcome

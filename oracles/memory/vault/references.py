@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote_plus
 
-from oracles.documents import doc_types, frontmatter, rule_codes
+from oracles.documents import file_names, frontmatter, rule_codes
 from oracles.documents.document import Document
 from oracles.documents.templates import obsidian_root
 from oracles.leaks.mask import MASK, mask
@@ -136,9 +136,9 @@ def _stub_name(citation: Citation) -> str:
         return citation.key
     if citation.key:
         # Issues and merge requests are numbered apart.
-        return doc_types.slug(re.sub("^#", "issue ", citation.key).replace("!", " mr "), 100)
+        return file_names.slug(re.sub("^#", "issue ", citation.key).replace("!", " mr "), 100)
     # Use the link, since each text may give the page a different title.
-    words = doc_types.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
+    words = file_names.slug(unquote_plus(citation.link.rstrip("/").rpartition("/")[2]), 40)
     return f"{words or 'page'}-{digest(citation.link)[:6]}"
 
 

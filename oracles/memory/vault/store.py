@@ -11,7 +11,6 @@ from itertools import count
 from pathlib import Path
 
 from oracles.core.errors import OraclesError
-from oracles.documents import doc_types
 from oracles.documents.collection import VAULT_MARKER, Library
 from oracles.documents.document import Document, is_markdown
 from oracles.memory.vault import merging, recall_days
@@ -72,7 +71,7 @@ class Vault:
         with self.locked():
             earlier = recall_days.read(self.folder).get(stem, {})
             if all(known < day for known in earlier.values()):
-                doc_types.create_file(folder / recall_days.file_name(stem, day), "")
+                safe_write.create(folder / recall_days.file_name(stem, day), "")
                 for name in earlier:
                     with suppress(OSError):
                         (folder / name).unlink()
@@ -136,7 +135,7 @@ class Vault:
             Document(self.library.name(file), old.text if old else "", self.library.vocabulary)
         )
         if old is None:
-            doc_types.create_file(file, text)
+            safe_write.create(file, text)
         elif text != Document(file.name, old.text).text:
             safe_write.replace(file, old.encode_or_widen(text), expected=old.data)
 
@@ -181,7 +180,7 @@ def initialise(library: Library) -> None:
     if Path(os.path.realpath(configured)) != library.vault:
         hint = "name the folder itself as `vault` under [memory]"
         raise OraclesError(f"{configured} is a symlink that leads out of the project; {hint}")
-    doc_types.create_file(library.vault / VAULT_MARKER, json.dumps({"format": _FORMAT}) + "\n")
+    safe_write.create(library.vault / VAULT_MARKER, json.dumps({"format": _FORMAT}) + "\n")
     merging.add_attributes(library.vault)
     library.register_project()
 
