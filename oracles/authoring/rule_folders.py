@@ -67,8 +67,7 @@ def create(texts: dict[Path, str]) -> None:
         if os.path.lexists(path):
             raise OraclesError(f"{path} already exists, so nothing was written; move it away first")
     for path, text in texts.items():
-        safe_write.make_parents(path)
-        safe_write.replace(path, text.encode(), expected=None)
+        safe_write.create(path, text)
 
 
 def _is_local(folder: Path, root: Path) -> bool:

@@ -1,6 +1,5 @@
 """`oracles check`."""
 
-import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from oracles.checks import registry
 from oracles.checks.base import Oracle
 from oracles.checks.context import RunContext
 from oracles.cli import progress
-from oracles.cli.options import open_project, wants_colour
+from oracles.cli.options import open_project, wants_colour, warn
 from oracles.config.schema import suggestion_or_list
 from oracles.core.errors import OraclesError
 from oracles.core.finding import Tempo, Verdict
@@ -113,12 +112,10 @@ def _check(
         verdict, sources = check_range(selection, context, tempo, for_users(oracles))
     if rendered := _RENDERERS[output](Report(verdict, sources, wants_colour())):
         print(rendered)
-    for notice in [*context.notices.values(), *_unheard(context)]:
-        print(f"oracles: {lines.one_line(notice)}", file=sys.stderr)
+    warn(*context.notices.values(), *_unheard(context))
     if output in ("sarif", "gitlab"):
         # These go to a file, and a job's log should still say why it failed.
-        for line in lines.skip_notices(verdict.outcomes).values():
-            print(f"oracles: {line}", file=sys.stderr)
+        warn(*lines.skip_notices(verdict.outcomes).values())
     return verdict
 
 

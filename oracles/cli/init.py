@@ -15,6 +15,7 @@ from oracles.adopt.config_file import Scope
 from oracles.adopt.proposal import Proposal
 from oracles.checks import registry
 from oracles.checks.context import RunContext
+from oracles.cli.options import load_project
 from oracles.config.settings import OracleSettings
 from oracles.core.errors import OraclesError
 from oracles.core.tables import Table
@@ -89,11 +90,7 @@ def init(yes: _Yes = False, scope: _Scope = Scope.PERSONAL, dry_run: _DryRun = F
 
 
 def _open() -> RunContext:
-    context = project_loader.open_project(
-        Path.cwd(), Path.cwd(), os.environ, hosts.caller(os.environ)
-    )
-    context.settings.require_valid()
-    return context
+    return load_project(Path.cwd(), hosts.caller(os.environ))
 
 
 def _with_pins(context: RunContext, tables: Table) -> RunContext:

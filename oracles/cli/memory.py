@@ -2,28 +2,23 @@
 
 import json
 import os
-import shutil
 import sys
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from oracles.checks.context import RunContext
-from oracles.cli import memory_sync
-from oracles.cli.options import FormatOption, open_project
+from oracles.cli import memory_refresh, memory_sync
+from oracles.cli.options import FormatOption, open_project, warn
 from oracles.core.change import Source
-from oracles.core.errors import OraclesError, OutOfTimeError
+from oracles.core.errors import OraclesError
 from oracles.core.phrases import plural
 from oracles.documents import acks, covered_files, doc_types, file_names
-from oracles.documents import refresh as refreshing
 from oracles.documents.doc_types import Language, Type
 from oracles.documents.document import MODULE_FILE
-from oracles.engine import project_loader
 from oracles.hosts import registry
-from oracles.leaks.mask import mask
 from oracles.memory import lookup
 from oracles.memory.index import rebuild
 from oracles.memory.index import search as searching
@@ -33,11 +28,9 @@ from oracles.memory.vault.notes import Outcome
 from oracles.report import doc_excerpts, memory_report
 from oracles.report.lines import one_line
 from oracles.state.cache import digest
-from oracles.system import files, locks, process, safe_write
+from oracles.system import files, locks, safe_write
 
 app = typer.Typer()
-
-_REFRESH_SECONDS = 600
 
 
 # A query may start with a dash, as `--no-verify` does.
@@ -60,8 +53,8 @@ def search(
     # A query may hold `--no-verify`, so a mistyped option cannot be refused.
     for word in query:
         if word.startswith("--") and len(query) > 1:
-            _warn([f"{word} is no option here, so it was searched for"])
-    _warn(answer.notices)
+            warn(f"{word} is no option here, so it was searched for")
+    warn(*answer.notices)
     if output == "json":
         print(json.dumps(asdict(answer), indent=2))
     else:
@@ -83,7 +76,7 @@ def reindex() -> None:
 
     with open_project(Path.cwd()) as context, bar:
         summary, notices = rebuild.reindex(context.library, context.env, advance)
-    _warn(notices)
+    warn(*notices)
     print(summary)
 
 
@@ -138,32 +131,7 @@ def ack(
     print(f"Commit {acks.FILE} along with the code.")
 
 
-@app.command()
-def refresh() -> None:
-    """Update managed sections with the configured command.
-
-    What it changes outside them is restored. The exit status is 1 if something had to be, and 2 if
-    the command failed.
-    """
-    caller = registry.agent_caller(os.environ)
-    context = project_loader.open_project(Path.cwd(), Path.cwd(), os.environ, caller)
-    settings = context.settings
-    settings.require_valid()
-    if "docs.refresh" in settings.untrusted and not settings.docs.refresh:
-        raise OraclesError(settings.trust_notice)
-    if not settings.docs.refresh:
-        raise OraclesError('no command is set; put `refresh = ["…"]` under [docs] in oracles.toml')
-
-    result = refreshing.guarded(partial(_run, context), context.library, context.env)
-    for path in result.updated:
-        print(f"{path}: its managed sections were updated")
-    for path, damage in result.restored.items():
-        print(f"{path}: restored, as it was {damage}")
-    if result.problems:
-        raise OraclesError("\n".join(result.problems))
-    if not result.updated and not result.restored:
-        print("No note has changed.")
-    raise typer.Exit(int(bool(result.restored)))
+app.command()(memory_refresh.refresh)
 
 
 @app.command()
@@ -240,11 +208,6 @@ def stats(output: FormatOption = "text") -> None:
 app.command()(memory_sync.sync)
 
 
-def _warn(notices: list[str]) -> None:
-    for notice in notices:
-        print(f"oracles: {one_line(notice)}", file=sys.stderr)
-
-
 def _new_path(type_: Type, title: str, context: RunContext) -> Path:
     library = context.library
     if type_.name == "module":
@@ -256,19 +219,3 @@ def _new_path(type_: Type, title: str, context: RunContext) -> Path:
     if not library.holds(file):
         raise OraclesError(f"{file} is outside the project and its vault")
     return file
-
-
-def _run(context: RunContext, pid_file: Path) -> None:
-    name, *arguments = context.settings.docs.refresh
-    program = str(context.root / name) if "/" in name else name
-    if not (found := shutil.which(program, path=context.env.get("PATH"))):
-        raise OraclesError(f"`refresh` under [docs] names {name}, which was not found")
-    deadline = context.deadline.within(_REFRESH_SECONDS)
-    # The command outlives a SIGKILL of this process, and the next refresh has to know.
-    command = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(pid_file), found, *arguments]
-    try:
-        completed = process.run(command, cwd=context.root, env=context.env, deadline=deadline)
-    except OutOfTimeError as error:
-        raise OutOfTimeError(f"{name} did not finish in time") from error
-    print(mask(completed.output_text), end="", file=sys.stderr)
-    replace(completed, name=Path(found).name).expect({0})

@@ -1,4 +1,4 @@
-"""What the commands share: the output format, colour, and opening the project."""
+"""What the commands share: the output format, colour, warnings, and opening the project."""
 
 import os
 import sys
@@ -10,8 +10,10 @@ from typing import Annotated, Literal
 import typer
 
 from oracles.checks.context import RunContext
+from oracles.config.caller import Caller
 from oracles.engine import project_loader
 from oracles.hosts import registry
+from oracles.report.lines import one_line
 
 FormatOption = Annotated[Literal["text", "json"], typer.Option("--format", help="How to report.")]
 
@@ -21,14 +23,27 @@ def wants_colour() -> bool:
     return sys.stdout.isatty() and not is_declined
 
 
+def warn(*lines: str) -> None:
+    for line in lines:
+        print(f"oracles: {one_line(line)}", file=sys.stderr)
+
+
+def project_root() -> Path:
+    return project_loader.root_of(Path.cwd(), Path.cwd())
+
+
+def load_project(folder: Path, caller: Caller) -> RunContext:
+    """Open the project that holds `folder`. Raise if its config has a mistake."""
+    context = project_loader.open_project(folder, Path.cwd(), os.environ, caller)
+    context.settings.require_valid()
+    return context
+
+
 @contextmanager
 def open_project(folder: Path) -> Iterator[RunContext]:
-    context = project_loader.open_project(
-        folder, Path.cwd(), os.environ, registry.caller(os.environ)
-    )
-    context.settings.require_valid()
+    context = load_project(folder, registry.caller(os.environ))
     if context.settings.trust_notice:
-        print(f"oracles: {context.settings.trust_notice}", file=sys.stderr)
+        warn(context.settings.trust_notice)
     try:
         yield context
     finally:

@@ -1,7 +1,6 @@
 """`oracles sessions list`, `show`, `compare` and `replay`."""
 
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +9,8 @@ from typing import Annotated, Literal
 import typer
 
 from oracles.cli import progress
-from oracles.cli.options import FormatOption, open_project
+from oracles.cli.options import FormatOption, open_project, project_root, warn
 from oracles.core.errors import OraclesError
-from oracles.engine import project_loader
 from oracles.state import event_log
 from oracles.system import threads
 from oracles.transcripts import (
@@ -48,14 +46,14 @@ _Days = Annotated[
 def list_sessions(days: _Days = None, output: _Format = "text") -> None:
     """List this project's sessions, the latest first."""
     catalog = _catalog()
-    transcripts = catalog.recent(days, _warn)
+    transcripts = catalog.recent(days, warn)
     sessions = []
     with _reading(transcripts) as advance:
         for transcript in transcripts:
             try:
                 sessions.append(summary.read(transcript, os.environ, advance))
             except OSError as error:
-                _warn(unreadable(error))
+                warn(unreadable(error))
     sessions.sort(key=lambda session: session.started, reverse=True)
     print(_RENDERERS[output].listing(sessions, safe(event_log.project_of(catalog.root))))
 
@@ -94,7 +92,7 @@ def replay_edits(
     if ids and days:
         raise OraclesError("give either ids or --days")
     catalog = _catalog()
-    transcripts = list(dict.fromkeys(map(catalog.find, ids or ()))) or catalog.recent(days, _warn)
+    transcripts = list(dict.fromkeys(map(catalog.find, ids or ()))) or catalog.recent(days, warn)
     with open_project(Path.cwd()) as context, _reading(transcripts) as advance:
         replays = threads.map_parallel(
             lambda transcript: replay(transcript, catalog, context, advance), transcripts
@@ -102,12 +100,12 @@ def replay_edits(
     report = replay_report.Report(replays)
     print(replay_report.as_json(report) if output == "json" else replay_report.as_text(report))
     for notice in context.notices.values():
-        _warn(safe(notice))
+        warn(safe(notice))
     raise typer.Exit(2 if report.failed else 0)
 
 
 def _catalog() -> Catalog:
-    return Catalog(project_loader.root_of(Path.cwd(), Path.cwd()), os.environ)
+    return Catalog(project_root(), os.environ)
 
 
 def _with_timelines(ids: Sequence[str]) -> list[tuple[Session, Timeline]]:
@@ -127,7 +125,3 @@ def _reading(transcripts: Sequence[Transcript]) -> Iterator[Callable[[int], None
             yield advance
     except OSError as error:
         raise OraclesError(unreadable(error)) from error
-
-
-def _warn(line: str) -> None:
-    print(f"oracles: {line}", file=sys.stderr)

@@ -2,18 +2,15 @@
 
 import json
 import os
-import sys
 import time
 from contextlib import closing
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from oracles.cli.options import FormatOption
+from oracles.cli.options import FormatOption, project_root, warn
 from oracles.core.errors import OraclesError
-from oracles.engine import project_loader
 from oracles.state import event_log
 from oracles.state.session_state import SessionState
 from oracles.stats import figures
@@ -33,7 +30,7 @@ def stats(
 
     For each rule, it counts the findings that were fixed, suppressed and left.
     """
-    root = None if everywhere else project_loader.root_of(Path.cwd(), Path.cwd())
+    root = None if everywhere else project_root()
     since = time.time() - days * event_log.DAY_SECONDS
     try:
         calls = list(event_log.read(os.environ, since, root))
@@ -43,7 +40,7 @@ def stats(
     with closing(SessionState("", os.environ)) as state:
         findings = state.findings.of_all_sessions(since, root)
         if state.storage_error:
-            print(f"oracles: the rules are left out, as {state.storage_error}", file=sys.stderr)
+            warn(f"the rules are left out, as {state.storage_error}")
 
     found = figures.Figures(
         event_log.project_of(root) if root else None,

@@ -2,15 +2,14 @@
 
 import os
 import sys
-from pathlib import Path
 
 import typer
 
 from oracles.checks import registry
+from oracles.cli.options import project_root
 from oracles.config import loader
 from oracles.config import trust_store as store
 from oracles.core.errors import OraclesError
-from oracles.engine import project_loader
 from oracles.hosts import registry as hosts
 
 
@@ -22,7 +21,7 @@ def trust() -> None:
     """
     if hosts.caller(os.environ).is_agent or not sys.stdin.isatty():
         raise OraclesError("only the user can trust a project; run this in a terminal of your own")
-    root = project_loader.root_of(Path.cwd(), Path.cwd())
+    root = project_root()
     problems = loader.Problems()
     layer = loader.project_layer(root, registry.CONFIG_KEYS, problems)
     if problems.messages:

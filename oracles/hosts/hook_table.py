@@ -33,6 +33,11 @@ _SWITCHES = ("enabled", "notifications")
 """Earlier versions of Gemini kept these among the events."""
 
 
+def disables(value: object) -> bool:
+    """Read a value of `ORACLES_DISABLE` as the hook does."""
+    return str(value) not in ("", "0")
+
+
 def own_executable() -> Path:
     found = executables.bundled(EXECUTABLE)
     if found is None:

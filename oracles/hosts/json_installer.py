@@ -143,7 +143,7 @@ class JsonInstaller:
         if len(hooked) > 1:
             detail = f"installed twice, in {' and '.join(map(str, hooked.values()))}"
             rows.append(problem("hooks", detail, self._hint(Scope.PROJECT, "uninstall")))
-        if env.get("ORACLES_DISABLE", "") not in ("", "0"):
+        if hook_table.disables(env.get("ORACLES_DISABLE", "")):
             detail = "ORACLES_DISABLE in the environment turns our hooks off"
             rows.append(problem("switch", detail, f"unset it, and restart {self.name}"))
         return [*rows, *self.examine(list(hooked.values()), root, env)]

@@ -24,7 +24,7 @@ def prove(
     with scratch_project.repository(scratch_project.PROOF_FILES) as root:
         env = scratch_project.isolated_env(env, root.parent)
 
-        def hook(data: bytes) -> Reply:
+        def hook(data: bytes, _: Sequence[str]) -> Reply:
             payload = json.loads(data)
             subject = payload.get("tool_name") or payload.get("source", "")
             for event, matcher, fields in handlers:
@@ -35,7 +35,9 @@ def prove(
             return Reply()
 
         try:
-            for name, expected, passed, result in _steps(Simulator(dialect, hook, root), env):
+            for name, expected, passed, result in _steps(
+                Simulator(hook, root, dialect=dialect), env
+            ):
                 said = result.user or result.agent or "nothing"
                 failure = problem(name, f"not {expected}; the hook said: {said}", hint)
                 rows.append(Row(Level.OK, name, expected) if passed else failure)

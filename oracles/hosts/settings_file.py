@@ -13,10 +13,9 @@ from oracles.core import jsonc
 from oracles.core.errors import OraclesError
 from oracles.hosts import json_text
 from oracles.hosts.base import Scope
+from oracles.hosts.hook_table import Settings
 from oracles.leaks.mask import mask
 from oracles.system import dirs, files, safe_write
-
-Settings = dict[str, Any]
 
 _KEPT_BACKUPS = 20
 

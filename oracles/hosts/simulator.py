@@ -2,9 +2,11 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,8 @@ from oracles.daemon.protocol import Reply
 from oracles.system import files, process
 from oracles.system.deadline import Deadline
 
-_COMMAND_SECONDS = 600
+SECONDS = 600
+"""How long a command or a hook may take."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,9 @@ class HookResult:
     seconds: float = 0.0
 
     @classmethod
-    def of(cls, reply: Reply, seconds: float = 0.0) -> "HookResult":
+    def of(cls, reply: Reply) -> "HookResult":
         if reply.status:
-            return cls(reply.stderr.strip(), blocked=True, seconds=seconds)
+            return cls(reply.stderr.strip(), blocked=True)
         output = json.loads(reply.stdout or "{}")
         specific = output.get("hookSpecificOutput", {})
         reason = specific.get("permissionDecisionReason") or output.get("reason")
@@ -37,7 +40,6 @@ class HookResult:
             output.get("systemMessage", ""),
             blocked=output.get("decision") == "block",
             denied=specific.get("permissionDecision") == "deny",
-            seconds=seconds,
         )
 
     def __add__(self, other: "HookResult") -> "HookResult":
@@ -69,53 +71,69 @@ class Dialect:
     events: Mapping[str, str] = field(default_factory=dict)
     """Its names for the events, where they are not Claude Code's."""
     has_call_ids: bool = False
+    has_timestamps: bool = True
+    after_failure: str = "PostToolUse"
+    """The event that follows a command which failed."""
 
 
 @dataclass(frozen=True)
 class Simulator:
-    dialect: Dialect
-    hook: Callable[[bytes], Reply]
+    hook: Callable[[bytes, Sequence[str]], Reply]
+    """Takes a payload and the hook's arguments."""
     cwd: Path
     session: str = field(default_factory=lambda: os.urandom(8).hex())
+    subagent: str | None = None
+    dialect: Dialect = field(kw_only=True)
 
     def write(self, path: str, content: str) -> HookResult:
         file = self.cwd / path
         old = files.read(file)
-
-        def act() -> None:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content.encode())
-
-        return self.use(self.dialect.write(file, old.text if old else None, content), act)
+        tool = self.dialect.write(file, old.text if old else None, content)
+        return self.use(tool, partial(put, file, content.encode()))
 
     def bash(self, command: str, env: Mapping[str, str]) -> HookResult:
-        def act() -> None:
-            deadline = Deadline().within(_COMMAND_SECONDS)
-            process.run(["/bin/sh", "-c", command], cwd=self.cwd, env=env, deadline=deadline)
+        def act() -> int:
+            shell, deadline = ["/bin/sh", "-c", command], Deadline().within(SECONDS)
+            return process.run(shell, cwd=self.cwd, env=env, deadline=deadline).status
 
         return self.use(self.dialect.shell(command), act)
 
-    def use(self, tool: ToolUse, act: Callable[[], object]) -> HookResult:
+    def use(self, tool: ToolUse, act: Callable[[], int | None]) -> HookResult:
+        """Send the hooks around a call. `act` does its work, and may return an exit status."""
         call = {"tool_name": tool.name, "tool_input": tool.input}
         if self.dialect.has_call_ids:
             call["tool_use_id"] = os.urandom(8).hex()
         result = self.send("PreToolUse", **call)
         if result.denied or result.blocked:
-            return HookResult(result.agent, result.user, denied=True)
-        act()
-        return result + self.send("PostToolUse", **call, **tool.result)
+            return replace(result, blocked=False, denied=True)
+        event = self.dialect.after_failure if act() else "PostToolUse"
+        return result + self.send(event, **call, **tool.result)
 
     def end_turn(self) -> HookResult:
         return self.send("Stop", stop_hook_active=False)
 
-    def send(self, event: str, **fields: Any) -> HookResult:
+    def send(self, event: str, *args: str, **fields: Any) -> HookResult:
         payload = {
             "hook_event_name": self.dialect.events.get(event, event),
             "session_id": self.session,
             "cwd": str(self.cwd),
-            "timestamp": datetime.now(UTC).isoformat(),
         }
-        return self.dialect.read(self.hook(json.dumps(payload | fields).encode()))
+        if self.dialect.has_timestamps:
+            payload["timestamp"] = datetime.now(UTC).isoformat()
+        if self.subagent:
+            payload["agent_id"] = self.subagent
+        return self.send_bytes(json.dumps(payload | fields).encode(), *args)
+
+    def send_bytes(self, payload: bytes, *args: str) -> HookResult:
+        started = time.perf_counter()
+        reply = self.hook(payload, args)
+        seconds = time.perf_counter() - started
+        return replace(self.dialect.read(reply), seconds=seconds)
+
+
+def put(file: Path, data: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
 
 
 def as_patch(file: Path, old: str | None, new: str) -> str:

@@ -36,7 +36,7 @@ def is_switched_off(settings: Table) -> bool:
 
 
 def _is_disabled(settings: Table) -> bool:
-    return str(table(settings, "env").get("ORACLES_DISABLE", "")) not in ("", "0")
+    return hook_table.disables(table(settings, "env").get("ORACLES_DISABLE", ""))
 
 
 def _hooked_tools(settings: Table, event: str) -> set[tuple[str, str]]:

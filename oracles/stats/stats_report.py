@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oracles.core.finding import Severity
 from oracles.core.phrases import plural
-from oracles.report.lines import one_line, table
+from oracles.report.lines import one_line, paragraphs, table
 from oracles.stats.figures import NOISY_MINIMUM, Figures, HookFigures, OracleFigures, RuleFigures
 
 _NOTHING = "-"
@@ -26,7 +26,7 @@ def render(figures: Figures) -> str:
         _rules(figures.rules),
         _noisy_rules(figures.rules),
     ]
-    return "\n\n".join("\n".join(lines) for lines in parts if lines)
+    return paragraphs(*parts)
 
 
 def _hooks(hooks: Sequence[HookFigures]) -> list[str]:

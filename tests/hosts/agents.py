@@ -22,10 +22,10 @@ def simulate(box, key, entries=None):
     if key == "claude":
         return box.agent()
 
-    def hook(payload):
+    def hook(payload, _):
         replies = [run_hook(box, payload, *args) for args in entries or [[f"--agent={key}"]]]
         assert {(reply.status, reply.stderr) for reply in replies} == {(0, "")}
         assert sum(bool(reply.stdout) for reply in replies) <= 1
         return max(replies, key=lambda reply: reply.stdout)
 
-    return Simulator(HOSTS[key].installer().dialect, hook, box.root)
+    return Simulator(hook, box.root, dialect=HOSTS[key].installer().dialect)

@@ -177,7 +177,7 @@ def _switch_rows(setup: Setup) -> Iterator[Row]:
     if file := setup.switched_on_in("disableAllHooks"):
         yield problem("switch", f'"disableAllHooks" in {file} turns every hook off', "remove it")
     value, file = setup.variable("ORACLES_DISABLE")
-    if value not in ("", "0"):
+    if hook_table.disables(value):
         where = f'under "env" in {file}' if file else "in the environment"
         hint = "remove it" if file else "unset it, and restart Claude Code"
         yield problem("switch", f"ORACLES_DISABLE {where} turns our hooks off", hint)
