@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from oracles.adopt import shell
+from oracles.adopt import known_checks, shell, steps
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.steps import Command, Step
-from oracles.adopt.tasks import makefile, package_scripts, python_tasks, tox
+from oracles.adopt.tasks import justfile, makefile, package_scripts, python_tasks, tox
 from oracles.checks import argv, launchers
 from oracles.checks.testing import command_line as test_commands
 
@@ -22,12 +22,13 @@ _TASK_RUNNERS: dict[str, Callable[[Command, ProjectFiles], list[Step] | None]] =
     "nox": python_tasks.nox,
     "tox": tox.tox,
     "make": makefile.make,
-    "just": makefile.just,
+    "just": justfile.just,
 }
 """Each returns the steps that a command stands for, or `None` if it cannot tell."""
 
 _LAUNCHERS = launchers.PLAIN | {"go run": "", "go tool": "", "xargs": "-n -P -I -L -d"}
 
+_STARTERS = _LAUNCHERS | dict.fromkeys(("coverage run", "python", "python3"), "-W -X --source")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
 _SHELLS = (*launchers.SHELLS, "source", ".")
 _SHEBANG = re.compile(r"#!.*\b(ba|z|da)?sh\b")
@@ -67,6 +68,8 @@ def _inner(command: Command, project: ProjectFiles) -> list[Command] | None:
             return _script([program, *args], step, project)
         if _INSTALLED.fullmatch(program):
             return _command([posixpath.basename(program), *args], step)
+    if words := _without_unknown_option(command.words):
+        return _command(words, step)
     if (launched := _launched(command, project)) is not None:
         return launched
     if _PYTHON.fullmatch(program) and not test_commands.parse(command.words):
@@ -82,8 +85,8 @@ def _command(words: list[str], step: Step) -> list[Command] | None:
     return [Command(tuple(words), step)] if words else None
 
 
-def _split(steps: list[Step]) -> Iterator[Command]:
-    for step in steps:
+def _split(found: list[Step]) -> Iterator[Command]:
+    for step in found:
         yield from shell.commands(step)
 
 
@@ -92,6 +95,18 @@ def _script(words: list[str], step: Step, project: ProjectFiles) -> list[Command
     if not text or text.count("\n") > _MAX_SCRIPT_LINES:
         return None
     return shell.commands(step.running(text), words)
+
+
+def _without_unknown_option(words: Sequence[str]) -> list[str] | None:
+    """Drop a value that only CI knows from before a check, as in `uv run $FLAGS pytest`."""
+    launch = launchers.find(words, _STARTERS)
+    if not (launch and launch.command and steps.is_unknown(launch.command[0])):
+        return None
+    later = launch.command[1:]
+    endings = (later[start:] for start in range(len(later)))
+    if any(known_checks.find(ending) or test_commands.parse(ending) for ending in endings):
+        return [*launch.launcher.split(), *launch.options, *later]
+    return None
 
 
 def _launched(command: Command, project: ProjectFiles) -> list[Command] | None:

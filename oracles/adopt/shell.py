@@ -14,8 +14,10 @@ from oracles.checks.syntax_tree import syntax_tree
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+_NESTING = 5
+_BALANCED = r"(?:[^()]|\(" * _NESTING + r"[^()]*" + r"\))*+" * _NESTING
 _EXPANSION = re.compile(
-    r"""'[^']*'|\\.|"|\$\((?P<command>(?:[^()]|\([^()]*\))*)\)|`(?P<quoted>[^`]*)`"""
+    rf"""'[^']*'|\\.|"|\$\((?P<command>{_BALANCED})\)|`(?P<quoted>[^`]*)`"""
     r"|\$(?P<name>[A-Za-z_]\w*|[\d@*])|\$\{(?P<braced>\w+|[@*])(?P<operator>[^}]*)\}"
 )
 _ROOT_VARIABLES = {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"}

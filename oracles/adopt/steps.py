@@ -47,6 +47,12 @@ class Step:
     def running_words(self, words: Iterable[str]) -> "Step":
         return self.running(shlex.join(words))
 
+    def running_recipe_line(self, line: str) -> "Step":
+        """Run a line of make or just, where a leading `-` ignores a failure."""
+        script = line.lstrip("@+- \t")
+        may_fail = "-" in line.removesuffix(script)
+        return self.running(script).refused(MAY_FAIL if may_fail else "")
+
     def inside(self, folder: str) -> "Step":
         return replace(self, folder=self.path(folder))
 
@@ -88,6 +94,10 @@ class Command:
 def unknown(name: str) -> str:
     """Return a placeholder for a value that only CI knows."""
     return "«" + re.sub(r"[^\w.-]+", "_", name).strip("_") + "»"
+
+
+def is_unknown(word: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(word))
 
 
 def unknowns(text: str) -> list[str]:

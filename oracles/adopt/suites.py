@@ -6,11 +6,13 @@ from collections import defaultdict
 from oracles.adopt.adoption import TESTS, VARIANT, Adoption
 from oracles.adopt.classify import Check, Left, Tests
 from oracles.adopt.project_files import ProjectFiles
+from oracles.adopt.steps import Command, Step
 from oracles.adopt.survey import Survey
 from oracles.checks import argv
 from oracles.checks.testing.suite import Suite
 from oracles.config.settings import OracleSettings
 from oracles.core import globs
+from oracles.leaks.file_kinds import is_sample
 
 _PYTHON_TESTS = "{test*,*_test}.py"
 _SCRIPT_TESTS = "{{*.test,*.spec,test}.{js,jsx,mjs,cjs,ts,tsx},{test,__tests__}/*.{js,ts}}"
@@ -22,6 +24,10 @@ _TEST_FILES = {
 }
 _SELECTORS = "-m -k -t -run -tags --tag --exclude-tag --project --config -c --features -p --package"
 _MAX_VARIANTS = 3
+_NOT_RUN = (
+    "no step that we know runs them, and they may need a secret; if they do not, "
+    "set `enabled = true` under [oracle.tests]"
+)
 
 
 def adopt(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None:
@@ -29,7 +35,7 @@ def adopt(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None
     runs = [item for item in survey.found if isinstance(item, Tests)]
     if not runs:
         has_suite = any(isinstance(item, Check) and item.known.is_suite for item in survey.found)
-        return None if has_suite else _detected(survey, paths)
+        return None if has_suite else _detected(survey, paths, left)
     adoption = Adoption(TESTS, {"enabled": True, "suites": []})
     selections: defaultdict[object, list[list[str]]] = defaultdict(list)
     # A plain run, in a job with no servers, is the likeliest to work here.
@@ -47,13 +53,15 @@ def adopt(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None
     return adoption
 
 
-def _detected(survey: Survey, paths: list[str]) -> Adoption | None:
+def _detected(survey: Survey, paths: list[str], left: list[Left]) -> Adoption | None:
     """Let the oracle find the runners, unless some tests may have a reason not to run."""
-    if survey.project.unread or any(item.kind == TESTS for item in survey.left):
-        return None
     kinds = [_PYTHON_TESTS, _SCRIPT_TESTS, "*_test.go", "Cargo.toml"]
     found = [path for path in paths if globs.matches(path, kinds)]
-    if any(item.command.step.code_refusal for item in survey.left) or not found:
+    if not found or any(item.kind == TESTS for item in survey.left):
+        return None
+    if survey.project.unread or any(item.command.step.code_refusal for item in survey.left):
+        example = Command((max(found, key=is_sample),), Step("the project's tests"))
+        left.append(Left(example, _NOT_RUN))
         return None
     return Adoption(TESTS, {"enabled": True}, files=found[:1])
 

@@ -12,7 +12,7 @@ from oracles.adopt.follow import follow
 from oracles.adopt.project_files import ProjectFiles
 from oracles.adopt.readers import git_hooks, github, gitlab
 from oracles.adopt.steps import Command, Step
-from oracles.adopt.tasks import makefile, package_scripts
+from oracles.adopt.tasks import justfile, makefile, package_scripts
 
 _USUAL_TASK = re.compile(
     r"(lint|check|checks|tests?|type-?check|types|tsc|mypy|vet|prettier|eslint|format[:_-]check"
@@ -95,11 +95,11 @@ def _usual_tasks(project: ProjectFiles) -> Iterator[Step]:
         with project.reading(path):
             for name in filter(_USUAL_TASK.fullmatch, package_scripts.scripts(step, project)):
                 yield step.running_words(["npm", "run", name])
-    for program, names in (("make", makefile.MAKEFILES), ("just", makefile.JUSTFILES)):
+    for program, names in (("make", makefile.MAKEFILES), ("just", justfile.JUSTFILES)):
         if file := project.first("", *names):
             targets = re.findall(r"(?m)^([\w-]+)[^:=\n]*:(?!=)", project.text(file))
-            goals = list(filter(_USUAL_TASK.fullmatch, targets))
-            yield Step(file).running_words([program, *goals] if goals else [])
+            goals = filter(_USUAL_TASK.fullmatch, targets)
+            yield Step(file, "\n".join(f"{program} {goal}" for goal in goals))
     if file := project.first("", "tox.ini", "tox.toml", "pyproject.toml", "setup.cfg"):
         yield Step(file, "tox")
     if project.is_file("noxfile.py"):

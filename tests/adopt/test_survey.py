@@ -71,6 +71,8 @@ def test_a_command_is_found_however_the_shell_spells_it(take, line):
         ("make ci DIR=app", {"Makefile": "DIR = .\ninclude a.mk\n", "a.mk": "ci:\n\tmypy $(DIR)"}),
         ("make", {"Makefile": "ifdef X\nT = a\nelse\nT = app\nendif\nall:\n\tmypy $(T)\n"}),
         ("just ci", {"justfile": "dir := 'app'\nci: types\ntypes *args:\n  mypy {{dir}} {{args}}"}),
+        ("uv run $FLAGS --frozen mypy app", {}),
+        ("python ${{ inputs.flags }} -m mypy app", {}),
         ("tox -e types", {"tox.ini": "[testenv:types]\ncommands = mypy {posargs:app}\n"}),
         ("tox -e py3-a", {"tox.ini": "[testenv]\ncommands =\n  a: mypy app\n  !a: flake8\n"}),
         ("tox", {"tox.toml": 'env_list = ["a"]\n[env.a]\ncommands = [["mypy", "app"]]\n'}),
@@ -136,6 +138,16 @@ def test_tests_that_ci_guards_are_left_with_the_reason(take, files, reason):
 
 def test_tests_that_need_a_secret_are_not_adopted_from_a_git_hook_instead(take):
     assert adopted(take(workflow("pytest", env=SECRET) | {".husky/pre-push": "pytest"})) == []
+
+
+def test_a_value_that_only_ci_knows_hides_no_test_run_and_no_unknown_tool(take):
+    found = take(
+        workflow(
+            "F=$(python -c 'print(f((1, 2)))')\ncoverage run $F -m pytest", "npx $TOOL --check ."
+        )
+    )
+    assert adopted(found) == ["coverage run -m pytest"]
+    assert reasons(found)["npx «TOOL» --check ."] == UNKNOWN
 
 
 def test_a_jobs_secret_or_dev_stack_keeps_out_its_tests_but_not_its_linter(take):

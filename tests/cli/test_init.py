@@ -189,3 +189,11 @@ def test_the_user_hears_once_of_what_is_left_out_and_once_of_a_changed_pipeline(
     box.commit(workflow("pytest", "pydocstyle", "flake8"))
     assert f"{CI} runs has changed" in told(box)
     assert not told(box)
+
+
+def test_tests_that_are_left_off_for_fear_of_a_secret_are_named(box):
+    job = {"env": {"BANK": "${{ secrets.BANK }}"}, "steps": [{"run": "./runner"}]}
+    box.commit({CI: json.dumps({"on": "push", "jobs": {"check": job}}), "tests/test_a.py": ""})
+    listed = " ".join(init(box, "--dry-run").split())
+    assert "set `enabled = true` under [oracle.tests]: tests/test_a.py" in listed
+    assert "To adopt nothing" in listed

@@ -1,4 +1,4 @@
-"""Follows `make` and `just` into their recipes. Even `make -n` would run commands."""
+"""Follows `make` into its recipes. Even `make -n` would run commands."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,6 @@ from oracles.adopt.steps import Command, Step
 from oracles.checks import argv
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-JUSTFILES = ("justfile", "Justfile", ".justfile")
 
 _ASSIGNMENT = re.compile(r"(export +|override +)?([\w.-]+)\s*(:{0,2}=|[?+!]=)\s*(.*)")
 _RULE = re.compile(r"([^:=#\s][^:=#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
@@ -18,11 +17,6 @@ _REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([@<^]))")
 _DOLLAR = "\0"
 _MAX_EXPANSIONS = 20
 _MAX_LENGTH = 100_000
-
-_JUST_RULE = re.compile(
-    r"@?([\w-]+)((?: +[+*$]*\w+(?:=(?:'[^']*'|\"[^\"]*\"|\S+?))?)*) *:(?!=)(.*)"
-)
-_JUST_PARAMETER = re.compile(r"(\w+)(?:=('[^']*'|\"[^\"]*\"|\S+))?")
 
 
 @dataclass
@@ -67,14 +61,8 @@ def make(command: Command, project: ProjectFiles) -> list[Step] | None:
         variables = {**recipes.variables, "@": name, "^": " ".join(rule.needs)}
         for line in rule.lines:
             script = _expand(line.replace("$$", _DOLLAR), variables).replace(_DOLLAR, "$")
-            found.append(_recipe_step(step.with_env(exported), script))
+            found.append(step.with_env(exported).running_recipe_line(script))
     return found or None
-
-
-def _recipe_step(step: Step, line: str) -> Step:
-    script = line.lstrip("@+- \t")
-    may_fail = "-" in line.removesuffix(script)
-    return step.running(script).refused(steps.MAY_FAIL if may_fail else "")
 
 
 def _read_makefile(
@@ -138,30 +126,3 @@ def _expand(text: str, variables: Mapping[str, str]) -> str:
     for _ in range(_MAX_EXPANSIONS):
         text = _REFERENCE.sub(value, text)[:_MAX_LENGTH]
     return text
-
-
-def just(command: Command, project: ProjectFiles) -> list[Step] | None:
-    path = project.first(command.step.folder, *JUSTFILES)
-    recipes = _read_justfile(project.text(path) if path else "")
-    goals = list(command.words[1:]) or recipes.default
-    rules = recipes.in_order(goals, set())
-    return [_recipe_step(command.step, line) for _, rule in rules for line in rule.lines] or None
-
-
-def _read_justfile(text: str) -> _Recipes:
-    recipes, rule = _Recipes({}), _Rule()
-    known: dict[str, str] = {}
-
-    def value(match: re.Match[str]) -> str:
-        return {**recipes.variables, **known}.get(match[1], steps.unknown(match[1])).strip("'\"")
-
-    for line in re.sub(r"\\\n\s*", " ", text).splitlines():
-        if line[:1].isspace():
-            rule.lines.append(re.sub(r"\{\{\s*(.*?)\s*\}\}", value, line))
-        elif assignment := _ASSIGNMENT.fullmatch(line):
-            is_literal = re.fullmatch(r"'[^']*'|\"[^\"]*\"", assignment[4])
-            recipes.variables[assignment[2]] = assignment[4] if is_literal else ""
-        elif header := _JUST_RULE.fullmatch(line):
-            known = dict(_JUST_PARAMETER.findall(header[2]))
-            rule = recipes.rules[header[1]] = _Rule(re.findall(r"[\w-]+", header[3]))
-    return recipes
