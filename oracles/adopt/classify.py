@@ -22,8 +22,9 @@ _SET_UP = re.compile(
     r"|sleep|tee|grep|sed|awk|head|tail|sort|find|tr|wc|cut|trap|shift|unset|source|\.|dirname|env"
     r"|return|exec|uniq|chown|tar|unzip|deactivate|dnf|yum|pacman|useradd"
     r"|sudo|apt|apt-get|apk|brew|rustup|corepack|nvm|pyenv|virtualenv|venv|ensurepip|husky"
-    r"|codecov|coveralls|coverage|pip[\d.]*|pipx|conda|git (?!push)\S+"
-    r"|\S+ (install|ci|i|sync|add|config|cache|venv|pip|python|env|fetch|mod download)|yarn$)( .*)?"
+    r"|jq|go get|uv tool install|codecov|coveralls|coverage|pip[\d.]*|pipx|conda|git (?!push)\S+"
+    r"|\S+ (install|ci|i|sync|add|config|cache|venv|pip|python|env|fetch|mod download)"
+    r"|yarn( -\S+)*$)( .*)?"
     r"|.* (--version|-V|version|--help)",
     re.DOTALL,
 )
@@ -31,6 +32,7 @@ _DEPLOY = re.compile(r"deploy|publish|release|upload|\bpush\b")
 _MEASURES = re.compile(r"--benchmark-(json|only|enable)|--codspeed|(^| )-?-bench\b|-m benchmark")
 _NEVER_FAILS = {"--exit-zero", "--no-exit-code", "--no-fail", "--issues-exit-code=0"}
 _NO_CHECK = {"--version", "--help", "--watch", "--add-noqa", "--generate-config"}
+_BUNDLE = re.compile(r"-[A-Za-z][A-Za-z\d]{1,3}")
 _GLOB = re.compile(r"[*?]|\{.*,.*\}")
 
 _TOOL_VARIABLES = re.compile(
@@ -39,7 +41,7 @@ _TOOL_VARIABLES = re.compile(
 )
 _CI_VARIABLES = re.compile(
     r"(CI|LANG|PATH|HOME|TERM|OS|PYTHON|TOXENV|\W.*)$|(PIP|UV|POETRY|PDM|TOX|GIT|GITHUB|CARGO|NPM|FF)_"
-    r"|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED|DEBIAN|[a-z])",
+    r"|GO(PATH|BIN|ROOT|PROXY)$|.*(COLOR|CACHE|COVERAGE|_VERSION|DOCKER|TOKEN|UNBUFFERED|DEBIAN|[a-z])",
 )
 _REPORT_FLAGS = "-v -vv -vvv --verbose -q --coverage --cov --cov-append --cov-branch --color"
 _REPORT_VALUES = "--cov-report --junitxml --junit-xml --durations --shard --splits --group"
@@ -60,7 +62,7 @@ class Check:
     def shown(self) -> Command:
         """The command without the options that would make it write."""
         known = self.known
-        words = argv.without(self.command.words, known.fixes)
+        words = _without_fixes(self.command.words, known)
         if known.only_checks and set(known.only_checks.split()).isdisjoint(words):
             words.insert(len(known.phrase.split()), known.only_checks.split()[0])
         return replace(self.command, words=tuple(words))
@@ -179,7 +181,7 @@ def _variables(env: Mapping[str, str], *, runs_code: bool) -> tuple[tuple[str, s
 def _check(command: Command, known: KnownCheck, given: list[str], project: ProjectFiles) -> Check:
     pairs = [f"{name}={value}" for name, value in pairwise(given)]
     is_strict = not {*given, *pairs}.isdisjoint(known.strict.split())
-    args = without(given, f"{known.drops} {known.fixes}")
+    args = without(_without_fixes(given, known), known.drops)
     if known.implied == known_checks.ANY:
         args = []
 
@@ -192,6 +194,17 @@ def _check(command: Command, known: KnownCheck, given: list[str], project: Proje
     targets = tuple(args[at] for at in _target_places(args, known, candidates))
     env = _variables(command.step.env, runs_code=known.runs_code)
     return Check(command, known, tuple(args), targets, is_strict, env)
+
+
+def _without_fixes(args: Sequence[str], known: KnownCheck) -> list[str]:
+    """Remove the options that write, from a bundle of short ones such as `-ri` too."""
+    fixes, kept = known.fixes.split(), []
+    for arg in argv.without(args, known.fixes):
+        if not _BUNDLE.fullmatch(arg) or arg[:2] in known.values.split():
+            kept.append(arg)
+        elif letters := "".join(letter for letter in arg[1:] if f"-{letter}" not in fixes):
+            kept.append(f"-{letters}")
+    return kept
 
 
 def _target_places(args: Sequence[str], known: KnownCheck, targets: Sequence[str]) -> list[int]:

@@ -70,6 +70,9 @@ def test_a_command_is_found_however_the_shell_spells_it(take, line):
         ("make ci", {"Makefile": "RUN ?= uv run\nci: types\ntypes:\n\t@$(RUN) mypy app\n"}),
         ("make ci DIR=app", {"Makefile": "DIR = .\ninclude a.mk\n", "a.mk": "ci:\n\tmypy $(DIR)"}),
         ("make", {"Makefile": "ifdef X\nT = a\nelse\nT = app\nendif\nall:\n\tmypy $(T)\n"}),
+        ("make", {"Makefile": "D = app\nall:\n\t$(foreach d,$(D),(mypy $(d)) &&) true\n"}),
+        ("make", {"Makefile": "RUN = uv run $(1) $2\nall:\n\t$(call RUN,mypy,app)\n"}),
+        ("make", {"Makefile": "A = $(A)$(A)\nall:\n\tmypy $(if $(A),.,app)\n"}),
         ("just ci", {"justfile": "dir := 'app'\nci: types\ntypes *args:\n  mypy {{dir}} {{args}}"}),
         ("uv run $FLAGS --frozen mypy app", {}),
         ("python ${{ inputs.flags }} -m mypy app", {}),
@@ -283,3 +286,24 @@ def test_a_check_is_shown_without_the_options_that_would_fix_files(take, line, s
 
 def test_a_known_check_names_only_an_oracle_that_exists():
     assert {check.oracle for check in known_checks.known()} - set(registry.NAMES) == {""}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cog -rP a.md", "cog --check -P a.md"),
+        ("autoflake -ri app", "autoflake --check -r app"),
+        ("codespell -wq3", "codespell -q3"),
+        ("codespell -Lwit", "codespell -Lwit"),
+    ],
+)
+def test_an_option_that_writes_is_taken_out_of_a_bundle(take, line, expected):
+    (check,) = take(workflow(line)).found
+    assert check.shown.text == expected
+    assert set(check.args) == set(expected.split()[1:]) - {"--check"}
+
+
+def test_a_job_that_checks_the_project_out_into_a_folder_runs_in_the_project(take):
+    checkout = {"uses": "actions/checkout@v4", "with": {"path": "src/${{ github.repository }}"}}
+    step = {"run": "mypy .", "working-directory": "src/${{ github.repository }}/app"}
+    assert adopted(take(workflow(checkout, step) | {"app/a.py": ""})) == ["app: mypy ."]

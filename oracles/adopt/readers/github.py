@@ -115,12 +115,14 @@ def _flat(name: str, value: Any) -> dict[str, str]:
 def _steps(
     project: ProjectFiles, entries: list[Table], base: Step, values: _Values, depth: int
 ) -> Iterator[Step]:
+    checkout = ""
     for entry in entries:
         if f"steps.{entry.get('id')}.outcome" in str(entries):
             # A later step fails in its place.
             entry = {**entry, "continue-on-error": "false"}
         step = _scoped(base, entry, values)
         known = _with_env(values, step)
+        step = _from_checkout(step, checkout)
         if expressions.is_false(entry.get("if", ""), known):
             continue
         if steps.any_secret_matters(_SECRET.findall(str(entry))):
@@ -136,10 +138,19 @@ def _steps(
                     yield from _steps(project, inner, step.inside("/"), inputs, depth + 1)
         elif action:
             given = {k: expressions.fill(v, known) for k, v in (entry.get("with") or {}).items()}
+            if action.startswith("actions/checkout@") and "repository" not in given:
+                checkout = Step("").path(given.get("path", ""))
             folder = given.get("working-directory") or given.get("workdir") or ""
-            yield step.inside(f"/{folder}").running(script_of(action, given))
+            step = _from_checkout(step.inside(f"/{folder}"), checkout)
+            yield step.running(script_of(action, given))
         elif not entry.get("shell", "").startswith(("python", "node", "pwsh", "powershell", "cmd")):
             yield step.running(expressions.fill(entry.get("run", ""), known))
+
+
+def _from_checkout(step: Step, checkout: str) -> Step:
+    """Make the folder relative to the project, which a job may put below its workspace."""
+    is_inside = checkout and f"{step.folder}/".startswith(f"{checkout}/")
+    return step.inside(f"/{step.folder.removeprefix(checkout)}") if is_inside else step
 
 
 def _called_workflow(

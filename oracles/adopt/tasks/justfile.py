@@ -18,6 +18,7 @@ JUSTFILES = ("justfile", "Justfile", ".justfile")
 _ITEM = re.compile(r"^((?:\[.*\n)*)([@\w].*)((?:\n(?:[ \t})].*|$))*)", re.MULTILINE)
 """Its attributes, its first line, and the lines that continue it."""
 _INTERPOLATION = re.compile(r"\{\{(.*?)\}\}(?!\})")
+_MAX_LENGTH = 100_000
 _FILE, _FOLDER = "-f --justfile", "-d --working-directory"
 
 
@@ -31,7 +32,8 @@ class _Recipe:
 @dataclass
 class _Justfile:
     step: Step
-    overrides: Mapping[str, str]
+    values: dict[str, str]
+    """The variables that the command line sets, and those that have been evaluated."""
     variables: dict[str, str] = field(default_factory=dict)
     exported: list[str] = field(default_factory=list)
     recipes: dict[str, _Recipe] = field(default_factory=dict)
@@ -80,9 +82,10 @@ class _Justfile:
         return Evaluator(value_of, self.step.env)
 
     def _value_of(self, name: str) -> str:
-        if name in self.overrides or name not in self.variables:
-            return self.overrides.get(name, steps.unknown(name))
-        return self._evaluator({}).expression(tokens(self.variables[name]))
+        if name in self.variables and name not in self.values:
+            value = self._evaluator({}).expression(tokens(self.variables[name]))
+            self.values[name] = value[:_MAX_LENGTH]
+        return self.values.get(name, steps.unknown(name))
 
 
 def just(command: Command, project: ProjectFiles) -> list[Step] | None:

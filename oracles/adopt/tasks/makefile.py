@@ -1,5 +1,6 @@
 """Follows `make` into its recipes. Even `make -n` would run commands."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,9 +14,10 @@ MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 _ASSIGNMENT = re.compile(r"(export +|override +)?([\w.-]+)\s*(:{0,2}=|[?+!]=)\s*(.*)")
 _RULE = re.compile(r"([^:=#\s][^:=#]*?)\s*::?(?!=)([^;#]*)(?:;(.*))?(?:#.*)?")
-_REFERENCE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([@<^]))")
+_REFERENCE = re.compile(r"\$([({@<^\d])")
 _DOLLAR = "\0"
-_MAX_EXPANSIONS = 20
+_MAX_REFERENCES = 2000
+_MAX_ROUNDS = 30
 _MAX_LENGTH = 100_000
 
 
@@ -110,19 +112,52 @@ def _holds(keyword: str, condition: str, variables: Mapping[str, str]) -> bool:
     return keyword != "define" and (left.strip() == right.strip()) == (keyword == "ifeq")
 
 
-def _expand(text: str, variables: Mapping[str, str]) -> str:
-    def value(match: re.Match[str]) -> str:
-        name = match[1] or match[2] or match[3] or ""
-        function, _, argument = name.partition(" ")
-        if function == "shell":
-            return f"`{argument}`"
-        if function in ("wildcard", "strip", "abspath", "realpath"):
-            return argument
-        if function == "if":
-            condition, then, otherwise = [*argument.split(",", 2), "", ""][:3]
-            return then if condition.strip() else otherwise
-        return steps.unknown(function) if argument else variables.get(name, "")
+def _expand(text: str, variables: Mapping[str, str], count: Iterator[int] | None = None) -> str:
+    """Expand the references in a text. `count` numbers them, nested ones included."""
+    expanded, count = "", count or itertools.count()
+    while (start := _REFERENCE.search(text)) and next(count) < _MAX_REFERENCES:
+        expanded += text[: start.start()]
+        if start[1] in "({":
+            parts, text = _arguments(text[start.end() :])
+        else:
+            parts, text = [start[1]], text[start.end() :]
+        expanded += _value(parts, variables, count)
+    return (expanded + text)[:_MAX_LENGTH]
 
-    for _ in range(_MAX_EXPANSIONS):
-        text = _REFERENCE.sub(value, text)[:_MAX_LENGTH]
-    return text
+
+def _arguments(text: str) -> tuple[list[str], str]:
+    """Split an opened reference at its own commas. Also return the text that follows it."""
+    parts: list[str] = []
+    start = depth = 0
+    for mark in re.finditer(r"[(){},]", text):
+        depth += (mark[0] in "({") - (mark[0] in ")}")
+        if depth < 0:
+            return [*parts, text[start : mark.start()]], text[mark.end() :]
+        if mark[0] == "," and not depth:
+            parts.append(text[start : mark.start()])
+            start = mark.end()
+    return [*parts, text[start:]], ""
+
+
+def _value(parts: list[str], variables: Mapping[str, str], count: Iterator[int]) -> str:
+    def expand(text: str, more: Mapping[str, str] | None = None) -> str:
+        return _expand(text, {**variables, **more} if more else variables, count)
+
+    function, _, first = parts[0].partition(" ")
+    match function, first, *parts[1:]:
+        case name, "":
+            name = expand(name)
+            return expand(variables.get(name, ""), {name: ""})
+        case "shell", *command:
+            return f"`{expand(','.join(command))}`"
+        case "wildcard" | "strip" | "abspath" | "realpath", argument:
+            return expand(argument)
+        case "if", condition, then, *otherwise:
+            return expand(then if expand(condition).strip() else ",".join(otherwise))
+        case "foreach", name, words, *body:
+            rounds = expand(words).split()[:_MAX_ROUNDS]
+            return " ".join(expand(",".join(body), {name.strip(): word}) for word in rounds)
+        case "call", name, *given:
+            numbered = {str(number): expand(text) for number, text in enumerate(given, start=1)}
+            return expand(variables.get(name.strip(), steps.unknown(name)), numbered)
+    return steps.unknown(function)
