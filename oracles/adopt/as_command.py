@@ -21,7 +21,11 @@ def table_for(check: Check, project: ProjectFiles) -> Table:
             if project.is_file(path) and not globs.matches(path, files)
         ]
     args = list(check.args)
-    if steps.FILES in args or (any(map(is_glob, check.targets)) and not known.is_suite):
+    has_glob = any(map(is_glob, check.targets)) and not known.is_suite
+    if has_glob and known.runs_code:
+        # A change to the code can break any of its targets.
+        args = check.with_listed_files(project)
+    elif has_glob or steps.FILES in args:
         # No shell expands a glob here, so it selects among the changed files.
         args = [*check.options, steps.FILES]
         files = list(_globs_within(check.paths, known.files.split(), project)) or files

@@ -1,10 +1,8 @@
 """Expresses a check as the settings of its tool's oracle."""
 
-import posixpath
 from dataclasses import replace
 
-from oracles.adopt import steps
-from oracles.adopt.classify import Check, is_glob, without
+from oracles.adopt.classify import Check, without
 from oracles.adopt.known_checks import ANY
 from oracles.adopt.project_files import ProjectFiles
 from oracles.checks import pre_commit_config
@@ -21,7 +19,7 @@ _MAX_TRIED = 30
 def table_for(check: Check, oracle: Oracle, project: ProjectFiles) -> Table:
     known, folder = check.known, check.command.step.folder
     is_whole = isinstance(oracle, TreeOracle)
-    args = _with_listed_files(check, project) if is_whole else check.options
+    args = check.with_listed_files(project) if is_whole else check.options
     args = without(args, f"{known.only_checks} {known.implied} {known.strict}")
     if args in (["-p", "."], ["-p", "tsconfig.json"], ["--project", "tsconfig.json"], ["--"]):
         args = []
@@ -37,18 +35,6 @@ def table_for(check: Check, oracle: Oracle, project: ProjectFiles) -> Table:
         "env": dict(check.env) if "env" in oracle.config_keys else {},
     }
     return {key: value for key, value in table.items() if value}
-
-
-def _with_listed_files(check: Check, project: ProjectFiles) -> list[str]:
-    """Return the arguments with each glob expanded, as CI's shell would."""
-    step, args = check.command.step, []
-    for arg in check.args:
-        if arg in check.targets and is_glob(arg):
-            matches = project.glob(step.path(arg))
-            args += [posixpath.relpath(path, step.folder or ".") for path in matches]
-        elif arg != steps.FILES:
-            args.append(arg)
-    return args
 
 
 def fits(check: Check, oracle: Oracle, table: Table, files: list[str], context: RunContext) -> bool:

@@ -1,5 +1,6 @@
 """Decides what a command is: a check that may be adopted, a run of tests, or something to leave."""
 
+import posixpath
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -85,6 +86,17 @@ class Check:
     def options(self) -> list[str]:
         places = _target_places(self.args, self.known, self.targets)
         return [arg for at, arg in enumerate(self.args) if at not in places]
+
+    def with_listed_files(self, project: ProjectFiles) -> list[str]:
+        """Return the arguments with each glob expanded, as CI's shell would."""
+        step, args = self.command.step, []
+        for arg in self.args:
+            if arg in self.targets and is_glob(arg):
+                matches = project.glob(step.path(arg))
+                args += [posixpath.relpath(path, step.folder or ".") for path in matches]
+            elif arg != steps.FILES:
+                args.append(arg)
+        return args
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from oracles.core import globs
 from oracles.leaks.file_kinds import is_sample
 
 _PYTHON_TESTS = "{test*,*_test}.py"
-_SCRIPT_TESTS = "{{*.test,*.spec,test}.{js,jsx,mjs,cjs,ts,tsx},{test,__tests__}/*.{js,ts}}"
+_SCRIPT_TESTS = "**/{{*.test,*.spec,test}.{js,jsx,mjs,cjs,ts,tsx},{test,__tests__}/*.{js,mjs,ts}}"
 _TEST_FILES = {
     **dict.fromkeys(("pytest", "unittest", "django"), _PYTHON_TESTS),
     **dict.fromkeys(("vitest", "jest", "node"), _SCRIPT_TESTS),

@@ -197,3 +197,17 @@ def test_tests_that_are_left_off_for_fear_of_a_secret_are_named(box):
     listed = " ".join(init(box, "--dry-run").split())
     assert "set `enabled = true` under [oracle.tests]: tests/test_a.py" in listed
     assert "To adopt nothing" in listed
+
+
+def test_script_tests_in_a_folder_are_found_and_tried(box):
+    tools.provide(box, "node")
+    test = "require('node:test')('adds', () => {});\n"
+    box.commit({"package.json": '{"scripts": {"test": "node --test"}}', "tests/a.test.js": test})
+    assert init(box).split("Trying each check")[1].split()[3] == "works"
+
+
+def test_a_check_that_runs_the_code_keeps_all_its_targets(box):
+    box.commit(workflow("cog --check docs/*.md") | {"docs/a.md": "", "docs/b.md": "", "a.py": ""})
+    init(box)
+    assert tables(box)["cog"]["command"] == ["cog", "--check", "docs/a.md", "docs/b.md"]
+    assert "*.py" in tables(box)["cog"]["files"]
