@@ -71,6 +71,8 @@ class Server:
         reply = self.connection.request("initialize", params, deadline)
         self.capabilities = dict(reply["capabilities"])
         self.connection.notify("initialized", {})
+        if self.launch.kind.waits_for_settings:
+            self.connection.notify("workspace/didChangeConfiguration", {"settings": None})
 
     def catch_up(self, texts: Mapping[Path, str], deadline: Deadline) -> bool:
         """Send the server `texts`, and bring its view of every other file up to date.

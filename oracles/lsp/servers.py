@@ -45,6 +45,8 @@ class ServerSpec:
     """It checks each file in isolation, so it is always on and gets no file events."""
     reports_status: bool = False
     """Its answers are empty until it reports that it has finished loading."""
+    waits_for_settings: bool = False
+    """Some of its versions answer nothing until they hear that the settings have changed."""
     slow_to_notice: bool = False
     """After a mere file event it may answer from the old text, so changed files are opened."""
     diagnostics_by: Literal["pull", "tsserver", "offer"] = "pull"

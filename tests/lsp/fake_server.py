@@ -6,6 +6,7 @@ import time
 
 MODE = sys.argv[1]
 texts = {}
+is_configured = False
 
 
 def send(**message):
@@ -28,12 +29,12 @@ def diagnostics(uri):
             "message": line,
         }
         for number, line in enumerate(texts[uri].split("\n"))
-        if "BAD" in line
+        if "BAD" in line or (MODE == "waits" and "canary" in line)
     ]
 
 
 def misbehave():
-    if MODE == "hangs":
+    if MODE == "hangs" or (MODE == "waits" and not is_configured):
         time.sleep(600)
     if MODE == "crashes":
         sys.exit("out of cheese")
@@ -57,6 +58,8 @@ while True:
         while receive().get("id") != "mine":
             pass
         send(id=message["id"], result={"capabilities": offers})
+    elif method == "workspace/didChangeConfiguration":
+        is_configured = True
     elif method == "textDocument/didOpen":
         texts[uri] = params["textDocument"]["text"]
     elif method == "textDocument/didChange":

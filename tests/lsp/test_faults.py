@@ -50,6 +50,13 @@ def test_a_bad_server_costs_one_notice_and_no_finding(box, agent, mode, cause):
     assert len(result.user.splitlines()) == 1 + (mode == "hangs")  # It names the budget.
 
 
+def test_a_pyright_that_waits_for_its_settings_answers(box, agent):
+    """Version 1.1.401 does."""
+    box.personal(table("waits").replace("lsp.fake", "lsp.pyright"))
+    box.env["ORACLES_BUDGET_MS"] = "20000"
+    assert agent.write("a.fake", "BAD\n").blocked
+
+
 def test_a_server_that_died_is_started_again_after_a_pause(box, agent):
     box.personal(table("works"))
     agent.write("a.fake", "fine\n")
