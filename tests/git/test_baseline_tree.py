@@ -47,6 +47,14 @@ def test_ignored_inputs_are_copied_for_the_run_and_build_outputs_are_not(box, co
     assert os.listdir(copy / "app") == ["a.py"]
 
 
+def test_a_virtualenv_that_ignores_itself_is_linked(box, copy):
+    box.commit({"api/a.py": ""})
+    for name in (".gitignore", "pyvenv.cfg", "lib/python3/site-packages/b.py"):
+        box.put(f"api/.venv/{name}", "*")
+    with synced(box, copy):
+        assert (copy / "api/.venv").readlink() == box.root / "api/.venv"
+
+
 def test_a_file_gets_a_later_second_whenever_its_content_changes_and_only_then(box, copy):
     box.commit({"a": "1"})
     states, seconds = [], []

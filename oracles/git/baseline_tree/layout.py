@@ -1,7 +1,7 @@
 """Decides what a copy of a work tree holds. Only links to installed packages point outside it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -107,7 +107,8 @@ def node_modules_owner(root: Path) -> Path | None:
 
 def _list_with_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
     """Yield each path, those of nested repositories too, and whether it is the project's own."""
-    for path in dict.fromkeys(git.list_files()):
+    own = dict.fromkeys(git.list_files())
+    for path in own:
         live = git.root / path
         if live.is_symlink() or not live.is_dir():
             yield prefix + path, True
@@ -116,9 +117,18 @@ def _list_with_git(git: Git, prefix: str = "") -> Iterator[tuple[str, bool]]:
             yield from _list_with_git(replace(git, root=live, index=None), f"{prefix}{Path(path)}/")
     # Unlike `ls-files`, this names a folder only if it is ignored itself, not for its contents.
     status = ("status", "-z", "--porcelain", "--no-renames", "--ignored=matching", "-unormal")
-    for row in git.fields(*status):
-        if row.startswith("!!"):
-            yield prefix + row[3:].rstrip("/"), False
+    ignored = [row[3:].rstrip("/") for row in git.fields(*status) if row.startswith("!!")]
+    for path in _with_whole_environments(ignored, own):
+        yield prefix + path, False
+
+
+def _with_whole_environments(ignored: list[str], own: Collection[str]) -> list[str]:
+    """Name a virtualenv in place of its entries, which git lists if it has its own `.gitignore`."""
+    for marker in [path for path in ignored if path.endswith("/pyvenv.cfg")]:
+        folder = os.path.dirname(marker)
+        if not any(path.startswith(f"{folder}/") for path in own):
+            ignored = [folder, *(path for path in ignored if not path.startswith(f"{folder}/"))]
+    return ignored
 
 
 def _list_by_walking(root: Path) -> Iterator[tuple[str, bool]]:
