@@ -60,7 +60,7 @@ class Packages:
     def members(self, root: Path) -> list[Path]:
         """List the packages of the workspace at `root`, if it is one."""
         patterns = []
-        for pattern in _workspace_patterns(root, self.context):
+        for pattern in workspace_patterns(root, self.context):
             negation = "!" if pattern.startswith("!") else ""
             patterns.append(f"{negation}/{os.path.normpath(pattern.lstrip('!'))}/{MANIFEST}")
         if not patterns:
@@ -116,7 +116,7 @@ class Packages:
         return NotInstalledError(f"{name} {reason}; run `{command}` in this work tree", name)
 
 
-def _workspace_patterns(root: Path, workspace: Workspace) -> list[str]:
+def workspace_patterns(root: Path, workspace: Workspace) -> list[str]:
     config: object = workspace.files.json(root / MANIFEST).get("workspaces")
     if text := workspace.files.text(root / "pnpm-workspace.yaml"):
         from oracles.core import yaml_loader

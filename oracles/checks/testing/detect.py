@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from oracles.checks.javascript import packages
 from oracles.checks.python import environments
 from oracles.checks.rust import cargo_workspace
 from oracles.checks.testing import command_line, python_reach, script_reach
@@ -86,8 +87,8 @@ def _javascript(folder: str, workspace: Workspace) -> list[Suite]:
         return found
     declared = manifest.get("devDependencies")
     # A root that only hands `test` on to its packages has no suite of its own.
-    is_root = "workspaces" in manifest or (workspace.root / folder / "pnpm-workspace.yaml").exists()
-    if is_root or not isinstance(declared, dict):
+    members = set(packages.workspace_patterns(workspace.root / folder, workspace)) - {"."}
+    if members or not isinstance(declared, dict):
         return []
     return [Suite(runner, folder) for runner in ("vitest", "jest") if runner in declared][:1]
 

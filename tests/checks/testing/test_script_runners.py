@@ -72,6 +72,15 @@ def test_a_module_that_throws_as_it_loads_is_one_finding(box, runner):
     assert "no rates" in messages(report)
 
 
+def test_a_pnpm_workspace_file_with_only_settings_does_not_hide_the_suite(box):
+    manifest = {"type": "module", "devDependencies": {"vitest": "*"}}
+    settings = "allowBuilds: {esbuild: false}\n"
+    project(box, "vitest", {"package.json": json.dumps(manifest), "pnpm-workspace.yaml": settings})
+    edit(box, "web/src/rates.js", "* 2", "* 3")
+
+    assert places(check(box)) == [("web/test/rates.test.js", 5, "broken")]
+
+
 def test_a_module_that_a_set_up_file_loads_reaches_every_test(box):
     files = {
         "jest.config.js": 'module.exports = { setupFiles: ["<rootDir>/boot.js"] };\n',
