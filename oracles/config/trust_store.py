@@ -77,6 +77,9 @@ def grants(layer: Table, root: Path, env: Mapping[str, str], oracles: OracleKeys
             found.append(Grant(("oracle", name, "enabled"), True))
     if refresh := layer.get("docs", {}).get("refresh"):
         found.append(Grant(("docs", "refresh"), refresh))
+    model = layer.get("memory", {}).get("model", "")
+    if model not in ("", "auto", "off") and not model.startswith(("/", "~", ".")):
+        found.append(Grant(("memory", "model"), model))
     for keys in _FOLDER_KEYS:
         section = layer.get(keys[0], {}) if len(keys) > 1 else layer
         value = section.get(keys[-1], ())

@@ -41,6 +41,13 @@ def test_rules_outside_the_project_need_trust(box, agent):
     assert agent.write("b.py", "print(1)\n").blocked
 
 
+def test_a_model_that_the_project_chooses_needs_trust(box):
+    box.put("oracles.toml", '[memory]\nmodel = "someone/model"')
+    assert 'memory.model = "someone/model"' in box.trust().stdout
+    box.put("oracles.toml", '[memory]\nmodel = "off"')
+    assert "memory.model" not in box.trust().stdout
+
+
 def test_project_tools_can_be_confined_to_trusted_projects(box, agent):
     box.personal('project_tools = "trusted"')
     box.program(".venv/bin/ruff", "echo '[]'")
