@@ -77,7 +77,13 @@ def test_the_daemon_times_a_rehearsal_once_and_notices_a_fix(box):
     box.commit({"a.py": "size = 0\n"})
     box.oracles("daemon", "start")
     agent = box.hooked_agent()
-    agent.edit("a.py", "0", "1")
+
+    def write_after_the_rehearsal():
+        assert eventually(lambda: runs(box, "ruff"))
+        box.put("a.py", "size = 1\n")
+
+    tool = agent.dialect.write(box.root / "a.py", "size = 0\n", "size = 1\n")
+    agent.use(tool, write_after_the_rehearsal)
     assert eventually(lambda: len(list(event_log.read(box.env))) == 3)
     assert runs(box, "ruff") == ["edit"]
     agent.edit("a.py", "1", "missing")
