@@ -66,6 +66,15 @@ def test_a_published_hook_runs_once_it_is_installed_and_is_named_until_then(box,
     assert places(check(box)) == [("a.md", 1, "no-tabs")]
 
 
+def test_doctor_names_a_hook_that_is_not_installed(box):
+    install(box)
+    published = {"repo": str(box.folder / "absent"), "rev": "v1", "hooks": [{"id": "no-tabs"}]}
+    box.commit(config(TRIM, repos=[published]) | {"a.md": ""})
+    checks = json.loads(box.oracles("doctor", "--format=json").stdout)["checks"]
+    (row,) = (row for row in checks if row["name"] == "pre-commit")
+    assert "`no-tabs` is not installed; run `pre-commit install-hooks`" in row["detail"]
+
+
 def test_a_hook_that_takes_no_files_is_compared_even_if_only_a_new_file_calls_for_it(box):
     install(box, "prek")
     box.program("audit.sh", "! cat ./*.list | grep bad")

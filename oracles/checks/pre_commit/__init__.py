@@ -4,10 +4,11 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from oracles.checks import pre_commit_config, project_env
-from oracles.checks.base import Problem, Tree, TreeOracle
+from oracles.checks.base import Problem, Sample, Tree, TreeOracle
 from oracles.checks.context import RunContext
 from oracles.checks.pre_commit import hooks, results
 from oracles.checks.pre_commit.hooks import Entry
@@ -26,6 +27,26 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
         return None
     runner = workspace.files.memo(("runner", configs[-1]), lambda: _runner(configs[-1], workspace))
     return Plan(runner, configs=tuple(configs))
+
+
+def _plan_if_installed(path: str, context: RunContext) -> Plan | None:
+    """Plan for doctor, which tries no hook, but should name one that a turn would skip."""
+    if plan := _plan(path, context):
+        assert plan.program
+        runner, ignored = plan.program.name, context.settings.of(results.NAME).ignore
+        for config in plan.configs:
+            read = partial(hooks.read, config, context.files.text(config), runner, context)
+            for entry in context.files.memo(("hook entries", config), read):
+                hook = entry.hook
+                is_needed = hook.id not in ignored and hook.is_given(context.root / path)
+                is_missing = is_needed and not hooks.is_installed(entry, runner, context)
+                if is_missing and not hooks.is_covered(hook, [path], context):
+                    raise UnavailableError(f"the hook `{hook.id}` {_not_installed(runner)}")
+    return plan
+
+
+def _not_installed(runner: str) -> str:
+    return f"is not installed; run `{runner} {pre_commit_config.INSTALL[runner]}`"
 
 
 def _runner(config: Path, workspace: Workspace) -> Path:
@@ -77,7 +98,7 @@ def _obstacle(entry: Entry, config: Path, tree: Tree, runner: Path, context: Run
     if hooks.needs_network(entry.hook):
         return "needs the network, so it was not run"
     if not hooks.is_installed(entry, runner.name, context):
-        return f"is not installed; run `{runner.name} {pre_commit_config.INSTALL[runner.name]}`"
+        return _not_installed(runner.name)
     for change in tree.changes if context.caller.is_agent else ():
         if tree.live / change.path == config:
             text = change.before.text if change.before else "repos: []"
@@ -102,4 +123,5 @@ ORACLE = TreeOracle(
     summarise=results.summarise,
     config_keys={**known_keys.TOOL_KEYS, "enabled": schema.CONSENT},
     reads_packages=False,
+    sample=Sample(plan=_plan_if_installed),
 )
