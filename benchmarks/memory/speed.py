@@ -73,6 +73,7 @@ def _searches(box, about, method, questions):
     first, *warm = server_times(box, questions)
     _row(about, f"{method}, a server's first search", [first])
     _row(about, f"{method}, warm search by MCP", warm)
+    box.may_fork = False  # A user waits for Python to start, too.
     commands = [
         timed(lambda q=q: box.oracles("memory", "search", q, check=True)) for q in questions[:5]
     ]
