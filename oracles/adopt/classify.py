@@ -23,7 +23,8 @@ _SET_UP = re.compile(
     r"|sleep|tee|grep|sed|awk|head|tail|sort|find|tr|wc|cut|trap|shift|unset|source|\.|dirname|env"
     r"|return|exec|uniq|chown|tar|unzip|deactivate|dnf|yum|pacman|useradd"
     r"|sudo|apt|apt-get|apk|brew|rustup|corepack|nvm|pyenv|virtualenv|venv|ensurepip|husky"
-    r"|jq|go get|uv tool install|codecov|coveralls|coverage|pip[\d.]*|pipx|conda|git (?!push)\S+"
+    r"|jq|go get|uv tool install|codecov|coveralls|coverage(?! run)|pip[\d.]*|pipx|conda"
+    r"|git (?!push)\S+"
     r"|\S+ (install|ci|i|sync|add|config|cache|venv|pip|python|env|fetch|mod download)"
     r"|yarn( -\S+)*$)( .*)?"
     r"|.* (--version|-V|version|--help)",
@@ -34,7 +35,7 @@ _MEASURES = re.compile(r"--benchmark-(json|only|enable)|--codspeed|(^| )-?-bench
 _NEVER_FAILS = {"--exit-zero", "--no-exit-code", "--no-fail", "--issues-exit-code=0"}
 _NO_CHECK = {"--version", "--help", "--watch", "--add-noqa", "--generate-config"}
 _BUNDLE = re.compile(r"-[A-Za-z][A-Za-z\d]{1,3}")
-_GLOB = re.compile(r"[*?]|\{.*,.*\}")
+_GLOB = re.compile(r"[*?]|\{.*,.*\}|[+@]\(")
 
 _TOOL_VARIABLES = re.compile(
     r"(PYTHON|MYPY)PATH|DJANGO_SETTINGS_MODULE|RUST(DOC)?FLAGS|GO(FLAGS|EXPERIMENT)|NODE_OPTIONS"

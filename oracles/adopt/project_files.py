@@ -32,7 +32,7 @@ class ProjectFiles:
     def glob(self, pattern: str) -> list[str]:
         from wcmatch import glob
 
-        flags = glob.GLOBSTAR | glob.BRACE | glob.NEGATE
+        flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.NEGATE
         return sorted(glob.glob([pattern, "!**/node_modules/**"], root_dir=self.root, flags=flags))
 
     def text(self, path: str) -> str:

@@ -1,4 +1,4 @@
-"""Matches the config's globs, which follow `.gitignore` syntax plus `{a,b}`."""
+"""Matches the config's globs, which follow `.gitignore` syntax plus `{a,b}` and `@(a|b)`."""
 
 import re
 from bisect import bisect_left
@@ -68,7 +68,7 @@ def is_vendored(path: str) -> bool:
 
 
 def _literal_prefix(pattern: str) -> str:
-    return re.split(r"[*?[{\\]|//", pattern, maxsplit=1)[0]
+    return re.split(r"[*?[{\\]|[+@!]\(|//", pattern, maxsplit=1)[0]
 
 
 def _bare(pattern: str) -> str:
@@ -85,10 +85,13 @@ def _compiled(*patterns: str) -> re.Pattern[str]:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
-    # Web frameworks have folders such as `[id]`, which users write without escaping.
+    # Web frameworks have folders such as `[id]` and `(shop)`, which users write without escaping.
     literal = (pattern.replace("[", r"\[") for pattern in patterns if "[" in pattern)
+    extended = [pattern for pattern in patterns if "(" in pattern]
     try:
-        return re.compile("|".join(glob.translate([*patterns, *literal], flags=flags)[0]) or "(?!)")
+        parts = glob.translate([*patterns, *literal], flags=flags)[0]
+        parts += glob.translate(extended, flags=flags | glob.EXTGLOB)[0]
+        return re.compile("|".join(parts) or "(?!)")
     except Exception:
         # wcmatch gives up on braces that expand to over a thousand patterns.
         return re.compile("(?!)")

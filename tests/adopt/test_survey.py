@@ -10,6 +10,7 @@ from oracles.adopt.classify import SETS_UP, UNKNOWN, Left
 from oracles.checks import registry
 
 CI = ".github/workflows/ci.yml"
+TOX_DEFAULT_COMMAND = 'env_run_base.commands = [{replace = "posargs", default = [["mypy", "app"]]}]'
 
 
 def workflow(*scripts, on="pull_request", name="check", **job):
@@ -79,6 +80,7 @@ def test_a_command_is_found_however_the_shell_spells_it(take, line):
         ("tox -e types", {"tox.ini": "[testenv:types]\ncommands = mypy {posargs:app}\n"}),
         ("tox -e py3-a", {"tox.ini": "[testenv]\ncommands =\n  a: mypy app\n  !a: flake8\n"}),
         ("tox", {"tox.toml": 'env_list = ["a"]\n[env.a]\ncommands = [["mypy", "app"]]\n'}),
+        ("tox", {"tox.toml": TOX_DEFAULT_COMMAND}),
         ("nox -s a", {"noxfile.py": "D = ['app']\n@nox.session\ndef a(s): s.run('mypy', *D)"}),
         ("hatch run a:b", {"hatch.toml": '[envs.a.scripts]\nb = ["c"]\nc = "mypy {args:app}"'}),
         ("pdm run a", {"pyproject.toml": '[tool.pdm.scripts]\na = {cmd = "mypy app"}'}),
@@ -307,3 +309,15 @@ def test_a_job_that_checks_the_project_out_into_a_folder_runs_in_the_project(tak
     checkout = {"uses": "actions/checkout@v4", "with": {"path": "src/${{ github.repository }}"}}
     step = {"run": "mypy .", "working-directory": "src/${{ github.repository }}/app"}
     assert adopted(take(workflow(checkout, step) | {"app/a.py": ""})) == ["app: mypy ."]
+
+
+def test_a_script_in_the_jobs_default_language_is_not_read_as_shell(take):
+    shell = {"run": "mypy app", "shell": "bash"}
+    found = take(workflow("pytest = 1", shell, defaults={"run": {"shell": "python"}}))
+    assert [item.command.text for item in found.found] == ["mypy app"]
+
+
+def test_an_unknown_script_under_coverage_is_named(take):
+    assert reasons(take(workflow("coverage run runtests.py", "coverage xml"))) == {
+        "coverage run runtests.py": UNKNOWN
+    }

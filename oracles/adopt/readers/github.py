@@ -17,6 +17,7 @@ _FILES = ".{github,gitea,forgejo}/workflows/*.{yml,yaml}"
 
 _ON_CHANGES = {"push", "pull_request", "pull_request_target", "merge_group"}
 _SECRET = re.compile(r"\bsecrets(?:\.|\[\W*)(\w+)")
+_OTHER_SHELLS = ("python", "node", "pwsh", "powershell", "cmd")
 _MAX_COMBINATIONS = 256
 _MAX_DEPTH = 5
 
@@ -56,6 +57,7 @@ def _workflow(
             runner = expressions.fill(str(job.get("runs-on", "")), known).lower()
             system = next((name for name in ("Windows", "macOS") if name.lower() in runner), None)
             known["runner.os"] = system or "Linux"
+            known["defaults.shell"] = {**_defaults(workflow), **_defaults(job)}.get("shell", "")
             step = _scoped(base, job, known).in_job(job_name, str(job))
             step = replace(step, services=tuple(job.get("services") or ()))
             if "environment" in job:
@@ -75,12 +77,15 @@ def _scoped(step: Step, table: Table, values: _Values) -> Step:
     step = step.with_env({name: expressions.fill(env[name], values) for name in env})
     if steps.any_secret_matters(_SECRET.findall(str(env))):
         step = replace(step, code_refusal=steps.NEEDS_SECRET)
-    defaults = (table.get("defaults") or {}).get("run") or {}
-    if folder := table.get("working-directory") or defaults.get("working-directory"):
+    if folder := table.get("working-directory") or _defaults(table).get("working-directory"):
         step = step.inside("/" + expressions.fill(folder, _with_env(values, step)))
     if expressions.fill(table.get("continue-on-error", ""), values) == "true":
         step = step.refused(steps.MAY_FAIL)
     return step
+
+
+def _defaults(table: Table) -> Table:
+    return (table.get("defaults") or {}).get("run") or {}
 
 
 def _with_env(values: _Values, step: Step) -> _Values:
@@ -143,7 +148,7 @@ def _steps(
             folder = given.get("working-directory") or given.get("workdir") or ""
             step = _from_checkout(step.inside(f"/{folder}"), checkout)
             yield step.running(script_of(action, given))
-        elif not entry.get("shell", "").startswith(("python", "node", "pwsh", "powershell", "cmd")):
+        elif not entry.get("shell", values["defaults.shell"]).startswith(_OTHER_SHELLS):
             yield step.running(expressions.fill(entry.get("run", ""), known))
 
 

@@ -135,9 +135,14 @@ def _as_ini(value: Any) -> str:
     if isinstance(value, dict):
         return "\n".join(f"{name}={text}" for name, text in value.items() if isinstance(text, str))
     if isinstance(value, list):
-        lines = (" ".join(map(_word, v)) if isinstance(v, list) else str(v) for v in value)
-        return "\n".join(lines)
+        return "\n".join(map(_line, value))
     return str(value)
+
+
+def _line(value: Any) -> str:
+    if isinstance(value, dict):
+        return _as_ini(value.get("default", "")) if "replace" in value else _as_ini(value)
+    return " ".join(map(_word, value)) if isinstance(value, list) else str(value)
 
 
 def _word(value: str | Table) -> str:
