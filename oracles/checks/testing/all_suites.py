@@ -48,6 +48,7 @@ def check(tree: Tree, plan: Plan, context: RunContext) -> Iterator[Finding | Pro
             gaps.append(f"{_label(suite)} ran out of time; {hint}")
         except OraclesError as error:
             gaps.append(f"{_label(suite)} could not run: {_clean(str(error), job)}")
+    gaps = list(dict.fromkeys(gaps))
     if gaps and not has_run:
         raise UnsupportedError("; ".join(gaps))
     yield from (Problem(gap, Status.SKIPPED) for gap in gaps)

@@ -274,3 +274,12 @@ def test_a_command_still_replaces_the_built_in_oracle(box):
     break_it(box)
 
     assert "`grep -q" in messages(check(box))
+
+
+def test_two_suites_that_lack_the_same_thing_say_so_once(box):
+    project(box, has_pytest=False)
+    suite = '[[oracle.tests.suites]]\nrunner = "pytest"\nargs = ["-k", "{}"]\n'
+    box.personal(f"[oracle.tests]\nenabled = true\n{suite.format('a')}{suite.format('b')}")
+    break_it(box)
+
+    assert tools.skip_reason(check(box)).count("could not") == 1
