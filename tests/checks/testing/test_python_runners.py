@@ -282,4 +282,4 @@ def test_two_suites_that_lack_the_same_thing_say_so_once(box):
     box.personal(f"[oracle.tests]\nenabled = true\n{suite.format('a')}{suite.format('b')}")
     break_it(box)
 
-    assert tools.skip_reason(check(box)).count("could not") == 1
+    assert tools.skip_reason(check(box)).count("No module named pytest") == 1
