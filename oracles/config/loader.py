@@ -16,6 +16,7 @@ from oracles.config.settings import (
     ServerSettings,
     Settings,
     SourceSettings,
+    names_a_folder,
 )
 from oracles.core import toml
 from oracles.core.errors import OraclesError
@@ -118,7 +119,7 @@ def _opted_in(oracle: str, layers: list[Table]) -> bool:
 
 def _memory(keys: Table, root: Path, env: Mapping[str, str]) -> MemorySettings:
     vault, model = keys.get("vault"), keys.get("model") or MemorySettings.model
-    is_folder = str(model).startswith(("/", "~", "."))
+    is_folder = names_a_folder(str(model))
     return MemorySettings(
         dirs.expand(vault, env, root) if vault else MemorySettings.vault,
         tuple(dirs.expand(name, env, root) for name in keys.get("sources", ())),

@@ -88,6 +88,11 @@ class DocsSettings:
     critical: int = 5
 
 
+def names_a_folder(model: str) -> bool:
+    """Tell a `model` that is a folder from "auto", "off" and a name on the hub."""
+    return model.startswith(("/", "~", "."))
+
+
 @dataclass(frozen=True)
 class MemorySettings:
     vault: Path = Path(".oracles/memory")

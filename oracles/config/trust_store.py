@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oracles.config.schema import OracleKeys, is_opt_in
+from oracles.config.settings import names_a_folder
 from oracles.core.errors import OraclesError
 from oracles.core.tables import Table
 from oracles.git import repo
@@ -78,7 +79,7 @@ def grants(layer: Table, root: Path, env: Mapping[str, str], oracles: OracleKeys
     if refresh := layer.get("docs", {}).get("refresh"):
         found.append(Grant(("docs", "refresh"), refresh))
     model = layer.get("memory", {}).get("model", "")
-    if model not in ("", "auto", "off") and not model.startswith(("/", "~", ".")):
+    if model not in ("", "auto", "off") and not names_a_folder(model):
         found.append(Grant(("memory", "model"), model))
     for keys in _FOLDER_KEYS:
         section = layer.get(keys[0], {}) if len(keys) > 1 else layer

@@ -32,7 +32,7 @@ def _plan(path: str, workspace: Workspace) -> Plan | None:
     tool, call = workspace.locate_tool("black", path, hint=hint), choice.call
     args = call.args(_OPTIONS) if call else ()
     configs = [*map(Path, argv.values(args, "--config")), *_configs(path, workspace)][:1]
-    table = (workspace.files.toml(configs[0], "tool", "black") if configs else None) or {}
+    table = workspace.files.table(configs[0], "tool", "black") if configs else {}
     if table.get("include") and not (call and call.hook):
         name = "/" + os.path.relpath(workspace.root / path, configs[0].parent)
         # black itself reports a bad pattern.
